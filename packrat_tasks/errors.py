@@ -1,0 +1,41 @@
+"""Errors as data: each names a file, a cause and a mend."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Problem(NamedTuple):
+    """One thing that is wrong with the user's input, shown as an error or as a warning."""
+
+    file: str
+    cause: str
+    mend: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}. {self.mend}."
+
+
+class PackratError(Exception):
+    """Problems that stop a build. They are shown together, without a traceback."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(dict.fromkeys(problems))
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class BadArtError(Exception):
+    """Raised by a decoder, which sees only bytes; its caller knows which files hold them."""
+
+    def __init__(self, cause: str, mend: str) -> None:
+        super().__init__(cause, mend)
+        self.cause, self.mend = cause, mend
+
+
+def fail_on(problems: Iterable[Problem]) -> None:
+    """Raise all the problems at once, if there are any."""
+    error = PackratError(problems)
+    if error.problems:
+        raise error

@@ -1,0 +1,45 @@
+"""What the layout search takes and gives. Units are pixels, from the top left."""
+
+from typing import Literal, NamedTuple
+
+
+class Rules(NamedTuple):
+    """The settings that shape pages."""
+
+    max_width: int = 2048
+    max_height: int = 2048
+    padding: int = 2
+    border: int = 0
+    power_of_two: bool = False
+    square: bool = False
+    multiple_of: int = 1
+    effort: Literal["fast", "normal", "best"] = "normal"
+    packer: Literal["auto", "rectpack"] = "auto"
+
+
+class Box(NamedTuple):
+    """The room that one frame needs, upright and with its extrusion.
+
+    Boxes with one `picture` are alike in every field, and share a rectangle.
+    """
+
+    width: int
+    height: int
+    may_turn: bool
+    picture: int
+
+
+class Place(NamedTuple):
+    """Where a box's top left corner lies. A turned box covers its height by its width."""
+
+    page: int
+    x: int
+    y: int
+    turned: bool
+
+
+class Layout(NamedTuple):
+    """Each page's width and height, and a place for each box, in the order given."""
+
+    pages: tuple[tuple[int, int], ...]
+    places: tuple[Place, ...]
