@@ -1,0 +1,51 @@
+"""Play the partial frames of a GIF or an APNG onto a canvas."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from PIL import Image
+
+from packrat_tasks.sources.images.pixels import Size, TimedImage
+
+
+class Disposal(Enum):
+    """What becomes of a patch's rectangle before the next patch is drawn."""
+
+    KEEP = auto()
+    CLEAR = auto()
+    RESTORE = auto()
+
+
+class Patch(NamedTuple):
+    """An RGBA rectangle that is blended over the canvas, or else replaces that part of it."""
+
+    image: Image.Image
+    left: int
+    top: int
+    blend: bool
+    disposal: Disposal
+    duration: int | None
+
+
+def play(size: Size, patches: Iterable[Patch]) -> Iterator[TimedImage]:
+    """Yield the canvas after each patch. It starts clear, whatever background the file names."""
+    canvas = Image.new("RGBA", size)
+    blank = True
+    for image, left, top, blend, disposal, duration in patches:
+        box = (left, top, left + image.width, top + image.height)
+        frame = canvas.copy()
+        # Blending over nothing would only lose the colours stored under alpha 0.
+        frame.paste(_over(image, canvas, left, top) if blend and not blank else image, box)
+        if disposal is not Disposal.RESTORE:
+            canvas, blank = frame.copy(), False
+        if disposal is Disposal.CLEAR:
+            canvas.paste(0, box)
+            blank = box == (0, 0, *size)
+        yield frame, duration
+
+
+def _over(image: Image.Image, canvas: Image.Image, left: int, top: int) -> Image.Image:
+    under = Image.new("RGBA", image.size)
+    under.paste(canvas, (-left, -top))  # `crop` would apply Pillow's own, lower, size limit
+    return Image.alpha_composite(under, image)

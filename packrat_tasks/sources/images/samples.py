@@ -1,0 +1,38 @@
+"""Arithmetic on samples that Pillow would truncate. Import it lazily: it needs NumPy."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Samples = NDArray[np.uint32]
+"""Rows by columns by channels; wide enough for the product of two 16-bit samples."""
+
+
+def samples_of(image: Image.Image) -> Samples:
+    """Return the image's samples, with a channel axis even if it has one channel."""
+    return np.atleast_3d(np.asarray(image)).astype(np.uint32)
+
+
+def join_bytes(high: Image.Image, low: Image.Image) -> Samples:
+    """Make 16-bit samples from two decodings, as Pillow's colour modes hold only 8 bits."""
+    return samples_of(high) << 8 | samples_of(low)
+
+
+def to_image(samples: Samples, mode: str, peak: int) -> Image.Image:
+    """Scale samples from 0..peak to the nearest of 0..255."""
+    height, width, _ = samples.shape
+    scaled = (samples * 255 + peak // 2) // peak
+    return Image.frombytes(mode, (width, height), scaled.astype(np.uint8).tobytes())
+
+
+def mask_out(samples: Samples, key: tuple[int, ...]) -> Image.Image:
+    """Return an alpha channel that is clear exactly where a pixel equals `key`."""
+    return Image.fromarray((samples != key).any(axis=2).astype(np.uint8) * 255)
+
+
+def unpremultiply(samples: Samples, peak: int) -> Samples:
+    """Divide the colours by alpha, the last channel. Colours under alpha 0 stay as they are."""
+    colours, alpha = samples[..., :-1], samples[..., -1:]
+    divisor = np.where(alpha == 0, np.uint32(peak), alpha)
+    straight = np.minimum((colours * peak + divisor // 2) // divisor, peak)
+    return np.concatenate([straight, alpha], axis=2)
