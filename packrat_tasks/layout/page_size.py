@@ -1,0 +1,50 @@
+"""The page sizes that the rules admit.
+
+The search works on *padded* sizes: every box grows by the padding to its right and below, and may
+then touch its neighbours. An *extent* is the padded size of a page's contents.
+"""
+
+from packrat_tasks.layout.records import Rules
+
+
+def room(rules: Rules) -> tuple[int, int]:
+    """The largest box that fits an empty page. A side is zero or less if there is no such box."""
+    width, height = round_down(rules.max_width, rules), round_down(rules.max_height, rules)
+    if rules.square:
+        width = height = min(width, height)
+    return width - 2 * rules.border, height - 2 * rules.border
+
+
+def largest_extent(rules: Rules) -> tuple[int, int]:
+    """The extent of a full page."""
+    width, height = room(rules)
+    return width + rules.padding, height + rules.padding
+
+
+def margin(rules: Rules) -> int:
+    """What a page's side adds to its extent: two borders, less the last box's padding."""
+    return 2 * rules.border - rules.padding
+
+
+def page_size(width: int, height: int, rules: Rules) -> tuple[int, int]:
+    """The smallest page that holds an extent."""
+    if rules.square:
+        width = height = max(width, height)
+    return round_up(width + margin(rules), rules), round_up(height + margin(rules), rules)
+
+
+def round_up(side: int, rules: Rules) -> int:
+    """The least legal side that is at least `side`, given that the rules admit a page."""
+    if rules.power_of_two:
+        return max(1 << (side - 1).bit_length(), rules.multiple_of)
+    return side + -side % rules.multiple_of
+
+
+def round_down(side: int, rules: Rules) -> int:
+    """The greatest legal side that is at most `side`, or zero if there is none."""
+    if side < 1:
+        return 0
+    if rules.power_of_two:
+        power = 1 << (side.bit_length() - 1)
+        return 0 if power % rules.multiple_of else power
+    return side - side % rules.multiple_of
