@@ -1,0 +1,1 @@
+"""Draws the sample sprites. Run it with ``python -m sample_assets.draw [FOLDER]``."""
