@@ -6,7 +6,8 @@ gets some modes and all partial blending wrong, and obeys process-wide switches 
 `dodo.py` may have set.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from importlib import import_module
 
 from packrat_tasks.errors import BadArtError
@@ -15,6 +16,8 @@ from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.sources.images.sniff import sniff
 
 __all__ = ["check_size", "decode_image"]
+
+Decoder = Callable[[bytes], Iterator[TimedImage]]
 
 
 def decode_image(data: bytes) -> Iterator[TimedImage]:
@@ -27,9 +30,9 @@ def decode_image(data: bytes) -> Iterator[TimedImage]:
     count only once the iterator is exhausted.
     """
     kind = sniff(data)
-    decoder = import_module(f"{__name__}.{kind.lower()}")
+    decode = _decoder(kind)
     try:
-        yield from decoder.decode(data)
+        yield from decode(data)
     except BadArtError:
         raise
     except MemoryError:
@@ -39,3 +42,9 @@ def decode_image(data: bytes) -> Iterator[TimedImage]:
         ) from None
     except Exception as error:  # the codecs have no one type for bad input
         raise damaged(kind) from error
+
+
+@cache
+def _decoder(kind: str) -> Decoder:
+    decode: Decoder = import_module(f"{__name__}.{kind.lower()}").decode
+    return decode

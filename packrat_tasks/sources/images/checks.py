@@ -1,9 +1,9 @@
-"""The size limits, and the refusals that all formats word alike."""
+"""The size limits, bounded reads, and the refusals that all formats word alike."""
 
 from packrat_tasks import limits
 from packrat_tasks.errors import BadArtError
 
-RESTORE = "Export it again, or restore it from version control"
+_RESTORE = "Export it again, or restore it from version control"
 
 
 def check_size(width: int, height: int, frames: int = 1) -> None:
@@ -11,7 +11,7 @@ def check_size(width: int, height: int, frames: int = 1) -> None:
     size = f"{width}x{height} pixels"
     shrink = "Scale it down, or split it into several files"
     if width < 1 or height < 1:
-        raise BadArtError(f"the image claims a size of {size}", RESTORE)
+        raise BadArtError(f"the image claims a size of {size}", _RESTORE)
     if max(width, height) > limits.MAX_IMAGE_SIDE:
         raise BadArtError(
             f"the image is {size}, over the limit of {limits.MAX_IMAGE_SIDE:,} a side", shrink
@@ -40,14 +40,26 @@ def take(kind: str, data: bytes, start: int, length: int) -> bytes:
     return data[start : start + length]
 
 
+class Reader:
+    """A cursor that refuses to pass the end of the file."""
+
+    def __init__(self, kind: str, data: bytes, at: int = 0) -> None:
+        self.kind, self.data, self.at = kind, data, at
+
+    def read(self, length: int) -> bytes:
+        """Return the next `length` bytes."""
+        self.at += length
+        return take(self.kind, self.data, self.at - length, length)
+
+
 def cut_off(kind: str) -> BadArtError:
     """The error for a file that ends too soon."""
-    return BadArtError(f"the {kind} data is cut off", RESTORE)
+    return BadArtError(f"the {kind} data is cut off", _RESTORE)
 
 
 def damaged(kind: str, detail: str = "") -> BadArtError:
     """The error for a file that breaks its format's rules."""
-    return BadArtError(f"the {kind} data is damaged" + (f" ({detail})" if detail else ""), RESTORE)
+    return BadArtError(f"the {kind} data is damaged" + (f" ({detail})" if detail else ""), _RESTORE)
 
 
 def unsupported(kind: str, feature: str) -> BadArtError:

@@ -5,11 +5,8 @@ Pillow's reader reports damage through `warnings`, which threads cannot safely s
 
 import struct
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from PIL import Image
-
-from packrat_tasks.sources.images.checks import take
 
 ORIENTATION = 274
 _TURNS = {
@@ -21,7 +18,47 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# The bytes in one value of each field type, by the type's number.
+_WIDTHS = dict(enumerate((0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8)))
+
+
+def directories(data: bytes) -> Iterator[dict[int, slice]]:
+    """Yield each directory as its tags and the places of their values, which are not checked.
+
+    Raises `struct.error` if a directory itself lies past the end.
+    """
+    order = "<" if data.startswith(b"II") else ">"
+    big = b"+" in data[2:4]
+    count = struct.Struct(order + ("Q" if big else "H"))
+    entry = struct.Struct(order + ("HHQQ" if big else "HHII"))
+    link = struct.Struct(order + ("Q" if big else "I"))
+    at, seen = link.size, {0}
+    while (start := link.unpack_from(data, at)[0]) not in seen:
+        seen.add(start)
+        at = start + count.size
+        fields = {}
+        for _ in range(count.unpack_from(data, start)[0]):
+            tag, field_type, values, offset = entry.unpack_from(data, at)
+            at += entry.size
+            length = values * _WIDTHS.get(field_type, 0)
+            if length <= link.size:  # small values lie in the entry, in place of their offset
+                offset = at - link.size
+            fields[tag] = slice(offset, offset + length)
+        yield fields
 
 
 def orient(image: Image.Image, exif: bytes) -> Image.Image:
-    return image
+    """Turn an image as its EXIF block says. Like a browser, ignore a block that is unreadable."""
+    if not exif:
+        return image
+    exif = exif.removeprefix(b"Exif\0\0")
+    try:
+        value = exif[next(directories(exif))[ORIENTATION]]
+    except (struct.error, OverflowError, StopIteration, KeyError):
+        return image
+    return turn(image, int.from_bytes(value, "little" if exif.startswith(b"II") else "big"))
+
+
+def turn(image: Image.Image, orientation: int) -> Image.Image:
+    """Apply one of the eight orientations. Any other number means upright."""
+    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image

@@ -22,3 +22,10 @@ def look_up(indices: Image.Image, colours: bytes, alphas: bytes = b"") -> Image.
     palette[3::4] = alphas[:256].ljust(256, b"\xff")
     indices.putpalette(bytes(palette), "RGBA")
     return indices.convert("RGBA")
+
+
+def unless_all_clear(image: Image.Image) -> Image.Image:
+    """Make an RGBA image opaque if its alpha is zero throughout, which then was only padding."""
+    if image.getbbox() is None:
+        image.putalpha(255)
+    return image

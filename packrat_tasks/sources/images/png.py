@@ -84,7 +84,7 @@ def _frames(chunks: list[Chunk], count: int) -> list[tuple[bytes, list[bytes]]]:
         elif name == b"IDAT" and frames:
             frames[-1][1].append(body)
     if not frames or len(frames) != count:
-        raise damaged("PNG", f"it has {len(frames)} frames but declares {count}")
+        raise damaged("PNG", f"it declares {count} frames but has {len(frames)}")
     if numbers != list(range(len(numbers))):
         raise damaged("PNG", "its frames are out of sequence")
     return frames

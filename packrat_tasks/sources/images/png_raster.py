@@ -18,6 +18,7 @@ DEPTHS = {
     RGBA: (8, 16),
 }
 _MODES = {GREY: "L", RGB: "RGB", INDEXED: "P", GREY_ALPHA: "LA", RGBA: "RGBA"}
+_MARK = 251  # a value that a corner pixel rarely has
 
 # The passes of an interlaced raster: first column, first row, column step, row step.
 _ADAM7 = (
@@ -59,7 +60,6 @@ class Encoding(NamedTuple):
 
 def decode_raster(stream: bytes, size: Size, encoding: Encoding) -> Image.Image:
     """Decode the zlib stream of a still or of one animation frame."""
-    stream = _verified(stream, encoding.length(size))
     if encoding.depth == 16:
         return _decode_deep(stream, size, encoding)
     if encoding.colour_type in (INDEXED, GREY):
@@ -73,25 +73,23 @@ def decode_raster(stream: bytes, size: Size, encoding: Encoding) -> Image.Image:
     return to_rgba(image)
 
 
-def _verified(stream: bytes, length: int) -> bytes:
-    """Check that the stream holds every row, and return it rewrapped without compression.
-
-    Pillow's codec leaves the rest of the image blank if the stream ends between two rows, and may
-    stop before the checksum. Rewrapping spares it from inflating a second time.
-    """
-    inflater = zlib_ng.decompressobj()
-    rows = inflater.decompress(stream, length + 1)
-    # Surplus data does no harm, and libpng allows it too.
-    if len(rows) < length or (len(rows) == length and not inflater.eof):
-        raise damaged("PNG", "its pixels end early")
-    return zlib_ng.compress(rows, 0)
-
-
 def _unfilter(
     stream: bytes, size: Size, encoding: Encoding, mode: str, raw_mode: str
 ) -> Image.Image:
+    """Run Pillow's codec, which silently leaves rows unset if the stream ends between two.
+
+    Measuring the stream means inflating it twice, so it is skipped when a mark on the pixel that
+    comes last has been overwritten.
+    """
     image = Image.new(mode, size, None)
+    pixels, last = image.im.pixel_access(False), (size[0] - 1, size[1] - 1)
+    pixels[last] = _MARK
+    mark = pixels[last]
     image.frombytes(stream, "zip", raw_mode, encoding.interlaced)
+    if encoding.interlaced or pixels[last] == mark:
+        length = encoding.length(size)
+        if len(zlib_ng.decompressobj().decompress(stream, length)) < length:
+            raise damaged("PNG", "its pixels end early")
     return image
 
 
@@ -118,7 +116,7 @@ def _decode_deep(stream: bytes, size: Size, encoding: Encoding) -> Image.Image:
         deep = samples.samples_of(read("I;16", "I;16B"))
     elif encoding.colour_type == GREY_ALPHA:
         octets = samples.samples_of(read("RGBA", "RGBA"))
-        deep = octets[..., 0::2] << 8 | octets[..., 1::2]
+        deep = octets[..., 0::2] * 256 + octets[..., 1::2]
     else:  # reading with the wrong byte order gives the low bytes
         deep = samples.join_bytes(read(mode, f"{mode};16B"), read(mode, f"{mode};16L"))
     image = to_rgba(samples.to_image(deep, mode, 0xFFFF))

@@ -1,10 +1,12 @@
 """Arithmetic on samples that Pillow would truncate. Import it lazily: it needs NumPy."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Samples = NDArray[np.uint32]
+Samples = NDArray[np.integer[Any]]
 """Rows by columns by channels; wide enough for the product of two 16-bit samples."""
 
 
@@ -15,7 +17,7 @@ def samples_of(image: Image.Image) -> Samples:
 
 def join_bytes(high: Image.Image, low: Image.Image) -> Samples:
     """Make 16-bit samples from two decodings, as Pillow's colour modes hold only 8 bits."""
-    return samples_of(high) << 8 | samples_of(low)
+    return samples_of(high) * 256 + samples_of(low)
 
 
 def to_image(samples: Samples, mode: str, peak: int) -> Image.Image:
@@ -36,3 +38,14 @@ def unpremultiply(samples: Samples, peak: int) -> Samples:
     divisor = np.where(alpha == 0, np.uint32(peak), alpha)
     straight = np.minimum((colours * peak + divisor // 2) // divisor, peak)
     return np.concatenate([straight, alpha], axis=2)
+
+
+def split_words(words: Image.Image, masks: tuple[int, ...]) -> Image.Image:
+    """Make RGBA from one word for each pixel and a mask for each channel. No mask gives 0."""
+    packed = samples_of(words)
+    channels = []
+    for mask in masks:
+        # Keep at most the top 16 bits of the channel, which is all that `to_image` can scale.
+        shift = max(0, (mask & -mask).bit_length() - 1, mask.bit_length() - 16)
+        channels.append(to_image((packed & mask) >> shift, "L", mask >> shift or 1))
+    return Image.merge("RGBA", channels)

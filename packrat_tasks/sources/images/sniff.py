@@ -5,7 +5,6 @@ import re
 from packrat_tasks.errors import BadArtError
 
 _READABLE = {
-    "PNG": rb"\x89PNG\r\n\x1a\n",
     "GIF": rb"GIF8[79]a",
     "JPEG": rb"\xff\xd8\xff",
     "WebP": rb"RIFF....WEBP",
@@ -49,6 +48,8 @@ _MISHAPS = {
 
 def sniff(data: bytes) -> str:
     """Name the format of `data` if we decode it; otherwise raise, saying what it seems to be."""
+    if data.startswith(b"\x89PNG\r\n\x1a\n"):  # nearly all art; spare it the patterns
+        return "PNG"
     head = data[:2048]
     for kind, signature in _READABLE.items():
         if re.match(signature, head, re.DOTALL):
