@@ -34,6 +34,10 @@ class BadArtError(Exception):
         self.cause, self.mend = cause, mend
 
 
+class StaleLookError(Exception):
+    """The file named has changed since the build looked at it, so the build must look again."""
+
+
 def fail_on(problems: Iterable[Problem]) -> None:
     """Raise all the problems at once, if there are any."""
     error = PackratError(problems)

@@ -1,0 +1,205 @@
+"""The frozen records that pass between the steps of a bake.
+
+Lengths are pixels and times are milliseconds. Coordinates count from the top left, with y down.
+Paths use `/` on every system.
+"""
+
+import os
+from typing import Literal, NamedTuple
+
+Alpha = Literal["clear", "keep", "bleed", "premultiply"]
+Effort = Literal["fast", "normal", "best"]
+Numbered = Literal["animate", "index", "off"]
+Packer = Literal["auto", "rectpack"]
+Trim = bool | Literal["shared"]
+
+DEFAULT_DURATION = 100
+STILL = -1  # the index of a frame that stands alone
+
+
+# What the user asked for
+
+
+class FormatChoice(NamedTuple):
+    """A format of an atlas, with a value for each of its options."""
+
+    name: str
+    suffix: str
+    options: dict[str, str]
+
+
+class Settings(NamedTuple):
+    """All that decides an atlas's outputs, apart from its name and its sources."""
+
+    formats: tuple[FormatChoice, ...] = (FormatChoice("json-array", ".json", {}),)
+    max_size: tuple[int, int] = (2048, 2048)
+    padding: int = 2
+    border: int = 0
+    extrude: int = 0
+    trim: Trim = True
+    alpha_threshold: int = 0
+    rotate: bool = False
+    alias: bool = True
+    power_of_two: bool = False
+    square: bool = False
+    multiple_of: int = 1
+    alpha: Alpha = "clear"
+    effort: Effort = "normal"
+    packer: Packer = "auto"
+    keep_together: bool = True
+    numbered: Numbered = "animate"
+    keep_extension: bool = False
+    number_pages: bool = False
+
+
+class Recipe(NamedTuple):
+    """How to bake one atlas or, if it has `each`, the pattern for several."""
+
+    name: str
+    settings: Settings
+    sources: tuple[str, ...] = ()
+    each: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    allow_empty: bool = False
+    match: str | None = None  # the folder or file for which `each` made this atlas
+
+
+class Workspace(NamedTuple):
+    """Where a project lives on this machine, and how it runs there. Folders are absolute."""
+
+    config: str  # the config's name in manifests and messages, from the folder of dodo.py
+    root: str
+    output: str
+    cache: str
+    trust_cache: bool = True
+    jobs: int | None = None
+    report: str | None = None
+
+    def shown(self, path: str) -> str:
+        """A path as messages give it: from the config's folder, if it lies below that."""
+        return path.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+
+
+class Job(NamedTuple):
+    """One atlas to keep current."""
+
+    workspace: Workspace
+    recipe: Recipe
+
+
+# What the art holds
+
+
+class Source(NamedTuple):
+    """One art file of an atlas."""
+
+    name: str
+    path: str  # from the config's folder
+    digest: str
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Cut(NamedTuple):
+    """What is kept of one frame of a source."""
+
+    box: Rect
+    picture: str  # a hash of the kept pixels
+    duration: int | None
+
+
+class Reading(NamedTuple):
+    """All that a bake needs to know of a source, short of its pixels."""
+
+    width: int
+    height: int
+    cuts: tuple[Cut, ...]
+
+
+class Frame(NamedTuple):
+    """A named frame of an atlas."""
+
+    name: str
+    number: int  # its index among the frames of that name, or STILL
+    source: str  # the path of its file
+    width: int  # untrimmed
+    height: int
+    box: Rect
+    picture: str
+    duration: int
+    extrude: int
+    may_turn: bool
+
+    @property
+    def full_name(self) -> str:
+        """The name in formats that have no index."""
+        return self.name if self.number == STILL else f"{self.name}_{self.number:04}"
+
+    @property
+    def trimmed(self) -> bool:
+        return (self.box.width, self.box.height) != (self.width, self.height)
+
+
+class Animation(NamedTuple):
+    """One cycle of frames in playing order, as positions in the atlas's list of frames."""
+
+    name: str
+    frames: tuple[int, ...]
+
+
+# What a bake makes
+
+
+class Sprite(NamedTuple):
+    """A frame on its page. The corner excludes any extrusion; a turn is clockwise."""
+
+    frame: Frame
+    page: int
+    x: int
+    y: int
+    turned: bool
+
+    @property
+    def covered(self) -> Rect:
+        """The rectangle as it lies on the page."""
+        _, _, width, height = self.frame.box
+        if self.turned:
+            return Rect(self.x, self.y, height, width)
+        return Rect(self.x, self.y, width, height)
+
+
+class Page(NamedTuple):
+    """One image of an atlas, with its sprites in export order."""
+
+    stem: str  # its path from the output folder, without an extension
+    width: int
+    height: int
+    sprites: tuple[Sprite, ...]
+
+    @property
+    def image(self) -> str:
+        return f"{self.stem}.png"
+
+
+class PackedAtlas(NamedTuple):
+    """The one description from which every format is written."""
+
+    name: str
+    pages: tuple[Page, ...]
+    sprites: tuple[Sprite, ...]
+    animations: tuple[Animation, ...]
+
+
+class Output(NamedTuple):
+    """A file of an atlas. `data` is None where the output folder is known to hold it already."""
+
+    path: str  # from the output folder
+    size: int
+    digest: str
+    data: bytes | None = None

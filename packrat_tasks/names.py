@@ -1,0 +1,23 @@
+"""Ordering and comparing names the same way on every machine."""
+
+import re
+import unicodedata
+
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+def composed(name: str) -> str:
+    """The NFC form of a name, which macOS may have stored decomposed."""
+    return name if name.isascii() else unicodedata.normalize("NFC", name)
+
+
+def folded(name: str) -> str:
+    """A form that is equal for names which are one file on Windows or macOS."""
+    return composed(name).casefold()
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts `2` before `10`. The name itself parts `01` from `1`."""
+    parts: list[str | int] = list(_DIGITS.split(name))
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name

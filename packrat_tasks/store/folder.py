@@ -1,0 +1,137 @@
+"""The output folder as a place on disk: safe paths, the lock, and whole files by rename."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.model import Workspace
+from packrat_tasks.names import folded
+from packrat_tasks.store import manifest
+from packrat_tasks.store.cache import make_cache_folder
+from packrat_tasks.store.keys import digest
+from packrat_tasks.store.lock import locked
+from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
+
+_LOCK = ".packrat-lock"
+_STAGING = ".packrat-staging"
+_RENAME_TRIES = 40 if sys.platform == "win32" else 1
+
+
+class Folder:
+    """Every `path` here counts from the output folder."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._staged = 0
+
+    def full(self, path: str) -> str:
+        return os.path.join(self._workspace.output, path)
+
+    def shown(self, path: str) -> str:
+        return self._workspace.shown(self.full(path))
+
+    def holds(self, path: str) -> bool:
+        """Whether a path stays inside the folder. One read from a manifest might not."""
+        if "\0" in path:
+            return False
+        if os.path.isabs(path) or not {"", ".", ".."}.isdisjoint(path.split("/")):
+            return False
+        inside = os.path.join(os.path.realpath(self._workspace.output), "")
+        parent = os.path.realpath(os.path.dirname(self.full(path)))
+        return os.path.join(parent, "").startswith(inside)
+
+    def same_file(self, path: str, other: str) -> bool:
+        """Whether two spellings name one file, as they can on Windows and macOS."""
+        with suppress(OSError):
+            return path == other or os.path.samefile(self.full(path), self.full(other))
+        return False
+
+    def read_manifest(self, path: str) -> Manifest | None:
+        with suppress(OSError), open(self.full(path), "rb") as file:
+            return manifest.parse(file.read())
+        return None
+
+    def manifests(self) -> Iterator[Manifest]:
+        """The manifests and journals of all atlases, whichever config owns them."""
+        for folder, folders, files in os.walk(self._workspace.output):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            below = folder[len(self._workspace.output) :].replace(os.sep, "/").lstrip("/")
+            for name in sorted(name for name in files if name.endswith((MANIFEST, JOURNAL))):
+                path = f"{below}/{name}" if below else name
+                found = self.read_manifest(path)
+                # Otherwise it is a stray copy, or belongs to an output folder inside this one.
+                if found and folded(path.rpartition(".manifest.")[0]) == folded(found.atlas):
+                    yield found
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the folder's lock, and turn the system's refusals into problems."""
+        try:
+            os.makedirs(self._workspace.output, exist_ok=True)
+            with locked(self.full(_LOCK)):
+                self._drop_staging()
+                try:
+                    yield
+                finally:
+                    self._drop_staging()
+        except OSError as error:
+            path = self._workspace.shown(error.filename2 or error.filename or self.full(""))
+            mend = "Check that the disk has room, and that this path is writable and not in use"
+            problem = Problem(path, f"cannot be written ({error.strerror})", mend)
+            raise PackratError([problem]) from error
+
+    def settle(self) -> None:
+        """Wait for a write that is under way, or clear up after one that was killed."""
+        if os.path.lexists(self.full(_LOCK)) or os.path.lexists(self.full(_STAGING)):
+            with suppress(PackratError), self.writing():
+                pass
+
+    def stage(self, data: bytes) -> str:
+        """Write bytes to a temporary file, for `publish`."""
+        os.makedirs(self.full(_STAGING), exist_ok=True)
+        self._staged += 1
+        staged = self.full(f"{_STAGING}/{self._staged}")
+        with open(staged, "wb") as file:
+            file.write(data)
+        return staged
+
+    def publish(self, staged: str, path: str) -> None:
+        os.makedirs(os.path.dirname(self.full(path)), exist_ok=True)
+        for _ in range(_RENAME_TRIES - 1):  # Windows refuses while a game has the file open
+            with suppress(PermissionError):
+                return os.replace(staged, self.full(path))
+            time.sleep(0.05)
+        return os.replace(staged, self.full(path))
+
+    def remove(self, path: str) -> None:
+        """Remove a file, and the folders that this leaves empty."""
+        with suppress(FileNotFoundError):
+            os.remove(self.full(path))
+        with suppress(OSError):
+            while path := os.path.dirname(path):
+                os.rmdir(self.full(path))
+
+    def rescue(self, path: str, content: str) -> Problem:
+        """Copy an edited output into the cache, and give the warning that says so."""
+        stem, extension = os.path.splitext(path)
+        copy = os.path.join(self._workspace.cache, "rescued", f"{stem}.{content[:8]}{extension}")
+        make_cache_folder(self._workspace.cache)
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
+        shutil.copyfile(self.full(path), copy)
+        cause = f"this output was edited, and the edit is kept as {self._workspace.shown(copy)}"
+        return Problem(self.shown(path), cause, "Make such changes in the sources or settings")
+
+    def _drop_staging(self) -> None:
+        shutil.rmtree(self.full(_STAGING), ignore_errors=True)
+
+
+def hash_output(full_path: str) -> str:
+    """The hash of an output, overlooking the CRLF that a checkout may have given its text."""
+    with open(full_path, "rb") as file:
+        data = file.read()
+    is_text = b"\0" not in data[:1024]
+    return digest(data.replace(b"\r\n", b"\n") if is_text else data)

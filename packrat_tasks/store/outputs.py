@@ -1,0 +1,213 @@
+"""Changing an atlas's outputs without ever losing a file that Packrat did not write.
+
+A path is ours if a manifest, a journal or this machine's record lists it, or if it already holds
+the bytes due. Ours are replaced and removed freely while they hold bytes that one of those lists,
+and are rescued first if they do not. Anything else in the way is an error.
+
+All new files are staged before any is renamed, so a full disk changes nothing. Then come the
+journal, pages, descriptors, removals and the manifest: after a kill at any point, every file is
+whole and is listed somewhere.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from packrat_tasks.errors import Problem, StaleLookError, fail_on
+from packrat_tasks.model import Output, Workspace
+from packrat_tasks.names import folded
+from packrat_tasks.store import manifest
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.folder import Folder, hash_output
+from packrat_tasks.store.index import Index
+from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
+from packrat_tasks.store.records import Records
+
+
+class Changes(NamedTuple):
+    written: list[str]
+    removed: list[str]
+    warnings: list[Problem]
+
+
+class Claims:
+    """Paths that Packrat has written, each with the hashes that it may hold unedited."""
+
+    def __init__(self, folder: Folder, manifests: Iterable[Manifest] = ()) -> None:
+        self._folder = folder
+        self._spellings: dict[str, dict[str, set[str]]] = defaultdict(dict)
+        for listing in manifests:
+            for file in (*listing.files, manifest.as_output(listing)):
+                self.add(file.path, file.digest)
+
+    def add(self, path: str, content: str) -> None:
+        self._spellings[folded(path)].setdefault(path, set()).add(content)
+
+    def paths(self) -> list[str]:
+        return sorted(path for spellings in self._spellings.values() for path in spellings)
+
+    def on(self, path: str) -> set[str]:
+        """The hashes claimed for a path, under any spelling that names the same file."""
+        spellings = self._spellings.get(folded(path), {})
+        same = (other for other in spellings if self._folder.same_file(path, other))
+        return {content for other in same for content in spellings[other]}
+
+
+class Outputs:
+    """The files of one atlas. Call `write` and `remove` inside `folder.writing()`."""
+
+    def __init__(self, workspace: Workspace, atlas: str, cache: Cache) -> None:
+        self.folder = Folder(workspace)
+        self._workspace, self._atlas = workspace, atlas
+        self._records = Records(cache, workspace)
+        key = self._records.key("outputs", atlas)
+        self.index = Index(cache, key, workspace.output, hash_output)
+
+    def content(self, path: str) -> str | None:
+        """The hash of what a path holds, if it is a file that can be read."""
+        try:
+            return self.index.digest(path)
+        except OSError:
+            return None
+
+    def interrupted(self) -> bool:
+        return os.path.lexists(self.folder.full(self._atlas + JOURNAL))
+
+    def manifest_of(self, files: Iterable[Output]) -> Manifest:
+        return Manifest(self._atlas, self._workspace.config, tuple(files))
+
+    def write(self, files: Sequence[Output], sources: Collection[str]) -> Changes:
+        """Make the folder hold these files and their manifest, and no others of this atlas."""
+        listing = self.manifest_of(files)
+        due = (*files, manifest.as_output(listing))
+        stale = [file for file in due if self.content(file.path) != file.digest]
+        if any(file.data is None for file in stale):
+            raise StaleLookError(self.folder.shown(stale[0].path))
+
+        art = self._art_in_folder(sources)
+        fail_on(self._too_new())
+        fail_on(filter(None, (self._obstacle(file.path, art) for file in stale)))
+        surplus = self._surplus(Claims(self.folder, [listing]), art)
+        if surplus:
+            surplus = [path for path in surplus if not self._claimed_by_others.on(path)]
+        written = [file.path for file in stale]
+        warnings = self._taken_over() + self._rescue([*written, *surplus])
+
+        staged = [(self.folder.stage(file.data or b""), file.path) for file in stale]
+        if staged or surplus:
+            self._write_journal(files)
+        last = [staged.pop()] if written[-1:] == [due[-1].path] else []
+        for temporary, path in staged:
+            self.folder.publish(temporary, path)
+        for path in surplus:
+            self.folder.remove(path)
+        for temporary, path in last:
+            self.folder.publish(temporary, path)
+        self.folder.remove(self._atlas + JOURNAL)
+        return Changes(written, surplus, warnings)
+
+    def removable(self, spared: Claims | None = None) -> list[str]:
+        """The atlas's files, with its manifest last so that a killed removal can go on."""
+        paths = self._surplus(spared or Claims(self.folder), set())
+        return sorted(paths, key=lambda path: path == self._atlas + MANIFEST)
+
+    def remove(self, spared: Claims | None = None) -> Changes:
+        fail_on(self._too_new())
+        paths = self.removable(spared)
+        warnings = self._rescue(paths)
+        for path in (*paths, self._atlas + JOURNAL):
+            self.folder.remove(path)
+        self._records.forget(self._atlas)
+        return Changes([], paths, warnings)
+
+    @cached_property
+    def _listings(self) -> list[Manifest]:
+        found = (self.folder.read_manifest(self._atlas + kind) for kind in (MANIFEST, JOURNAL))
+        return [item for item in found if item and folded(item.atlas) == folded(self._atlas)]
+
+    @cached_property
+    def _claimed(self) -> Claims:
+        claims = Claims(self.folder, self._listings)
+        record = self._records.get(self._atlas)
+        for path, content in record.files.items() if record else ():
+            claims.add(path, content)
+        return claims
+
+    @cached_property
+    def _claimed_by_others(self) -> Claims:
+        """A path can pass between atlases: `level_1.png` was perhaps a page of `level`."""
+        others = (item for item in self.folder.manifests() if item.atlas != self._atlas)
+        return Claims(self.folder, others)
+
+    def _art_in_folder(self, sources: Collection[str]) -> set[str]:
+        inside = os.path.join(self._workspace.output, "")
+        full_paths = (os.path.normpath(os.path.join(self._workspace.root, s)) for s in sources)
+        below = (path[len(inside) :] for path in full_paths if path.startswith(inside))
+        return {path.replace(os.sep, "/") for path in below}
+
+    def _obstacle(self, path: str, art: set[str]) -> Problem | None:
+        shown, full_path = self.folder.shown(path), self.folder.full(path)
+        if not self.folder.holds(path):
+            cause = "a link leads this output out of the output folder"
+            return Problem(shown, cause, "Replace the link with a folder")
+        if not os.path.lexists(full_path):
+            return None
+        if path in art:
+            cause = f"this source stands where atlas {self._atlas} must write"
+        elif os.path.isdir(full_path):
+            cause = f"this folder stands where atlas {self._atlas} must write a file"
+        elif not (self._claimed.on(path) or self._claimed_by_others.on(path)):
+            cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
+        else:
+            return None
+        return Problem(shown, cause, "Move it, rename the atlas, or set another `output`")
+
+    def _too_new(self) -> list[Problem]:
+        shown = self.folder.shown(self._atlas + MANIFEST)
+        return [
+            Problem(
+                shown, f"a newer Packrat wrote this (version {item.version})", "Upgrade Packrat"
+            )
+            for item in self._listings
+            if item.version > manifest.VERSION
+        ]
+
+    def _taken_over(self) -> list[Problem]:
+        """Two configs that bake one atlas would undo each other's work at every run."""
+        return [
+            Problem(
+                self.folder.shown(self._atlas + MANIFEST),
+                f"this atlas was baked by {item.config}, and now by {self._workspace.config}",
+                "If both still list it, rename one atlas or give each config its own `output`",
+            )
+            for item in self._listings[:1]
+            if item.config != self._workspace.config
+        ]
+
+    def _surplus(self, spared: Claims, art: set[str]) -> list[str]:
+        return [
+            path
+            for path in self._claimed.paths()
+            if not spared.on(path)
+            and path not in art
+            and self.folder.holds(path)
+            and os.path.isfile(self.folder.full(path))
+        ]
+
+    def _rescue(self, paths: Iterable[str]) -> list[Problem]:
+        present = (path for path in paths if os.path.isfile(self.folder.full(path)))
+        contents = ((path, self.index.digest(path)) for path in present)
+        return [
+            self.folder.rescue(path, content)
+            for path, content in contents
+            if content not in self._claimed.on(path)
+            and content not in self._claimed_by_others.on(path)
+        ]
+
+    def _write_journal(self, files: Sequence[Output]) -> None:
+        """List the new files, and those of an earlier write that was killed too."""
+        earlier = self.folder.read_manifest(self._atlas + JOURNAL)
+        journal = self.manifest_of((*(earlier.files if earlier else ()), *files))
+        self.folder.publish(self.folder.stage(manifest.render(journal)), self._atlas + JOURNAL)

@@ -1,0 +1,62 @@
+"""What this machine last baked: enough to tell that an atlas is current, and why it is not."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from packrat_tasks.model import Source, Workspace
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.keys import digest
+
+_KINDS = ("record", "baked-from", "sources", "outputs")
+
+
+class Record(NamedTuple):
+    key: str
+    toolchain: str
+    settings: dict[str, Any]
+    files: dict[str, str]  # each output's hash by its path, the manifest included
+    bands: int
+
+
+class Records:
+    """The records of one config and one output folder, kept in the cache."""
+
+    def __init__(self, cache: Cache, workspace: Workspace) -> None:
+        self._cache = cache
+        # Counted from the cache, these tell apart projects that share it and survive a move.
+        places = (_relative(path, workspace.cache) for path in (workspace.root, workspace.output))
+        self._scope = digest(os.fsencode("\0".join([workspace.config, *places])))
+
+    def key(self, kind: str, atlas: str) -> str:
+        """The cache key of one kind of note on an atlas."""
+        assert kind in _KINDS
+        return f"local-1/{self._scope}/{kind}/{atlas}"
+
+    def get(self, atlas: str) -> Record | None:
+        fields = self._cache.get_note(self.key("record", atlas))
+        return Record(*fields) if fields else None
+
+    def baked_from(self, atlas: str) -> dict[str, str]:
+        """The hash of each source at the last bake, by its path."""
+        return self._cache.get_note(self.key("baked-from", atlas)) or {}
+
+    def put(self, atlas: str, record: Record, sources: Iterable[Source]) -> None:
+        self._cache.put_json(self.key("record", atlas), record)
+        self._cache.put_json(self.key("baked-from", atlas), {s.path: s.digest for s in sources})
+        self._cache.save()
+
+    def atlases(self) -> list[str]:
+        prefix = self.key("record", "")
+        return [key.removeprefix(prefix) for key in self._cache.keys_below(prefix)]
+
+    def forget(self, atlas: str) -> None:
+        if self.get(atlas):
+            self._cache.forget([self.key(kind, atlas) for kind in _KINDS])
+
+
+def _relative(path: str, start: str) -> str:
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return path

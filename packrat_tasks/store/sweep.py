@@ -1,0 +1,51 @@
+"""Removing whole atlases: on request, or because their config no longer has them."""
+
+import os
+from collections.abc import Collection
+
+from packrat_tasks.model import Workspace
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.manifest import Manifest
+from packrat_tasks.store.outputs import Changes, Claims, Outputs
+from packrat_tasks.store.records import Records
+
+
+def clean(workspace: Workspace, atlas: str, *, dry_run: bool = False) -> Changes:
+    with Cache(workspace) as cache:
+        outputs = Outputs(workspace, atlas, cache)
+        if dry_run or not os.path.isdir(workspace.output):
+            return Changes([], outputs.removable(), [])
+        with outputs.folder.writing():
+            return outputs.remove()
+
+
+def orphans(workspace: Workspace, live: Collection[str]) -> list[str]:
+    """The atlases that this config once baked, other than the live ones."""
+    with Cache(workspace) as cache:
+        return _orphans(workspace, live, list(Folder(workspace).manifests()), cache)
+
+
+def sweep(workspace: Workspace, live: Collection[str], *, dry_run: bool = False) -> Changes:
+    """Remove the orphans' files, sparing any that another atlas now lists."""
+    folder, changes = Folder(workspace), Changes([], [], [])
+    if not orphans(workspace, live):
+        return changes
+    with Cache(workspace) as cache, folder.writing():
+        manifests = list(folder.manifests())
+        gone = _orphans(workspace, live, manifests, cache)
+        kept = (m for m in manifests if m.atlas not in gone or m.config != workspace.config)
+        spared = Claims(folder, kept)
+        for atlas in gone:
+            outputs = Outputs(workspace, atlas, cache)
+            done = Changes([], outputs.removable(spared), []) if dry_run else outputs.remove(spared)
+            changes.removed.extend(done.removed)
+            changes.warnings.extend(done.warnings)
+    return changes
+
+
+def _orphans(
+    workspace: Workspace, live: Collection[str], manifests: list[Manifest], cache: Cache
+) -> list[str]:
+    owned = {manifest.atlas for manifest in manifests if manifest.config == workspace.config}
+    return sorted(owned.union(Records(cache, workspace).atlases()).difference(live))
