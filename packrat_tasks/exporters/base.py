@@ -1,0 +1,33 @@
+"""What a format is."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from packrat_tasks.model import FormatChoice, PackedAtlas
+
+
+class Option(NamedTuple):
+    """A text option of a format."""
+
+    default: str
+    pattern: str
+    expected: str  # the pattern in words
+
+
+class Exporter(NamedTuple):
+    """A format. Each module of this package that is named in `FORMATS` has one as `EXPORTER`.
+
+    `export` yields each descriptor's path from the output folder, and its text. `limits` gives,
+    for each setting that the format's readers restrict, the values that they can draw, best first.
+    """
+
+    suffix: str
+    export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str]]]
+    options: Mapping[str, Option] = {}
+    limits: Mapping[str, tuple[object, ...]] = {}
+
+
+def link(descriptor: str, target: str) -> str:
+    """The path by which a descriptor refers to another output."""
+    return posixpath.relpath(f"/{target}", posixpath.dirname(f"/{descriptor}"))

@@ -1,0 +1,32 @@
+"""JSON with one record to a line, which is compact and gives diffs that name the sprite."""
+
+import json
+from collections.abc import Iterable
+
+from packrat_tasks.model import Sprite
+
+encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def block(opening: str, items: Iterable[str], closing: str, depth: int = 0) -> str:
+    """An array or object whose items, already encoded, stand on lines of their own."""
+    indent = "\n" + "  " * depth
+    body = f",{indent}  ".join(items)
+    return f"{opening}{indent}  {body}{indent}{closing}" if body else opening + closing
+
+
+def fields(values: dict[str, object]) -> list[str]:
+    return [f"{encode(key)}: {encode(value)}" for key, value in values.items()]
+
+
+def frame_fields(sprite: Sprite) -> str:
+    """The geometry that TexturePacker's and Aseprite's JSON share. Sizes are upright."""
+    frame = sprite.frame
+    x, y, w, h = frame.box
+    return (
+        f'"frame": {{"x": {sprite.x}, "y": {sprite.y}, "w": {w}, "h": {h}}}, '
+        f'"rotated": {"true" if sprite.turned else "false"}, '
+        f'"trimmed": {"true" if frame.trimmed else "false"}, '
+        f'"spriteSourceSize": {{"x": {x}, "y": {y}, "w": {w}, "h": {h}}}, '
+        f'"sourceSize": {{"w": {frame.width}, "h": {frame.height}}}'
+    )
