@@ -1,0 +1,1 @@
+"""Sprites and placements in, image bytes out."""

@@ -1,0 +1,98 @@
+"""The page and band steps: only bands that the cache lacks are drawn and compressed."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+from PIL import Image
+
+from packrat_tasks.model import Output, Page, Settings
+from packrat_tasks.pages import png
+from packrat_tasks.pages.decals import Decal, decal_of, draw
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.keys import digest, step_key
+from packrat_tasks.workers import Workers
+
+BAND_ROWS = 64
+
+LoadPictures = Callable[[Collection[str]], Mapping[str, Image.Image]]
+
+
+class _Strip(NamedTuple):
+    """The rows of one band, and the decals that cross them."""
+
+    top: int
+    width: int
+    rows: int
+    decals: list[Decal]
+
+
+class Painter:
+    def __init__(
+        self, settings: Settings, load: LoadPictures, cache: Cache, workers: Workers
+    ) -> None:
+        self.bands = self.bands_encoded = 0
+        self._settings, self._load, self._cache, self._workers = settings, load, cache, workers
+
+    def paint(self, page: Page, on_disk: str | None) -> Output:
+        """A page's file, without its bytes if they have the hash `on_disk`."""
+        strips = self._strips(page)
+        keys = [self._band_key(strip) for strip in strips]
+        self.bands += len(keys)
+        page_key = step_key("page", keys)
+        known = self._cache.get_json(page_key)
+        if known and known[1] == on_disk:
+            return Output(page.image, *known)
+
+        bands = self._cached_bands(keys)
+        missing = {key: strip for key, strip in zip(keys, strips, strict=True) if key not in bands}
+        bands |= self._encode(page, missing)
+        parts = png.assemble(page.width, page.height, [bands[key] for key in keys])
+        data = b"".join(parts)
+        output = Output(page.image, len(data), digest(data), data)
+        self._cache.put_file(output.digest, parts)
+        self._cache.put_json(page_key, (output.size, output.digest))
+        return output
+
+    def _strips(self, page: Page) -> list[_Strip]:
+        tops = range(0, page.height, BAND_ROWS)
+        strips = [_Strip(top, page.width, min(BAND_ROWS, page.height - top), []) for top in tops]
+        for decal in sorted({decal_of(sprite, self._settings) for sprite in page.sprites}):
+            first, last = max(0, decal.y) // BAND_ROWS, (decal.y + decal.height - 1) // BAND_ROWS
+            for strip in strips[first : last + 1]:
+                strip.decals.append(decal)
+        return strips
+
+    def _band_key(self, strip: _Strip) -> str:
+        decals = [(decal.y - strip.top, *decal[1:]) for decal in strip.decals]
+        return step_key("band", strip.width, strip.rows, self._settings.effort, decals)
+
+    def _cached_bands(self, keys: list[str]) -> dict[str, png.Band]:
+        entries = {key: json.loads(value) for key, value in self._cache.get_many(keys).items()}
+        chunks = self._cache.get_many(blob for blob, _, _ in entries.values())
+        return {
+            key: png.Band(chunks[blob], adler, length)
+            for key, (blob, adler, length) in entries.items()
+            if blob in chunks
+        }
+
+    def _encode(self, page: Page, strips: dict[str, _Strip]) -> dict[str, png.Band]:
+        pictures = self._load({d.picture for strip in strips.values() for d in strip.decals})
+        # Tall decals cross many bands, so they are drawn once, beforehand.
+        tall = sorted({d for s in strips.values() for d in s.decals if d.height > BAND_ROWS})
+        drawings = self._workers.map("drawing", lambda d: draw(d, pictures[d.picture]), tall)
+        drawn = dict(zip(tall, drawings, strict=True))
+
+        def encode(strip: _Strip) -> png.Band:
+            canvas = Image.new("RGBA", (strip.width, strip.rows))
+            for decal in strip.decals:
+                pixels = drawn.get(decal) or draw(decal, pictures[decal.picture])
+                canvas.paste(pixels, (decal.x, decal.y - strip.top))
+            return png.encode_band(canvas, self._settings.effort)
+
+        encoded = self._workers.map(f"encoding {page.image}", encode, list(strips.values()))
+        bands = dict(zip(strips, encoded, strict=True))
+        for key, band in bands.items():
+            self._cache.put_json(key, (self._cache.put_blob(band.chunk), band.adler, band.length))
+        self.bands_encoded += len(bands)
+        return bands

@@ -1,0 +1,91 @@
+"""Banded PNG: an ordinary PNG whose strips of rows can be compressed, and reused, one by one.
+
+Each band is a run of deflate blocks that refers to nothing before it, in an IDAT chunk of its
+own, and its first row is filtered without the row above. zlib-ng is used because the bytes of the
+standard `zlib` vary with the build of Python.
+"""
+
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PIL import Image, ImageChops
+from zlib_ng import zlib_ng
+
+from packrat_tasks.model import Effort
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_ZLIB_HEADER = b"\x78\x9c"
+_LAST_BLOCK = b"\x03\x00"
+_ADLER_MODULUS = 65521
+_NONE, _SUB, _UP = 0, 1, 2
+_LEVELS = {"fast": 2, "normal": 6, "best": 9}
+_TRIAL_ROWS = 8
+
+
+class Band(NamedTuple):
+    chunk: bytes
+    adler: int  # of the filtered rows
+    length: int  # likewise
+
+
+def encode_band(pixels: Image.Image, effort: Effort) -> Band:
+    if effort == "best":
+        filters = [_NONE, _SUB, _UP]
+    else:
+        filters = [_NONE if effort == "fast" else _likely_filter(pixels)]
+    candidates = (_filtered(pixels, kind) for kind in filters)
+    compressed = ((_deflate(rows, _LEVELS[effort]), rows) for rows in candidates)
+    data, rows = min(compressed, key=lambda pair: len(pair[0]))
+    return Band(_chunk(b"IDAT", data), zlib_ng.adler32(rows), len(rows))
+
+
+def assemble(width: int, height: int, bands: Sequence[Band]) -> list[bytes]:
+    """The parts of the file, to be joined."""
+    header = _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
+    ending = _LAST_BLOCK + struct.pack(">I", _combined_adler(bands))
+    return [
+        _SIGNATURE + header + _chunk(b"IDAT", _ZLIB_HEADER),
+        *(band.chunk for band in bands),
+        _chunk(b"IDAT", ending) + _chunk(b"IEND", b""),
+    ]
+
+
+def _likely_filter(pixels: Image.Image) -> int:
+    """The filter that does best on a few rows from the middle of the band."""
+    top = max(0, (pixels.height - _TRIAL_ROWS) // 2)
+    sample = pixels.crop((0, top, pixels.width, min(pixels.height, top + _TRIAL_ROWS)))
+    return min((_NONE, _SUB, _UP), key=lambda kind: len(_deflate(_filtered(sample, kind), 2)))
+
+
+def _filtered(pixels: Image.Image, kind: int) -> bytes:
+    width, height = pixels.size
+    if kind != _NONE:
+        dx, dy = (1, 0) if kind == _SUB else (0, 1)
+        # Cropping beyond the edge gives zeros, which is what PNG takes to lie there.
+        pixels = ImageChops.subtract_modulo(
+            pixels, pixels.crop((-dx, -dy, width - dx, height - dy))
+        )
+    data, stride = memoryview(pixels.tobytes()), 4 * width
+    rows = (data[start : start + stride] for start in range(0, len(data), stride))
+    first = _NONE if kind == _UP else kind
+    return bytes([first]) + bytes([kind]).join(rows)
+
+
+def _deflate(rows: bytes, level: int) -> bytes:
+    stream = zlib_ng.compressobj(level, zlib_ng.DEFLATED, -zlib_ng.MAX_WBITS)
+    return stream.compress(rows) + stream.flush(zlib_ng.Z_FULL_FLUSH)
+
+
+def _combined_adler(bands: Sequence[Band]) -> int:
+    """The Adler-32 of all the rows, from that of each band."""
+    low, high = 1, 0
+    for band in bands:
+        high = (high + (band.adler >> 16) + band.length * (low - 1)) % _ADLER_MODULUS
+        low = (low + (band.adler & 0xFFFF) - 1) % _ADLER_MODULUS
+    return high << 16 | low
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    checksum = zlib_ng.crc32(data, zlib_ng.crc32(kind))
+    return b"".join((struct.pack(">I", len(data)), kind, data, struct.pack(">I", checksum)))
