@@ -1,0 +1,25 @@
+"""From `packrat.toml` or a `Project` to a workspace and validated recipes."""
+
+import os
+
+from packrat_tasks.config.api import Project, StrPath, as_tables
+from packrat_tasks.config.toml_file import read_toml
+from packrat_tasks.config.validation import validate
+from packrat_tasks.errors import Problem, fail_on
+from packrat_tasks.model import Recipe, Workspace
+
+
+def load_file(path: StrPath, folder: str) -> tuple[Workspace, list[Recipe]]:
+    """Load a TOML config, whose path counts from the folder of `dodo.py`."""
+    full_path = os.path.normpath(os.path.join(folder, path))
+    try:
+        name = os.path.relpath(full_path, folder).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        name = os.path.basename(full_path)
+    return validate(name, os.path.dirname(full_path), read_toml(full_path, name))
+
+
+def load_project(project: Project, folder: str, name: str) -> tuple[Workspace, list[Recipe]]:
+    tables, repeated = as_tables(project)
+    fail_on(Problem(name, f"two atlases are named `{atlas}`", "Rename one") for atlas in repeated)
+    return validate(name, folder, tables)

@@ -1,0 +1,77 @@
+"""The config as typed Python. Its keys and values are those of `packrat.toml`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import TypedDict, Unpack
+
+from packrat_tasks.model import Alpha, Effort, Numbered, Packer
+
+StrPath = str | PathLike[str]
+
+
+class AtlasSettings(TypedDict, total=False):
+    """What an `Atlas`, or the `defaults` of a `Project`, may set."""
+
+    exclude: StrPath | Sequence[StrPath]
+    after: str | Sequence[str]
+    allow_empty: bool
+    formats: str | Sequence[str | Mapping[str, str]]
+    max_size: int | Sequence[int]
+    padding: int
+    border: int
+    extrude: int
+    trim: bool
+    alpha_threshold: int
+    rotate: bool
+    alias: bool
+    power_of_two: bool
+    square: bool
+    multiple_of: int
+    alpha: Alpha
+    effort: Effort
+    packer: Packer
+    keep_together: bool
+    numbered: Numbered
+    keep_extension: bool
+    number_pages: bool
+
+
+class Atlas:
+    """One `[atlas.NAME]` table. Give either `sources` or `each`."""
+
+    def __init__(
+        self,
+        name: str,
+        sources: StrPath | Sequence[StrPath] = (),
+        *,
+        each: StrPath | Sequence[StrPath] = (),
+        **settings: Unpack[AtlasSettings],
+    ) -> None:
+        self.name = name
+        self._table = {"sources": sources, "each": each, **settings}
+
+
+class Project:
+    """A whole config. Paths count from the folder of `dodo.py`."""
+
+    def __init__(
+        self,
+        atlases: Iterable[Atlas],
+        *,
+        output: StrPath = "build/atlases",
+        cache: StrPath = ".packrat",
+        defaults: AtlasSettings | None = None,
+    ) -> None:
+        self._atlases = list(atlases)
+        self._table = {"output": output, "cache": cache, "defaults": defaults or {}}
+
+
+def as_tables(project: Project) -> tuple[dict[str, object], list[str]]:
+    """The project as TOML would give it, and the names that it gives to more than one atlas."""
+    tables: dict[str, object] = {}
+    repeated = []
+    for atlas in project._atlases:
+        if atlas.name in tables:
+            repeated.append(atlas.name)
+        tables[str(atlas.name)] = atlas._table
+    return {**project._table, "atlas": tables}, repeated

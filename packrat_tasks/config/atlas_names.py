@@ -1,0 +1,60 @@
+"""Refusing atlas names that doit cannot take, or that could share an output."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.model import Recipe
+from packrat_tasks.names import folded
+from packrat_tasks.store.manifest import MANIFEST
+
+_FAULTS = (
+    (r"\A_", "names that start with `_` are reserved"),
+    (r"[=*]", "doit cannot take `=` or `*` in a task's name"),
+    (r"[\\\0-\x1f\ud800-\udfff]", "it holds a backslash or something that is not text"),
+    (
+        r"(\A|/)(\.|/|\Z)|\A.:",
+        "it must be a plain path below `output`, no part starting with a dot",
+    ),
+)
+_PAGE_NUMBER = re.compile(r"_[1-9][0-9]*")
+
+
+def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
+    """Check the names of atlases, and of the `each` tables that stand for several."""
+    seen: dict[str, Recipe] = {}
+    for recipe in recipes:
+        for pattern, cause in _FAULTS:
+            if re.search(pattern, recipe.name):
+                yield Problem(config, f"cannot name an atlas {_told(recipe)}: {cause}", "Rename it")
+                break
+        if (first := seen.setdefault(folded(recipe.name), recipe)) is not recipe:
+            yield _clash(config, first, recipe)
+
+    atlases = [recipe for recipe in seen.values() if not recipe.each]
+    owners: dict[str, Recipe] = {}
+    for recipe in atlases:
+        for file in _plain_files(recipe):
+            if (first := owners.setdefault(file, recipe)) is not recipe:
+                yield _clash(config, first, recipe)
+    for recipe in atlases:
+        for file in _plain_files(recipe):
+            for number in _PAGE_NUMBER.finditer(file):
+                other = owners.get(file[: number.start()] + file[number.end() :])
+                if other and folded(other.name) == file[: number.start()] and other is not recipe:
+                    yield _clash(config, other, recipe)
+
+
+def _plain_files(recipe: Recipe) -> list[str]:
+    suffixes = [".png", MANIFEST, *(choice.suffix for choice in recipe.settings.formats)]
+    return [folded(recipe.name + suffix) for suffix in suffixes]
+
+
+def _clash(config: str, first: Recipe, second: Recipe) -> Problem:
+    cause = f"the atlases {_told(first)} and {_told(second)} could write the same file"
+    mend = "Rename one: pages add `_1`, `_2` to a name, and some disks ignore letter case"
+    return Problem(config, cause, mend)
+
+
+def _told(recipe: Recipe) -> str:
+    return f"`{recipe.name}` ({recipe.match})" if recipe.match else f"`{recipe.name}`"

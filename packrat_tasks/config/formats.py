@@ -1,0 +1,78 @@
+"""Reading `formats`, and holding an atlas's settings to what all of its formats can draw."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from packrat_tasks.config.kinds import Kind, Text, as_list, one_of, spelled
+from packrat_tasks.config.tables import TableReader, nearest
+from packrat_tasks.exporters import FORMATS, exporter
+from packrat_tasks.model import FormatChoice, Settings
+from packrat_tasks.names import folded
+from packrat_tasks.store.manifest import JOURNAL, MANIFEST
+
+_SUFFIX = Text(
+    'an ending for file names, such as ".json"', r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
+)
+_NAME = Text("a format's name in quotes")
+
+
+def read_formats(reader: TableReader, where: str, value: object) -> tuple[FormatChoice, ...]:
+    entries = as_list(value)
+    if not entries:
+        reader.complain(f"`{where}` is empty", 'List at least one format, such as "json-array"')
+    chosen = [choice for entry in entries if (choice := _read_format(reader, where, entry))]
+    taken = {".png": "the pages", MANIFEST: "the manifest", JOURNAL: "the manifest"}
+    for choice in chosen:
+        if rival := taken.get(folded(choice.suffix)):
+            cause = f"in `{where}`, {choice.name} and {rival} both end in {choice.suffix}"
+            reader.complain(cause, f"Give {choice.name} another `suffix`")
+        taken[folded(choice.suffix)] = choice.name
+    return tuple(chosen)
+
+
+def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> Settings:
+    """The settings in full. One that was left unset follows the strictest format."""
+    settings = Settings(**given)
+    limits: dict[str, dict[str, Sequence[object]]] = {}
+    for choice in settings.formats:
+        for key, allowed in exporter(choice.name).limits.items():
+            limits.setdefault(key, {})[choice.name] = allowed
+
+    for key, by_format in limits.items():
+        value: Any = getattr(settings, key)
+        first, *others = by_format.values()
+        common: list[Any] = [v for v in first if all(v in allowed for allowed in others)]
+        if value in common:
+            continue
+        if key not in given and common:
+            settings = settings._replace(**{key: common[0]})
+            continue
+        against = one_of(name for name, allowed in by_format.items() if value not in allowed)
+        mend = f"Use {one_of(map(spelled, common))}, or drop" if common else "Drop"
+        reader.complain(
+            f"`{where}` has {key} = {spelled(value)}, which readers of {against} cannot draw",
+            f"{mend} that format from this atlas",
+        )
+    return settings
+
+
+def _read_format(reader: TableReader, where: str, entry: object) -> FormatChoice | None:
+    table = entry if isinstance(entry, Mapping) else {"format": entry}
+    if "format" not in table:
+        reader.complain(f"a table in `{where}` has no `format`", 'Add one: { format = "c" }')
+        return None
+    written = reader.value(where, table["format"], _NAME)
+    if written is None:
+        return None
+    name = written.strip().lower()
+    if name not in FORMATS:
+        reader.complain(
+            f"`{where}` has the unknown format {spelled(written)}", nearest(name, FORMATS)
+        )
+        return None
+
+    known = exporter(name)
+    kinds: dict[str, Kind] = {key: Text(o.expected, o.pattern) for key, o in known.options.items()}
+    given = reader.values(f"{where}.{name}", table, kinds | {"suffix": _SUFFIX}, ["format"])
+    options = {key: given.get(key, option.default) for key, option in known.options.items()}
+    return FormatChoice(name, given.get("suffix", known.suffix), options)

@@ -1,0 +1,42 @@
+"""Every key of a config and the kind of its value. Defaults are in `model`."""
+
+from typing import get_args
+
+from packrat_tasks.config.kinds import FLAG, Choice, Kind, Path, Several, Size, Text, Whole
+from packrat_tasks.limits import MAX_PAGE_SIDE
+from packrat_tasks.model import Alpha, Effort, Numbered, Packer
+
+_GAP = Whole(0, 1024)
+_PATHS = Several(Path("a path or glob in quotes"))
+
+FOLDERS: dict[str, Kind] = {"output": Path(), "cache": Path()}
+
+ART: dict[str, Kind] = {"sources": _PATHS, "each": _PATHS}
+"""Keys that only an atlas can have."""
+
+FINDING: dict[str, Kind] = {
+    "exclude": _PATHS,
+    "after": Several(Text("a doit task's name in quotes")),
+    "allow_empty": FLAG,
+}
+
+SETTINGS: dict[str, Kind] = {
+    "max_size": Size(Whole(1, MAX_PAGE_SIDE)),
+    "padding": _GAP,
+    "border": _GAP,
+    "extrude": _GAP,
+    "trim": FLAG,
+    "alpha_threshold": Whole(0, 254),
+    "rotate": FLAG,
+    "alias": FLAG,
+    "power_of_two": FLAG,
+    "square": FLAG,
+    "multiple_of": Whole(1, MAX_PAGE_SIDE),
+    "alpha": Choice(get_args(Alpha)),
+    "effort": Choice(get_args(Effort)),
+    "packer": Choice(get_args(Packer)),
+    "keep_together": FLAG,
+    "numbered": Choice(get_args(Numbered)),
+    "keep_extension": FLAG,
+    "number_pages": FLAG,
+}

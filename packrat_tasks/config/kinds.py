@@ -1,0 +1,121 @@
+"""The kinds of value that a key can take. Each says what it expects, and reads a value."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+
+class WrongValueError(Exception):
+    """The value is not of its kind. The argument, if any, is a better mend than the usual one."""
+
+
+class Kind(Protocol):
+    @property
+    def expected(self) -> str: ...
+
+    def read(self, value: object) -> object: ...
+
+
+class Choice(NamedTuple):
+    """One of a few words or booleans. Letter case is forgiven."""
+
+    values: tuple[str | bool, ...]
+
+    @property
+    def expected(self) -> str:
+        return one_of(map(spelled, self.values))
+
+    def read(self, value: object) -> str | bool:
+        if isinstance(value, str):
+            value = value.strip().lower()
+        for choice in self.values:
+            if type(value) is type(choice) and value == choice:
+                return choice
+        raise WrongValueError
+
+
+class Whole(NamedTuple):
+    least: int
+    most: int
+
+    @property
+    def expected(self) -> str:
+        return f"a whole number from {self.least} to {self.most}"
+
+    def read(self, value: object) -> int:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if type(value) is not int or not self.least <= value <= self.most:
+            raise WrongValueError
+        return value
+
+
+class Size(NamedTuple):
+    side: Whole
+
+    @property
+    def expected(self) -> str:
+        return f"{self.side.expected}, or two of them as [width, height]"
+
+    def read(self, value: object) -> tuple[int, int]:
+        sides = value if isinstance(value, list | tuple) else (value, value)
+        if len(sides) != 2:
+            raise WrongValueError
+        return self.side.read(sides[0]), self.side.read(sides[1])
+
+
+class Text(NamedTuple):
+    expected: str
+    pattern: str = r"(?s).+"
+
+    def read(self, value: object) -> str:
+        if not isinstance(value, str) or not re.fullmatch(self.pattern, value):
+            raise WrongValueError
+        return value
+
+
+class Path(NamedTuple):
+    """A path or a glob, with its backslashes turned into `/`."""
+
+    expected: str = "a path in quotes"
+
+    def read(self, value: object) -> str:
+        path = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if not isinstance(path, str) or not path.strip():
+            raise WrongValueError
+        if re.search(r"[\0-\x1f]", path):
+            raise WrongValueError('Write paths with "/": in quotes, a backslash starts an escape')
+        return path.replace("\\", "/")
+
+
+class Several(NamedTuple):
+    """A list of texts, or one alone."""
+
+    item: Text | Path
+
+    @property
+    def expected(self) -> str:
+        return f"{self.item.expected}, or a list of them"
+
+    def read(self, value: object) -> tuple[str, ...]:
+        return tuple(self.item.read(item) for item in as_list(value))
+
+
+FLAG = Choice((True, False))
+
+
+def as_list(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def spelled(value: object) -> str:
+    """A value as TOML writes it."""
+    text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def one_of(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} or {last}" if others else last

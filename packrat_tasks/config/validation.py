@@ -1,0 +1,106 @@
+"""The one validation that TOML and Python configs both go through."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from typing import Any
+
+from packrat_tasks.config import keys
+from packrat_tasks.config.formats import read_formats, within_limits
+from packrat_tasks.config.kinds import FLAG, Whole
+from packrat_tasks.config.tables import TableReader
+from packrat_tasks.errors import PackratError, Problem, fail_on
+from packrat_tasks.model import Recipe, Settings, Workspace
+from packrat_tasks.names import composed
+
+_INHERITED = keys.FINDING | keys.SETTINGS
+_AT_TOP = dict.fromkeys(keys.FOLDERS, "to the top, above the first [table]")
+_IN_ATLAS = dict.fromkeys(keys.ART, "under [atlas.NAME]")
+_IN_TABLE = dict.fromkeys([*_INHERITED, "formats"], "under [defaults] or [atlas.NAME]")
+
+
+def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Workspace, list[Recipe]]:
+    """Check a config whose paths count from `root`. Raises all its problems together."""
+    reader = TableReader(config)
+    folders = reader.values("", data, keys.FOLDERS, ["defaults", "atlas"], _IN_ATLAS | _IN_TABLE)
+    defaults = _read_table(reader, "defaults", data.get("defaults", {}))
+    atlases = reader.table("atlas", data.get("atlas", {}))
+    if not atlases and not reader.problems:
+        reader.complain(
+            "there is no atlas", 'Add a table such as [atlas.ui] with sources = ["art"]'
+        )
+    recipes = [_read_atlas(reader, root, name, table, defaults) for name, table in atlases.items()]
+    fail_on(reader.problems)
+    return _workspace(config, root, folders), recipes
+
+
+def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:
+    table = reader.table(where, value)
+    kinds = _INHERITED if where == "defaults" else keys.ART | _INHERITED
+    given = reader.values(where, table, kinds, ["formats"], _AT_TOP | _IN_ATLAS)
+    if "formats" in table:
+        given["formats"] = read_formats(reader, f"{where}.formats", table["formats"])
+    return given
+
+
+def _read_atlas(
+    reader: TableReader, root: str, name: str, table: object, defaults: dict[str, Any]
+) -> Recipe:
+    where, known_before = f"atlas.{name}", len(reader.problems)
+    if not isinstance(table, Mapping):
+        reader.complain(f"`{where}` is not an atlas's table", "Put it under [atlas.NAME]")
+        return Recipe(name, Settings())
+    given = defaults | _read_table(reader, where, table)
+    finding = {key: given.pop(key) for key in (*keys.ART, *keys.FINDING) if key in given}
+    listed = [key for key in keys.ART if finding.get(key)]
+    if len(listed) > 1:
+        reader.complain(f"`{where}` has both `sources` and `each`", "Keep one of them")
+    elif not listed and len(reader.problems) == known_before:  # else a typo may be the cause
+        reader.complain(f"`{where}` lists no art", 'Add sources = ["FOLDER"], or `each`')
+
+    for key in keys.ART:
+        finding[key] = tuple(_from_root(root, path) for path in finding.get(key, ()))
+    finding["exclude"] = tuple(_exclusion(root, path) for path in finding.get("exclude", ()))
+    return Recipe(composed(name), within_limits(reader, where, given), **finding)
+
+
+def _from_root(root: str, path: str) -> str:
+    """A tidy path, made relative if it lies below the root, so that no key holds the root."""
+    tidy = posixpath.normpath(path) + "/"
+    return tidy.removeprefix(root.replace(os.sep, "/") + "/")[:-1] or "."
+
+
+def _exclusion(root: str, pattern: str) -> str:
+    """As in git, a pattern with a `/` before its end counts from the root."""
+    if "/" not in pattern.rstrip("/"):
+        return f"**/{pattern.rstrip('/')}"
+    return _from_root(root, pattern).removeprefix("/")
+
+
+def _workspace(config: str, root: str, folders: Mapping[str, str]) -> Workspace:
+    def folder(key: str, default: str) -> str:
+        path = os.environ.get(f"PACKRAT_{key.upper()}") or folders.get(key, default)
+        return os.path.normpath(os.path.join(root, path))
+
+    reader = TableReader("environment")
+    jobs = os.environ.get("PACKRAT_JOBS", "").strip()
+    count = int(jobs) if jobs.isdecimal() else jobs
+    no_cache = os.environ.get("PACKRAT_NO_CACHE", "").strip().lower()
+    switch = {"": False, "0": False, "false": False, "1": True, "true": True}.get(
+        no_cache, no_cache
+    )
+    report = os.environ.get("PACKRAT_REPORT")
+    workspace = Workspace(
+        config,
+        root,
+        output=folder("output", "build/atlases"),
+        cache=folder("cache", ".packrat"),
+        trust_cache=not reader.value("PACKRAT_NO_CACHE", switch, FLAG),
+        jobs=reader.value("PACKRAT_JOBS", count, Whole(1, 1024)) if jobs else None,
+        report=os.path.abspath(report) if report else None,
+    )
+    fail_on(reader.problems)
+    if workspace.output == workspace.cache:
+        problem = Problem(config, "`output` and `cache` are one folder", "Give each its own")
+        raise PackratError([problem])
+    return workspace

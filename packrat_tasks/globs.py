@@ -1,0 +1,40 @@
+"""Globs that are case-sensitive on every system. `*` and `?` stop at `/`; `**` does not."""
+
+import re
+from collections.abc import Iterable
+
+from packrat_tasks.names import composed
+
+_TOKEN = re.compile(r"(?:\A|(?<=/))\*\*/|\*{2,}|\*|\?|\[!?\]?[^\]/]*(?<![\[!])\]|.", re.DOTALL)
+_WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "?": "[^/]"}
+
+
+def has_wildcard(pattern: str) -> bool:
+    return any(_translate_token(token) != re.escape(token) for token in _TOKEN.findall(pattern))
+
+
+def matcher(patterns: Iterable[str], *, or_below: bool = False) -> re.Pattern[str]:
+    """An expression whose `match` accepts the NFC paths that any of the globs does.
+
+    A pattern also matches itself, so a name with brackets in it can be written as it is.
+    """
+    options = [f"{_translate(p)}|{re.escape(p)}" for p in map(composed, patterns)]
+    ending = r"(?:/|\Z)" if or_below else r"\Z"
+    return re.compile(f"(?:{'|'.join(options) or '(?!)'}){ending}", re.DOTALL)
+
+
+def _translate(pattern: str) -> str:
+    return "".join(map(_translate_token, _TOKEN.findall(pattern)))
+
+
+def _translate_token(token: str) -> str:
+    if token in _WILDCARDS:
+        return _WILDCARDS[token]
+    if token.startswith("**"):
+        return ".*"
+    if len(token) == 1:
+        return re.escape(token)
+    negated = token[1] == "!"
+    ranges = re.findall(r"(.)(?:-(.))?", token[1 + negated : -1], re.DOTALL)
+    spans = [f"{re.escape(low)}-{re.escape(max(low, high))}" for low, high in ranges]
+    return f"[{'^/' if negated else ''}{''.join(spans)}]"
