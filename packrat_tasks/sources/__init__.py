@@ -1,0 +1,1 @@
+"""Finding art, reading it, and naming its frames."""
