@@ -1,0 +1,165 @@
+"""Baking one atlas: the steps in order.
+
+There is no separate incremental path. Every bake runs the same pure steps, and each step first
+looks for its result in the cache, so an incremental build equals a clean one. The steps that need
+Pillow are imported only once the finished files turn out not to be cached.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
+from packrat_tasks.exporters import exporter
+from packrat_tasks.model import Job, Output, PackedAtlas, Settings
+from packrat_tasks.placing import oversized, place
+from packrat_tasks.report import Report
+from packrat_tasks.sources.naming import Cast, name_frames
+from packrat_tasks.status import Status, as_recorded, look
+from packrat_tasks.store import manifest
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.keys import digest, toolchain
+from packrat_tasks.store.outputs import Changes, Outputs
+from packrat_tasks.store.products import Product, keep, restore
+from packrat_tasks.store.records import Record, Records
+from packrat_tasks.workers import Workers
+
+if TYPE_CHECKING:
+    from packrat_tasks.sources.reader import Reader
+
+_MOST_LOOKS = 5
+
+
+def bake(job: Job, status: Status, workers: Workers, *, always: bool = False) -> Report:
+    """Bring an atlas up to date. With `always`, do all the work again. Failure is an outcome."""
+    report, start = status.report(job.recipe.name), time.perf_counter()
+    try:
+        for looks in range(1, _MOST_LOOKS + 1):
+            try:
+                if status.reasons or always:
+                    _bake(job, status, workers, report, always)
+                break
+            except StaleLookError as error:
+                if looks == _MOST_LOOKS:
+                    problem = Problem(str(error), "keeps changing", "Bake again once it is saved")
+                    raise PackratError([problem]) from error
+                status = look(job, suspects=error.args)
+                report.hashed |= status.hashed
+                report.sources = len(status.sources)
+    except PackratError as error:
+        report.outcome, report.problems = "failed", list(error.problems)
+    report.seconds += time.perf_counter() - start
+    return report
+
+
+def diagnose(job: Job, workers: Workers) -> list[Problem]:
+    """What would stop an atlas from baking, found without writing an output."""
+    status = look(job)
+    try:
+        with Cache(job.workspace) as cache:
+            if status.reasons:
+                _read(job, status, _reader(job, cache, workers, set()))
+    except PackratError as error:
+        return list(error.problems)
+    except StaleLookError:
+        pass
+    return []
+
+
+def _bake(job: Job, status: Status, workers: Workers, report: Report, always: bool) -> None:
+    with Cache(job.workspace, trusted=not always) as cache:
+        outputs = Outputs(job.workspace, job.recipe.name, cache)
+        restored = None if status.problems else restore(cache, status.key, outputs.content)
+        product = restored or _make(job, status, cache, outputs, workers, report)
+        changes = _write(job, status, product, cache, outputs)
+
+    if not restored:
+        report.outcome = "baked"
+    elif changes.written or changes.removed:
+        report.outcome = "restored"
+    report.reasons = status.reasons or report.reasons or ["always executed"]
+    report.product, report.bands, report.written = product, product.bands, changes.written
+    report.warnings += [
+        *product.warnings,
+        *changes.warnings,
+        *_renamed_pages(job, outputs, changes),
+    ]
+    report.warnings += filter(None, [cache.trouble])
+
+
+def _make(
+    job: Job, status: Status, cache: Cache, outputs: Outputs, workers: Workers, report: Report
+) -> Product:
+    from packrat_tasks.pages.painter import Painter
+
+    reader = _reader(job, cache, workers, report.decoded)
+    cast = _read(job, status, reader)
+
+    atlas, searched = place(job.recipe, cast.frames, cast.animations, cache)
+    report.packed |= searched
+
+    descriptors = list(_export(atlas, job.recipe.settings, cache))
+
+    painter = Painter(job.recipe.settings, reader.pictures, cache, workers)
+    pages = [painter.paint(page, outputs.content(page.image)) for page in atlas.pages]
+    report.bands_encoded += painter.bands_encoded
+
+    sizes = [(page.width, page.height) for page in atlas.pages]
+    product = Product(pages + descriptors, sizes, _sprite_area(atlas), painter.bands, cast.warnings)
+    keep(cache, status.key, product)
+    return product
+
+
+def _reader(job: Job, cache: Cache, workers: Workers, decoded: set[str]) -> "Reader":
+    from packrat_tasks.sources.reader import Reader
+
+    return Reader(job, cache, workers, decoded)
+
+
+def _read(job: Job, status: Status, reader: "Reader") -> Cast:
+    """Read and name the frames, and fail with everything that is wrong with the art."""
+    cast = name_frames(job.recipe, reader.read(status.sources))
+    fail_on([*status.problems, *reader.problems, *cast.problems, *oversized(job, cast.frames)])
+    return cast
+
+
+def _export(atlas: PackedAtlas, settings: Settings, cache: Cache) -> Iterator[Output]:
+    for choice in settings.formats:
+        for path, text in exporter(choice.name).export(atlas, choice):
+            data = text.encode()
+            output = Output(path, len(data), digest(data), data)
+            cache.put_file(output.digest, [data])
+            yield output
+
+
+def _write(job: Job, status: Status, product: Product, cache: Cache, outputs: Outputs) -> Changes:
+    name, records = job.recipe.name, Records(cache, job.workspace)
+    listing = manifest.as_output(outputs.manifest_of(product.files))
+    files = {file.path: file.digest for file in (*product.files, listing)}
+    settings = as_recorded(job.recipe.settings)
+    record = Record(status.key, toolchain("atlas"), settings, files, product.bands)
+    cache.save()
+    with outputs.folder.writing():
+        if records.get(name) != status.record:  # Another build got here first.
+            raise StaleLookError(outputs.folder.shown(listing.path))
+        changes = outputs.write(product.files, [source.path for source in status.sources])
+        records.put(name, record, status.sources)
+    return changes
+
+
+def _sprite_area(atlas: PackedAtlas) -> int:
+    places = {(sprite.page, sprite.covered) for sprite in atlas.sprites}
+    return sum(rect.width * rect.height for _, rect in places)
+
+
+def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Iterator[Problem]:
+    """Warn when the count of pages renames them, as the game still loads the old name."""
+    lone, first = f"{job.recipe.name}.png", f"{job.recipe.name}_1.png"
+    for old, new in ((lone, first), (first, lone)):
+        renamed = old in changes.removed and new in changes.written
+        if renamed and not job.recipe.settings.number_pages:
+            yield Problem(
+                outputs.folder.shown(old),
+                f"is now {new}, and its descriptors are renamed likewise",
+                "Set number_pages = true for names that do not depend on the count of pages",
+            )

@@ -1,0 +1,132 @@
+"""The subtask of one atlas."""
+
+import sys
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+from packrat_tasks import console
+from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.model import Job
+from packrat_tasks.report import Report
+from packrat_tasks.sources.discovery import find_art
+from packrat_tasks.status import Status, as_recorded, look
+from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.manifest import MANIFEST
+from packrat_tasks.store.sweep import clean
+from packrat_tasks.tasks.common import (
+    UNCAPTURED,
+    Task,
+    Values,
+    announce,
+    announce_removal,
+    doit_path,
+    failure,
+    values_of,
+)
+from packrat_tasks.tasks.run import Run, current_run
+from packrat_tasks.workers import Workers, cores
+
+
+class Orders(NamedTuple):
+    """What an action needs to know of the run. It reaches a worker process in `task.meta`."""
+
+    always: bool = False
+    processes: int = 1
+
+
+def atlas_task(job: Job) -> dict[str, Any]:
+    return {
+        "name": job.recipe.name,
+        "doc": f"from {', '.join(job.recipe.sources)}",
+        "task_dep": list(job.recipe.after),
+        "targets": [doit_path(job.workspace, job.recipe.name + MANIFEST)],
+        "uptodate": [IsCurrent(job)],
+        "actions": [(bake_atlas, [job])],
+        "clean": [(clean_atlas, [job])],
+        **UNCAPTURED,
+    }
+
+
+class IsCurrent:
+    """The `uptodate` check. `doit info` prints its `repr`, which therefore gives the reasons."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._reasons: list[str] = []
+
+    def __repr__(self) -> str:
+        return "; ".join(self._reasons) or "doit has no record of it, though its files are current"
+
+    def __call__(self, task: Task, values: Values) -> bool:
+        workspace, recipe = self.job
+        run = current_run()
+        if run:
+            Folder(workspace).settle()
+        status = look(self.job)
+        self._reasons = status.reasons
+        current = not status.reasons and values == values_of(workspace, [recipe.name])
+        if run is None:
+            task.meta = {"settings": as_recorded(recipe.settings)}
+        elif current and not run.always:
+            announce(task, workspace, status.report(recipe.name))
+        else:
+            task.meta = {"status": status, "orders": Orders(run.always, run.processes)}
+        return current
+
+
+def bake_atlas(job: Job, task: Task) -> Any:
+    meta, task.meta = task.meta or {}, None
+    status, orders = meta.get("status") or look(job), meta.get("orders", Orders())
+    if _was_removed(job, status):
+        return None
+    report = bake_and_announce(job, status, task, orders)
+    if not report.problems:
+        return values_of(job.workspace, [job.recipe.name])
+    run = current_run() if orders.processes == 1 else None
+    return failure(report.problems + (_problems_ahead(run) if run else []))
+
+
+def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> Report:
+    from packrat_tasks.bake import bake
+
+    watched = orders.processes == 1 and task.verbosity == 2 and sys.stderr.isatty()
+    with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
+        workers = Workers(_threads(job, orders.processes), progress)
+        report = bake(job, status, workers, always=orders.always)
+    announce(task, job.workspace, report)
+    return report
+
+
+def clean_atlas(job: Job, task: Task, dryrun: bool) -> Any:
+    try:
+        changes = clean(job.workspace, job.recipe.name, dry_run=dryrun)
+    except PackratError as error:
+        return failure(error.problems)
+    announce_removal(task, job.workspace, changes, dryrun)
+    return None
+
+
+def _threads(job: Job, processes: int) -> int:
+    """Under `doit -n` the cores are shared out, rather than all taken by each process."""
+    return job.workspace.jobs or max(1, cores() // processes)
+
+
+def _was_removed(job: Job, status: Status) -> bool:
+    """Whether an `after` task took away the art for which `each` made this atlas."""
+    workspace, recipe = job
+    if not (recipe.match and recipe.after) or status.sources:
+        return False
+    return not find_art(Job(workspace, recipe._replace(allow_empty=True))).problems
+
+
+def _problems_ahead(run: Run) -> list[Problem]:
+    """doit stops at the first failure, so name what is wrong with the atlases it will not reach.
+
+    Those whose art another task has yet to make cannot be judged.
+    """
+    from packrat_tasks.bake import diagnose
+
+    waiting = [] if run.keeps_going else run.waiting()
+    checks = [check for task in waiting for check, _, _ in task.uptodate]
+    jobs = [c.job for c in checks if isinstance(c, IsCurrent) and not c.job.recipe.after]
+    return [problem for job in jobs for problem in diagnose(job, Workers(_threads(job, 1)))]

@@ -1,0 +1,72 @@
+"""The subtask of an `each` table: it stands for all its atlases, and bakes the late ones.
+
+A late atlas is one whose art appears only once `after` has run, when doit's tasks are already
+fixed. From the next run on, it has a subtask of its own.
+"""
+
+from typing import Any
+
+from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.model import Job
+from packrat_tasks.plan import Family, Plan
+from packrat_tasks.status import look
+from packrat_tasks.tasks.atlas import Orders, bake_and_announce
+from packrat_tasks.tasks.common import (
+    UNCAPTURED,
+    DependsOnSiblings,
+    Task,
+    Values,
+    failure,
+    values_of,
+)
+from packrat_tasks.tasks.run import current_run
+
+
+def family_task(plan: Plan, family: Family) -> dict[str, Any]:
+    return {
+        "name": family.recipe.name,
+        "doc": f"an atlas for each of {', '.join(family.recipe.each)}",
+        "task_dep": list(family.recipe.after),
+        "uptodate": [IsComplete(plan, family)],
+        "actions": [(bake_late_atlases, [plan, family])],
+        **UNCAPTURED,
+    }
+
+
+class IsComplete(DependsOnSiblings):
+    def __init__(self, plan: Plan, family: Family) -> None:
+        super().__init__(member.name for member in family.members)
+        self._plan, self._family = plan, family
+
+    def __repr__(self) -> str:
+        return "its atlases have changed"
+
+    def __call__(self, task: Task, values: Values) -> bool:
+        if run := current_run():
+            task.meta = {"orders": Orders(run.always, run.processes)}
+        now = _refreshed(self._plan, self._family)
+        names = [member.name for member in now.members]
+        unchanged = now == self._family and not now.problems
+        return unchanged and values == values_of(self._plan.workspace, names)
+
+
+def bake_late_atlases(plan: Plan, family: Family, task: Task) -> Any:
+    now, known = _refreshed(plan, family), {member.name for member in family.members}
+    problems: list[Problem] = list(now.problems)
+    orders = (task.meta or {}).get("orders", Orders())
+    for member in now.members:
+        if member.name not in known:
+            job = Job(plan.workspace, member)
+            problems += bake_and_announce(job, look(job), task, orders).problems
+    if problems:
+        return failure(problems)
+    return values_of(plan.workspace, [member.name for member in now.members])
+
+
+def _refreshed(plan: Plan, family: Family) -> Family:
+    if not family.recipe.after:
+        return family
+    try:
+        return plan.refreshed().families[plan.families.index(family)]
+    except PackratError as error:
+        return family._replace(problems=list(error.problems))

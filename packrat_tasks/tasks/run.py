@@ -1,0 +1,58 @@
+"""What doit is doing, which it does not tell an `uptodate` check or an action.
+
+Only doit's runner knows of `-a`, `-n` and `--continue`, and whether this is a run at all rather
+than `doit info`. It is found on the call stack, and only ever read.
+"""
+
+import sys
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any, NamedTuple
+
+from doit.runner import Runner
+
+
+class Run(NamedTuple):
+    always: bool
+    keeps_going: bool
+    has_failed: bool
+    processes: int
+    dispatcher: Any
+
+    def waiting(self) -> list[Any]:
+        """The tasks that this run means to reach, and has not yet."""
+        nodes, tasks = self.dispatcher.nodes, self.dispatcher.tasks
+        names = dict.fromkeys([*nodes, *self.dispatcher.selected_tasks])
+        return [tasks[n] for n in names if n not in nodes or nodes[n].run_status is None]
+
+
+def current_run() -> Run | None:
+    for frame in _callers():
+        if frame.f_code is Runner.run_all.__code__:
+            runner, dispatcher = frame.f_locals["self"], frame.f_locals["task_dispatcher"]
+            processes = getattr(runner, "num_process", 1)
+            failed = bool(runner.final_result)
+            return Run(runner.always_execute, runner.continue_, failed, processes, dispatcher)
+    return None
+
+
+def dodo_globals() -> dict[str, Any]:
+    """The globals of `dodo.py`, even if it left the calling to another module.
+
+    That is the module which doit is importing or, failing that, the nearest one outside Packrat.
+    """
+    modules: list[dict[str, Any]] = []
+    for frame in _callers():
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package == "doit" and modules:
+            return modules[-1]
+        if package not in ("doit", "importlib", "packrat_tasks"):
+            modules.append(frame.f_globals)
+    return modules[0] if modules else {}
+
+
+def _callers() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        yield frame
+        frame = frame.f_back

@@ -1,0 +1,75 @@
+"""The closing subtask, which removes the outputs of atlases that no longer exist.
+
+It waits for every other subtask, so it runs only when all atlases have been baked without failure.
+"""
+
+from typing import Any
+
+from packrat_tasks.errors import PackratError, fail_on
+from packrat_tasks.plan import Plan
+from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.sweep import orphans, sweep
+from packrat_tasks.tasks.common import (
+    UNCAPTURED,
+    DependsOnSiblings,
+    Task,
+    announce_removal,
+    failure,
+)
+from packrat_tasks.tasks.run import current_run
+
+
+def tidy_task(plan: Plan) -> dict[str, Any]:
+    return {
+        "name": "_tidy",
+        "doc": "remove the outputs of atlases that no longer exist",
+        "uptodate": [IsTidy(plan)],
+        "actions": [(tidy, [plan])],
+        "clean": [(clean_orphans, [plan])],
+        **UNCAPTURED,
+    }
+
+
+class IsTidy(DependsOnSiblings):
+    def __init__(self, plan: Plan) -> None:
+        tables = [family.recipe for family in plan.families]
+        super().__init__(recipe.name for recipe in plan.atlases + tables)
+        self._plan = plan
+        self._orphans: list[str] = []
+
+    def __repr__(self) -> str:
+        return f"outputs remain of {', '.join(self._orphans)}"
+
+    def __call__(self) -> bool:
+        if run := current_run():
+            Folder(self._plan.workspace).settle()
+        try:
+            self._orphans = orphans(self._plan.workspace, _live(self._plan))
+        except PackratError:
+            return True  # Another subtask reports it, and meanwhile nothing is removed.
+        # `doit --single` drops the wait, so a failure does not always keep this task from running.
+        return not self._orphans or bool(run and run.has_failed)
+
+
+def tidy(plan: Plan, task: Task) -> Any:
+    try:
+        announce_removal(task, plan.workspace, sweep(plan.workspace, _live(plan)), dry_run=False)
+    except PackratError as error:
+        return failure(error.problems)
+    return None
+
+
+def clean_orphans(plan: Plan, task: Task, dryrun: bool) -> Any:
+    try:
+        changes = sweep(plan.workspace, {recipe.name for recipe in plan.atlases}, dry_run=dryrun)
+    except PackratError as error:
+        return failure(error.problems)
+    announce_removal(task, plan.workspace, changes, dryrun)
+    return None
+
+
+def _live(plan: Plan) -> set[str]:
+    if any(family.recipe.after for family in plan.families):
+        plan = plan.refreshed()
+    fail_on(problem for family in plan.families for problem in family.problems)
+    return {recipe.name for recipe in plan.atlases}
