@@ -1,0 +1,1 @@
+"""Measurements of Packrat. Run each from the top of the repository with `python -m`."""

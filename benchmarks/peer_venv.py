@@ -1,0 +1,26 @@
+"""Virtual environments for other packers, kept in the temporary folder between runs."""
+
+import hashlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.process import BenchmarkError, measure
+
+
+def peer_python(*requirements: str) -> Path:
+    """A Python like this one with these packages, which pip installs on first use."""
+    home = Path(tempfile.gettempdir(), f"packrat-peers-{os.getuid()}")
+    home.mkdir(mode=0o700, exist_ok=True)
+    if home.lstat().st_uid != os.getuid():
+        raise BenchmarkError(f"{home} belongs to another user; set TMPDIR to a folder of yours")
+
+    venv = home / hashlib.sha256(repr((sys.version, requirements)).encode()).hexdigest()[:12]
+    python, finished = venv / "bin/python", venv / "installed"
+    if not (finished.exists() and python.exists()):
+        print(f"installing {', '.join(requirements)} in {venv}", file=sys.stderr)
+        measure([sys.executable, "-m", "venv", "--clear", venv], home)
+        measure([python, "-m", "pip", "install", *requirements], home)
+        finished.touch()
+    return python

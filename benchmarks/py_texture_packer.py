@@ -1,0 +1,50 @@
+"""PyTexturePacker as a yardstick. It has no cache, so every run of it is cold."""
+
+import json
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.peer_venv import peer_python
+from benchmarks.process import BenchmarkError, Cost, measure
+
+NAME = "PyTexturePacker"
+VERSION = "1.2.1"
+
+# The settings equal Packrat's in `bake.py` as far as they can: the peer's pages are always powers
+# of two, and it never lets equal sprites share a rectangle.
+_DRIVER = """\
+import sys
+from pathlib import Path
+
+from PyTexturePacker import Packer
+
+art, output = sys.argv[1:]
+suffixes = {".png", ".jpg", ".jpeg", ".bmp"}
+files = sorted(str(path) for path in Path(art).rglob("*") if path.suffix.lower() in suffixes)
+Packer.create(
+    max_width=2048,
+    max_height=2048,
+    shape_padding=2,
+    border_padding=0,
+    trim_mode=1,
+    enable_rotated=True,
+    atlas_format="json",
+).pack(files, "page%d", output, input_base_path=art)
+"""
+
+
+class PyTexturePacker:
+    def __init__(self) -> None:
+        # With our version of Pillow, a ratio compares packers and not releases of a codec.
+        self._python = peer_python(f"{NAME}=={VERSION}", f"pillow=={version('pillow')}")
+
+    def pack(self, art: Path, sources: int) -> Cost:
+        """Time a run, and refuse the figure unless it packed this many files."""
+        with tempfile.TemporaryDirectory(dir=art.parent) as folder:
+            output = Path(folder)
+            cost = measure([self._python, "-c", _DRIVER, art, output], output)
+            packed = sum(len(json.loads(p.read_bytes())["frames"]) for p in output.glob("*.json"))
+        if packed != sources:
+            raise BenchmarkError(f"it packed {packed} of the {sources} sources")
+        return cost

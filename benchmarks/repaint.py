@@ -1,0 +1,45 @@
+"""`python repaint.py FOLDER`: change a few pixels of one sprite, keeping its size and alpha.
+
+A script, so that decoding adds nothing to the memory of the process that measures.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+_PIXELS = 64
+_SUFFIXES = {".png", ".gif", ".webp", ".jpg", ".jpeg", ".bmp", ".tga", ".tif", ".tiff"}
+
+
+def repaint(path: Path) -> bool:
+    """Change the red of the first visible pixels, if this is a still that has any."""
+    with Image.open(path) as image:
+        if getattr(image, "is_animated", False):
+            return False
+        pixels = np.array(image.convert("RGBA"))
+    rows, columns = np.nonzero(pixels[..., 3])
+    if not rows.size:
+        return False
+    pixels[rows[:_PIXELS], columns[:_PIXELS], 0] ^= 0x80
+    painted = Image.fromarray(pixels)
+    (painted if pixels[..., 3].min() < 255 else painted.convert("RGB")).save(path)
+    return True
+
+
+def main(folder: Path) -> None:
+    """Take the middle sprite by name, or the next that will do."""
+    paths = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in _SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+    middle = len(paths) // 2
+    if not any(map(repaint, paths[middle:] + paths[:middle])):
+        sys.exit("there is no still image with a visible pixel to repaint")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
