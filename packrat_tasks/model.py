@@ -7,6 +7,8 @@ Paths use `/` on every system.
 import os
 from typing import Literal, NamedTuple
 
+from packrat_tasks.geometry import Rect
+
 Alpha = Literal["clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
 Numbered = Literal["animate", "index", "off"]
@@ -97,13 +99,6 @@ class Source(NamedTuple):
     name: str
     path: str  # from the config's folder
     digest: str
-
-
-class Rect(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
 
 
 class Cut(NamedTuple):

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from packrat_tasks.errors import BadArtError, PackratError, Problem, StaleLookError
-from packrat_tasks.model import Cut, Job, Reading, Rect, Source
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import Cut, Job, Reading, Source
 from packrat_tasks.sources.files import read_source
 from packrat_tasks.sources.images import decode_image
 from packrat_tasks.sources.trimming import Trimming, cut_out, picture_hash

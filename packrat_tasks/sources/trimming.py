@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from packrat_tasks.model import Rect, Trim
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import Trim
 from packrat_tasks.store.keys import digest
 
 _BLANK = Rect(0, 0, 1, 1)

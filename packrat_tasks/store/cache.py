@@ -22,7 +22,15 @@ _DATABASE = "cache-1.sqlite"
 _WAIT_SECONDS = 60
 _KEYS_PER_QUERY = 500
 _MOST_UNSAVED_BYTES = 16 << 20
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# Faults of the disk or of timing. Any other fault is damage, which takes many shapes.
+_NOT_DAMAGE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PERM,
+)
 
 Rows = list[tuple[Any, ...]]
 
@@ -139,7 +147,7 @@ class Cache:
                 self._close()
                 # Python's own complaints, such as text that is not UTF-8, carry no code.
                 code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-                if last_try or isinstance(error, OSError) or code not in _DAMAGE:
+                if last_try or isinstance(error, OSError) or code in _NOT_DAMAGE:
                     self._note_trouble(error)
                     break
                 self._start_afresh()

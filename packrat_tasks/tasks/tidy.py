@@ -40,18 +40,21 @@ class IsTidy(DependsOnSiblings):
     def __repr__(self) -> str:
         return f"outputs remain of {', '.join(self._orphans)}"
 
-    def __call__(self) -> bool:
+    def __call__(self, task: Task) -> bool:
         if run := current_run():
             Folder(self._plan.workspace).settle()
+            # `doit --single` drops the wait, so this task can be reached after a failure.
+            task.meta = {"after_failure": run.has_failed}
         try:
             self._orphans = orphans(self._plan.workspace, _live(self._plan))
         except PackratError:
             return True  # Another subtask reports it, and meanwhile nothing is removed.
-        # `doit --single` drops the wait, so a failure does not always keep this task from running.
-        return not self._orphans or bool(run and run.has_failed)
+        return not self._orphans
 
 
 def tidy(plan: Plan, task: Task) -> Any:
+    if task.meta and task.meta["after_failure"]:
+        return None
     try:
         announce_removal(task, plan.workspace, sweep(plan.workspace, _live(plan)), dry_run=False)
     except PackratError as error:

@@ -1,0 +1,229 @@
+"""Packrat among doit's commands and the user's own tasks."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from game import ATLAS, DODO, noise
+
+EACH = '[atlas.levels]\neach = "art/*"\n'
+RENDER = """
+import pathlib, shutil
+
+def render():
+    shutil.rmtree("art")
+    for name in pathlib.Path("wanted.txt").read_text().split():
+        pathlib.Path("art", name).mkdir(parents=True)
+        shutil.copy("seed.png", f"art/{name}/tile.png")
+
+def task_render():
+    return {"actions": [render], "file_dep": ["wanted.txt"]}
+"""
+USER_TASK = """
+from doit.tools import result_dep
+
+def task_ship():
+    return {{"actions": ["echo shipped >> shipped.txt"], {dependency}}}
+"""
+
+
+@pytest.fixture
+def levels(game):
+    game.configure(EACH)
+    for n, name in enumerate(["cave/a", "cave/deep/b", "forest/a", "moon/a"]):
+        game.draw(name, noise(n))
+    return game
+
+
+def test_each_makes_an_atlas_of_every_folder_or_file_of_art(levels):
+    levels.draw("title", noise(9))
+    levels.write("art/notes/todo.txt", "no art here")
+    levels.write("art/readme.txt", "nor here")
+    levels.configure(EACH + 'exclude = "moon"\n')
+    assert list(levels.doit().outcomes) == ["levels/cave", "levels/forest", "levels/title"]
+    assert levels.read("levels/cave").names == ["a", "deep/b"]
+    assert levels.read("levels/title").names == ["title"]
+
+
+def test_atlases_can_be_listed_and_chosen(levels):
+    listed = [line.split()[0] for line in levels.doit("list", "--all").output.splitlines()]
+    assert {"atlas", "atlas:levels/cave", "atlas:levels/forest"} <= set(listed)
+    assert levels.doit("atlas:levels/cave").outcomes == {"levels/cave": "baked"}
+    assert list(levels.doit("build/atlases/levels/moon.manifest.json").outcomes) == ["levels/moon"]
+    assert len(levels.doit("atlas:levels").outcomes) == 3
+
+
+def test_each_baked_atlas_prints_one_line(game):
+    game.draw("s", noise(1))
+    game.doit()
+    game.draw("t", noise(2))
+    (line,) = (line for line in game.doit().output.splitlines() if line.startswith("a: "))
+    pattern = r"a: baked \(added art/t.png\): 1 page of \d+x\d+, 94% full, \d+\.\d\d s"
+    assert re.fullmatch(pattern, line)
+    assert "a: " not in game.doit().output
+    assert "a: " not in game.doit("-a", "-v0").output
+
+
+def test_info_says_why_an_atlas_is_stale_and_changes_nothing(game):
+    game.draw("s", noise(1))
+    game.doit()
+    assert "up-to-date" in game.doit("info", "atlas:a").output
+    game.draw("s", noise(2))
+    game.set(padding=5)
+    (game.out / "a.json").unlink()
+    before, run = game.outputs(), game.doit("info", "atlas:a", fails=True)
+    assert "changed setting padding; changed art/s.png; missing output a.json" in run.output
+    assert (game.outputs(), run.lines) == (before, [])
+
+
+def test_losing_doits_database_costs_nothing(game):
+    game.draw("s", noise(1))
+    game.doit()
+    game.doit("forget", "--all")
+    line = game.doit()["a"]
+    assert (line["outcome"], line["decoded"], line["written"]) == ("up-to-date", 0, [])
+
+
+def test_clean_removes_our_outputs_and_keeps_the_rest(levels):
+    levels.doit()
+    levels.write("build/atlases/levels/mine.png", "the user's")
+    shutil.rmtree(levels.art / "moon")
+    before = levels.outputs()
+    told = levels.doit("clean", "--dry-run").output
+    assert all(f"would remove build/atlases/{n}" in told for n in before if "mine" not in n)
+    assert levels.outputs() == before
+    levels.doit("clean")
+    assert levels.outputs() == {"levels/mine.png": b"the user's"}
+    assert set(levels.doit().outcomes.values()) == {"restored"}
+
+
+def test_clean_before_any_build_makes_nothing(game):
+    game.draw("s", noise(1))
+    game.doit("clean")
+    assert not (game.root / "build").exists()
+
+
+@pytest.mark.parametrize("how", ["fork", "spawn", "thread"])
+def test_parallel_runs_give_the_same_bytes(levels, how):
+    if how != "thread":
+        start = f"import multiprocessing\nmultiprocessing.set_start_method({how!r}, force=True)\n"
+        levels.write("dodo.py", start + DODO)
+    args = ["-n", "3", "-P", "thread" if how == "thread" else "process"]
+    run = levels.shell(*args)
+    assert len(run.lines) == run.output.count(": baked (") == 3
+    levels.draw("moon/a", noise(50))
+    shutil.rmtree(levels.art / "cave")
+    assert levels.shell(*args).outcomes == {"levels/forest": "up-to-date", "levels/moon": "baked"}
+    assert set(levels.shell("-a", *args).outcomes.values()) == {"baked"}
+    levels.write("dodo.py", DODO)
+    levels.assert_equals_clean_build()
+    levels.write("art/moon/a.png", "junk")
+    assert len(levels.shell(*args, fails=True).errors) == 1
+
+
+def test_continue_bakes_the_sound_atlases(levels):
+    levels.write("art/cave/a.png", "junk")
+    outcomes = levels.doit("--continue", fails=True).outcomes
+    assert outcomes == {"levels/cave": "failed", "levels/forest": "baked", "levels/moon": "baked"}
+
+
+@pytest.mark.parametrize(
+    "dependency",
+    [
+        '"file_dep": ["build/atlases/levels/cave.manifest.json"]',
+        '"uptodate": [result_dep("atlas:levels/cave")]',
+        '"calc_dep": ["atlas:levels/cave"]',
+    ],
+)
+def test_a_users_task_reruns_only_when_its_atlas_changed(levels, dependency):
+    levels.write("dodo.py", DODO + USER_TASK.format(dependency=dependency))
+
+    def shipments(*args):
+        levels.doit(*args)
+        return (levels.root / "shipped.txt").read_text().count("shipped")
+
+    assert shipments("ship") == 1
+    levels.draw("forest/a", noise(60))
+    levels.draw("cave/a", noise(0), compress_level=0)
+    assert shipments() == 1
+    shutil.rmtree(levels.out)
+    assert shipments() == 1
+    levels.draw("cave/a", noise(61))
+    assert shipments("ship") == 2
+
+
+@pytest.mark.parametrize("task", ["atlas", "atlas:levels"])
+def test_a_users_task_can_follow_many_atlases(levels, task):
+    dependency = f'"uptodate": [result_dep("{task}")]'
+    levels.write("dodo.py", DODO + USER_TASK.format(dependency=dependency))
+    for seed, count in ((70, 1), (70, 1), (71, 2)):
+        levels.draw("moon/a", noise(seed))
+        levels.doit("ship")
+        assert (levels.root / "shipped.txt").read_text().count("shipped") == count
+
+
+@pytest.fixture
+def rendered(game):
+    game.draw("../seed", noise(1))
+    game.write("dodo.py", DODO + RENDER)
+    game.write("wanted.txt", "cave forest")
+    return game
+
+
+def test_after_makes_the_sources_first(rendered):
+    rendered.configure(ATLAS + 'after = ["render"]\n')
+    rendered.doit("atlas:a")
+    assert rendered.read().names == ["cave/tile", "forest/tile"]
+
+
+@pytest.mark.parametrize("args", [[], ["-n", "2"]])
+def test_atlases_that_after_makes_or_removes_are_handled_in_the_same_run(rendered, args):
+    rendered.configure(EACH + 'after = "render"\n')
+    assert rendered.shell(*args).outcomes == {"levels/cave": "baked", "levels/forest": "baked"}
+    assert set(rendered.shell(*args).outcomes.values()) == {"up-to-date"}
+    rendered.write("wanted.txt", "forest moon")
+    assert rendered.shell(*args).outcomes == {"levels/forest": "up-to-date", "levels/moon": "baked"}
+    assert {name.split(".")[0] for name in rendered.outputs()} == {"levels/forest", "levels/moon"}
+    rendered.write("wanted.txt", "moon moon_1")
+    assert "could write the same file" in rendered.shell(*args, fails=True).errors[0]
+    assert "levels/forest.png" in rendered.outputs()
+
+
+def test_the_config_is_found_beside_dodo_from_anywhere(game, tmp_path):
+    game.draw("s", noise(1))
+    game.write("helper.d/packing.py", DODO)
+    (tmp_path / "elsewhere").mkdir()
+    path = f"import sys; sys.path.append({str(game.root / 'helper.d')!r})"
+    game.write("dodo.py", f"{path}\nfrom packing import task_atlas\n")
+    game.shell("--dir", str(tmp_path / "elsewhere"))
+    assert game.read().names == ["s"]
+
+
+def test_paths_count_from_another_config_file(game):
+    game.draw("../assets/art/s", noise(1))
+    game.write("assets/sprites.toml", ATLAS)
+    game.write("dodo.py", DODO.replace("atlas_tasks()", 'atlas_tasks("assets/sprites.toml")'))
+    game.doit()
+    manifest = (game.root / "assets/build/atlases/a.manifest.json").read_text()
+    assert '"config": "assets/sprites.toml"' in manifest
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("patience", "shown"), [(0, True), (60, False)])
+def test_a_terminal_gets_a_progress_bar_when_work_is_long(game, patience, shown):
+    game.draw("s", noise(1))
+    hurry = f"from packrat_tasks import console\nconsole._PATIENCE_SECONDS = {patience}\n"
+    game.write("dodo.py", hurry + DODO)
+    screen, terminal = os.openpty()
+    command, env = [sys.executable, "-m", "doit"], game.environment(TERM="xterm")
+    subprocess.run(command, cwd=game.root, env=env, stdout=terminal, stderr=terminal, check=True)
+    os.set_blocking(screen, False)
+    text = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "a: baked" in text
+    assert ("encoding a.png" in text) == shown
+    assert "encoding" not in game.shell("-a").output

@@ -1,0 +1,119 @@
+"""The json-array and c formats, the latter through real compilers."""
+
+import json
+import subprocess
+
+import pytest
+from game import flat, margin, noise
+from PIL import Image
+
+STRICT = ["-pedantic", "-Wall", "-Wextra", "-Werror", "-Wunused-const-variable"]
+COMPILERS = [("gcc", "c99"), ("g++", "c++11"), ("clang", "c99"), ("clang++", "c++17")]
+ODD_NAMES = [
+    'q"uote',
+    "back\\slash",
+    "tri??!graph",
+    "\u00e9a",
+    "new\nline",
+    "%s{0}",
+    "x*/y",
+    "\x7f1",
+]
+PRINT_PAGE = r"""
+printf("%s %u %u\n", SHEET_image, (unsigned)SHEET_width, (unsigned)SHEET_height);
+for (size_t i = 0; i < SHEET_frame_count; i++) {
+    const PackratFrame *f = &SHEET_frames[i];
+    for (const char *c = f->name; *c; c++) printf("%02x", (unsigned char)*c);
+    printf(" %u %u %u %u %u %u %d %d %d %d\n", f->x, f->y, f->width, f->height, f->original_width,
+           f->original_height, f->offset_x, f->offset_y, f->index, f->rotated);
+}"""
+
+
+def compile_and_run(game, compiler, standard, headers, sheets):
+    """The lines that a program prints of those sheets, or None if it does not compile."""
+    includes = "".join(f'#include "{header}"\n' for header in headers)
+    body = "".join(PRINT_PAGE.replace("SHEET", sheet) for sheet in sheets)
+    source = game.write("main.c", f"{includes}#include <stdio.h>\nint main(void) {{{body}\n}}\n")
+    language = standard.rstrip("0123456789")
+    flags = ["-x", language, f"-std={standard}", *STRICT, f"-I{game.out}"]
+    if subprocess.run([compiler, *flags, source, "-o", game.root / "main"]).returncode:
+        return None
+    return subprocess.check_output([game.root / "main"], text=True).splitlines()
+
+
+def draw_turned_hero(game, **settings):
+    game.draw("hero", margin(noise(1, 10, 6), left=2, top=1, right=4, bottom=5))
+    game.bake(rotate=True, max_size=[10, 14], border=2, **settings)
+
+
+def test_json_array_has_exactly_these_keys_in_this_order(game):
+    draw_turned_hero(game)
+    frame = {
+        "filename": "hero",
+        "frame": {"x": 2, "y": 2, "w": 10, "h": 6},
+        "rotated": True,
+        "trimmed": True,
+        "spriteSourceSize": {"x": 2, "y": 1, "w": 10, "h": 6},
+        "sourceSize": {"w": 16, "h": 12},
+    }
+    meta = {
+        "app": "https://www.codeandweb.com/texturepacker",
+        "version": "1.0",
+        "image": "a.png",
+        "format": "RGBA8888",
+        "size": {"w": 10, "h": 14},
+        "scale": "1",
+    }
+    assert json.dumps(game.read().sheets) == json.dumps([{"frames": [frame], "meta": meta}])
+
+
+def test_c_gives_the_rectangle_as_it_lies_and_the_offset_from_the_bottom(game, program):
+    draw_turned_hero(game, formats=["json-array", "c"])
+    lines = compile_and_run(game, program("gcc"), "c99", ["a.h"], ["packrat_sheet_1"])
+    assert lines == ["a.png 10 14", f"{b'hero'.hex()} 2 2 6 10 16 12 2 5 -1 1"]
+
+
+def test_c_keeps_name_and_index_apart(game, program):
+    frames = [Image.fromarray(flat((n, 0, 0, 255))) for n in range(2)]
+    game.draw("spin", frames[0], save_all=True, append_images=frames[1:])
+    game.bake(formats=["json-array", "c"])
+    lines = compile_and_run(game, program("gcc"), "c99", ["a.h"], ["packrat_sheet_1"])
+    rows = [line.split() for line in lines[1:]]
+    assert [(row[0], row[-2]) for row in rows] == [(b"spin".hex(), "0"), (b"spin".hex(), "1")]
+
+
+@pytest.mark.parametrize(("compiler", "standard"), COMPILERS)
+def test_headers_compile_together_whatever_the_sprites_are_called(
+    game, program, compiler, standard
+):
+    for n, name in enumerate(ODD_NAMES):
+        game.draw(f"{name}.png", noise(n))
+    game.configure(
+        '[atlas.a]\nsources = "art"\nmax_size = 34\nformats = ["c", "json-array"]\n'
+        '[atlas."sub/b"]\nsources = "art"\nformats = [{ format = "c", prefix = "unused" }]\n'
+    )
+    game.doit()
+    headers, sheets = ["a_1.h", "a_2.h", "a_1.h", "sub/b.h"], ["packrat_sheet_1", "packrat_sheet_2"]
+    lines = compile_and_run(game, program(compiler), standard, headers, sheets)
+    names = [bytes.fromhex(line.split()[0]).decode() for line in lines if ".png" not in line]
+    assert sorted(names) == sorted(ODD_NAMES) == sorted(game.read().names)
+
+
+def test_two_atlases_with_one_prefix_do_not_compile_together(game, program):
+    game.draw("s", noise(1))
+    game.configure(
+        '[defaults]\nformats = "c"\n[atlas.a]\nsources="art"\n[atlas.b]\nsources="art"\n'
+    )
+    game.doit()
+    assert compile_and_run(game, program("gcc"), "c99", ["b.h"], []) == []
+    assert compile_and_run(game, program("gcc"), "c99", ["a.h", "b.h"], []) is None
+
+
+def test_a_suffix_renames_descriptors_and_images_are_found_beside_them(game):
+    game.draw("s", noise(1))
+    formats = '["json-array", { format = "json-array", suffix = "-tp.txt" }]'
+    game.configure(f'[atlas."deep/a"]\nsources = "art"\nformats = {formats}\n')
+    game.doit()
+    outputs = game.outputs()
+    assert outputs["deep/a-tp.txt"] == outputs["deep/a.json"]
+    assert json.loads(outputs["deep/a.json"])["meta"]["image"] == "a.png"

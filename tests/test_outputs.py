@@ -1,0 +1,306 @@
+"""Ownership, repair, removal, write order and locking."""
+
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from itertools import count
+
+import pytest
+from game import ATLAS, DODO, noise
+from xxhash import xxh3_128_hexdigest
+
+from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.lock import locked
+
+DIE_AT_STEP = """
+import itertools, os
+steps = itertools.count(1)
+
+def mortal(function):
+    def call(path, *args):
+        if "atlases" in str(path) and next(steps) == int(os.environ.get("DIE_AT", 0)):
+            os._exit(9)
+        return function(path, *args)
+    return call
+
+os.replace, os.remove = mortal(os.replace), mortal(os.remove)
+"""
+
+
+@pytest.fixture
+def baked(game):
+    for n in range(4):
+        game.draw(f"s{n}x", noise(n, 30, 30))
+    game.doit()
+    return game
+
+
+def forget_everything(game):
+    shutil.rmtree(game.root / ".packrat")
+
+
+def rescued(game):
+    return [path.read_bytes() for path in (game.root / ".packrat").glob("rescued/**/*.*")]
+
+
+def test_the_manifest_lists_every_file_on_a_line_of_its_own(baked):
+    outputs = baked.outputs()
+    text = outputs.pop("a.manifest.json").decode()
+    files = [
+        {"path": name, "size": len(outputs[name]), "xxh128": xxh3_128_hexdigest(outputs[name])}
+        for name in ("a.png", "a.json")
+    ]
+    assert json.loads(text) == {
+        "version": 1,
+        "atlas": "a",
+        "config": "packrat.toml",
+        "files": files,
+    }
+    assert sum('"path"' in line for line in text.splitlines()) == len(outputs)
+
+
+def test_page_names_follow_their_count_with_a_warning(baked):
+    baked.set(max_size=[62, 30])
+    (warning,) = baked.doit().warnings
+    assert "a.png: is now a_1.png" in warning
+    assert "number_pages" in warning
+    assert set(baked.outputs()) == {"a_1.png", "a_1.json", "a_2.png", "a_2.json", "a.manifest.json"}
+    baked.set(number_pages=True)
+    assert not baked.doit().warnings
+    assert set(baked.outputs()) == {"a_1.png", "a_1.json", "a.manifest.json"}
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.json", "a.manifest.json"])
+def test_an_edited_output_is_rescued_and_repaired(baked, name):
+    before = baked.outputs()
+    (baked.out / name).write_bytes(b"an afternoon's work")
+    run = baked.doit()
+    assert f"{name}: this output was edited, and the edit is kept as .packrat/" in run.warnings[0]
+    assert run["a"]["written"] == [name]
+    assert (baked.outputs(), rescued(baked)) == (before, [b"an afternoon's work"])
+
+
+def test_an_edited_output_is_rescued_before_it_is_cleaned(baked):
+    (baked.out / "a.png").write_bytes(b"edited")
+    baked.doit("clean")
+    assert (baked.outputs(), rescued(baked)) == ({}, [b"edited"])
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.json", "a.manifest.json"])
+def test_a_file_that_is_not_ours_is_an_error_and_is_kept(game, name):
+    game.draw("s", noise(1))
+    game.write(f"build/atlases/{name}", '{"version": 1}')
+    (error,) = game.doit(fails=True).errors
+    assert f"build/atlases/{name}: Packrat did not write this file" in error
+    game.doit("clean")
+    assert game.outputs() == {name: b'{"version": 1}'}
+
+
+def test_a_file_that_holds_the_bytes_due_is_adopted(baked):
+    forget_everything(baked)
+    (baked.out / "a.manifest.json").unlink()
+    assert baked.doit()["a"]["written"] == ["a.manifest.json"]
+
+
+@pytest.mark.parametrize("lost", ["the cache", "the manifest"])
+def test_either_the_manifest_or_the_record_proves_ownership(baked, lost):
+    forget_everything(baked) if lost == "the cache" else (baked.out / "a.manifest.json").unlink()
+    baked.set(number_pages=True)
+    assert not baked.doit().warnings
+    baked.assert_equals_clean_build()
+
+
+def test_a_source_is_never_overwritten_even_if_a_manifest_lists_it(baked):
+    page = (baked.out / "a.png").read_bytes()
+    baked.configure('[atlas.a]\nsources = ["art", "build/atlases/a.png"]\n')
+    (error,) = baked.doit(fails=True).errors
+    assert "a.png: this source stands where atlas a must write" in error
+    assert (baked.out / "a.png").read_bytes() == page
+
+
+def test_the_output_folder_cannot_be_the_art_folder(game):
+    source = game.draw("a", noise(1)).read_bytes()
+    game.configure('output = "art"\n' + ATLAS)
+    (error,) = game.doit(fails=True).errors
+    assert "art: this is the `output` folder too" in error
+    assert (game.art / "a.png").read_bytes() == source
+
+
+def test_crlf_from_a_checkout_is_still_current(baked):
+    for name in ("a.json", "a.manifest.json"):
+        (baked.out / name).write_bytes((baked.out / name).read_bytes().replace(b"\n", b"\r\n"))
+    assert baked.doit()["a"]["outcome"] == "up-to-date"
+    forget_everything(baked)
+    run = baked.doit()
+    assert (run["a"]["written"], run.warnings) == ([], [])
+
+
+def test_both_sides_of_a_merge_conflict_are_ours(baked, tmp_path, program):
+    branch = baked.checkout(tmp_path / "branch")
+    branch.bake(max_size=30)
+    (tmp_path / "base").write_text("")
+    ours, theirs = baked.out / "a.manifest.json", branch.out / "a.manifest.json"
+    subprocess.run([program("git"), "merge-file", ours, tmp_path / "base", theirs])
+    assert "<<<<<<<" in ours.read_text()
+    shutil.copytree(
+        branch.out, baked.out, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.manifest.*")
+    )
+    forget_everything(baked)
+    baked.doit()
+    baked.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize("path", ["../../precious.txt", "{root}/precious.txt", "up/precious.txt"])
+def test_a_manifest_cannot_claim_a_path_outside_the_output(baked, path):
+    precious = baked.write("precious.txt", baked.outputs()["a.json"])
+    (baked.out / "up").symlink_to(baked.root)
+    manifest = baked.out / "a.manifest.json"
+    claim = manifest.read_text().replace("a.json", path.format(root=baked.root))
+    for command in ("run", "clean"):
+        manifest.write_text(claim)
+        baked.doit(command)
+        assert precious.exists()
+
+
+def test_a_manifest_from_a_newer_version_is_left_alone(baked):
+    manifest = baked.out / "a.manifest.json"
+    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
+    before = baked.outputs()
+    assert "Upgrade Packrat" in baked.doit(fails=True).errors[0]
+    assert baked.outputs() == before
+
+
+def test_a_vanished_atlas_is_removed_only_by_a_whole_and_sound_run(baked):
+    baked.configure('[atlas.b]\nsources = "art"\n[atlas.c]\nsources = "more"\n')
+    baked.doit("atlas:b")
+    baked.doit("--continue", fails=True)
+    baked.doit("--continue", "--single", "atlas", fails=True)
+    baked.doit("--continue", "--single", "--always-execute", "atlas", fails=True)
+    assert "a.png" in baked.outputs()
+    baked.draw("../more/s", noise(1))
+    forget_everything(baked)
+    assert "removed build/atlases/a.png" in baked.doit().output
+    baked.assert_equals_clean_build()
+
+
+def test_empty_folders_go_with_their_atlas(game):
+    game.draw("s", noise(1))
+    game.configure('[atlas."deep/er/a"]\nsources = "art"\n')
+    game.doit()
+    game.bake()
+    assert not (game.out / "deep").exists()
+
+
+@pytest.mark.parametrize(
+    "second", ['atlas_tasks("other.toml")', 'atlas_tasks(Project([Atlas("b", "art")]))']
+)
+def test_configs_that_share_an_output_leave_each_other_alone(game, second):
+    game.draw("s", noise(1))
+    game.write("other.toml", '[atlas.b]\nsources = "art"\n')
+    first = 'task_atlas = atlas_tasks(Project([Atlas("a", "art")]))'
+    game.write("dodo.py", f"from packrat_tasks import *\n{first}\ntask_more = {second}\n")
+    game.doit()
+    assert game.doit().outcomes == {"a": "up-to-date", "b": "up-to-date"}
+
+
+def test_an_atlas_that_moved_to_another_config_is_not_removed_by_the_first(baked):
+    baked.write("other.toml", ATLAS)
+    baked.configure('[atlas.b]\nsources = "art"\n')
+    baked.write("dodo.py", DODO + 'task_more = atlas_tasks("other.toml")\n')
+    assert "was baked by packrat.toml" in baked.doit("more").warnings[0]
+    baked.doit("atlas")
+    assert baked.doit().outcomes == {"a": "up-to-date", "b": "up-to-date"}
+
+
+def test_a_path_can_pass_from_one_atlas_to_another(baked):
+    baked.bake(max_size=30)
+    baked.configure('[atlas.a_1]\nsources = "art"\n')
+    assert not baked.doit().warnings
+    baked.assert_equals_clean_build()
+
+
+def test_a_rename_in_letter_case_spares_what_is_the_same_file(baked):
+    """Hard links stand in for a disk that ignores case."""
+    os.link(baked.out / "a.png", baked.out / "A.png")
+    baked.configure('[atlas.A]\nsources = "art"\n')
+    baked.doit()
+    assert set(baked.outputs()) == {"A.png", "a.png", "A.json", "A.manifest.json"}
+
+
+def test_pages_come_before_descriptors_and_the_manifest_last(baked, monkeypatch):
+    steps, publish, remove = [], Folder.publish, Folder.remove
+    monkeypatch.setattr(Folder, "publish", lambda *a: steps.append(a[2]) or publish(*a))
+    monkeypatch.setattr(Folder, "remove", lambda *a: steps.append(f"-{a[1]}") or remove(*a))
+    baked.bake(max_size=[62, 30])
+    assert steps == [
+        *("a.manifest.journal", "a_1.png", "a_2.png", "a_1.json", "a_2.json"),
+        *("-a.json", "-a.png", "a.manifest.json", "-a.manifest.journal"),
+    ]
+
+
+def test_a_full_disk_is_one_error_and_changes_nothing(baked, monkeypatch):
+    before, calls, stage = baked.outputs(), count(), Folder.stage
+
+    def stage_until_full(folder, data):
+        if next(calls) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return stage(folder, data)
+
+    monkeypatch.setattr(Folder, "stage", stage_until_full)
+    baked.set(padding=9)
+    (error,) = baked.doit(fails=True).errors
+    assert "cannot be written (No space left on device)" in error
+    assert baked.outputs() == before
+
+
+@pytest.mark.parametrize("afterwards", ["undo", "edit", "rename"])
+def test_a_build_killed_at_any_step_is_mended_by_the_next(baked, tmp_path, afterwards):
+    for step in count(1):
+        game = baked.checkout(tmp_path / f"step{step}", "build", ".packrat")
+        game.write("dodo.py", DIE_AT_STEP + DODO)
+        game.set(max_size=[62, 30])
+        if game.shell(fails=None, DIE_AT=str(step)).status == 0:
+            break
+        game.write("dodo.py", DODO)
+        for path in game.root.glob(".doit.db*"):
+            path.unlink()
+        game.configure(ATLAS.replace(".a]", ".b]") if afterwards == "rename" else ATLAS)
+        if afterwards == "edit":
+            forget_everything(game)
+            game.draw("s0x", noise(50))
+        game.doit()
+        assert not rescued(game)
+        game.assert_equals_clean_build()
+        assert not list(game.out.glob(".*"))
+    assert step == 11
+
+
+def start_doit(game, name):
+    """A second doit, with a database of its own because doit's cannot be shared."""
+    command = [sys.executable, "-m", "doit", "--db-file", f".doit.db-{name}"]
+    return subprocess.Popen(command, cwd=game.root, env=game.environment())
+
+
+def test_a_second_process_waits_and_then_looks_again(baked):
+    before = baked.outputs()
+    with locked(str(baked.out / ".packrat-lock")):
+        baked.draw("s0x", noise(8))
+        process = start_doit(baked, "second")
+        time.sleep(1)
+        assert (process.poll(), baked.outputs()) == (None, before | {".packrat-lock": b""})
+        baked.draw("s0x", noise(9))
+    assert process.wait(60) == 0
+    baked.assert_equals_clean_build()
+
+
+def test_three_builds_at_once_all_succeed(game):
+    game.configure('[atlas.a]\neach = "art/*"\nmax_size = 40\n')
+    for n in range(60):
+        game.draw(f"set{n % 6}x/s{n}x", noise(n))
+    processes = [start_doit(game, n) for n in range(3)]
+    assert [process.wait(60) for process in processes] == [0, 0, 0]
+    game.assert_equals_clean_build()

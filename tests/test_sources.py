@@ -1,0 +1,183 @@
+"""Which files are found, and what their frames are called."""
+
+import os
+
+import numpy as np
+import pytest
+from game import ATLAS, flat, noise
+from PIL import Image
+
+from packrat_tasks import globs
+
+
+def draw_all(game, *names):
+    for n, name in enumerate(names):
+        game.draw(name, noise(n, 4, 4))
+
+
+def animation(game, name, count=3, **options):
+    frames = [Image.fromarray(flat((60 * n, 255, 0, 255))) for n in range(count)]
+    game.draw(name, frames[0], save_all=True, append_images=frames[1:], **options)
+
+
+@pytest.mark.parametrize(
+    ("sources", "names"),
+    [
+        ('"art"', ["a", "ui/b", "ui/deep/c", "ui[old]/d"]),
+        ('"./art/ui/"', ["b", "deep/c"]),
+        ("'art\\ui'", ["b", "deep/c"]),
+        ('"art/ui/deep/c.png"', ["c"]),
+        ('"art/*.png"', ["a"]),
+        ('"art/**/*.png"', ["a", "ui/b", "ui/deep/c", "ui[old]/d"]),
+        ('"art/u?/*.png"', ["ui/b"]),
+        ('"art/*/deep"', ["ui/deep/c"]),
+        ('"art/ui[old]"', ["d"]),
+        ('"art/ui[old]/*.png"', ["d"]),
+        ('["art/ui", "art/ui/*.png", "art/a.png"]', ["a", "b", "deep/c"]),
+        ('"../game/art/ui"', ["b", "deep/c"]),
+    ],
+)
+def test_names_count_from_what_was_listed(game, sources, names):
+    draw_all(game, "a", "ui/b", "ui/deep/c", "ui[old]/d")
+    game.configure(f"[atlas.a]\nsources = {sources}\n")
+    game.doit()
+    assert game.read().names == names
+
+
+def test_art_outside_the_project_can_be_listed_by_absolute_path(game, tmp_path):
+    draw_all(game, "a")
+    game.art.rename(tmp_path / "library")
+    game.configure(f"[atlas.a]\nsources = ['{tmp_path}/library/*.png']\n")
+    game.doit()
+    assert game.read().names == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("exclude", "names"),
+    [
+        ("draft_*", ["Draft_c", "ui/ok", "ui/wip/x", "wip/y"]),
+        ("**/draft_*", ["Draft_c", "ui/ok", "ui/wip/x", "wip/y"]),
+        ("wip", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok"]),
+        ("wip/", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok"]),
+        ("art/wip", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok", "ui/wip/x"]),
+        ("art/*.png", ["ui/draft_b", "ui/ok", "ui/wip/x", "wip/y"]),
+        ("art/ui/**", ["Draft_c", "draft_a", "wip/y"]),
+    ],
+)
+def test_exclude(game, exclude, names):
+    draw_all(game, "Draft_c", "draft_a", "ui/draft_b", "ui/ok", "ui/wip/x", "wip/y")
+    assert game.bake(exclude=[exclude]).names == names
+
+
+@pytest.mark.parametrize(
+    ("pattern", "matched", "unmatched"),
+    [
+        ("*.png", "a.png", "a.PNG"),
+        ("a*", "ab", "a/b"),
+        ("a/**/z", "a/z", "az"),
+        ("a**z", "a/b/z", "a/b"),
+        ("[a-c]x", "bx", "dx"),
+        ("[!a]x", "bx", "ax"),
+        ("a[!b]c", "axc", "a/c"),
+        ("[z-a]", "[z-a]", "m"),
+        ("a[", "a[", "a"),
+        ("a[]b", "a[]b", "ab"),
+        ("(a|b).+", "(a|b).+", "a.+"),
+        ("e\u0301*", "\u00e9x", "ex"),
+    ],
+)
+def test_globs(pattern, matched, unmatched):
+    assert globs.matcher([pattern]).match(matched)
+    assert not globs.matcher([pattern]).match(unmatched)
+
+
+def test_every_image_type_is_found_in_any_letter_case(game):
+    kinds = {"PNG": "png", "apng": "png", "Gif": "gif", "webp": "webp", "JPG": "jpeg"}
+    kinds |= {"jpeg": "jpeg", "bmp": "bmp", "tga": "tga", "tif": "tiff", "TIFF": "tiff"}
+    for extension, kind in kinds.items():
+        picture = Image.new("RGB", (8, 8), (128, 128, 128))
+        game.draw(f"as-{extension}.{extension}", picture, format=kind, lossless=True)
+    baked = game.bake()
+    assert len(baked.names) == len(kinds)
+    assert all((baked[name] == (128, 128, 128, 255)).all() for name in baked.names)
+
+
+def test_scratch_files_the_output_and_the_cache_are_not_art(game):
+    draw_all(game, "ok", ".hidden/x", ".ok.png", "._ok.png", "~$ok.png")
+    for name in ("ok.png~", "ok.png.tmp", "notes.txt", "png"):
+        game.write(f"art/{name}", "junk")
+    game.configure('output = "art/out"\ncache = "art/cache"\n' + ATLAS)
+    game.out = game.art / "out"
+    game.doit()
+    game.draw("cache/rescued/old", noise(1))
+    assert game.doit()["a"]["outcome"] == "up-to-date"
+    assert game.read().names == ["ok"]
+
+
+def test_art_in_a_format_that_cannot_be_read_gets_a_warning(game):
+    draw_all(game, "ok")
+    game.doit()
+    game.write("art/hero.PSD", "8BPS")
+    (warning,) = game.doit().warnings
+    assert "art/hero.PSD: skipped" in warning
+    game.set(exclude="*.PSD")
+    assert not game.doit().warnings
+
+
+def test_links_are_followed_without_looping(game):
+    draw_all(game, "real/a", "../library/b")
+    (game.art / "linked").symlink_to("../library")
+    (game.art / "c.png").symlink_to("../library/b.png")
+    (game.art / "real/up").symlink_to("..")
+    (game.root / "library/back").symlink_to("../art")
+    (game.art / "self").symlink_to("self")
+    assert game.bake().names == ["c", "linked/b", "real/a"]
+    game.draw("../library/b", noise(9))
+    assert np.array_equal(game.bake()["c"], noise(9))
+
+
+def test_frames_come_in_natural_order_with_composed_names(game):
+    draw_all(game, "s10", "s2", "s02", "e\u0301", "a.b.png", "dir/s1")
+    assert game.bake().names == ["a.b", "dir/s1", "s02", "s2", "s10", "\u00e9"]
+
+
+def test_extensions_can_be_kept(game):
+    draw_all(game, "a.png", "a.tga", "walk_1", "walk_2")
+    assert game.bake(keep_extension=True).names == ["a.png", "a.tga", "walk_1.png", "walk_2.png"]
+
+
+@pytest.mark.parametrize("name", ["spin.gif", "spin.png", "spin.webp"])
+def test_an_animated_file_gives_indexed_frames(game, name):
+    animation(game, name, lossless=True)
+    baked = game.bake()
+    assert baked.names == ["spin_0000", "spin_0001", "spin_0002"]
+    assert [baked[name][0, 0, 0] for name in baked.names] == [0, 60, 120]
+
+
+@pytest.mark.parametrize(
+    ("numbered", "names"),
+    [
+        ("animate", ["image__000", "image__001", "tile_16", "walk2", "walk10"]),
+        ("off", ["image__000", "image__001", "tile_16", "walk2", "walk10"]),
+        ("index", ["image__0000", "image__0001", "tile_16", "walk_0000", "walk_0001"]),
+    ],
+)
+def test_numbered_runs(game, numbered, names):
+    draw_all(game, "image__000", "image__001", "tile_16", "walk2", "walk10")
+    baked = game.bake(numbered=numbered)
+    assert baked.names == names
+    assert np.array_equal(baked[names[-1]], noise(4, 4, 4))
+
+
+def test_a_run_of_bare_numbers_is_named_by_its_folder_or_its_atlas(game):
+    draw_all(game, "1", "2", "run/1", "run/2")
+    assert game.bake(numbered="index").names == ["a_0000", "a_0001", "run_0000", "run_0001"]
+
+
+def test_names_that_differ_only_in_case_get_a_warning(game):
+    draw_all(game, "Hero", "hero")
+    if len(os.listdir(game.art)) == 1:
+        pytest.skip("needs a disk that tells letter cases apart")
+    (warning,) = game.doit().warnings
+    assert "art/Hero.png" in warning
+    assert "art/hero.png" in warning
