@@ -1,47 +1,39 @@
-"""Searches within one page."""
+"""The three questions that the rest of the search asks about one page."""
 
-from collections import Counter
-from collections.abc import Iterator
-from math import isqrt
-
-from packrat_tasks.layout.page_size import largest_extent, page_size
+from packrat_tasks.layout.contest import Contest
+from packrat_tasks.layout.goals import FullestPage, Goal, SmallestPage
+from packrat_tasks.layout.methods import budget, heats
+from packrat_tasks.layout.page_size import largest_extent
 from packrat_tasks.layout.records import Rules
 from packrat_tasks.layout.sheet import Sheet, Stock, area_of
-from packrat_tasks.layout.skyline import Skyline
-
-
-def _placers(stock: Stock) -> Iterator[Skyline]:
-    poses = [(size.width, size.height, size) for size in stock]
-    poses += [(size.height, size.width, size) for size in stock if size.may_turn]
-    yield Skyline(stock, sorted(poses, reverse=True), 1)
-    yield Skyline(stock, sorted(poses, key=lambda p: (p[1], p), reverse=True), 1)
 
 
 def fit(stock: Stock, rules: Rules, thorough: bool) -> Sheet | None:
-    """All of the stock on one page, if a way is found."""
-    sheet = fill(stock, rules, 1.0)
-    return sheet if sheet.area == area_of(stock) else None
+    """All of a stock on one page, or None if no way is found.
 
-
-def fill(stock: Stock, rules: Rules, share: float) -> Sheet:
-    """As much of the stock as goes on one page."""
+    A thorough answer depends on the stock and the rules alone. So a group that would make a
+    one-page atlas by itself is also found to fit in a larger atlas.
+    """
     width, height = largest_extent(rules)
-    sheets = (placer.fill(width, height, width * height) for placer in _placers(stock))
-    return max(sheets, key=lambda sheet: sheet.area)
+    area = area_of(stock)
+    if area > width * height:
+        return None
+    sheet = fill(stock, rules, budget(area, rules) // 2 if thorough else 0)
+    return sheet if sheet.area == area else None
 
 
-def shrink(sheet: Sheet, rules: Rules, share: float) -> Sheet:
-    """The same rectangles on the smallest page found."""
+def fill(stock: Stock, rules: Rules, steps: int, seed: int = 0) -> Sheet:
+    """As much of a stock as goes on one page, which is at least one rectangle."""
+    return _pursue(FullestPage(stock, rules), stock, rules, steps, seed)
 
-    def cost(sheet: Sheet) -> int:
-        w, h = page_size(*sheet.extent(), rules)
-        return 300 * w * h + (w - h) ** 2
 
-    width, height = largest_extent(rules)
-    for placer in _placers(Counter(sheet.stock())):
-        for n in range(6, 16):
-            w = min(width, isqrt(sheet.area) * n // 10 + 1)
-            other = placer.fill(w, height, w * height)
-            if other.area == sheet.area and cost(other) < cost(sheet):
-                sheet = other
-    return sheet
+def shrink(sheet: Sheet, rules: Rules, steps: int) -> Sheet:
+    """The same rectangles, on the smallest page found."""
+    return _pursue(SmallestPage(sheet, rules), sheet.stock(), rules, steps)
+
+
+def _pursue(goal: Goal, stock: Stock, rules: Rules, steps: int, seed: int = 0) -> Sheet:
+    contest = Contest(stock, goal, seed)
+    for heat in heats(stock, steps, rules):
+        contest.run(heat)
+    return goal.best

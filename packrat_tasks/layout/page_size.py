@@ -6,6 +6,10 @@ then touch its neighbours. An *extent* is the padded size of a page's contents.
 
 from packrat_tasks.layout.records import Rules
 
+# A page costs its area plus (width - height)² over this. That adds 0.1% at 2:1, 0.6% at 4:1 and 2%
+# at 10:1, so a strip has to earn its shape.
+_OBLONG = 400
+
 
 def room(rules: Rules) -> tuple[int, int]:
     """The largest box that fits an empty page. A side is zero or less if there is no such box."""
@@ -31,6 +35,12 @@ def page_size(width: int, height: int, rules: Rules) -> tuple[int, int]:
     if rules.square:
         width = height = max(width, height)
     return round_up(width + margin(rules), rules), round_up(height + margin(rules), rules)
+
+
+def page_cost(width: int, height: int, rules: Rules) -> float:
+    """The area of the page that holds an extent, and a little more if the page is oblong."""
+    width, height = page_size(width, height, rules)
+    return width * height + (width - height) ** 2 / _OBLONG
 
 
 def round_up(side: int, rules: Rules) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.layout.bundles import Bundle
+from packrat_tasks.layout.methods import budget
 from packrat_tasks.layout.one_page import fill, fit
 from packrat_tasks.layout.page_size import largest_extent
 from packrat_tasks.layout.records import Rules
@@ -92,6 +93,7 @@ def _batch(waiting: Sequence[Bundle], start: int, area: int) -> Sequence[Bundle]
 def _loose_pages(sizes: Mapping[int, Size], rules: Rules, atlas_area: int) -> Iterator[Page]:
     """Pages for pictures that may go anywhere, so that the placer can choose among them."""
     width, height = largest_extent(rules)
+    steps = budget(atlas_area, rules) * width * height // max(atlas_area, width * height) // 2
     classes: dict[tuple[int, int], dict[Size, list[int]]] = {}
     for picture in sorted(sizes, key=lambda p: (-sizes[p].area, sizes[p], -p)):
         size = sizes[picture]
@@ -100,8 +102,7 @@ def _loose_pages(sizes: Mapping[int, Size], rules: Rules, atlas_area: int) -> It
         offer: Stock = Counter()
         for members in classes.values():
             offer.update(_largest(members, 2 * width * height))
-        sheet = fit(offer, rules, thorough=True)
-        sheet = sheet or fill(offer, rules, min(1, width * height / atlas_area))
+        sheet = fit(offer, rules, thorough=True) or fill(offer, rules, steps)
         pictures = []
         for size, count in sheet.stock().items():
             members = classes[_magnitude(size)]

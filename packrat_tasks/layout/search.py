@@ -2,101 +2,140 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from math import prod
+from typing import NamedTuple
 
 from packrat_tasks.layout.bundles import make_bundles
+from packrat_tasks.layout.methods import budget
 from packrat_tasks.layout.one_page import fit, shrink
-from packrat_tasks.layout.page_size import page_size, room
+from packrat_tasks.layout.page_size import page_cost, page_size, room
 from packrat_tasks.layout.paging import Page, paginate
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
 from packrat_tasks.layout.sheet import Size
+
+
+class _Draft(NamedTuple):
+    """Finished pages, and the size that the search took each picture to have."""
+
+    pages: list[Page]
+    sizes: dict[int, Size]
+
+
+class _Measures(NamedTuple):
+    """How drafts compare: by each field in turn, and less is better."""
+
+    split_groups: list[bool]
+    pages: int
+    area: int
 
 
 def search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
     """Do what `pack` promises.
 
     A heuristic can do worse when given more freedom. So where turns are allowed, the search without
-    them runs too, just as it would alone, and stands unless turning is no worse in both measures.
+    them runs too, just as it would alone, and stands unless turning costs neither pages nor area.
     """
     if not boxes:
         return Layout((), ())
-    if not any(box.may_turn and box.width != box.height for box in boxes):
-        return _lay_out(boxes, groups, rules)
-    turning = _lay_out(boxes, groups, rules)
+    draft = _draft(boxes, groups, rules, turns=True)
     width, height = room(rules)
-    if any(box.width > width or box.height > height for box in boxes):
-        return turning
-    upright = _lay_out([box._replace(may_turn=False) for box in boxes], groups, rules)
-    pages_saved = len(upright.pages) - len(turning.pages)
-    area_saved = _area(upright) - _area(turning)
-    if min(pages_saved, area_saved) < 0:
-        return upright
-    return (
-        turning
-        if pages_saved or area_saved or _split(upright, groups) > _split(turning, groups)
-        else upright
-    )
+    could_turn = any(box.may_turn and box.width != box.height for box in boxes)
+    if could_turn and all(box.width <= width and box.height <= height for box in boxes):
+        upright = _draft(boxes, groups, rules, turns=False)
+        turning, plain = _measure(draft, groups, rules), _measure(upright, groups, rules)
+        if turning >= plain or turning.pages > plain.pages or turning.area > plain.area:
+            draft = upright
+    return Layout(_page_sizes(draft, rules), _places(boxes, draft, rules))
 
 
-def _area(layout: Layout) -> int:
-    return sum(width * height for width, height in layout.pages)
-
-
-def _split(layout: Layout, groups: Sequence[Sequence[int]]) -> list[bool]:
-    """Whether each group lies on several pages."""
-    return [len({layout.places[box].page for box in group}) > 1 for group in groups]
-
-
-def _lay_out(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+def _draft(
+    boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules, turns: bool
+) -> _Draft:
     """Decide what goes on each page, then make each page small."""
-    limit = room(rules)
-    sizes = {box.picture: _padded(box, limit, rules.padding) for box in boxes}
+    shapes = {box.picture: (box.width, box.height, turns and box.may_turn) for box in boxes}
+    padded = {shape: _padded(*shape, rules) for shape in dict.fromkeys(shapes.values())}
+    sizes = {picture: padded[shape] for picture, shape in shapes.items()}
     sheet = fit(Counter(sizes.values()), rules, thorough=True)
     if sheet is not None:
         pages = [Page(sheet, list(sizes), [])]
     else:
         bundles = make_bundles(groups, [box.picture for box in boxes], sizes, rules)
         pages = paginate(bundles, sizes, rules)
-    pages = [page._replace(sheet=shrink(page.sheet, rules, 1 / len(pages))) for page in pages]
-    return Layout(
-        tuple(page_size(*page.sheet.extent(), rules) for page in pages),
-        _places(boxes, sizes, pages, rules),
-    )
+    return _Draft(_shrunk(pages, rules), sizes)
 
 
-def _padded(box: Box, limit: tuple[int, int], padding: int) -> Size:
+def _padded(width: int, height: int, may_turn: bool, rules: Rules) -> Size:
     """A box's size for the search: flat if it is free to turn, or else the one way that it fits."""
-    ways = {(box.width, box.height)}
-    if box.may_turn:
-        ways.add((box.height, box.width))
-    fitting = [(w, h) for w, h in ways if 0 < w <= limit[0] and 0 < h <= limit[1]]
+    most_width, most_height = room(rules)
+    ways = {(width, height), (height, width)} if may_turn else {(width, height)}
+    fitting = [(w, h) for w, h in ways if 0 < w <= most_width and 0 < h <= most_height]
     if not fitting:
         raise ValueError(
-            f"a box of {box.width}x{box.height} does not fit a page with room for "
-            f"{limit[0]}x{limit[1]}"
+            f"a box of {width}x{height} does not fit a page with room for "
+            f"{most_width}x{most_height}"
         )
     width, height = max(fitting)
-    return Size(width + padding, height + padding, len(fitting) > 1)
+    return Size(width + rules.padding, height + rules.padding, len(fitting) > 1)
 
 
-def _places(
-    boxes: Sequence[Box], sizes: Mapping[int, Size], pages: Sequence[Page], rules: Rules
-) -> tuple[Place, ...]:
-    """Hand each page's rectangles to its pictures, and tell every box where its picture is."""
+def _shrunk(pages: Sequence[Page], rules: Rules) -> list[Page]:
+    """Shrink each page. The more room it wastes, the more of the steps it gets."""
+    steps = budget(sum(page.sheet.area for page in pages), rules)
+    if len(pages) > 1:
+        steps //= 2  # The other half went on filling them.
+    waste = [
+        max(1, int(page_cost(*page.sheet.extent(), rules)) - page.sheet.area) for page in pages
+    ]
+    total = sum(waste)
+    return [
+        page._replace(sheet=shrink(page.sheet, rules, steps * share // total))
+        for page, share in zip(pages, waste, strict=True)
+    ]
+
+
+def _page_sizes(draft: _Draft, rules: Rules) -> tuple[tuple[int, int], ...]:
+    return tuple(page_size(*page.sheet.extent(), rules) for page in draft.pages)
+
+
+def _bound_pages(draft: _Draft) -> dict[int, int]:
+    """The page of each box that a group ties to one."""
+    return {box: number for number, page in enumerate(draft.pages) for box in page.boxes}
+
+
+def _measure(draft: _Draft, groups: Sequence[Sequence[int]], rules: Rules) -> _Measures:
+    bound = _bound_pages(draft)
+    split = [
+        len(draft.pages) > 1 and len({bound.get(box, -1 - box) for box in group}) > 1
+        for group in groups
+    ]
+    return _Measures(split, len(draft.pages), sum(map(prod, _page_sizes(draft, rules))))
+
+
+def _places(boxes: Sequence[Box], draft: _Draft, rules: Rules) -> tuple[Place, ...]:
+    """Tell each box where its picture lies: on its group's page, or else on the first with a copy."""
     widths = {box.picture: box.width + rules.padding for box in boxes}
-    copies: dict[int, dict[int, Place]] = {picture: {} for picture in sizes}
-    for number, page in enumerate(pages):
-        # Both lists go by size and then by width as it lies, so that few pictures are turned.
-        pictures = sorted(page.pictures, key=lambda picture: (sizes[picture], widths[picture]))
-        rectangles = sorted(
-            (size, width, y, x + width * n)
-            for size, x, y, width, _, count in page.sheet.runs
-            for n in range(count)
-        )
-        for picture, (_, width, y, x) in zip(pictures, rectangles, strict=True):
-            turned = width != widths[picture]
-            copies[picture][number] = Place(number, x + rules.border, y + rules.border, turned)
-    bound = {box: number for number, page in enumerate(pages) for box in page.boxes}
+    copies = [
+        _hand_out(page, number, draft.sizes, widths, rules.border)
+        for number, page in enumerate(draft.pages)
+    ]
+    first: dict[int, Place] = {}
+    for places in reversed(copies):
+        first.update(places)
+    bound = _bound_pages(draft)
     return tuple(
-        copies[box.picture][bound[n] if n in bound else min(copies[box.picture])]
-        for n, box in enumerate(boxes)
+        (copies[bound[n]] if n in bound else first)[box.picture] for n, box in enumerate(boxes)
     )
+
+
+def _hand_out(
+    page: Page, number: int, sizes: Mapping[int, Size], widths: Mapping[int, int], border: int
+) -> dict[int, Place]:
+    """Give each picture of a page a rectangle of its size. `widths` are padded and upright."""
+    # Both lists go by size and then by width, so that no picture is turned for nothing.
+    pictures = sorted(page.pictures, key=lambda picture: (sizes[picture], widths[picture]))
+    runs = sorted(page.sheet.runs, key=lambda run: (run[0], run[3]))
+    rectangles = ((x + w * n, y, w) for _, x, y, w, _, count in runs for n in range(count))
+    return {
+        picture: Place(number, x + border, y + border, width != widths[picture])
+        for picture, (x, y, width) in zip(pictures, rectangles, strict=True)
+    }

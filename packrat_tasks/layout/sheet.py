@@ -15,9 +15,6 @@ class Size(NamedTuple):
     def area(self) -> int:
         return self.width * self.height
 
-    def transposed(self) -> "Size":
-        return Size(self.height, self.width, self.may_turn)
-
 
 Stock: TypeAlias = Counter[Size]
 """How many pictures of each size are to be placed."""
@@ -50,9 +47,9 @@ class Sheet(NamedTuple):
         return stock
 
     def transposed(self) -> Self:
-        """The mirror image in the diagonal, which holds the transposed stock."""
+        """The mirror image in the diagonal: rows become columns."""
         runs = [
-            (size.transposed(), y, x + width * n, height, width, 1)
+            (size, y, x + width * n, height, width, 1)
             for size, x, y, width, height, count in self.runs
             for n in range(count)
         ]

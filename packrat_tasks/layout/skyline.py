@@ -1,8 +1,8 @@
 """The main placer: fill the lowest gap in the skyline with the rectangle that suits it best.
 
-"Lowest" means least y. Each way that a size may lie is one bit of an integer, and the higher the
-bit, the earlier in the order. So "the first rectangle left that is as wide as this gap" takes two
-ANDs and a `bit_length`, however many sizes there are.
+"Lowest" means least y. Each pose is one bit of an integer, and the higher the bit, the earlier in
+the order. So "the first pose left that is as wide as this gap" takes two ANDs and a `bit_length`,
+however many sizes there are.
 """
 
 from bisect import bisect_right
@@ -10,78 +10,76 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
 
-from packrat_tasks.layout.sheet import Run, Sheet, Size, Stock
-
-_WALL = 1 << 29
+from packrat_tasks.layout.placer import Outcome, Pose
+from packrat_tasks.layout.sheet import Run, Sheet
 
 
 class _Index:
-    """Sets of bits, looked up by the length of one side."""
+    """Sets of poses, looked up by the length of one side."""
 
-    def __init__(self, lengths: list[int]) -> None:
-        self.exactly: dict[int, int] = {}
-        for bit, length in enumerate(lengths):
-            self.exactly[length] = self.exactly.get(length, 0) | 1 << bit
-        self.lengths = sorted(self.exactly)
-        self.at_most = [0, *accumulate((self.exactly[n] for n in self.lengths), or_)]
+    def __init__(self, exactly: dict[int, int]) -> None:
+        self.exactly = exactly
+        self.lengths = sorted(exactly)
+        # Item `bisect_right(lengths, n)` is the set of poses no longer than n.
+        self.at_most = [0, *accumulate(map(exactly.__getitem__, self.lengths), or_)]
 
 
 class Skyline:
-    def __init__(self, stock: Stock, order: Sequence[tuple[int, int, Size]], snug: int) -> None:
-        self.snug = snug
-        numbers = {size: n for n, size in enumerate(stock)}
-        self.counts = list(stock.values())
-        self.poses = [(w, h, size, numbers[size]) for w, h, size in reversed(order)]
-        self.bits = [0] * len(stock)
-        for bit, pose in enumerate(self.poses):
-            self.bits[pose[3]] |= 1 << bit
-        self.by_width = _Index([pose[0] for pose in self.poses])
-        self.by_height = _Index([pose[1] for pose in self.poses])
-        self.steps = 0
+    """Takes the first pose that closes the gap exactly, or else the first that fits in it."""
 
-    def fill(self, width: int, height: int, spare: int) -> Sheet:
-        poses, bits, counts, snug = self.poses, self.bits, self.counts.copy(), self.snug
-        widths, narrow, as_wide = (
-            self.by_width.lengths,
-            self.by_width.at_most,
-            self.by_width.exactly.get,
-        )
-        heights, short, as_tall = (
-            self.by_height.lengths,
-            self.by_height.at_most,
-            self.by_height.exactly.get,
-        )
-        left = narrow[-1]
-        xs, ys = [0, 0, width], [_WALL, 0, _WALL]
+    prefers_level = False
+
+    def __init__(self, counts: Sequence[int], order: Sequence[Pose]) -> None:
+        self.counts = counts
+        self.poses = order[::-1]
+        by_size = [0] * len(counts)
+        by_width: dict[int, int] = {}
+        by_height: dict[int, int] = {}
+        bit = 1
+        for width, height, _, number in self.poses:
+            by_size[number] |= bit
+            by_width[width] = by_width.get(width, 0) | bit
+            by_height[height] = by_height.get(height, 0) | bit
+            bit <<= 1
+        self.by_size, self.by_width, self.by_height = by_size, _Index(by_width), _Index(by_height)
+
+    def fill(self, width: int, height: int) -> Outcome:
+        # Most of a search is spent in this loop, hence the locals and the lack of calls.
+        poses, by_size, prefers_level = self.poses, self.by_size, self.prefers_level
+        widths, no_wider = self.by_width.lengths, self.by_width.at_most
+        heights, no_taller = self.by_height.lengths, self.by_height.at_most
+        as_wide, as_tall = self.by_width.exactly.get, self.by_height.exactly.get
+        left, usable = list(self.counts), no_wider[-1]
+        # Segment i runs from xs[i] to xs[i + 1] at ys[i]. The first and the last are walls.
+        xs, ys = [0, 0, width], [height + 1, 0, height + 1]
         runs: list[Run] = []
-        area = steps = 0
+        area = gaps = segments = 0
         while True:
-            steps += 1
             y = min(ys)
-            i = ys.index(y)
-            left &= short[bisect_right(heights, height - y)]
-            if not left:
+            usable &= no_taller[bisect_right(heights, height - y)]
+            if not usable:
                 break
+            gaps += 1
+            segments += len(ys)
+            i = ys.index(y)
             x, before, after = xs[i], ys[i - 1], ys[i + 1]
             gap = xs[i + 1] - x
-            choice = left & narrow[bisect_right(widths, gap)]
+            choice = usable & no_wider[bisect_right(widths, gap)]
             if choice:
-                if snug:
-                    choice = choice & as_wide(gap, 0) or choice
-                    if snug > 1:
-                        level = (
-                            as_tall(before - y, 0) | as_tall(after - y, 0) | as_tall(height - y, 0)
-                        )
-                        choice = choice & level or choice
+                choice = choice & as_wide(gap, 0) or choice
+                if prefers_level:
+                    level = as_tall(before - y, 0) | as_tall(after - y, 0) | as_tall(height - y, 0)
+                    choice = choice & level or choice
                 w, h, size, number = poses[choice.bit_length() - 1]
                 count = gap // w
-                if count >= counts[number]:
-                    count = counts[number]
-                    left &= ~bits[number]
-                counts[number] -= count
+                if count >= left[number]:
+                    count = left[number]
+                    usable &= ~by_size[number]
+                left[number] -= count
                 span, top = w * count, y + h
                 area += span * h
                 if span < gap:
+                    # Lean on a neighbour of equal height, or else on the taller one.
                     if top == after or (after > before and top != before):
                         x += gap - span
                         i += 1
@@ -92,14 +90,16 @@ class Skyline:
                         ys.insert(i + 1, y)
                 runs.append((size, x, y, w, h, count))
             else:
-                top = min(before, after, height)
-                spare -= gap * (top - y)
-                if spare < 0:
-                    break
+                top = min(before, after, height)  # Nothing fits, so the gap is given up.
             ys[i] = top
             if ys[i + 1] == top:
                 del xs[i + 1], ys[i + 1]
             if ys[i - 1] == top:
                 del xs[i], ys[i]
-        self.steps = steps
-        return Sheet(runs, area)
+        return Outcome(Sheet(runs, area), left, gaps * 3 // 2 + segments // 50)
+
+
+class LevelSkyline(Skyline):
+    """Also prefers a pose whose far edge is level with a neighbour's or with the page's."""
+
+    prefers_level = True

@@ -1,0 +1,130 @@
+"""The two things that a search of one page can want: more on the page, or a smaller page.
+
+A goal says what rectangle each try gets, scores the result, and keeps the best sheet. It deals in
+the placer's own axes: in a *transposed* try, the placer's rows are the page's columns.
+"""
+
+from bisect import bisect_left
+from math import isqrt
+from typing import Protocol
+
+from packrat_tasks.layout.page_size import (
+    largest_extent,
+    margin,
+    page_cost,
+    page_size,
+    round_down,
+    round_up,
+)
+from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.sheet import Sheet, Stock, area_of
+
+# The widths that are surveyed, as multiples of the side of a square with the stock's area.
+_NARROWEST, _WIDEST = 0.4, 2.3
+
+
+class Goal(Protocol):
+    """What a contest needs to know of its goal."""
+
+    limit: tuple[int, int]
+    """The largest extent that is of any use."""
+    best: Sheet
+    reached: bool
+    """Whether nothing can beat `best`."""
+
+    def some_width(self, fraction: float, transposed: bool) -> int:
+        """A width worth trying, a fraction of the way through all such widths."""
+
+    def frame(self, width: int, transposed: bool) -> tuple[int, int] | None:
+        """The rectangle to fill, of about this width. None if none could beat the best."""
+
+    def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
+        """Keep a sheet if it is the best so far, and score it. Less is better."""
+
+
+class FullestPage:
+    """Put all of a stock on a full-sized page, or else as much as possible."""
+
+    def __init__(self, stock: Stock, rules: Rules) -> None:
+        self.area = area_of(stock)
+        self.limit = largest_extent(rules)
+        self.best, self.worth, self.reached = Sheet([], 0), 0, False
+
+    def some_width(self, fraction: float, transposed: bool) -> int:
+        return self.limit[transposed]
+
+    def frame(self, width: int, transposed: bool) -> tuple[int, int]:
+        return self.limit[transposed], self.limit[not transposed]
+
+    def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
+        # A big rectangle is worth more than its area: left for later, it may cost a page.
+        bonus = sum((w * h) ** 2 * count for _, _, _, w, h, count in sheet.runs)
+        worth = sheet.area * frame[0] * frame[1] + bonus
+        if worth > self.worth:
+            self.best, self.worth = sheet.transposed() if transposed else sheet, worth
+            self.reached = sheet.area == self.area
+        return -worth
+
+
+class SmallestPage:
+    """Put the rectangles of a sheet on a smaller page."""
+
+    def __init__(self, sheet: Sheet, rules: Rules) -> None:
+        self.rules, self.area = rules, sheet.area
+        self.limit = largest_extent(rules)
+        stock = sheet.stock()
+        # No page can be narrower or lower than this.
+        self.least = [
+            max(min(size[:2]) if size.may_turn else size[axis] for size in stock) for axis in (0, 1)
+        ]
+        self.row_widths = [_row_lengths(stock, axis, self.limit[axis]) for axis in (0, 1)]
+        self._keep(sheet)
+
+    def _keep(self, sheet: Sheet) -> None:
+        self.best, extent = sheet, sheet.extent()
+        self.cost = page_cost(*extent, self.rules)
+        self.frames: dict[tuple[int, bool], tuple[int, int] | None] = {}
+        self.reached = self.cost <= page_cost(self.least[0], self.least[1], self.rules)
+        if self.rules.square:
+            side = round_down(page_size(*extent, self.rules)[0] - 1, self.rules) - margin(
+                self.rules
+            )
+            self.limit = side, side
+            self.reached |= side < max(self.least) or side * side < self.area
+
+    def some_width(self, fraction: float, transposed: bool) -> int:
+        side = isqrt(self.area)
+        least = max(self.least[transposed], self.area // self.limit[not transposed])
+        flattest = self.area // self.least[not transposed]
+        low = max(least, min(side * _NARROWEST, flattest))
+        high = min(self.limit[transposed], max(side, low) * _WIDEST)
+        return round(low + (high - low) * fraction * (1 + fraction) / 2)  # Denser when narrow.
+
+    def frame(self, width: int, transposed: bool) -> tuple[int, int] | None:
+        width = min(max(width, self.least[transposed]), self.limit[transposed])
+        # Narrow it to what some row fills exactly, then take whatever that page has to spare.
+        width = (self.row_widths[transposed] & ((2 << width) - 1)).bit_length() - 1
+        width = round_up(width + margin(self.rules), self.rules) - margin(self.rules)
+        if (width, transposed) not in self.frames:
+            least = max(self.least[not transposed], -(-self.area // width))
+            heights = range(least, self.limit[not transposed] + 1)
+            cheaper = bisect_left(heights, self.cost, key=lambda h: page_cost(width, h, self.rules))
+            self.frames[width, transposed] = (width, heights[cheaper - 1]) if cheaper else None
+        return self.frames[width, transposed]
+
+    def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
+        if sheet.area < self.area:
+            # The cost of a page that held the rest too, at the density reached.
+            return page_cost(*frame, self.rules) * self.area / max(sheet.area, 1)
+        self._keep(sheet.transposed() if transposed else sheet)
+        return self.cost
+
+
+def _row_lengths(stock: Stock, axis: int, limit: int) -> int:
+    """A set of bits: the lengths up to a limit that rectangles in a row can add up to."""
+    lengths, within = 1, (2 << limit) - 1
+    for size, count in stock.items():
+        side, other = size[axis], size[1 - axis if size.may_turn else axis]
+        for _ in range(min(count, limit // min(side, other))):
+            lengths = (lengths | lengths << side | lengths << other) & within
+    return lengths
