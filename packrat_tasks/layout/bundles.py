@@ -17,7 +17,10 @@ _PATIENCE = 8
 
 @dataclass(eq=False)
 class Bundle:
-    """Boxes that go on one page, with a sheet of their pictures to prove that they can."""
+    """Boxes that go on one page, with a sheet of their pictures to prove that they can.
+
+    A picture that no group holds is a *single*: a bundle that binds no box.
+    """
 
     boxes: list[int]
     pictures: set[int]
@@ -31,10 +34,10 @@ def make_bundles(
     sizes: Mapping[int, Size],
     rules: Rules,
 ) -> list[Bundle]:
-    """Bundle each group that can be whole, the earlier first. No box is in two bundles.
+    """Bundle each group that can be whole, the earlier first, and make singles of the rest.
 
-    `pictures` has each box's picture, and `sizes` each picture's size. Bundles that share a picture
-    are then joined where they fit, so that it need not be repeated.
+    `pictures` has each box's picture, and `sizes` each picture's size. No box is in two bundles. A
+    picture is in two only if they could not be joined.
     """
     bundler = _Bundler(pictures, sizes, rules)
     bundler.keep([group for group in groups if len(group) > 1])
@@ -44,7 +47,12 @@ def make_bundles(
             users.setdefault(picture, []).append(bundle.boxes[0])
     links = Counter(pair for boxes in users.values() for pair in pairwise(boxes))
     bundler.keep([pair for pair, _ in links.most_common()], thorough=False)
-    return bundler.bundles()
+    singles = [_single(picture, size) for picture, size in sizes.items() if picture not in users]
+    return bundler.bundles() + singles
+
+
+def _single(picture: int, size: Size) -> Bundle:
+    return Bundle([], {picture}, Sheet([(size, 0, 0, size.width, size.height, 1)], size.area))
 
 
 class _Bundler:
@@ -104,7 +112,7 @@ class _Bundler:
             if area > self.capacity or host.refusals >= _PATIENCE:
                 return False
             stock = host.sheet.stock() + Counter(self.sizes[picture] for picture in added)
-            sheet = fit(stock, self.rules, thorough)
+            sheet = fit(stock, self.rules, None if thorough else 0)
             if sheet is None:
                 host.refusals += len(cluster) == 1
                 return False

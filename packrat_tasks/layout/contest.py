@@ -56,11 +56,11 @@ class _Entry:
 class Contest:
     """Pursues a goal for one stock. The result is the goal's best sheet."""
 
-    def __init__(self, stock: Stock, goal: Goal, seed: int) -> None:
+    def __init__(self, stock: Stock, goal: Goal) -> None:
         self.goal = goal
         self.sizes = sorted(stock)
         self.counts = [stock[size] for size in self.sizes]
-        self.random = Random(seed).random
+        self.random = Random(0).random
         self.steps = 0
 
     def run(self, heat: Heat) -> None:

@@ -43,10 +43,13 @@ class Goal(Protocol):
 
 
 class FullestPage:
-    """Put all of a stock on a full-sized page, or else as much as possible."""
+    """Put all of a stock on a full-sized page, or else as much as possible.
 
-    def __init__(self, stock: Stock, rules: Rules) -> None:
-        self.area = area_of(stock)
+    With `favours_big`, a big rectangle is worth more than its area: left over, it may cost a page.
+    """
+
+    def __init__(self, stock: Stock, rules: Rules, favours_big: bool) -> None:
+        self.area, self.favours_big = area_of(stock), favours_big
         self.limit = largest_extent(rules)
         self.best, self.worth, self.reached = Sheet([], 0), 0, False
 
@@ -57,9 +60,9 @@ class FullestPage:
         return self.limit[transposed], self.limit[not transposed]
 
     def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
-        # A big rectangle is worth more than its area: left for later, it may cost a page.
-        bonus = sum((w * h) ** 2 * count for _, _, _, w, h, count in sheet.runs)
-        worth = sheet.area * frame[0] * frame[1] + bonus
+        worth = sheet.area * frame[0] * frame[1]
+        if self.favours_big:
+            worth += sum((w * h) ** 2 * count for _, _, _, w, h, count in sheet.runs)
         if worth > self.worth:
             self.best, self.worth = sheet.transposed() if transposed else sheet, worth
             self.reached = sheet.area == self.area
@@ -94,6 +97,8 @@ class SmallestPage:
 
     def some_width(self, fraction: float, transposed: bool) -> int:
         side = isqrt(self.area)
+        if self.rules.square:
+            return round(side * (1 + fraction * fraction / 12))
         least = max(self.least[transposed], self.area // self.limit[not transposed])
         flattest = self.area // self.least[not transposed]
         low = max(least, min(side * _NARROWEST, flattest))

@@ -70,7 +70,7 @@ def budget(area: int, rules: Rules) -> int:
     Short of `best`, they follow the area, as the time of the rest of a bake does.
     """
     if rules.effort == "best":
-        return 3_000_000
+        return 2_500_000
     normal = min(max(area // 150, 11_000), 36_000)
     return normal if rules.effort == "normal" else normal // 5
 

@@ -8,23 +8,23 @@ from packrat_tasks.layout.records import Rules
 from packrat_tasks.layout.sheet import Sheet, Stock, area_of
 
 
-def fit(stock: Stock, rules: Rules, thorough: bool) -> Sheet | None:
+def fit(stock: Stock, rules: Rules, steps: int | None = None) -> Sheet | None:
     """All of a stock on one page, or None if no way is found.
 
-    A thorough answer depends on the stock and the rules alone. So a group that would make a
-    one-page atlas by itself is also found to fit in a larger atlas.
+    Without `steps`, the stock gets what it would as an atlas of its own. So a group that would make
+    one page by itself is also found to fit within a larger atlas.
     """
     width, height = largest_extent(rules)
     area = area_of(stock)
     if area > width * height:
         return None
-    sheet = fill(stock, rules, budget(area, rules) // 2 if thorough else 0)
+    sheet = fill(stock, rules, budget(area, rules) // 2 if steps is None else steps)
     return sheet if sheet.area == area else None
 
 
-def fill(stock: Stock, rules: Rules, steps: int, seed: int = 0) -> Sheet:
+def fill(stock: Stock, rules: Rules, steps: int, favours_big: bool = False) -> Sheet:
     """As much of a stock as goes on one page, which is at least one rectangle."""
-    return _pursue(FullestPage(stock, rules), stock, rules, steps, seed)
+    return _pursue(FullestPage(stock, rules, favours_big), stock, rules, steps)
 
 
 def shrink(sheet: Sheet, rules: Rules, steps: int) -> Sheet:
@@ -32,8 +32,8 @@ def shrink(sheet: Sheet, rules: Rules, steps: int) -> Sheet:
     return _pursue(SmallestPage(sheet, rules), sheet.stock(), rules, steps)
 
 
-def _pursue(goal: Goal, stock: Stock, rules: Rules, steps: int, seed: int = 0) -> Sheet:
-    contest = Contest(stock, goal, seed)
+def _pursue(goal: Goal, stock: Stock, rules: Rules, steps: int) -> Sheet:
+    contest = Contest(stock, goal)
     for heat in heats(stock, steps, rules):
         contest.run(heat)
     return goal.best

@@ -2,75 +2,90 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import prod
+from typing import NamedTuple, TypeAlias
 
 from packrat_tasks.layout.bundles import Bundle
 from packrat_tasks.layout.methods import budget
 from packrat_tasks.layout.one_page import fill, fit
 from packrat_tasks.layout.page_size import largest_extent
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.sheet import Sheet, Size, Stock, area_of
+from packrat_tasks.layout.sheet import Sheet, Size, Stock
 
 # How many bundles a page refuses before it looks only at much smaller ones.
 _PATIENCE = 4
 # A page is offered at least this many sizes of each magnitude, so that it has a choice.
 _CHOICE = 64
 
+_BySize: TypeAlias = dict[Size, list[Bundle]]
+
 
 class Page(NamedTuple):
-    """A sheet, the pictures that its rectangles are for, and the boxes that must use this copy."""
+    """Bundles, and a sheet with one rectangle for each of their pictures."""
 
     sheet: Sheet
-    pictures: list[int]
-    boxes: list[int]
+    bundles: list[Bundle]
 
 
 def paginate(bundles: Sequence[Bundle], sizes: Mapping[int, Size], rules: Rules) -> list[Page]:
-    """Put each bundle whole on a page, and each picture that is in no bundle on some page."""
-    bundled = {picture for bundle in bundles for picture in bundle.pictures}
-    singles = [_single(picture, size) for picture, size in sizes.items() if picture not in bundled]
-    waiting = sorted([*bundles, *singles], key=lambda bundle: -bundle.sheet.area)
+    """Put each bundle whole on a page."""
+    capacity = prod(largest_extent(rules))
+    area = sum(bundle.sheet.area for bundle in bundles)
+    steps = budget(area, rules) * capacity // max(area, capacity) // 2
+    waiting = sorted(bundles, key=lambda bundle: -bundle.sheet.area)
     pages = []
-    bundles_left = len(bundles)
-    while bundles_left:
-        sheet, taken = _take_bundles(waiting, sizes, rules)
-        bundles_left -= sum(1 for bundle in taken if bundle.boxes)
-        pictures = sorted({picture for bundle in taken for picture in bundle.pictures})
-        pages.append(Page(sheet, pictures, [box for bundle in taken for box in bundle.boxes]))
-    loose = {picture: sizes[picture] for single in waiting for picture in single.pictures}
-    return [*pages, *_loose_pages(loose, rules, area_of(Counter(sizes.values())))]
+    grouped = sum(1 for bundle in waiting if bundle.boxes)
+    while grouped:
+        pages.append(_first_fit(waiting, sizes, rules, steps // 8))
+        grouped -= sum(1 for bundle in pages[-1].bundles if bundle.boxes)
+    loose = list(_loose_pages(waiting, rules, steps, favours_big=True))
+    if rules.effort != "fast" and len(loose) > max(2, _least_pages(loose, rules)):
+        # Neither way of choosing always needs fewer pages than the other.
+        loose = min(loose, list(_loose_pages(waiting, rules, steps, favours_big=False)), key=len)
+    return pages + loose
 
 
-def _single(picture: int, size: Size) -> Bundle:
-    """A picture that may go anywhere, as a bundle that binds no box."""
-    return Bundle([], {picture}, Sheet([(size, 0, 0, size.width, size.height, 1)], size.area))
-
-
-def _take_bundles(
-    waiting: list[Bundle], sizes: Mapping[int, Size], rules: Rules
-) -> tuple[Sheet, list[Bundle]]:
-    """Remove from `waiting`, which has the largest first, the bundles for one page.
-
-    This is first fit, but as every test packs the page anew, bundles are tried in batches, and a
-    batch that fails is halved.
-    """
+def _least_pages(pages: Sequence[Page], rules: Rules) -> int:
+    """A lower bound: the pages that the area needs, or that those too big to share one do."""
     width, height = largest_extent(rules)
-    taken = [waiting.pop(0)]
-    sheet, pictures = taken[0].sheet, taken[0].pictures
+    area = sum(page.sheet.area for page in pages)
+    giants = sum(
+        2 * (size.height if size.may_turn else size.width) > width and 2 * size.height > height
+        for page in pages
+        for size, *_ in page.sheet.runs
+    )
+    return max(-(-area // (width * height)), giants)
+
+
+def _stock_of(bundles: Iterable[Bundle], sizes: Mapping[int, Size]) -> Stock:
+    """What bundles need on one page, where a picture that they share counts once."""
+    pictures = {picture for bundle in bundles for picture in bundle.pictures}
+    return Counter(sizes[picture] for picture in sorted(pictures))
+
+
+def _first_fit(waiting: list[Bundle], sizes: Mapping[int, Size], rules: Rules, steps: int) -> Page:
+    """Make a page of each bundle that still fits, and remove those from `waiting`.
+
+    `waiting` has the largest first. As every test packs the page anew, bundles are tried in
+    batches, and a batch that fails is halved.
+    """
+    capacity = prod(largest_extent(rules))
+    first = waiting.pop(0)
+    page = Page(first.sheet, [first])
     start = refusals = 0
-    largest = batch_area = width * height
+    largest = batch_area = capacity
     while True:
-        free = width * height - sheet.area
+        free = capacity - page.sheet.area
         start = bisect_left(waiting, -min(free, largest), start, key=lambda b: -b.sheet.area)
         batch = _batch(waiting, start, min(free, batch_area))
         if not batch:
-            return sheet, taken
-        together = pictures.union(*(bundle.pictures for bundle in batch))
-        fuller = fit(Counter(sizes[picture] for picture in together), rules, thorough=False)
-        if fuller is not None:
-            sheet, pictures = fuller, together
-            taken += batch
+            return page
+        bundles = page.bundles + batch
+        is_last = len(batch) == len(waiting)  # Then success saves a page, and is worth more steps.
+        sheet = fit(_stock_of(bundles, sizes), rules, None if is_last else steps)
+        if sheet is not None:
+            page = Page(sheet, bundles)
             del waiting[start : start + len(batch)]
         elif len(batch) > 1:
             batch_area = sum(bundle.sheet.area for bundle in batch) // 2
@@ -81,7 +96,7 @@ def _take_bundles(
                 largest = batch[0].sheet.area // 2
 
 
-def _batch(waiting: Sequence[Bundle], start: int, area: int) -> Sequence[Bundle]:
+def _batch(waiting: list[Bundle], start: int, area: int) -> list[Bundle]:
     """The bundles from `start` on that stay within an area, but at least one if there is one."""
     for end in range(start, len(waiting)):
         area -= waiting[end].sheet.area
@@ -90,41 +105,43 @@ def _batch(waiting: Sequence[Bundle], start: int, area: int) -> Sequence[Bundle]
     return waiting[start:]
 
 
-def _loose_pages(sizes: Mapping[int, Size], rules: Rules, atlas_area: int) -> Iterator[Page]:
-    """Pages for pictures that may go anywhere, so that the placer can choose among them."""
-    width, height = largest_extent(rules)
-    steps = budget(atlas_area, rules) * width * height // max(atlas_area, width * height) // 2
-    classes: dict[tuple[int, int], dict[Size, list[int]]] = {}
-    for picture in sorted(sizes, key=lambda p: (-sizes[p].area, sizes[p], -p)):
-        size = sizes[picture]
-        classes.setdefault(_magnitude(size), {}).setdefault(size, []).append(picture)
-    while any(classes.values()):
+def _loose_pages(
+    singles: list[Bundle], rules: Rules, steps: int, favours_big: bool
+) -> Iterator[Page]:
+    """Pages for single pictures, given the largest first. Here the placer itself can choose."""
+    capacity = prod(largest_extent(rules))
+    magnitudes: dict[tuple[int, int], _BySize] = {}
+    for single in singles:
+        size = single.sheet.runs[0][0]
+        magnitudes.setdefault(_magnitude(size), {}).setdefault(size, []).append(single)
+    while any(magnitudes.values()):
         offer: Stock = Counter()
-        for members in classes.values():
-            offer.update(_largest(members, 2 * width * height))
-        sheet = fit(offer, rules, thorough=True) or fill(offer, rules, steps)
-        pictures = []
+        for members in magnitudes.values():
+            offer.update(_largest(members, 2 * capacity))
+        sheet = fit(offer, rules) or fill(offer, rules, steps, favours_big)
+        taken = []
         for size, count in sheet.stock().items():
-            members = classes[_magnitude(size)]
-            pictures += [members[size].pop() for _ in range(count)]
+            members = magnitudes[_magnitude(size)]
+            taken += members[size][:count]
+            del members[size][:count]
             if not members[size]:
                 del members[size]
-        yield Page(sheet, sorted(pictures), [])
+        yield Page(sheet, taken)
 
 
 def _magnitude(size: Size) -> tuple[int, int]:
     return size.width.bit_length(), size.height.bit_length()
 
 
-def _largest(members: Mapping[Size, list[int]], area: int) -> dict[Size, int]:
-    """The first sizes of a class, enough to cover an area.
+def _largest(members: _BySize, area: int) -> dict[Size, int]:
+    """The first sizes of one magnitude, enough to cover an area.
 
     A page is offered only these, so that its work does not grow with the whole atlas.
     """
     offer: dict[Size, int] = {}
-    for size, pictures in members.items():
+    for size, singles in members.items():
         if area <= 0 and len(offer) >= _CHOICE:
             break
-        offer[size] = len(pictures)
-        area -= size.area * len(pictures)
+        offer[size] = len(singles)
+        area -= size.area * len(singles)
     return offer

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from packrat_tasks.layout.bundles import make_bundles
+from packrat_tasks.layout.bundles import Bundle, make_bundles
 from packrat_tasks.layout.methods import budget
 from packrat_tasks.layout.one_page import fit, shrink
 from packrat_tasks.layout.page_size import page_cost, page_size, room
@@ -55,9 +55,9 @@ def _draft(
     shapes = {box.picture: (box.width, box.height, turns and box.may_turn) for box in boxes}
     padded = {shape: _padded(*shape, rules) for shape in dict.fromkeys(shapes.values())}
     sizes = {picture: padded[shape] for picture, shape in shapes.items()}
-    sheet = fit(Counter(sizes.values()), rules, thorough=True)
+    sheet = fit(Counter(sizes.values()), rules)
     if sheet is not None:
-        pages = [Page(sheet, list(sizes), [])]
+        pages = [Page(sheet, [Bundle([], set(sizes), sheet)])]
     else:
         bundles = make_bundles(groups, [box.picture for box in boxes], sizes, rules)
         pages = paginate(bundles, sizes, rules)
@@ -99,7 +99,12 @@ def _page_sizes(draft: _Draft, rules: Rules) -> tuple[tuple[int, int], ...]:
 
 def _bound_pages(draft: _Draft) -> dict[int, int]:
     """The page of each box that a group ties to one."""
-    return {box: number for number, page in enumerate(draft.pages) for box in page.boxes}
+    return {
+        box: number
+        for number, page in enumerate(draft.pages)
+        for bundle in page.bundles
+        for box in bundle.boxes
+    }
 
 
 def _measure(draft: _Draft, groups: Sequence[Sequence[int]], rules: Rules) -> _Measures:
@@ -112,7 +117,7 @@ def _measure(draft: _Draft, groups: Sequence[Sequence[int]], rules: Rules) -> _M
 
 
 def _places(boxes: Sequence[Box], draft: _Draft, rules: Rules) -> tuple[Place, ...]:
-    """Tell each box where its picture lies: on its group's page, or else on the first with a copy."""
+    """Tell each box where its picture lies: on its group's page, or else on the first it is on."""
     widths = {box.picture: box.width + rules.padding for box in boxes}
     copies = [
         _hand_out(page, number, draft.sizes, widths, rules.border)
@@ -132,7 +137,8 @@ def _hand_out(
 ) -> dict[int, Place]:
     """Give each picture of a page a rectangle of its size. `widths` are padded and upright."""
     # Both lists go by size and then by width, so that no picture is turned for nothing.
-    pictures = sorted(page.pictures, key=lambda picture: (sizes[picture], widths[picture]))
+    present = {picture for bundle in page.bundles for picture in bundle.pictures}
+    pictures = sorted(present, key=lambda picture: (sizes[picture], widths[picture], picture))
     runs = sorted(page.sheet.runs, key=lambda run: (run[0], run[3]))
     rectangles = ((x + w * n, y, w) for _, x, y, w, _, count in runs for n in range(count))
     return {
