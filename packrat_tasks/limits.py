@@ -6,3 +6,12 @@ MAX_FRAMES = 10_000
 MAX_SOURCE_PIXELS = 2_000_000_000  # over all the frames of one source
 MAX_SOURCE_BYTES = 1 << 30
 MAX_PAGE_SIDE = 32_768
+
+# A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.
+MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together
+MAX_ASEPRITE_CHUNKS = 500_000
+MAX_ASEPRITE_LAYERS = 4_096
+MAX_ASEPRITE_LAYER_PATH = 1_024  # characters in `group/child`
+MAX_ASEPRITE_MARKUP_BYTES = 16 << 20  # tags, slices and user data, as stored and as JSON
+MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off
+MAX_ASEPRITE_WORK = 2_000_000_000  # pixels drawn, with slow blend modes weighted

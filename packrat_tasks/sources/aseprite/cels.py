@@ -1,0 +1,112 @@
+"""A cel's pixels, inflated on demand, clipped to the canvas, and with tiles laid out."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from zlib_ng import zlib_ng
+
+from packrat_tasks.sources.aseprite.cursor import damaged
+from packrat_tasks.sources.aseprite.document import Cel, Depth, Document, Raster, Tileset, Tiling
+
+_PATCH_PIXELS = 1 << 15  # keeps the temporary arrays of blending in the processor's cache
+
+
+class Patch(NamedTuple):
+    """Some rows of a cel."""
+
+    region: tuple[slice, slice]  # of the canvas
+    pixels: NDArray[Any]  # packed RGBA, or palette indices
+    wiped: NDArray[np.bool_] | None  # where the canvas is to be zeroed
+
+
+def visible_span(document: Document, cel: Cel) -> tuple[range, range]:
+    """The rows and the columns of the canvas that a cel covers."""
+    width, height = cel.raster.width, cel.raster.height
+    if cel.tiling:
+        width *= cel.tiling.tileset.tile_width
+        height *= cel.tiling.tileset.tile_height
+    return (
+        range(max(cel.y, 0), min(cel.y + height, document.height)),
+        range(max(cel.x, 0), min(cel.x + width, document.width)),
+    )
+
+
+class CelReader:
+    """Reads the cels of one document, inflating each tileset once."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._tiles: dict[Tileset, NDArray[Any]] = {}
+
+    def patches(self, cel: Cel) -> Iterator[Patch]:
+        """What the canvas shows of a cel, from the top."""
+        rows, columns = visible_span(self._document, cel)
+        if not rows or not columns or (cel.tiling and not cel.tiling.tileset.tiles.height):
+            return
+        stored = _inflate(cel.raster)
+        left, right = columns.start - cel.x, columns.stop - cel.x
+        step = max(_PATCH_PIXELS // len(columns), 1)
+        for start in rows[::step]:
+            stop = min(start + step, rows.stop)
+            top, bottom = start - cel.y, stop - cel.y
+            if cel.tiling:
+                ys, xs = np.ogrid[top:bottom, left:right]
+                pixels, wiped = self._lay_tiles(stored, cel.tiling, ys, xs)
+            else:
+                pixels, wiped = stored[top:bottom, left:right], None
+            if self._document.depth == Depth.GRAY:
+                pixels = _gray_to_rgba(pixels)
+            yield Patch(np.s_[start:stop, columns.start : columns.stop], pixels, wiped)
+
+    def _lay_tiles(
+        self, grid: NDArray[Any], tiling: Tiling, ys: NDArray[Any], xs: NDArray[Any]
+    ) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+        """Look up each pixel, so that the cost is that of what shows, however large the tiles."""
+        tileset = tiling.tileset
+        width, height = tileset.tile_width, tileset.tile_height
+        if tileset not in self._tiles:
+            self._tiles[tileset] = _inflate(tileset.tiles)
+        tiles = self._tiles[tileset]
+
+        words = grid[ys // height, xs // width]
+        ids = (words & tiling.id_mask) // (tiling.id_mask & -tiling.id_mask or 1)
+        drawn = (words != tileset.empty_word) & (ids < len(tiles) // height)
+        x = np.where(_has(words, tiling.x_flip), width - 1 - xs % width, xs % width)
+        y = np.where(_has(words, tiling.y_flip), height - 1 - ys % height, ys % height)
+        wiped = None
+        if (turned := _has(words, tiling.diagonal_flip) & drawn).any():
+            x, y = np.where(turned, y, x), np.where(turned, x, y)
+            # An oblong tile does not fit its cell when turned. Aseprite zeroes what is left over.
+            wiped = (x >= width) | (y >= height)
+            drawn &= ~wiped
+
+        pixels = tiles.take((ids.astype(np.intp) * height + y) * width + x, mode="clip")
+        indexed = self._document.depth == Depth.INDEXED
+        pixels[~drawn] = self._document.transparent_index if indexed else 0
+        return pixels, wiped
+
+
+def _has(words: NDArray[Any], mask: int) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = words & mask == mask if mask else np.zeros(words.shape, bool)
+    return found
+
+
+def _gray_to_rgba(pixels: NDArray[Any]) -> NDArray[np.uint32]:
+    rgba: NDArray[np.uint32] = pixels.astype(np.uint32)
+    rgba = (rgba & 0xFF) * 0x010101 | (rgba >> 8) << 24
+    return rgba
+
+
+def _inflate(raster: Raster) -> NDArray[Any]:
+    """The raster's rows. Like Aseprite, ignore any surplus, which is then never inflated."""
+    count, size, data = raster.width * raster.height, raster.depth // 8, raster.data
+    if raster.compressed:
+        try:
+            data = zlib_ng.decompressobj().decompress(data, count * size)
+        except zlib_ng.error:  # type: ignore[misc]  # its stub declares an instance
+            raise damaged("some pixels cannot be inflated") from None
+    if len(data) < count * size:
+        raise damaged("a cel or tileset has fewer pixels than it claims")
+    return np.frombuffer(data, f"<u{size}", count).reshape(raster.height, raster.width)

@@ -1,0 +1,156 @@
+"""Stacking cels into frames, as Aseprite's Save As does.
+
+Groups contribute only their visibility: an export never blends a group as a whole.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from packrat_tasks.sources.aseprite.blend import LEAST_VISIBLE, Pixels, blend, scale
+from packrat_tasks.sources.aseprite.cels import CelReader, Patch, visible_span
+from packrat_tasks.sources.aseprite.document import Cel, Depth, Document, Layer, Mode
+
+# Aseprite's table of grey blenders has no hue to work with, and has a slip at Addition.
+_GRAY_MODES = {
+    Mode.HSL_HUE: Mode.NORMAL,
+    Mode.HSL_SATURATION: Mode.NORMAL,
+    Mode.HSL_COLOR: Mode.NORMAL,
+    Mode.HSL_LUMINOSITY: Mode.NORMAL,
+    Mode.ADDITION: Mode.EXCLUSION,
+}
+_BLEND_MODE_COST = 4  # of a pixel, against Normal at its slowest
+
+
+class _Coat(NamedTuple):
+    """A cel, and how it is laid on."""
+
+    cel: Cel
+    mode: Mode
+    opacity: int
+    layer: str
+
+
+class _Scene(NamedTuple):
+    """All that decides the pixels of a frame."""
+
+    coats: list[_Coat]
+    palette: bytes
+
+
+class Compositor:
+    """Draws some layers of a document, in the frames whose numbers are `kept`."""
+
+    def __init__(self, document: Document, layers: list[Layer], kept: list[int]) -> None:
+        self._document, self._layers = document, layers
+        self._has_background = any(layer.background for layer in layers)
+        self._durations = [document.frames[number].duration for number in kept]
+        self._runs = [
+            (scene, len(list(run))) for scene, run in groupby(_scenes(document, layers, kept))
+        ]
+
+    def work(self) -> int:
+        """What drawing all the frames will cost, in pixels. Finding out costs next to nothing."""
+        tilesets = {layer.tileset for layer in self._layers if layer.tileset}
+        work = sum(t.tiles.width * t.tiles.height + len(t.tiles.data) for t in tilesets)
+        for scene, _ in self._runs:
+            for cel, mode, _, _ in scene.coats:
+                rows, columns = visible_span(self._document, cel)
+                drawn = len(rows) * len(columns) * (1 if mode == Mode.NORMAL else _BLEND_MODE_COST)
+                work += max(drawn, cel.raster.width * cel.raster.height, len(cel.raster.data))
+        return work
+
+    def frames(self) -> Iterator[tuple[Image.Image, int]]:
+        """Each frame and its duration. Transparent pixels are all zero."""
+        reader, durations = CelReader(self._document), iter(self._durations)
+        size = self._document.width, self._document.height
+        draw = self._draw_indexed if self._document.depth == Depth.INDEXED else self._draw
+        for scene, count in self._runs:
+            image = Image.frombuffer("RGBA", size, draw(scene, reader), "raw", "RGBA", 0, 1)
+            for _ in range(count):
+                yield image, next(durations)
+
+    def layers_unlike_editor(self) -> list[str]:
+        """The layers of an indexed sprite that the editor blends, where an export overwrites."""
+        if self._document.depth != Depth.INDEXED:
+            return []
+        reader = CelReader(self._document)
+        found: dict[str, None] = {}
+        for scene, _ in self._runs:
+            alphas = bytearray(scene.palette[3::4])
+            del alphas[self._document.transparent_index : self._document.transparent_index + 1]
+            translucent = alphas.count(255) < len(alphas)
+            if any(translucent or c.mode != Mode.NORMAL or c.opacity < 255 for c in scene.coats):
+                found |= dict.fromkeys(self._blended_in_editor(scene, reader))
+        return list(found)
+
+    def _draw(self, scene: _Scene, reader: CelReader) -> Pixels:
+        canvas = np.zeros((self._document.height, self._document.width), "<u4")
+        for position, coat in enumerate(scene.coats):
+            for region, pixels, wiped in reader.patches(coat.cel):
+                if position == 0 and coat.opacity == 255:  # on nothing, every mode is a copy
+                    np.multiply(pixels, pixels >= LEAST_VISIBLE, out=canvas[region])
+                else:
+                    blend(canvas[region], pixels, coat.mode, coat.opacity)
+                if wiped is not None:
+                    canvas[region][wiped] = 0
+        return canvas
+
+    def _draw_indexed(self, scene: _Scene, reader: CelReader) -> Pixels:
+        """An indexed export copies indices, whatever the opacity and the blend mode."""
+        canvas, colours = self._indexed_canvas(scene)
+        for coat in scene.coats:
+            for patch in reader.patches(coat.cel):
+                below = canvas[patch.region]
+                np.copyto(below, colours.take(patch.pixels), where=self._inked(patch, scene))
+                if patch.wiped is not None:
+                    below[patch.wiped] = colours[0]
+        return canvas
+
+    def _blended_in_editor(self, scene: _Scene, reader: CelReader) -> Iterator[str]:
+        canvas, colours = self._indexed_canvas(scene)
+        for coat in scene.coats:
+            for patch in reader.patches(coat.cel):
+                inked = self._inked(patch, scene)
+                exported, shown = colours.take(patch.pixels[inked]), canvas[patch.region][inked]
+                blend(shown, exported, coat.mode, coat.opacity)
+                canvas[patch.region][inked] = exported
+                if (shown != exported).any():
+                    yield coat.layer
+
+    def _indexed_canvas(self, scene: _Scene) -> tuple[Pixels, Pixels]:
+        """A canvas filled with the transparent index's colour, and the colour of each index."""
+        document = self._document
+        colours = np.frombuffer(scene.palette.ljust(1024, b"\0"), "<u4").copy()
+        colours[colours < LEAST_VISIBLE] = 0
+        if not self._has_background:
+            colours[document.transparent_index] = 0
+        fill = colours[document.transparent_index]
+        return np.full((document.height, document.width), fill, "<u4"), colours
+
+    def _inked(self, patch: Patch, scene: _Scene) -> NDArray[np.bool_]:
+        inked: NDArray[np.bool_] = patch.pixels != self._document.transparent_index
+        return inked & (patch.pixels < len(scene.palette) // 4)
+
+
+def _scenes(document: Document, layers: list[Layer], kept: list[int]) -> Iterator[_Scene]:
+    modes = _GRAY_MODES if document.depth == Depth.GRAY else {}
+    stacks: dict[int, list[tuple[Layer, Cel]]] = {number: [] for number in kept}
+    for layer in layers:
+        for number in layer.cels.keys() & stacks.keys():
+            stacks[number].append((layer, layer.cels[number]))
+    for number, stack in stacks.items():
+        coats = []
+        for layer, cel in sorted(stack, key=lambda pair: _height(*pair)):
+            mode, opacity = modes.get(layer.mode, layer.mode), scale(cel.opacity, layer.opacity)
+            coats.append(_Coat(cel, mode, opacity, layer.path))
+        yield _Scene(coats, document.frames[number].palette)
+
+
+def _height(layer: Layer, cel: Cel) -> tuple[bool, int, int]:
+    """A z-index moves a cel past that many layers, but nothing goes below the background."""
+    return not layer.background, layer.number + cel.z_index, cel.z_index
