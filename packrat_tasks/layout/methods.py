@@ -5,7 +5,6 @@ from math import isqrt
 from typing import NamedTuple
 
 from packrat_tasks.layout import rectpack_placers as rectpack
-from packrat_tasks.layout.maxrects import MaxRects
 from packrat_tasks.layout.placer import Placer, Pose
 from packrat_tasks.layout.records import Rules
 from packrat_tasks.layout.sheet import Stock
@@ -53,15 +52,17 @@ SKYLINES = [
     Method(LevelSkyline, largest),
     Method(LevelSkyline, tallest_lying_flat),
     Method(Skyline, widest),
-    Method(Skyline, longest_outline),
+    Method(LevelSkyline, longest_outline),
+    Method(Skyline, largest),
 ]
-MAXRECTS = [Method(MaxRects, largest)]
 RECTPACK = [
     (rectpack.MaxRectsBl, largest),
     (rectpack.MaxRectsBssf, largest),
     (rectpack.GuillotineBssfSas, tallest),
 ]
 _LEAST_TRIES = {"fast": 2, "normal": 4, "best": 8}
+# With up to this many rectangles the skylines soon run out of ideas, so rectpack gets more steps.
+_FEW = 12
 
 
 def budget(area: int, rules: Rules) -> int:
@@ -76,7 +77,7 @@ def budget(area: int, rules: Rules) -> int:
 
 
 def heats(stock: Stock, steps: int, rules: Rules) -> list[Heat]:
-    """How to spend steps on one page. The slow placers join only if they would get enough tries."""
+    """How to spend steps on one page. rectpack joins in only if it would get enough tries."""
     count, tries = stock.total(), _LEAST_TRIES[rules.effort]
     # A few sizes can be arranged in only so many ways.
     variety = len(stock) + isqrt(count)
@@ -88,12 +89,10 @@ def heats(stock: Stock, steps: int, rules: Rules) -> list[Heat]:
             *_affordable_rectpack(count, steps),
         ]
         return [Heat(methods, steps, tries // 2)]
-    extras = []
-    if steps >= 1000 * variety:
-        extras.append(Heat(MAXRECTS, steps // 4))
-    if methods := _affordable_rectpack(count, steps // 5):
-        extras.append(Heat(methods, steps // 5))
-    return [Heat(SKYLINES, steps - sum(heat.steps for heat in extras), tries), *extras]
+    share = steps // (3 if count <= _FEW else 8)
+    if methods := _affordable_rectpack(count, share):
+        return [Heat(SKYLINES, steps - share, tries), Heat(methods, share)]
+    return [Heat(SKYLINES, steps, tries)]
 
 
 def _affordable_rectpack(count: int, steps: int) -> list[Method]:

@@ -6,10 +6,6 @@ then touch its neighbours. An *extent* is the padded size of a page's contents.
 
 from packrat_tasks.layout.records import Rules
 
-# A page costs its area plus (width - height)² over this. That adds 0.1% at 2:1, 0.6% at 4:1 and 2%
-# at 10:1, so a strip has to earn its shape.
-_OBLONG = 400
-
 
 def room(rules: Rules) -> tuple[int, int]:
     """The largest box that fits an empty page. A side is zero or less if there is no such box."""
@@ -38,9 +34,15 @@ def page_size(width: int, height: int, rules: Rules) -> tuple[int, int]:
 
 
 def page_cost(width: int, height: int, rules: Rules) -> float:
-    """The area of the page that holds an extent, and a little more if the page is oblong."""
+    """The area of the page that holds an extent, and more if the page is oblong.
+
+    A strip needs less padding than a square, so area alone would favour strips. The surcharge is
+    0.1% at 2:1, 1% at 6:1 and 6% at 10:1. A page never gets cheaper by growing.
+    """
     width, height = page_size(width, height, rules)
-    return width * height + (width - height) ** 2 / _OBLONG
+    aspect = max(width, height) / min(width, height)
+    strip = min(max(aspect - 6, 0), 10) / 100
+    return width * height * (1 + strip) + (width - height) ** 2 / 400
 
 
 def round_up(side: int, rules: Rules) -> int:
