@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
-from packrat_tasks.exporters import exporter
-from packrat_tasks.model import Job, Output, PackedAtlas, Settings
+from packrat_tasks.exporters import exporter, judge
+from packrat_tasks.model import Cast, Job, Output, PackedAtlas, Settings
 from packrat_tasks.placing import oversized, place
 from packrat_tasks.report import Report
-from packrat_tasks.sources.naming import Cast, name_frames
+from packrat_tasks.sources.naming import case_twins, name_frames
 from packrat_tasks.status import Status, as_recorded, look
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import Cache
@@ -93,9 +93,9 @@ def _make(
     from packrat_tasks.pages.painter import Painter
 
     reader = _reader(job, cache, workers, report.decoded)
-    cast = _read(job, status, reader)
+    cast, warnings = _read(job, status, reader)
 
-    atlas, searched = place(job.recipe, cast.frames, cast.animations, cache)
+    atlas, searched = place(job.recipe, cast, cache)
     report.packed |= searched
 
     descriptors = list(_export(atlas, job.recipe.settings, cache))
@@ -105,7 +105,7 @@ def _make(
     report.bands_encoded += painter.bands_encoded
 
     sizes = [(page.width, page.height) for page in atlas.pages]
-    product = Product(pages + descriptors, sizes, _sprite_area(atlas), painter.bands, cast.warnings)
+    product = Product(pages + descriptors, sizes, _sprite_area(atlas), painter.bands, warnings)
     keep(cache, status.key, product)
     return product
 
@@ -116,11 +116,13 @@ def _reader(job: Job, cache: Cache, workers: Workers, decoded: set[str]) -> "Rea
     return Reader(job, cache, workers, decoded)
 
 
-def _read(job: Job, status: Status, reader: "Reader") -> Cast:
-    """Read and name the frames, and fail with everything that is wrong with the art."""
-    cast = name_frames(job.recipe, reader.read(status.sources))
-    fail_on([*status.problems, *reader.problems, *cast.problems, *oversized(job, cast.frames)])
-    return cast
+def _read(job: Job, status: Status, reader: "Reader") -> tuple[Cast, list[Problem]]:
+    """The named frames, and warnings. Fails with everything that is wrong with the art."""
+    readings = reader.read(status.sources)
+    cast, clashes = name_frames(job.recipe, readings)
+    refusals, cautions = judge(job.recipe, cast)
+    fail_on([*status.problems, *reader.problems, *clashes, *oversized(job, cast.frames), *refusals])
+    return cast, [*reader.warnings, *case_twins(status.sources), *cautions]
 
 
 def _export(atlas: PackedAtlas, settings: Settings, cache: Cache) -> Iterator[Output]:

@@ -1,5 +1,6 @@
 """Rectangles in whole pixels, counted from the top left with y down."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 
@@ -8,3 +9,20 @@ class Rect(NamedTuple):
     y: int
     width: int
     height: int
+
+    @property
+    def edges(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom, as Pillow takes them."""
+        return self.x, self.y, self.x + self.width, self.y + self.height
+
+    def moved(self, dx: int, dy: int) -> "Rect":
+        return Rect(self.x + dx, self.y + dy, self.width, self.height)
+
+
+def between(left: int, top: int, right: int, bottom: int) -> Rect:
+    return Rect(left, top, right - left, bottom - top)
+
+
+def union(rects: Collection[Rect]) -> Rect:
+    lefts, tops, rights, bottoms = zip(*(rect.edges for rect in rects), strict=True)
+    return between(min(lefts), min(tops), max(rights), max(bottoms))

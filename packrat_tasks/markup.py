@@ -30,6 +30,13 @@ class Tag(NamedTuple):
     repeat: int  # 0 for ever
     user: UserData
 
+    def playing_order(self) -> list[int]:
+        """The frames of one cycle. A ping-pong does not double the frames at which it turns."""
+        frames = list(range(self.first, self.last + 1))
+        if self.direction.endswith("reverse"):
+            frames.reverse()
+        return frames + frames[-2:0:-1] if self.direction.startswith("pingpong") else frames
+
 
 class SliceKey(NamedTuple):
     """Holds from its frame until the next key. With empty bounds, it hides the slice."""
@@ -45,8 +52,17 @@ class Slice(NamedTuple):
     keys: tuple[SliceKey, ...]
     user: UserData
 
+    def key_at(self, frame: int) -> SliceKey | None:
+        """The key in force at a frame, if the slice exists there."""
+        begun = sorted((key for key in self.keys if key.frame <= frame), key=lambda key: key.frame)
+        return begun[-1] if begun and begun[-1].bounds.width and begun[-1].bounds.height else None
+
 
 class Markup(NamedTuple):
     tags: tuple[Tag, ...]
     slices: tuple[Slice, ...]
     layers: tuple[dict[str, Any], ...]  # each as Aseprite's JSON export lists it
+
+    @property
+    def has_nine_slice(self) -> bool:
+        return any(key.center for item in self.slices for key in item.keys)

@@ -5,12 +5,14 @@ Paths use `/` on every system.
 """
 
 import os
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.geometry import Rect
+from packrat_tasks.markup import Markup, Selection
 
 Alpha = Literal["clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
+FrameNames = Literal["source", "tag"]
 Numbered = Literal["animate", "index", "off"]
 Packer = Literal["auto", "rectpack"]
 Trim = bool | Literal["shared"]
@@ -28,6 +30,14 @@ class FormatChoice(NamedTuple):
     name: str
     suffix: str
     options: dict[str, str]
+
+
+class Rule(NamedTuple):
+    """A `sprite` table: other values of some settings, for the sources that it matches."""
+
+    where: str  # the list that it stands in, such as `atlas.ui.sprite`
+    match: tuple[str, ...]
+    values: dict[str, Any]
 
 
 class Settings(NamedTuple):
@@ -52,6 +62,16 @@ class Settings(NamedTuple):
     numbered: Numbered = "animate"
     keep_extension: bool = False
     number_pages: bool = False
+    frame_names: FrameNames = "source"
+    layers: tuple[str, ...] = ()
+    exclude_layers: tuple[str, ...] = ()
+    exclude_tags: tuple[str, ...] = ()
+    split_layers: bool | tuple[str, ...] = False
+    sprite: tuple[Rule, ...] = ()
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.layers, self.exclude_layers, self.exclude_tags, self.split_layers)
 
 
 class Recipe(NamedTuple):
@@ -94,7 +114,7 @@ class Job(NamedTuple):
 
 
 class Source(NamedTuple):
-    """One art file of an atlas."""
+    """One art file of an atlas or, once it is read, one layer that was split from it."""
 
     name: str
     path: str  # from the config's folder
@@ -115,6 +135,9 @@ class Reading(NamedTuple):
     width: int
     height: int
     cuts: tuple[Cut, ...]
+    layer: str = ""  # if it was split from its file
+    markup: Markup | None = None  # of an Aseprite file
+    warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a mend
 
 
 class Frame(NamedTuple):
@@ -123,6 +146,7 @@ class Frame(NamedTuple):
     name: str
     number: int  # its index among the frames of that name, or STILL
     source: str  # the path of its file
+    cel: int  # counts the frames of all sources; shared by frames that name one cel twice
     width: int  # untrimmed
     height: int
     box: Rect
@@ -130,6 +154,8 @@ class Frame(NamedTuple):
     duration: int
     extrude: int
     may_turn: bool
+    pivot: tuple[float, float] | None  # as fractions of the untrimmed size
+    centre: Rect | None  # the part of a nine-slice that stretches
 
     @property
     def full_name(self) -> str:
@@ -146,6 +172,24 @@ class Animation(NamedTuple):
 
     name: str
     frames: tuple[int, ...]
+    repeat: int = 0  # 0 for ever
+
+
+class Sheet(NamedTuple):
+    """The frames of an Aseprite file, another animated source or a numbered run, as stored."""
+
+    name: str
+    source: str  # the path of its first file
+    frames: tuple[int, ...]
+    markup: Markup | None
+
+
+class Cast(NamedTuple):
+    """The frames of an atlas in export order, and how they belong together."""
+
+    frames: tuple[Frame, ...]
+    animations: tuple[Animation, ...]
+    sheets: tuple[Sheet, ...]
 
 
 # What a bake makes
@@ -189,6 +233,7 @@ class PackedAtlas(NamedTuple):
     pages: tuple[Page, ...]
     sprites: tuple[Sprite, ...]
     animations: tuple[Animation, ...]
+    sheets: tuple[Sheet, ...]
 
 
 class Output(NamedTuple):

@@ -14,6 +14,7 @@ from packrat_tasks.model import Job, Settings, Source
 from packrat_tasks.report import Report
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.sources.files import hash_source, unreadable
+from packrat_tasks.sources.rules import idle_rules, own_rules
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.index import Index
 from packrat_tasks.store.keys import step_key, toolchain
@@ -53,6 +54,7 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
     start = time.perf_counter()
     workspace, recipe = job
     art, problems, warnings = find_art(job)
+    warnings += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
     with Cache(workspace) as cache:
         records = Records(cache, workspace)
         index = Index(cache, records.key("sources", recipe.name), workspace.root, hash_source)

@@ -13,7 +13,7 @@ from game import ATLAS, Game, margin, noise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from packrat_tasks.sources import reader
+from packrat_tasks.sources import pictures, reader
 
 TWO_ATLASES = '[atlas.ui]\nsources = ["art/ui"]\n[atlas.foes]\nsources = ["art/foes"]\n'
 REPORT_KEYS = (
@@ -200,7 +200,7 @@ def test_all_the_work_can_be_demanded_again(game, args, env):
 def test_pictures_that_memory_cannot_hold_are_decoded_again(game, monkeypatch):
     draw_many(game, 12)
     with monkeypatch.context() as patch:
-        patch.setattr(reader, "_MOST_KEPT_PIXELS", 2000)
+        patch.setattr(pictures, "_MOST_KEPT_PIXELS", 2000)
         game.bake(max_size=64)
     game.assert_equals_clean_build()
 

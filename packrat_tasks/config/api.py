@@ -4,12 +4,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TypedDict, Unpack
 
-from packrat_tasks.model import Alpha, Effort, Numbered, Packer
+from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer, Trim
 
 StrPath = str | PathLike[str]
 
 
-class AtlasSettings(TypedDict, total=False):
+class Selection(TypedDict, total=False):
+    layers: str | Sequence[str]
+    exclude_layers: str | Sequence[str]
+    exclude_tags: str | Sequence[str]
+    split_layers: bool | str | Sequence[str]
+
+
+class SpriteRule(Selection):
+    match: str | Sequence[str]
+
+
+class AtlasSettings(Selection, total=False):
     """What an `Atlas`, or the `defaults` of a `Project`, may set."""
 
     exclude: StrPath | Sequence[StrPath]
@@ -20,7 +31,7 @@ class AtlasSettings(TypedDict, total=False):
     padding: int
     border: int
     extrude: int
-    trim: bool
+    trim: Trim
     alpha_threshold: int
     rotate: bool
     alias: bool
@@ -34,6 +45,8 @@ class AtlasSettings(TypedDict, total=False):
     numbered: Numbered
     keep_extension: bool
     number_pages: bool
+    frame_names: FrameNames
+    sprite: Sequence[SpriteRule]
 
 
 class Atlas:

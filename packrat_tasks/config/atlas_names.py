@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.exporters import exporter
 from packrat_tasks.model import Recipe
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import MANIFEST
@@ -17,6 +18,7 @@ _FAULTS = (
         "it must be a plain path below `output`, no part starting with a dot",
     ),
 )
+_USUAL_CLASH = "pages add `_1`, `_2` to a name, and some disks ignore letter case"
 _PAGE_NUMBER = re.compile(r"_[1-9][0-9]*")
 
 
@@ -30,8 +32,11 @@ def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
                 break
         if (first := seen.setdefault(folded(recipe.name), recipe)) is not recipe:
             yield _clash(config, first, recipe)
+    yield from _shared_files(config, seen)
 
-    atlases = [recipe for recipe in seen.values() if not recipe.each]
+
+def _shared_files(config: str, by_name: dict[str, Recipe]) -> Iterator[Problem]:
+    atlases = [recipe for recipe in by_name.values() if not recipe.each]
     owners: dict[str, Recipe] = {}
     for recipe in atlases:
         for file in _plain_files(recipe):
@@ -43,6 +48,23 @@ def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
                 other = owners.get(file[: number.start()] + file[number.end() :])
                 if other and folded(other.name) == file[: number.start()] and other is not recipe:
                     yield _clash(config, other, recipe)
+    for recipe in atlases:
+        for outer in _enclosing(recipe, by_name):
+            if any(file.endswith(_sheet_suffixes(outer)) for file in _plain_files(recipe)):
+                yield _clash(config, outer, recipe, "the first writes sheets where the second lies")
+
+
+def _enclosing(recipe: Recipe, by_name: dict[str, Recipe]) -> Iterator[Recipe]:
+    """The atlases in whose folder of sheets this one lies."""
+    name = folded(recipe.name)
+    while name := name.rpartition("/")[0]:
+        if name in by_name and not by_name[name].each:
+            yield by_name[name]
+
+
+def _sheet_suffixes(recipe: Recipe) -> tuple[str, ...]:
+    formats = recipe.settings.formats
+    return tuple(folded(choice.suffix) for choice in formats if exporter(choice.name).writes_sheets)
 
 
 def _plain_files(recipe: Recipe) -> list[str]:
@@ -50,10 +72,9 @@ def _plain_files(recipe: Recipe) -> list[str]:
     return [folded(recipe.name + suffix) for suffix in suffixes]
 
 
-def _clash(config: str, first: Recipe, second: Recipe) -> Problem:
+def _clash(config: str, first: Recipe, second: Recipe, why: str = _USUAL_CLASH) -> Problem:
     cause = f"the atlases {_told(first)} and {_told(second)} could write the same file"
-    mend = "Rename one: pages add `_1`, `_2` to a name, and some disks ignore letter case"
-    return Problem(config, cause, mend)
+    return Problem(config, cause, f"Rename one: {why}")
 
 
 def _told(recipe: Recipe) -> str:

@@ -21,12 +21,14 @@ def read_formats(reader: TableReader, where: str, value: object) -> tuple[Format
     if not entries:
         reader.complain(f"`{where}` is empty", 'List at least one format, such as "json-array"')
     chosen = [choice for entry in entries if (choice := _read_format(reader, where, entry))]
-    taken = {".png": "the pages", MANIFEST: "the manifest", JOURNAL: "the manifest"}
+    reserved = {".png": "the pages", MANIFEST: "the manifest", JOURNAL: "the manifest"}
+    taken: dict[tuple[bool, str], str] = {}
     for choice in chosen:
-        if rival := taken.get(folded(choice.suffix)):
+        place = (exporter(choice.name).writes_sheets, folded(choice.suffix))
+        if rival := reserved.get(place[1]) or taken.get(place):
             cause = f"in `{where}`, {choice.name} and {rival} both end in {choice.suffix}"
             reader.complain(cause, f"Give {choice.name} another `suffix`")
-        taken[folded(choice.suffix)] = choice.name
+        taken[place] = choice.name
     return tuple(chosen)
 
 

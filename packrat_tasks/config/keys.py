@@ -2,12 +2,13 @@
 
 from typing import get_args
 
-from packrat_tasks.config.kinds import FLAG, Choice, Kind, Path, Several, Size, Text, Whole
+from packrat_tasks.config.kinds import FLAG, Choice, Either, Kind, Path, Several, Size, Text, Whole
 from packrat_tasks.limits import MAX_PAGE_SIDE
-from packrat_tasks.model import Alpha, Effort, Numbered, Packer
+from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer
 
 _GAP = Whole(0, 1024)
 _PATHS = Several(Path("a path or glob in quotes"))
+GLOBS = Several(Text("a name or glob in quotes"))
 
 FOLDERS: dict[str, Kind] = {"output": Path(), "cache": Path()}
 
@@ -20,12 +21,20 @@ FINDING: dict[str, Kind] = {
     "allow_empty": FLAG,
 }
 
+SELECTION: dict[str, Kind] = {
+    "layers": GLOBS,
+    "exclude_layers": GLOBS,
+    "exclude_tags": GLOBS,
+    "split_layers": Either(FLAG, GLOBS),
+}
+"""Settings that a `sprite` rule can change too."""
+
 SETTINGS: dict[str, Kind] = {
     "max_size": Size(Whole(1, MAX_PAGE_SIDE)),
     "padding": _GAP,
     "border": _GAP,
     "extrude": _GAP,
-    "trim": FLAG,
+    "trim": Choice((True, False, "shared")),
     "alpha_threshold": Whole(0, 254),
     "rotate": FLAG,
     "alias": FLAG,
@@ -39,4 +48,6 @@ SETTINGS: dict[str, Kind] = {
     "numbered": Choice(get_args(Numbered)),
     "keep_extension": FLAG,
     "number_pages": FLAG,
+    "frame_names": Choice(get_args(FrameNames)),
+    **SELECTION,
 }

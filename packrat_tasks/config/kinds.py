@@ -103,6 +103,21 @@ class Several(NamedTuple):
         return tuple(self.item.read(item) for item in as_list(value))
 
 
+class Either(NamedTuple):
+    first: Kind
+    second: Kind
+
+    @property
+    def expected(self) -> str:
+        return f"{self.first.expected}, or {self.second.expected}"
+
+    def read(self, value: object) -> object:
+        try:
+            return self.first.read(value)
+        except WrongValueError:
+            return self.second.read(value)
+
+
 FLAG = Choice((True, False))
 
 

@@ -2,21 +2,22 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from packrat_tasks.config import keys
 from packrat_tasks.config.formats import read_formats, within_limits
-from packrat_tasks.config.kinds import FLAG, Whole
+from packrat_tasks.config.kinds import FLAG, Whole, as_list
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.errors import PackratError, Problem, fail_on
-from packrat_tasks.model import Recipe, Settings, Workspace
+from packrat_tasks.model import Recipe, Rule, Settings, Workspace
 from packrat_tasks.names import composed
 
 _INHERITED = keys.FINDING | keys.SETTINGS
+_NESTED = ("formats", "sprite")
 _AT_TOP = dict.fromkeys(keys.FOLDERS, "to the top, above the first [table]")
 _IN_ATLAS = dict.fromkeys(keys.ART, "under [atlas.NAME]")
-_IN_TABLE = dict.fromkeys([*_INHERITED, "formats"], "under [defaults] or [atlas.NAME]")
+_IN_TABLE = dict.fromkeys([*_INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
 
 
 def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Workspace, list[Recipe]]:
@@ -37,10 +38,22 @@ def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Worksp
 def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:
     table = reader.table(where, value)
     kinds = _INHERITED if where == "defaults" else keys.ART | _INHERITED
-    given = reader.values(where, table, kinds, ["formats"], _AT_TOP | _IN_ATLAS)
+    given = reader.values(where, table, kinds, _NESTED, _AT_TOP | _IN_ATLAS)
     if "formats" in table:
         given["formats"] = read_formats(reader, f"{where}.formats", table["formats"])
+    if "sprite" in table:
+        given["sprite"] = tuple(_read_rules(reader, f"{where}.sprite", table["sprite"]))
     return given
+
+
+def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule]:
+    for entry in as_list(value):
+        if not isinstance(entry, Mapping) or "match" not in entry:
+            mend = f'Start each with [[{where}]] and match = "GLOB"'
+            reader.complain(f"a rule in `{where}` has no `match`", mend)
+            continue
+        values = reader.values(where, entry, keys.SELECTION | {"match": keys.GLOBS})
+        yield Rule(where, values.pop("match", ()), values)
 
 
 def _read_atlas(

@@ -1,12 +1,33 @@
 """Descriptors: one module for each format, imported only when an atlas uses it."""
 
+from collections.abc import Iterator
 from importlib import import_module
 
+from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import Exporter
+from packrat_tasks.model import Cast, Recipe
 
-FORMATS = {"json-array": "json_array", "c": "c_header"}
+FORMATS = {"json-array": "json_array", "c": "c_header", "aseprite": "aseprite", "exojs": "exojs"}
 
 
 def exporter(name: str) -> Exporter:
     found: Exporter = import_module(f"{__name__}.{FORMATS[name]}").EXPORTER
     return found
+
+
+def judge(recipe: Recipe, cast: Cast) -> tuple[list[Problem], list[Problem]]:
+    """The errors and the warnings that an atlas's formats have for its frames."""
+    exporters = [exporter(choice.name) for choice in recipe.settings.formats]
+    errors = [problem for e in exporters for check in e.errors for problem in check(cast)]
+    warnings = [problem for e in exporters for check in e.warnings for problem in check(cast)]
+    if all(e.writes_sheets for e in exporters):
+        warnings += _unlisted_stills(cast)
+    return errors, warnings
+
+
+def _unlisted_stills(cast: Cast) -> Iterator[Problem]:
+    listed = {cast.frames[position].cel for sheet in cast.sheets for position in sheet.frames}
+    if stills := [frame.source for frame in cast.frames if frame.cel not in listed]:
+        which = f"this still and {len(stills) - 1} more are" if stills[1:] else "this still is"
+        cause = f"{which} packed, but in no sheet, so no descriptor says where"
+        yield Problem(stills[0], cause, 'Add "json-array" to `formats`, or `exclude` the stills')

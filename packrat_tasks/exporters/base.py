@@ -4,7 +4,10 @@ import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from packrat_tasks.model import FormatChoice, PackedAtlas
+from packrat_tasks.errors import Problem
+from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
+
+Check = Callable[[Cast], Iterable[Problem]]
 
 
 class Option(NamedTuple):
@@ -20,12 +23,17 @@ class Exporter(NamedTuple):
 
     `export` yields each descriptor's path from the output folder, and its text. `limits` gives,
     for each setting that the format's readers restrict, the values that they can draw, best first.
+    `errors` and `warnings` judge the frames before they are packed. A format that `writes_sheets`
+    has a descriptor for each sheet, below the atlas's name, and needs each sheet on one page.
     """
 
     suffix: str
     export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str]]]
     options: Mapping[str, Option] = {}
     limits: Mapping[str, tuple[object, ...]] = {}
+    errors: tuple[Check, ...] = ()
+    warnings: tuple[Check, ...] = ()
+    writes_sheets: bool = False
 
 
 def link(descriptor: str, target: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import Exporter, Option, link
-from packrat_tasks.model import FormatChoice, PackedAtlas, Sprite
+from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sprite
 from packrat_tasks.store.keys import digest
 
 _HEADER = """\
@@ -53,6 +54,7 @@ PACKRAT_UNUSED static const size_t {sheet}_frame_count = {count};
 # `?` could start a trigraph. Octal escapes end after three digits, where hexadecimal ones would
 # swallow a following letter, and they do not depend on the compiler's source encoding.
 _UNSAFE = re.compile(rb'["\\?]|[^ -~]')
+_LONGEST_STRING = 4095  # that C99 promises to take
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
@@ -76,6 +78,15 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
         )
 
 
+def _unwritable_names(cast: Cast) -> Iterator[Problem]:
+    """Only the names of tags and layers can be such."""
+    for frame in cast.frames:
+        if "\0" in frame.name or len(frame.name.encode()) > _LONGEST_STRING:
+            cause = f"a C string cannot hold the name `{frame.name[:60]}`"
+            mend = f"Use under {_LONGEST_STRING + 1} bytes and no NUL for the tag or layer"
+            yield Problem(frame.source, cause, mend)
+
+
 def _row(sprite: Sprite) -> str:
     frame, box = sprite.frame, sprite.frame.box
     below = frame.height - box.y - box.height
@@ -94,4 +105,5 @@ EXPORTER = Exporter(
     ".h",
     export,
     options={"prefix": Option("packrat", r"[A-Za-z_][A-Za-z0-9_]*", "a C identifier")},
+    errors=(_unwritable_names,),
 )

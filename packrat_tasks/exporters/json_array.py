@@ -2,31 +2,31 @@
 
 from collections.abc import Iterator
 
-from packrat_tasks.exporters.base import Exporter, link
-from packrat_tasks.exporters.json_text import block, encode, fields, frame_fields
+from packrat_tasks.exporters.base import Exporter
+from packrat_tasks.exporters.json_text import block, encode, fields, frame_fields, page_fields, rect
 from packrat_tasks.model import FormatChoice, PackedAtlas, Sprite
+
+_DIALECT = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
     for page in atlas.pages:
         path = page.stem + choice.suffix
-        meta: dict[str, object] = {
-            "app": "https://www.codeandweb.com/texturepacker",  # these two name the dialect
-            "version": "1.0",
-            "image": link(path, page.image),
-            "format": "RGBA8888",
-            "size": {"w": page.width, "h": page.height},
-            "scale": "1",
-        }
         sections = (
             block('"frames": [', map(_record, page.sprites), "]", 1),
-            block('"meta": {', fields(meta), "}", 1),
+            block('"meta": {', _DIALECT + page_fields(path, page), "}", 1),
         )
         yield path, block("{", sections, "}\n")
 
 
 def _record(sprite: Sprite) -> str:
-    return f'{{"filename": {encode(sprite.frame.full_name)}, {frame_fields(sprite)}}}'
+    frame = sprite.frame
+    parts = [f'"filename": {encode(frame.full_name)}', frame_fields(sprite)]
+    if frame.pivot:
+        parts += fields(pivot={"x": frame.pivot[0], "y": frame.pivot[1]})
+    if frame.centre:
+        parts += fields(scale9Borders=rect(frame.centre))
+    return f"{{{', '.join(parts)}}}"
 
 
 EXPORTER = Exporter(".json", export)

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterable
 
-from packrat_tasks.model import Sprite
+from packrat_tasks.exporters.base import link
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import Page, Sprite
 
 encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -15,8 +17,18 @@ def block(opening: str, items: Iterable[str], closing: str, depth: int = 0) -> s
     return f"{opening}{indent}  {body}{indent}{closing}" if body else opening + closing
 
 
-def fields(values: dict[str, object]) -> list[str]:
+def fields(**values: object) -> list[str]:
     return [f"{encode(key)}: {encode(value)}" for key, value in values.items()]
+
+
+def rect(value: Rect) -> dict[str, int]:
+    return {"x": value.x, "y": value.y, "w": value.width, "h": value.height}
+
+
+def page_fields(descriptor: str, page: Page) -> list[str]:
+    """What the `meta` of both TexturePacker's and Aseprite's JSON says of the image."""
+    size = {"w": page.width, "h": page.height}
+    return fields(image=link(descriptor, page.image), format="RGBA8888", size=size, scale="1")
 
 
 def frame_fields(sprite: Sprite) -> str:

@@ -11,8 +11,10 @@ from packrat_tasks.model import Job, Recipe
 from packrat_tasks.names import composed
 from packrat_tasks.sources.tree import Entry, Tree
 
-ART = frozenset({"png", "apng", "gif", "webp", "jpg", "jpeg", "bmp", "tga", "tif", "tiff"})
-UNREADABLE = frozenset({"psd", "psb", "svg", "xcf", "kra", "ora", "ai", "clip", "ase", "aseprite"})
+ART = frozenset(
+    {"png", "apng", "gif", "webp", "jpg", "jpeg", "bmp", "tga", "tif", "tiff", "ase", "aseprite"}
+)
+UNREADABLE = frozenset({"psd", "psb", "svg", "xcf", "kra", "ora", "ai", "clip"})
 
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 

@@ -1,106 +1,143 @@
-"""From readings to named frames in export order, and the animations among them."""
+"""From readings to named frames in export order, and the animations and sheets among them."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.model import DEFAULT_DURATION, STILL, Animation, Frame, Reading, Recipe, Source
-from packrat_tasks.names import folded, natural
+from packrat_tasks.markup import Markup
+from packrat_tasks.model import (
+    DEFAULT_DURATION,
+    STILL,
+    Animation,
+    Cast,
+    Frame,
+    Reading,
+    Recipe,
+    Settings,
+    Sheet,
+    Source,
+)
+from packrat_tasks.names import composed, folded, natural
+from packrat_tasks.sources.runs import find_runs, repeated_numbers
+from packrat_tasks.sources.slices import centre_of, pivot_of
 
-_NUMBERED = re.compile(r"(?P<stem>.*?)[-_ ./]?(?P<number>[0-9]+)", re.DOTALL)
 
+def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cast, list[Problem]]:
+    """The cast, and the clashes among its names."""
+    settings = recipe.settings
+    frames: dict[Source, list[Frame]] = {}
+    cels = 0
+    for source, reading in readings.items():
+        frames[source] = list(_frames(settings, source, reading, cels))
+        cels += len(reading.cuts)
 
-class Cast(NamedTuple):
-    """All the frames and animations of an atlas."""
-
-    frames: list[Frame]
-    animations: list[Animation]
-    problems: list[Problem]
-    warnings: list[Problem]
-
-
-def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> Cast:
-    by_source = {source: _frames(recipe, source, reading) for source, reading in readings.items()}
-    clips = [(source.name, frames) for source, frames in by_source.items() if len(frames) > 1]
+    runs = find_runs(recipe, readings)
     problems: list[Problem] = []
-    for stem, run in _numbered_runs(recipe, readings).items():
-        if recipe.settings.numbered == "index":
-            problems += _repeated_numbers(run)
-            for index, (_, source) in enumerate(run):
-                name = stem + _split_extension(recipe, source.name)[1]
-                by_source[source] = [by_source[source][0]._replace(name=name, number=index)]
-        clips.append((stem, [by_source[source][0] for _, source in run]))
+    for stem, run in runs.items() if settings.numbered == "index" else ():
+        problems += repeated_numbers(run)
+        for index, (_, source, extension) in enumerate(run):
+            frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
-    frames = [frame for frames in by_source.values() for frame in frames]
-    frames.sort(key=lambda frame: (natural(frame.name), frame.number))
-    position = {frame: place for place, frame in enumerate(frames)}
-    animations = [Animation(name, tuple(map(position.__getitem__, clip))) for name, clip in clips]
-    animations.sort(key=lambda animation: (natural(animation.name), animation.frames))
-    return Cast(frames, animations, [*problems, *_clashes(frames)], list(_case_twins(readings)))
+    roll = _Roll(by_tag=settings.frame_names == "tag")
+    positions = {s: roll.add_source(s, frames[s], readings[s].markup) for s in readings}
+    for stem, run in runs.items():
+        roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
+    cast = roll.in_export_order()
+    return cast, [*problems, *_clashes(cast.frames)]
 
 
-def _frames(recipe: Recipe, source: Source, reading: Reading) -> list[Frame]:
-    return [
-        Frame(
+def case_twins(sources: Iterable[Source]) -> Iterator[Problem]:
+    firsts: dict[str, str] = {}
+    for source in sources:
+        if (first := firsts.setdefault(folded(source.path), source.path)) != source.path:
+            cause = f"it and {first} would be one file on Windows and macOS"
+            yield Problem(source.path, cause, "Rename one of them")
+
+
+class _Roll:
+    """A cast in the making. Positions count frames as they are added."""
+
+    def __init__(self, *, by_tag: bool) -> None:
+        self._by_tag = by_tag
+        self._frames: list[Frame] = []
+        self._animations: list[Animation] = []
+        self._sheets: list[Sheet] = []
+
+    def add_source(self, source: Source, frames: list[Frame], markup: Markup | None) -> list[int]:
+        """Add a source's frames, and give a position for each."""
+        tags = markup.tags if markup else ()
+        placed = {} if tags and self._by_tag else dict(enumerate(map(self._add, frames)))
+        for tag in tags:
+            name, order = f"{source.name}/{composed(tag.name)}", tag.playing_order()
+            if self._by_tag:
+                steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(order))
+                cycle = tuple(map(self._add, steps))
+                placed.update(zip(order, cycle, strict=True))
+            else:
+                cycle = tuple(placed[n] for n in order)
+            self._animations.append(Animation(name, cycle, tag.repeat))
+
+        positions = [placed[n] if n in placed else self._add(f) for n, f in enumerate(frames)]
+        if len(frames) > 1 and not tags:
+            self._animations.append(Animation(source.name, tuple(positions)))
+        if len(frames) > 1 or markup:
+            self._sheets.append(Sheet(source.name, source.path, tuple(positions), markup))
+        return positions
+
+    def add_run(self, stem: str, first: Source, positions: tuple[int, ...]) -> None:
+        self._animations.append(Animation(stem, positions))
+        self._sheets.append(Sheet(stem, first.path, positions, None))
+
+    def in_export_order(self) -> Cast:
+        keys = [(natural(frame.name), frame.number) for frame in self._frames]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        moved = {old: new for new, old in enumerate(order)}.__getitem__
+        animations = (a._replace(frames=tuple(map(moved, a.frames))) for a in self._animations)
+        sheets = (sheet._replace(frames=tuple(map(moved, sheet.frames))) for sheet in self._sheets)
+        return Cast(
+            tuple(self._frames[old] for old in order),
+            tuple(sorted(animations, key=lambda animation: natural(animation.name))),
+            tuple(sorted(sheets, key=lambda sheet: natural(sheet.name))),
+        )
+
+    def _add(self, frame: Frame) -> int:
+        self._frames.append(frame)
+        return len(self._frames) - 1
+
+
+def _frames(settings: Settings, source: Source, reading: Reading, cel: int) -> Iterator[Frame]:
+    markup = reading.markup
+    may_turn = settings.rotate and not (markup and markup.has_nine_slice)
+    for index, cut in enumerate(reading.cuts):
+        yield Frame(
             name=source.name,
             number=index if len(reading.cuts) > 1 else STILL,
             source=source.path,
+            cel=cel + index,
             width=reading.width,
             height=reading.height,
             box=cut.box,
             picture=cut.picture,
             duration=cut.duration or DEFAULT_DURATION,
-            extrude=recipe.settings.extrude,
-            may_turn=recipe.settings.rotate,
+            extrude=settings.extrude,
+            may_turn=may_turn,
+            pivot=pivot_of(reading, index) if markup else None,
+            centre=centre_of(reading, index) if markup else None,
         )
-        for index, cut in enumerate(reading.cuts)
-    ]
 
 
-def _numbered_runs(
-    recipe: Recipe, readings: Mapping[Source, Reading]
-) -> dict[str, list[tuple[int, Source]]]:
-    """Stills that differ only in a final number, by their stem and in order of that number."""
-    runs: dict[str, list[tuple[int, Source]]] = defaultdict(list)
-    for source, reading in readings.items():
-        if recipe.settings.numbered != "off" and len(reading.cuts) == 1:
-            name = _split_extension(recipe, source.name)[0]
-            if name[-1:].isdigit() and (parts := _NUMBERED.fullmatch(name)):
-                # Files called just `1` and `2` take their atlas's name.
-                stem = parts["stem"].rstrip("/") or recipe.name.rpartition("/")[2]
-                runs[stem].append((int(parts["number"]), source))
-    return {stem: sorted(run) for stem, run in runs.items() if len(run) > 1}
-
-
-def _split_extension(recipe: Recipe, name: str) -> tuple[str, str]:
-    dot = name.rindex(".") if recipe.settings.keep_extension else len(name)
-    return name[:dot], name[dot:]
-
-
-def _repeated_numbers(run: list[tuple[int, Source]]) -> Iterator[Problem]:
-    firsts: dict[int, Source] = {}
-    for number, source in run:
-        if (first := firsts.setdefault(number, source)) is not source:
-            cause = f"it and {first.path} are both number {number} of one run"
-            yield Problem(source.path, cause, 'Rename one, or set numbered = "animate"')
-
-
-def _clashes(frames: list[Frame]) -> Iterator[Problem]:
+def _clashes(frames: Sequence[Frame]) -> Iterator[Problem]:
     firsts: dict[str, Frame] = {}
     told: set[tuple[str, str]] = set()
     for frame in frames:
         first = firsts.setdefault(frame.full_name, frame)
-        if first is not frame and (first.source, frame.source) not in told:
-            told.add((first.source, frame.source))
+        if first is frame or (first.source, frame.source) in told:
+            continue
+        told.add((first.source, frame.source))
+        if first.source == frame.source:
+            cause = f"it gives two frames named `{frame.full_name}`"
+            yield Problem(
+                frame.source, cause, "Rename the tag or layer, or list the file only once"
+            )
+        else:
             cause = f"it and {first.source} both give a frame named `{frame.full_name}`"
             yield Problem(frame.source, cause, "Rename or `exclude` one of them")
-
-
-def _case_twins(readings: Mapping[Source, Reading]) -> Iterator[Problem]:
-    firsts: dict[str, str] = {}
-    for source in readings:
-        if (first := firsts.setdefault(folded(source.path), source.path)) != source.path:
-            cause = f"it and {first} would be one file on Windows and macOS"
-            yield Problem(source.path, cause, "Rename one of them")

@@ -2,89 +2,130 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
 
 from PIL import Image
 
 from packrat_tasks.errors import BadArtError, PackratError, Problem, StaleLookError
-from packrat_tasks.geometry import Rect
-from packrat_tasks.model import Cut, Job, Reading, Source
+from packrat_tasks.geometry import union
+from packrat_tasks.markup import Selection
+from packrat_tasks.model import Job, Reading, Source
+from packrat_tasks.sources.decoding import Decoded, decode, revive
 from packrat_tasks.sources.files import read_source
-from packrat_tasks.sources.images import decode_image
-from packrat_tasks.sources.trimming import Trimming, cut_out, picture_hash
+from packrat_tasks.sources.pictures import Pictures
+from packrat_tasks.sources.rules import settings_for
+from packrat_tasks.sources.runs import find_runs
+from packrat_tasks.sources.trimming import Trimming, is_blank
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
 from packrat_tasks.workers import Workers
 
-_MOST_KEPT_PIXELS = 32 << 20  # 128 MiB; pictures beyond this are decoded again for their page
 
+class _Request(NamedTuple):
+    source: Source
+    how: Trimming
+    selection: Selection
 
-class _Decoded(NamedTuple):
-    reading: Reading
-    pictures: dict[str, Image.Image]
+    def key(self, is_aseprite: bool) -> str:
+        """A selection is no part of an image's key, so changing it decodes no image."""
+        return f"{_key(self.how, self.selection if is_aseprite else None)}/{self.source.digest}"
 
 
 class Reader:
     """Adds the path of each file that it decodes to `decoded`."""
 
     def __init__(self, job: Job, cache: Cache, workers: Workers, decoded: set[str]) -> None:
-        self._decoded = decoded
         self.problems: list[Problem] = []
-        self._root, self._cache, self._workers = job.workspace.root, cache, workers
-        settings = job.recipe.settings
-        self._how = Trimming(settings.trim, settings.alpha_threshold, settings.alpha == "keep")
-        self._origins: dict[str, Source] = {}
-        self._kept: dict[str, Image.Image] = {}
-        self._kept_pixels = 0
+        self.warnings: list[Problem] = []
+        self._job, self._cache, self._workers, self._decoded = job, cache, workers, decoded
+        self._pictures = Pictures(cache)
+        self._origins: dict[str, _Request] = {}
 
     def read(self, sources: Sequence[Source]) -> dict[Source, Reading]:
         """The readings of the sound sources. What is wrong with the others goes to `problems`."""
-        start = step_key("read", self._how)
-        keys = {source: f"{start}/{source.digest}" for source in sources}
-        cached = self._cache.get_many(dict.fromkeys(keys.values()))
-        known: dict[str, Reading | BadArtError] = {
-            key: _revived(json.loads(value)) for key, value in cached.items()
-        }
-        unread = {key: source for source, key in keys.items() if key not in known}
-        results = self._workers.map("reading", self._try_decode, list(unread.values()))
-        for key, result in zip(unread, results, strict=True):
-            known[key] = result if isinstance(result, BadArtError) else result.reading
-            if isinstance(result, _Decoded):
-                self._cache.put_json(key, result.reading)
-                self._keep(result.pictures)
-
-        readings = {}
-        for source, key in keys.items():
-            reading = known[key]
-            if isinstance(reading, BadArtError):
-                self.problems.append(Problem(source.path, reading.cause, reading.mend))
-                continue
-            readings[source] = reading
-            for cut in reading.cuts:
-                self._origins.setdefault(cut.picture, source)
+        settings = self._job.recipe.settings
+        how = Trimming(settings.trim, settings.alpha_threshold, settings.alpha == "keep")
+        requests = {s: _Request(s, how, settings_for(s.name, settings).selection) for s in sources}
+        readings = dict(self._read(requests.values()))
+        if settings.trim == "shared":
+            readings.update(self._read(self._runs_in_one_box(requests, readings)))
         return readings
 
     def pictures(self, wanted: Collection[str]) -> Mapping[str, Image.Image]:
         """The pixels of pictures that `read` has met."""
-        found = {picture: self._kept[picture] for picture in wanted if picture in self._kept}
-        sources = sorted({self._origins[picture] for picture in wanted if picture not in found})
-        results = self._workers.map("decoding", self._try_decode, sources)
-        for source, result in zip(sources, results, strict=True):
+        found = self._pictures.find(wanted)
+        origins = {self._origins[picture] for picture in wanted if picture not in found}
+        requests = sorted(origins, key=lambda request: request.source)
+        for request, result in self._decode_all("decoding", requests):
             if isinstance(result, BadArtError):
-                raise PackratError([Problem(source.path, result.cause, result.mend)])
+                raise PackratError([Problem(request.source.path, result.cause, result.mend)])
             found |= {key: pixels for key, pixels in result.pictures.items() if key in wanted}
         return found
 
-    def _keep(self, pictures: dict[str, Image.Image]) -> None:
-        for picture, pixels in pictures.items():
-            if picture not in self._kept and self._kept_pixels < _MOST_KEPT_PIXELS:
-                self._kept[picture] = pixels
-                self._kept_pixels += pixels.width * pixels.height
+    def _runs_in_one_box(
+        self, requests: Mapping[Source, _Request], readings: Mapping[Source, Reading]
+    ) -> list[_Request]:
+        """A numbered run is one animation, so its files share a box as one file's frames do."""
+        again = []
+        for run in find_runs(self._job.recipe, readings).values():
+            members = {member.source: readings[member.source] for member in run}
+            boxes = [r.cuts[0].box for r in members.values() if not is_blank(r.cuts[0])]
+            if boxes and len({(r.width, r.height) for r in members.values()}) == 1:
+                box = union(boxes)
+                smaller = (requests[s] for s, r in members.items() if r.cuts[0].box != box)
+                again += [r._replace(how=r.how._replace(trim=box)) for r in smaller]
+        return again
 
-    def _try_decode(self, source: Source) -> _Decoded | BadArtError:
+    def _read(self, requests: Collection[_Request]) -> Iterator[tuple[Source, Reading]]:
+        results = self._results(requests)
+        for request in requests:
+            source, result = request.source, results[request]
+            if isinstance(result, BadArtError):
+                self.problems.append(Problem(source.path, result.cause, result.mend))
+                continue
+            if not result:
+                cause, mend = "`exclude_tags` leaves it no frame", "Tag less, or `exclude` the file"
+                self.warnings.append(Problem(source.path, cause, mend))
+            for reading in result:
+                self.warnings += (Problem(source.path, *warning) for warning in reading.warnings)
+                for cut in reading.cuts:
+                    self._origins.setdefault(cut.picture, request)
+                layer = reading.layer
+                yield source._replace(name=f"{source.name}/{layer}") if layer else source, reading
+
+    def _results(
+        self, requests: Collection[_Request]
+    ) -> dict[_Request, list[Reading] | BadArtError]:
+        results: dict[_Request, list[Reading] | BadArtError] = {}
+        for is_aseprite in (False, True):
+            keys = {r: r.key(is_aseprite) for r in requests if r not in results}
+            cached = self._cache.get_many(keys.values())
+            for request, key in keys.items():
+                if key in cached:
+                    results[request] = [revive(fields) for fields in json.loads(cached[key])]
+        unread = [request for request in requests if request not in results]
+        for request, result in self._decode_all("reading", unread):
+            results[request] = result if isinstance(result, BadArtError) else result.readings
+            if isinstance(result, Decoded):
+                self._cache.put_json(request.key(result.is_aseprite), result.readings)
+                self._pictures.keep(result.pictures)
+        return results
+
+    def _decode_all(
+        self, stage: str, requests: Sequence[_Request]
+    ) -> Iterator[tuple[_Request, Decoded | BadArtError]]:
+        results = self._workers.map(stage, self._decode, requests)
+        for request, result in zip(requests, results, strict=True):
+            if isinstance(result, Decoded) and (result.is_aseprite or len(result.pictures) > 1):
+                self._pictures.store(result.pictures)
+            yield request, result
+
+    def _decode(self, request: _Request) -> Decoded | BadArtError:
+        source = request.source
         try:
-            data = read_source(os.path.join(self._root, source.path))
+            data = read_source(os.path.join(self._job.workspace.root, source.path))
         except OSError as error:
             raise StaleLookError(source.path) from error
         # A result is cached under the hash that the scan found, so it must be of those bytes.
@@ -92,20 +133,11 @@ class Reader:
             raise StaleLookError(source.path)
         self._decoded.add(source.path)
         try:
-            return self._decode(data)
+            return decode(data, request.how, request.selection)
         except BadArtError as error:
             return error
 
-    def _decode(self, data: bytes) -> _Decoded:
-        cuts, pictures, size = [], {}, (0, 0)
-        for frame, duration in decode_image(data):
-            box, pixels = cut_out(frame, self._how)
-            picture, size = picture_hash(pixels), frame.size
-            cuts.append(Cut(box, picture, duration))
-            pictures[picture] = pixels
-        return _Decoded(Reading(*size, tuple(cuts)), pictures)
 
-
-def _revived(fields: list[Any]) -> Reading:
-    width, height, cuts = fields
-    return Reading(width, height, tuple(Cut(Rect(*box), *rest) for box, *rest in cuts))
+@cache
+def _key(how: Trimming, selection: Selection | None) -> str:
+    return step_key("read", how, selection)

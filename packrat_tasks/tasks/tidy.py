@@ -5,6 +5,7 @@ It waits for every other subtask, so it runs only when all atlases have been bak
 
 from typing import Any
 
+from packrat_tasks import console
 from packrat_tasks.errors import PackratError, fail_on
 from packrat_tasks.plan import Plan
 from packrat_tasks.store.folder import Folder
@@ -45,6 +46,7 @@ class IsTidy(DependsOnSiblings):
             Folder(self._plan.workspace).settle()
             # `doit --single` drops the wait, so this task can be reached after a failure.
             task.meta = {"after_failure": run.has_failed}
+            console.warn(self._plan.idle_rules())
         try:
             self._orphans = orphans(self._plan.workspace, _live(self._plan))
         except PackratError:

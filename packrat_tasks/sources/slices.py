@@ -1,0 +1,34 @@
+"""What formats without slices take from them: a frame's pivot and its nine-slice centre.
+
+Each comes from the first slice in the file that has one at that frame.
+"""
+
+from collections.abc import Iterator
+
+from packrat_tasks.geometry import Rect, between
+from packrat_tasks.markup import SliceKey
+from packrat_tasks.model import Reading
+
+
+def pivot_of(reading: Reading, frame: int) -> tuple[float, float] | None:
+    for key in _keys_in_force(reading, frame):
+        if key.pivot:
+            x, y = key.bounds.x + key.pivot[0], key.bounds.y + key.pivot[1]
+            return x / reading.width, y / reading.height
+    return None
+
+
+def centre_of(reading: Reading, frame: int) -> Rect | None:
+    for key in _keys_in_force(reading, frame):
+        if key.center:
+            left, top, right, bottom = key.center.moved(key.bounds.x, key.bounds.y).edges
+            right, bottom = min(right, reading.width), min(bottom, reading.height)
+            centre = between(max(left, 0), max(top, 0), right, bottom)
+            if centre.width > 0 and centre.height > 0:
+                return centre
+    return None
+
+
+def _keys_in_force(reading: Reading, frame: int) -> Iterator[SliceKey]:
+    slices = reading.markup.slices if reading.markup else ()
+    return filter(None, (item.key_at(frame) for item in slices))
