@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bake test lint
+.PHONY: bake test lint engines
 
 bake: .venv/installed
 	$(BIN)/doit
@@ -13,6 +13,10 @@ lint: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+# The game engines for the browser tests, which skip without them or without Chromium.
+engines:
+	cd tests/engines && npm ci --ignore-scripts --no-audit --no-fund
 
 # Compiling here keeps start-up quick even where Python is told not to write bytecode.
 .venv/installed: pyproject.toml constraints.txt

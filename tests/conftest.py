@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from browser import PHASERS, Browser, launched
 from game import REPO, Game
 from hypothesis import settings
 
@@ -29,6 +30,29 @@ def shared() -> Path:
 def program():
     """Finds a program on the PATH, or skips the test."""
     return lambda name: shutil.which(name) or pytest.skip(f"needs {name}")
+
+
+@pytest.fixture(scope="session")
+def chromium(program):
+    """The Chromium on the PATH, started once. Playwright downloads no browser."""
+    executable = program("chromium")
+    pytest.importorskip("playwright")
+    with launched(executable) as started:
+        yield started
+
+
+@pytest.fixture
+def browser(chromium):
+    with Browser(chromium) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session", params=PHASERS)
+def phaser(request) -> Path:
+    """The script of each major version of Phaser."""
+    if not PHASERS[request.param].is_file():
+        pytest.skip("needs Phaser: run `make engines`")
+    return PHASERS[request.param]
 
 
 def pytest_sessionfinish(session):
