@@ -171,6 +171,11 @@ def extension_names(names):
     return chunk(0x2008, pack("<I8x", len(names)) + entries)
 
 
+def rows(image):
+    """An image's pixels, in the form that `cel` takes."""
+    return [list(map(tuple, row)) for row in np.asarray(image).tolist()]
+
+
 def _typed(value):
     match value:
         case None:

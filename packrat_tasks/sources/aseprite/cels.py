@@ -94,9 +94,8 @@ def _has(words: NDArray[Any], mask: int) -> NDArray[np.bool_]:
 
 
 def _gray_to_rgba(pixels: NDArray[Any]) -> NDArray[np.uint32]:
-    rgba: NDArray[np.uint32] = pixels.astype(np.uint32)
-    rgba = (rgba & 0xFF) * 0x010101 | (rgba >> 8) << 24
-    return rgba
+    value, alpha = pixels & 0xFF, pixels >> 8
+    return np.asarray(value * np.uint32(0x010101) | alpha * np.uint32(1 << 24))
 
 
 def _inflate(raster: Raster) -> NDArray[Any]:
