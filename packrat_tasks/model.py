@@ -236,6 +236,18 @@ class PackedAtlas(NamedTuple):
     sheets: tuple[Sheet, ...]
 
 
+class Extent(NamedTuple):
+    """How large a baked atlas is."""
+
+    page_sizes: list[list[int]]
+    sprite_area: int
+    bands: int
+
+    @property
+    def occupancy(self) -> float:
+        return self.sprite_area / (sum(w * h for w, h in self.page_sizes) or 1)
+
+
 class Output(NamedTuple):
     """A file of an atlas. `data` is None where the output folder is known to hold it already."""
 

@@ -6,16 +6,8 @@ from typing import NamedTuple
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.errors import Problem, fail_on
 from packrat_tasks.model import Job, Recipe, Rule, Workspace
-from packrat_tasks.sources.discovery import expand_each, find_art
+from packrat_tasks.sources.discovery import Family, expand_each, find_art
 from packrat_tasks.sources.rules import idle_rules, own_rules
-
-
-class Family(NamedTuple):
-    """An `each` table and the atlases that it matches."""
-
-    recipe: Recipe
-    members: list[Recipe]
-    problems: list[Problem]
 
 
 class Plan(NamedTuple):
@@ -41,7 +33,7 @@ class Plan(NamedTuple):
     def refreshed(self) -> "Plan":
         """The plan once the `after` tasks have run, and perhaps made or removed folders."""
         families = [
-            _family(self.workspace, family.recipe) if family.recipe.after else family
+            expand_each(Job(self.workspace, family.recipe)) if family.recipe.after else family
             for family in self.families
         ]
         return _checked(self._replace(families=families))
@@ -50,12 +42,8 @@ class Plan(NamedTuple):
 def make_plan(workspace: Workspace, recipes: Sequence[Recipe]) -> Plan:
     """Raises PackratError for names that cannot be used."""
     singles = [recipe for recipe in recipes if not recipe.each]
-    families = [_family(workspace, recipe) for recipe in recipes if recipe.each]
+    families = [expand_each(Job(workspace, recipe)) for recipe in recipes if recipe.each]
     return _checked(Plan(workspace, singles, families))
-
-
-def _family(workspace: Workspace, recipe: Recipe) -> Family:
-    return Family(recipe, *expand_each(Job(workspace, recipe)))
 
 
 def _checked(plan: Plan) -> Plan:

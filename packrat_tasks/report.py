@@ -5,7 +5,8 @@ import os
 from typing import Literal
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.store.products import Product
+from packrat_tasks.model import Job
+from packrat_tasks.status import Status
 
 Outcome = Literal["up-to-date", "restored", "baked", "failed"]
 
@@ -13,44 +14,49 @@ Outcome = Literal["up-to-date", "restored", "baked", "failed"]
 class Report:
     """Filled in as a bake goes on, so that a failed one still says what it did."""
 
-    def __init__(self, atlas: str) -> None:
-        self.atlas = atlas
+    def __init__(self, job: Job, status: Status) -> None:
+        self.job = job
+        self.status = status  # the latest look
+        self.record = status.record  # of the outputs as they now stand
         self.outcome: Outcome = "up-to-date"
-        self.reasons: list[str] = []
-        self.sources = 0
-        self.hashed: set[str] = set()
+        self.reasons = status.reasons
+        self.hashed = set(status.hashed)
         self.decoded: set[str] = set()
         self.packed = False
-        self.bands = 0
         self.bands_encoded = 0
         self.written: list[str] = []
-        self.seconds = 0.0
-        self.product: Product | None = None
+        self.seconds = status.seconds
         self.problems: list[Problem] = []
-        self.warnings: list[Problem] = []
+        self.warnings = list(status.warnings)
+
+    def look_again(self, status: Status) -> None:
+        self.status, self.record = status, status.record
+        self.reasons = status.reasons or self.reasons
+        self.hashed |= status.hashed
 
     def line(self) -> str | None:
         """Why the atlas was stale, its pages, their occupancy and the time taken."""
-        if self.product is None or self.outcome not in ("baked", "restored"):
+        if self.record is None or self.outcome not in ("baked", "restored"):
             return None
         why = self.reasons[0] + (", and more" if self.reasons[1:] else "")
-        sizes = self.product.page_sizes
+        sizes = self.record.extent.page_sizes
         pages = "1 page of {}x{}".format(*sizes[0]) if len(sizes) == 1 else f"{len(sizes)} pages"
-        if sizes:
-            pages += f", {self.product.sprite_area / sum(w * h for w, h in sizes):.0%} full"
-        return f"{self.atlas}: {self.outcome} ({why}): {pages}, {self.seconds:.2f} s"
+        full = f", {self.record.extent.occupancy:.0%} full" if sizes else ""
+        return (
+            f"{self.job.recipe.name}: {self.outcome} ({why}): {pages}{full}, {self.seconds:.2f} s"
+        )
 
     def append_to(self, path: str) -> None:
         """Add one JSON line, in one write so that parallel builds do not mingle theirs."""
         fields = {
-            "atlas": self.atlas,
+            "atlas": self.job.recipe.name,
             "outcome": self.outcome,
             "reasons": self.reasons,
-            "sources": self.sources,
+            "sources": len(self.status.sources),
             "hashed": len(self.hashed),
             "decoded": len(self.decoded),
             "packed": self.packed,
-            "bands": self.bands,
+            "bands": self.record.extent.bands if self.record else 0,
             "bands_encoded": self.bands_encoded,
             "written": self.written,
             "seconds": round(self.seconds, 4),

@@ -1,21 +1,26 @@
 """The repository as a newcomer meets it: the sample, the wheel and the layering of the code."""
 
 import ast
+import json
 import shutil
 import subprocess
 import sys
 import zipfile
 
-import numpy as np
 from game import REPO, noise
 from PIL import Image, ImageSequence
 
+from packrat_tasks.markup import Selection
+from packrat_tasks.sources.aseprite import read_aseprite
+
 LAYERS = [
-    {"__init__"},
+    {"__init__", "__main__"},
+    {"cli"},
+    {"watch"},
     {"tasks"},
     {"bake", "plan", "console"},
-    {"status", "placing"},
     {"report"},
+    {"status", "placing"},
     {"config"},
     {"sources"},
     {"layout"},
@@ -26,7 +31,7 @@ LAYERS = [
     {"markup"},
     {"errors", "geometry", "limits", "names"},
 ]
-ADAPTERS = {"doit": {"tasks"}}
+ADAPTERS = {"doit": {"tasks", "watch"}, "watchdog": {"watch"}}
 
 
 def test_imports_point_one_way():
@@ -50,12 +55,22 @@ def test_the_sample_bakes_without_a_warning(game):
     run = game.doit()
     assert set(run.outcomes.values()) == {"baked"}
     assert not run.warnings
-    assert {"logo", "coin_0005", "slime/hop_1"} <= set(game.read("sprites").names)
+    assert {"logo", "coin_0005"} <= set(game.read("sprites").names)
+    characters = game.read("characters")
+    assert {"rat/idle_0005", "rat/jump_0002", "slime/hop_1"} <= set(characters.names)
+    assert characters.records["rat/run_0000"]["pivot"] == {"x": 18 / 32, "y": 31 / 32}
+    rat = json.loads((game.out / "characters/rat.exojs.json").read_bytes())["meta"]
+    assert [tag["name"] for tag in rat["frameTags"]] == ["idle", "run", "jump"]
+    assert [item["name"] for item in rat["slices"]] == ["hitbox", "feet"]
 
 
-def frames_of(path):
+def content_of(path):
+    """What a file shows. Its bytes depend on the version of zlib."""
+    if path.suffix == ".aseprite":
+        layers = read_aseprite(path.read_bytes(), Selection(split_layers=True))
+        return [(part.markup, list(part.frames)) for part in layers]
     with Image.open(path) as image:
-        return [np.array(frame.convert("RGBA")) for frame in ImageSequence.Iterator(image)]
+        return [(f.size, f.convert("RGBA").tobytes()) for f in ImageSequence.Iterator(image)]
 
 
 def test_the_sample_art_is_what_its_script_draws(tmp_path):
@@ -63,7 +78,7 @@ def test_the_sample_art_is_what_its_script_draws(tmp_path):
     drawn = sorted(path.relative_to(tmp_path) for path in tmp_path.rglob("*.*"))
     assert len(drawn) > 50
     for path in drawn:
-        assert np.array_equal(frames_of(tmp_path / path), frames_of(REPO / "sample_assets" / path))
+        assert content_of(tmp_path / path) == content_of(REPO / "sample_assets" / path), path
 
 
 def test_the_wheel_is_typed_and_bakes(game, tmp_path):

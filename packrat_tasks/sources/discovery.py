@@ -23,6 +23,16 @@ class Found(NamedTuple):
     art: list[tuple[str, str]]  # each source's name and path, sorted
     problems: list[Problem]
     warnings: list[Problem]
+    places: set[str]
+
+
+class Family(NamedTuple):
+    """An `each` table and the atlases that it matches."""
+
+    recipe: Recipe
+    members: list[Recipe]
+    problems: list[Problem]
+    places: set[str]
 
 
 def find_art(job: Job) -> Found:
@@ -46,10 +56,12 @@ def find_art(job: Job) -> Found:
         if _NOT_TEXT.search(name):
             problems.append(Problem(path, "its name is not valid UTF-8", "Rename it"))
             art.remove((name, path))
-    return Found(sorted(art), tree.problems + problems, list(_skipped(list(unreadable))))
+    return Found(
+        sorted(art), tree.problems + problems, list(_skipped(list(unreadable))), tree.places
+    )
 
 
-def expand_each(job: Job) -> tuple[list[Recipe], list[Problem]]:
+def expand_each(job: Job) -> Family:
     """A recipe for each match that is art or holds some."""
     recipe, tree = job.recipe, Tree(job)
     atlases: dict[str, Recipe] = {}
@@ -64,7 +76,7 @@ def expand_each(job: Job) -> tuple[list[Recipe], list[Problem]]:
             atlases[path] = recipe._replace(
                 name=f"{recipe.name}/{composed(name)}", sources=(path,), each=(), match=path
             )
-    return list(atlases.values()), tree.problems + problems
+    return Family(recipe, list(atlases.values()), tree.problems + problems, tree.places)
 
 
 def _is_art(file: Entry) -> bool:

@@ -20,10 +20,15 @@ class Entry(NamedTuple):
 
 
 class Tree:
-    """The files and folders that a recipe can see. Those it cannot list are in `problems`."""
+    """The files and folders that a recipe can see.
+
+    Folders that cannot be listed go to `problems`. Each path that was asked for by name, and each
+    link that was met, goes to `places`: watching those and all below them covers what was seen.
+    """
 
     def __init__(self, job: Job) -> None:
         self.problems: list[Problem] = []
+        self.places: set[str] = set()
         self._root = job.workspace.root
         self._output = os.path.realpath(job.workspace.output)
         self._cache = os.path.realpath(job.workspace.cache)
@@ -60,6 +65,7 @@ class Tree:
 
     def _named(self, path: str) -> Iterator[Entry]:
         full_path = os.path.join(self._root, path)
+        self.places.add(full_path)
         if not self.exists(path) or (self._excluded and self._excluded(composed(path))):
             return
         if not os.path.isdir(full_path):
@@ -105,10 +111,14 @@ class Tree:
                 continue
             linked = item.is_symlink()
             if not (os.path.isdir(item) if linked else item.is_dir()):
+                if linked:
+                    self.places.add(item.path)
                 yield Entry(path, below_start + name)
                 continue
             real = os.path.realpath(item) if linked else item.path
             inside = os.path.join(real, "")
             loops = any(os.path.join(step, "").startswith(inside) for step in folder.trail)
             if not loops and real not in (self._output, self._cache):
+                if linked:
+                    self.places.add(item.path)
                 yield Entry(path, below_start + name, (*folder.trail, real))

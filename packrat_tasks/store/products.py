@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.model import Output
+from packrat_tasks.model import Extent, Output
 from packrat_tasks.store.cache import Cache
 
 
@@ -12,9 +12,7 @@ class Product(NamedTuple):
     """An atlas's files, pages first and without the manifest, and what is worth saying of them."""
 
     files: list[Output]
-    page_sizes: list[tuple[int, int]]
-    sprite_area: int
-    bands: int
+    extent: Extent
     warnings: list[Problem]
 
 
@@ -29,7 +27,7 @@ def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Pro
     fields = cache.get_json(key)
     if fields is None:
         return None
-    listed, page_sizes, sprite_area, bands, warnings = fields
+    listed, extent, warnings = fields
     files = []
     for path, size, digest, _ in listed:
         needed = on_disk(path) != digest
@@ -37,4 +35,4 @@ def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Pro
         if needed and data is None:
             return None
         files.append(Output(path, size, digest, data))
-    return Product(files, page_sizes, sprite_area, bands, [Problem(*w) for w in warnings])
+    return Product(files, Extent(*extent), [Problem(*w) for w in warnings])

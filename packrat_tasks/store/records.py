@@ -1,10 +1,9 @@
 """What this machine last baked: enough to tell that an atlas is current, and why it is not."""
 
 import os
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from packrat_tasks.model import Source, Workspace
+from packrat_tasks.model import Extent, Source, Workspace
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
 
@@ -16,7 +15,7 @@ class Record(NamedTuple):
     toolchain: str
     settings: dict[str, Any]
     files: dict[str, str]  # each output's hash by its path, the manifest included
-    bands: int
+    extent: Extent
 
 
 class Records:
@@ -31,19 +30,18 @@ class Records:
     def key(self, kind: str, atlas: str) -> str:
         """The cache key of one kind of note on an atlas."""
         assert kind in _KINDS
-        return f"local-1/{self._scope}/{kind}/{atlas}"
+        return f"local-2/{self._scope}/{kind}/{atlas}"
 
     def get(self, atlas: str) -> Record | None:
         fields = self._cache.get_note(self.key("record", atlas))
-        return Record(*fields) if fields else None
+        return Record(*fields)._replace(extent=Extent(*fields[-1])) if fields else None
 
-    def baked_from(self, atlas: str) -> dict[str, str]:
-        """The hash of each source at the last bake, by its path."""
-        return self._cache.get_note(self.key("baked-from", atlas)) or {}
+    def baked_from(self, atlas: str) -> list[Source]:
+        return [Source(*s) for s in self._cache.get_note(self.key("baked-from", atlas)) or ()]
 
-    def put(self, atlas: str, record: Record, sources: Iterable[Source]) -> None:
+    def put(self, atlas: str, record: Record, sources: list[Source]) -> None:
         self._cache.put_json(self.key("record", atlas), record)
-        self._cache.put_json(self.key("baked-from", atlas), {s.path: s.digest for s in sources})
+        self._cache.put_json(self.key("baked-from", atlas), sources)
         self._cache.save()
 
     def atlases(self) -> list[str]:

@@ -68,7 +68,7 @@ class IsCurrent:
         if run is None:
             task.meta = {"settings": as_recorded(recipe.settings)}
         elif current and not run.always:
-            announce(task, workspace, status.report(recipe.name))
+            announce(task, workspace, Report(self.job, status))
         else:
             task.meta = {"status": status, "orders": Orders(run.always, run.processes)}
         return current

@@ -8,7 +8,8 @@ from typing import Any
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Job
-from packrat_tasks.plan import Family, Plan
+from packrat_tasks.plan import Plan
+from packrat_tasks.sources.discovery import Family
 from packrat_tasks.status import look
 from packrat_tasks.tasks.atlas import Orders, bake_and_announce
 from packrat_tasks.tasks.common import (
@@ -46,7 +47,7 @@ class IsComplete(DependsOnSiblings):
             task.meta = {"orders": Orders(run.always, run.processes)}
         now = _refreshed(self._plan, self._family)
         names = [member.name for member in now.members]
-        unchanged = now == self._family and not now.problems
+        unchanged = now.members == self._family.members and not now.problems
         return unchanged and values == values_of(self._plan.workspace, names)
 
 
