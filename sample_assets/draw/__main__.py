@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .characters import characters
 from .items import coin_frames, items, torch_frames
+from .rat import rat_file
 from .tiles import tiles
 from .ui import ui
 
@@ -16,6 +17,7 @@ def draw_all(folder: Path) -> None:
             path = folder / group / f"{name}.png"
             path.parent.mkdir(parents=True, exist_ok=True)
             sprite.save(path, optimize=True)
+    (folder / "characters/rat.aseprite").write_bytes(rat_file())
 
     # GIF disposal 2 clears the canvas between frames; APNG frames replace it by default.
     first, *rest = coin_frames()

@@ -1,7 +1,6 @@
-"""The rat's frames and its enemies."""
+"""The rat's enemies, as numbered files."""
 
 from .pixels import GREEN, Sprite, ball, blank, grid, inked, mirrored, outline, stamp
-from .rat import POSES, rat
 
 WINGS = (
     "mm vvmm Vvvvmm .VvVvvm .V.vVvvm ...VVVvv ....V.VV",
@@ -31,9 +30,8 @@ def bat(wing: str, bob: int) -> Sprite:
 
 
 def characters() -> dict[str, Sprite]:
-    runs = {f"rat/{name}": [rat(pose) for pose in poses] for name, poses in POSES.items()}
     hops = ((16, 12, 0), (20, 9, 0), (14, 15, 2), (16, 13, 6), (18, 11, 0))
-    runs["slime/hop"] = [slime(*hop) for hop in hops]
+    runs = {"slime/hop": [slime(*hop) for hop in hops]}
     runs["bat/fly"] = [bat(wing, bob) for wing, bob in zip(WINGS, (2, 1, 0, 1), strict=True)]
     return {
         f"{name}_{number}": frame

@@ -1,7 +1,8 @@
-"""The hero: a pack rat, assembled from parts so that each pose can also be saved in layers."""
+"""The hero: a pack rat, assembled from parts and saved as a layered Aseprite file."""
 
 from dataclasses import dataclass
 
+from .aseprite import Frame, Slice, Tag, aseprite_file
 from .pixels import Point, Sprite, blank, grid, inked, stamp, swap
 
 SIZE = 32
@@ -79,27 +80,34 @@ class Pose:
     blink: bool = False
 
 
-POSES: dict[str, tuple[Pose, ...]] = {
-    "idle": (
-        Pose(),
-        Pose(body=1, ears=(0, -1), tail=1),
-        Pose(body=1, pack=1, tail=2, blink=True),
-        Pose(pack=1, ears=(0, 1), tail=1),
-    ),
-    "run": (
-        Pose(0, -1, (-1, 0), (-2, 0), (6, -1), (-8, -1), tail=2),
-        Pose(1, 0, (-1, 0), (-1, 0), (3, 0), (-5, -1), tail=3),
-        Pose(-1, 0, (-1, 1), (1, 0), (-1, 0), (1, -2), tail=2),
-        Pose(0, -1, (-1, 0), (3, -1), (-3, -1), (3, -1), tail=3),
-        Pose(1, 0, (-1, 0), (1, 0), (0, -1), (0, 0), tail=2),
-        Pose(-1, 0, (-1, 1), (-1, 0), (4, -2), (-5, 0), tail=3),
-    ),
-    "jump": (
-        Pose(2, 2, (-1, 1), (-1, -1), (-1, 0), (1, 0), tail=1, blink=True),
-        Pose(-2, 0, (-2, 1), (4, -2), (-1, -1), (-1, -2), tail=3),
-        Pose(-1, -2, (0, -1), (4, -1), (2, -2), (3, -3), tail=0),
-    ),
-}
+# Each pose, with the milliseconds for which it is held.
+POSES: tuple[tuple[Pose, int], ...] = (
+    # Idle
+    (Pose(), 400),
+    (Pose(body=1, ears=(0, -1), tail=1), 140),
+    (Pose(body=1, pack=1, tail=2), 220),
+    (Pose(body=1, pack=1, tail=3, blink=True), 120),
+    # Run
+    (Pose(0, -1, (-1, 0), (-2, 0), (6, -1), (-8, -1), tail=2), 100),
+    (Pose(1, 0, (-1, 0), (-1, 0), (3, 0), (-5, -1), tail=3), 70),
+    (Pose(-1, 0, (-1, 1), (1, 0), (-1, 0), (1, -2), tail=2), 80),
+    (Pose(0, -1, (-1, 0), (3, -1), (-3, -1), (3, -1), tail=3), 100),
+    (Pose(1, 0, (-1, 0), (1, 0), (0, -1), (0, 0), tail=2), 70),
+    (Pose(-1, 0, (-1, 1), (-1, 0), (4, -2), (-5, 0), tail=3), 80),
+    # Jump
+    (Pose(2, 2, (-1, 1), (-1, -1), (-1, 0), (1, 0), tail=1, blink=True), 90),
+    (Pose(-2, 0, (-2, 1), (4, -2), (-1, -1), (-1, -2), tail=3), 200),
+    (Pose(-1, -2, (0, -1), (4, -1), (2, -2), (3, -3), tail=0), 260),
+)
+TAGS = (
+    Tag("idle", 0, 3, "u", direction="pingpong"),
+    Tag("run", 4, 9, "g"),
+    Tag("jump", 10, 12, "y", repeat=1),
+)
+SLICES = (
+    Slice("hitbox", "r", {0: (12, 10, 25, 30), 10: (12, 13, 25, 30), 11: (12, 8, 25, 28)}),
+    Slice("feet", "u", {0: (13, 28, 22, 30)}, pivot=(5, 3)),
+)
 
 
 def _layer(*parts: tuple[Sprite, int, int]) -> Sprite:
@@ -139,5 +147,6 @@ def rat_layers(pose: Pose) -> dict[str, Sprite]:
     }
 
 
-def rat(pose: Pose) -> Sprite:
-    return _layer(*((layer, 0, 0) for layer in rat_layers(pose).values()))
+def rat_file() -> bytes:
+    frames = [Frame(rat_layers(pose), duration) for pose, duration in POSES]
+    return aseprite_file(frames, TAGS, SLICES)
