@@ -295,6 +295,11 @@ EXCESSIVE = {
     "pixels once split": many_parts(200, size=(4096, 4096)),
     "worth of drawing": busy(40, "hsl_hue"),
     "to export": many_parts(300, slice_("s"), user_data("x" * 60_000)),
+    "data to export": one(
+        ase.extension_names({1: "x" * 60_000}),
+        tags(*[tag("t", 0, 0)] * 300),
+        *[user_data(extensions={1: {"n": 1}})] * 300,
+    ),
     "user data to export": sprite(
         frame(layer(), cel(0, [[RED]]), user_data("x" * 60_000)), *[frame(link(0, to=0))] * 300
     ),
@@ -306,6 +311,14 @@ def test_limits_are_checked_before_drawing(cause):
     found = refusal(EXCESSIVE[cause], draw=False, split_layers=True)
     assert cause in found
     assert "over the limit of" in found
+
+
+def test_deep_properties_on_a_much_linked_cel_are_refused():
+    nested = dict.fromkeys(map(str, range(500)), "x" * 99)
+    for _ in range(120):
+        nested = {"in": nested}
+    first = frame(layer(), cel(0, [[RED]]), user_data(properties=nested))
+    assert "to export" in refusal(sprite(first, *[frame(link(0, to=0))] * 400), draw=False)
 
 
 @pytest.mark.parametrize(

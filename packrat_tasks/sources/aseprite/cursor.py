@@ -6,6 +6,9 @@ from typing import Any
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.sources.images import checks
 
+SHRINK = "Scale it down, or split it into several files"
+SELECT_LESS = "Select fewer layers or frames, or split it into several files"
+
 
 def damaged(detail: str) -> BadArtError:
     """The error for a file that breaks the format's rules."""

@@ -1,13 +1,46 @@
-"""A document's markup, renumbered to the frames that are kept. `kept` is their sorted numbers."""
+"""A document's markup, renumbered to the frames that are kept."""
 
+import json
 from bisect import bisect_left
 from typing import Any
 
-from packrat_tasks.markup import Slice, Tag
+from packrat_tasks import limits
+from packrat_tasks.markup import Markup, Slice, Tag
+from packrat_tasks.sources.aseprite.cursor import SELECT_LESS, check_limit
 from packrat_tasks.sources.aseprite.document import Document, Kind, Layer
 
 
-def describe_tags(tags: list[Tag], kept: list[int]) -> tuple[Tag, ...]:
+def describe(
+    document: Document, parts: list[list[Layer]], kept_tags: list[Tag], kept: list[int]
+) -> list[Markup]:
+    """The markup of each part, given the layers it draws and the sorted numbers of its frames.
+
+    Split layers and linked cels repeat markup, which can thus far outgrow the file. So its size is
+    checked as it is made, in pieces too small to hold a repeat.
+    """
+    size = 0
+
+    def count(piece: object, copies: int = 1) -> None:
+        nonlocal size
+        size += copies * len(json.dumps(piece))
+        things = "bytes or more of tags, slices and user data to export"
+        check_limit(size, limits.MAX_ASEPRITE_MARKUP_BYTES, things, SELECT_LESS)
+
+    tags, slices = _tags(kept_tags, kept), _slices(document, kept)
+    for common in (*tags, *slices):
+        count(common, len(parts))
+    markups = []
+    for drawn in parts:
+        layers = _layers(document, drawn, kept)
+        for layer in layers:
+            count(layer | {"cels": []})
+            for cel in layer.get("cels", ()):
+                count(cel)
+        markups.append(Markup(tags, slices, layers))
+    return markups
+
+
+def _tags(tags: list[Tag], kept: list[int]) -> tuple[Tag, ...]:
     """Tags whose frames are all kept, in Aseprite's order: by start, and the outer first."""
     return tuple(
         tag._replace(first=bisect_left(kept, tag.first), last=bisect_left(kept, tag.last))
@@ -15,7 +48,7 @@ def describe_tags(tags: list[Tag], kept: list[int]) -> tuple[Tag, ...]:
     )
 
 
-def describe_slices(document: Document, kept: list[int]) -> tuple[Slice, ...]:
+def _slices(document: Document, kept: list[int]) -> tuple[Slice, ...]:
     """The slices, such that each kept frame has the key in force that it had before."""
     if len(kept) == len(document.frames):
         return tuple(document.slices)  # with any keys past the end, which Aseprite exports too
@@ -28,9 +61,7 @@ def describe_slices(document: Document, kept: list[int]) -> tuple[Slice, ...]:
     return tuple(slices)
 
 
-def describe_layers(
-    document: Document, drawn: list[Layer], kept: list[int]
-) -> tuple[dict[str, Any], ...]:
+def _layers(document: Document, drawn: list[Layer], kept: list[int]) -> tuple[dict[str, Any], ...]:
     """The layers drawn and the groups around them, as Aseprite's JSON export lists them."""
     listed: set[int] = set()
     for layer in drawn:

@@ -11,7 +11,7 @@ from packrat_tasks.geometry import Rect
 from packrat_tasks.markup import Direction, Slice, SliceKey, Tag, UserData
 from packrat_tasks.names import composed
 from packrat_tasks.sources.aseprite import FILE_MAGIC, FRAME_MAGIC, SWATCH_MAGIC, palettes
-from packrat_tasks.sources.aseprite.cursor import Cursor, check_limit, damaged, unsupported
+from packrat_tasks.sources.aseprite.cursor import SHRINK, Cursor, check_limit, damaged, unsupported
 from packrat_tasks.sources.aseprite.document import (
     Cel,
     Depth,
@@ -29,7 +29,6 @@ from packrat_tasks.sources.images.checks import check_size, cut_off
 
 _HEADER_SIZE = 128
 _DIRECTIONS: dict[int, Direction] = dict(enumerate(get_args(Direction)))
-_SHRINK = "Scale it down, or split it into several files"
 
 
 class _Chunk(IntEnum):
@@ -82,7 +81,7 @@ def parse(data: bytes) -> Document:
         raise damaged(f"it claims {depth} bits a pixel")
     if not frame_count:
         raise damaged("it has no frames")
-    check_limit(width * height, limits.MAX_ASEPRITE_PIXELS, "pixels in its canvas", _SHRINK)
+    check_limit(width * height, limits.MAX_ASEPRITE_PIXELS, "pixels in its canvas", SHRINK)
     check_size(width, height, frame_count)
 
     document = Document(width, height, Depth(depth), transparent, [], [], [], [])
@@ -238,7 +237,7 @@ class _ChunkReader:
             pixels = raster.width * raster.height
             if not pixels:
                 return None
-            check_limit(pixels, limits.MAX_ASEPRITE_PIXELS, "pixels in one cel", _SHRINK)
+            check_limit(pixels, limits.MAX_ASEPRITE_PIXELS, "pixels in one cel", SHRINK)
             cel = Cel(x, y, opacity, z_index, raster, tiling, {})
         layer.cels[len(self._document.frames)] = cel
         return cel
@@ -273,7 +272,7 @@ class _ChunkReader:
             chunk.take(8)
         count = count if embedded else 0
         self._tile_pixels += width * height * count
-        check_limit(self._tile_pixels, limits.MAX_ASEPRITE_PIXELS, "pixels of tiles", _SHRINK)
+        check_limit(self._tile_pixels, limits.MAX_ASEPRITE_PIXELS, "pixels of tiles", SHRINK)
         data = chunk.take(*chunk.fields("<I")) if count else b""
         tiles = Raster(width, height * count, self._document.depth, data)
         self._tilesets[key] = Tileset(width, height, tiles, 0 if zero_is_empty else 0xFFFFFFFF)

@@ -1,6 +1,5 @@
 """The stages in order, with the limits that depend on what is selected."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,15 +7,13 @@ from PIL import Image
 
 from packrat_tasks import limits
 from packrat_tasks.errors import BadArtError
-from packrat_tasks.markup import Markup, Selection
+from packrat_tasks.markup import Selection
 from packrat_tasks.sources.aseprite import Part
 from packrat_tasks.sources.aseprite.choose import choose_frames, choose_layers
 from packrat_tasks.sources.aseprite.composite import Compositor
-from packrat_tasks.sources.aseprite.cursor import check_limit
-from packrat_tasks.sources.aseprite.describe import describe_layers, describe_slices, describe_tags
+from packrat_tasks.sources.aseprite.cursor import SELECT_LESS, check_limit
+from packrat_tasks.sources.aseprite.describe import describe
 from packrat_tasks.sources.aseprite.parse import parse
-
-_SELECT_LESS = "Select fewer layers or frames, or split it into several files"
 
 
 @contextmanager
@@ -40,32 +37,18 @@ def read_parts(data: bytes, selection: Selection) -> list[Part]:
     choices = choose_layers(document, selection)
     frames = len(choices) * len(kept)
     pixels = frames * document.width * document.height
-    check_limit(frames, limits.MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", _SELECT_LESS)
-    check_limit(pixels, limits.MAX_SOURCE_PIXELS, "pixels once split", _SELECT_LESS)
+    check_limit(frames, limits.MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
+    check_limit(pixels, limits.MAX_SOURCE_PIXELS, "pixels once split", SELECT_LESS)
 
     compositors = [Compositor(document, choice.layers, kept) for choice in choices]
     work = sum(compositor.work() for compositor in compositors)
-    check_limit(work, limits.MAX_ASEPRITE_WORK, "pixels' worth of drawing", _SELECT_LESS)
+    check_limit(work, limits.MAX_ASEPRITE_WORK, "pixels' worth of drawing", SELECT_LESS)
 
-    tags, slices = describe_tags(kept_tags, kept), describe_slices(document, kept)
-    markups = [Markup(tags, slices, describe_layers(document, c.layers, kept)) for c in choices]
-    _check_markup(markups)
-
+    markups = describe(document, [choice.layers for choice in choices], kept_tags, kept)
     return [
         Part(choice.name, _frames(compositor), markup, (*choice.warnings, *_warnings(compositor)))
         for choice, compositor, markup in zip(choices, compositors, markups, strict=True)
     ]
-
-
-def _check_markup(markups: list[Markup]) -> None:
-    """Linked cels and split layers repeat markup, so it can far outgrow the file."""
-    size = 0
-    for piece in json.JSONEncoder(ensure_ascii=False).iterencode(markups):
-        size += len(piece)
-        if size > limits.MAX_ASEPRITE_MARKUP_BYTES:
-            break
-    things = "bytes or more of tags, slices and user data to export"
-    check_limit(size, limits.MAX_ASEPRITE_MARKUP_BYTES, things, _SELECT_LESS)
 
 
 def _frames(compositor: Compositor) -> Iterator[tuple[Image.Image, int]]:
