@@ -1,18 +1,41 @@
 """What `pack` and `room` promise, under every combination of rules."""
 
-from collections import defaultdict
+import os
+import subprocess
+import sys
+from collections import Counter, defaultdict
 from itertools import combinations
+from random import Random
 
+import pytest
+import rectpack
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from packrat_tasks.layout import Box, Rules, pack, room
+from packrat_tasks.layout import Box, Layout, Place, Rules, methods, pack, room
+from packrat_tasks.layout.contest import Contest
+from packrat_tasks.layout.sheet import Size
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 
 def area(layout):
     return sum(width * height for width, height in layout.pages)
+
+
+def boxes_of(sizes, may_turn=False):
+    return [Box(width, height, may_turn, n) for n, (width, height) in enumerate(sizes)]
+
+
+def scattered(count, least, most, seed=0):
+    """Random sizes, the same on every Python."""
+    random = Random(seed).random
+    sides = [least + int(random() * (most - least + 1)) for _ in range(2 * count)]
+    return list(zip(sides[::2], sides[1::2], strict=True))
+
+
+def occupancy(boxes, layout):
+    return sum(box.width * box.height for box in boxes) / area(layout)
 
 
 def is_whole(group, layout):
@@ -98,3 +121,198 @@ def jobs(draw):
 @given(jobs())
 def test_every_layout_obeys_the_rules(job):
     checked(*job)
+
+
+@seeded
+@given(jobs())
+def test_turning_never_costs_pages_or_area(job):
+    boxes, rules, groups = job
+    width, height = room(rules)
+    boxes = [
+        box if box.width <= width and box.height <= height else Box(box.height, box.width, *box[2:])
+        for box in boxes
+    ]
+    turning = pack(boxes, groups, rules)
+    upright = pack([box._replace(may_turn=False) for box in boxes], groups, rules)
+    assert len(turning.pages) <= len(upright.pages)
+    assert area(turning) <= area(upright)
+
+
+@seeded
+@given(jobs())
+def test_a_group_that_fits_a_page_is_whole_unless_an_earlier_one_overlaps_it(job):
+    boxes, rules, groups = job
+    width, height = room(rules)
+    boxes = [box._replace(may_turn=box.width > width or box.height > height) for box in boxes]
+    layout = pack(boxes, groups, rules)
+    earlier = set()
+    for group in groups:
+        if earlier.isdisjoint(group) and len(pack([boxes[n] for n in group], [], rules).pages) == 1:
+            assert is_whole(group, layout)
+        earlier.update(group)
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        (Rules(), (2048, 2048)),
+        (Rules(100, 70, padding=9, border=3), (94, 64)),
+        (Rules(100, 70, power_of_two=True), (64, 64)),
+        (Rules(100, 70, square=True, multiple_of=8, border=1), (62, 62)),
+        (Rules(100, 6, multiple_of=8), (96, 0)),
+        (Rules(power_of_two=True, multiple_of=3), (0, 0)),
+        (Rules(4, 4, border=3), (-2, -2)),
+    ],
+)
+def test_room(rules, expected):
+    assert room(rules) == expected
+
+
+def test_no_boxes_give_no_pages():
+    assert pack([], [], Rules()) == Layout((), ())
+
+
+def test_a_box_needs_no_padding_at_the_edge():
+    layout = pack(boxes_of([(62, 30)]), [], Rules(64, 32, padding=5, border=1))
+    assert layout == Layout(((64, 32),), (Place(0, 1, 1, False),))
+
+
+def test_a_box_that_fits_only_turned_is_turned():
+    assert checked(boxes_of([(10, 60)], may_turn=True), Rules(64, 32)).places[0].turned
+
+
+def test_a_box_that_does_not_fit_is_refused():
+    with pytest.raises(ValueError, match="10x60 does not fit a page with room for 64x32"):
+        pack(boxes_of([(10, 60)]), [], Rules(64, 32))
+
+
+def test_nothing_is_turned_for_no_gain():
+    layout = checked(boxes_of([(10, 20)] * 8, may_turn=True), Rules(padding=0))
+    assert not any(place.turned for place in layout.places)
+
+
+def test_turning_can_save_a_page():
+    sizes, rules = [(60, 30), (30, 60)], Rules(64, 64, padding=0)
+    assert len(checked(boxes_of(sizes), rules).pages) == 2
+    assert len(checked(boxes_of(sizes, may_turn=True), rules).pages) == 1
+
+
+def test_turning_does_not_save_a_page_at_the_cost_of_area():
+    """On one page these two would need padding between them."""
+    layout = checked(boxes_of([(60, 30), (30, 60)], may_turn=True), Rules(64, 64, padding=2))
+    assert area(layout) == 2 * 60 * 30
+
+
+@pytest.mark.parametrize("count", [20, 64, 97, 400])
+def test_equal_tiles_do_not_make_a_strip(count):
+    """A strip has the least area, as it needs the least padding."""
+    (page,) = checked(boxes_of([(16, 16)] * count), Rules()).pages
+    assert max(page) <= 6 * min(page)
+
+
+def test_small_boxes_fill_the_pages_that_big_ones_need_anyway():
+    boxes = boxes_of([(256, 256)] * 6 + scattered(300, 10, 50))
+    layout = checked(boxes, Rules(512, 512))
+    assert len(layout.pages) == 6
+    assert occupancy(boxes, layout) > 0.92
+
+
+# Four of these fill a page.
+QUARTER, SMALL_PAGES = (10, 10), Rules(20, 20, padding=0)
+
+
+@pytest.mark.parametrize(
+    ("groups", "whole"),
+    [
+        ([[0, 2, 4, 6], [1, 3, 5, 7]], [True, True]),
+        ([[0, 7], [7, 3], [3, 5]], [True, True, True]),
+        ([[0, 1, 2, 3, 4, 5], [0, 5], [1, 4, 7]], [False, True, True]),
+        ([[0, 1, 2], [2, 3, 4], [4, 5, 6], [0, 7]], [True, False, True, True]),
+    ],
+    ids=["apart", "overlapping", "nested in one too big", "earlier first"],
+)
+def test_groups(groups, whole):
+    layout = checked(boxes_of([QUARTER] * 8), SMALL_PAGES, groups)
+    assert [is_whole(group, layout) for group in groups] == whole
+    assert len(layout.pages) == 2
+
+
+@pytest.mark.parametrize(
+    ("pictures", "copies"), [([0, 1, 2, 0, 3, 4, 5], 2), ([0, 1, 2, 0, 1, 3, 4], 1)]
+)
+def test_a_picture_is_repeated_only_to_keep_a_group_whole(pictures, copies):
+    groups = [[0, 1, 2], [3, 4, 5]]
+    layout = checked([Box(*QUARTER, False, n) for n in pictures], SMALL_PAGES, groups)
+    assert all(is_whole(group, layout) for group in groups)
+    assert len({layout.places[0], layout.places[3]}) == copies
+
+
+def test_a_long_chain_of_groups_breaks_about_once_a_page():
+    groups = [[n, n + 1] for n in range(1999)]
+    layout = checked(boxes_of(scattered(2000, 4, 16)), Rules(128, 128, effort="fast"), groups)
+    assert sum(not is_whole(group, layout) for group in groups) <= len(layout.pages) + 2
+
+
+@pytest.mark.parametrize(
+    ("sizes", "may_turn", "rules", "least"),
+    [
+        (scattered(20, 8, 64), False, Rules(), 0.94),
+        (scattered(200, 8, 64), False, Rules(), 0.975),
+        (scattered(200, 8, 64), True, Rules(), 0.985),
+        (scattered(200, 8, 64), False, Rules(effort="fast"), 0.95),
+        (scattered(200, 8, 64), False, Rules(square=True), 0.97),
+        (scattered(200, 8, 64), False, Rules(packer="rectpack"), 0.92),
+        (scattered(5, 200, 400) + scattered(150, 8, 60), False, Rules(), 0.97),
+        (scattered(600, 20, 120), True, Rules(512, 512), 0.97),
+        (scattered(2000, 14, 18), True, Rules(packer="rectpack", effort="fast"), 0.97),
+        (scattered(20_000, 2, 10), False, Rules(), 0.995),
+    ],
+)
+def test_pages_are_this_full(sizes, may_turn, rules, least):
+    boxes = boxes_of(sizes, may_turn)
+    layout = pack(boxes, [], rules._replace(padding=0))
+    assert occupancy(boxes, layout) >= least
+
+
+def test_many_groups_waste_few_pages():
+    boxes = boxes_of(scattered(1500, 16, 64))
+    groups = [range(n, n + 6) for n in range(0, 1500, 6)]
+    layout = checked(boxes, Rules(512, 512, padding=0), groups)
+    assert all(is_whole(group, layout) for group in groups)
+    assert len(layout.pages) == 10
+
+
+@pytest.mark.parametrize(("count", "seed"), [(8, 35), (10, 13), (10, 49)])
+def test_rectpack_wins_sometimes(count, seed, monkeypatch):
+    """Its heat comes last. With that cut out, the rest runs as before but ends up larger."""
+    boxes = boxes_of(scattered(count, 5, 60, seed))
+    with_rectpack = checked(boxes, Rules())
+    run = Contest.run
+
+    def run_only_skylines(contest, heat):
+        if heat.methods == methods.SKYLINES:
+            run(contest, heat)
+
+    monkeypatch.setattr(Contest, "run", run_only_skylines)
+    assert area(with_rectpack) < area(pack(boxes, [], Rules()))
+
+
+def test_packer_rectpack_uses_nothing_else():
+    for heat in methods.heats(Counter({Size(8, 8, False): 5}), 10**6, Rules(packer="rectpack")):
+        assert all(hasattr(rectpack, method.placer.__name__) for method in heat.methods)
+
+
+def python(code, hash_seed=0):
+    environment = {**os.environ, "PYTHONHASHSEED": str(hash_seed)}
+    code = f"import sys; from packrat_tasks.layout import *; {code}"
+    return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+
+
+def test_another_process_finds_the_same_layout():
+    job = boxes_of(scattered(90, 8, 64), may_turn=True), [[1, 2, 3], [3, 50]], Rules(200, 256)
+    assert python(f"print(pack(*{job}))", hash_seed=1).strip() == str(pack(*job))
+
+
+def test_importing_loads_no_search():
+    modules = python("room(Rules()); print(*sys.modules)").split()
+    assert not {"packrat_tasks.layout.search", "rectpack", "numpy"} & set(modules)

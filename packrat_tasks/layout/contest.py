@@ -27,8 +27,7 @@ _OVERHEAD = 20
 # The survey ends early when this many widths in a row are hopeless, or have been tried.
 _PATIENCE = 60
 
-# The survey's share of a heat, then the chances of each move. Results hardly depend on the values.
-_SURVEY = 0.35
+# The chances of each move. Results hardly depend on the values.
 _START_AT_ROW_WIDTH = 0.6
 _CHANGE_WIDTH = 0.35
 _FOLLOW_ROW_WIDTH = 0.3
@@ -79,7 +78,8 @@ class Contest:
 
     def _survey(self, heat: Heat) -> list[_Entry]:
         """Try each method in turn, in rows and in columns, each time at another width."""
-        end = self.steps + heat.steps * _SURVEY
+        # Widths worth a look are soon used up, so a long heat spends more of its steps improving.
+        end = self.steps + min(heat.steps * 0.35, heat.steps * 0.1 + 20_000)
         starts = [(method, way) for way in self._directions() for method in heat.methods]
         plans: dict[tuple[Method, bool], _Plan] = {}
         entries: dict[tuple[Method, bool, int], _Entry] = {}

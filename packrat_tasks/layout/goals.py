@@ -89,9 +89,8 @@ class SmallestPage:
         self.frames: dict[tuple[int, bool], tuple[int, int] | None] = {}
         self.reached = self.cost <= page_cost(self.least[0], self.least[1], self.rules)
         if self.rules.square:
-            side = round_down(page_size(*extent, self.rules)[0] - 1, self.rules) - margin(
-                self.rules
-            )
+            smaller = round_down(page_size(*extent, self.rules)[0] - 1, self.rules)
+            side = smaller - margin(self.rules)
             self.limit = side, side
             self.reached |= side < max(self.least) or side * side < self.area
 

@@ -83,7 +83,7 @@ def heats(stock: Stock, steps: int, rules: Rules) -> list[Heat]:
     variety = len(stock) + isqrt(count)
     steps = min(steps, 30 * variety * variety * (variety + 8))
     if rules.packer == "rectpack":
-        steps *= 8  # Its algorithms are that much slower than ours, and more.
+        steps *= 8  # Its algorithms are so slow that the usual steps would buy hardly a try.
         methods = [
             Method(rectpack.SkylineBl, tallest_lying_flat),
             *_affordable_rectpack(count, steps),
