@@ -1,0 +1,99 @@
+"""An atlas as the page draws it: pages, frames, animations and slices, whatever its formats."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from packrat_tasks.bake import describe
+from packrat_tasks.errors import PackratError, StaleLookError
+from packrat_tasks.model import PackedAtlas, Sprite
+from packrat_tasks.watch.board import Baked
+from packrat_tasks.watch.preview.files import media_type
+
+_MOST_KEPT = 4
+
+Json = dict[str, Any]
+
+
+class Descriptions:
+    """Describing takes time from the bake, so it is done on request, one atlas at a time."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Baked, bytes]] = {}  # the most recently used comes last
+        self._lock = threading.Lock()
+
+    def get(self, name: str, baked: Baked) -> bytes:
+        with self._lock:
+            kept = self._kept.pop(name, None)
+            if kept is None or kept[0] != baked:
+                kept = baked, json.dumps(_description(baked), separators=(",", ":")).encode()
+            self._kept[name] = kept
+            if len(self._kept) > _MOST_KEPT:
+                del self._kept[next(iter(self._kept))]
+            return kept[1]
+
+
+def _description(baked: Baked) -> Json:
+    """Without `frames` and `animations` if the sources cannot be described any more."""
+    images = (path for path in baked.files if media_type(path).startswith("image/"))
+    description: Json = {
+        "premultiplied": baked.job.recipe.settings.alpha == "premultiply",
+        "pages": [
+            {"path": path, "hash": baked.files[path], "width": width, "height": height}
+            for path, (width, height) in zip(images, baked.extent.page_sizes, strict=False)
+        ],
+    }
+    if baked.sources is not None:
+        with suppress(PackratError, StaleLookError):
+            atlas = describe(baked.job, baked.sources)
+            description["frames"] = _frames(atlas, baked)
+            description["animations"] = [animation._asdict() for animation in atlas.animations]
+    return description
+
+
+def _frames(atlas: PackedAtlas, baked: Baked) -> list[Json]:
+    edited = {edit.path for edit in baked.edits}
+    slices = dict(_slices_by_cel(atlas))
+    frames = []
+    for sprite in atlas.sprites:
+        frame = sprite.frame
+        extras = {
+            "turned": sprite.turned,
+            "pivot": frame.pivot,
+            "centre": frame.centre,
+            "slices": slices.get(frame.cel),
+            "edited": frame.source in edited,
+        }
+        frames.append(_frame(sprite) | {key: value for key, value in extras.items() if value})
+    return frames
+
+
+def _frame(sprite: Sprite) -> Json:
+    """Rectangles become `[x, y, width, height]`."""
+    frame = sprite.frame
+    return {
+        "name": frame.full_name,
+        "source": frame.source,
+        "page": sprite.page,
+        "covered": sprite.covered,
+        "size": (frame.width, frame.height),
+        "box": frame.box,
+        "picture": frame.picture[:16],
+        "duration": frame.duration,
+    }
+
+
+def _slices_by_cel(atlas: PackedAtlas) -> Iterator[tuple[int, list[Json]]]:
+    """By cel, because `frame_names = "tag"` can give one cel several frames."""
+    for sheet in atlas.sheets:
+        if sheet.markup and sheet.markup.slices:
+            for number, position in enumerate(sheet.frames):
+                keys = ((item.name, item.key_at(number)) for item in sheet.markup.slices)
+                shown = [
+                    {"name": name, "bounds": key.bounds, "centre": key.center, "pivot": key.pivot}
+                    for name, key in keys
+                    if key
+                ]
+                yield atlas.sprites[position].frame.cel, shown

@@ -1,0 +1,63 @@
+"""The only files that are served: the atlases' outputs, and those that ship in this package."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+
+from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.keys import digest
+from packrat_tasks.watch.board import Snapshot
+
+# Not from `mimetypes`, which on Windows reads the registry and may call a script plain text.
+_MEDIA_TYPES = {
+    ".avif": "image/avif",
+    ".css": "text/css; charset=utf-8",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".webp": "image/webp",
+    ".xml": "application/xml",
+}
+
+
+def media_type(path: str) -> str:
+    return _MEDIA_TYPES.get(os.path.splitext(path)[1], "text/plain; charset=utf-8")
+
+
+def read_output(snapshot: Snapshot, path: str, wanted: str | None) -> bytes | None:
+    """What an output holds now, if it is a plain file inside its folder and has the hash wanted."""
+    for baked in snapshot.atlases.values():
+        if path in baked.files:
+            data = _read_plain(Folder(baked.job.workspace), path)
+            if data is not None and (wanted is None or _has_hash(data, wanted)):
+                return data
+    return None
+
+
+def is_output(snapshot: Snapshot, path: str) -> bool:
+    return any(path in baked.files for baked in snapshot.atlases.values())
+
+
+@cache
+def assets() -> dict[str, bytes]:
+    """The page's files and the client, by name."""
+    package = files(__package__)
+    found = [package / "client.js", *(package / "page").iterdir()]
+    return {file.name: file.read_bytes() for file in found if file.is_file()}
+
+
+def _read_plain(folder: Folder, path: str) -> bytes | None:
+    full = folder.full(path)
+    if folder.holds(path) and os.path.isfile(full) and not os.path.islink(full):
+        with suppress(OSError), open(full, "rb") as file:
+            return file.read()
+    return None
+
+
+def _has_hash(data: bytes, wanted: str) -> bool:
+    """Text to which a checkout gave CRLF still counts as current."""
+    return digest(data) == wanted or digest(data.replace(b"\r\n", b"\n")) == wanted
