@@ -1,0 +1,97 @@
+"""Fuzzes the Aseprite reader with atheris, which pytest does not collect.
+
+    pip install atheris
+    python tests/fuzz_aseprite.py FOLDER [-max_total_time=SECONDS] [other libFuzzer options]
+
+FOLDER keeps the inputs between rounds, and any findings. A finding is a slow or greedy run, a
+warning, an error other than `BadArtError`, or a result that breaks the reader's contract.
+"""
+
+import json
+import sys
+import warnings
+from pathlib import Path
+
+import aseprite_files as ase
+import atheris
+import numpy as np
+from aseprite_files import BLUE, CLEAR, RED, cel, frame, group, key, layer, link, sprite, tag
+
+with atheris.instrument_imports(include=["packrat_tasks"]):
+    from packrat_tasks import limits
+    from packrat_tasks.errors import BadArtError
+    from packrat_tasks.markup import Selection
+    from packrat_tasks.sources.aseprite import is_aseprite, parts, read_aseprite  # noqa: F401
+
+CAPS = ["-max_total_time=180", "-max_len=4096", "-timeout=5", "-rss_limit_mb=700"]
+SELECTIONS = [
+    Selection(),
+    Selection(layers=("*",), exclude_tags=("a*",), split_layers=True),
+    Selection(layers=("g", "top"), exclude_layers=("map",), split_layers=("g",)),
+]
+
+
+def seeds():
+    properties = {"b": True, "n": None, "f": 0.5, "l": [1, "x"], "m": {"p": (0x0E, bytes(8))}}
+    markup = [
+        ase.extension_names({1: "a/b"}),
+        ase.tags(tag("a", 0, 1), tag("b", 1, 5, "pingpong", repeat=2)),
+        ase.user_data("note", colour=RED, properties=properties, extensions={1: {"i": 1}}),
+        ase.slice_("s", key(0, (0, 0, 2, 2), center=(0, 0, 1, 1)), key(2, (1,) * 4, pivot=(1, 1))),
+    ]
+    palettes = [
+        ase.old_palette((1, [RED, BLUE])),
+        ase.palette([CLEAR, RED, (1, 2, 3, 4)], name="n"),
+    ]
+    words = [[1, 1 | ase.X_FLIP], [1 | ase.DIAGONAL_FLIP | ase.Y_FLIP, 0]]
+    for depth in (ase.RGBA, ase.GRAY, ase.INDEXED):
+        top = 4 if depth == ase.INDEXED else 256
+        art = np.random.default_rng(depth).integers(top, size=(2, 3, 2, depth // 8))
+        for mode in ase.MODES:
+            layers = [
+                layer("back", background=True),
+                group("g"),
+                layer("map", level=1, tileset=0),
+                layer("top", mode=mode, opacity=200),
+            ]
+            cels = [cel(0, art[0], raw=True), ase.tilemap(2, words), cel(3, art[1], at=(-1, 1))]
+            yield sprite(
+                frame(palettes[0], ase.tileset(art), *markup, *layers, *cels, ase.user_data("c")),
+                frame(palettes[1], link(0, to=0), link(3, to=0, z=-2)),
+                frame(link(2, to=0), duration=0),
+                size=(4, 4),
+                depth=depth,
+            )
+
+
+def check(data):
+    is_aseprite(data)
+    try:
+        for selection in SELECTIONS:
+            found = read_aseprite(data, selection)
+            assert len({part.name for part in found}) == len(found)
+            for part in found:
+                frames = [(image.mode, image.size, ms > 0) for image, ms in part.frames]
+                assert set(frames) == {("RGBA", frames[0][1], True)}
+                assert all(0 <= t.first <= t.last < len(frames) for t in part.markup.tags)
+                told = part.name, part.markup, part.warnings
+                json.dumps(told, allow_nan=False, ensure_ascii=False).encode()
+    except BadArtError as error:
+        f"{error.cause}{error.mend}".encode()
+
+
+def main():
+    program, folder, *options = sys.argv
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds()):
+        Path(folder, f"seed-{number}").write_bytes(seed)
+    warnings.simplefilter("error")
+    # With the limits this low, any run that is slow or greedy has found a way around them.
+    limits.MAX_ASEPRITE_PIXELS = 1 << 18
+    limits.MAX_SOURCE_PIXELS = limits.MAX_ASEPRITE_WORK = 1 << 20
+    atheris.Setup([program, folder, f"-artifact_prefix={folder}/", *CAPS, *options], check)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
