@@ -1,98 +1,114 @@
 // Hot reload for web games. `packrat watch --serve` serves this module; see docs/hot-reload.md.
 
 const VERSION = 1;
-const FIRST_PAUSE = 100; // ms before a failed fetch is tried again; doubles each time
+const FIRST_PAUSE = 100; // ms before a failed read is tried again; it doubles each time
 const LONGEST_PAUSE = 5000;
 
-/** A file is no longer, or not yet again, as it was announced. */
+/** A file cannot be had as it was announced. */
 class Outdated extends Error {}
 
 /**
- * Follow the watcher that served this module, and return a function that stops following.
+ * Follow the watcher that served this module. Returns a function that stops following.
  *
  * `onAtlas(atlas)` is called for each atlas on connecting, and whenever its files change. It should
  * read all that it needs first and swap afterwards: if a newer bake overtakes it, a read throws and
  * it is called again. Calls for one atlas never overlap.
  */
 export function watch({ onAtlas, onRemoved, onErrors, onConnection } = {}) {
-  const announced = new Map(); // each atlas's newest notice, by name
-  const delivered = new Map(); // the notice that the game last took
-  const busy = new Set();
-  let unconfirmed = new Set(); // atlases from before a reconnection, not announced since
+  const couriers = new Map();
+  let connected = false;
   let errors = "[]";
 
-  async function deliver(name) {
-    if (busy.has(name)) return;
-    busy.add(name);
-    let pause = FIRST_PAUSE;
-    while (announced.has(name) && announced.get(name).revision !== delivered.get(name)?.revision) {
-      const notice = announced.get(name);
-      try {
-        await onAtlas?.(readable(notice, delivered.get(name)));
-      } catch (error) {
-        if (error instanceof Outdated) {
-          if (announced.get(name) === notice) await new Promise((go) => setTimeout(go, pause));
-          pause = Math.min(pause * 2, LONGEST_PAUSE);
-          continue;
-        }
-        reportError(error); // The game's own fault: its changes stay due until the next notice.
-        if (announced.get(name) === notice) break;
-        continue;
+  const hear = {
+    state(state) {
+      if (state.version !== VERSION) {
+        stop();
+        throw new Error("Packrat was upgraded: reload the page");
       }
-      delivered.set(name, notice);
-    }
-    if (!announced.has(name) && !unconfirmed.has(name)) delivered.delete(name);
-    busy.delete(name);
-  }
+      connect(true);
+      state.atlases.forEach(hear.atlas);
+      hear.status(state);
+    },
+    atlas(notice) {
+      if (!couriers.has(notice.name)) couriers.set(notice.name, new Courier(onAtlas));
+      couriers.get(notice.name).announce(notice);
+    },
+    removed({ name }) {
+      couriers.get(name)?.hold();
+      couriers.delete(name);
+      onRemoved?.(name);
+    },
+    status(status) {
+      // A restarted watcher lists an atlas only once it has baked, so until then none counts as gone.
+      if (!status.building && !status.errors.length) {
+        for (const [name, courier] of couriers) if (courier.held) hear.removed({ name });
+      }
+      if (errors === JSON.stringify(status.errors)) return;
+      errors = JSON.stringify(status.errors);
+      onErrors?.(status.errors);
+    },
+  };
 
-  function hearAtlas(notice) {
-    announced.set(notice.name, notice);
-    unconfirmed.delete(notice.name);
-    deliver(notice.name);
-  }
-
-  function hearRemoved({ name }) {
-    for (const known of [announced, delivered, unconfirmed]) known.delete(name);
-    onRemoved?.(name);
-  }
-
-  function hearStatus(status) {
-    // A watcher that has just started lists its atlases only as it gets to them.
-    if (!status.building && !status.errors.length) unconfirmed.forEach((name) => hearRemoved({ name }));
-    if (errors !== (errors = JSON.stringify(status.errors))) onErrors?.(status.errors);
-  }
-
-  function hearState(state) {
-    if (state.version !== VERSION) {
-      stop();
-      throw new Error("Packrat was upgraded: reload the page");
-    }
-    onConnection?.(true);
-    state.atlases.forEach(hearAtlas);
-    hearStatus(state);
+  function connect(now) {
+    if (!now) couriers.forEach((courier) => courier.hold());
+    if (now !== connected) onConnection?.(now);
+    connected = now;
   }
 
   function stop() {
     events.close();
-    announced.clear();
+    couriers.forEach((courier) => courier.hold());
   }
 
   const events = new EventSource(new URL("events", import.meta.url));
-  const hearers = { state: hearState, atlas: hearAtlas, removed: hearRemoved, status: hearStatus };
-  for (const [kind, hear] of Object.entries(hearers)) {
-    events.addEventListener(kind, (event) => hear(JSON.parse(event.data)));
+  events.onerror = () => connect(false);
+  for (const kind of Object.keys(hear)) {
+    events.addEventListener(kind, (event) => hear[kind](JSON.parse(event.data)));
   }
-  events.onopen = () => {
-    events.addEventListener("error", hearLoss, { once: true });
-  };
-
-  function hearLoss() {
-    unconfirmed = new Set([...unconfirmed, ...announced.keys()]);
-    announced.clear();
-    onConnection?.(false);
-  }
-
   return stop;
+}
+
+/** Hands the newest revision of one atlas to the game, until the game has taken it. */
+class Courier {
+  #onAtlas;
+  #newest = null;
+  #taken = null;
+  #busy = false;
+
+  constructor(onAtlas) {
+    this.#onAtlas = onAtlas;
+  }
+
+  get held() {
+    return !this.#newest;
+  }
+
+  /** Deliver nothing more until the atlas is announced again. */
+  hold() {
+    this.#newest = null;
+  }
+
+  async announce(notice) {
+    this.#newest = notice;
+    if (this.#busy) return;
+    this.#busy = true;
+    let pause = FIRST_PAUSE;
+    while (this.#newest && this.#newest.revision !== this.#taken?.revision) {
+      const offered = this.#newest;
+      try {
+        await this.#onAtlas?.(readable(offered, this.#taken));
+        this.#taken = offered;
+      } catch (error) {
+        const ours = error instanceof Outdated;
+        if (!ours) reportError(error);
+        if (offered !== this.#newest) continue;
+        if (!ours) break; // These changes stay due, and come again with the next.
+        await new Promise((resume) => setTimeout(resume, pause));
+        pause = Math.min(2 * pause, LONGEST_PAUSE);
+      }
+    }
+    this.#busy = false;
+  }
 }
 
 /** What `onAtlas` gets. Files are asked for by hash, so that two bakes are never mixed. */
@@ -100,13 +116,11 @@ function readable({ name, revision, files }, earlier) {
   async function blob(path) {
     if (!Object.hasOwn(files, path)) throw new Error(`${path} is not a file of the atlas ${name}`);
     const encoded = path.split("/").map(encodeURIComponent).join("/");
-    try {
-      const response = await fetch(new URL(`files/${encoded}?hash=${files[path]}`, import.meta.url));
-      if (response.ok) return await response.blob();
-    } catch {
-      // The watcher has stopped, and will announce the atlas again when it is back.
-    }
-    throw new Outdated(path);
+    const found = await fetch(new URL(`files/${encoded}?hash=${files[path]}`, import.meta.url))
+      .then((response) => (response.ok ? response.blob() : null))
+      .catch(() => null);
+    if (!found) throw new Outdated(path);
+    return found;
   }
 
   async function image(path) {

@@ -31,7 +31,9 @@ class Handler(BaseHTTPRequestHandler):
     timeout = 60
     disable_nagle_algorithm = True
 
-    def __init__(self, board: Board, access: Access, descriptions: Descriptions, *rest: Any):
+    def __init__(
+        self, board: Board, access: Access, descriptions: Descriptions, *rest: Any
+    ) -> None:
         self._board, self._access, self._descriptions = board, access, descriptions
         super().__init__(*rest)
 

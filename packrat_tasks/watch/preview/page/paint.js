@@ -1,0 +1,81 @@
+// Drawing frames and marks on a canvas.
+//
+// A `DOMMatrix` takes the art's pixels to the canvas's. Marks go through it point by point rather
+// than under a canvas transform, so that their lines stay thin and sharp at any zoom.
+
+export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+
+export const INKS = Object.fromEntries(
+  ["chosen", "changed", "good", "slice"].map((name) => [name, colour(name)]),
+);
+
+/** From a frame's untrimmed, upright pixels to those of its page. A turn is clockwise. */
+export function ontoPage({ covered: [x, y, width], box: [left, top], turned }) {
+  return new DOMMatrix(
+    turned ? [0, 1, -1, 0, x + width + top, y - left] : [1, 0, 0, 1, x - left, y - top],
+  );
+}
+
+/** Draw a frame upright, at its trim offset. `matrix` places its untrimmed canvas. */
+export function drawFrame(context, image, frame, matrix) {
+  context.save();
+  context.setTransform(matrix.multiply(ontoPage(frame).inverse()));
+  context.imageSmoothingEnabled = matrix.a < 1;
+  context.drawImage(image, ...frame.covered, ...frame.covered);
+  context.restore();
+}
+
+/** Outline rectangles just outside their edges, so that the line hides none of their pixels. */
+export function outline(context, rects, matrix, ink, weight = 1) {
+  const { a, b, c, d, e, f } = matrix;
+  const line = Math.round(weight * devicePixelRatio);
+  context.strokeStyle = ink;
+  context.lineWidth = line;
+  for (const [x, y, width, height] of rects) {
+    const [x0, x1] = ordered(a * x + c * y + e, a * width + c * height);
+    const [y0, y1] = ordered(b * x + d * y + f, b * width + d * height);
+    if (x1 < 0 || y1 < 0 || x0 > context.canvas.width || y0 > context.canvas.height) continue;
+    context.strokeRect(x0 - line / 2, y0 - line / 2, x1 - x0 + line, y1 - y0 + line);
+  }
+}
+
+/** Mark a frame's slices, nine-slice centres and pivots. `matrix` places its untrimmed canvas. */
+export function markSlices(context, frame, matrix) {
+  for (const { bounds, centre, pivot } of frame.slices ?? []) {
+    const inside = matrix.translate(bounds[0], bounds[1]);
+    outline(context, [bounds], matrix, INKS.slice);
+    if (centre) outline(context, [centre], inside, INKS.good);
+    if (pivot) cross(context, pivot, inside);
+  }
+  if (frame.centre) outline(context, [frame.centre], matrix, INKS.good);
+  if (frame.pivot) cross(context, pivotInPixels(frame), matrix);
+}
+
+export const hasMarks = (frame) => frame.slices || frame.centre || frame.pivot;
+
+export const pivotInPixels = ({ pivot, size }) =>
+  pivot.map((part, i) => +(part * size[i]).toFixed(2));
+
+function cross(context, [x, y], matrix) {
+  const at = matrix.transformPoint({ x, y });
+  const unit = Math.round(devicePixelRatio);
+  for (const [ink, arm, half] of [
+    ["#000", 5 * unit, 2 * unit],
+    ["#fff", 4 * unit, unit],
+  ]) {
+    context.fillStyle = ink;
+    context.fillRect(Math.round(at.x) - arm, Math.round(at.y) - half, 2 * arm, 2 * half);
+    context.fillRect(Math.round(at.x) - half, Math.round(at.y) - arm, 2 * half, 2 * arm);
+  }
+}
+
+function ordered(start, length) {
+  const ends = [Math.round(start), Math.round(start + length)];
+  return length < 0 ? ends.reverse() : ends;
+}
+
+/** The largest scale at which a size fits, and a whole one if it enlarges, to keep pixels even. */
+export function scaleToFit([width, height], [roomWidth, roomHeight]) {
+  const scale = Math.min(roomWidth / width, roomHeight / height);
+  return scale > 1 ? Math.floor(scale) : scale;
+}

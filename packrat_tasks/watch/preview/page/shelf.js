@@ -1,0 +1,65 @@
+// The list of atlases, and the menu that stands in for it in a narrow window.
+
+import { board } from "./board.js";
+import { arrange, byId, clock, count, element, fill, offer, percent, size } from "./dom.js";
+
+const NATURAL = new Intl.Collator("en", { numeric: true });
+
+let buttons = new Map(); // by name
+
+export const atlasNames = () => [...board.atlases.keys()].sort(NATURAL.compare);
+
+export function showShelf(current, choose) {
+  const names = atlasNames();
+  const failing = new Set(board.errors.map((error) => error.atlas));
+  const edited = [...board.atlases.values()].filter((bake) => bake.editCount);
+  const newest = edited.sort((a, b) => a.finished - b.finished).at(-1);
+
+  const make = (name) =>
+    element("button", { className: "item atlas", title: name, onclick: () => choose(name) });
+  buttons = new Map(names.map((name) => [name, buttons.get(name) ?? make(name)]));
+  for (const [name, button] of buttons) {
+    const bake = board.atlases.get(name);
+    if (button.bake !== bake) label(button, bake);
+    button.ariaCurrent = name === current;
+    button.classList.toggle("failing", failing.has(name));
+    button.classList.toggle("newest", bake === newest);
+  }
+  arrange(byId("atlases"), [...buttons.values()]);
+  byId("atlas-count").textContent = names.length || "";
+
+  offer(
+    byId("atlas-menu"),
+    names.map((name) => [name, failing.has(name) ? `⚠ ${name}` : name]),
+    current,
+  );
+  byId("atlas-menu").onchange = (event) => choose(event.target.value);
+
+  // The page never leaves the artist's place, so it offers the way to a save in another atlas.
+  Object.assign(byId("elsewhere"), {
+    hidden: !newest || newest.name === current,
+    textContent: `Last save: ${newest?.name} →`,
+    onclick: () => choose(newest.name),
+  });
+}
+
+export const extentOf = ({ pageSizes }) =>
+  pageSizes.length === 1 ? size(pageSizes[0]) : count(pageSizes.length, "page");
+
+function label(button, bake) {
+  const small = (content) => element("small", {}, content);
+  const meter = element("span", { className: "meter" });
+  meter.style.setProperty("--full", percent(bake.occupancy));
+  button.bake = bake;
+  fill(
+    button,
+    element(
+      "span",
+      {},
+      element("b", { className: "cut" }, bake.name),
+      small(element("time", {}, clock(bake.finished))),
+    ),
+    element("span", {}, small(extentOf(bake)), small(`${percent(bake.occupancy)} full`)),
+    meter,
+  );
+}

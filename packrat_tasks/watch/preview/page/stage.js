@@ -1,0 +1,140 @@
+// The big canvas: one page, with its frames outlined, dimmed or highlighted.
+
+import { Camera } from "./camera.js";
+import { byId, element, fill, percent, size } from "./dom.js";
+import { colour, hasMarks, INKS, markSlices, ontoPage, outline } from "./paint.js";
+import { place } from "./place.js";
+
+const SQUARE = 8;
+const LEAST_OUTLINED = 6; // Frames smaller than this on the screen would be all outline.
+
+export class Stage {
+  #canvas = byId("stage").querySelector("canvas");
+  #context = this.#canvas.getContext("2d");
+  #scene = null;
+  #pointer = null;
+  #due = false;
+
+  /** `picked` is called with the frame that was clicked, or with nothing. */
+  constructor(picked) {
+    const clicked = (event) => picked(this.#framesAt(event)[0]);
+    this.camera = new Camera(this.#canvas, () => this.#redraw(), clicked);
+    new ResizeObserver(() => this.#draw()).observe(this.#canvas);
+    this.#canvas.addEventListener("pointermove", (event) => this.#point(event));
+    this.#canvas.addEventListener("pointerleave", () => this.#point(null));
+  }
+
+  show(scene) {
+    this.#scene = scene?.page ? scene : null;
+    if (this.#scene) this.camera.aim(scene.page, scene.spot);
+    this.#redraw();
+  }
+
+  #point(event) {
+    const before = this.#framesAt(this.#pointer)[0];
+    this.#pointer = event && { offsetX: event.offsetX, offsetY: event.offsetY };
+    if (this.#framesAt(this.#pointer)[0] !== before) this.#redraw();
+  }
+
+  /** Several, if they share their pixels. */
+  #framesAt(pointer) {
+    if (!this.#scene || !pointer) return [];
+    const { x, y } = this.camera.pointAt(pointer);
+    return this.#scene.frames.filter(
+      ({ covered: [left, top, width, height] }) =>
+        x >= left && y >= top && x < left + width && y < top + height,
+    );
+  }
+
+  #redraw() {
+    if (!this.#due) requestAnimationFrame(() => this.#draw());
+    this.#due = true;
+  }
+
+  #draw() {
+    this.#due = false;
+    const canvas = this.#canvas;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) =>
+      Math.round(n * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    this.#context.clearRect(0, 0, width, height);
+
+    const hovered = this.#framesAt(this.#pointer);
+    caption(hovered);
+    canvas.style.cursor = hovered.length ? "pointer" : "grab";
+    if (!this.#scene) return;
+    byId("zoom").textContent = percent(this.camera.view.zoom);
+    const { matrix } = this.camera;
+    drawBackdrop(this.#context, this.#scene.page, matrix);
+    drawPage(this.#context, this.#scene, matrix);
+    drawMarks(this.#context, this.#scene, matrix, hovered[0]);
+  }
+}
+
+function drawBackdrop(context, { width, height }, matrix) {
+  const side = Math.round(SQUARE * devicePixelRatio);
+  const tile = new OffscreenCanvas(2 * side, 2 * side).getContext("2d");
+  tile.fillStyle = colour("dark-square");
+  tile.fillRect(0, 0, 2 * side, 2 * side);
+  tile.fillStyle = colour("light-square");
+  tile.fillRect(0, 0, side, side);
+  tile.fillRect(side, side, side, side);
+  context.save();
+  context.translate(matrix.e, matrix.f);
+  context.fillStyle = context.createPattern(tile.canvas, "repeat");
+  context.fillRect(0, 0, width * matrix.a, height * matrix.a);
+  context.restore();
+}
+
+/** During a search, what does not match is faint. */
+function drawPage(context, { atlas, spot, frames, matches }, matrix) {
+  const image = atlas.image(spot.page);
+  if (!image) return;
+  context.save();
+  context.setTransform(matrix);
+  context.imageSmoothingEnabled = matrix.a < 1;
+  context.imageSmoothingQuality = "medium";
+  context.globalAlpha = matches ? 0.15 : 1;
+  context.drawImage(image, 0, 0);
+  context.globalAlpha = 1;
+  for (const { covered } of matches ? frames.filter((frame) => matches.has(frame)) : []) {
+    context.drawImage(image, ...covered, ...covered);
+  }
+  context.restore();
+}
+
+function drawMarks(context, { atlas, frames, matches, selected }, matrix, hovered) {
+  const among = (set) => frames.filter((frame) => set.has(frame));
+  const ring = (some, ink, weight) =>
+    outline(
+      context,
+      some.map((f) => f.covered),
+      matrix,
+      ink,
+      weight,
+    );
+  const least = (LEAST_OUTLINED * devicePixelRatio) / matrix.a;
+  const legible = (matches ? among(matches) : frames).filter(
+    ({ covered }) => covered[2] + covered[3] >= 2 * least,
+  );
+
+  if (place.outlines) ring(legible, "#8fa3c766");
+  for (const frame of place.slices ? legible.filter(hasMarks) : []) {
+    markSlices(context, frame, matrix.multiply(ontoPage(frame)));
+  }
+  ring(among(atlas.changed), INKS.changed, 2);
+  ring(among(selected), INKS.chosen, 2);
+  if (hovered) ring([hovered], "#fff");
+}
+
+function caption([frame, ...twins]) {
+  byId("hover").hidden = !frame;
+  if (!frame) return;
+  const [x, y] = frame.covered;
+  const facts = [`${size(frame.box.slice(2))} at ${x}, ${y}`];
+  if (frame.turned) facts.push("turned");
+  if (twins.length) facts.push(`shared with ${twins.length} more`);
+  fill(byId("hover"), element("b", {}, frame.name), element("small", {}, facts.join(" · ")));
+}
