@@ -1,7 +1,7 @@
 """Globs that are case-sensitive on every system. `*` and `?` stop at `/`; `**` does not."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 
 from packrat_tasks.names import composed
 
@@ -13,7 +13,8 @@ def has_wildcard(pattern: str) -> bool:
     return any(_translate_token(token) != re.escape(token) for token in _TOKEN.findall(pattern))
 
 
-def matcher(patterns: Iterable[str], *, or_below: bool = False) -> re.Pattern[str]:
+@lru_cache(maxsize=512)
+def matcher(patterns: tuple[str, ...], *, or_below: bool = False) -> re.Pattern[str]:
     """An expression whose `match` accepts the NFC paths that any of the globs does.
 
     A pattern also matches itself, so a name with brackets in it can be written as it is.

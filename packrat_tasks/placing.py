@@ -29,7 +29,9 @@ def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
     most_width, most_height = room(_rules(settings))
     if min(most_width, most_height) < 1:
         cause = f"`atlas.{job.recipe.name}` leaves no room on {_limit(settings)}"
-        mend = "Raise `max_size`, or change `border`, `multiple_of` or `power_of_two`"
+        mend = "Raise `max_size`, or lower `border` or `multiple_of`"
+        if settings.power_of_two and settings.multiple_of.bit_count() > 1:
+            mend = f"No power of two is a multiple of {settings.multiple_of}: drop one of the two"
         yield Problem(job.workspace.config, cause, mend)
         return
     told: set[str] = set()

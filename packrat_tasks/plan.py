@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.config.atlas_names import name_problems
-from packrat_tasks.errors import Problem, fail_on
+from packrat_tasks.errors import PackratError, Problem, fail_on
 from packrat_tasks.model import Job, Recipe, Rule, Workspace
 from packrat_tasks.sources.discovery import Family, expand_each, find_art
 from packrat_tasks.sources.rules import idle_rules, own_rules
@@ -43,7 +43,12 @@ def make_plan(workspace: Workspace, recipes: Sequence[Recipe]) -> Plan:
     """Raises PackratError for names that cannot be used."""
     singles = [recipe for recipe in recipes if not recipe.each]
     families = [expand_each(Job(workspace, recipe)) for recipe in recipes if recipe.each]
-    return _checked(Plan(workspace, singles, families))
+    try:
+        return _checked(Plan(workspace, singles, families))
+    except PackratError:
+        # The names at fault may be generated. Let their generator run, and judge them afterwards.
+        families = [f._replace(members=[]) if f.recipe.after else f for f in families]
+        return _checked(Plan(workspace, singles, families))
 
 
 def _checked(plan: Plan) -> Plan:

@@ -121,3 +121,23 @@ def test_names_are_printed_as_text_on_any_console(game):
     game.write("art/\u732b\x1b[2J.png", "junk")
     (error,) = game.shell(fails=True, PYTHONIOENCODING="ascii").errors
     assert error.startswith("error: art/\\u732b\\x1b[2J.png: ")
+
+
+@pytest.mark.parametrize("entry", ['sources = "art"', 'each = "art/*"'])
+def test_an_unmounted_linked_folder_removes_nothing(game, entry):
+    game.draw("here/s", noise(1))
+    mount = game.draw("../mount/s", noise(2)).parent
+    (game.art / "there").symlink_to("../mount")
+    game.configure(f"[atlas.a]\n{entry}\n")
+    game.doit()
+    before = game.outputs()
+    shutil.rmtree(mount)
+    (error,) = game.doit(fails=True).errors
+    assert "art/there: this link leads nowhere" in error
+    assert game.outputs() == before
+
+
+def test_a_mistyped_each_is_named_beside_bad_art(game):
+    game.write("art/bad.png", "junk")
+    game.configure('[atlas.a]\nsources = "art"\n[atlas.b]\neach = "nope/*"\n')
+    assert len(game.doit(fails=True).errors) == 2

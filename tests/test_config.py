@@ -46,6 +46,7 @@ def _art(game):
         ('[atlases.a]\nsources = ["art"]', "Perhaps you meant `atlas`."),
         ('[atlas]\nsources = ["art"]', "`atlas.sources` is not an atlas's table"),
         ('[[atlas]]\nsources = ["art"]', "`atlas` must be a table"),
+        ('[atlas.a.b]\nsources = "art"', '[atlas."a/b"]'),
         ("[atlas.a]", "`atlas.a` lists no art"),
         ("", "there is no atlas"),
         ("[atlas.a]\nsources = [1]", "`atlas.a.sources` cannot be [1]"),

@@ -93,7 +93,8 @@ def test_clean_removes_our_outputs_and_keeps_the_rest(levels):
     shutil.rmtree(levels.art / "moon")
     before = levels.outputs()
     told = levels.doit("clean", "--dry-run").output
-    assert all(f"would remove build/atlases/{n}" in told for n in before if "mine" not in n)
+    listed = re.findall(r"would remove build/atlases/(.*)", told)
+    assert sorted(listed) == sorted(before.keys() - {"levels/mine.png"})
     assert levels.outputs() == before
     levels.doit("clean")
     assert levels.outputs() == {"levels/mine.png": b"the user's"}
@@ -190,6 +191,25 @@ def test_atlases_that_after_makes_or_removes_are_handled_in_the_same_run(rendere
     rendered.write("wanted.txt", "moon moon_1")
     assert "could write the same file" in rendered.shell(*args, fails=True).errors[0]
     assert "levels/forest.png" in rendered.outputs()
+    rendered.write("wanted.txt", "moon")
+    assert rendered.shell(*args).outcomes == {"levels/moon": "up-to-date"}
+
+
+def test_an_atlas_that_after_turns_from_a_folder_into_a_file(rendered):
+    rendered.configure(EACH + 'after = "render"\n')
+    rendered.doit()
+    flatten = '"rm -r art/cave && cp seed.png art/cave.png"'
+    rendered.write("dodo.py", f'{DODO}def task_render(): return {{"actions": [{flatten}]}}')
+    rendered.doit()
+    assert rendered.read("levels/cave").names == ["cave"]
+
+
+def test_an_each_table_can_be_asked_about_and_cleaned(levels):
+    levels.doit()
+    levels.draw("moon/a", noise(40))
+    assert "levels/moon is stale" in levels.doit("info", "atlas:levels", fails=True).output
+    levels.doit("clean", "atlas:levels")
+    assert not levels.outputs()
 
 
 def test_the_config_is_found_beside_dodo_from_anywhere(game, tmp_path):

@@ -90,7 +90,7 @@ def test_an_edited_output_is_rescued_before_it_is_cleaned(baked):
     assert (baked.outputs(), rescued(baked)) == ({}, [b"edited"])
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.json", "a.manifest.json"])
+@pytest.mark.parametrize("name", ["a.png", "a.json", "a.manifest.json", "a.manifest.journal"])
 def test_a_file_that_is_not_ours_is_an_error_and_is_kept(game, name):
     game.draw("s", noise(1))
     game.write(f"build/atlases/{name}", '{"version": 1}')
@@ -122,12 +122,55 @@ def test_a_source_is_never_overwritten_even_if_a_manifest_lists_it(baked):
     assert (baked.out / "a.png").read_bytes() == page
 
 
-def test_the_output_folder_cannot_be_the_art_folder(game):
-    source = game.draw("a", noise(1)).read_bytes()
+def test_the_output_folder_can_be_the_art_folder_but_no_source_is_replaced(game):
+    source = game.draw("a", noise(1))
+    before = source.read_bytes()
     game.configure('output = "art"\n' + ATLAS)
     (error,) = game.doit(fails=True).errors
-    assert "art: this is the `output` folder too" in error
-    assert (game.art / "a.png").read_bytes() == source
+    assert "art/a.png: this source stands where atlas a must write" in error
+    assert source.read_bytes() == before
+    source.rename(game.art / "b.png")
+    game.doit()
+    assert game.doit().outcomes == {"a": "up-to-date"}
+
+
+@pytest.mark.parametrize(
+    "table",
+    ['[atlas.levels]\neach = "art/levels/*"', '[atlas."levels/all"]\nsources = "art/levels"'],
+)
+def test_pages_among_the_art_are_never_taken_for_it(game, table):
+    game.draw("levels/forest/tree", noise(1))
+    game.configure(f'output = "art"\n{table}')
+    (atlas,) = game.doit().outcomes
+    assert game.doit().outcomes == {atlas: "up-to-date"}
+    assert game.doit(PACKRAT_OUTPUT="elsewhere")[atlas]["sources"] == 1
+
+
+def test_a_vanished_atlas_leaves_a_page_that_another_takes_as_art(baked):
+    baked.configure('[atlas.b]\nsources = "build/atlases/a.png"\n')
+    baked.doit()
+    assert set(baked.outputs()) == {"a.png", "b.png", "b.json", "b.manifest.json"}
+
+
+def test_one_config_cannot_replace_anothers_page(baked):
+    baked.bake(max_size=30)
+    baked.write("other.toml", '[atlas.a_1]\nsources = "art"\n')
+    baked.write("dodo.py", DODO + 'task_more = atlas_tasks("other.toml")\n')
+    assert "would replace this output of packrat.toml" in baked.doit(fails=True).errors[0]
+    assert baked.doit("atlas").outcomes == {"a": "up-to-date"}
+
+
+def test_removing_surplus_files_reads_no_unrelated_manifest(game, monkeypatch):
+    for n in range(10):
+        game.draw(f"set{n}x/s", noise(n))
+    game.configure('[atlas.a]\neach = "art/*"\n')
+    game.doit()
+    game.configure('[atlas.a]\neach = "art/*"\nnumber_pages = true\n')
+    paths, read = [], Folder.read_manifest
+    monkeypatch.setattr(Folder, "read_manifest", lambda *a: paths.append(a[1]) or read(*a))
+    game.doit("atlas:a/set0x")
+    assert "a/set0x.manifest.json" in paths
+    assert "a/set1x.manifest.json" not in paths
 
 
 def test_crlf_from_a_checkout_is_still_current(baked):

@@ -29,7 +29,7 @@ LAYERS = [
     {"store"},
     {"model", "globs", "workers"},
     {"markup"},
-    {"errors", "geometry", "limits", "names"},
+    {"errors", "geometry", "limits", "names", "raster"},
 ]
 ADAPTERS = {"doit": {"tasks", "watch"}, "watchdog": {"watch"}}
 

@@ -87,8 +87,8 @@ def test_exclude(game, exclude, names):
     ],
 )
 def test_globs(pattern, matched, unmatched):
-    assert globs.matcher([pattern]).match(matched)
-    assert not globs.matcher([pattern]).match(unmatched)
+    assert globs.matcher((pattern,)).match(matched)
+    assert not globs.matcher((pattern,)).match(unmatched)
 
 
 def test_every_image_type_is_found_in_any_letter_case(game):
@@ -181,3 +181,32 @@ def test_names_that_differ_only_in_case_get_a_warning(game):
     (warning,) = game.doit().warnings
     assert "art/Hero.png" in warning
     assert "art/hero.png" in warning
+
+
+@pytest.mark.parametrize("listed", ["../library", "{library}"])
+def test_exclude_works_outside_the_project(game, tmp_path, listed):
+    draw_all(game, "a", "draft/b", "wip_c")
+    library = listed.format(library=game.art.rename(tmp_path / "library").as_posix())
+    exclude = [f"{library}/draft", "wip_*", ".*", tmp_path.name]
+    game.configure(f"[atlas.a]\nsources = '{library}'\nexclude = {exclude}\n")
+    game.doit()
+    assert game.read().names == ["a"]
+
+
+def test_each_warns_of_unreadable_art_and_can_be_held_to_folders(game):
+    draw_all(game, "cave/a", "cover")
+    game.write("art/forest/a.psd", "8BPS")
+    game.configure('[atlas.a]\neach = "art/*/"\n')
+    run = game.doit()
+    assert list(run.outcomes) == ["a/cave"]
+    assert [warning.split(": ")[1] for warning in run.warnings] == ["art/forest/a.psd"]
+
+
+def test_pillows_own_size_limit_does_not_apply(game, monkeypatch):
+    pixels = np.pad(noise(1, 40, 40), ((1, 0), (0, 0), (0, 0)))
+    game.draw("s", pixels)
+    game.set(extrude=2, alpha="bleed", trim="shared")
+    with monkeypatch.context() as patch:
+        patch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+        game.doit()
+    assert np.array_equal(game.read()["s"], pixels)

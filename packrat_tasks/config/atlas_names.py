@@ -9,15 +9,6 @@ from packrat_tasks.model import Recipe
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import MANIFEST
 
-_FAULTS = (
-    (r"\A_", "names that start with `_` are reserved"),
-    (r"[=*]", "doit cannot take `=` or `*` in a task's name"),
-    (r"[\\\0-\x1f\ud800-\udfff]", "it holds a backslash or something that is not text"),
-    (
-        r"(\A|/)(\.|/|\Z)|\A.:",
-        "it must be a plain path below `output`, no part starting with a dot",
-    ),
-)
 _USUAL_CLASH = "pages add `_1`, `_2` to a name, and some disks ignore letter case"
 _PAGE_NUMBER = re.compile(r"_[1-9][0-9]*")
 
@@ -26,13 +17,25 @@ def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
     """Check the names of atlases, and of the `each` tables that stand for several."""
     seen: dict[str, Recipe] = {}
     for recipe in recipes:
-        for pattern, cause in _FAULTS:
-            if re.search(pattern, recipe.name):
-                yield Problem(config, f"cannot name an atlas {_told(recipe)}: {cause}", "Rename it")
-                break
+        if fault := _fault(recipe.name):
+            yield Problem(config, f"cannot name an atlas {_told(recipe)}: {fault}", "Rename it")
         if (first := seen.setdefault(folded(recipe.name), recipe)) is not recipe:
             yield _clash(config, first, recipe)
     yield from _shared_files(config, seen)
+
+
+def _fault(name: str) -> str | None:
+    if name.startswith("_"):
+        return "names that start with `_` are reserved"
+    if "=" in name or "*" in name:
+        return "doit cannot take `=` or `*` in a task's name"
+    if any(letter < " " or letter == "\\" or "\ud800" <= letter <= "\udfff" for letter in name):
+        return "it holds a backslash or something that is not text"
+    if name[1:2] == ":":
+        return "Windows would take a letter and a colon for a drive"
+    if any(part[:1] in ("", ".") for part in name.split("/")):
+        return "it must be a plain path below `output`, with no part that starts with a dot"
+    return None
 
 
 def _shared_files(config: str, by_name: dict[str, Recipe]) -> Iterator[Problem]:

@@ -20,7 +20,8 @@ class TableReader:
     def table(self, where: str, value: object) -> Mapping[str, object]:
         if isinstance(value, Mapping):
             return value
-        self.complain(f"`{where}` must be a table, not {spelled(value)}", f"Write it as [{where}]")
+        heading = "[atlas.NAME]" if where == "atlas" else f"[{where}]"
+        self.complain(f"`{where}` must be a table, not {spelled(value)}", f"Write it as {heading}")
         return {}
 
     def value(self, where: str, value: object, kind: Kind) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from packrat_tasks.config import keys
+from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.formats import read_formats, within_limits
 from packrat_tasks.config.kinds import FLAG, Whole, as_list
 from packrat_tasks.config.tables import TableReader
@@ -31,7 +32,8 @@ def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Worksp
             "there is no atlas", 'Add a table such as [atlas.ui] with sources = ["art"]'
         )
     recipes = [_read_atlas(reader, root, name, table, defaults) for name, table in atlases.items()]
-    fail_on(reader.problems)
+    if reader.problems:
+        raise PackratError([*reader.problems, *name_problems(config, recipes)])
     return _workspace(config, root, folders), recipes
 
 
@@ -63,6 +65,10 @@ def _read_atlas(
     if not isinstance(table, Mapping):
         reader.complain(f"`{where}` is not an atlas's table", "Put it under [atlas.NAME]")
         return Recipe(name, Settings())
+    if inner := [k for k, v in table.items() if isinstance(v, Mapping) and keys.ART.keys() & v]:
+        mend = f'Write a name with a dot or a slash in quotes: [atlas."{name}/{inner[0]}"]'
+        reader.complain(f"`{where}.{inner[0]}` is an atlas inside an atlas", mend)
+        return Recipe(name, Settings())
     given = defaults | _read_table(reader, where, table)
     finding = {key: given.pop(key) for key in (*keys.ART, *keys.FINDING) if key in given}
     listed = [key for key in keys.ART if finding.get(key)]
@@ -71,29 +77,35 @@ def _read_atlas(
     elif not listed and len(reader.problems) == known_before:  # else a typo may be the cause
         reader.complain(f"`{where}` lists no art", 'Add sources = ["FOLDER"], or `each`')
 
-    for key in keys.ART:
-        finding[key] = tuple(_from_root(root, path) for path in finding.get(key, ()))
-    finding["exclude"] = tuple(_exclusion(root, path) for path in finding.get("exclude", ()))
+    sources, each, exclude = (finding.get(key, ()) for key in ("sources", "each", "exclude"))
+    finding["sources"] = tuple(_from_root(root, path) for path in sources)
+    finding["each"] = tuple(_from_root(root, path) + "/" * path.endswith("/") for path in each)
+    finding["exclude"] = tuple(glob for path in exclude for glob in _exclusions(root, path))
     return Recipe(composed(name), within_limits(reader, where, given), **finding)
+
+
+def _expanded(path: str) -> str:
+    return os.path.expanduser(path).replace(os.sep, "/") if path.startswith("~/") else path
 
 
 def _from_root(root: str, path: str) -> str:
     """A tidy path, made relative if it lies below the root, so that no key holds the root."""
-    tidy = posixpath.normpath(path) + "/"
+    tidy = posixpath.normpath(_expanded(path)) + "/"
     return tidy.removeprefix(root.replace(os.sep, "/") + "/")[:-1] or "."
 
 
-def _exclusion(root: str, pattern: str) -> str:
-    """As in git, a pattern with a `/` before its end counts from the root."""
+def _exclusions(root: str, pattern: str) -> list[str]:
+    """As in git, a pattern with an inner `/` counts from the root. It may be absolute too."""
     if "/" not in pattern.rstrip("/"):
-        return f"**/{pattern.rstrip('/')}"
-    return _from_root(root, pattern).removeprefix("/")
+        return [f"**/{pattern.rstrip('/')}"]
+    path = _from_root(root, pattern)
+    return [path, path[1:]] if path.startswith("/") else [path]
 
 
 def _workspace(config: str, root: str, folders: Mapping[str, str]) -> Workspace:
     def folder(key: str, default: str) -> str:
         path = os.environ.get(f"PACKRAT_{key.upper()}") or folders.get(key, default)
-        return os.path.normpath(os.path.join(root, path))
+        return os.path.normpath(os.path.join(root, _expanded(path)))
 
     reader = TableReader("environment")
     jobs = os.environ.get("PACKRAT_JOBS", "").strip()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.model import Alpha, Settings, Sprite
+from packrat_tasks.raster import crop
 
 
 class Decal(NamedTuple):
@@ -43,19 +44,19 @@ def draw(decal: Decal, pixels: Image.Image) -> Image.Image:
         from packrat_tasks.pages.bleed import bleed
 
         start = -(decal.halo // 2)
-        return bleed(pixels.crop((start, start, start + decal.width, start + decal.height)))
+        return bleed(crop(pixels, (start, start, start + decal.width, start + decal.height)))
     return pixels
 
 
 def _extruded(pixels: Image.Image, reach: int) -> Image.Image:
     width, height = pixels.size
-    grown = pixels.crop((-reach, -reach, width + reach, height + reach))
+    grown = crop(pixels, (-reach, -reach, width + reach, height + reach))
     for edge, x in ((reach, 0), (reach + width - 1, reach + width)):
-        column = grown.crop((edge, 0, edge + 1, grown.height))
+        column = crop(grown, (edge, 0, edge + 1, grown.height))
         for step in range(reach):
             grown.paste(column, (x + step, 0))
     for edge, y in ((reach, 0), (reach + height - 1, reach + height)):
-        row = grown.crop((0, edge, grown.width, edge + 1))
+        row = crop(grown, (0, edge, grown.width, edge + 1))
         for step in range(reach):
             grown.paste(row, (0, y + step))
     return grown

@@ -13,6 +13,7 @@ from PIL import Image, ImageChops
 from zlib_ng import zlib_ng
 
 from packrat_tasks.model import Effort
+from packrat_tasks.raster import crop
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x9c"
@@ -54,7 +55,7 @@ def assemble(width: int, height: int, bands: Sequence[Band]) -> list[bytes]:
 def _likely_filter(pixels: Image.Image) -> int:
     """The filter that does best on a few rows from the middle of the band."""
     top = max(0, (pixels.height - _TRIAL_ROWS) // 2)
-    sample = pixels.crop((0, top, pixels.width, min(pixels.height, top + _TRIAL_ROWS)))
+    sample = crop(pixels, (0, top, pixels.width, min(pixels.height, top + _TRIAL_ROWS)))
     return min((_NONE, _SUB, _UP), key=lambda kind: len(_deflate(_filtered(sample, kind), 2)))
 
 
@@ -64,7 +65,7 @@ def _filtered(pixels: Image.Image, kind: int) -> bytes:
         dx, dy = (1, 0) if kind == _SUB else (0, 1)
         # Cropping beyond the edge gives zeros, which is what PNG takes to lie there.
         pixels = ImageChops.subtract_modulo(
-            pixels, pixels.crop((-dx, -dy, width - dx, height - dy))
+            pixels, crop(pixels, (-dx, -dy, width - dx, height - dy))
         )
     data, stride = memoryview(pixels.tobytes()), 4 * width
     rows = (data[start : start + stride] for start in range(0, len(data), stride))

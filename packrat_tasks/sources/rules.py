@@ -1,19 +1,16 @@
 """Sprite rules: which sources they match, and the settings that result."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from packrat_tasks import globs
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Recipe, Rule, Settings
 
-_matcher = lru_cache(maxsize=256)(globs.matcher)
-
 
 def settings_for(name: str, settings: Settings) -> Settings:
     """An atlas's settings for one source. Later rules win."""
     for rule in settings.sprite:
-        if _matcher(rule.match).match(name):
+        if globs.matcher(rule.match).match(name):
             settings = settings._replace(**rule.values)
     return settings
 
@@ -26,7 +23,7 @@ def own_rules(recipe: Recipe) -> list[Rule]:
 def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iterator[Problem]:
     """Warn of the rules that match none of these sources."""
     for name in names if rules else ():
-        rules = [rule for rule in rules if not _matcher(rule.match).match(name)]
+        rules = [rule for rule in rules if not globs.matcher(rule.match).match(name)]
         if not rules:
             break
     for rule in rules:

@@ -1,16 +1,19 @@
 """Walking the user's folders: in a fixed order, through links, and past what is not theirs."""
 
+import errno
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from packrat_tasks import globs
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.names import composed
+from packrat_tasks.store import manifest
 
-_SCRATCH = (".", "~$")
+SCRATCH = (".", "~$")
+"""How the names of hidden files and of editors' scratch files start."""
 
 
 class Entry(NamedTuple):
@@ -30,10 +33,14 @@ class Tree:
         self.problems: list[Problem] = []
         self.places: set[str] = set()
         self._root = job.workspace.root
-        self._output = os.path.realpath(job.workspace.output)
-        self._cache = os.path.realpath(job.workspace.cache)
-        exclude = job.recipe.exclude
-        self._excluded = globs.matcher(exclude, or_below=True).match if exclude else None
+        self._ours = [
+            os.path.realpath(path) for path in (job.workspace.output, job.workspace.cache)
+        ]
+        self._exclude = job.recipe.exclude
+        anywhere = tuple(pattern for pattern in self._exclude if pattern.startswith("**/"))
+        anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere)
+        self._anywhere = globs.matcher(anywhere, or_below=True)
+        self._anchored = globs.matcher(anchored, or_below=True)
 
     def matches(self, pattern: str) -> Iterator[Entry]:
         """The files and folders that a path or a glob names."""
@@ -66,20 +73,16 @@ class Tree:
     def _named(self, path: str) -> Iterator[Entry]:
         full_path = os.path.join(self._root, path)
         self.places.add(full_path)
-        if not self.exists(path) or (self._excluded and self._excluded(composed(path))):
-            return
-        if not os.path.isdir(full_path):
-            yield Entry(path, posixpath.basename(path))
-        elif (real := os.path.realpath(full_path)) == self._output:
-            cause = "this is the `output` folder too, so pages would be taken for art"
-            self.problems.append(Problem(path, cause, "Set `output` to a folder of its own"))
-        else:
-            yield Entry(path, "", (real,))
+        if self.exists(path) and not self._excluded(path, posixpath.basename(path)):
+            if os.path.isdir(full_path):
+                yield Entry(path, "", (os.path.realpath(full_path),))
+            else:
+                yield Entry(path, posixpath.basename(path))
 
     def _glob(self, start: Entry, parts: Sequence[str]) -> Iterator[Entry]:
-        whole = globs.matcher(["/".join(parts)]).match
+        whole = globs.matcher(("/".join(parts),)).match
         deep = next((depth for depth, part in enumerate(parts) if "**" in part), None)
-        steps = [globs.matcher([part]).match for part in parts[: -1 if deep is None else deep]]
+        steps = [globs.matcher((part,)).match for part in parts[: -1 if deep is None else deep]]
 
         def search(folder: Entry, depth: int) -> Iterator[Entry]:
             for child in self._children(folder):
@@ -94,31 +97,61 @@ class Tree:
         return search(start, 0)
 
     def _children(self, folder: Entry) -> Iterator[Entry]:
+        found = self._listing(folder)
+        path_start = "" if folder.path == "." else posixpath.join(folder.path, "")
+        below_start = posixpath.join(folder.below, "")
+        for name in sorted(found.keys() - _baked_files(folder.trail[-1], found)):
+            item, path, below = found[name], path_start + name, below_start + name
+            if name.startswith(SCRATCH) or (self._exclude and self._excluded(path, below)):
+                continue
+            linked = item.is_symlink()
+            if _leads_to_folder(item) if linked else item.is_dir():
+                real = os.path.realpath(item) if linked else item.path
+                inside = os.path.join(real, "")
+                loops = any(os.path.join(step, "").startswith(inside) for step in folder.trail)
+                if loops or real in self._ours:
+                    continue
+                child = Entry(path, below, (*folder.trail, real))
+            else:
+                child = Entry(path, below)
+            if linked:
+                self.places.add(item.path)
+            yield child
+
+    def _listing(self, folder: Entry) -> dict[str, os.DirEntry[str]]:
         try:
             with os.scandir(folder.trail[-1]) as listing:
-                found = {item.name: item for item in listing}
+                return {item.name: item for item in listing}
         except FileNotFoundError:
-            return
+            if self.exists(folder.path):  # Otherwise it was deleted just now.
+                mend = "Mount its target, or remove or `exclude` the link"
+                self.problems.append(Problem(folder.path, "this link leads nowhere", mend))
         except OSError as error:
             cause = f"this folder cannot be listed ({error.strerror})"
             self.problems.append(Problem(folder.path, cause, "Make it readable, or `exclude` it"))
-            return
-        path_start = "" if folder.path == "." else posixpath.join(folder.path, "")
-        below_start = posixpath.join(folder.below, "")
-        for name in sorted(found):
-            path, item = path_start + name, found[name]
-            if name.startswith(_SCRATCH) or (self._excluded and self._excluded(composed(path))):
-                continue
-            linked = item.is_symlink()
-            if not (os.path.isdir(item) if linked else item.is_dir()):
-                if linked:
-                    self.places.add(item.path)
-                yield Entry(path, below_start + name)
-                continue
-            real = os.path.realpath(item) if linked else item.path
-            inside = os.path.join(real, "")
-            loops = any(os.path.join(step, "").startswith(inside) for step in folder.trail)
-            if not loops and real not in (self._output, self._cache):
-                if linked:
-                    self.places.add(item.path)
-                yield Entry(path, below_start + name, (*folder.trail, real))
+        return {}
+
+    def _excluded(self, path: str, below: str) -> bool:
+        """Outside the root, a bare name does not match the folders above what was listed."""
+        own = below if path.startswith(("../", "/")) or path[1:3] == ":/" else path
+        named = own not in (".", "..") and self._anywhere.match(composed(own))
+        return bool(named or self._anchored.match(composed(path)))
+
+
+def _leads_to_folder(link: os.DirEntry[str]) -> bool:
+    """A dangling link with no extension is taken for a folder that is not mounted."""
+    try:
+        os.stat(link)
+    except OSError as error:
+        return error.errno == errno.ENOENT and "." not in link.name
+    return link.is_dir()
+
+
+def _baked_files(folder: str, names: Collection[str]) -> set[str]:
+    """The names that a manifest in this folder lists: pages are never art."""
+    baked = set()
+    for name in names:
+        if name.endswith((manifest.MANIFEST, manifest.JOURNAL)):
+            listing = manifest.read(os.path.join(folder, name))
+            baked |= {posixpath.basename(file.path) for file in (listing.files if listing else ())}
+    return baked

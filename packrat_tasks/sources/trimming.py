@@ -7,6 +7,7 @@ from PIL import Image
 
 from packrat_tasks.geometry import Rect, between, union
 from packrat_tasks.model import Cut, Trim
+from packrat_tasks.raster import crop
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.store.keys import digest
 
@@ -45,7 +46,7 @@ def _with_own_boxes(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Pi
         if box is None:
             yield _ONE_PIXEL, _blank(), duration
         else:
-            yield box, frame if box[2:] == frame.size else frame.crop(box.edges), duration
+            yield box, frame if box[2:] == frame.size else crop(frame, box.edges), duration
 
 
 def _with_one_box(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Piece]:
@@ -54,11 +55,15 @@ def _with_one_box(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Piec
     visible: list[Rect] = []
     for frame, duration in frames:
         held = between(*frame.getbbox(alpha_only=not how.keep_hidden_colour) or _ONE_PIXEL.edges)
-        waiting.append((held, frame.crop(held.edges), duration))
+        waiting.append((held, crop(frame, held.edges), duration))
         visible += filter(None, [_visible_box(frame, how.threshold)])
     box = union(visible) if visible else _ONE_PIXEL
     for held, pixels, duration in waiting:
-        yield box, pixels.crop(box.moved(-held.x, -held.y).edges) if visible else _blank(), duration
+        yield (
+            box,
+            crop(pixels, box.moved(-held.x, -held.y).edges) if visible else _blank(),
+            duration,
+        )
 
 
 def _visible_box(frame: Image.Image, threshold: int) -> Rect | None:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from packrat_tasks.errors import PackratError, Problem
@@ -44,6 +44,13 @@ class Folder:
         parent = os.path.realpath(os.path.dirname(self.full(path)))
         return os.path.join(parent, "").startswith(inside)
 
+    def own_paths(self, sources: Iterable[str]) -> set[str]:
+        """Those sources that lie in this folder, as paths from it."""
+        inside = os.path.join(self._workspace.output, "")
+        full_paths = (os.path.normpath(os.path.join(self._workspace.root, s)) for s in sources)
+        below = (path[len(inside) :] for path in full_paths if path.startswith(inside))
+        return {path.replace(os.sep, "/") for path in below}
+
     def same_file(self, path: str, other: str) -> bool:
         """Whether two spellings name one file, as they can on Windows and macOS."""
         with suppress(OSError):
@@ -51,9 +58,12 @@ class Folder:
         return False
 
     def read_manifest(self, path: str) -> Manifest | None:
-        with suppress(OSError), open(self.full(path), "rb") as file:
-            return manifest.parse(file.read())
-        return None
+        return manifest.read(self.full(path))
+
+    def listings(self, atlas: str) -> list[Manifest]:
+        """An atlas's manifest and journal, where they exist."""
+        found = filter(None, (self.read_manifest(atlas + kind) for kind in (MANIFEST, JOURNAL)))
+        return [listing for listing in found if folded(listing.atlas) == folded(atlas)]
 
     def manifests(self) -> Iterator[Manifest]:
         """The manifests and journals of all atlases, whichever config owns them."""

@@ -53,20 +53,27 @@ def as_output(manifest: Manifest) -> Output:
     return Output(manifest.atlas + MANIFEST, len(data), digest(data), data)
 
 
-def parse(data: bytes) -> Manifest | None:
-    """Read a manifest, or give None if the file is something else.
+def read(full_path: str) -> Manifest | None:
+    """The manifest in a file, or None if there is no such file or it is something else."""
+    with suppress(OSError, ValueError), open(full_path, "rb") as file:
+        return _parse(file.read())
+    return None
 
-    Fields are picked out by pattern rather than parsed as JSON, so that a manifest which holds a
-    merge conflict gives the files of both sides.
-    """
+
+def _parse(data: bytes) -> Manifest | None:
+    """Fields are picked out by pattern, so that a merge conflict gives the files of both sides."""
     text = data.decode(errors="replace")
     version, atlas, config = (pattern.search(text) for pattern in (_VERSION, _ATLAS, _CONFIG))
-    if version and atlas and config:
-        with suppress(ValueError):
-            files = (Output(json.loads(p), int(size), h) for p, size, h in _FILE.findall(text))
-            owner = json.loads(config[1])
-            return Manifest(json.loads(atlas[1]), owner, tuple(files), int(version[1]))
-    return None
+    if not (version and atlas and config):
+        return None
+    files = (Output(_text(path), int(size), content) for path, size, content in _FILE.findall(text))
+    return Manifest(_text(atlas[1]), _text(config[1]), tuple(files), int(version[1]))
+
+
+def _text(literal: str) -> str:
+    """Raises ValueError for what Packrat cannot have written."""
+    text: str = json.loads(literal) if "\\" in literal else literal[1:-1]
+    return text.encode().decode()
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

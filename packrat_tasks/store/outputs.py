@@ -73,7 +73,7 @@ class Outputs:
             return None
 
     def interrupted(self) -> bool:
-        return os.path.lexists(self.folder.full(self._atlas + JOURNAL))
+        return self._journal() is not None
 
     def manifest_of(self, files: Iterable[Output]) -> Manifest:
         return Manifest(self._atlas, self._workspace.config, tuple(files))
@@ -86,12 +86,12 @@ class Outputs:
         if any(file.data is None for file in stale):
             raise StaleLookError(self.folder.shown(stale[0].path))
 
-        art = self._art_in_folder(sources)
+        art = self.folder.own_paths(sources)
         fail_on(self._too_new())
-        fail_on(filter(None, (self._obstacle(file.path, art) for file in stale)))
+        targets = [*(file.path for file in stale), self._atlas + JOURNAL]
+        fail_on(filter(None, (self._obstacle(path, art) for path in targets)))
         surplus = self._surplus(Claims(self.folder, [listing]), art)
-        if surplus:
-            surplus = [path for path in surplus if not self._claimed_by_others.on(path)]
+        surplus = [path for path in surplus if not self._rivals(path)]
         written = [file.path for file in stale]
         warnings = self._taken_over() + self._rescue([*written, *surplus])
 
@@ -110,22 +110,21 @@ class Outputs:
 
     def removable(self, spared: Claims | None = None) -> list[str]:
         """The atlas's files, with its manifest last so that a killed removal can go on."""
-        paths = self._surplus(spared or Claims(self.folder), set())
+        paths = self._surplus(spared or Claims(self.folder))
         return sorted(paths, key=lambda path: path == self._atlas + MANIFEST)
 
     def remove(self, spared: Claims | None = None) -> Changes:
         fail_on(self._too_new())
         paths = self.removable(spared)
         warnings = self._rescue(paths)
-        for path in (*paths, self._atlas + JOURNAL):
+        for path in [*paths, self._atlas + JOURNAL] if self._journal() else paths:
             self.folder.remove(path)
         self._records.forget(self._atlas)
         return Changes([], paths, warnings)
 
     @cached_property
     def _listings(self) -> list[Manifest]:
-        found = (self.folder.read_manifest(self._atlas + kind) for kind in (MANIFEST, JOURNAL))
-        return [item for item in found if item and folded(item.atlas) == folded(self._atlas)]
+        return self.folder.listings(self._atlas)
 
     @cached_property
     def _claimed(self) -> Claims:
@@ -135,17 +134,22 @@ class Outputs:
             claims.add(path, content)
         return claims
 
-    @cached_property
-    def _claimed_by_others(self) -> Claims:
-        """A path can pass between atlases: `level_1.png` was perhaps a page of `level`."""
-        others = (item for item in self.folder.manifests() if item.atlas != self._atlas)
-        return Claims(self.folder, others)
+    def _journal(self) -> Manifest | None:
+        return self.folder.read_manifest(self._atlas + JOURNAL)
 
-    def _art_in_folder(self, sources: Collection[str]) -> set[str]:
-        inside = os.path.join(self._workspace.output, "")
-        full_paths = (os.path.normpath(os.path.join(self._workspace.root, s)) for s in sources)
-        below = (path[len(inside) :] for path in full_paths if path.startswith(inside))
-        return {path.replace(os.sep, "/") for path in below}
+    def _rivals(self, path: str) -> list[Manifest]:
+        """Other atlases' lists that hold a path: `level_1.png` was perhaps a page of `level`.
+
+        A path starts with the name of its atlas, so only a few manifests need to be tried.
+        """
+        starts = (path[:end] for end in range(1, len(path)))
+        others = (
+            m for start in starts if start != self._atlas for m in self.folder.listings(start)
+        )
+        return [listing for listing in others if Claims(self.folder, [listing]).on(path)]
+
+    def _known_contents(self, path: str) -> set[str]:
+        return self._claimed.on(path) | Claims(self.folder, self._rivals(path)).on(path)
 
     def _obstacle(self, path: str, art: set[str]) -> Problem | None:
         shown, full_path = self.folder.shown(path), self.folder.full(path)
@@ -158,7 +162,9 @@ class Outputs:
             cause = f"this source stands where atlas {self._atlas} must write"
         elif os.path.isdir(full_path):
             cause = f"this folder stands where atlas {self._atlas} must write a file"
-        elif not (self._claimed.on(path) or self._claimed_by_others.on(path)):
+        elif rivals := [m for m in self._rivals(path) if m.config != self._workspace.config]:
+            cause = f"atlas {self._atlas} would replace this output of {rivals[0].config}"
+        elif not (self._known_contents(path) or (path.endswith(JOURNAL) and self._journal())):
             cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
         else:
             return None
@@ -186,7 +192,7 @@ class Outputs:
             if item.config != self._workspace.config
         ]
 
-    def _surplus(self, spared: Claims, art: set[str]) -> list[str]:
+    def _surplus(self, spared: Claims, art: Collection[str] = ()) -> list[str]:
         return [
             path
             for path in self._claimed.paths()
@@ -202,12 +208,11 @@ class Outputs:
         return [
             self.folder.rescue(path, content)
             for path, content in contents
-            if content not in self._claimed.on(path)
-            and content not in self._claimed_by_others.on(path)
+            if content not in self._claimed.on(path) and content not in self._known_contents(path)
         ]
 
     def _write_journal(self, files: Sequence[Output]) -> None:
         """List the new files, and those of an earlier write that was killed too."""
-        earlier = self.folder.read_manifest(self._atlas + JOURNAL)
+        earlier = self._journal()
         journal = self.manifest_of((*(earlier.files if earlier else ()), *files))
         self.folder.publish(self.folder.stage(manifest.render(journal)), self._atlas + JOURNAL)

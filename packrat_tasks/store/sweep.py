@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from packrat_tasks.model import Workspace
+from packrat_tasks.model import Recipe, Workspace
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.manifest import Manifest
@@ -20,14 +20,14 @@ def clean(workspace: Workspace, atlas: str, *, dry_run: bool = False) -> Changes
             return outputs.remove()
 
 
-def orphans(workspace: Workspace, live: Collection[str]) -> list[str]:
+def orphans(workspace: Workspace, live: Collection[Recipe]) -> list[str]:
     """The atlases that this config once baked, other than the live ones."""
     with Cache(workspace) as cache:
         return _orphans(workspace, live, list(Folder(workspace).manifests()), cache)
 
 
-def sweep(workspace: Workspace, live: Collection[str], *, dry_run: bool = False) -> Changes:
-    """Remove the orphans' files, sparing any that another atlas now lists."""
+def sweep(workspace: Workspace, live: Collection[Recipe], *, dry_run: bool = False) -> Changes:
+    """Remove the orphans' files, sparing any that another atlas now lists, or takes as art."""
     folder, changes = Folder(workspace), Changes([], [], [])
     if not orphans(workspace, live):
         return changes
@@ -36,6 +36,8 @@ def sweep(workspace: Workspace, live: Collection[str], *, dry_run: bool = False)
         gone = _orphans(workspace, live, manifests, cache)
         kept = (m for m in manifests if m.atlas not in gone or m.config != workspace.config)
         spared = Claims(folder, kept)
+        for path in folder.own_paths(source for recipe in live for source in recipe.sources):
+            spared.add(path, "")
         for atlas in gone:
             outputs = Outputs(workspace, atlas, cache)
             done = Changes([], outputs.removable(spared), []) if dry_run else outputs.remove(spared)
@@ -45,7 +47,8 @@ def sweep(workspace: Workspace, live: Collection[str], *, dry_run: bool = False)
 
 
 def _orphans(
-    workspace: Workspace, live: Collection[str], manifests: list[Manifest], cache: Cache
+    workspace: Workspace, live: Collection[Recipe], manifests: list[Manifest], cache: Cache
 ) -> list[str]:
     owned = {manifest.atlas for manifest in manifests if manifest.config == workspace.config}
-    return sorted(owned.union(Records(cache, workspace).atlases()).difference(live))
+    owned.update(Records(cache, workspace).atlases())
+    return sorted(owned - {recipe.name for recipe in live})

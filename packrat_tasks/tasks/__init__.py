@@ -9,16 +9,12 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from doit.exceptions import InvalidDodoFile
-
-from packrat_tasks.config import load_file, load_project
 from packrat_tasks.config.api import Project, StrPath
-from packrat_tasks.console import error_lines
-from packrat_tasks.errors import PackratError
 from packrat_tasks.model import Job
-from packrat_tasks.plan import Plan, make_plan
 from packrat_tasks.tasks.atlas import atlas_task
+from packrat_tasks.tasks.common import Cleaner
 from packrat_tasks.tasks.family import family_task
+from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.run import dodo_globals
 from packrat_tasks.tasks.tidy import tidy_task
 
@@ -37,25 +33,16 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
         """Bake sprite atlases"""
         # Two Projects in one dodo.py are told apart by the names that they were given there.
         names = [name for name, value in dodo.items() if value is task_atlas]
-        yield from _subtasks(_load(config, folder, ":".join([file, *names[:1]])))
+        yield from _subtasks(Origin(config, folder, ":".join([file, *names[:1]])))
 
     return task_atlas
 
 
-def _load(config: StrPath | Project, folder: str, project_name: str) -> Plan:
-    try:
-        if isinstance(config, Project):
-            return make_plan(*load_project(config, folder, project_name))
-        return make_plan(*load_file(config, folder))
-    except PackratError as error:
-        raise InvalidDodoFile(
-            f"Packrat cannot use its config\n{error_lines(error.problems)}"
-        ) from None
-
-
-def _subtasks(plan: Plan) -> Iterator[dict[str, Any]]:
+def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
+    plan = origin.plan()
+    cleaner = Cleaner(plan.workspace)
     for recipe in plan.atlases:
-        yield atlas_task(Job(plan.workspace, recipe))
+        yield atlas_task(Job(plan.workspace, recipe), cleaner)
     for family in plan.families:
-        yield family_task(plan, family)
-    yield tidy_task(plan)
+        yield family_task(plan, family, cleaner)
+    yield tidy_task(origin, plan)

@@ -1,29 +1,29 @@
 """The subtask of one atlas."""
 
 import sys
+from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from packrat_tasks import console
-from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.report import Report
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.status import Status, as_recorded, look
 from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.manifest import MANIFEST
-from packrat_tasks.store.sweep import clean
 from packrat_tasks.tasks.common import (
     UNCAPTURED,
+    Cleaner,
     Task,
     Values,
     announce,
-    announce_removal,
     doit_path,
     failure,
     values_of,
 )
-from packrat_tasks.tasks.run import Run, current_run
+from packrat_tasks.tasks.run import current_run
 from packrat_tasks.workers import Workers, cores
 
 
@@ -34,7 +34,7 @@ class Orders(NamedTuple):
     processes: int = 1
 
 
-def atlas_task(job: Job) -> dict[str, Any]:
+def atlas_task(job: Job, cleaner: Cleaner) -> dict[str, Any]:
     return {
         "name": job.recipe.name,
         "doc": f"from {', '.join(job.recipe.sources)}",
@@ -42,16 +42,23 @@ def atlas_task(job: Job) -> dict[str, Any]:
         "targets": [doit_path(job.workspace, job.recipe.name + MANIFEST)],
         "uptodate": [IsCurrent(job)],
         "actions": [(bake_atlas, [job])],
-        "clean": [(clean_atlas, [job])],
+        "clean": [(cleaner.clean, [[job.recipe.name]])],
         **UNCAPTURED,
     }
 
 
-class IsCurrent:
+class Diagnosable(ABC):
+    @abstractmethod
+    def problems(self) -> list[Problem]:
+        """What would fail this task. Art that another task has yet to make cannot be judged."""
+
+
+class IsCurrent(Diagnosable):
     """The `uptodate` check. `doit info` prints its `repr`, which therefore gives the reasons."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.status: Status | None = None  # a look that the caller has just taken
         self._reasons: list[str] = []
 
     def __repr__(self) -> str:
@@ -62,16 +69,21 @@ class IsCurrent:
         run = current_run()
         if run:
             Folder(workspace).settle()
-        status = look(self.job)
+        status = self.status or look(self.job)
         self._reasons = status.reasons
         current = not status.reasons and values == values_of(workspace, [recipe.name])
         if run is None:
             task.meta = {"settings": as_recorded(recipe.settings)}
         elif current and not run.always:
-            announce(task, workspace, Report(self.job, status))
+            announce(task, Report(self.job, status))
         else:
             task.meta = {"status": status, "orders": Orders(run.always, run.processes)}
         return current
+
+    def problems(self) -> list[Problem]:
+        from packrat_tasks.bake import diagnose
+
+        return [] if self.job.recipe.after else diagnose(self.job, Workers(_threads(self.job, 1)))
 
 
 def bake_atlas(job: Job, task: Task) -> Any:
@@ -82,8 +94,7 @@ def bake_atlas(job: Job, task: Task) -> Any:
     report = bake_and_announce(job, status, task, orders)
     if not report.problems:
         return values_of(job.workspace, [job.recipe.name])
-    run = current_run() if orders.processes == 1 else None
-    return failure(report.problems + (_problems_ahead(run) if run else []))
+    return failure([*report.problems, *problems_ahead(orders)])
 
 
 def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> Report:
@@ -93,17 +104,16 @@ def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> R
     with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
         workers = Workers(_threads(job, orders.processes), progress)
         report = bake(job, status, workers, always=orders.always)
-    announce(task, job.workspace, report)
+    announce(task, report)
     return report
 
 
-def clean_atlas(job: Job, task: Task, dryrun: bool) -> Any:
-    try:
-        changes = clean(job.workspace, job.recipe.name, dry_run=dryrun)
-    except PackratError as error:
-        return failure(error.problems)
-    announce_removal(task, job.workspace, changes, dryrun)
-    return None
+def problems_ahead(orders: Orders) -> list[Problem]:
+    """doit stops at the first failure, so name what is wrong with the atlases it will not reach."""
+    run = current_run() if orders.processes == 1 else None
+    waiting = run.waiting() if run and not run.keeps_going else []
+    checks = [check for task in waiting for check, _, _ in task.uptodate]
+    return [problem for c in checks if isinstance(c, Diagnosable) for problem in c.problems()]
 
 
 def _threads(job: Job, processes: int) -> int:
@@ -117,16 +127,3 @@ def _was_removed(job: Job, status: Status) -> bool:
     if not (recipe.match and recipe.after) or status.sources:
         return False
     return not find_art(Job(workspace, recipe._replace(allow_empty=True))).problems
-
-
-def _problems_ahead(run: Run) -> list[Problem]:
-    """doit stops at the first failure, so name what is wrong with the atlases it will not reach.
-
-    Those whose art another task has yet to make cannot be judged.
-    """
-    from packrat_tasks.bake import diagnose
-
-    waiting = [] if run.keeps_going else run.waiting()
-    checks = [check for task in waiting for check, _, _ in task.uptodate]
-    jobs = [c.job for c in checks if isinstance(c, IsCurrent) and not c.job.recipe.after]
-    return [problem for job in jobs for problem in diagnose(job, Workers(_threads(job, 1)))]

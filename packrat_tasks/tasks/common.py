@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, Protocol
 
 from doit.exceptions import TaskFailed
 
 from packrat_tasks import console
-from packrat_tasks.errors import Problem
+from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Workspace
 from packrat_tasks.report import Report
 from packrat_tasks.store import manifest
 from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.outputs import Changes
+from packrat_tasks.store.sweep import clean
 
 Task = Any
 """A `doit.task.Task`, which has no type annotations."""
@@ -22,6 +24,19 @@ Values = dict[str, Any]
 
 # Capturing swaps `sys.stdout` for the whole process, which loses output under threads.
 UNCAPTURED = {"verbosity": 2, "io": {"capture": False}}
+
+
+class Listener(Protocol):
+    """Hears of a serial run's results, and takes over the printing of its warnings."""
+
+    def looked(self, report: Report) -> None: ...
+
+    def warned(self, warnings: Iterable[Problem]) -> None: ...
+
+    def removed(self, workspace: Workspace, paths: Sequence[str]) -> None: ...
+
+
+listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 class DependsOnSiblings:
@@ -33,6 +48,24 @@ class DependsOnSiblings:
     def configure_task(self, task: Task) -> None:
         group = task.name.partition(":")[0]
         task.task_dep.extend(f"{group}:{name}" for name in self._siblings)
+
+
+class Cleaner:
+    """Cleans each atlas once, although an `each` table's subtask names its atlases too."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._done: set[str] = set()
+
+    def clean(self, atlases: Sequence[str], task: Task, dryrun: bool) -> Any:
+        try:
+            for atlas in (atlas for atlas in atlases if atlas not in self._done):
+                self._done.add(atlas)
+                changes = clean(self._workspace, atlas, dry_run=dryrun)
+                announce_removal(task, self._workspace, changes, dryrun)
+        except PackratError as error:
+            return failure(error.problems)
+        return None
 
 
 def doit_path(workspace: Workspace, path: str) -> str:
@@ -48,29 +81,44 @@ def values_of(workspace: Workspace, atlases: Sequence[str]) -> Values:
     files = [file for listing in listings for file in listing.files]
     start = doit_path(workspace, "")
     return {
-        "digest": digest(repr([(file.path.encode(), file.digest) for file in files]).encode()),
+        "digest": digest("\0".join(file.path + file.digest for file in files).encode()),
         "file_dep": [start + file.path for file in files],
     }
 
 
-def announce(task: Task, workspace: Workspace, report: Report) -> None:
-    console.warn(report.warnings)
+def warn(warnings: Iterable[Problem]) -> None:
+    heard = listener.get()
+    (heard.warned if heard else console.warn)(warnings)
+
+
+def announce(task: Task, report: Report) -> None:
+    if heard := listener.get():
+        heard.looked(report)
+    else:
+        console.warn(report.warnings)
     if task.verbosity == 2 and (line := report.line()):
         console.say(line)
+    workspace = report.job.workspace
     if workspace.report:
         try:
             report.append_to(workspace.report)
         except OSError as error:
             cause, mend = f"cannot be written ({error.strerror})", "Correct PACKRAT_REPORT"
-            console.warn([Problem(workspace.shown(workspace.report), cause, mend)])
+            warn([Problem(workspace.shown(workspace.report), cause, mend)])
 
 
 def announce_removal(task: Task, workspace: Workspace, changes: Changes, dry_run: bool) -> None:
-    console.warn(changes.warnings)
+    warn(changes.warnings)
+    if heard := listener.get():
+        heard.removed(workspace, changes.removed)
     verb = "would remove" if dry_run else "removed"
     for path in changes.removed if task.verbosity == 2 else ():
         console.say(f"{verb} {doit_path(workspace, path)}")
 
 
 def failure(problems: Iterable[Problem]) -> Any:
-    return TaskFailed(console.error_lines(problems))
+    """doit's failure, which it prints without a traceback. It keeps the problems as data too."""
+    unique = tuple(dict.fromkeys(problems))
+    failed = TaskFailed(console.error_lines(unique))
+    failed.problems = unique
+    return failed

@@ -11,56 +11,67 @@ from packrat_tasks.model import Job
 from packrat_tasks.plan import Plan
 from packrat_tasks.sources.discovery import Family
 from packrat_tasks.status import look
-from packrat_tasks.tasks.atlas import Orders, bake_and_announce
+from packrat_tasks.tasks.atlas import Diagnosable, Orders, bake_and_announce, problems_ahead
 from packrat_tasks.tasks.common import (
     UNCAPTURED,
+    Cleaner,
     DependsOnSiblings,
     Task,
     Values,
     failure,
     values_of,
+    warn,
 )
 from packrat_tasks.tasks.run import current_run
 
 
-def family_task(plan: Plan, family: Family) -> dict[str, Any]:
+def family_task(plan: Plan, family: Family, cleaner: Cleaner) -> dict[str, Any]:
     return {
         "name": family.recipe.name,
         "doc": f"an atlas for each of {', '.join(family.recipe.each)}",
         "task_dep": list(family.recipe.after),
         "uptodate": [IsComplete(plan, family)],
         "actions": [(bake_late_atlases, [plan, family])],
+        "clean": [(cleaner.clean, [[member.name for member in family.members]])],
         **UNCAPTURED,
     }
 
 
-class IsComplete(DependsOnSiblings):
+class IsComplete(DependsOnSiblings, Diagnosable):
     def __init__(self, plan: Plan, family: Family) -> None:
         super().__init__(member.name for member in family.members)
         self._plan, self._family = plan, family
+        self._reasons: list[str] = []
 
     def __repr__(self) -> str:
-        return "its atlases have changed"
+        return "; ".join(self._reasons) or "its atlases have changed"
 
     def __call__(self, task: Task, values: Values) -> bool:
+        workspace, now = self._plan.workspace, _refreshed(self._plan, self._family)
+        self._reasons = [problem.cause for problem in now.problems]
         if run := current_run():
             task.meta = {"orders": Orders(run.always, run.processes)}
-        now = _refreshed(self._plan, self._family)
-        names = [member.name for member in now.members]
-        unchanged = now.members == self._family.members and not now.problems
-        return unchanged and values == values_of(self._plan.workspace, names)
+            warn(now.warnings)
+        else:  # In a run, the atlases have been baked by now.
+            stale = (member for member in now.members if look(Job(workspace, member)).reasons)
+            self._reasons += (f"{member.name} is stale" for member in stale)
+        unchanged = now.members == self._family.members and not self._reasons
+        return unchanged and values == values_of(workspace, [m.name for m in now.members])
+
+    def problems(self) -> list[Problem]:
+        return [] if self._family.recipe.after else self._family.problems
 
 
 def bake_late_atlases(plan: Plan, family: Family, task: Task) -> Any:
-    now, known = _refreshed(plan, family), {member.name for member in family.members}
-    problems: list[Problem] = list(now.problems)
+    now, known = _refreshed(plan, family), {member.match for member in family.members}
+    problems = list(now.problems)
     orders = (task.meta or {}).get("orders", Orders())
     for member in now.members:
-        if member.name not in known:
+        if member.match not in known:
             job = Job(plan.workspace, member)
             problems += bake_and_announce(job, look(job), task, orders).problems
     if problems:
-        return failure(problems)
+        return failure([*problems, *problems_ahead(orders)])
     return values_of(plan.workspace, [member.name for member in now.members])
 
 

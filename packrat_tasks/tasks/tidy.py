@@ -5,8 +5,8 @@ It waits for every other subtask, so it runs only when all atlases have been bak
 
 from typing import Any
 
-from packrat_tasks import console
 from packrat_tasks.errors import PackratError, fail_on
+from packrat_tasks.model import Recipe
 from packrat_tasks.plan import Plan
 from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.sweep import orphans, sweep
@@ -16,15 +16,17 @@ from packrat_tasks.tasks.common import (
     Task,
     announce_removal,
     failure,
+    warn,
 )
+from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.run import current_run
 
 
-def tidy_task(plan: Plan) -> dict[str, Any]:
+def tidy_task(origin: Origin, plan: Plan) -> dict[str, Any]:
     return {
         "name": "_tidy",
         "doc": "remove the outputs of atlases that no longer exist",
-        "uptodate": [IsTidy(plan)],
+        "uptodate": [IsTidy(origin, plan)],
         "actions": [(tidy, [plan])],
         "clean": [(clean_orphans, [plan])],
         **UNCAPTURED,
@@ -32,10 +34,10 @@ def tidy_task(plan: Plan) -> dict[str, Any]:
 
 
 class IsTidy(DependsOnSiblings):
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, origin: Origin, plan: Plan) -> None:
         tables = [family.recipe for family in plan.families]
         super().__init__(recipe.name for recipe in plan.atlases + tables)
-        self._plan = plan
+        self.origin, self.plan = origin, plan
         self._orphans: list[str] = []
 
     def __repr__(self) -> str:
@@ -43,12 +45,12 @@ class IsTidy(DependsOnSiblings):
 
     def __call__(self, task: Task) -> bool:
         if run := current_run():
-            Folder(self._plan.workspace).settle()
+            Folder(self.plan.workspace).settle()
             # `doit --single` drops the wait, so this task can be reached after a failure.
             task.meta = {"after_failure": run.has_failed}
-            console.warn(self._plan.idle_rules())
+            warn(self.plan.idle_rules())
         try:
-            self._orphans = orphans(self._plan.workspace, _live(self._plan))
+            self._orphans = orphans(self.plan.workspace, _live(self.plan))
         except PackratError:
             return True  # Another subtask reports it, and meanwhile nothing is removed.
         return not self._orphans
@@ -66,15 +68,15 @@ def tidy(plan: Plan, task: Task) -> Any:
 
 def clean_orphans(plan: Plan, task: Task, dryrun: bool) -> Any:
     try:
-        changes = sweep(plan.workspace, {recipe.name for recipe in plan.atlases}, dry_run=dryrun)
+        changes = sweep(plan.workspace, plan.atlases, dry_run=dryrun)
     except PackratError as error:
         return failure(error.problems)
     announce_removal(task, plan.workspace, changes, dryrun)
     return None
 
 
-def _live(plan: Plan) -> set[str]:
+def _live(plan: Plan) -> list[Recipe]:
     if any(family.recipe.after for family in plan.families):
         plan = plan.refreshed()
     fail_on(problem for family in plan.families for problem in family.problems)
-    return {recipe.name for recipe in plan.atlases}
+    return plan.atlases
