@@ -39,8 +39,9 @@ export function watch({ onAtlas, onRemoved, onErrors, onConnection } = {}) {
       onRemoved?.(name);
     },
     status(status) {
-      // A restarted watcher lists an atlas only once it has baked, so until then none counts as gone.
-      if (!status.building && !status.errors.length) {
+      // A restarted watcher lists atlases as it gets to them. Only a whole, good build has all.
+      const hasBegun = [...couriers.values()].some((courier) => !courier.held);
+      if (hasBegun && !status.building && !status.errors.length) {
         for (const [name, courier] of couriers) if (courier.held) hear.removed({ name });
       }
       if (errors === JSON.stringify(status.errors)) return;

@@ -32,13 +32,7 @@ export class Atlas {
     for (const frame of this.frames) this.framesOn[frame.page]?.push(frame);
     this.#named = { frame: byName(this.frames), animation: byName(this.animations) };
     this.#arrived = arrived;
-
-    /** The frames that the last save changed. Without an earlier bake, all those of its sources. */
-    this.changed = new Set(
-      this.frames.filter(
-        (frame) => frame.edited && differs(frame, earlier?.find("frame", frame.name)),
-      ),
-    );
+    this.changed = new Set(lastChanges(this, earlier));
     if (earlier?.premultiplied === premultiplied) {
       for (const { hash } of pages) {
         if (earlier.#images.get(hash)?.image) this.#images.set(hash, earlier.#images.get(hash));
@@ -69,6 +63,17 @@ export class Atlas {
 }
 
 const byName = (items) => new Map(items.map((item) => [item.name, item]));
+
+/** The frames that the last save changed. Without an earlier bake, all those of its sources. */
+function lastChanges({ frames, bake }, earlier) {
+  const before = (frame) => earlier?.find("frame", frame.name);
+  if (earlier?.bake.finished !== bake.finished) {
+    return frames.filter((frame) => frame.edited && differs(frame, before(frame)));
+  }
+  // The same files again: after a reconnection, or a save that no output shows.
+  const fresh = frames.filter((frame) => differs(frame, before(frame)));
+  return fresh.length ? fresh : frames.filter((frame) => earlier.changed.has(before(frame)));
+}
 
 /** Where a frame lies on its page is not the artist's doing, so it does not count. */
 function differs(frame, earlier) {

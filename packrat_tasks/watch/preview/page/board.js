@@ -10,12 +10,7 @@ export const board = {
 
 const hear = {
   state({ atlases, building, errors, warnings }) {
-    // An unchanged bake keeps its identity, by which the panels tell that they are current.
-    const kept = (bake) => {
-      const known = board.atlases.get(bake.name);
-      return known?.finished === bake.finished ? known : bake;
-    };
-    board.atlases = new Map(atlases.map((bake) => [bake.name, kept(bake)]));
+    board.atlases = new Map(atlases.map((bake) => [bake.name, bake]));
     Object.assign(board, { building, errors, warnings, connection: "open" });
   },
   atlas: (bake) => board.atlases.set(bake.name, bake),

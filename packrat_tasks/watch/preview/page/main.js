@@ -52,9 +52,11 @@ function showVacancy() {
 
 /** The bake to show. An atlas that is absent during a build or an error may yet come back. */
 function wanted() {
-  const mayReturn = place.atlas && (board.building || (atlas && board.errors.length));
-  if (!board.atlases.has(place.atlas) && !mayReturn) place.atlas = atlasNames()[0] ?? null;
-  return board.atlases.get(place.atlas) ?? (atlas?.name === place.atlas ? atlas.bake : undefined);
+  if (board.atlases.has(place.atlas)) return board.atlases.get(place.atlas);
+  const isShown = atlas?.name === place.atlas;
+  if (isShown && (board.building || board.errors.length)) return atlas.bake;
+  if (!place.atlas || !board.building) place.atlas = atlasNames()[0] ?? place.atlas;
+  return board.atlases.get(place.atlas);
 }
 
 /** Load one bake at a time, skipping those that are overtaken meanwhile. */

@@ -44,7 +44,7 @@ function selection({ atlas, subject }, select) {
   return [
     element("h2", {}, isAnimation ? "Animation" : "Frame", close),
     canvas,
-    element("h3", {}, subject.name),
+    element("h3", {}, breakable(subject.name)),
     element("dl", {}, terms),
   ];
 }
