@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -320,6 +321,18 @@ def test_a_build_killed_at_any_step_is_mended_by_the_next(baked, tmp_path, after
         game.assert_equals_clean_build()
         assert not list(game.out.glob(".*"))
     assert step == 11
+
+
+def test_ctrl_c_waits_for_a_write_to_finish(baked, monkeypatch):
+    publish = Folder.publish
+    baked.set(max_size=30)
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Folder, "publish", lambda *a: signal.raise_signal(signal.SIGINT) or publish(*a)
+        )
+        with pytest.raises(KeyboardInterrupt):
+            baked.doit()
+    baked.assert_equals_clean_build()
 
 
 def start_doit(game, name):

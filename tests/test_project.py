@@ -29,7 +29,7 @@ LAYERS = [
     {"store"},
     {"model", "globs", "workers"},
     {"markup"},
-    {"errors", "geometry", "limits", "names", "raster"},
+    {"errors", "geometry", "limits", "names", "raster", "signals"},
 ]
 ADAPTERS = {"doit": {"tasks", "watch"}, "watchdog": {"watch"}}
 

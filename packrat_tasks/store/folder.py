@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Workspace
 from packrat_tasks.names import folded
+from packrat_tasks.signals import uninterrupted
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import make_cache_folder
 from packrat_tasks.store.keys import digest
@@ -82,7 +83,7 @@ class Folder:
         """Hold the folder's lock, and turn the system's refusals into problems."""
         try:
             os.makedirs(self._workspace.output, exist_ok=True)
-            with locked(self.full(_LOCK)):
+            with locked(self.full(_LOCK)), uninterrupted():
                 self._drop_staging()
                 try:
                     yield
