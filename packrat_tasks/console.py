@@ -22,6 +22,11 @@ def warn(warnings: Iterable[Problem]) -> None:
         _write(sys.stderr, f"warning: {warning}")
 
 
+def complain(problems: Iterable[Problem]) -> None:
+    for problem in dict.fromkeys(problems):
+        _write(sys.stderr, f"error: {problem}")
+
+
 def error_lines(problems: Iterable[Problem]) -> str:
     return "\n".join(_printable(f"error: {p}", sys.stdout) for p in dict.fromkeys(problems))
 

@@ -1,11 +1,13 @@
 import os
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from browser import PHASERS, Browser, launched
 from game import REPO, Game
 from hypothesis import settings
+from watching import Watcher
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,6 +17,13 @@ settings.load_profile("seeded")
 def game(tmp_path) -> Game:
     """A user's project, with one atlas `a` of the folder `art`."""
     return Game(tmp_path / "game")
+
+
+@pytest.fixture
+def watch():
+    """Starts `packrat watch` on a game, waits until it is ready, and stops it afterwards."""
+    with ExitStack() as stack:
+        yield lambda game, *args, **options: stack.enter_context(Watcher(game, *args, **options))
 
 
 @pytest.fixture(scope="session")

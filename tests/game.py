@@ -167,10 +167,13 @@ class Game:
         return copy
 
     def assert_equals_clean_build(self):
+        assert self.outputs() == self.clean_outputs()
+
+    def clean_outputs(self):
         with tempfile.TemporaryDirectory() as folder:
             clean = self.checkout(Path(folder) / "clean")
             clean.doit(PACKRAT_JOBS="1")
-            assert self.outputs() == clean.outputs()
+            return clean.outputs()
 
     def environment(self, **env):
         return {k: v for k, v in os.environ.items() if not k.startswith("PACKRAT_")} | env

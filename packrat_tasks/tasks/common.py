@@ -68,6 +68,10 @@ class Cleaner:
         return None
 
 
+def is_packrats(task: Task) -> bool:
+    return any(type(check).__module__.startswith(__package__) for check, _, _ in task.uptodate)
+
+
 def doit_path(workspace: Workspace, path: str) -> str:
     """An output as a user would write it in `file_dep`, where doit compares spellings."""
     full_path = os.path.join(workspace.output, path)

@@ -1,0 +1,3 @@
+from packrat_tasks.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The watch loop and its preview. Importing this package loads neither."""

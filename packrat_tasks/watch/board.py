@@ -1,0 +1,66 @@
+"""What the watch loop knows, shared with the threads that serve it.
+
+The board holds one immutable snapshot. A reader waits for the next and works out what differs, so
+a slow reader skips states instead of making them queue up.
+"""
+
+import threading
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.model import Extent, Job, Source
+from packrat_tasks.report import Outcome
+from packrat_tasks.status import Edit
+
+
+class Baked(NamedTuple):
+    """An atlas whose files are all in place. While it fails, this is its last good state."""
+
+    job: Job
+    files: Mapping[str, str]  # each output's hash by its path, the manifest included
+    extent: Extent
+    sources: list[Source] | None  # for `bake.describe`; None if baked with other settings
+    outcome: Outcome
+    reasons: list[str]
+    edits: list[Edit]
+    seconds: float
+    finished: float  # seconds since the epoch
+
+
+class Fault(NamedTuple):
+    """An error or a warning. `atlas` is None for one of the config or of the user's own task."""
+
+    atlas: str | None
+    problem: Problem
+
+
+class Snapshot(NamedTuple):
+    """Atlases go by their names; a second config's atlas of the same name is `CONFIG:NAME`."""
+
+    atlases: Mapping[str, Baked] = {}
+    errors: tuple[Fault, ...] = ()
+    warnings: tuple[Fault, ...] = ()
+    building: bool = False
+
+
+class Board:
+    def __init__(self) -> None:
+        self._snapshot = Snapshot()
+        self._changed = threading.Condition()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
+    def post(self, snapshot: Snapshot) -> None:
+        with self._changed:
+            if snapshot != self._snapshot:
+                self._snapshot = snapshot
+                self._changed.notify_all()
+
+    def wait(self, seen: Snapshot, timeout: float) -> Snapshot:
+        """The first snapshot other than `seen`, or `seen` itself after the timeout."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._snapshot is not seen, timeout)
+            return self._snapshot

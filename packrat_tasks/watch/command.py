@@ -1,0 +1,113 @@
+"""`packrat watch`, which is `doit packrat-watch` too."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from typing import Any
+
+from doit.cmd_base import Command
+
+from packrat_tasks import console
+from packrat_tasks.errors import PackratError
+from packrat_tasks.signals import STOPS
+
+PURPOSE = "run doit whenever art is saved"
+DEFAULT_PORT = 7225
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("tasks", nargs="*", metavar="TASK", help="the tasks to run (default: as for plain doit)")
+    add(
+        "--serve",
+        nargs="?",
+        const=DEFAULT_PORT,
+        type=port,
+        metavar="PORT",
+        help=f"serve a live preview and reload events on loopback (default port {DEFAULT_PORT})",
+    )
+    add(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="let pages from this origin read the server too, as local ones can",
+    )
+    add("--poll", action="store_true", help="scan for changes: for WSL, containers, network drives")
+    add("--exec", metavar="CMD", help="a shell command to run after outputs have changed")
+    add("-f", "--file", metavar="FILE", help="the dodo file (default: dodo.py)")
+    add("-d", "--dir", metavar="FOLDER", help="doit's working folder (default: the dodo file's)")
+
+
+def port(text: str) -> int:
+    if not 0 <= int(text) <= 65535:
+        raise ValueError(text)
+    return int(text)
+
+
+def watch(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> int:
+    """Watch until Ctrl-C or SIGTERM, and give the exit status."""
+    given = {"dodoFile": arguments.file, "cwdPath": arguments.dir}
+    options = {**doit_options, **{key: value for key, value in given.items() if value}}
+    for stop in STOPS:
+        signal.signal(stop, _interrupt)
+    try:
+        with suppress(KeyboardInterrupt), ExitStack() as stack:
+            return _watch(arguments, options, stack)
+    except PackratError as error:
+        console.complain(error.problems)
+        return 1
+    return 0
+
+
+def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], stack: ExitStack) -> int:
+    from packrat_tasks.watch.board import Board
+    from packrat_tasks.watch.hook import Hook
+    from packrat_tasks.watch.ledger import Ledger
+    from packrat_tasks.watch.loop import Loop
+    from packrat_tasks.watch.runner import WarmDoit
+    from packrat_tasks.watch.session import Session
+
+    board = Board()
+    if arguments.serve is not None:
+        from packrat_tasks.watch.preview import serving
+
+        url = stack.enter_context(serving(board, arguments.serve, arguments.allow_origin))
+        console.say(f"Preview at {url}")
+    hook = stack.enter_context(closing(Hook(arguments.exec))) if arguments.exec else None
+    ledger = Ledger(board)
+    session = Session(WarmDoit(arguments.tasks, options), ledger)
+    loop = stack.enter_context(closing(Loop(session, ledger, hook, poll=arguments.poll)))
+    if not loop.start():
+        return 3  # as doit does
+    console.say(loop.describe())
+    loop.watch()
+    return 0
+
+
+def _interrupt(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)  # A second one need not wait for the clearing up.
+    raise KeyboardInterrupt
+
+
+class DoitCommand(Command):  # type: ignore[misc]
+    """Not named `watch`, as doit would then refuse every `dodo.py` that has a `task_watch`."""
+
+    name = "packrat-watch"
+    doc_purpose = PURPOSE
+
+    def parse_execute(self, arguments: Sequence[str]) -> int:
+        # doit has taken out whatever holds `=`, such as a command for --exec, so start from argv.
+        if self.name in sys.argv:
+            arguments = sys.argv[sys.argv.index(self.name) + 1 :]
+        return watch(self._parser().parse_intermixed_args(arguments), self.opt_vals)
+
+    def help(self) -> str:
+        return self._parser().format_help()
+
+    def _parser(self) -> argparse.ArgumentParser:
+        parser = argparse.ArgumentParser(f"doit {self.name}", description=PURPOSE)
+        add_arguments(parser)
+        return parser

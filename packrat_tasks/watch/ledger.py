@@ -1,0 +1,159 @@
+"""What the loop has learnt of each atlas, and telling the terminal and the board what is new."""
+
+import os
+import time
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from packrat_tasks import console
+from packrat_tasks.errors import Problem
+from packrat_tasks.model import Job, Workspace
+from packrat_tasks.report import Report
+from packrat_tasks.status import Status, atlas_key
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.records import Records
+from packrat_tasks.tasks.common import doit_path
+from packrat_tasks.watch.board import Baked, Board, Fault, Snapshot
+from packrat_tasks.watch.territory import AtlasId
+
+
+class Change(NamedTuple):
+    """What some runs have changed. Paths count from doit's working folder."""
+
+    atlases: list[str]
+    sources: list[str]
+    outputs: list[str]
+
+
+def id_of(job: Job) -> AtlasId:
+    return job.workspace.config, job.recipe.name
+
+
+class Ledger:
+    """The listener of each run. An error or a warning is printed once, however long it lasts."""
+
+    def __init__(self, board: Board) -> None:
+        self.reports: dict[AtlasId, Report] = {}
+        self.change = Change([], [], [])
+        self._board = board
+        self._baked: dict[AtlasId, Baked] = {}
+        self._warnings: dict[AtlasId | None, list[Problem]] = {}
+        self._warned_before: list[Problem] = []
+        self._errors: list[tuple[AtlasId | None, Problem]] = []
+        self._building = False
+
+    def is_news(self, status: Status, atlas: AtlasId) -> bool:
+        """Whether a look shows something that doit has not yet been run on."""
+        report = self.reports[atlas]
+        last = report.status
+        if (status.key, status.warnings, status.places) != (last.key, last.warnings, last.places):
+            return True
+        if report.problems:
+            return status.reasons != last.reasons
+        if status.record is None and last.record is None:  # The cache cannot be written.
+            return not _all_present(report)
+        return bool(status.reasons) or status.record != report.record
+
+    # A run
+
+    def begin(self) -> None:
+        self.change, self._building = Change([], [], []), True
+        self._warned_before = self._warnings.pop(None, [])
+        self._post()
+
+    def keep_only(self, atlases: Collection[AtlasId]) -> None:
+        for atlas in self.reports.keys() - set(atlases):
+            for table in (self.reports, self._baked, self._warnings):
+                table.pop(atlas, None)
+
+    def looked(self, report: Report) -> None:
+        job, atlas = report.job, id_of(report.job)
+        earlier, before = self.reports.get(atlas), self._warnings.get(atlas, [])
+        self.reports[atlas] = report
+        console.warn(warning for warning in report.warnings if warning not in before)
+        # Only a bake repeats the warnings of the last one.
+        baked = report.outcome in ("baked", "restored") or earlier is None
+        lasting = [] if baked or not earlier else set(before) - set(earlier.status.warnings)
+        self._warnings[atlas] = [*report.warnings, *sorted(lasting)]
+
+        known = self._baked.get(atlas)
+        if report.record and (report.written or not known or known.files != report.record.files):
+            if not report.problems or (not known and _all_present(report)):
+                self._baked[atlas] = _as_baked(report)
+                self._post()
+        elif known and report.record and not report.problems:
+            self._baked[atlas] = known._replace(job=job, sources=report.status.sources)
+
+        if report.written:
+            self.change.atlases.append(job.recipe.name)
+            edited = (os.path.join(job.workspace.root, path) for _, path in report.status.edits)
+            self.change.sources.extend(doit_path(job.workspace, path) for path in edited)
+            self.removed(job.workspace, report.written)
+
+    def warned(self, warnings: Iterable[Problem]) -> None:
+        for warning in warnings:
+            self._warnings.setdefault(None, []).append(warning)
+            console.warn([] if warning in self._warned_before else [warning])
+
+    def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
+        self.change.outputs.extend(doit_path(workspace, path) for path in paths)
+
+    def end(self) -> None:
+        self._building = False
+        self._post()
+
+    # Errors
+
+    def is_told(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> bool:
+        return all(error in self._errors for error in errors)
+
+    def tell(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> None:
+        """Make these the standing errors."""
+        old, new = ([problem for _, problem in listed] for listed in (self._errors, errors))
+        console.complain(problem for problem in new if problem not in old)
+        if old and not new:
+            console.say("All is well again.")
+        self._errors = list(errors)
+        self._post()
+
+    def _post(self) -> None:
+        names: dict[AtlasId | None, str | None] = {None: None}
+        taken: set[str] = set()
+        for config, name in self.reports:
+            names[config, name] = f"{config}:{name}" if name in taken else name
+            taken.add(name)
+        warnings = ((atlas, w) for atlas, listed in self._warnings.items() for w in listed)
+        self._board.post(
+            Snapshot(
+                {str(names[atlas]): baked for atlas, baked in self._baked.items()},
+                tuple(Fault(names.get(atlas), problem) for atlas, problem in self._errors),
+                tuple(dict.fromkeys(Fault(names[atlas], problem) for atlas, problem in warnings)),
+                self._building,
+            )
+        )
+
+
+def _all_present(report: Report) -> bool:
+    paths = report.record.files if report.record else ()
+    return all(os.path.exists(os.path.join(report.job.workspace.output, path)) for path in paths)
+
+
+def _as_baked(report: Report) -> Baked:
+    job, status, record = report.job, report.status, report.record
+    assert record is not None
+    sources = status.sources
+    if record.key != status.key:  # It fails now, so these are the files of its last good bake.
+        with Cache(job.workspace) as cache:
+            sources = Records(cache, job.workspace).baked_from(job.recipe.name)
+    described = record.key == status.key or record.key == atlas_key(job, sources)
+    return Baked(
+        job,
+        record.files,
+        record.extent,
+        sources if described else None,
+        report.outcome,
+        report.reasons,
+        status.edits,
+        report.seconds,
+        time.time(),
+    )

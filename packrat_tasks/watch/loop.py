@@ -1,0 +1,128 @@
+"""The watch loop: wait, look, run doit if need be, and tell what came of it."""
+
+import importlib
+import os
+import time
+from collections.abc import Callable
+
+from packrat_tasks import console
+from packrat_tasks.errors import Problem
+from packrat_tasks.watch.hook import Hook
+from packrat_tasks.watch.inbox import Inbox
+from packrat_tasks.watch.ledger import Ledger
+from packrat_tasks.watch.observer import NoEventsError, Sentry
+from packrat_tasks.watch.session import Looks, Session
+from packrat_tasks.watch.territory import Concern, Owner
+
+_TICK = 1.0  # seconds between checks that the subscriptions still hear
+_GRACE = 0.4  # a half-written file is an error only if nothing more happens for this long
+_FULL_SCAN = 60.0  # macOS does not say when it has lost events
+_POLL = 0.25
+_POLL_DUTY = 0.1  # a large project is polled less often, to take at most this share of a core
+_WARM = ("bake", "layout.search", "pages.painter", "sources.reader", "sources.images.png")
+
+
+class Loop:
+    def __init__(self, session: Session, ledger: Ledger, hook: Hook | None, *, poll: bool) -> None:
+        self._session, self._ledger, self._hook = session, ledger, hook
+        self._inbox = Inbox()
+        self._sentry = None if poll else Sentry(self._inbox)
+        self._last_run = self._last_full_scan = time.monotonic()
+        self._scan_seconds = 0.0
+
+    def close(self) -> None:
+        if self._sentry:
+            self._sentry.close()
+            self._sentry = None
+
+    def start(self) -> bool:
+        """Bake what is stale and begin to watch. False if the command line makes that futile."""
+        self._run({})
+        self._ledger.tell(self._session.errors)
+        if self._session.lap.misused:
+            return False
+        os.environ.pop("PACKRAT_NO_CACHE", None)  # It has been obeyed, and must not be for ever.
+        for module in _WARM:
+            importlib.import_module(f"packrat_tasks.{module}")
+        self._cover(afresh=True)
+        self._step(self._inbox.take(0))
+        return True
+
+    def describe(self) -> str:
+        count = len(self._ledger.reports)
+        how = "" if self._sentry else " by polling"
+        return f"Watching {count} atlas{'' if count == 1 else 'es'}{how}. Ctrl-C stops."
+
+    def watch(self) -> None:
+        """Returns only by an exception, such as KeyboardInterrupt."""
+        while True:
+            self._step(self._wait())
+
+    def _wait(self) -> set[Owner]:
+        if self._sentry is None:
+            time.sleep(max(_POLL, self._scan_seconds / _POLL_DUTY))
+            return {Concern.EVERYTHING}
+        owners = self._inbox.take(_TICK if self._ledger.is_told(self._session.errors) else _GRACE)
+        if not owners and time.monotonic() - self._last_full_scan > _FULL_SCAN:
+            return {Concern.EVERYTHING}
+        return owners
+
+    def _step(self, owners: set[Owner]) -> None:
+        # Subscribe before looking, so that whatever the look misses raises an event.
+        if (not owners or Concern.EVERYTHING in owners) and self._resubscribed(bool(owners)):
+            owners = {Concern.EVERYTHING}
+        looks = self._look(owners)
+        if (owners or self._session.lap.broken_config) and self._session.needs_run(owners, looks):
+            self._run(looks if self._sentry else _when_still(looks, lambda: self._look(owners)))
+            self._cover(afresh=False)
+            if self._ledger.is_told(self._session.errors):
+                self._ledger.tell(self._session.errors)
+        elif not self._ledger.is_told(self._session.errors):
+            self._after_grace()
+
+    def _look(self, owners: set[Owner]) -> Looks:
+        start = time.monotonic()
+        looks = self._session.look_at(owners)
+        if Concern.EVERYTHING in owners:
+            self._last_full_scan = time.monotonic()
+            self._scan_seconds = self._last_full_scan - start
+        return looks
+
+    def _run(self, looks: Looks) -> None:
+        self._session.run(looks)
+        self._last_run = time.monotonic()
+        if self._hook and self._ledger.change.outputs:
+            self._hook.fire(self._ledger.change)
+
+    def _after_grace(self) -> None:
+        if time.monotonic() - self._last_run >= _GRACE:
+            if not self._session.lap.finished:  # A second doit may have held the database.
+                self._run({})
+                self._cover(afresh=False)
+            self._ledger.tell(self._session.errors)
+
+    def _cover(self, *, afresh: bool) -> None:
+        if self._resubscribed(afresh):
+            self._inbox.put({Concern.EVERYTHING})
+
+    def _resubscribed(self, afresh: bool) -> bool:
+        if self._sentry is None:
+            return False
+        try:
+            return self._sentry.cover(self._session.interests, afresh=afresh)
+        except NoEventsError as error:
+            cause = f"the system will not report changes ({error}), so Packrat now polls"
+            mend = "On Linux, raise fs.inotify.max_user_watches and max_user_instances"
+            console.warn([Problem("watch", cause, mend)])
+            self.close()
+            return True
+
+
+def _when_still(looks: Looks, look_again: Callable[[], Looks]) -> Looks:
+    """Polling sees no end of a save or a checkout, so wait for two looks that agree."""
+    while True:
+        edits = sum(len(status.edits) for status in looks.values())
+        time.sleep(_POLL * 2 if edits > 1 else _POLL / 4)
+        earlier, looks = looks, look_again()
+        if [status.key for status in looks.values()] == [status.key for status in earlier.values()]:
+            return looks

@@ -1,0 +1,108 @@
+"""Running doit again and again in one warm process."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from doit.cmd_base import get_loader
+from doit.cmd_run import Run
+from doit.cmdparse import CmdParseError
+from doit.doit_cmd import DoitMain
+from doit.exceptions import InvalidCommand, InvalidDodoFile, InvalidTask, UnmetDependency
+from doit.reporter import ZeroReporter
+
+from packrat_tasks import console
+from packrat_tasks.errors import Problem
+from packrat_tasks.signals import uninterrupted
+from packrat_tasks.tasks.common import Task, is_packrats
+from packrat_tasks.tasks.origin import ConfigError, Origin
+from packrat_tasks.watch.dodo import Dodo
+
+
+class Lap(ZeroReporter):  # type: ignore[misc]
+    """What one run of doit came to. As doit's reporter, it prints only the user's tasks' names."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.stdout, {})
+        self.errors: list[tuple[Task | None, Problem]] = []
+        self.inputs: set[str] = set()  # every `file_dep` of the tasks that were reached
+        self.finished = False  # or else it stopped short of running the tasks
+        self.misused = False  # the command line names a file or a task that does not exist
+        self.broken_config: Origin | None = None
+
+    def get_status(self, task: Task) -> None:
+        self.inputs.update(map(os.path.abspath, task.file_dep))
+
+    def execute_task(self, task: Task) -> None:
+        if task.actions and not task.name.startswith("_") and not is_packrats(task):
+            console.say(f".  {task.title()}")
+
+    def add_failure(self, task: Task, failure: Any) -> None:
+        if hasattr(failure, "problems"):
+            self.errors += ((task, problem) for problem in failure.problems)
+        elif not isinstance(failure, UnmetDependency):
+            cause = failure.get_msg().strip().rpartition("\n")[2]
+            problem = Problem(task.name, cause, f"Run `doit {task.name}` for the details")
+            self.errors.append((task, problem))
+
+    def runtime_error(self, message: str) -> None:
+        self.errors.append((None, Problem("doit", " ".join(message.split()).rstrip("."), _MEND)))
+
+
+_MEND = "Mend the dodo file or the command line"
+
+
+class _Loader(Dodo):
+    """Lets the loop see each run's tasks, and holds the run to what watching needs."""
+
+    lap: Lap
+    prepare: Callable[[list[Task]], None]
+
+    def load_doit_config(self) -> dict[str, Any]:
+        # One broken atlas must not hold up the others. Forking is unsafe beside threads.
+        needs = {"continue": True, "num_process": 0, "always": False, "reporter": self.lap}
+        return {**super().load_doit_config(), **needs}
+
+    def load_tasks(self, cmd: Any, pos_args: list[str]) -> list[Task]:
+        # A stop while doit saves its database could corrupt it.
+        cmd.dep_manager.close = uninterrupted()(cmd.dep_manager.close)
+        tasks: list[Task] = super().load_tasks(cmd, pos_args)
+        self.prepare(tasks)
+        return tasks
+
+
+class WarmDoit:
+    """`doit run` with the same arguments each time. `options` are its own, such as `dodoFile`."""
+
+    def __init__(self, arguments: Sequence[str], options: Mapping[str, Any]) -> None:
+        main = DoitMain()
+        commands = main.get_cmds()
+        self.dodo = get_loader(main.config, _Loader(), commands)
+        self._arguments = main.process_args(arguments)
+        self._command = Run(task_loader=self.dodo, config=main.config, opt_vals=dict(options))
+
+    def run(self, prepare: Callable[[list[Task]], None]) -> Lap:
+        """`prepare` is given the tasks before any is run."""
+        lap = self.dodo.lap = Lap()
+        self.dodo.prepare = prepare
+        try:
+            self._command.parse_execute(list(self._arguments))
+            lap.finished = True
+        except ConfigError as error:
+            lap.errors += ((None, problem) for problem in error.problems)
+            lap.broken_config = error.origin
+        except (CmdParseError, InvalidCommand, InvalidDodoFile, InvalidTask) as error:
+            missing = getattr(error, "not_found", None)
+            lap.runtime_error(f"there is no task `{missing}`" if missing else str(error))
+            no_dodo = not any(self.dodo.code.paths.values())
+            lap.misused = no_dodo or isinstance(error, CmdParseError | InvalidCommand)
+        except (Exception, SystemExit) as error:
+            lap.errors.append((None, self.dodo.problem(error)))
+        finally:
+            # doit's database is held only during a run, so that a second doit can use it.
+            database, self._command.dep_manager = self._command.dep_manager, None
+            with suppress(Exception):  # If there is none, or it failed to save, that is told.
+                database.close()
+        return lap

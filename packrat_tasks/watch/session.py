@@ -1,0 +1,123 @@
+"""Deciding whether doit needs to run, and running it.
+
+Events only say where to look. doit runs if a look finds something that it has not seen, so neither
+Packrat's own writing nor a task that saves the same art again can start an endless loop.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.plan import Plan
+from packrat_tasks.status import Status, look
+from packrat_tasks.tasks.atlas import IsCurrent
+from packrat_tasks.tasks.common import Task, Values, listener
+from packrat_tasks.tasks.origin import ConfigError, Origin
+from packrat_tasks.tasks.tidy import IsTidy
+from packrat_tasks.watch.dodo import Stamps
+from packrat_tasks.watch.ledger import Ledger, id_of
+from packrat_tasks.watch.runner import Lap, WarmDoit
+from packrat_tasks.watch.territory import AtlasId, Concern, Interests, Owner
+
+Looks = dict[AtlasId, Status]
+
+
+class Session:
+    def __init__(self, doit: WarmDoit, ledger: Ledger) -> None:
+        self.lap = Lap()
+        self.errors: list[tuple[AtlasId | None, Problem]] = []
+        self.interests = Interests()
+        self._doit, self._ledger = doit, ledger
+        self._plans: list[tuple[Origin, Plan]] = []
+        self._inputs = Stamps()
+        self._missed = False  # a run stopped short, so its looks were never acted on
+
+    def look_at(self, owners: Collection[Owner]) -> Looks:
+        everything = Concern.EVERYTHING in owners
+        reports = {} if self.lap.broken_config else self._ledger.reports
+        return {a: look(report.job) for a, report in reports.items() if everything or a in owners}
+
+    def needs_run(self, owners: Collection[Owner], looks: Looks) -> bool:
+        if self._doit.dodo.code.changed():
+            return True
+        if origin := self.lap.broken_config:
+            return _essence(origin) != [problem for _, problem in self.errors]
+        if self._doit.dodo.namespace is None:
+            return False
+        if any(self._ledger.is_news(status, atlas) for atlas, status in looks.items()):
+            return True
+        if {Concern.EVERYTHING, Concern.PLAN}.isdisjoint(owners):
+            return self._inputs.changed()
+        replanned = any(_essence(origin) != _essence(plan) for origin, plan in self._plans)
+        return replanned or self._inputs.changed()
+
+    def run(self, looks: Looks) -> None:
+        """Run doit. Atlases that were neither looked at nor reconfigured are taken as current."""
+        self._ledger.begin()
+        token = listener.set(self._ledger)
+        try:
+            self.lap = self._doit.run(lambda tasks: self._prepare(tasks, looks))
+        finally:
+            listener.reset(token)
+        self._missed = not self.lap.finished
+        if self.lap.finished:
+            # Only now, as tasks write each other's inputs. A file in an output's way counts too.
+            reports = self._ledger.reports.values()
+            blamed = (
+                os.path.join(r.job.workspace.root, p.file) for r in reports for p in r.problems
+            )
+            self._inputs = Stamps([*self.lap.inputs, *blamed])
+        self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
+        self.interests = self._interests()
+        self._ledger.end()
+
+    def _interests(self) -> Interests:
+        files = (*self._doit.dodo.code.paths, *self._inputs.paths)
+        places: set[tuple[str, Owner]] = {(path, Concern.FILES) for path in files}
+        origins = (self.lap.broken_config, *(origin for origin, _ in self._plans))
+        places.update((origin.file, Concern.PLAN) for origin in origins if origin and origin.file)
+        families = (family for _, plan in self._plans for family in plan.families)
+        places.update((place, Concern.PLAN) for family in families for place in family.places)
+
+        outputs: dict[str, set[tuple[str, AtlasId]]] = defaultdict(set)
+        for atlas, report in self._ledger.reports.items():
+            places.update((place, atlas) for place in report.status.places)
+            paths = report.record.files if report.record else ()
+            outputs[report.job.workspace.output].update((path, atlas) for path in paths)
+        return Interests(
+            frozenset(places),
+            {folder: frozenset(paths) for folder, paths in outputs.items()},
+            frozenset(plan.workspace.cache for _, plan in self._plans),
+        )
+
+    def _prepare(self, tasks: list[Task], looks: Looks) -> None:
+        checks = [(task, task.uptodate[0][0]) for task in tasks if task.uptodate]
+        self._plans = [(c.origin, c.plan) for _, c in checks if isinstance(c, IsTidy)]
+        atlases = [(task, check) for task, check in checks if isinstance(check, IsCurrent)]
+        self._ledger.keep_only({id_of(check.job) for _, check in atlases})
+        for task, check in () if self._missed else atlases:
+            report = self._ledger.reports.get(id_of(check.job))
+            if report is None or report.job != check.job or check.job.recipe.after:
+                continue
+            check.status = looks.get(id_of(check.job))
+            if check.status is None and not report.problems:
+                task.uptodate[0] = (_has_run_before, [], {})
+
+
+def _has_run_before(task: Task, values: Values) -> bool:
+    return bool(values)
+
+
+def _atlas_of(task: Task | None) -> AtlasId | None:
+    check = task.uptodate[0][0] if task and task.uptodate else None
+    return id_of(check.job) if isinstance(check, IsCurrent) else None
+
+
+def _essence(plan: Plan | Origin) -> object:
+    """What of a plan matters to a run, or its problems. An origin is read afresh."""
+    try:
+        plan = plan.plan() if isinstance(plan, Origin) else plan
+    except ConfigError as error:
+        return list(error.problems)
+    return plan.workspace, plan.singles, plan.families

@@ -1,0 +1,103 @@
+"""What is watched: which folders to subscribe to, and whom an event in them concerns."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
+from packrat_tasks.sources.tree import SCRATCH
+from packrat_tasks.store.manifest import JOURNAL
+
+AtlasId = tuple[str, str]
+"""The names of a config and of one of its atlases."""
+
+
+class Concern(Enum):
+    """What a change can affect, other than one atlas."""
+
+    EVERYTHING = auto()
+    PLAN = auto()  # a config, or which atlases an `each` stands for
+    FILES = auto()  # the user's Python, or a `file_dep` of one of their tasks
+    OUTPUT = auto()  # anything in an output folder
+
+
+Owner = AtlasId | Concern
+
+
+class Interests(NamedTuple):
+    """Absolute paths, as the user spelled them."""
+
+    places: frozenset[tuple[str, Owner]] = frozenset()  # files, or folders and all below them
+    outputs: Mapping[str, frozenset[tuple[str, AtlasId]]] = {}  # by folder, the paths from it
+    caches: frozenset[str] = frozenset()
+
+
+class Territory:
+    """Interests resolved against the disk as it is now. Immutable, so any thread may ask it."""
+
+    def __init__(self, interests: Interests) -> None:
+        self.interests = interests
+        self._caches = {os.path.realpath(cache) for cache in interests.caches}
+        self._owners: dict[str, set[Owner]] = defaultdict(set)
+        for place, owner in (*interests.places, *((f, Concern.OUTPUT) for f in interests.outputs)):
+            for spelling in _spellings(place):
+                self._owners[spelling].add(owner)
+        self._places = set(self._owners)
+        self.subscriptions = _subscriptions(self._places)
+
+        self.outputs: set[str] = set()
+        for folder, files in interests.outputs.items():
+            real = os.path.realpath(folder)
+            for path, atlas in files:
+                full_path = os.path.join(real, path.replace("/", os.sep))
+                self._owners[full_path].add(atlas)
+                self.outputs.add(full_path)
+        self._above = {folder for place in self._owners for folder in _above(place)}
+
+    def reaches_beyond(self, other: "Territory") -> bool:
+        """Whether it has places of whose events the other took no notice."""
+        return not self._places <= other._places
+
+    def concerned(self, path: str, may_be_folder: bool) -> set[Owner]:
+        """Those whom a change to this real path may affect."""
+        if path in self._above:
+            return {Concern.EVERYTHING}
+        owners = set(self._owners.get(path, ()))
+        if path.endswith(JOURNAL):
+            return owners
+        extension = extension_of(path)
+        may_be_art = may_be_folder or extension in ART or extension in UNREADABLE
+        may_be_art = may_be_art or os.path.islink(path)
+        for folder in _above(path):
+            if os.path.basename(path).startswith(SCRATCH) or path in self._caches:
+                break
+            found = self._owners.get(folder, set())
+            owners |= found if may_be_art else found & {Concern.OUTPUT}
+            path = folder
+        return owners
+
+
+def _spellings(place: str) -> set[str]:
+    """Events come under real paths: that of the entry itself and, for a link, of its target."""
+    folder, name = os.path.split(os.path.abspath(place))
+    entry = os.path.join(os.path.realpath(folder), name)
+    return {entry, os.path.realpath(place)} if os.path.islink(entry) else {entry}
+
+
+def _subscriptions(places: set[str]) -> dict[str, bool]:
+    """The fewest folders that cover the places, and whether each is watched with all below it.
+
+    The folder above a place is watched too, to see the place itself appear or be replaced.
+    """
+    deep = {place for place in places if os.path.isdir(place) and not os.path.islink(place)}
+    shallow = {next(filter(os.path.isdir, _above(place)), place) for place in places}
+    return {f: f in deep for f in sorted(deep | shallow) if deep.isdisjoint(_above(f))}
+
+
+def _above(path: str) -> Iterator[str]:
+    """The folders that hold a path, nearest first."""
+    while (folder := os.path.dirname(path)) != path:
+        yield folder
+        path = folder

@@ -1,0 +1,84 @@
+"""A running `packrat watch`, with what it has printed and reported."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+PACKRAT = ("-m", "packrat_tasks", "watch")
+
+
+class Watcher:
+    def __init__(self, game, *args, command=PACKRAT, ready=True, **env):
+        self.game = game
+        self._log, self._report = (game.root.parent / f"watch.{kind}" for kind in ("log", "jsonl"))
+        self._report.write_text("")
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, *command, *args],
+                cwd=game.root,
+                env=game.environment(PACKRAT_REPORT=str(self._report), **env),
+                stdout=log,
+                stderr=log,
+            )
+        self._waits_until_ready = ready
+
+    def __enter__(self):
+        try:
+            if self._waits_until_ready:
+                self.until(lambda: re.search("^Watching", self.output, re.MULTILINE))
+        except BaseException:
+            self.process.kill()
+            raise
+        return self
+
+    def __exit__(self, *exception):
+        self.process.terminate()
+        try:
+            self.process.wait(20)
+        finally:
+            self.process.kill()
+        assert "Traceback" not in self.output, self.output
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
+
+    @property
+    def url(self):
+        return re.search(r"^Preview at (\S+)", self.output, re.MULTILINE)[1]
+
+    @property
+    def errors(self):
+        return [line for line in self.output.splitlines() if line.startswith("error: ")]
+
+    @property
+    def lines(self):
+        """The report so far."""
+        return [json.loads(line) for line in self._report.read_text().split("\n")[:-1]]
+
+    @property
+    def bakes(self):
+        return [line for line in self.lines if line["outcome"] != "up-to-date"]
+
+    def until(self, condition, seconds=40):
+        """Wait for a condition, which may raise while files are coming and going."""
+        deadline, trouble = time.monotonic() + seconds, None
+        while time.monotonic() < deadline and self.process.poll() is None:
+            try:
+                if result := condition():
+                    return result
+            except (OSError, LookupError, ValueError, AssertionError) as error:
+                trouble = error
+            time.sleep(0.02)
+        raise AssertionError(f"waited in vain; the watcher said:\n{self.output}") from trouble
+
+    def until_baked(self, name, pixels, atlas="a"):
+        self.until(lambda: np.array_equal(self.game.read(atlas)[name], pixels))
+
+    def until_equal_to_clean_build(self):
+        expected = self.game.clean_outputs()
+        self.until(lambda: self.game.outputs() == expected)
