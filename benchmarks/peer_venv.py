@@ -9,13 +9,17 @@ from pathlib import Path
 from benchmarks.process import BenchmarkError, measure
 
 
-def peer_python(*requirements: str) -> Path:
-    """A Python like this one with these packages, which pip installs on first use."""
+def peers_home() -> Path:
     home = Path(tempfile.gettempdir(), f"packrat-peers-{os.getuid()}")
     home.mkdir(mode=0o700, exist_ok=True)
     if home.lstat().st_uid != os.getuid():
         raise BenchmarkError(f"{home} belongs to another user; set TMPDIR to a folder of yours")
+    return home
 
+
+def peer_python(*requirements: str) -> Path:
+    """A Python like this one with these packages, which pip installs on first use."""
+    home = peers_home()
     venv = home / hashlib.sha256(repr((sys.version, requirements)).encode()).hexdigest()[:12]
     python, finished = venv / "bin/python", venv / "installed"
     if not (finished.exists() and python.exists()):

@@ -11,7 +11,7 @@ from typing import Any, Self
 from benchmarks.process import BenchmarkError, Cost, measure
 
 _DOIT = (sys.executable, "-m", "doit")
-_DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"
+DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"
 _EMPTY_DODO = 'def task_empty():\n    return {"actions": []}\n'
 
 
@@ -47,8 +47,8 @@ class Project:
     def create(cls, root: Path, art: Path, settings: str) -> Self:
         """`settings` are the atlas's lines of TOML."""
         project = cls(root)
-        _copy(art, project.art)
-        (root / "dodo.py").write_text(_DODO)
+        copy_art(art, project.art)
+        (root / "dodo.py").write_text(DODO)
         (root / "packrat.toml").write_text(f'[atlas.bench]\nsources = ["art"]\n{settings}')
         return project
 
@@ -59,7 +59,7 @@ class Project:
     def checkout(self, root: Path) -> Self:
         """What CI starts from: new timestamps, Packrat's cache, no outputs, no state of doit's."""
         for folder in ("art", ".packrat"):
-            _copy(self.root / folder, root / folder)
+            copy_art(self.root / folder, root / folder)
         for file in ("dodo.py", "packrat.toml"):
             shutil.copyfile(self.root / file, root / file)
         return type(self)(root)
@@ -78,7 +78,7 @@ class Project:
         return Bake(cost, lines[0])
 
 
-def _copy(source: Path, target: Path) -> None:
+def copy_art(source: Path, target: Path) -> None:
     """The copy has new timestamps, and can be changed even if the source is read-only."""
     shutil.copytree(source, target, copy_function=shutil.copyfile, ignore_dangling_symlinks=True)
     for folder in target.glob("**/"):
