@@ -1,0 +1,192 @@
+"""The outline of `amend`: keep what holds, find room for the rest, and pack what is left over."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+from typing import TypeAlias
+
+from packrat_tasks.layout import pack
+from packrat_tasks.layout.board import Board
+from packrat_tasks.layout.page_size import largest_extent, room
+from packrat_tasks.layout.pins import pinned
+from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.vacancies import largest_first, settle
+
+_Groups: TypeAlias = Sequence[Sequence[int]]
+
+
+def amended(
+    boxes: Sequence[Box],
+    pins: Sequence[tuple[int, Place]],
+    widths: Mapping[int, int],
+    groups: _Groups,
+    rules: Rules,
+    whole: bool,
+) -> Layout:
+    """Do what `amend` promises.
+
+    The result is a fixed point because, when every box is pinned, only a split group can move, and
+    only if it fits a page. That verdict (`_alone`) never depends on where anything lies.
+    """
+    board = pinned(boxes, pins, widths, rules)
+    if not board.places or not _all_fit(boxes, rules):
+        return pack(boxes, groups, rules)  # Which has the words for a box that does not fit.
+    distinct = [sorted(set(group)) for group in groups]
+    if whole and not _split_by_pack(board, groups):
+        for group in distinct:
+            _reunite(board, group)
+    if len(board.places) < len(boxes):
+        _place_the_rest(board, distinct)
+    return board.layout()
+
+
+def _all_fit(boxes: Sequence[Box], rules: Rules) -> bool:
+    right, bottom = room(rules)
+    return all(
+        (0 < width <= right and 0 < height <= bottom)
+        or (may_turn and 0 < height <= right and 0 < width <= bottom)
+        for width, height, may_turn, _ in boxes
+    )
+
+
+def _alone(board: Board, group: Sequence[int]) -> Layout | None:
+    """A group on a page of its own, or None if it does not fit one."""
+    boxes, rules = [board.boxes[box] for box in group], board.rules
+    area = sum((box.width + rules.padding) * (box.height + rules.padding) for box in set(boxes))
+    if area > prod(largest_extent(rules)):
+        return None
+    layout = pack(boxes, [range(len(boxes))], rules)
+    return layout if len(layout.pages) == 1 else None
+
+
+def _is_split(board: Board, group: Sequence[int]) -> bool:
+    return len(set(board.pages_of(group))) > 1
+
+
+def _split_by_pack(board: Board, groups: _Groups) -> bool:
+    """Whether the board is `pack`'s own result, with a group that fits a page left split.
+
+    `pack` does that where the group fits only by turns that add area. Its result has to stand, or
+    the second bake would differ from the first.
+    """
+    return (
+        len(board.places) == len(board.boxes)
+        and any(box.may_turn for box in board.boxes)
+        and any(_is_split(board, group) and _alone(board, group) for group in groups)
+        and board.layout().places == pack(board.boxes, groups, board.rules).places
+    )
+
+
+def _reunite(board: Board, group: Sequence[int]) -> None:
+    """Complete a group on a page that has some of it. Failing that, lift it to be placed anew.
+
+    Kept boxes stay where they are if the group fits no page.
+    """
+    homes = _commonest(board.pages_of(group))
+    if len(homes) > 1 and not _alone(board, group):
+        return
+    for home in homes:
+        away = [box for box in group if board.pages_of([box]) != [home]]
+        before = {box: board.places[box] for box in away if box in board.places}
+        for box in before:
+            board.lift(box)
+        if settle(board, away, [home]):
+            return
+        for box, place in before.items():
+            board.put(box, place)
+    if homes and _alone(board, group):
+        for box in group:
+            board.lift(box)
+
+
+def _place_the_rest(board: Board, groups: _Groups) -> None:
+    """Boxes that want a certain page go first, then new groups, then boxes that go anywhere."""
+    new_groups = [group for group in groups if len(group) > 1 and not board.pages_of(group)]
+    clusters = _clusters(new_groups)
+    clustered = {box for cluster in clusters for box in cluster}
+    new = (box for box in range(len(board.boxes)) if box not in board.places)
+    loose = largest_first(board, (box for box in new if box not in clustered))
+
+    homes = _homes(board, groups)
+    for members in clusters + [[box] for box in loose]:
+        wanted = dict.fromkeys(page for box in members for page in homes.get(box, ()))
+        for page in wanted:
+            if settle(board, members, [page]):
+                break
+
+    left_over: list[int] = []
+    memberships = Counter(box for group in new_groups for box in group)
+    for cluster in clusters:
+        if cluster[0] in board.places or settle(board, cluster, _by_likeness(board, cluster)):
+            continue
+        # Of overlapping groups, `pack` keeps whole those that it can.
+        if any(memberships[box] > 1 for box in cluster) or _alone(board, cluster):
+            left_over += cluster
+        else:
+            loose += cluster
+    _place_loose(board, loose, left_over)
+    _open_pages(board, sorted(left_over), new_groups)
+
+
+def _place_loose(board: Board, boxes: Iterable[int], left_over: list[int]) -> None:
+    """Put boxes anywhere, never repeating a picture. Those that find no room join `left_over`."""
+    waiting = {board.boxes[box].picture for box in left_over}
+    pages = sorted(board.grids)
+    for box in largest_first(board, (box for box in boxes if box not in board.places)):
+        picture = board.boxes[box].picture
+        if copies := board.copies(box):
+            board.put(box, min(copies))
+        elif picture in waiting or not settle(board, [box], pages):
+            waiting.add(picture)
+            left_over.append(box)
+
+
+def _open_pages(board: Board, boxes: Sequence[int], new_groups: _Groups) -> None:
+    """Pack boxes on new pages. Groups that are not among them are ignored."""
+    numbers = {box: number for number, box in enumerate(boxes)}
+    groups = [group for group in new_groups if all(box in numbers for box in group)]
+    renumbered = [[numbers[box] for box in group] for group in groups]
+    board.append(boxes, pack([board.boxes[box] for box in boxes], renumbered, board.rules))
+
+    # `pack` would rather split a group than let turns add area. Here the group comes first.
+    earlier: set[int] = set()
+    for group in groups:
+        if earlier.isdisjoint(group) and _is_split(board, group) and (own := _alone(board, group)):
+            for box in group:
+                board.lift(box)
+            board.append(group, own)
+        earlier.update(group)
+
+
+def _homes(board: Board, groups: _Groups) -> dict[int, list[int]]:
+    """For each new box, the pages of its groups' kept members, the most wanted first."""
+    homes: defaultdict[int, list[int]] = defaultdict(list)
+    for group in groups:
+        if new := [box for box in group if box not in board.places]:
+            pages = _commonest(board.pages_of(group))
+            for box in new:
+                homes[box] += pages
+    return homes
+
+
+def _by_likeness(board: Board, boxes: Sequence[int]) -> list[int]:
+    """Every page, starting with those that already have the most of these boxes' pictures."""
+    shared = Counter(place.page for box in boxes for place in board.copies(box))
+    return sorted(board.grids, key=lambda page: (-shared[page], page))
+
+
+def _commonest(pages: Iterable[int]) -> list[int]:
+    counts = Counter(pages)
+    return sorted(counts, key=lambda page: (-counts[page], page))
+
+
+def _clusters(groups: _Groups) -> list[list[int]]:
+    """The boxes of each set of groups that overlap one another, the earliest set first."""
+    owners: dict[int, list[int]] = {}
+    for group in groups:
+        host = max((owners[box] for box in group if box in owners), key=len, default=[])
+        for box in group:
+            if (guests := owners.get(box, [box])) is not host:
+                host += guests
+                owners.update(dict.fromkeys(guests, host))
+    return list({cluster[0]: cluster for cluster in owners.values()}.values())

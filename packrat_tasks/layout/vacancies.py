@@ -1,0 +1,116 @@
+"""Finding room for more boxes on pages that exist, with the least disturbance."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from packrat_tasks.layout.board import Board, rectangle
+from packrat_tasks.layout.grid import Grid
+from packrat_tasks.layout.records import Box, Place
+
+# Pages are compressed in bands of this many rows, and each band that a box touches changes.
+_BAND = 64
+# How many more holes are looked at when the first straddles more bands than it must.
+_SECOND_LOOKS = 3
+# Widening changes every band, so it adds at least one part in this many to the page's area.
+_WIDENING = 4
+
+
+class _Reach(Enum):
+    """What may be done to a page to make room, from the mildest."""
+
+    FILL = auto()
+    GROW = auto()
+    WIDEN = auto()
+
+
+class _Spot(NamedTuple):
+    """A free place on a grid. Spots compare by each field in turn, and less is better."""
+
+    overhang: int
+    bands: int
+    bottom: int
+    x: int
+    y: int
+    turned: bool
+
+
+def settle(board: Board, boxes: Sequence[int], pages: Sequence[int]) -> bool:
+    """Put all of these boxes on one of these pages, or else change nothing and give False.
+
+    The page is the first of those that need the mildest change. Pictures that it has are shared.
+    """
+    boxes = largest_first(board, boxes)
+    return any(_settle_on(board, boxes, page, reach) for reach in _Reach for page in pages)
+
+
+def largest_first(board: Board, boxes: Iterable[int]) -> list[int]:
+    """Boxes in the order that packs well: by their longer side, and then by the shorter."""
+
+    def rank(index: int) -> tuple[int, int, int]:
+        width, height, _, _ = board.boxes[index]
+        return -max(width, height), -min(width, height), index
+
+    return sorted(boxes, key=rank)
+
+
+def _settle_on(board: Board, boxes: Sequence[int], page: int, reach: _Reach) -> bool:
+    grid, border = board.grids[page], board.rules.border
+    places: dict[int, Place] = {}
+    for index in boxes:
+        box = board.boxes[index]
+        if box.picture in places:
+            continue
+        if (place := board.copy_on(page, index)) is None:
+            if (found := _make_room(grid, box, reach)) is None:
+                return False
+            grid, spot = found
+            if grid is board.grids[page]:
+                grid = grid.copy()  # A later box may yet fail.
+            place = Place(page, spot.x + border, spot.y + border, spot.turned)
+            grid.take(*rectangle(box, place, board.rules))
+        places[box.picture] = place
+    board.grids[page] = grid
+    for index in boxes:
+        board.note(index, places[board.boxes[index].picture])
+    return True
+
+
+def _make_room(grid: Grid, box: Box, reach: _Reach) -> tuple[Grid, _Spot] | None:
+    """The best spot for a box, and the grid that it is on: this one, or a wider copy."""
+    while True:
+        bottom = grid.height if reach is _Reach.FILL else grid.most_height
+        if spot := min(_spots(grid, box, bottom), default=None):
+            return grid, spot
+        if reach is not _Reach.WIDEN or grid.width == grid.limit[0]:
+            return None
+        step = grid.width // (_WIDENING * (2 if grid.rules.square else 1))
+        least = min(box.width, box.height) if box.may_turn else box.width
+        grid = grid.copy()
+        grid.widen(max(grid.width + step + 1, least + grid.rules.padding))
+
+
+def _spots(grid: Grid, box: Box, bottom: int) -> Iterator[_Spot]:
+    """The spots worth comparing, for each way that a box may lie."""
+    padding, border = grid.rules.padding, grid.rules.border
+    for turned in (False, True) if box.may_turn and box.width != box.height else (False,):
+        across, down = (box.height, box.width) if turned else (box.width, box.height)
+        width, height = across + padding, down + padding
+        if (hole := grid.first_hole(width, height, bottom)) is None:
+            continue
+        inside = grid.height
+        for look in range(_SECOND_LOOKS + 1):
+            x, y = hole
+            offset = (y + border) % _BAND
+            bands = _bands(offset + down)
+            # A box adrift in the middle of a hole would split it in two.
+            if not look or not grid.is_free(x, y - 1, width, 1):
+                yield _Spot(max(0, y + height - inside), bands, y + height, x, y, turned)
+            if bands == _bands(down):
+                break
+            if (hole := grid.hole(width, height, y - offset + _BAND, inside)) is None:
+                break
+
+
+def _bands(rows: int) -> int:
+    return -(-rows // _BAND)
