@@ -1,43 +1,43 @@
-"""Baking one atlas: the steps in order.
+"""Baking one atlas: find its finished files, or make them, and write them.
 
 There is no separate incremental path. Every bake runs the same pure steps, and each step first
-looks for its result in the cache, so an incremental build equals a clean one. The steps that need
-Pillow are imported only once the finished files turn out not to be cached.
+looks for its result in the cache, so an incremental build equals a clean one.
 """
 
 import time
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
-from packrat_tasks.exporters import exporter, judge
-from packrat_tasks.model import Cast, Extent, Job, Output, PackedAtlas, Settings, Source
-from packrat_tasks.placing import oversized, place
+from packrat_tasks.errors import PackratError, Problem, StaleLookError
+from packrat_tasks.model import Job
 from packrat_tasks.report import Report
-from packrat_tasks.sources.naming import case_twins, name_frames
-from packrat_tasks.status import Status, as_recorded, look
-from packrat_tasks.store import manifest
+from packrat_tasks.status import Status, as_recorded, atlas_key, lock_digest, look
+from packrat_tasks.store import layout_lock, manifest
 from packrat_tasks.store.cache import Cache
-from packrat_tasks.store.keys import digest, toolchain
+from packrat_tasks.store.keys import toolchain
 from packrat_tasks.store.outputs import Changes, Outputs
 from packrat_tasks.store.products import Product, keep, restore
 from packrat_tasks.store.records import Record, Records
+from packrat_tasks.store.upkeep import prune
 from packrat_tasks.workers import Workers
-
-if TYPE_CHECKING:
-    from packrat_tasks.sources.reader import Reader
 
 _MOST_LOOKS = 5
 
 
-def bake(job: Job, status: Status, workers: Workers, *, always: bool = False) -> Report:
-    """Bring an atlas up to date. With `always`, do all the work again. Failure is an outcome."""
+def bake(
+    job: Job, status: Status, workers: Workers, *, always: bool = False, repack: bool = False
+) -> Report:
+    """Bring an atlas up to date. Failure is an outcome.
+
+    With `always`, do all the work again. With `repack`, disregard the layout lock.
+    """
     report, start = Report(job, status), time.perf_counter()
     try:
         for looks in range(1, _MOST_LOOKS + 1):
             try:
-                if report.status.reasons or always:
-                    _bake(report, workers, always)
+                if report.status.reasons or always or repack:
+                    with bounded_cache(job, trusted=not always) as cache:
+                        _bake(report, None if repack else report.status.lock, cache, workers)
                 break
             except StaleLookError as error:
                 if looks == _MOST_LOOKS:
@@ -46,114 +46,75 @@ def bake(job: Job, status: Status, workers: Workers, *, always: bool = False) ->
                 report.look_again(look(job, suspects=error.args))
     except PackratError as error:
         report.outcome, report.problems = "failed", list(error.problems)
+    if report.outcome != "up-to-date" and not report.reasons:
+        report.reasons = ["repacked" if repack else "always executed"]
     report.seconds += time.perf_counter() - start
     return report
 
 
-def diagnose(job: Job, workers: Workers) -> list[Problem]:
-    """What would stop an atlas from baking, found without writing an output."""
-    status = look(job)
-    try:
-        with Cache(job.workspace) as cache:
-            if status.reasons:
-                _read(job, status.sources, _reader(job, cache, workers, set()), status.problems)
-    except PackratError as error:
-        return list(error.problems)
-    except StaleLookError:
-        pass
-    return []
-
-
-def describe(job: Job, sources: Sequence[Source]) -> PackedAtlas:
-    """The atlas that these sources bake to. If they have been baked, this reads only the cache."""
-    with Cache(job.workspace._replace(trust_cache=True)) as cache:
-        cast, _ = _read(job, sources, _reader(job, cache, Workers(1), set()))
-        return place(job.recipe, cast, cache)[0]
-
-
-def _bake(report: Report, workers: Workers, always: bool) -> None:
+def produce(
+    report: Report, lock: str | None, cache: Cache, outputs: Outputs, workers: Workers
+) -> Product:
+    """The files that are due, from the cache if it has them. If not, the outcome is `baked`."""
     job, status = report.job, report.status
-    with Cache(job.workspace, trusted=not always) as cache:
-        outputs = Outputs(job.workspace, job.recipe.name, cache)
-        restored = None if status.problems else restore(cache, status.key, outputs.content)
-        product = restored or _make(report, cache, outputs, workers)
-        report.record, changes = _write(job, status, product, cache, outputs)
+    key = status.key if lock == status.lock else atlas_key(job, status.sources, lock)
+    product = None if status.problems else restore(cache, key, outputs.content)
+    if product is None:
+        from packrat_tasks.steps import make  # only now, as it imports Pillow
 
-    if not restored:
+        product = make(report, lock, cache, outputs.content, workers)
         report.outcome = "baked"
-    elif changes.written or changes.removed:
+        keep(cache, key, product)
+    return product
+
+
+@contextmanager
+def bounded_cache(job: Job, *, trusted: bool = True) -> Iterator[Cache]:
+    with Cache(job.workspace, trusted=trusted) as cache:
+        try:
+            yield cache
+        finally:
+            prune(cache, job.workspace.cache_size)
+
+
+def _bake(report: Report, lock: str | None, cache: Cache, workers: Workers) -> None:
+    job, status = report.job, report.status
+    outputs = Outputs(job.workspace, job.recipe.name, cache)
+    product = produce(report, lock, cache, outputs, workers)
+    if product.lock != status.lock:
+        # Baking with the new lock would give these very files, so the next look will ask for them.
+        key = atlas_key(job, status.sources, product.lock)
+        keep(cache, key, product)
+        status = status._replace(key=key, lock=product.lock)
+    report.record, changes = _write(job, report.status, status, product, cache, outputs)
+
+    if report.outcome != "baked" and (
+        changes.written or changes.removed or status != report.status
+    ):
         report.outcome = "restored"
-    report.reasons, report.written = report.reasons or ["always executed"], changes.written
+    report.status, report.written = status, changes.written
     report.warnings += product.warnings + changes.warnings
     report.warnings += filter(None, [_renamed_pages(job, outputs, changes), cache.trouble])
 
 
-def _make(report: Report, cache: Cache, outputs: Outputs, workers: Workers) -> Product:
-    from packrat_tasks.pages.painter import Painter
-
-    job, status = report.job, report.status
-    reader = _reader(job, cache, workers, report.decoded)
-    cast, warnings = _read(job, status.sources, reader, status.problems)
-
-    atlas, searched = place(job.recipe, cast, cache)
-    report.packed |= searched
-
-    painter = Painter(job.recipe.settings, reader.pictures, cache, workers)
-    pages = [painter.paint(page, outputs.content(page.image)) for page in atlas.pages]
-    report.bands_encoded += painter.bands_encoded
-
-    descriptors = _export(atlas, job.recipe.settings, cache)
-    product = Product([*pages, *descriptors], _extent(atlas, painter.bands), warnings)
-    keep(cache, status.key, product)
-    return product
-
-
-def _reader(job: Job, cache: Cache, workers: Workers, decoded: set[str]) -> "Reader":
-    from packrat_tasks.sources.reader import Reader
-
-    return Reader(job, cache, workers, decoded)
-
-
-def _read(
-    job: Job, sources: Sequence[Source], reader: "Reader", known: Sequence[Problem] = ()
-) -> tuple[Cast, list[Problem]]:
-    """The named frames, and warnings. Fails with everything that is wrong with the art."""
-    cast, clashes = name_frames(job.recipe, reader.read(sources))
-    refusals, cautions = judge(job.recipe, cast)
-    fail_on([*known, *reader.problems, *clashes, *oversized(job, cast.frames), *refusals])
-    return cast, [*reader.warnings, *case_twins(sources), *cautions]
-
-
-def _export(atlas: PackedAtlas, settings: Settings, cache: Cache) -> Iterator[Output]:
-    for choice in settings.formats:
-        for path, text in exporter(choice.name).export(atlas, choice):
-            data = text.encode()
-            output = Output(path, len(data), digest(data), data)
-            cache.put_file(output.digest, [data])
-            yield output
-
-
 def _write(
-    job: Job, status: Status, product: Product, cache: Cache, outputs: Outputs
+    job: Job, seen: Status, status: Status, product: Product, cache: Cache, outputs: Outputs
 ) -> tuple[Record, Changes]:
+    """`seen` is what the look found, and `status` differs from it by any new lock."""
     name, records = job.recipe.name, Records(cache, job.workspace)
     listing = manifest.as_output(outputs.manifest_of(product.files))
     files = {file.path: file.digest for file in (*product.files, listing)}
-    settings = as_recorded(job.recipe.settings)
-    record = Record(status.key, toolchain("atlas"), settings, files, product.extent)
+    how = (toolchain("atlas"), as_recorded(job.recipe.settings))
+    record = Record(status.key, *how, files, lock_digest(status.lock), product.extent)
     cache.save()
     with outputs.folder.writing():
-        if records.get(name) != status.record:  # Another build got here first.
-            raise StaleLookError(outputs.folder.shown(listing.path))
+        if records.get(name) != seen.record or layout_lock.load(job) != seen.lock:
+            raise StaleLookError(outputs.folder.shown(listing.path))  # Someone got here first.
         changes = outputs.write(product.files, [source.path for source in status.sources])
+        if status.lock is not None and status.lock != seen.lock:
+            layout_lock.save(job, status.lock)
         records.put(name, record, status.sources)
     return record, changes
-
-
-def _extent(atlas: PackedAtlas, bands: int) -> Extent:
-    places = {(sprite.page, sprite.covered) for sprite in atlas.sprites}
-    area = sum(rect.width * rect.height for _, rect in places)
-    return Extent([[page.width, page.height] for page in atlas.pages], area, bands)
 
 
 def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Problem | None:

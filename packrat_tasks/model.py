@@ -18,6 +18,7 @@ Packer = Literal["auto", "rectpack"]
 Trim = bool | Literal["shared"]
 
 DEFAULT_DURATION = 100
+DEFAULT_CACHE_SIZE = 1 << 30
 STILL = -1  # the index of a frame that stands alone
 
 
@@ -62,6 +63,7 @@ class Settings(NamedTuple):
     numbered: Numbered = "animate"
     keep_extension: bool = False
     number_pages: bool = False
+    stable: bool = False
     frame_names: FrameNames = "source"
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
@@ -87,6 +89,11 @@ class Recipe(NamedTuple):
     match: str | None = None  # the folder or file for which `each` made this atlas
 
 
+class Shard(NamedTuple):
+    number: int = 1  # from 1
+    total: int = 1
+
+
 class Workspace(NamedTuple):
     """Where a project lives on this machine, and how it runs there. Folders are absolute."""
 
@@ -94,7 +101,11 @@ class Workspace(NamedTuple):
     root: str
     output: str
     cache: str
+    cache_size: int = DEFAULT_CACHE_SIZE
     trust_cache: bool = True
+    remote: str | None = None  # a folder, or a URL that may hold a secret
+    writes_remote: bool = False
+    shard: Shard = Shard()
     jobs: int | None = None
     report: str | None = None
 
@@ -147,6 +158,7 @@ class Frame(NamedTuple):
     number: int  # its index among the frames of that name, or STILL
     source: str  # the path of its file
     cel: int  # counts the frames of all sources; shared by frames that name one cel twice
+    cel_name: tuple[str, int]  # its source's name and its index there, whatever the frame is called
     width: int  # untrimmed
     height: int
     box: Rect

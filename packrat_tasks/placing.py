@@ -1,10 +1,11 @@
 """The layout step: from named frames to sprites on pages."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.exporters import exporter
-from packrat_tasks.layout import Box, Layout, Place, Rules, pack, room
+from packrat_tasks.layout import Box, Layout, Place, Rules, amend, pack, room
 from packrat_tasks.model import (
     Animation,
     Cast,
@@ -17,8 +18,13 @@ from packrat_tasks.model import (
     Sheet,
     Sprite,
 )
+from packrat_tasks.stable import lock_text, pins_of
+from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import step_key
+from packrat_tasks.store.layout_lock import Lock
+
+_MOST_WASTE = 0.25
 
 Group = tuple[int, ...]
 
@@ -49,43 +55,90 @@ def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
             yield Problem(frame.source, cause, "Raise `max_size`, or make the art smaller")
 
 
-def place(recipe: Recipe, cast: Cast, cache: Cache) -> tuple[PackedAtlas, bool]:
-    """The frames on their pages, and whether a search had to run.
+class Placing(NamedTuple):
+    atlas: PackedAtlas
+    searched: bool  # or else the cache had every answer
+    lock: str | None
+    warnings: list[Problem]
+
+
+def place(job: Job, cast: Cast, lock: str | None, cache: Cache) -> Placing:
+    """The frames on their pages, kept where the lock has them.
 
     The search sees cels in the order of their sources, and tries to keep whole sheets together.
     So pages depend on no tag, unless its source is too large for one page.
     """
-    settings = recipe.settings
-    boxes, rules = _boxes(settings, cast.frames), _rules(settings)
-    needs_sheets = [f.name for f in settings.formats if exporter(f.name).writes_sheets]
-    sheets = cast.sheets if needs_sheets or settings.keep_together else ()
-    groups = {_cels(cast, sheet) for sheet in sheets}
-    layout, searched = _search(boxes, groups, rules, cache)
-
-    torn = [s for s in sheets if len({layout.places[cel].page for cel in _cels(cast, s)}) > 1]
-    if torn and needs_sheets:
-        raise PackratError(_too_long(sheet, needs_sheets[0], settings) for sheet in torn)
-    if loose := {cel for sheet in torn for cel in _cels(cast, sheet)}:
-        animations = {_cels(cast, animation) for animation in cast.animations}
-        groups = {g for g in groups if g[0] not in loose} | {g for g in animations if g[0] in loose}
-        layout, searched_again = _search(boxes, groups, rules, cache)
-        searched |= searched_again
-
+    recipe = job.recipe
+    cels = [frame for _, frame in sorted({frame.cel: frame for frame in cast.frames}.items())]
+    search = _Search(recipe.settings, cast, cels, cache)
+    layout = search.run(layout_lock.parse(job, lock) if lock else None)
     sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in cast.frames)
     pages = _pages(recipe, layout, sprites)
-    return PackedAtlas(recipe.name, pages, sprites, cast.animations, cast.sheets), searched
+    atlas = PackedAtlas(recipe.name, pages, sprites, cast.animations, cast.sheets)
+    warnings = list(_waste(job, layout, search)) if lock else []
+    new_lock = lock_text(layout, cels) if recipe.settings.stable else None
+    return Placing(atlas, search.has_run, new_lock, warnings)
 
 
-def _search(
-    boxes: list[Box], groups: set[Group], rules: Rules, cache: Cache
-) -> tuple[Layout, bool]:
-    ordered = sorted(group for group in groups if len(group) > 1)
-    key = step_key("layout", rules, boxes, ordered)
-    if known := cache.get_json(key):
-        return Layout(known[0], tuple(Place(*fields) for fields in known[1])), False
-    layout = pack(boxes, ordered, rules)
-    cache.put_json(key, layout)
-    return layout, True
+class _Search:
+    """The layout code, asked only what the cache cannot answer."""
+
+    def __init__(self, settings: Settings, cast: Cast, cels: list[Frame], cache: Cache) -> None:
+        self.has_run = False
+        self.boxes, self.rules = _boxes(settings, cels), _rules(settings)
+        self._settings, self._cast, self._cels, self._cache = settings, cast, cels, cache
+        self._needs_sheets = [f.name for f in settings.formats if exporter(f.name).writes_sheets]
+
+    def run(self, lock: Lock | None) -> Layout:
+        cast = self._cast
+        sheets = cast.sheets if self._needs_sheets or self._settings.keep_together else ()
+        groups = {_cels(cast, sheet) for sheet in sheets}
+        layout = self._memoised(groups, lock)
+        torn = [s for s in sheets if len({layout.places[cel].page for cel in _cels(cast, s)}) > 1]
+        if torn and self._needs_sheets:
+            raise PackratError(_too_long(s, self._needs_sheets[0], self._settings) for s in torn)
+        if loose := {cel for sheet in torn for cel in _cels(cast, sheet)}:
+            tags = {_cels(cast, animation) for animation in cast.animations}
+            groups = {g for g in groups if g[0] not in loose} | {g for g in tags if g[0] in loose}
+            layout = self._memoised(groups, lock)
+        return layout
+
+    def _memoised(self, groups: set[Group], lock: Lock | None) -> Layout:
+        ordered = sorted(group for group in groups if len(group) > 1)
+        pins = pins_of(lock, self._cels) if lock else []
+        widths, whole = lock.widths if lock and pins else {}, bool(pins and self._needs_sheets)
+        key = step_key("layout", self.rules, self.boxes, ordered, pins, widths, whole)
+        if known := self._cache.get_json(key):
+            return Layout(tuple(map(tuple, known[0])), tuple(Place(*at) for at in known[1]))
+        if pins:
+            layout = amend(self.boxes, pins, widths, ordered, self.rules, whole=whole)
+        else:
+            layout = pack(self.boxes, ordered, self.rules)
+        self._cache.put_json(key, layout)
+        self.has_run |= len(set(pins) & set(enumerate(layout.places))) < len(self.boxes)
+        return layout
+
+
+def _waste(job: Job, layout: Layout, search: _Search) -> Iterator[Problem]:
+    """Warn if starting afresh would save much. Only pages with that much free room can."""
+    gap, area = search.rules.padding, _area(layout)
+    sizes = dict(zip(layout.places, search.boxes, strict=True)).values()
+    filled = sum((box.width + gap) * (box.height + gap) for box in sizes)
+    if filled < area * (1 - _MOST_WASTE):
+        try:
+            saving = 1 - _area(search.run(None)) / area
+        except PackratError:  # A fresh search misses a tight fit that the lock has.
+            return
+        if saving > _MOST_WASTE:
+            yield Problem(
+                job.workspace.shown(layout_lock.lock_path(job)),
+                f"keeping these places wastes {saving:.0%} of the pages",
+                f"Run `packrat repack {job.recipe.name}` when every sprite may move",
+            )
+
+
+def _area(layout: Layout) -> int:
+    return sum(width * height for width, height in layout.pages)
 
 
 def _rules(settings: Settings) -> Rules:
@@ -96,13 +149,13 @@ def _size(frame: Frame) -> tuple[int, int]:
     return frame.box.width + 2 * frame.extrude, frame.box.height + 2 * frame.extrude
 
 
-def _boxes(settings: Settings, frames: Sequence[Frame]) -> list[Box]:
-    """A box for each cel. Pictures are numbered as they come, so a repaint changes no box."""
+def _boxes(settings: Settings, cels: Sequence[Frame]) -> list[Box]:
+    """Pictures are numbered as they come, so a repaint changes no box."""
     numbers: dict[object, int] = {}
     boxes = []
-    for cel, frame in sorted({frame.cel: frame for frame in frames}.items()):
-        identity = (frame.picture, frame.extrude, frame.may_turn) if settings.alias else cel
-        boxes.append(Box(*_size(frame), frame.may_turn, numbers.setdefault(identity, len(numbers))))
+    for cel in cels:
+        identity = (cel.picture, cel.extrude, cel.may_turn) if settings.alias else cel.cel
+        boxes.append(Box(*_size(cel), cel.may_turn, numbers.setdefault(identity, len(numbers))))
     return boxes
 
 

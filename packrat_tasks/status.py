@@ -9,14 +9,15 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Job, Settings, Source
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.sources.files import hash_source, unreadable
 from packrat_tasks.sources.rules import idle_rules, own_rules
+from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.index import Index
-from packrat_tasks.store.keys import step_key, toolchain
+from packrat_tasks.store.keys import digest, step_key, toolchain
 from packrat_tasks.store.outputs import Outputs
 from packrat_tasks.store.records import Record, Records
 
@@ -33,6 +34,7 @@ class Status(NamedTuple):
 
     key: str
     sources: list[Source]
+    lock: str | None  # the text of the layout lock
     record: Record | None
     edits: list[Edit]  # since the record was made
     reasons: list[str]
@@ -52,12 +54,19 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
     workspace, recipe = job
     art, problems, warnings, places = find_art(job)
     warnings += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
+    lock = None
+    if recipe.settings.stable:
+        places.add(layout_lock.lock_path(job))
+        try:
+            lock = layout_lock.load(job)
+        except PackratError as error:
+            problems += error.problems
     with Cache(workspace) as cache:
         records = Records(cache, workspace)
         index = Index(cache, records.key("sources", recipe.name), workspace.root, hash_source)
         index.distrust(suspects)
         sources = list(_hashed(art, index, workspace.root, problems))
-        key, record = atlas_key(job, sources), records.get(recipe.name)
+        key, record = atlas_key(job, sources, lock), records.get(recipe.name)
 
         edits: list[Edit] = []
         reasons = [f"{problem.file}: {problem.cause}" for problem in problems]
@@ -67,19 +76,24 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
             if record.key != key:
                 edits = list(_edits(records.baked_from(recipe.name), sources))
                 causes = [*_new_ways(record, recipe.settings), *map(" ".join, edits)]
+                causes += ["changed layout lock"] * (record.lock != lock_digest(lock))
                 reasons += causes or ["its sources have other names"]
             reasons += _damage(record, Outputs(workspace, recipe.name, cache))
     if not workspace.trust_cache:
         reasons.append("PACKRAT_NO_CACHE is set")
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
-    facts = (key, sources, record, edits, reasons, problems, warnings, places, index.hashed)
+    facts = (key, sources, lock, record, edits, reasons, problems, warnings, places, index.hashed)
     return Status(*facts, time.perf_counter() - start)
 
 
-def atlas_key(job: Job, sources: Sequence[Source]) -> str:
+def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
     contents = [(source.name, source.digest) for source in sources]
-    return step_key("atlas", job.recipe.name, job.recipe.settings, contents)
+    return step_key("atlas", job.recipe.name, job.recipe.settings, contents, lock_digest(lock))
+
+
+def lock_digest(lock: str | None) -> str | None:
+    return None if lock is None else digest(lock.encode())
 
 
 def as_recorded(settings: Settings) -> dict[str, Any]:

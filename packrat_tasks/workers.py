@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from packrat_tasks.model import Workspace
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -16,19 +18,26 @@ Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the items done and the items in all."""
 
 _RUNS_PER_WORKER = 8
-_LONGEST_RUN = 16
 
 
-def cores() -> int:
+def _cores() -> int:
     """The cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
+def workers_for(
+    workspace: Workspace, processes: int = 1, progress: Progress | None = None
+) -> "Workers":
+    """Under `doit -n` the cores are shared out, rather than all taken by each process."""
+    return Workers(workspace.jobs or max(1, _cores() // processes), progress)
+
+
 class Workers:
-    def __init__(self, count: int, progress: Progress | None = None) -> None:
-        self._count, self._progress = count, progress
+    def __init__(self, count: int, progress: Progress | None = None, longest_run: int = 16) -> None:
+        """A thread takes items in runs, which saves time when each item is little work."""
+        self._count, self._progress, self._longest_run = count, progress, longest_run
 
     def map(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         """Yield `work(item)` for each item, working only a little ahead of the caller."""
@@ -45,7 +54,7 @@ class Workers:
         def work_on(run: Sequence[T]) -> list[R]:
             return [work(item) for item in run]
 
-        length = max(1, min(_LONGEST_RUN, len(items) // (self._count * _RUNS_PER_WORKER)))
+        length = max(1, min(self._longest_run, len(items) // (self._count * _RUNS_PER_WORKER)))
         pending: deque[Future[list[R]]] = deque()
         pool = ThreadPoolExecutor(self._count)
         try:

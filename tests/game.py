@@ -10,6 +10,7 @@ import sys
 import tempfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -145,6 +146,10 @@ class Game:
         """Run doit as a process of its own."""
         return self._run(self._as_process, args, fails, env)
 
+    def packrat(self, *args, fails=False, **env):
+        """Run the `packrat` command."""
+        return self._run(partial(self._as_process, module="packrat_tasks"), args, fails, env)
+
     def read(self, atlas="a"):
         return Baked(self.out, atlas)
 
@@ -200,9 +205,9 @@ class Game:
             status = DoitMain(ModuleTaskLoader(module), config_filenames=()).run(list(args))
         return status, output.getvalue()
 
-    def _as_process(self, args, env):
+    def _as_process(self, args, env, module="doit"):
         done = subprocess.run(
-            [sys.executable, "-m", "doit", *args],
+            [sys.executable, "-m", module, *args],
             cwd=self.root,
             env=env,
             stdout=subprocess.PIPE,

@@ -21,7 +21,7 @@ def _art(game):
     [
         (ATLAS + "paddng = 1", "unknown key `atlas.a.paddng`. Perhaps you meant `padding`."),
         (ATLAS + "max-size = 1", "Perhaps you meant `max_size`."),
-        (ATLAS + "stable = true", "unknown key `atlas.a.stable`"),
+        (ATLAS + "scales = [1]", "unknown key `atlas.a.scales`"),
         (ATLAS + "padding = -1", "`atlas.a.padding` cannot be -1. Use a whole number from 0 to"),
         (ATLAS + "padding = true", "`atlas.a.padding` cannot be true"),
         (ATLAS + "padding = 1.5", "`atlas.a.padding` cannot be 1.5"),
@@ -179,7 +179,7 @@ def test_every_key_is_typed_and_documented():
     every_key = {*keys.FINDING, *Settings._fields}
     assert set(AtlasSettings.__annotations__) == every_key
     page = (REPO / "docs/settings.md").read_text()
-    assert not [key for key in (*every_key, *keys.ART, *keys.FOLDERS) if f"`{key}`" not in page]
+    assert not [key for key in (*every_key, *keys.ART, *keys.TOP) if f"`{key}`" not in page]
     page = (REPO / "docs/formats.md").read_text()
     assert not [name for name in exporters.FORMATS if f"`{name}`" not in page]
 

@@ -274,6 +274,7 @@ SETTINGS = st.fixed_dictionaries(
         "rotate": st.booleans(),
         "trim": st.booleans(),
         "alias": st.booleans(),
+        "stable": st.booleans(),
         "alpha": st.sampled_from(["clear", "keep", "bleed", "premultiply"]),
         "alpha_threshold": st.sampled_from([0, 128]),
         "effort": st.sampled_from(["fast", "normal"]),

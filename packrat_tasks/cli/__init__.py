@@ -3,17 +3,27 @@
 import argparse
 from collections.abc import Sequence
 
+from packrat_tasks import console
+from packrat_tasks.cli import cache, check, repack
+from packrat_tasks.errors import PackratError
 from packrat_tasks.watch import command as watch
+
+_COMMANDS = {"watch": watch, "check": check, "repack": repack, "cache": cache}
+_INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Each command is a module with a `PURPOSE`, an `add_arguments` and a `run`."""
     parser = argparse.ArgumentParser("packrat", description="Sprite atlases. To bake, run doit.")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    watching = commands.add_parser("watch", help=watch.PURPOSE, description=watch.PURPOSE)
-    watch.add_arguments(watching)
-    watching.set_defaults(run=watch.watch)
-
+    parsers = parser.add_subparsers(title="commands", dest="command", required=True)
+    for name, command in _COMMANDS.items():
+        purpose = command.PURPOSE
+        command.add_arguments(parsers.add_parser(name, help=purpose, description=purpose))
     parsed = parser.parse_args(arguments)
-    status: int = parsed.run(parsed)
-    return status
+    try:
+        return int(_COMMANDS[parsed.command].run(parsed))
+    except PackratError as error:
+        console.complain(error.problems)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED

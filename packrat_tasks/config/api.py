@@ -45,6 +45,7 @@ class AtlasSettings(Selection, total=False):
     numbered: Numbered
     keep_extension: bool
     number_pages: bool
+    stable: bool
     frame_names: FrameNames
     sprite: Sequence[SpriteRule]
 
@@ -73,10 +74,18 @@ class Project:
         *,
         output: StrPath = "build/atlases",
         cache: StrPath = ".packrat",
+        cache_size: int | str | None = None,
+        remote: StrPath | None = None,
         defaults: AtlasSettings | None = None,
     ) -> None:
         self._atlases = list(atlases)
-        self._table = {"output": output, "cache": cache, "defaults": defaults or {}}
+        self._table: dict[str, object] = {
+            "output": output,
+            "cache": cache,
+            "defaults": defaults or {},
+        }
+        optional = {"cache_size": cache_size, "remote": remote}
+        self._table |= {key: value for key, value in optional.items() if value is not None}
 
 
 def as_tables(project: Project) -> tuple[dict[str, object], list[str]]:

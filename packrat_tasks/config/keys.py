@@ -2,7 +2,18 @@
 
 from typing import get_args
 
-from packrat_tasks.config.kinds import FLAG, Choice, Either, Kind, Path, Several, Size, Text, Whole
+from packrat_tasks.config.kinds import (
+    FLAG,
+    Bytes,
+    Choice,
+    Either,
+    Kind,
+    Path,
+    Several,
+    Size,
+    Text,
+    Whole,
+)
 from packrat_tasks.limits import MAX_PAGE_SIDE
 from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer
 
@@ -10,7 +21,14 @@ _GAP = Whole(0, 1024)
 _PATHS = Several(Path("a path or glob in quotes"))
 GLOBS = Several(Text("a name or glob in quotes"))
 
-FOLDERS: dict[str, Kind] = {"output": Path(), "cache": Path()}
+CACHE_SIZE = Bytes(100_000)
+
+TOP: dict[str, Kind] = {
+    "output": Path(),
+    "cache": Path(),
+    "cache_size": CACHE_SIZE,
+    "remote": Path("a folder or a URL in quotes"),
+}
 
 ART: dict[str, Kind] = {"sources": _PATHS, "each": _PATHS}
 """Keys that only an atlas can have."""
@@ -48,6 +66,7 @@ SETTINGS: dict[str, Kind] = {
     "numbered": Choice(get_args(Numbered)),
     "keep_extension": FLAG,
     "number_pages": FLAG,
+    "stable": FLAG,
     "frame_names": Choice(get_args(FrameNames)),
     **SELECTION,
 }

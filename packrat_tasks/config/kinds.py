@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
+from packrat_tasks.text import without_secrets
+
 
 class WrongValueError(Exception):
     """The value is not of its kind. The argument, if any, is a better mend than the usual one."""
@@ -64,6 +66,27 @@ class Size(NamedTuple):
         if len(sides) != 2:
             raise WrongValueError
         return self.side.read(sides[0]), self.side.read(sides[1])
+
+
+class Bytes(NamedTuple):
+    """A size such as "500 MB" or "2 GiB", or a count of bytes."""
+
+    least: int
+
+    @property
+    def expected(self) -> str:
+        return f'a size such as "500 MB" or "2 GiB", of at least {self.least // 1000} kB'
+
+    def read(self, value: object) -> int:
+        found = re.fullmatch(
+            r"(?i)\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?b?\s*", str(value)
+        )
+        if found:
+            power = " kmgt".index((found[2] or " ").lower())
+            size = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+            if size >= self.least:
+                return min(size, 1 << 60)
+        raise WrongValueError
 
 
 class Text(NamedTuple):
@@ -125,9 +148,13 @@ def as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def expanded(path: str) -> str:
+    return os.path.expanduser(path).replace(os.sep, "/") if path.startswith("~/") else path
+
+
 def spelled(value: object) -> str:
     """A value as TOML writes it."""
-    text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    text = without_secrets(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

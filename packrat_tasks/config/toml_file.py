@@ -1,16 +1,16 @@
 """Reading `packrat.toml` as editors really save it."""
 
-import codecs
 import re
 import tomllib
 
 from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.text import decode_text, without_secrets
 
 
 def read_toml(path: str, shown: str) -> dict[str, object]:
     try:
         with open(path, "rb") as file:
-            text = _decode(file.read())
+            text = decode_text(file.read())
         return tomllib.loads(text)
     except FileNotFoundError:
         cause, mend = (
@@ -29,16 +29,6 @@ def read_toml(path: str, shown: str) -> dict[str, object]:
     raise PackratError([Problem(shown, cause, mend)])
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16")
-    elif b"\0" in data[:2]:
-        text = data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    else:
-        text = data.decode("utf-8-sig")
-    return re.sub(r"\r+\n?", "\n", text)
-
-
 def _syntax_mend(text: str, message: str) -> str:
     number = re.search(r"at line (\d+)", message)
     line = text.split("\n")[int(number[1]) - 1] if number else ""
@@ -50,4 +40,8 @@ def _syntax_mend(text: str, message: str) -> str:
         return "Resolve the merge conflict"
     if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
         return "Write true and false in lower case"
-    return f"Correct `{line.strip()[:80]}`" if line.strip() else "Close any open quote or bracket"
+    return (
+        f"Correct `{without_secrets(line.strip())[:80]}`"
+        if line.strip()
+        else "Close any open quote or bracket"
+    )

@@ -8,15 +8,16 @@ from typing import Any
 from packrat_tasks.config import keys
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.formats import read_formats, within_limits
-from packrat_tasks.config.kinds import FLAG, Whole, as_list
+from packrat_tasks.config.kinds import as_list, expanded
 from packrat_tasks.config.tables import TableReader
-from packrat_tasks.errors import PackratError, Problem, fail_on
+from packrat_tasks.config.workspace import make_workspace
+from packrat_tasks.errors import PackratError
 from packrat_tasks.model import Recipe, Rule, Settings, Workspace
 from packrat_tasks.names import composed
 
 _INHERITED = keys.FINDING | keys.SETTINGS
 _NESTED = ("formats", "sprite")
-_AT_TOP = dict.fromkeys(keys.FOLDERS, "to the top, above the first [table]")
+_AT_TOP = dict.fromkeys(keys.TOP, "to the top, above the first [table]")
 _IN_ATLAS = dict.fromkeys(keys.ART, "under [atlas.NAME]")
 _IN_TABLE = dict.fromkeys([*_INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
 
@@ -24,7 +25,7 @@ _IN_TABLE = dict.fromkeys([*_INHERITED, *_NESTED], "under [defaults] or [atlas.N
 def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Workspace, list[Recipe]]:
     """Check a config whose paths count from `root`. Raises all its problems together."""
     reader = TableReader(config)
-    folders = reader.values("", data, keys.FOLDERS, ["defaults", "atlas"], _IN_ATLAS | _IN_TABLE)
+    top = reader.values("", data, keys.TOP, ["defaults", "atlas"], _IN_ATLAS | _IN_TABLE)
     defaults = _read_table(reader, "defaults", data.get("defaults", {}))
     atlases = reader.table("atlas", data.get("atlas", {}))
     if not atlases and not reader.problems:
@@ -34,7 +35,7 @@ def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Worksp
     recipes = [_read_atlas(reader, root, name, table, defaults) for name, table in atlases.items()]
     if reader.problems:
         raise PackratError([*reader.problems, *name_problems(config, recipes)])
-    return _workspace(config, root, folders), recipes
+    return make_workspace(config, root, top), recipes
 
 
 def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:
@@ -84,13 +85,9 @@ def _read_atlas(
     return Recipe(composed(name), within_limits(reader, where, given), **finding)
 
 
-def _expanded(path: str) -> str:
-    return os.path.expanduser(path).replace(os.sep, "/") if path.startswith("~/") else path
-
-
 def _from_root(root: str, path: str) -> str:
     """A tidy path, made relative if it lies below the root, so that no key holds the root."""
-    tidy = posixpath.normpath(_expanded(path)) + "/"
+    tidy = posixpath.normpath(expanded(path)) + "/"
     return tidy.removeprefix(root.replace(os.sep, "/") + "/")[:-1] or "."
 
 
@@ -100,32 +97,3 @@ def _exclusions(root: str, pattern: str) -> list[str]:
         return [f"**/{pattern.rstrip('/')}"]
     path = _from_root(root, pattern)
     return [path, path[1:]] if path.startswith("/") else [path]
-
-
-def _workspace(config: str, root: str, folders: Mapping[str, str]) -> Workspace:
-    def folder(key: str, default: str) -> str:
-        path = os.environ.get(f"PACKRAT_{key.upper()}") or folders.get(key, default)
-        return os.path.normpath(os.path.join(root, _expanded(path)))
-
-    reader = TableReader("environment")
-    jobs = os.environ.get("PACKRAT_JOBS", "").strip()
-    count = int(jobs) if jobs.isdecimal() else jobs
-    no_cache = os.environ.get("PACKRAT_NO_CACHE", "").strip().lower()
-    switch = {"": False, "0": False, "false": False, "1": True, "true": True}.get(
-        no_cache, no_cache
-    )
-    report = os.environ.get("PACKRAT_REPORT")
-    workspace = Workspace(
-        config,
-        root,
-        output=folder("output", "build/atlases"),
-        cache=folder("cache", ".packrat"),
-        trust_cache=not reader.value("PACKRAT_NO_CACHE", switch, FLAG),
-        jobs=reader.value("PACKRAT_JOBS", count, Whole(1, 1024)) if jobs else None,
-        report=os.path.abspath(report) if report else None,
-    )
-    fail_on(reader.problems)
-    if workspace.output == workspace.cache:
-        problem = Problem(config, "`output` and `cache` are one folder", "Give each its own")
-        raise PackratError([problem])
-    return workspace

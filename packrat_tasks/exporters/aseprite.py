@@ -3,11 +3,20 @@
 Frames are named by position, because Phaser looks them up that way and ExoJS ignores names.
 """
 
+import json
 from collections.abc import Iterator
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.exporters.base import Exporter, Option
-from packrat_tasks.exporters.json_text import block, encode, fields, frame_fields, page_fields, rect
+from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.json_text import (
+    block,
+    encode,
+    fields,
+    frame_fields,
+    listed,
+    page_fields,
+    rect,
+)
 from packrat_tasks.markup import Markup, Slice, SliceKey, Tag
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sheet, Sprite
 from packrat_tasks.names import folded
@@ -29,6 +38,12 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
         ]
         sections = (_frames(sprites, choice.options["layout"]), block('"meta": {', meta, "}", 1))
         yield path, block("{", sections, "}\n")
+
+
+def read_back(name: str, text: str) -> list[Listed]:
+    data = json.loads(text)
+    records = data["frames"].values() if isinstance(data["frames"], dict) else data["frames"]
+    return [listed(f"{name}_{n:04}", r, data["meta"]["image"]) for n, r in enumerate(records)]
 
 
 def whole_tag(sheet: Sheet) -> Tag:
@@ -76,6 +91,7 @@ def _unwritable_sheets(cast: Cast) -> Iterator[Problem]:
 EXPORTER = Exporter(
     ".aseprite.json",
     export,
+    read_back,
     options={"layout": Option("array", "array|hash", '"array" or "hash"')},
     limits={"rotate": (False,)},
     errors=(_unwritable_sheets,),

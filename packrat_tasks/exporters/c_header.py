@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.exporters.base import Exporter, Option, link
-from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sprite
+from packrat_tasks.exporters.base import Exporter, Listed, Option, link
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import STILL, Cast, FormatChoice, PackedAtlas, Sprite
 from packrat_tasks.store.keys import digest
 
 _HEADER = """\
@@ -78,6 +79,16 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
         )
 
 
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    literal = r'"((?:[^"\\]|\\.)*)"'
+    image = _text(re.findall(rf"_image\[\] = {literal}", text)[0])
+    for written, numbers in re.findall(rf"\{{{literal}, ([-0-9, ]+)\}}", text):
+        x, y, width, height, *facts, index, turned = map(int, numbers.split(","))
+        full_name = _text(written) + ("" if index == STILL else f"_{index:04}")
+        upright = (height, width) if turned else (width, height)
+        yield Listed(full_name, image, Rect(x, y, width, height), bool(turned), (upright, facts))
+
+
 def _unwritable_names(cast: Cast) -> Iterator[Problem]:
     """Only the names of tags and layers can be such."""
     for frame in cast.frames:
@@ -101,9 +112,17 @@ def _literal(text: str) -> str:
     return f'"{_UNSAFE.sub(escape, text.encode()).decode()}"'
 
 
+def _text(literal: str) -> str:
+    def unescape(found: re.Match[bytes]) -> bytes:
+        return found[1] if len(found[1]) == 1 else bytes([int(found[1], 8)])
+
+    return re.sub(rb"\\([0-7]{3}|.)", unescape, literal.encode()).decode()
+
+
 EXPORTER = Exporter(
     ".h",
     export,
+    read_back,
     options={"prefix": Option("packrat", r"[A-Za-z_][A-Za-z0-9_]*", "a C identifier")},
     errors=(_unwritable_names,),
 )

@@ -1,9 +1,18 @@
 """TexturePacker's JSON Array, one file for each page."""
 
+import json
 from collections.abc import Iterator
 
-from packrat_tasks.exporters.base import Exporter
-from packrat_tasks.exporters.json_text import block, encode, fields, frame_fields, page_fields, rect
+from packrat_tasks.exporters.base import Exporter, Listed
+from packrat_tasks.exporters.json_text import (
+    block,
+    encode,
+    fields,
+    frame_fields,
+    listed,
+    page_fields,
+    rect,
+)
 from packrat_tasks.model import FormatChoice, PackedAtlas, Sprite
 
 _DIALECT = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
@@ -19,6 +28,11 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
         yield path, block("{", sections, "}\n")
 
 
+def read_back(name: str, text: str) -> list[Listed]:
+    data = json.loads(text)
+    return [listed(record["filename"], record, data["meta"]["image"]) for record in data["frames"]]
+
+
 def _record(sprite: Sprite) -> str:
     frame = sprite.frame
     parts = [f'"filename": {encode(frame.full_name)}', frame_fields(sprite)]
@@ -29,4 +43,4 @@ def _record(sprite: Sprite) -> str:
     return f"{{{', '.join(parts)}}}"
 
 
-EXPORTER = Exporter(".json", export)
+EXPORTER = Exporter(".json", export, read_back)

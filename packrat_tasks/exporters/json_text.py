@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
-from packrat_tasks.exporters.base import link
+from packrat_tasks.exporters.base import Listed, link
 from packrat_tasks.geometry import Rect
 from packrat_tasks.model import Page, Sprite
 
@@ -42,3 +43,11 @@ def frame_fields(sprite: Sprite) -> str:
         f'"spriteSourceSize": {{"x": {x}, "y": {y}, "w": {w}, "h": {h}}}, '
         f'"sourceSize": {{"w": {frame.width}, "h": {frame.height}}}'
     )
+
+
+def listed(name: str, record: dict[str, Any], image: str) -> Listed:
+    """A frame's record, read back."""
+    x, y, w, h = (int(record["frame"][key]) for key in "xywh")
+    turned = bool(record["rotated"])
+    facts = {key: value for key, value in record.items() if key not in ("frame", "rotated")}
+    return Listed(str(name), image, Rect(x, y, h, w) if turned else Rect(x, y, w, h), turned, facts)

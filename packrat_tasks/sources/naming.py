@@ -108,11 +108,13 @@ def _frames(settings: Settings, source: Source, reading: Reading, cel: int) -> I
     markup = reading.markup
     may_turn = settings.rotate and not (markup and markup.has_nine_slice)
     for index, cut in enumerate(reading.cuts):
+        number = index if len(reading.cuts) > 1 else STILL
         yield Frame(
             name=source.name,
-            number=index if len(reading.cuts) > 1 else STILL,
+            number=number,
             source=source.path,
             cel=cel + index,
+            cel_name=(source.name, number),
             width=reading.width,
             height=reading.height,
             box=cut.box,

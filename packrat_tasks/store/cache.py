@@ -1,63 +1,67 @@
-"""The cache: one SQLite table of keys and values.
+"""The cache: keys and values.
 
 Reuse is safe because a key covers all of its step's inputs (see `keys`), and because each value
-carries a checksum of itself and its key. Whatever goes wrong is a miss: a damaged database is
-started afresh, and one that cannot be written is done without. A build is then slower, never wrong.
+carries a checksum of itself and its key. Whatever goes wrong is a miss, so a build can be slower
+but never wrong.
+
+An entry's age is counted in the bytes written since it was last used, which means the same on any
+machine. Use is noted only for an entry that is getting old, so most reads write nothing.
 """
 
 import json
-import os
-import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Workspace
+from packrat_tasks.store.database import Database
 from packrat_tasks.store.keys import digest
 
-_DATABASE = "cache-1.sqlite"
-_WAIT_SECONDS = 60
+ROW_BYTES = 200  # about what an entry takes beyond its value
 _KEYS_PER_QUERY = 500
 _MOST_UNSAVED_BYTES = 16 << 20
-# Faults of the disk or of timing. Any other fault is damage, which takes many shapes.
-_NOT_DAMAGE = (
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_PERM,
-)
-
-Rows = list[tuple[Any, ...]]
+_NOW = "(SELECT now FROM clock)"
 
 
 class Cache:
-    """A connection for one thread. Values are saved in batches, and on leaving the `with`."""
+    """For one thread. Values are saved in batches, and on leaving the `with`."""
 
     def __init__(self, workspace: Workspace, *, trusted: bool = True) -> None:
         self.trusted = trusted and workspace.trust_cache
-        self.trouble: Problem | None = None
+        self.database = Database(workspace.cache)
+        self.youth = workspace.cache_size // 8  # the age up to which use goes unnoted
         self._workspace = workspace
-        self._path = os.path.join(workspace.cache, _DATABASE)
-        self._connection: sqlite3.Connection | None = None
         self._unsaved: dict[str, bytes] = {}
         self._unsaved_bytes = 0
-        self._sound: set[str] = set()  # keys that this connection has verified or written
+        self._used: set[str] = set()
+        self._sound: dict[str, int] = {}  # keys verified or written, and at which restart
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.save()
-        self._close()
+        self.database.close()
+
+    @property
+    def trouble(self) -> Problem | None:
+        if self.database.fault is None:
+            return None
+        return Problem(
+            self._workspace.shown(self._workspace.cache),
+            f"the cache cannot be used ({self.database.fault}), so builds are slow",
+            "Make it a writable folder on a disk with room, or set PACKRAT_CACHE",
+        )
 
     def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
         """The values that are present and whole. An untrusted cache gives only its own work."""
         return self._load([key for key in keys if self.trusted or key in self._sound])
+
+    def holds_all(self, keys: Iterable[str]) -> bool:
+        """A quick guess, as it reads and verifies no value."""
+        return all(self.database.read("SELECT 1 FROM entries WHERE key = ?", [k]) for k in keys)
 
     def get(self, key: str) -> bytes | None:
         return self.get_many([key]).get(key)
@@ -67,8 +71,8 @@ class Cache:
 
     def put(self, key: str, value: bytes) -> None:
         self._unsaved[key] = value
-        self._sound.add(key)
-        self._unsaved_bytes += len(value)
+        self._sound[key] = self.database.restarts
+        self._unsaved_bytes += len(value) + ROW_BYTES
         if self._unsaved_bytes > _MOST_UNSAVED_BYTES:
             self.save()
 
@@ -79,16 +83,16 @@ class Cache:
 
     def put_blob(self, blob: bytes) -> str:
         key = f"blob/{digest(blob)}"
-        if key not in self._sound:
+        if self._sound.get(key) != self.database.restarts:
             self.put(key, blob)
         return key
 
     def put_file(self, file_digest: str, parts: Iterable[bytes]) -> None:
         """Keep a file in parts, so that its next version adds only the parts that changed."""
-        self.put_json(f"file/{file_digest}", [self.put_blob(part) for part in parts])
+        self.put_json(file_key(file_digest), [self.put_blob(part) for part in parts])
 
     def get_file(self, file_digest: str) -> bytes | None:
-        keys = self.get_json(f"file/{file_digest}") or []
+        keys = self.get_json(file_key(file_digest)) or []
         parts = self.get_many(keys)
         data = b"".join(parts.get(key, b"") for key in keys)
         return data if digest(data) == file_digest else None
@@ -100,95 +104,46 @@ class Cache:
 
     def keys_below(self, prefix: str) -> list[str]:
         query = "SELECT key FROM entries WHERE key > ? AND key < ? ORDER BY key"
-        rows = self._read(query, [prefix, prefix + "\U0010ffff"])
+        rows = self.database.read(query, [prefix, prefix + "\U0010ffff"])
         return [key for (key,) in rows if isinstance(key, str)]
 
     def forget(self, keys: Sequence[str]) -> None:
         self.save()
-        self._write("DELETE FROM entries WHERE key = ?", [(key,) for key in keys])
+        self._sound.clear()
+        self.database.write(("DELETE FROM entries WHERE key = ?", [(key,) for key in keys]))
 
     def save(self) -> None:
         rows = [(key, _checksum(key, value), value) for key, value in self._unsaved.items()]
-        self._unsaved, self._unsaved_bytes = {}, 0
-        if rows:
-            self._write("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+        if rows or self._used:
+            self.database.write(
+                ("UPDATE clock SET now = now + ?", [(self._unsaved_bytes,)]),
+                (f"UPDATE entries SET used = {_NOW} WHERE key = ?", [(k,) for k in self._used]),
+                (f"INSERT OR REPLACE INTO entries VALUES (?, ?, {_NOW}, ?)", rows),
+            )
+        self._unsaved, self._unsaved_bytes, self._used = {}, 0, set()
 
     def _load(self, keys: list[str]) -> dict[str, bytes]:
         found = {key: self._unsaved[key] for key in keys if key in self._unsaved}
         keys = [key for key in keys if key not in found]
+        select = f"SELECT key, sum, value, {_NOW} - used > {self.youth} FROM entries WHERE key IN"
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             batch = keys[start : start + _KEYS_PER_QUERY]
-            query = f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(batch))})"
-            for key, checksum, value in self._read(query, batch):
-                typed = isinstance(key, str) and isinstance(value, bytes)
-                if typed and checksum == _checksum(key, value):
-                    found[key] = value
-        self._sound.update(found)
+            rows = self.database.read(f"{select} ({','.join('?' * len(batch))})", batch)
+            for key, stored, value, aging in rows:
+                if is_whole(key, stored, value):
+                    found[key], self._sound[key] = value, self.database.restarts
+                    if aging:
+                        self._used.add(key)
         return found
 
-    def _read(self, query: str, arguments: list[str]) -> Rows:
-        if self._connection is None and not os.path.exists(self._path):
-            return []
-        return self._attempt(lambda database: database.execute(query, arguments).fetchall())
 
-    def _write(self, statement: str, rows: Rows) -> None:
-        def write(database: sqlite3.Connection) -> Rows:
-            with database:
-                database.execute("BEGIN IMMEDIATE")
-                return database.executemany(statement, rows).fetchall()
-
-        self._attempt(write)
-
-    def _attempt(self, operation: Callable[[sqlite3.Connection], Rows]) -> Rows:
-        for last_try in (False, True):
-            try:
-                return operation(self._connection or self._connect())
-            except (sqlite3.Error, OSError, UnicodeError) as error:
-                self._close()
-                # Python's own complaints, such as text that is not UTF-8, carry no code.
-                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-                if last_try or isinstance(error, OSError) or code in _NOT_DAMAGE:
-                    self._note_trouble(error)
-                    break
-                self._start_afresh()
-        return []
-
-    def _connect(self) -> sqlite3.Connection:
-        if not os.path.exists(self._path):
-            make_cache_folder(self._workspace.cache)
-        database = sqlite3.connect(self._path, timeout=_WAIT_SECONDS, isolation_level=None)
-        self._connection = database
-        # The default journal survives a kill, works on network drives and leaves one file.
-        # Only a power cut can do harm without syncing, and the checksums catch that.
-        database.execute("PRAGMA synchronous = OFF")
-        database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, sum, value)")
-        return database
-
-    def _close(self) -> None:
-        if self._connection is not None:
-            self._connection.close()
-            self._connection = None
-
-    def _start_afresh(self) -> None:
-        self._sound = set(self._unsaved)
-        for path in (self._path, f"{self._path}-journal"):
-            with suppress(OSError):
-                os.remove(path)
-
-    def _note_trouble(self, error: Exception) -> None:
-        self.trouble = Problem(
-            self._workspace.shown(self._workspace.cache),
-            f"the cache cannot be used ({getattr(error, 'strerror', error)}), so builds are slow",
-            "Make it a writable folder on a disk with room, or set PACKRAT_CACHE",
-        )
+def file_key(file_digest: str) -> str:
+    return f"file/{file_digest}"
 
 
-def make_cache_folder(folder: str) -> None:
-    """Make the folder ignore itself in git, unless it holds files of the user's."""
-    os.makedirs(folder, exist_ok=True)
-    if not os.listdir(folder):
-        with open(os.path.join(folder, ".gitignore"), "wb") as file:
-            file.write(b"*\n")
+def is_whole(key: object, stored: object, value: object) -> bool:
+    """Damage can give a column any type."""
+    return isinstance(key, str) and isinstance(value, bytes) and stored == _checksum(key, value)
 
 
 def _checksum(key: str, value: bytes) -> bytes:

@@ -12,7 +12,7 @@ from packrat_tasks.model import Workspace
 from packrat_tasks.names import folded
 from packrat_tasks.signals import uninterrupted
 from packrat_tasks.store import manifest
-from packrat_tasks.store.cache import make_cache_folder
+from packrat_tasks.store.database import make_cache_folder
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.lock import locked
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
@@ -140,9 +140,12 @@ class Folder:
         shutil.rmtree(self.full(_STAGING), ignore_errors=True)
 
 
-def hash_output(full_path: str) -> str:
-    """The hash of an output, overlooking the CRLF that a checkout may have given its text."""
+def read_output(full_path: str) -> bytes:
+    """An output's bytes, without the CRLF that a checkout may have given its text."""
     with open(full_path, "rb") as file:
         data = file.read()
-    is_text = b"\0" not in data[:1024]
-    return digest(data.replace(b"\r\n", b"\n") if is_text else data)
+    return data if b"\0" in data[:1024] else data.replace(b"\r\n", b"\n")
+
+
+def hash_output(full_path: str) -> str:
+    return digest(read_output(full_path))

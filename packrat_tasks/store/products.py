@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Extent, Output
-from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.cache import Cache, file_key
 
 
 class Product(NamedTuple):
@@ -14,6 +14,7 @@ class Product(NamedTuple):
     files: list[Output]
     extent: Extent
     warnings: list[Problem]
+    lock: str | None = None  # the text of the layout lock that goes with them
 
 
 def keep(cache: Cache, key: str, product: Product) -> None:
@@ -22,12 +23,21 @@ def keep(cache: Cache, key: str, product: Product) -> None:
     cache.put_json(key, product._replace(files=files))
 
 
+def is_kept(cache: Cache, key: str) -> bool:
+    """Whether a product is remembered, and the cache still has every part of its files."""
+    fields = cache.get_json(key)
+    if fields is None:
+        return False
+    parts = [cache.get_json(file_key(digest)) for _, _, digest, _ in fields[0]]
+    return all(parts) and cache.holds_all(blob for blobs in parts for blob in blobs)
+
+
 def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Product | None:
     """A remembered product, with the bytes of each file that is not on disk already."""
     fields = cache.get_json(key)
     if fields is None:
         return None
-    listed, extent, warnings = fields
+    listed, extent, warnings, lock = fields
     files = []
     for path, size, digest, _ in listed:
         needed = on_disk(path) != digest
@@ -35,4 +45,4 @@ def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Pro
         if needed and data is None:
             return None
         files.append(Output(path, size, digest, data))
-    return Product(files, Extent(*extent), [Problem(*w) for w in warnings])
+    return Product(files, Extent(*extent), [Problem(*w) for w in warnings], lock)

@@ -1,12 +1,14 @@
 """What this machine last baked: enough to tell that an atlas is current, and why it is not."""
 
 import os
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from packrat_tasks.model import Extent, Source, Workspace
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
 
+_PREFIX = "local-1/"
 _KINDS = ("record", "baked-from", "sources", "outputs")
 
 
@@ -15,6 +17,7 @@ class Record(NamedTuple):
     toolchain: str
     settings: dict[str, Any]
     files: dict[str, str]  # each output's hash by its path, the manifest included
+    lock: str | None  # a hash of the layout lock
     extent: Extent
 
 
@@ -30,11 +33,10 @@ class Records:
     def key(self, kind: str, atlas: str) -> str:
         """The cache key of one kind of note on an atlas."""
         assert kind in _KINDS
-        return f"local-2/{self._scope}/{kind}/{atlas}"
+        return f"{_PREFIX}{self._scope}/{kind}/{atlas}"
 
     def get(self, atlas: str) -> Record | None:
-        fields = self._cache.get_note(self.key("record", atlas))
-        return Record(*fields)._replace(extent=Extent(*fields[-1])) if fields else None
+        return _record(self._cache, self.key("record", atlas))
 
     def baked_from(self, atlas: str) -> list[Source]:
         return [Source(*s) for s in self._cache.get_note(self.key("baked-from", atlas)) or ()]
@@ -51,6 +53,20 @@ class Records:
     def forget(self, atlas: str) -> None:
         if self.get(atlas):
             self._cache.forget([self.key(kind, atlas) for kind in _KINDS])
+
+
+def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
+    """The records of all projects, each with its key and those of all the notes on its atlas."""
+    for key in cache.keys_below(_PREFIX):
+        scope, _, rest = key.removeprefix(_PREFIX).partition("/")
+        if rest.startswith("record/") and (record := _record(cache, key)):
+            atlas = rest.removeprefix("record/")
+            yield key, record, [f"{_PREFIX}{scope}/{kind}/{atlas}" for kind in _KINDS]
+
+
+def _record(cache: Cache, key: str) -> Record | None:
+    fields = cache.get_note(key)
+    return Record(*fields)._replace(extent=Extent(*fields[-1])) if fields else None
 
 
 def _relative(path: str, start: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from contextlib import nullcontext
 
 from packrat_tasks.model import Recipe, Workspace
 from packrat_tasks.store.cache import Cache
@@ -31,7 +32,7 @@ def sweep(workspace: Workspace, live: Collection[Recipe], *, dry_run: bool = Fal
     folder, changes = Folder(workspace), Changes([], [], [])
     if not orphans(workspace, live):
         return changes
-    with Cache(workspace) as cache, folder.writing():
+    with Cache(workspace) as cache, nullcontext() if dry_run else folder.writing():
         manifests = list(folder.manifests())
         gone = _orphans(workspace, live, manifests, cache)
         kept = (m for m in manifests if m.atlas not in gone or m.config != workspace.config)

@@ -11,7 +11,8 @@ from typing import Any
 
 from packrat_tasks.config.api import Project, StrPath
 from packrat_tasks.model import Job
-from packrat_tasks.tasks.atlas import atlas_task
+from packrat_tasks.shards import own_share
+from packrat_tasks.tasks.atlas import atlas_task, idle_task
 from packrat_tasks.tasks.common import Cleaner
 from packrat_tasks.tasks.family import family_task
 from packrat_tasks.tasks.origin import Origin
@@ -40,9 +41,15 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
 
 def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
     plan = origin.plan()
-    cleaner = Cleaner(plan.workspace)
-    for recipe in plan.atlases:
-        yield atlas_task(Job(plan.workspace, recipe), cleaner)
+    workspace = plan.workspace
+    cleaner, exchange = Cleaner(workspace), None
+    if workspace.remote:
+        from packrat_tasks.tasks.exchange import Exchange
+
+        exchange = Exchange(workspace, workspace.remote)
+    own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
+    for job in (Job(workspace, recipe) for recipe in plan.atlases):
+        yield atlas_task(job, cleaner, exchange) if job.recipe.name in own else idle_task(job)
     for family in plan.families:
-        yield family_task(plan, family, cleaner)
+        yield family_task(plan, family, cleaner, exchange)
     yield tidy_task(origin, plan)

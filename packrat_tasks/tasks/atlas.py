@@ -3,7 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from packrat_tasks import console
 from packrat_tasks.errors import Problem
@@ -23,8 +23,11 @@ from packrat_tasks.tasks.common import (
     failure,
     values_of,
 )
-from packrat_tasks.tasks.run import current_run
-from packrat_tasks.workers import Workers, cores
+from packrat_tasks.tasks.run import Run, current_run
+from packrat_tasks.workers import workers_for
+
+if TYPE_CHECKING:
+    from packrat_tasks.tasks.exchange import Exchange
 
 
 class Orders(NamedTuple):
@@ -34,17 +37,22 @@ class Orders(NamedTuple):
     processes: int = 1
 
 
-def atlas_task(job: Job, cleaner: Cleaner) -> dict[str, Any]:
+def atlas_task(job: Job, cleaner: Cleaner, exchange: "Exchange | None") -> dict[str, Any]:
     return {
         "name": job.recipe.name,
         "doc": f"from {', '.join(job.recipe.sources)}",
         "task_dep": list(job.recipe.after),
         "targets": [doit_path(job.workspace, job.recipe.name + MANIFEST)],
-        "uptodate": [IsCurrent(job)],
+        "uptodate": [IsCurrent(job, exchange)],
         "actions": [(bake_atlas, [job])],
         "clean": [(cleaner.clean, [[job.recipe.name]])],
         **UNCAPTURED,
     }
+
+
+def idle_task(job: Job) -> dict[str, Any]:
+    """Stands in for an atlas of another shard, so that tasks which name it still load."""
+    return {"name": job.recipe.name, "doc": "baked by another shard", "actions": None}
 
 
 class Diagnosable(ABC):
@@ -56,8 +64,8 @@ class Diagnosable(ABC):
 class IsCurrent(Diagnosable):
     """The `uptodate` check. `doit info` prints its `repr`, which therefore gives the reasons."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, exchange: "Exchange | None") -> None:
+        self.job, self.exchange = job, exchange
         self.status: Status | None = None  # a look that the caller has just taken
         self._reasons: list[str] = []
 
@@ -71,6 +79,8 @@ class IsCurrent(Diagnosable):
             Folder(workspace).settle()
         status = self.status or look(self.job)
         self._reasons = status.reasons
+        if run and self.exchange:
+            self.exchange.trade(task, run, [(self.job, status)], lambda: _jobs_ahead(run, self))
         current = not status.reasons and values == values_of(workspace, [recipe.name])
         if run is None:
             task.meta = {"settings": as_recorded(recipe.settings)}
@@ -81,9 +91,9 @@ class IsCurrent(Diagnosable):
         return current
 
     def problems(self) -> list[Problem]:
-        from packrat_tasks.bake import diagnose
+        from packrat_tasks.steps import diagnose
 
-        return [] if self.job.recipe.after else diagnose(self.job, Workers(_threads(self.job, 1)))
+        return [] if self.job.recipe.after else diagnose(self.job, workers_for(self.job.workspace))
 
 
 def bake_atlas(job: Job, task: Task) -> Any:
@@ -102,7 +112,7 @@ def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> R
 
     watched = orders.processes == 1 and task.verbosity == 2 and sys.stderr.isatty()
     with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
-        workers = Workers(_threads(job, orders.processes), progress)
+        workers = workers_for(job.workspace, orders.processes, progress)
         report = bake(job, status, workers, always=orders.always)
     announce(task, report)
     return report
@@ -111,14 +121,13 @@ def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> R
 def problems_ahead(orders: Orders) -> list[Problem]:
     """doit stops at the first failure, so name what is wrong with the atlases it will not reach."""
     run = current_run() if orders.processes == 1 else None
-    waiting = run.waiting() if run and not run.keeps_going else []
-    checks = [check for task in waiting for check, _, _ in task.uptodate]
+    checks = run.waiting() if run and not run.keeps_going else []
     return [problem for c in checks if isinstance(c, Diagnosable) for problem in c.problems()]
 
 
-def _threads(job: Job, processes: int) -> int:
-    """Under `doit -n` the cores are shared out, rather than all taken by each process."""
-    return job.workspace.jobs or max(1, cores() // processes)
+def _jobs_ahead(run: Run, current: IsCurrent) -> list[Job]:
+    jobs = (c.job for c in run.waiting() if isinstance(c, IsCurrent) and c is not current)
+    return [job for job in jobs if not job.recipe.after]
 
 
 def _was_removed(job: Job, status: Status) -> bool:

@@ -4,11 +4,12 @@ A late atlas is one whose art appears only once `after` has run, when doit's tas
 fixed. From the next run on, it has a subtask of its own.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Job
 from packrat_tasks.plan import Plan
+from packrat_tasks.shards import own_share
 from packrat_tasks.sources.discovery import Family
 from packrat_tasks.status import look
 from packrat_tasks.tasks.atlas import Diagnosable, Orders, bake_and_announce, problems_ahead
@@ -24,13 +25,18 @@ from packrat_tasks.tasks.common import (
 )
 from packrat_tasks.tasks.run import current_run
 
+if TYPE_CHECKING:
+    from packrat_tasks.tasks.exchange import Exchange
 
-def family_task(plan: Plan, family: Family, cleaner: Cleaner) -> dict[str, Any]:
+
+def family_task(
+    plan: Plan, family: Family, cleaner: Cleaner, exchange: "Exchange | None"
+) -> dict[str, Any]:
     return {
         "name": family.recipe.name,
         "doc": f"an atlas for each of {', '.join(family.recipe.each)}",
         "task_dep": list(family.recipe.after),
-        "uptodate": [IsComplete(plan, family)],
+        "uptodate": [IsComplete(plan, family, exchange)],
         "actions": [(bake_late_atlases, [plan, family])],
         "clean": [(cleaner.clean, [[member.name for member in family.members]])],
         **UNCAPTURED,
@@ -38,9 +44,9 @@ def family_task(plan: Plan, family: Family, cleaner: Cleaner) -> dict[str, Any]:
 
 
 class IsComplete(DependsOnSiblings, Diagnosable):
-    def __init__(self, plan: Plan, family: Family) -> None:
+    def __init__(self, plan: Plan, family: Family, exchange: "Exchange | None") -> None:
         super().__init__(member.name for member in family.members)
-        self._plan, self._family = plan, family
+        self._plan, self._family, self.exchange = plan, family, exchange
         self._reasons: list[str] = []
 
     def __repr__(self) -> str:
@@ -52,6 +58,8 @@ class IsComplete(DependsOnSiblings, Diagnosable):
         if run := current_run():
             task.meta = {"orders": Orders(run.always, run.processes)}
             warn(now.warnings)
+            if self.exchange and (late := _late(self._plan, self._family, now)):
+                self.exchange.trade(task, run, [(job, look(job)) for job in late])
         else:  # In a run, the atlases have been baked by now.
             stale = (member for member in now.members if look(Job(workspace, member)).reasons)
             self._reasons += (f"{member.name} is stale" for member in stale)
@@ -63,16 +71,22 @@ class IsComplete(DependsOnSiblings, Diagnosable):
 
 
 def bake_late_atlases(plan: Plan, family: Family, task: Task) -> Any:
-    now, known = _refreshed(plan, family), {member.match for member in family.members}
+    now = _refreshed(plan, family)
     problems = list(now.problems)
     orders = (task.meta or {}).get("orders", Orders())
-    for member in now.members:
-        if member.match not in known:
-            job = Job(plan.workspace, member)
-            problems += bake_and_announce(job, look(job), task, orders).problems
+    for job in _late(plan, family, now):
+        problems += bake_and_announce(job, look(job), task, orders).problems
     if problems:
         return failure([*problems, *problems_ahead(orders)])
     return values_of(plan.workspace, [member.name for member in now.members])
+
+
+def _late(plan: Plan, family: Family, now: Family) -> list[Job]:
+    known = {member.match for member in family.members}
+    late = own_share(
+        plan.workspace, [member for member in now.members if member.match not in known]
+    )
+    return [Job(plan.workspace, member) for member in late]
 
 
 def _refreshed(plan: Plan, family: Family) -> Family:

@@ -20,10 +20,11 @@ class Run(NamedTuple):
     dispatcher: Any
 
     def waiting(self) -> list[Any]:
-        """The tasks that this run means to reach, and has not yet."""
+        """The `uptodate` checks of the tasks that this run means to reach, and has not yet."""
         nodes, tasks = self.dispatcher.nodes, self.dispatcher.tasks
         names = dict.fromkeys([*nodes, *self.dispatcher.selected_tasks])
-        return [tasks[n] for n in names if n not in nodes or nodes[n].run_status is None]
+        unreached = (tasks[n] for n in names if n not in nodes or nodes[n].run_status is None)
+        return [check for task in unreached for check, _, _ in task.uptodate]
 
 
 def current_run() -> Run | None:

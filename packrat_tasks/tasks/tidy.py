@@ -1,6 +1,7 @@
 """The closing subtask, which removes the outputs of atlases that no longer exist.
 
 It waits for every other subtask, so it runs only when all atlases have been baked without failure.
+A shard bakes only some of them, and so removes nothing.
 """
 
 from typing import Any
@@ -53,11 +54,11 @@ class IsTidy(DependsOnSiblings):
             self._orphans = orphans(self.plan.workspace, _live(self.plan))
         except PackratError:
             return True  # Another subtask reports it, and meanwhile nothing is removed.
-        return not self._orphans
+        return not self._orphans or self.plan.workspace.shard.total > 1
 
 
 def tidy(plan: Plan, task: Task) -> Any:
-    if task.meta and task.meta["after_failure"]:
+    if plan.workspace.shard.total > 1 or (task.meta and task.meta["after_failure"]):
         return None
     try:
         announce_removal(task, plan.workspace, sweep(plan.workspace, _live(plan)), dry_run=False)

@@ -20,7 +20,7 @@ class Baked(NamedTuple):
     job: Job
     files: Mapping[str, str]  # each output's hash by its path, the manifest included
     extent: Extent
-    sources: list[Source] | None  # for `bake.describe`; None if baked with other settings
+    sources: list[Source] | None  # for `steps.describe`; None if baked with other settings
     outcome: Outcome
     reasons: list[str]
     edits: list[Edit]
@@ -46,7 +46,7 @@ class Snapshot(NamedTuple):
 
 class Board:
     def __init__(self) -> None:
-        self._snapshot = Snapshot()
+        self._snapshot = Snapshot(building=True)
         self._changed = threading.Condition()
 
     @property

@@ -12,6 +12,7 @@ from doit.cmd_base import Command
 from packrat_tasks import console
 from packrat_tasks.errors import PackratError
 from packrat_tasks.signals import STOPS
+from packrat_tasks.tasks.loading import add_dodo_arguments, dodo_options
 
 PURPOSE = "run doit whenever art is saved"
 DEFAULT_PORT = 7225
@@ -37,8 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--poll", action="store_true", help="scan for changes: for WSL, containers, network drives")
     add("--exec", metavar="CMD", help="a shell command to run after outputs have changed")
-    add("-f", "--file", metavar="FILE", help="the dodo file (default: dodo.py)")
-    add("-d", "--dir", metavar="FOLDER", help="doit's working folder (default: the dodo file's)")
+    add_dodo_arguments(parser)
 
 
 def port(text: str) -> int:
@@ -47,10 +47,9 @@ def port(text: str) -> int:
     return int(text)
 
 
-def watch(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> int:
+def run(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> int:
     """Watch until Ctrl-C or SIGTERM, and give the exit status."""
-    given = {"dodoFile": arguments.file, "cwdPath": arguments.dir}
-    options = {**doit_options, **{key: value for key, value in given.items() if value}}
+    options = {**doit_options, **dodo_options(arguments)}
     for stop in STOPS:
         signal.signal(stop, _interrupt)
     try:
@@ -102,7 +101,7 @@ class DoitCommand(Command):  # type: ignore[misc]
         # doit has taken out whatever holds `=`, such as a command for --exec, so start from argv.
         if self.name in sys.argv:
             arguments = sys.argv[sys.argv.index(self.name) + 1 :]
-        return watch(self._parser().parse_intermixed_args(arguments), self.opt_vals)
+        return run(self._parser().parse_intermixed_args(arguments), self.opt_vals)
 
     def help(self) -> str:
         return self._parser().format_help()

@@ -68,22 +68,11 @@ class Ledger:
 
     def looked(self, report: Report) -> None:
         job, atlas = report.job, id_of(report.job)
-        earlier, before = self.reports.get(atlas), self._warnings.get(atlas, [])
+        self._note_warnings(atlas, report)
         self.reports[atlas] = report
-        console.warn(warning for warning in report.warnings if warning not in before)
-        # Only a bake repeats the warnings of the last one.
-        baked = report.outcome in ("baked", "restored") or earlier is None
-        lasting = [] if baked or not earlier else set(before) - set(earlier.status.warnings)
-        self._warnings[atlas] = [*report.warnings, *sorted(lasting)]
-
-        known = self._baked.get(atlas)
-        if report.record and (report.written or not known or known.files != report.record.files):
-            if not report.problems or (not known and _all_present(report)):
-                self._baked[atlas] = _as_baked(report)
-                self._post()
-        elif known and report.record and not report.problems:
-            self._baked[atlas] = known._replace(job=job, sources=report.status.sources)
-
+        if _is_new_state(report, self._baked.get(atlas)):
+            self._baked[atlas] = _as_baked(report)
+            self._post()
         if report.written:
             self.change.atlases.append(job.recipe.name)
             edited = (os.path.join(job.workspace.root, path) for _, path in report.status.edits)
@@ -98,23 +87,27 @@ class Ledger:
     def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
         self.change.outputs.extend(doit_path(workspace, path) for path in paths)
 
-    def end(self) -> None:
-        self._building = False
-        self._post()
-
     # Errors
 
     def is_told(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> bool:
         return all(error in self._errors for error in errors)
 
     def tell(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> None:
-        """Make these the standing errors."""
+        """Make these the standing errors. Only this ends a build, as far as the board knows."""
         old, new = ([problem for _, problem in listed] for listed in (self._errors, errors))
         console.complain(problem for problem in new if problem not in old)
         if old and not new:
             console.say("All is well again.")
-        self._errors = list(errors)
+        self._errors, self._building = list(errors), False
         self._post()
+
+    def _note_warnings(self, atlas: AtlasId, report: Report) -> None:
+        """A bake's warnings stand until the next bake; a mere look repeats only the scan's."""
+        before, earlier = self._warnings.get(atlas, []), self.reports.get(atlas)
+        console.warn(warning for warning in report.warnings if warning not in before)
+        self._warnings[atlas] = list(report.warnings)
+        if earlier and report.outcome not in ("baked", "restored"):
+            self._warnings[atlas] += (w for w in before if w not in earlier.status.warnings)
 
     def _post(self) -> None:
         names: dict[AtlasId | None, str | None] = {None: None}
@@ -133,6 +126,14 @@ class Ledger:
         )
 
 
+def _is_new_state(report: Report, known: Baked | None) -> bool:
+    if report.record is None:
+        return False
+    if report.problems:  # Its last good files are worth showing, if nothing better is known.
+        return known is None and _all_present(report)
+    return known is None or bool(report.reasons) or known.files != report.record.files
+
+
 def _all_present(report: Report) -> bool:
     paths = report.record.files if report.record else ()
     return all(os.path.exists(os.path.join(report.job.workspace.output, path)) for path in paths)
@@ -145,7 +146,7 @@ def _as_baked(report: Report) -> Baked:
     if record.key != status.key:  # It fails now, so these are the files of its last good bake.
         with Cache(job.workspace) as cache:
             sources = Records(cache, job.workspace).baked_from(job.recipe.name)
-    described = record.key == status.key or record.key == atlas_key(job, sources)
+    described = record.key == status.key or record.key == atlas_key(job, sources, status.lock)
     return Baked(
         job,
         record.files,

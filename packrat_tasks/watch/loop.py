@@ -19,7 +19,7 @@ _GRACE = 0.4  # a half-written file is an error only if nothing more happens for
 _FULL_SCAN = 60.0  # macOS does not say when it has lost events
 _POLL = 0.25
 _POLL_DUTY = 0.1  # a large project is polled less often, to take at most this share of a core
-_WARM = ("bake", "layout.search", "pages.painter", "sources.reader", "sources.images.png")
+_WARM = ("bake", "steps", "layout.search", "sources.images.png")
 
 
 class Loop:
@@ -75,7 +75,7 @@ class Loop:
         if (owners or self._session.lap.broken_config) and self._session.needs_run(owners, looks):
             self._run(looks if self._sentry else _when_still(looks, lambda: self._look(owners)))
             self._cover(afresh=False)
-            if self._ledger.is_told(self._session.errors):
+            if self._ledger.is_told(self._session.errors):  # A new error waits out the grace.
                 self._ledger.tell(self._session.errors)
         elif not self._ledger.is_told(self._session.errors):
             self._after_grace()

@@ -13,6 +13,7 @@ from packrat_tasks.plan import Plan
 from packrat_tasks.status import Status, look
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.common import Task, Values, listener
+from packrat_tasks.tasks.family import IsComplete
 from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.tasks.tidy import IsTidy
 from packrat_tasks.watch.dodo import Stamps
@@ -70,7 +71,6 @@ class Session:
             self._inputs = Stamps([*self.lap.inputs, *blamed])
         self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
         self.interests = self._interests()
-        self._ledger.end()
 
     def _interests(self) -> Interests:
         files = (*self._doit.dodo.code.paths, *self._inputs.paths)
@@ -93,6 +93,9 @@ class Session:
 
     def _prepare(self, tasks: list[Task], looks: Looks) -> None:
         checks = [(task, task.uptodate[0][0]) for task in tasks if task.uptodate]
+        for _, check in checks if self._plans else ():
+            if isinstance(check, IsCurrent | IsComplete):
+                check.exchange = None  # After the first run, a save must not wait on a network.
         self._plans = [(c.origin, c.plan) for _, c in checks if isinstance(c, IsTidy)]
         atlases = [(task, check) for task, check in checks if isinstance(check, IsCurrent)]
         self._ledger.keep_only({id_of(check.job) for _, check in atlases})

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from packrat_tasks.bake import describe
 from packrat_tasks.errors import PackratError, StaleLookError
 from packrat_tasks.model import PackedAtlas, Sprite
+from packrat_tasks.steps import describe
 from packrat_tasks.watch.board import Baked
 from packrat_tasks.watch.preview.files import media_type
 

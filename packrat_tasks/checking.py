@@ -1,0 +1,96 @@
+"""How the outputs and locks on disk differ from those that a bake would write."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+
+from PIL import Image
+
+from packrat_tasks.bake import bounded_cache, produce
+from packrat_tasks.errors import BadArtError
+from packrat_tasks.exporters import exporter
+from packrat_tasks.exporters.base import Listed
+from packrat_tasks.model import Job
+from packrat_tasks.names import natural
+from packrat_tasks.raster import crop
+from packrat_tasks.report import Report
+from packrat_tasks.sources.images import decode_image
+from packrat_tasks.status import look
+from packrat_tasks.store import manifest
+from packrat_tasks.store.folder import read_output
+from packrat_tasks.store.layout_lock import lock_path
+from packrat_tasks.store.outputs import Claims, Outputs
+from packrat_tasks.workers import Workers
+
+
+def differences(job: Job, workers: Workers) -> list[str]:
+    """A line for each file and each sprite that differs. Changes only the cache."""
+    status = look(job)
+    with bounded_cache(job) as steps:
+        outputs = Outputs(job.workspace, job.recipe.name, steps)
+        product = produce(Report(job, status), status.lock, steps, outputs, workers)
+        folder, listing = outputs.folder, outputs.manifest_of(product.files)
+        due = (*product.files, manifest.as_output(listing))
+        stale = {f.path: held for f in due if (held := outputs.content(f.path)) != f.digest}
+        surplus = outputs.removable(Claims(folder, [listing]))
+
+    files = [("stale" if held else "missing", folder.shown(path)) for path, held in stale.items()]
+    files += (("surplus", folder.shown(path)) for path in surplus)
+    if product.lock != status.lock:
+        files.append(("stale" if status.lock else "missing", job.workspace.shown(lock_path(job))))
+    if not (stale or surplus):
+        return _lines(files)
+
+    def on_disk(path: str) -> bytes:
+        return read_output(folder.full(path))
+
+    new = {file.path: file.data for file in product.files}
+    before = _Version(job, [*new, *surplus], on_disk)
+    after = _Version(job, new, lambda path: new[path] or on_disk(path))
+    return _lines([*_sprite_changes(before, after), *files])
+
+
+class _Version:
+    """An atlas as its files tell it. What cannot be read of them is left out."""
+
+    def __init__(self, job: Job, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
+        self.sprites: dict[str, Listed] = {}
+        self._paths = set(paths)
+        self._read, self._page = read, cache(self._decode)
+        # A format of whole pages lists every frame, where sheets leave out the stills.
+        choice = min(job.recipe.settings.formats, key=lambda f: exporter(f.name).writes_sheets)
+        for path in sorted(path for path in self._paths if path.endswith(choice.suffix)):
+            sheet = path.removeprefix(f"{job.recipe.name}/").removesuffix(choice.suffix)
+            with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+                for sprite in exporter(choice.name).read_back(sheet, read(path).decode()):
+                    image = posixpath.join(posixpath.dirname(path), sprite.image)
+                    self.sprites[sprite.name] = sprite._replace(image=posixpath.normpath(image))
+
+    def pixels(self, sprite: Listed) -> bytes | None:
+        page = self._page(sprite.image) if sprite.image in self._paths else None
+        _, _, width, height = sprite.covered
+        if page is None or not (0 < width <= page.width and 0 < height <= page.height):
+            return None
+        pixels = crop(page, sprite.covered.edges)
+        return (pixels.transpose(Image.Transpose.ROTATE_90) if sprite.turned else pixels).tobytes()
+
+    def _decode(self, path: str) -> Image.Image | None:
+        with suppress(OSError, BadArtError):
+            return next(decode_image(self._read(path)))[0]
+        return None
+
+
+def _sprite_changes(before: _Version, after: _Version) -> Iterator[tuple[str, str]]:
+    for name in sorted(before.sprites.keys() | after.sprites.keys(), key=natural):
+        old, new = before.sprites.get(name), after.sprites.get(name)
+        if old is None or new is None:
+            yield "removed" if old else "added", name
+        elif old.facts != new.facts or before.pixels(old) not in (None, after.pixels(new)):
+            yield "changed", name
+        elif old != new:
+            yield "moved", name
+
+
+def _lines(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    return [f"{verb:8}{what}" for verb, what in pairs]

@@ -1,0 +1,47 @@
+"""`packrat check`"""
+
+import argparse
+
+from packrat_tasks import console
+from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
+from packrat_tasks.model import Job
+from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.sweep import sweep
+from packrat_tasks.tasks.loading import add_dodo_arguments, load_plans
+from packrat_tasks.workers import workers_for
+
+PURPOSE = "fail, listing the differences, unless outputs and locks are current; change neither"
+
+add_arguments = add_dodo_arguments
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from packrat_tasks.checking import differences
+
+    problems: list[Problem] = []
+    stale = 0
+    for plan in load_plans(arguments):
+        problems += (problem for family in plan.families for problem in family.problems)
+        for recipe in plan.atlases:
+            try:
+                lines = differences(Job(plan.workspace, recipe), workers_for(plan.workspace))
+            except PackratError as error:
+                problems += error.problems
+            except StaleLookError as error:
+                problems.append(Problem(str(error), "changed during the check", "Check again"))
+            else:
+                stale += _tell(f"{recipe.name} is not current", lines)
+        surplus = [] if problems else sweep(plan.workspace, plan.atlases, dry_run=True).removed
+        shown = map(Folder(plan.workspace).shown, surplus)
+        stale += _tell("Outputs remain of former atlases", [f"surplus {path}" for path in shown])
+    fail_on(problems)
+    console.say("Run doit, and commit what it changes." if stale else "All is current.")
+    return 1 if stale else 0
+
+
+def _tell(heading: str, differences: list[str]) -> bool:
+    if differences:
+        console.say(f"{heading}:")
+    for line in differences:
+        console.say(f"  {line}")
+    return bool(differences)

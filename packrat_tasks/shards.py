@@ -1,0 +1,40 @@
+"""Splitting the atlases between machines, the same way on each."""
+
+import heapq
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from packrat_tasks.model import Job, Recipe, Workspace
+from packrat_tasks.sources.discovery import find_art
+from packrat_tasks.store.keys import digest
+
+_BYTES_THAT_A_FILE_COSTS = 1000  # opening and decoding even the smallest takes as long as these
+
+
+def own_share(workspace: Workspace, recipes: Sequence[Recipe]) -> list[Recipe]:
+    """The atlases that this machine's shard bakes.
+
+    The heaviest go first, each to the shard that has least so far. One whose art another task
+    makes cannot be weighed alike everywhere, so it goes by its name.
+    """
+    shard = workspace.shard
+    if shard.total == 1:
+        return list(recipes)
+    names = (recipe.name for recipe in recipes if recipe.after)
+    numbers = {name: int(digest(name.encode()), 16) % shard.total + 1 for name in names}
+    weighed = ((-_work(Job(workspace, r)), r.name) for r in recipes if not r.after)
+    loads = [(0, number) for number in range(1, shard.total + 1)]
+    for lightness, name in sorted(weighed):
+        load, numbers[name] = loads[0]
+        heapq.heapreplace(loads, (load - lightness, numbers[name]))
+    return [recipe for recipe in recipes if numbers[recipe.name] == shard.number]
+
+
+def _work(job: Job) -> int:
+    work = 1
+    for _, path in find_art(job).art:
+        with suppress(OSError):
+            work += os.path.getsize(os.path.join(job.workspace.root, path))
+        work += _BYTES_THAT_A_FILE_COSTS
+    return work

@@ -1,0 +1,40 @@
+"""Between a layout lock and the layout code: which places to ask for, and the lock that results."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.layout import Layout, Place
+from packrat_tasks.model import Frame
+from packrat_tasks.store.layout_lock import Entry, Lock, render
+
+_HASH_DIGITS = 8
+
+
+def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:
+    """The earlier places of the cels that have kept their size, in order of priority.
+
+    Of those that shared a rectangle, one that was repainted comes last, and so moves out.
+    """
+    by_name = {cel.cel_name: cel for cel in cels}
+    named = ((by_name.get((entry.name, entry.number)), entry) for entry in lock.entries)
+    kept = [(cel, e) for cel, e in named if cel and cel.box[2:] == (e.width, e.height)]
+    kept.sort(key=lambda pair: pair[1].shared not in (None, _short_hash(pair[0])))
+    return [
+        (cel.cel, Place(entry.page, entry.x - cel.extrude, entry.y - cel.extrude, entry.turned))
+        for cel, entry in kept
+    ]
+
+
+def lock_text(layout: Layout, cels: Sequence[Frame]) -> str:
+    return render((width for width, _ in layout.pages), _entries(layout, cels))
+
+
+def _entries(layout: Layout, cels: Sequence[Frame]) -> Iterator[Entry]:
+    sharers = Counter(layout.places)
+    for cel, at in zip(cels, layout.places, strict=True):
+        place = (at.page, at.x + cel.extrude, at.y + cel.extrude, cel.box.width, cel.box.height)
+        yield Entry(*cel.cel_name, *place, at.turned, _short_hash(cel) if sharers[at] > 1 else None)
+
+
+def _short_hash(cel: Frame) -> str:
+    return cel.picture[-_HASH_DIGITS:]

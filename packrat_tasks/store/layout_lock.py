@@ -1,0 +1,138 @@
+"""The layout lock of a `stable` atlas: a text file, committed, with a line for each sprite.
+
+    version 1
+    page 1 width 512
+    "ui/ok" page 1 at 10,20 size 30x40
+    "hero" frame 3 page 1 at 42,0 size 16x24 turned shared 1a2b3c4d
+
+It is made to be merged. Sprites are sorted by name and no line holds a total or a height, so
+branches seldom touch one line. If they do, the lines of both sides are read.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.model import STILL, Job
+from packrat_tasks.names import composed, natural
+from packrat_tasks.text import decode_text
+
+FOLDER = "packrat-layouts"
+VERSION = 1
+_MOST_BYTES = 256 << 20
+_HEADING = "# Where this atlas's sprites lie. Commit this file; `packrat repack` starts afresh.\n"
+_NUMBER = "([0-9]{1,9})"
+_VERSION = rf"version\s+{_NUMBER}"
+_PAGE = rf"page\s+{_NUMBER}\s+width\s+{_NUMBER}"
+_SPRITE = (
+    rf'("(?:[^"\\]|\\.)*")(?:\s+frame\s+{_NUMBER})?\s+page\s+{_NUMBER}\s+at\s+{_NUMBER},\s*{_NUMBER}'
+    rf"\s+size\s+{_NUMBER}x{_NUMBER}(\s+turned)?(?:\s+shared\s+(\w+))?"
+)
+_IGNORED = ("#", "<<<<<<<", "|||||||", "=======", ">>>>>>>")
+
+
+class Entry(NamedTuple):
+    """A sprite's corner excludes its extrusion, and its size is upright. Pages count from 0."""
+
+    name: str
+    number: int
+    page: int
+    x: int
+    y: int
+    width: int
+    height: int
+    turned: bool
+    shared: str | None  # where others lie too: a hash of the pixels, to tell who was repainted
+
+
+class Lock(NamedTuple):
+    widths: dict[int, int]
+    entries: list[Entry]
+
+
+def lock_path(job: Job) -> str:
+    return os.path.join(job.workspace.root, FOLDER, f"{job.recipe.name}.lock")
+
+
+def load(job: Job) -> str | None:
+    """The lock's text with plain line ends; None if there is none, or the atlas is not stable."""
+    if not job.recipe.settings.stable:
+        return None
+    try:
+        with open(lock_path(job), "rb") as file:
+            data = file.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise _error(job, f"is over the limit of {_MOST_BYTES >> 20} MiB")
+        return decode_text(data)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise _error(job, f"cannot be read ({error.strerror})") from error
+    except UnicodeDecodeError as error:
+        raise _error(job, "is not UTF-8") from error
+
+
+def parse(job: Job, text: str) -> Lock:
+    lock, versions = Lock({}, []), []
+    patterns = [re.compile(pattern).fullmatch for pattern in (_SPRITE, _PAGE, _VERSION)]
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.startswith(_IGNORED):
+            continue
+        if entry := _entry(patterns[0](line)):
+            lock.entries.append(entry)
+        elif page := patterns[1](line):
+            lock.widths[int(page[1]) - 1] = max(int(page[2]), lock.widths.get(int(page[1]) - 1, 0))
+        elif version := patterns[2](line):
+            versions.append(int(version[1]))
+            if versions[-1] > VERSION:
+                cause = f"a newer Packrat wrote this (version {versions[-1]})"
+                raise _error(job, cause, "Upgrade Packrat")
+        else:
+            raise _error(job, f"line {number} is not a sprite's place: `{line[:60]}`")
+    if text.strip() and not versions:
+        raise _error(job, "has no `version` line, so it may not be a layout lock")
+    return lock
+
+
+def render(widths: Iterable[int], entries: Iterable[Entry]) -> str:
+    lines = [f"version {VERSION}", *(f"page {n} width {w}" for n, w in enumerate(widths, 1))]
+    for entry in sorted(entries, key=lambda entry: (natural(entry.name), entry.number)):
+        frame = "" if entry.number == STILL else f" frame {entry.number}"
+        place = f"page {entry.page + 1} at {entry.x},{entry.y} size {entry.width}x{entry.height}"
+        marks = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
+        lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{marks}")
+    return _HEADING + "\n".join(lines) + "\n"
+
+
+def save(job: Job, text: str) -> None:
+    """Write the lock by rename. Raises OSError."""
+    folder, name = os.path.split(lock_path(job))
+    temporary = os.path.join(folder, f".{name}.packrat-new")
+    os.makedirs(folder, exist_ok=True)
+    try:
+        with open(temporary, "wb") as file:
+            file.write(text.encode())
+        os.replace(temporary, lock_path(job))
+    finally:
+        with suppress(OSError):
+            os.remove(temporary)
+
+
+def _entry(found: re.Match[str] | None) -> Entry | None:
+    if found is None:
+        return None
+    literal, number, page, x, y, width, height, turned, shared = found.groups()
+    with suppress(ValueError):
+        name = composed(json.loads(literal))
+        place = (int(page) - 1, int(x), int(y), int(width), int(height))
+        return Entry(name, STILL if number is None else int(number), *place, bool(turned), shared)
+    return None
+
+
+def _error(job: Job, cause: str, mend: str = "") -> PackratError:
+    mend = mend or "Restore it from version control, or delete it to lay the atlas out afresh"
+    return PackratError([Problem(job.workspace.shown(lock_path(job)), cause, mend)])

@@ -1,0 +1,76 @@
+"""Keeping the cache within its size, and looking into it."""
+
+from typing import NamedTuple
+
+from packrat_tasks.store.cache import ROW_BYTES, Cache, file_key, is_whole
+from packrat_tasks.store.records import Record, every_record
+
+_ROOM_TO_SPARE = 0.2  # so that the next prune is many bakes away
+_ENTRIES_AT_A_TIME = 200
+
+
+class Share(NamedTuple):
+    kind: str
+    entries: int
+    size: int
+
+
+def prune(cache: Cache, limit: int) -> None:
+    """If the cache is over the limit, drop what was used least recently."""
+    cache.save()
+    database = cache.database
+    if database.size <= limit:
+        return
+    rows = database.read("SELECT key, CAST(used AS INTEGER), length(value) FROM entries")
+    sizes = {key: (size or 0) + ROW_BYTES for key, _, size in rows}
+    used = {key: when or 0 for key, when, _ in rows}
+    # A no-op reads only an atlas's record, yet its files are what the next checkout will want.
+    # The notes outlast those, so that even an atlas too large to keep is known to be current.
+    for record_key, record, notes in list(every_record(cache)):
+        kept_until = used.get(record_key, 0) + 2 * cache.youth
+        for key in used.keys() & _parts(cache, record):
+            used[key] = max(used[key], kept_until)
+        for key in used.keys() & notes:
+            used[key] = max(used[key], kept_until + 1)
+
+    oldest_last = sorted(used, key=used.__getitem__, reverse=True)
+    while oldest_last and (excess := database.size - limit * (1 - _ROOM_TO_SPARE)) > 0:
+        dropped = []
+        while oldest_last and excess > 0:
+            dropped.append(oldest_last.pop())
+            excess -= sizes[dropped[-1]]
+        cache.forget(dropped)
+        if database.fault:
+            return
+
+
+def shares(cache: Cache) -> list[Share]:
+    """How much each kind of entry takes, the largest first."""
+    kind = "substr(key, 1, instr(key, '/') - 1)"
+    query = f"SELECT {kind}, count(*), total(length(value)) FROM entries GROUP BY 1 ORDER BY 3 DESC"
+    return [Share(str(kind), count, int(size)) for kind, count, size in cache.database.read(query)]
+
+
+def verify(cache: Cache) -> tuple[int, int | None]:
+    """Drop what is damaged. Gives the count of sound entries, and of damaged ones if known."""
+    database = cache.database
+    if database.read("PRAGMA integrity_check(1)") not in ([], [("ok",)]):
+        database.start_afresh()
+    sound, damaged, last = 0, [], 0
+    query = "SELECT rowid, key, sum, value FROM entries WHERE rowid > ? ORDER BY rowid LIMIT ?"
+    while rows := database.read(query, [last, _ENTRIES_AT_A_TIME]):
+        last = rows[-1][0]
+        for row, key, stored, value in rows:
+            if is_whole(key, stored, value):
+                sound += 1
+            else:
+                damaged.append((row,))
+    if damaged:
+        database.write(("DELETE FROM entries WHERE rowid = ?", damaged))
+    return (0, None) if database.restarts else (sound, len(damaged))
+
+
+def _parts(cache: Cache, record: Record) -> list[str]:
+    """The keys that restoring an atlas would need."""
+    files = [file_key(content) for content in record.files.values()]
+    return [record.key, *files, *(blob for file in files for blob in cache.get_note(file) or ())]
