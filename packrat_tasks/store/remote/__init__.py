@@ -1,0 +1,92 @@
+"""The shared cache: one object for each atlas key, in a folder or an object store.
+
+Nothing here raises, and everything may be called from several threads. The first thing to go wrong
+is kept as `trouble`. A remote that cannot be read is then left alone; one that cannot be written is
+still read.
+"""
+
+from collections.abc import Callable
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.limits import MAX_REMOTE_ENTRY_BYTES
+from packrat_tasks.store.products import Product
+from packrat_tasks.store.remote import entry
+from packrat_tasks.store.remote.patience import Patience, Tally
+from packrat_tasks.store.remote.shelves import RemoteError, Shelf, open_shelf, shown
+
+_OVER_LIMIT = f"is over the limit of {MAX_REMOTE_ENTRY_BYTES >> 20} MiB"
+
+
+class Remote:
+    def __init__(self, location: str, *, writes: bool) -> None:
+        self.trouble: Problem | None = None
+        self._location, self._patience = location, Patience()
+        self._writes = writes
+        self._lacking: set[str] = set()  # keys found missing or unusable
+        self._shelf: Shelf | None = None
+        try:
+            self._shelf = open_shelf(location, writes=writes)
+        except RemoteError as error:
+            self._give_up(error)
+
+    def fetch(self, key: str, fits: Callable[[Product], bool]) -> Product | None:
+        """A product with all its bytes, if the remote has a sound one that `fits`."""
+        if (shelf := self._shelf) is None:
+            return None
+        try:
+            data = self._patience.wait(lambda tally: _download(shelf, entry.name(key), tally))
+        except RemoteError as error:
+            self._give_up(error)
+            return None
+        product = entry.unpack(key, data) if data else None
+        if product and fits(product):
+            return product
+        self._lacking.add(key)
+        if data is not None:
+            fault = _OVER_LIMIT if len(data) > MAX_REMOTE_ENTRY_BYTES else "is damaged"
+            mend = "A run with PACKRAT_REMOTE_MODE=write replaces it"
+            self._note(f"the entry {entry.name(key)} {fault}, so its atlas is baked here", mend)
+        return None
+
+    def offer(self, key: str, load: Callable[[], Product | None]) -> None:
+        """In write mode, upload the product that `load` gives, unless the remote has it."""
+        if (shelf := self._shelf) is None or not self._writes:
+            return
+        name = entry.name(key)
+        try:
+            if key not in self._lacking and self._patience.wait(lambda _: shelf.has(name)):
+                return
+            if (product := load()) is None:
+                return
+            data = entry.pack(key, product)
+            if len(data) > MAX_REMOTE_ENTRY_BYTES:
+                cause = f"the atlas of {product.files[0].path} {_OVER_LIMIT}, and is not shared"
+                self._note(cause, "Split it into several atlases")
+            else:
+                self._patience.wait(lambda _: shelf.put(name, data), len(data))
+        except RemoteError as error:
+            self._writes = False
+            self._note(f"the shared cache {error.cause}, so nothing is uploaded", error.mend)
+            if self._patience.is_spent:
+                self._shelf = None
+
+    def _give_up(self, error: RemoteError) -> None:
+        self._note(f"the shared cache {error.cause}, so this run goes without", error.mend)
+        self._shelf = None
+
+    def _note(self, cause: str, mend: str) -> None:
+        self.trouble = self.trouble or Problem(shown(self._location), cause, mend)
+
+
+def _download(shelf: Shelf, name: str, tally: Tally) -> bytearray | None:
+    """An object, or a little more of it than the limit."""
+    data = bytearray()
+    try:
+        for chunk in shelf.get(name):
+            data += chunk
+            tally(len(chunk))
+            if len(data) > MAX_REMOTE_ENTRY_BYTES:
+                break
+    except FileNotFoundError:
+        return None
+    return data

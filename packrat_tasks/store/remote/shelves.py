@@ -1,0 +1,138 @@
+"""Where a remote's objects lie: a folder, or whatever obstore reaches by URL.
+
+No library's message is passed on, as it may quote a signed URL or a key.
+"""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Protocol
+
+_CHUNK_BYTES = 64 << 10
+
+
+class RemoteError(Exception):
+    """`cause` goes on from "the shared cache"."""
+
+    def __init__(self, cause: str, mend: str) -> None:
+        super().__init__(cause, mend)
+        self.cause, self.mend = cause, mend
+
+
+class Shelf(Protocol):
+    """Each method may raise RemoteError. An object appears whole or not at all."""
+
+    def get(self, name: str) -> Iterator[bytes]:
+        """Raises FileNotFoundError."""
+
+    def has(self, name: str) -> bool: ...
+
+    def put(self, name: str, data: bytes) -> None: ...
+
+
+def open_shelf(location: str, *, writes: bool) -> Shelf:
+    if location.lower().startswith("file://"):
+        from urllib.request import url2pathname
+
+        return _Folder(url2pathname(location[len("file://") :]), writes)
+    return _Bucket(location) if "://" in location else _Folder(location, writes)
+
+
+def shown(location: str) -> str:
+    """A folder, or a URL's scheme and host: any other part may be a secret."""
+    scheme, is_url, rest = location.partition("://")
+    host = re.fullmatch(r"(?s)(?:[^/?#]*@)?([\w.-]+(?::[0-9]+)?)(?:[/?#][^@]*)?", rest)
+    return f"{scheme}://{host[1] if host else '...'}" if is_url else location
+
+
+class _Folder:
+    def __init__(self, path: str, may_make: bool) -> None:
+        self._path, self._may_make = path, may_make
+
+    def get(self, name: str) -> Iterator[bytes]:
+        with self._explained():
+            if not self._may_make and not os.path.isdir(self._path):
+                raise RemoteError("is not a folder", "Mount it, or correct `remote`")
+            if self.has(name):
+                with open(os.path.join(self._path, name), "rb") as file:
+                    yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+                return
+        raise FileNotFoundError
+
+    def has(self, name: str) -> bool:
+        with self._explained(), suppress(FileNotFoundError):
+            return bool(os.stat(os.path.join(self._path, name)))
+        return False
+
+    def put(self, name: str, data: bytes) -> None:
+        path = os.path.join(self._path, name)
+        temporary = f"{path}.{secrets.token_hex(8)}.new"
+        with self._explained():
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            try:
+                with open(temporary, "xb") as file:
+                    file.write(data)
+                os.replace(temporary, path)
+            finally:
+                with suppress(OSError):
+                    os.remove(temporary)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            mend = "Check the folder's permissions and room"
+            raise RemoteError(f"cannot be used ({error.strerror})", mend) from None
+
+
+class _Bucket:
+    def __init__(self, url: str) -> None:
+        try:
+            from obstore.store import from_url
+        except ImportError:
+            mend = 'Install Packrat with it: pip install "path/to/packrat[remote]"'
+            raise RemoteError("needs the extra `remote`", mend) from None
+
+        addresses = [url, *(value for name, value in os.environ.items() if "ENDPOINT" in name)]
+        plain = any(address.lower().startswith("http://") for address in addresses)
+        try:
+            self._store = from_url(
+                url,
+                # `Patience` ends the wait long before this timeout, unless bytes keep coming.
+                client_options={"allow_http": plain, "timeout": timedelta(hours=1)},
+                retry_config={"max_retries": 2},
+            )
+        except Exception:
+            mend = "Use a folder, s3://, gs://, az:// or https://, and check the store's variables"
+            raise RemoteError("has a URL or settings that cannot be used", mend) from None
+
+    def get(self, name: str) -> Iterator[bytes]:
+        with self._explained(FileNotFoundError, GeneratorExit):
+            yield from self._store.get(name).stream(_CHUNK_BYTES)
+
+    def has(self, name: str) -> bool:
+        with self._explained(), suppress(FileNotFoundError):
+            return bool(self._store.head(name))
+        return False
+
+    def put(self, name: str, data: bytes) -> None:
+        with self._explained():
+            self._store.put(name, data, use_multipart=False)
+
+    @contextmanager
+    def _explained(self, *expected: type[BaseException]) -> Iterator[None]:
+        try:
+            yield
+        except expected:
+            raise
+        except BaseException as error:  # A panic in obstore's Rust is no Exception.
+            status = re.search(r"status code: ([1-5][0-9][0-9])\b", str(error))
+            if status and status[1] in ("401", "403"):
+                mend = "Check the credentials, and that they allow listing and this access"
+                raise RemoteError(f"refuses access (HTTP {status[1]})", mend) from None
+            cause = f"answers with HTTP {status[1]}" if status else "cannot be reached"
+            raise RemoteError(cause, "Check `remote`, the credentials and the server") from None
