@@ -1,9 +1,21 @@
 """Ordering and comparing names the same way on every machine."""
 
+import os
 import re
 import unicodedata
 
 _DIGITS = re.compile(r"([0-9]+)")
+
+
+def from_disk(name: str) -> str:
+    """A file's name read as UTF-8, where the locale made Python read it as something else."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="surrogateescape")
+
+
+def joined(folder: str, path: str) -> str:
+    """A path from a folder, as Python's file functions take it in any locale."""
+    native = path if path.isascii() else os.fsdecode(path.encode(errors="surrogateescape"))
+    return os.path.join(folder, native)
 
 
 def composed(name: str) -> str:

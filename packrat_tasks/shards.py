@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from packrat_tasks.model import Job, Recipe, Workspace
+from packrat_tasks.names import joined
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.store.keys import digest
 
@@ -35,6 +36,6 @@ def _work(job: Job) -> int:
     work = 1
     for _, path in find_art(job).art:
         with suppress(OSError):
-            work += os.path.getsize(os.path.join(job.workspace.root, path))
+            work += os.path.getsize(joined(job.workspace.root, path))
         work += _BYTES_THAT_A_FILE_COSTS
     return work

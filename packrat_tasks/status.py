@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Job, Settings, Source
+from packrat_tasks.names import joined
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.sources.files import hash_source, unreadable
 from packrat_tasks.sources.rules import idle_rules, own_rules
@@ -108,7 +109,7 @@ def _hashed(
         try:
             yield Source(name, path, index.digest(path))
         except OSError as error:
-            full_path = os.path.join(root, path)
+            full_path = joined(root, path)
             if os.path.lexists(full_path):  # Otherwise it was deleted just now.
                 problems.append(unreadable(path, full_path, error))
     index.save()

@@ -10,6 +10,7 @@ from packrat_tasks.config.kinds import Choice, Kind, Text, Whole, expanded
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.errors import PackratError, Problem, fail_on
 from packrat_tasks.model import DEFAULT_CACHE_SIZE, Shard, Workspace
+from packrat_tasks.names import from_disk, joined
 
 _SWITCH = Choice(("1", "0", "true", "false"))
 _SHARD = Text("a share such as 2/8, counting from 1", r"[1-9][0-9]{0,3}/[1-9][0-9]{0,3}")
@@ -24,10 +25,10 @@ def make_workspace(config: str, root: str, given: Mapping[str, Any]) -> Workspac
         return reader.value(f"PACKRAT_{name}", value, kind) if text else None
 
     def place(key: str, default: str) -> str:
-        path = os.environ.get(f"PACKRAT_{key.upper()}") or given.get(key, default)
+        path = from_disk(os.environ.get(f"PACKRAT_{key.upper()}", "")) or given.get(key, default)
         if key == "remote" and (not path or re.match(r"[A-Za-z][\w+.-]+://", path)):
             return str(path)
-        return os.path.normpath(os.path.join(root, expanded(path)))
+        return os.path.normpath(joined(root, expanded(path)))
 
     shard = Shard(*map(int, (variable("SHARD", _SHARD) or "1/1").split("/")))
     if shard.number > shard.total:

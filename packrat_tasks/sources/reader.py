@@ -1,7 +1,6 @@
 """The read step: what each source holds, and later the pixels of those pictures that are needed."""
 
 import json
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from packrat_tasks.errors import BadArtError, PackratError, Problem, StaleLookEr
 from packrat_tasks.geometry import union
 from packrat_tasks.markup import Selection
 from packrat_tasks.model import Job, Reading, Source
+from packrat_tasks.names import joined
 from packrat_tasks.sources.decoding import Decoded, decode, revive
 from packrat_tasks.sources.files import read_source
 from packrat_tasks.sources.pictures import Pictures
@@ -125,7 +125,7 @@ class Reader:
     def _decode(self, request: _Request) -> Decoded | BadArtError:
         source = request.source
         try:
-            data = read_source(os.path.join(self._job.workspace.root, source.path))
+            data = read_source(joined(self._job.workspace.root, source.path))
         except OSError as error:
             raise StaleLookError(source.path) from error
         # A result is cached under the hash that the scan found, so it must be of those bytes.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from packrat_tasks import globs
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
-from packrat_tasks.names import composed
+from packrat_tasks.names import composed, from_disk, joined
 from packrat_tasks.store import manifest
 
 SCRATCH = (".", "~$")
@@ -68,10 +68,10 @@ class Tree:
                 yield child
 
     def exists(self, path: str) -> bool:
-        return os.path.lexists(os.path.join(self._root, path))
+        return os.path.lexists(joined(self._root, path))
 
     def _named(self, path: str) -> Iterator[Entry]:
-        full_path = os.path.join(self._root, path)
+        full_path = joined(self._root, path)
         self.places.add(full_path)
         if self.exists(path) and not self._excluded(path, posixpath.basename(path)):
             if os.path.isdir(full_path):
@@ -121,7 +121,7 @@ class Tree:
     def _listing(self, folder: Entry) -> dict[str, os.DirEntry[str]]:
         try:
             with os.scandir(folder.trail[-1]) as listing:
-                return {item.name: item for item in listing}
+                return {from_disk(item.name): item for item in listing}
         except FileNotFoundError:
             if self.exists(folder.path):  # Otherwise it was deleted just now.
                 mend = "Mount its target, or remove or `exclude` the link"
@@ -152,6 +152,6 @@ def _baked_files(folder: str, names: Collection[str]) -> set[str]:
     baked = set()
     for name in names:
         if name.endswith((manifest.MANIFEST, manifest.JOURNAL)):
-            listing = manifest.read(os.path.join(folder, name))
+            listing = manifest.read(joined(folder, name))
             baked |= {posixpath.basename(file.path) for file in (listing.files if listing else ())}
     return baked

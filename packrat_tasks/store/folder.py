@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Workspace
-from packrat_tasks.names import folded
+from packrat_tasks.names import folded, from_disk, joined
 from packrat_tasks.signals import uninterrupted
 from packrat_tasks.store import manifest
 from packrat_tasks.store.database import make_cache_folder
@@ -30,7 +30,7 @@ class Folder:
         self._staged = 0
 
     def full(self, path: str) -> str:
-        return os.path.join(self._workspace.output, path)
+        return joined(self._workspace.output, path)
 
     def shown(self, path: str) -> str:
         return self._workspace.shown(self.full(path))
@@ -48,9 +48,9 @@ class Folder:
     def own_paths(self, sources: Iterable[str]) -> set[str]:
         """Those sources that lie in this folder, as paths from it."""
         inside = os.path.join(self._workspace.output, "")
-        full_paths = (os.path.normpath(os.path.join(self._workspace.root, s)) for s in sources)
+        full_paths = (os.path.normpath(joined(self._workspace.root, s)) for s in sources)
         below = (path[len(inside) :] for path in full_paths if path.startswith(inside))
-        return {path.replace(os.sep, "/") for path in below}
+        return {from_disk(path).replace(os.sep, "/") for path in below}
 
     def same_file(self, path: str, other: str) -> bool:
         """Whether two spellings name one file, as they can on Windows and macOS."""
@@ -72,7 +72,7 @@ class Folder:
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             below = folder[len(self._workspace.output) :].replace(os.sep, "/").lstrip("/")
             for name in sorted(name for name in files if name.endswith((MANIFEST, JOURNAL))):
-                path = f"{below}/{name}" if below else name
+                path = from_disk(f"{below}/{name}" if below else name)
                 found = self.read_manifest(path)
                 # Otherwise it is a stray copy, or belongs to an output folder inside this one.
                 if found and folded(path.rpartition(".manifest.")[0]) == folded(found.atlas):
@@ -129,7 +129,7 @@ class Folder:
     def rescue(self, path: str, content: str) -> Problem:
         """Copy an edited output into the cache, and give the warning that says so."""
         stem, extension = os.path.splitext(path)
-        copy = os.path.join(self._workspace.cache, "rescued", f"{stem}.{content[:8]}{extension}")
+        copy = joined(self._workspace.cache, f"rescued/{stem}.{content[:8]}{extension}")
         make_cache_folder(self._workspace.cache)
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         shutil.copyfile(self.full(path), copy)

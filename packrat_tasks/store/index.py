@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from packrat_tasks.names import joined
 from packrat_tasks.store.cache import Cache
 
 _SECOND = 1_000_000_000
@@ -29,7 +30,8 @@ class Index:
 
     def digest(self, path: str) -> str:
         """The hash of a file, given its path from the folder. Raises OSError."""
-        full_path = path if path[0] == "/" or path[1:3] == ":/" else self._folder + path
+        plain = path.isascii() and path[0] != "/" and path[1:2] != ":"  # which is quicker to join
+        full_path = self._folder + path if plain else joined(self._folder, path)
         stat = os.stat(full_path)
         stamp = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
         entry = self._seen.get(path) or self._saved.get(path)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import STILL, Job
-from packrat_tasks.names import composed, natural
+from packrat_tasks.names import composed, joined, natural
 from packrat_tasks.text import decode_text
 
 FOLDER = "packrat-layouts"
@@ -55,7 +55,7 @@ class Lock(NamedTuple):
 
 
 def lock_path(job: Job) -> str:
-    return os.path.join(job.workspace.root, FOLDER, f"{job.recipe.name}.lock")
+    return joined(job.workspace.root, f"{FOLDER}/{job.recipe.name}.lock")
 
 
 def load(job: Job) -> str | None:

@@ -10,6 +10,7 @@ from doit.exceptions import TaskFailed
 from packrat_tasks import console
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Workspace
+from packrat_tasks.names import joined
 from packrat_tasks.report import Report
 from packrat_tasks.store import manifest
 from packrat_tasks.store.folder import Folder
@@ -74,7 +75,7 @@ def is_packrats(task: Task) -> bool:
 
 def doit_path(workspace: Workspace, path: str) -> str:
     """An output as a user would write it in `file_dep`, where doit compares spellings."""
-    full_path = os.path.join(workspace.output, path)
+    full_path = joined(workspace.output, path)
     return full_path.removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
 
 
