@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -99,3 +100,10 @@ def test_the_wheel_is_typed_and_bakes(game, tmp_path):
     assert str(tmp_path / "site") in game.shell(PYTHONPATH=str(tmp_path / "site")).output
     game.write("dodo.py", (REPO / "dodo.py").read_text())
     game.assert_equals_clean_build()
+
+
+def test_the_github_recipes_pass_actionlint(program):
+    recipes = re.findall(r"(?s)```yaml\n(# \.github/.*?)```", (REPO / "docs/ci.md").read_text())
+    assert len(recipes) == 2
+    for recipe in recipes:
+        subprocess.run([program("actionlint"), "-"], input=recipe.encode(), check=True)
