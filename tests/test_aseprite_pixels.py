@@ -358,3 +358,18 @@ def test_a_linked_tilemap_is_placed_in_pixels_and_clipped():
 def test_an_empty_indexed_tile_is_the_transparent_index():
     chunks = tileset([[[1]], [[0]]]), layer(tileset=0), tilemap(0, [[0, 1]])
     assert pictures(indexed(*chunks, transparent=4, size=(2, 1))) == [[[CLEAR, BLACK]]]
+
+
+@pytest.mark.parametrize("mode", ["normal", "overlay", "hsl_hue"])
+@pytest.mark.parametrize("holes", [False, True])
+def test_flat_stretches_blend_as_their_pixels_do_alone(mode, holes):
+    below, above = np.random.default_rng(1).integers(1, 256, (2, 20, 10, 4))
+    above[::3, ::2] *= not holes
+
+    def drawn(stretch):
+        cels = (cel(n, art.repeat(stretch, axis=1)) for n, art in enumerate((below, above)))
+        chunks = (layer(), layer(mode=mode, opacity=200), *cels)
+        (part,) = read_aseprite(sprite(frame(*chunks), size=(10 * stretch, 20)), Selection())
+        return np.asarray(next(part.frames)[0])
+
+    assert np.array_equal(drawn(16), drawn(1).repeat(16, axis=1))

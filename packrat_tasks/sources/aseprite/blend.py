@@ -19,6 +19,7 @@ Formula = Callable[[Planes, Planes], Planes]  # of the backdrop's colour and the
 
 LEAST_VISIBLE = 0x01000000
 LEAST_OPAQUE = 0xFF000000
+_FEWEST_FOR_STRETCHES = 1024  # pixels; among fewer, looking costs more than it saves
 
 
 def blend(canvas: Pixels, source: Pixels, mode: Mode, opacity: int) -> None:
@@ -29,8 +30,12 @@ def blend(canvas: Pixels, source: Pixels, mode: Mode, opacity: int) -> None:
         plain = source >= LEAST_OPAQUE if mode == Mode.NORMAL else todo & (canvas < LEAST_VISIBLE)
         np.copyto(canvas, source, where=plain)
         todo ^= plain
-    if todo.any():
-        canvas[todo] = _pack(_blended(_unpack(canvas[todo]), _unpack(source[todo]), mode, opacity))
+    if todo.all():
+        canvas[:] = _mixed(canvas.ravel(), source.ravel(), mode, opacity).reshape(canvas.shape)
+    elif todo.any():
+        places, flat = np.flatnonzero(todo), canvas.flatten()  # faster than indexing by a mask
+        flat[places] = _mixed(flat.take(places), source.take(places), mode, opacity)
+        canvas[:] = flat.reshape(canvas.shape)
 
 
 def scale(a: Any, b: Any) -> Any:
@@ -39,13 +44,25 @@ def scale(a: Any, b: Any) -> Any:
     return ((product >> 8) + product) >> 8
 
 
+def _mixed(back: Pixels, source: Pixels, mode: Mode, opacity: int) -> Pixels:
+    """Blend two rows of pixels. Where the art is mostly flat, work each stretch out once."""
+    if len(back) >= _FEWEST_FOR_STRETCHES:
+        changes = (back[1:] != back[:-1]) | (source[1:] != source[:-1])
+        if np.count_nonzero(changes) < len(back) // 4:
+            edges = np.flatnonzero(np.concatenate(([True], changes, [True])))
+            planes = _blended(_unpack(back[edges[:-1]]), _unpack(source[edges[:-1]]), mode, opacity)
+            return _pack(planes).repeat(np.diff(edges))
+    return _pack(_blended(_unpack(back), _unpack(source), mode, opacity))
+
+
 def _unpack(pixels: Pixels) -> Planes:
     return pixels.astype("<u4", copy=False).view(np.uint8).reshape(-1, 4).T.astype(np.int32, "C")
 
 
 def _pack(planes: Planes) -> Pixels:
-    red, green, blue, alpha = planes.astype(np.uint32)
-    return np.where(alpha, red | green << 8 | blue << 16 | alpha << 24, 0)
+    red, green, blue, alpha = planes.view(np.uint32)
+    packed: Pixels = (red | green << 8 | blue << 16 | alpha << 24) * (alpha != 0)
+    return packed
 
 
 def _blended(back: Planes, source: Planes, mode: Mode, opacity: int) -> Planes:
@@ -53,9 +70,12 @@ def _blended(back: Planes, source: Planes, mode: Mode, opacity: int) -> Planes:
     colour, back_colour, back_alpha = source[:3], back[:3], back[3]
     cover = scale(source[3], opacity)
     alpha = cover + back_alpha - scale(back_alpha, cover)
+    divisor = np.maximum(alpha, 1).astype(np.float32)
 
     def over(top: Planes) -> Planes:
-        step = (top - back_colour) * cover / np.maximum(alpha, 1)
+        # A quotient is whole or 1/255 away from that, which is far more than float32 can err.
+        step = ((top - back_colour) * cover).astype(np.float32)
+        step /= divisor
         return back_colour + step.astype(np.int32)  # toward zero, unlike `//`
 
     result = over(colour)

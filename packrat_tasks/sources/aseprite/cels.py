@@ -1,6 +1,7 @@
 """A cel's pixels, inflated on demand, clipped to the canvas, and with tiles laid out."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +53,8 @@ class CelReader:
             stop = min(start + step, rows.stop)
             top, bottom = start - cel.y, stop - cel.y
             if cel.tiling:
-                ys, xs = np.ogrid[top:bottom, left:right]
+                ys = np.arange(top, bottom, dtype=np.int32)
+                xs = np.arange(left, right, dtype=np.int32)
                 pixels, wiped = self._lay_tiles(stored, cel.tiling, ys, xs)
             else:
                 pixels, wiped = stored[top:bottom, left:right], None
@@ -70,21 +72,28 @@ class CelReader:
             self._tiles[tileset] = _inflate(tileset.tiles)
         tiles = self._tiles[tileset]
 
-        words = grid[ys // height, xs // width]
+        # What holds for a whole column of a tile is worked out once, and then `spread` downwards.
+        rows = ys // height
+        words = grid[rows[0] : rows[-1] + 1].take(xs // width, axis=1)
+        spread = partial(np.take, indices=rows - rows[0], axis=0)
         ids = (words & tiling.id_mask) // (tiling.id_mask & -tiling.id_mask or 1)
-        drawn = (words != tileset.empty_word) & (ids < len(tiles) // height)
+        known = (words != tileset.empty_word) & (ids < len(tiles) // height)
+        turned = _has(words, tiling.diagonal_flip) & known
         x = np.where(_has(words, tiling.x_flip), width - 1 - xs % width, xs % width)
-        y = np.where(_has(words, tiling.y_flip), height - 1 - ys % height, ys % height)
-        wiped = None
-        if (turned := _has(words, tiling.diagonal_flip) & drawn).any():
-            x, y = np.where(turned, y, x), np.where(turned, x, y)
-            # An oblong tile does not fit its cell when turned. Aseprite zeroes what is left over.
-            wiped = (x >= width) | (y >= height)
-            drawn &= ~wiped
+        y = (ys % height)[:, None]
+        if (mirrored := _has(words, tiling.y_flip)).any():
+            y = np.where(spread(mirrored), height - 1 - y, y)
+        start = (ids * known).astype(np.int32) * (height * width) + np.where(turned, x * width, x)
+        stride = np.where(turned, np.int32(1), np.int32(width))
+        pixels = tiles.take(spread(start) + y * spread(stride), mode="clip")
 
-        pixels = tiles.take((ids.astype(np.intp) * height + y) * width + x, mode="clip")
+        drawn, wiped = spread(known), None
+        if width != height and turned.any():
+            # An oblong tile does not fit its cell when turned. Aseprite zeroes what is left over.
+            wiped = spread(turned) & (spread(x >= height) | (y >= width))
+            drawn &= ~wiped
         indexed = self._document.depth == Depth.INDEXED
-        pixels[~drawn] = self._document.transparent_index if indexed else 0
+        np.copyto(pixels, self._document.transparent_index if indexed else 0, where=~drawn)
         return pixels, wiped
 
 

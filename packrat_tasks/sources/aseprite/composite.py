@@ -84,8 +84,13 @@ class Compositor:
             alphas = bytearray(scene.palette[3::4])
             del alphas[self._document.transparent_index : self._document.transparent_index + 1]
             translucent = alphas.count(255) < len(alphas)
-            if any(translucent or c.mode != Mode.NORMAL or c.opacity < 255 for c in scene.coats):
-                found |= dict.fromkeys(self._blended_in_editor(scene, reader))
+            suspects = {
+                coat.layer
+                for coat in scene.coats
+                if translucent or coat.mode != Mode.NORMAL or coat.opacity < 255
+            }
+            if suspects := suspects - found.keys():
+                found |= dict.fromkeys(self._blended_in_editor(scene, reader, suspects))
         return list(found)
 
     def _draw(self, scene: _Scene, reader: CelReader) -> Pixels:
@@ -111,16 +116,23 @@ class Compositor:
                     below[patch.wiped] = colours[0]
         return canvas
 
-    def _blended_in_editor(self, scene: _Scene, reader: CelReader) -> Iterator[str]:
+    def _blended_in_editor(
+        self, scene: _Scene, reader: CelReader, suspects: set[str]
+    ) -> Iterator[str]:
+        """Those of the suspects that differ here. One pixel settles it, so each is then removed."""
         canvas, colours = self._indexed_canvas(scene)
         for coat in scene.coats:
             for patch in reader.patches(coat.cel):
-                inked = self._inked(patch, scene)
-                exported, shown = colours.take(patch.pixels[inked]), canvas[patch.region][inked]
-                blend(shown, exported, coat.mode, coat.opacity)
-                canvas[patch.region][inked] = exported
-                if (shown != exported).any():
-                    yield coat.layer
+                inked, below = self._inked(patch, scene), canvas[patch.region]
+                exported, shown = colours.take(patch.pixels) * inked, below.copy()
+                np.copyto(below, exported, where=inked)
+                if coat.layer in suspects:
+                    blend(shown, exported, coat.mode, coat.opacity)
+                    if (shown != below).any():
+                        suspects.remove(coat.layer)
+                        yield coat.layer
+                if not suspects:
+                    return
 
     def _indexed_canvas(self, scene: _Scene) -> tuple[Pixels, Pixels]:
         """A canvas filled with the transparent index's colour, and the colour of each index."""
