@@ -14,4 +14,6 @@ MAX_ASEPRITE_LAYERS = 4_096
 MAX_ASEPRITE_LAYER_PATH = 1_024  # characters in `group/child`
 MAX_ASEPRITE_MARKUP_BYTES = 16 << 20  # tags, slices and user data, as stored and as JSON
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off
+MAX_ASEPRITE_TAGGED_FRAMES = 500_000  # the lengths of all tags, likewise
+MAX_ASEPRITE_SLICE_FRAMES = 5_000_000  # slices times frames, likewise
 MAX_ASEPRITE_WORK = 2_000_000_000  # pixels drawn, with slow blend modes weighted

@@ -3,6 +3,8 @@
 Frame numbers count the frames that are kept, from 0. Coordinates are those of the untrimmed canvas.
 """
 
+from bisect import bisect_right
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.geometry import Rect
@@ -49,13 +51,14 @@ class SliceKey(NamedTuple):
 
 class Slice(NamedTuple):
     name: str
-    keys: tuple[SliceKey, ...]
+    keys: tuple[SliceKey, ...]  # in order of frame
     user: UserData
 
     def key_at(self, frame: int) -> SliceKey | None:
         """The key in force at a frame, if the slice exists there."""
-        begun = sorted((key for key in self.keys if key.frame <= frame), key=lambda key: key.frame)
-        return begun[-1] if begun and begun[-1].bounds.width and begun[-1].bounds.height else None
+        begun = bisect_right(self.keys, frame, key=attrgetter("frame"))
+        key = self.keys[begun - 1] if begun else None
+        return key if key and key.bounds.width and key.bounds.height else None
 
 
 class Markup(NamedTuple):

@@ -293,6 +293,8 @@ EXCESSIVE = {
     "path of a layer": one(*(group("g", level=n) for n in range(600))),
     "frames once split": many_parts(101, frames=1000),
     "pixels once split": many_parts(200, size=(4096, 4096)),
+    "frames in all its tags": many_parts(10, tags(*[tag("t", 0, 99)] * 501), frames=100),
+    "slices over all its frames": many_parts(50, *[slice_("s")] * 101, frames=1000),
     "worth of drawing": busy(40, "hsl_hue"),
     "to export": many_parts(300, slice_("s"), user_data("x" * 60_000)),
     "data to export": one(

@@ -4,6 +4,7 @@ ExoJS makes clips only of tags, and keeps a sprite's size from one frame to the 
 stretches frames that were trimmed to different sizes.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 from packrat_tasks.errors import Problem
@@ -26,8 +27,8 @@ def _misplayed(cast: Cast) -> Iterator[Problem]:
         if len({cast.frames[position].box[2:] for position in sheet.frames}) > 1:
             cause = f"the files of the run `{sheet.name}` differ in size, so ExoJS stretches them"
             yield Problem(sheet.source, cause, 'Give them one size, or set numbered = "off"')
-        names = [tag.name for tag in sheet.markup.tags] if sheet.markup else []
-        for name in sorted({name for name in names if names.count(name) > 1}):
+        names = Counter(tag.name for tag in (sheet.markup.tags if sheet.markup else ()))
+        for name in sorted(name for name, count in names.items() if count > 1):
             cause = f"several tags are named `{name}`, and ExoJS plays only the last"
             yield Problem(sheet.source, cause, "Rename the others")
 
