@@ -82,6 +82,20 @@ def test_selecting_nothing_gives_blank_frames_and_lists_the_layers(name, split):
     assert (part.name, drawn(part), part.markup.layers) == ("", "", ())
 
 
+@pytest.mark.parametrize(
+    ("data", "selection", "cause"),
+    [
+        (HERO, {"exclude_layers": ("*",)}, "`exclude_layers` leaves nothing"),
+        (HERO, {"layers": ("eye",), "exclude_layers": ("body",)}, "`exclude_layers` leaves"),
+        (sprite(frame(layer(visible=False), cel(0, [[RED]]))), {}, "every layer is hidden"),
+    ],
+    ids=["all excluded", "the named one excluded", "all hidden"],
+)
+def test_art_that_comes_out_blank_gets_a_warning_with_the_reason(data, selection, cause):
+    (part,) = read(data, **selection)
+    assert part.warnings[0][0].startswith(cause)
+
+
 def test_a_long_list_of_layers_is_cut_short():
     (part,) = read(sprite(frame(*[layer()] * 25)), layers=("arm",))
     assert part.warnings[0][0].endswith("'layer' and 5 more)")

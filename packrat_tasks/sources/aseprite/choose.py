@@ -1,7 +1,7 @@
 """Which layers and frames a `Selection` picks from a document."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from packrat_tasks.globs import matcher
@@ -41,8 +41,11 @@ def choose_frames(document: Document, selection: Selection) -> tuple[list[int], 
 def choose_layers(document: Document, selection: Selection) -> list[Choice]:
     """At least one part. No layer is in two: it goes with its innermost match in `split_layers`."""
     drawn = _drawn(document.layers, selection)
+    for layer in drawn:
+        if layer.kind > max(Kind):
+            raise unsupported(f"a layer of type {layer.kind}, {layer.path!r}")
     if not drawn:
-        return [Choice("", [], [_nothing_selected(document.layers)] if selection.layers else [])]
+        return [Choice("", [], list(_nothing_drawn(document.layers, selection)))]
 
     split = selection.split_layers
     is_split = _matches(("**",) if split is True else split or ())
@@ -74,8 +77,6 @@ def _drawn(layers: list[Layer], selection: Selection) -> list[Layer]:
         shown[layer.number] = is_named(layer) or (layer.visible and shown[layer.parent])
         barred[layer.number] = is_excluded(layer) or layer.reference or barred[layer.parent]
         if shown[layer.number] and not barred[layer.number] and layer.kind != Kind.GROUP:
-            if layer.kind > max(Kind):
-                raise unsupported(f"a layer of type {layer.kind}, {layer.path!r}")
             drawn.append(layer)
     return drawn
 
@@ -85,11 +86,20 @@ def _matches(globs: tuple[str, ...]) -> Callable[[Layer], bool]:
     return lambda layer: bool(match(layer.path) or match(composed(layer.name)))
 
 
-def _nothing_selected(layers: list[Layer]) -> tuple[str, str]:
+def _nothing_drawn(layers: list[Layer], selection: Selection) -> Iterator[tuple[str, str]]:
+    """A warning that names what is to blame, unless the file is simply empty."""
+    if _drawn(layers, selection._replace(exclude_layers=())):
+        cause, mend = "`exclude_layers` leaves nothing to draw", "Exclude fewer layers"
+    elif selection.layers:
+        cause, mend = "`layers` selects nothing to draw", "Name one of its layers"
+    elif any(layer.cels for layer in layers):
+        cause, mend = "every layer is hidden or a reference", "Show a layer"
+    else:
+        return
     listed = ", ".join(repr(layer.path) for layer in layers[:_MOST_LISTED]) or "none"
     if len(layers) > _MOST_LISTED:
         listed += f" and {len(layers) - _MOST_LISTED:,} more"
-    return (
-        f"`layers` selects nothing to draw, so the frames are blank (the file's layers: {listed})",
-        "Name one of its layers, or exclude the file",
+    yield (
+        f"{cause}, so the frames are blank (the file's layers: {listed})",
+        f"{mend}, or exclude the file",
     )
