@@ -1,6 +1,7 @@
 """The aseprite and exojs formats, read by the rules of ExoJS's loader."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -215,10 +216,22 @@ def test_two_sheets_cannot_share_a_name(game):
     assert "art/walk_1.png: it and art/walk.aseprite both give a sheet named `walk`" in error
 
 
-def test_a_layers_name_cannot_lead_a_sheet_elsewhere(game):
-    game.write("art/hero.aseprite", sprite(frame(layer("../../../x"), cel(0, noise(1, 1, 1)))))
+def test_a_layer_that_cannot_name_a_file_is_refused_before_anything_is_written(game):
+    names = ["../../../x", "..\\..\\..\\x", "two\nlines", "\xe9" * 121]
+    game.write("art/hero.aseprite", sprite(frame(*map(layer, names))))
     game.set(formats="aseprite", split_layers=True)
-    assert "Rename the layer" in game.doit(fails=True).errors[0]
+    errors = game.doit(fails=True).errors
+    assert ["Rename the layer" in error for error in errors] == [True] * len(names)
+    assert not game.outputs()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the sheets cannot be written")
+def test_a_layer_that_cannot_name_a_file_on_windows_gets_a_warning(game):
+    unportable = ["Aux", "etc./b", "fx: glow"]
+    game.write("art/hero.aseprite", sprite(frame(*map(layer, [*unportable, "cone", "etc."]))))
+    game.set(formats="exojs", split_layers=True)
+    named = [warning.split("'")[1] for warning in game.doit().warnings]
+    assert named == [f"hero/{name}" for name in unportable]
 
 
 def test_an_atlas_cannot_lie_among_anothers_sheets(game):
