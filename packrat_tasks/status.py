@@ -66,7 +66,7 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
         records = Records(cache, workspace)
         index = Index(cache, records.key("sources", recipe.name), workspace.root, hash_source)
         index.distrust(suspects)
-        sources = list(_hashed(art, index, workspace.root, problems))
+        sources = _hashed(art, index, workspace.root, problems)
         key, record = atlas_key(job, sources, lock), records.get(recipe.name)
 
         edits: list[Edit] = []
@@ -89,7 +89,7 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
 
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
-    contents = [(source.name, source.digest) for source in sources]
+    contents = digest("\0".join([name + content for name, _, content in sources]).encode())
     return step_key("atlas", job.recipe.name, job.recipe.settings, contents, lock_digest(lock))
 
 
@@ -104,15 +104,17 @@ def as_recorded(settings: Settings) -> dict[str, Any]:
 
 def _hashed(
     art: Sequence[tuple[str, str]], index: Index, root: str, problems: list[Problem]
-) -> Iterator[Source]:
+) -> list[Source]:
+    sources = []
     for name, path in art:
         try:
-            yield Source(name, path, index.digest(path))
+            sources.append(Source(name, path, index.digest(path)))
         except OSError as error:
             full_path = joined(root, path)
             if os.path.lexists(full_path):  # Otherwise it was deleted just now.
                 problems.append(unreadable(path, full_path, error))
     index.save()
+    return sources
 
 
 def _new_ways(record: Record, settings: Settings) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
@@ -37,28 +38,27 @@ class Family(NamedTuple):
 
 def find_art(job: Job) -> Found:
     recipe, tree = job.recipe, Tree(job)
-    art: set[tuple[str, str]] = set()
+    art: list[tuple[str, str]] = []
     problems: list[Problem] = []
-    unreadable: dict[str, None] = {}
+    unreadable: list[str] = []
+    whole = recipe.settings.keep_extension
     for pattern in recipe.sources:
-        empty = True
+        count = len(art)
         for match in tree.matches(pattern):
-            for path, below, _ in tree.files(match):
-                stem, _, extension = below.rpartition(".")
-                if stem and extension.lower() in ART:
-                    empty = False
-                    art.add((composed(below if recipe.settings.keep_extension else stem), path))
-                elif stem and extension.lower() in UNREADABLE:
-                    unreadable[path] = None
-        if empty and not recipe.allow_empty and not tree.problems:
+            for path_start, below_start, names in tree.files(match):
+                for name in names:
+                    stem, _, extension = name.rpartition(".")
+                    if stem and (extension in ART or extension.lower() in ART):
+                        art.append((below_start + (name if whole else stem), path_start + name))
+                    elif stem and extension.lower() in UNREADABLE:
+                        unreadable.append(path_start + name)
+        if len(art) == count and not recipe.allow_empty and not tree.problems:
             problems.append(_no_art(job, tree, "sources", pattern))
-    for name, path in sorted(item for item in art if not item[0].isascii()):
-        if name.encode(errors="ignore").decode() != name:
-            problems.append(Problem(path, "its name is not valid UTF-8", "Rename it"))
-            art.remove((name, path))
-    return Found(
-        sorted(art), tree.problems + problems, list(map(_skipped, unreadable)), tree.places
-    )
+    if not all(name.isascii() for name, _ in art):
+        garbled = sorted({path for name, path in art if not _is_text(name)})
+        problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in garbled)
+        art = [(composed(name), path) for name, path in art if _is_text(name)]
+    return Found(sorted(set(art)), tree.problems + problems, _skipped(unreadable), tree.places)
 
 
 def expand_each(job: Job) -> Family:
@@ -72,19 +72,27 @@ def expand_each(job: Job) -> Family:
         for match in tree.matches(pattern.removesuffix("/")):
             if pattern.endswith("/") and not match.trail:
                 continue
-            if any(extension_of(file.path) in ART for file in tree.files(match)):
+            if any(extension_of(path) in ART for path in _paths(tree, match)):
                 empty = False
                 atlases[match.path] = _member(job, match)
             else:
-                unreadable += (p for p, _, _ in tree.files(match) if extension_of(p) in UNREADABLE)
+                unreadable += (p for p in _paths(tree, match) if extension_of(p) in UNREADABLE)
         if empty and not recipe.allow_empty and not tree.problems:
             problems.append(_no_art(job, tree, "each", pattern))
-    warnings = list(map(_skipped, unreadable))
+    warnings = _skipped(unreadable)
     return Family(recipe, list(atlases.values()), tree.problems + problems, warnings, tree.places)
 
 
 def extension_of(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
+
+
+def _paths(tree: Tree, match: Entry) -> Iterator[str]:
+    return (files.path_start + name for files in tree.files(match) for name in files.names)
+
+
+def _is_text(name: str) -> bool:
+    return name.encode(errors="ignore").decode() == name
 
 
 def _member(job: Job, match: Entry) -> Recipe:
@@ -108,6 +116,6 @@ def _no_art(job: Job, tree: Tree, key: str, pattern: str) -> Problem:
     return Problem(job.workspace.config, cause, mend)
 
 
-def _skipped(path: str) -> Problem:
-    cause = f"skipped, as Packrat cannot read {extension_of(path).upper()}"
-    return Problem(path, cause, "Export a PNG, or `exclude` it")
+def _skipped(paths: list[str]) -> list[Problem]:
+    cause, mend = "skipped, as Packrat cannot read ", "Export a PNG, or `exclude` it"
+    return [Problem(path, cause + extension_of(path).upper(), mend) for path in sorted(set(paths))]

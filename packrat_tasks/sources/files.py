@@ -13,13 +13,20 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 def read_source(full_path: str) -> bytes:
-    with open(os.open(full_path, _FLAGS), "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
+    descriptor = os.open(full_path, _FLAGS)  # A file object would double the cost of a small one.
+    try:
+        status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "it is not a regular file")
         if status.st_size > MAX_SOURCE_BYTES:
             raise OSError(errno.EFBIG, f"it is over the limit of {MAX_SOURCE_BYTES >> 20} MiB")
-        return file.readall()
+        data = os.read(descriptor, status.st_size + 1)
+        if len(data) != status.st_size:  # It is being written, or its drive reads in pieces.
+            with open(descriptor, "rb", closefd=False) as rest:
+                data += rest.read(MAX_SOURCE_BYTES)
+        return data
+    finally:
+        os.close(descriptor)
 
 
 def hash_source(full_path: str) -> str:

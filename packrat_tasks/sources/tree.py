@@ -3,7 +3,8 @@
 import errno
 import os
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from packrat_tasks import globs
@@ -21,6 +22,20 @@ class Entry(NamedTuple):
     below: str  # from the folder that was listed, or from the fixed part of a glob
     trail: tuple[str, ...] = ()  # of a folder only: the real paths that led to it, and its own
 
+    @property
+    def starts(self) -> tuple[str, str]:
+        """What goes before a name in this folder, to make its `path` and its `below`."""
+        path_start = "" if self.path == "." else posixpath.join(self.path, "")
+        return path_start, posixpath.join(self.below, "")
+
+
+class Files(NamedTuple):
+    """Files of one folder. Every no-op walks them all, so they get no record each."""
+
+    path_start: str
+    below_start: str
+    names: list[str]
+
 
 class Tree:
     """The files and folders that a recipe can see.
@@ -32,10 +47,7 @@ class Tree:
     def __init__(self, job: Job) -> None:
         self.problems: list[Problem] = []
         self.places: set[str] = set()
-        self._root = job.workspace.root
-        self._ours = [
-            os.path.realpath(path) for path in (job.workspace.output, job.workspace.cache)
-        ]
+        self._workspace, self._root = job.workspace, job.workspace.root
         self._exclude = job.recipe.exclude
         anywhere = tuple(pattern for pattern in self._exclude if pattern.startswith("**/"))
         anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere)
@@ -56,19 +68,23 @@ class Tree:
             if start.trail:
                 yield from self._glob(start, parts[fixed:])
 
-    def files(self, entry: Entry) -> Iterator[Entry]:
+    def files(self, entry: Entry) -> Iterator[Files]:
         """A file itself, or all the files below a folder."""
         if not entry.trail:
-            yield entry
+            name = posixpath.basename(entry.path)
+            yield Files(entry.path.removesuffix(name), entry.below.removesuffix(name), [name])
             return
-        for child in self._children(entry):
-            if child.trail:
-                yield from self.files(child)
-            else:
-                yield child
+        files, folders = self._contents(entry)
+        yield files
+        for folder in folders:
+            yield from self.files(folder)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(joined(self._root, path))
+
+    @cached_property
+    def _ours(self) -> list[str]:
+        return [os.path.realpath(path) for path in (self._workspace.output, self._workspace.cache)]
 
     def _named(self, path: str) -> Iterator[Entry]:
         full_path = joined(self._root, path)
@@ -96,32 +112,44 @@ class Tree:
 
         return search(start, 0)
 
-    def _children(self, folder: Entry) -> Iterator[Entry]:
-        found = self._listing(folder)
-        path_start = "" if folder.path == "." else posixpath.join(folder.path, "")
-        below_start = posixpath.join(folder.below, "")
-        for name in sorted(found.keys() - _baked_files(folder.trail[-1], found)):
-            item, path, below = found[name], path_start + name, below_start + name
-            if name.startswith(SCRATCH) or (self._exclude and self._excluded(path, below)):
-                continue
-            linked = item.is_symlink()
+    def _children(self, folder: Entry) -> list[Entry]:
+        (path_start, below_start, names), folders = self._contents(folder)
+        return sorted([*(Entry(path_start + name, below_start + name) for name in names), *folders])
+
+    def _contents(self, folder: Entry) -> tuple[Files, list[Entry]]:
+        items = self._listing(folder)
+        names = [item.name for item in items if item.is_file(follow_symlinks=False)]
+        others = [] if len(names) == len(items) else [i for i in items if not _is_plain_file(i)]
+        names = names if all(map(str.isascii, names)) else list(map(from_disk, names))
+        path_start, below_start = folder.starts
+
+        def seen(names: list[str]) -> list[str]:
+            names = [name for name in names if not name.startswith(SCRATCH)]
+            if self._exclude:
+                return [n for n in names if not self._excluded(path_start + n, below_start + n)]
+            return names
+
+        folders = []
+        by_name = {from_disk(item.name): item for item in others}
+        for name in sorted(seen(list(by_name))):
+            item, linked = by_name[name], by_name[name].is_symlink()
             if _leads_to_folder(item) if linked else item.is_dir():
                 real = os.path.realpath(item) if linked else item.path
                 inside = os.path.join(real, "")
                 loops = any(os.path.join(step, "").startswith(inside) for step in folder.trail)
                 if loops or real in self._ours:
                     continue
-                child = Entry(path, below, (*folder.trail, real))
+                folders.append(Entry(path_start + name, below_start + name, (*folder.trail, real)))
             else:
-                child = Entry(path, below)
+                names.append(name)
             if linked:
                 self.places.add(item.path)
-            yield child
+        return Files(path_start, below_start, seen(_unbaked(folder.trail[-1], names))), folders
 
-    def _listing(self, folder: Entry) -> dict[str, os.DirEntry[str]]:
+    def _listing(self, folder: Entry) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(folder.trail[-1]) as listing:
-                return {from_disk(item.name): item for item in listing}
+                return list(listing)
         except FileNotFoundError:
             if self.exists(folder.path):  # Otherwise it was deleted just now.
                 mend = "Mount its target, or remove or `exclude` the link"
@@ -129,13 +157,17 @@ class Tree:
         except OSError as error:
             cause = f"this folder cannot be listed ({error.strerror})"
             self.problems.append(Problem(folder.path, cause, "Make it readable, or `exclude` it"))
-        return {}
+        return []
 
     def _excluded(self, path: str, below: str) -> bool:
         """Outside the root, a bare name does not match the folders above what was listed."""
         own = below if path.startswith(("../", "/")) or path[1:3] == ":/" else path
         named = own not in (".", "..") and self._anywhere.match(composed(own))
         return bool(named or self._anchored.match(composed(path)))
+
+
+def _is_plain_file(item: os.DirEntry[str]) -> bool:
+    return item.is_file(follow_symlinks=False)
 
 
 def _leads_to_folder(link: os.DirEntry[str]) -> bool:
@@ -147,11 +179,11 @@ def _leads_to_folder(link: os.DirEntry[str]) -> bool:
     return link.is_dir()
 
 
-def _baked_files(folder: str, names: Collection[str]) -> set[str]:
-    """The names that a manifest in this folder lists: pages are never art."""
-    baked = set()
-    for name in names:
-        if name.endswith((manifest.MANIFEST, manifest.JOURNAL)):
-            listing = manifest.read(joined(folder, name))
-            baked |= {posixpath.basename(file.path) for file in (listing.files if listing else ())}
-    return baked
+def _unbaked(folder: str, names: list[str]) -> list[str]:
+    """The names that no manifest in this folder lists: pages are never art."""
+    if ".manifest." not in "/".join(names):
+        return names
+    lists = (name for name in names if name.endswith((manifest.MANIFEST, manifest.JOURNAL)))
+    listings = filter(None, (manifest.read(joined(folder, name)) for name in lists))
+    baked = {posixpath.basename(file.path) for listing in listings for file in listing.files}
+    return [name for name in names if name not in baked]

@@ -7,12 +7,14 @@ the Python version), so that a cache serves any checkout.
 
 import json
 import os
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 _MODULES = {"numpy": "numpy", "pillow": "PIL", "rectpack": "rectpack", "zlib_ng": "zlib_ng"}
+_NO_STEPS = ("__pycache__", "cli", "remote", "tasks", "watch")  # folders that shape no output
 _LIBRARIES = {
     "read": ("numpy", "pillow"),
     "layout": ("numpy", "rectpack"),
@@ -42,12 +44,19 @@ def toolchain(step: str) -> str:
 def _own_code() -> str:
     """A hash of the package's source: installs from git differ without a new version number."""
     code = xxh3_128()
-    for folder, folders, files in os.walk(os.path.dirname(os.path.dirname(__file__))):
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
-        for name in sorted(name for name in files if name.endswith(".py")):
-            with open(os.path.join(folder, name), "rb") as file:
-                code.update(file.read().replace(b"\r\n", b"\n"))
+    for path in _modules(os.path.dirname(os.path.dirname(__file__))):
+        with open(path, "rb", buffering=0) as file:
+            text = file.readall()
+        code.update(text.replace(b"\r\n", b"\n") if b"\r" in text else text)
     return code.hexdigest()
+
+
+def _modules(folder: str) -> Iterator[str]:
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".py"):
+            yield folder + os.sep + name
+        elif name not in _NO_STEPS and os.path.isdir(path := folder + os.sep + name):
+            yield from _modules(path)
 
 
 @cache
