@@ -13,6 +13,7 @@ from packrat_tasks import console
 from packrat_tasks.errors import PackratError
 from packrat_tasks.signals import STOPS
 from packrat_tasks.tasks.loading import add_dodo_arguments, dodo_options
+from packrat_tasks.watch.children import terminate_descendants
 
 PURPOSE = "run doit whenever art is saved"
 DEFAULT_PORT = 7225
@@ -55,6 +56,8 @@ def run(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> 
     try:
         with suppress(KeyboardInterrupt), ExitStack() as stack:
             return _watch(arguments, options, stack)
+    except _Terminated:
+        terminate_descendants()
     except PackratError as error:
         console.complain(error.problems)
         return 1
@@ -86,9 +89,13 @@ def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], stack: Exi
     return 0
 
 
+class _Terminated(BaseException):
+    """Not a KeyboardInterrupt, which doit's `LongRunning` action would swallow."""
+
+
 def _interrupt(number: int, frame: object) -> None:
     signal.signal(number, signal.SIG_DFL)  # A second one need not wait for the clearing up.
-    raise KeyboardInterrupt
+    raise KeyboardInterrupt if number == signal.SIGINT else _Terminated
 
 
 class DoitCommand(Command):  # type: ignore[misc]
