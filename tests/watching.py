@@ -2,13 +2,22 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import numpy as np
+import pytest
 
 PACKRAT = ("-m", "packrat_tasks", "watch")
+LONG_ENOUGH_TO_REACT = 0.8
+BOTH_MODES = pytest.mark.parametrize("mode", [[], ["--poll"]], ids=["events", "polling"])
+
+
+def cache_bytes(game):
+    return sum(file.stat().st_size for file in (game.root / ".packrat").glob("cache-*"))
 
 
 class Watcher:
@@ -64,6 +73,15 @@ class Watcher:
     def bakes(self):
         return [line for line in self.lines if line["outcome"] != "up-to-date"]
 
+    @contextmanager
+    def paused(self):
+        """Lets things happen that the watcher finds all at once."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     def until(self, condition, seconds=40):
         """Wait for a condition, which may raise while files are coming and going."""
         deadline, trouble = time.monotonic() + seconds, None
@@ -82,3 +100,13 @@ class Watcher:
     def until_equal_to_clean_build(self):
         expected = self.game.clean_outputs()
         self.until(lambda: self.game.outputs() == expected)
+
+    def until_at_rest(self):
+        """Wait until doit is no longer run."""
+
+        def rests():
+            before = self.lines, self.output
+            time.sleep(LONG_ENOUGH_TO_REACT)
+            return before == (self.lines, self.output)
+
+        self.until(rests)

@@ -4,26 +4,14 @@ import importlib
 import os
 import sys
 import traceback
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from doit.cmd_base import DodoTaskLoader
 
 from packrat_tasks.errors import Problem
-
-
-class Stamps:
-    """Tells whether any of some files has changed since they were noted."""
-
-    def __init__(self, paths: Iterable[str] = ()) -> None:
-        self.paths = {path: _stamp(path) for path in paths}
-
-    def add(self, paths: Iterable[str]) -> None:
-        self.paths = Stamps(paths).paths | self.paths
-
-    def changed(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self.paths.items())
+from packrat_tasks.watch.stamps import Stamps
 
 
 class Dodo(DodoTaskLoader):  # type: ignore[misc]
@@ -36,12 +24,29 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
         self.code = Stamps()
         self._start, self._path = os.getcwd(), list(sys.path)
         self._folder = self._workdir = self._start
-        self._modules: list[str] = []
+        self._modules: set[str] = set()
 
     def setup(self, options: dict[str, Any]) -> None:
-        if self.namespace is None or self.code.changed():
+        if self.namespace is None or self.code.changes():
             self._import(options)
         os.chdir(self._workdir)
+
+    @contextmanager
+    def following_imports(self) -> Iterator[None]:
+        """Add to `code` the user's modules that are imported meanwhile, or that fail to be."""
+        known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+        sys.dont_write_bytecode = True  # Bytecode would hide a second edit within one second.
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            self.code.merge(Stamps(path for path, _ in self._places(error)))
+            raise
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+            files = {name: _file_of(name) for name in sys.modules.keys() - known}
+            users = {name: file for name, file in files.items() if _is_the_users(file)}
+            self._modules.update(users)
+            self.code.merge(Stamps(users.values()))
 
     def problem(self, error: BaseException) -> Problem:
         """One line for an exception, at the last place in the user's code that it passed."""
@@ -56,25 +61,14 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
         self.namespace = None
         for name in self._modules:
             sys.modules.pop(name, None)
-        os.chdir(self._start)
+        file = os.path.normpath(os.path.join(self._start, options["dodoFile"]))
+        self.code, self._folder = Stamps([*self.code.paths, file]), os.path.dirname(file)
+        os.chdir(self._start)  # Only now, as it fails while the project is away.
         sys.path[:] = self._path
         importlib.invalidate_caches()
-        self.code = Stamps([*self.code.paths, os.path.abspath(options["dodoFile"])])
-        self._folder = os.path.dirname(os.path.abspath(options["dodoFile"]))
-
-        known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-        sys.dont_write_bytecode = True  # Bytecode would hide a second edit within one second.
-        try:
+        with self.following_imports():
             super().setup(options)
-            self._workdir = os.getcwd()
-        except (Exception, SystemExit) as error:
-            self.code.add(path for path, _ in self._places(error))
-            raise
-        finally:
-            sys.dont_write_bytecode = wrote_bytecode
-            files = {name: _file_of(name) for name in sys.modules.keys() - known}
-            self._modules = [name for name, file in files.items() if _is_the_users(file)]
-            self.code.add(files[name] for name in self._modules)
+        self._workdir = os.getcwd()
 
     def _places(self, error: BaseException) -> list[tuple[str, int | None]]:
         places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
@@ -92,11 +86,4 @@ def _is_the_users(path: str) -> bool:
 
 
 def _file_of(module: str) -> str:
-    return getattr(sys.modules[module], "__file__", None) or ""
-
-
-def _stamp(path: str) -> tuple[int, ...] | None:
-    with suppress(OSError):
-        status = os.stat(path)
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-    return None
+    return getattr(sys.modules.get(module), "__file__", None) or ""

@@ -14,13 +14,13 @@ from packrat_tasks.watch.territory import Owner
 State = Literal["open", "saved", "gone"]
 
 TELLS_OF_CLOSING = sys.platform == "linux"
+LONGEST_WAIT = 30.0  # so that a file which never rests holds up the others no longer
 
 _QUIET_AFTER_A_SAVE = 0.01 if TELLS_OF_CLOSING else 0.05
 _QUIET_IF_UNSURE = 0.1  # a second file, or one that an editor may be about to put back
 _QUIET_IN_A_BURST = 0.3  # rising with its size; gaps in a git checkout reach a third of this
 _QUIET_WHILE_OPEN = 1.0
 _FILES_IN_A_BURST = 3
-_LONGEST_WAIT = 30.0
 
 
 class Inbox:
@@ -48,7 +48,7 @@ class Inbox:
         with self._arrival:
             if not self._arrival.wait_for(lambda: self._owners, timeout):
                 return set()
-            deadline = time.monotonic() + _LONGEST_WAIT
+            deadline = time.monotonic() + LONGEST_WAIT
             while (left := min(self._latest + self._quiet(), deadline) - time.monotonic()) > 0:
                 self._arrival.wait(left)
             owners, self._owners, self._files = self._owners, set(), {}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from packrat_tasks import console
 from packrat_tasks.errors import Problem
+from packrat_tasks.watch import inbox
 from packrat_tasks.watch.hook import Hook
 from packrat_tasks.watch.inbox import Inbox
 from packrat_tasks.watch.ledger import Ledger
@@ -77,7 +78,7 @@ class Loop:
             self._cover(afresh=False)
             if self._ledger.is_told(self._session.errors):  # A new error waits out the grace.
                 self._ledger.tell(self._session.errors)
-        elif not self._ledger.is_told(self._session.errors):
+        elif self._session.lap.locked_out or not self._ledger.is_told(self._session.errors):
             self._after_grace()
 
     def _look(self, owners: set[Owner]) -> Looks:
@@ -120,9 +121,11 @@ class Loop:
 
 def _when_still(looks: Looks, look_again: Callable[[], Looks]) -> Looks:
     """Polling sees no end of a save or a checkout, so wait for two looks that agree."""
-    while True:
+    deadline = time.monotonic() + inbox.LONGEST_WAIT
+    while time.monotonic() < deadline:
         edits = sum(len(status.edits) for status in looks.values())
         time.sleep(_POLL * 2 if edits > 1 else _POLL / 4)
         earlier, looks = looks, look_again()
         if [status.key for status in looks.values()] == [status.key for status in earlier.values()]:
-            return looks
+            break
+    return looks

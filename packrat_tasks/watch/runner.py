@@ -1,6 +1,5 @@
 """Running doit again and again in one warm process."""
 
-import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -19,21 +18,26 @@ from packrat_tasks.signals import uninterrupted
 from packrat_tasks.tasks.common import Task, is_packrats
 from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.watch.dodo import Dodo
+from packrat_tasks.watch.inputs import Inputs
 
 
 class Lap(ZeroReporter):  # type: ignore[misc]
     """What one run of doit came to. As doit's reporter, it prints only the user's tasks' names."""
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: Inputs) -> None:
         super().__init__(sys.stdout, {})
+        self.inputs = inputs
         self.errors: list[tuple[Task | None, Problem]] = []
-        self.inputs: set[str] = set()  # every `file_dep` of the tasks that were reached
         self.finished = False  # or else it stopped short of running the tasks
         self.misused = False  # the command line names a file or a task that does not exist
+        self.locked_out = False  # of doit's database, which a second doit may hold
         self.broken_config: Origin | None = None
 
     def get_status(self, task: Task) -> None:
-        self.inputs.update(map(os.path.abspath, task.file_dep))
+        self.inputs.before_task(task)
+
+    def add_success(self, task: Task) -> None:
+        self.inputs.after_task(task)
 
     def execute_task(self, task: Task) -> None:
         if task.actions and not task.name.startswith("_") and not is_packrats(task):
@@ -68,6 +72,8 @@ class _Loader(Dodo):
     def load_tasks(self, cmd: Any, pos_args: list[str]) -> list[Task]:
         # A stop while doit saves its database could corrupt it.
         cmd.dep_manager.close = uninterrupted()(cmd.dep_manager.close)
+        while self.lap.inputs.overtaken_tasks:
+            cmd.dep_manager.remove(self.lap.inputs.overtaken_tasks.pop())
         tasks: list[Task] = super().load_tasks(cmd, pos_args)
         self.prepare(tasks)
         return tasks
@@ -77,6 +83,7 @@ class WarmDoit:
     """`doit run` with the same arguments each time. `options` are its own, such as `dodoFile`."""
 
     def __init__(self, arguments: Sequence[str], options: Mapping[str, Any]) -> None:
+        self.inputs = Inputs()
         main = DoitMain()
         commands = main.get_cmds()
         self.dodo = get_loader(main.config, _Loader(), commands)
@@ -85,10 +92,11 @@ class WarmDoit:
 
     def run(self, prepare: Callable[[list[Task]], None]) -> Lap:
         """`prepare` is given the tasks before any is run."""
-        lap = self.dodo.lap = Lap()
+        lap = self.dodo.lap = Lap(self.inputs)
         self.dodo.prepare = prepare
         try:
-            self._command.parse_execute(list(self._arguments))
+            with self.dodo.following_imports():
+                self._command.parse_execute(list(self._arguments))
             lap.finished = True
         except ConfigError as error:
             lap.errors += ((None, problem) for problem in error.problems)
@@ -100,6 +108,7 @@ class WarmDoit:
             lap.misused = no_dodo or isinstance(error, CmdParseError | InvalidCommand)
         except (Exception, SystemExit) as error:
             lap.errors.append((None, self.dodo.problem(error)))
+            lap.locked_out = self.dodo.namespace is not None and self._command.dep_manager is None
         finally:
             # doit's database is held only during a run, so that a second doit can use it.
             database, self._command.dep_manager = self._command.dep_manager, None

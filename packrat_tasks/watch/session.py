@@ -6,17 +6,17 @@ Packrat's own writing nor a task that saves the same art again can start an endl
 
 import os
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.plan import Plan
+from packrat_tasks.report import Report
 from packrat_tasks.status import Status, look
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.common import Task, Values, listener
 from packrat_tasks.tasks.family import IsComplete
 from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.tasks.tidy import IsTidy
-from packrat_tasks.watch.dodo import Stamps
 from packrat_tasks.watch.ledger import Ledger, id_of
 from packrat_tasks.watch.runner import Lap, WarmDoit
 from packrat_tasks.watch.territory import AtlasId, Concern, Interests, Owner
@@ -26,12 +26,13 @@ Looks = dict[AtlasId, Status]
 
 class Session:
     def __init__(self, doit: WarmDoit, ledger: Ledger) -> None:
-        self.lap = Lap()
+        self.lap = Lap(doit.inputs)
         self.errors: list[tuple[AtlasId | None, Problem]] = []
         self.interests = Interests()
         self._doit, self._ledger = doit, ledger
         self._plans: list[tuple[Origin, Plan]] = []
-        self._inputs = Stamps()
+        self._inputs = doit.inputs
+        self._unreached: Looks = {}  # how atlases stood when a run did not get to them
         self._missed = False  # a run stopped short, so its looks were never acted on
 
     def look_at(self, owners: Collection[Owner]) -> Looks:
@@ -40,40 +41,57 @@ class Session:
         return {a: look(report.job) for a, report in reports.items() if everything or a in owners}
 
     def needs_run(self, owners: Collection[Owner], looks: Looks) -> bool:
-        if self._doit.dodo.code.changed():
+        if self._doit.dodo.code.changes():
             return True
         if origin := self.lap.broken_config:
             return _essence(origin) != [problem for _, problem in self.errors]
         if self._doit.dodo.namespace is None:
             return False
-        if any(self._ledger.is_news(status, atlas) for atlas, status in looks.items()):
+        if any(self._is_news(status, atlas) for atlas, status in looks.items()):
+            return True
+        if self._inputs.stamps.changes():
             return True
         if {Concern.EVERYTHING, Concern.PLAN}.isdisjoint(owners):
-            return self._inputs.changed()
-        replanned = any(_essence(origin) != _essence(plan) for origin, plan in self._plans)
-        return replanned or self._inputs.changed()
+            return False
+        return any(_essence(origin) != _essence(plan) for origin, plan in self._plans)
 
     def run(self, looks: Looks) -> None:
-        """Run doit. Atlases that were neither looked at nor reconfigured are taken as current."""
+        """Run doit. Atlases with neither news nor new settings are taken as current."""
+        news = {a: status for a, status in looks.items() if self._ledger.is_news(status, a)}
+        earlier = dict(self._ledger.reports)
         self._ledger.begin()
         token = listener.set(self._ledger)
         try:
-            self.lap = self._doit.run(lambda tasks: self._prepare(tasks, looks))
+            self.lap = self._doit.run(lambda tasks: self._prepare(tasks, news))
         finally:
             listener.reset(token)
         self._missed = not self.lap.finished
-        if self.lap.finished:
-            # Only now, as tasks write each other's inputs. A file in an output's way counts too.
-            reports = self._ledger.reports.values()
-            blamed = (
-                os.path.join(r.job.workspace.root, p.file) for r in reports for p in r.problems
-            )
-            self._inputs = Stamps([*self.lap.inputs, *blamed])
+        self._unreached = dict(self._left_behind(earlier, self._unreached | news))
+        reports = self._ledger.reports.values()  # A file in an output's way is an input too.
+        blamed = [os.path.join(r.job.workspace.root, p.file) for r in reports for p in r.problems]
+        self._inputs.after_run([*blamed, *(self._inputs.stamps.paths if self._missed else ())])
         self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
         self.interests = self._interests()
 
+    def _is_news(self, status: Status, atlas: AtlasId) -> bool:
+        last = self._unreached.get(atlas)
+        if last and (status.key, status.reasons) == (last.key, last.reasons):
+            return False  # Another run would get no further.
+        return self._ledger.is_news(status, atlas)
+
+    def _left_behind(
+        self, earlier: Mapping[AtlasId, Report], stale: Looks
+    ) -> Iterator[tuple[AtlasId, Status]]:
+        for atlas, report in self._ledger.reports.items():
+            if report is not earlier.get(atlas):
+                continue
+            if report.job.recipe.after:  # The task that failed may have changed its art first.
+                yield atlas, look(report.job)
+            elif atlas in stale:
+                yield atlas, stale[atlas]
+
     def _interests(self) -> Interests:
-        files = (*self._doit.dodo.code.paths, *self._inputs.paths)
+        files = (*self._doit.dodo.code.paths, *self._inputs.stamps.paths)
         places: set[tuple[str, Owner]] = {(path, Concern.FILES) for path in files}
         origins = (self.lap.broken_config, *(origin for origin, _ in self._plans))
         places.update((origin.file, Concern.PLAN) for origin in origins if origin and origin.file)
@@ -100,11 +118,12 @@ class Session:
         atlases = [(task, check) for task, check in checks if isinstance(check, IsCurrent)]
         self._ledger.keep_only({id_of(check.job) for _, check in atlases})
         for task, check in () if self._missed else atlases:
-            report = self._ledger.reports.get(id_of(check.job))
+            atlas = id_of(check.job)
+            report = self._ledger.reports.get(atlas)
             if report is None or report.job != check.job or check.job.recipe.after:
                 continue
-            check.status = looks.get(id_of(check.job))
-            if check.status is None and not report.problems:
+            check.status = looks.get(atlas)
+            if check.status is None and not report.problems and atlas not in self._unreached:
                 task.uptodate[0] = (_has_run_before, [], {})
 
 

@@ -1,0 +1,64 @@
+"""The files that the user's tasks read, and whether any was saved after it was read.
+
+A file is stamped before its first reader runs, so a save during a run starts another. Tasks may
+write these files too, and no event tells that from a save. So a file is taken for a task's own
+work if two runs in a row write the same bytes to it, or if many in a row write to it at all.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from packrat_tasks.tasks.common import Task
+from packrat_tasks.watch.stamps import Stamps
+
+_MOST_RUNS_IN_A_ROW = 10
+
+
+class _Streak(NamedTuple):
+    """The latest runs during each of which a file was written, and what the last left in it."""
+
+    runs: int = 0
+    content: bytes | None = None
+
+
+class Inputs:
+    def __init__(self) -> None:
+        self.stamps = Stamps()
+        # doit fingerprints a task's inputs after its action, and so takes these for up to date.
+        self.overtaken_tasks: set[str] = set()
+        self._read = Stamps()
+        self._read_by_task = Stamps()
+        self._written_during: dict[str, list[str]] = {}  # by task
+        self._streaks: dict[str, _Streak] = {}
+
+    def before_task(self, task: Task) -> None:
+        self._read_by_task = Stamps(map(os.path.abspath, task.file_dep))
+        self._read.merge(self._read_by_task)
+
+    def after_task(self, task: Task) -> None:
+        self._written_during[task.name] = self._read_by_task.changes()
+
+    def after_run(self, also: Iterable[str]) -> None:
+        """`also` are other files to follow from now on."""
+        self.stamps, self._read = self._read, Stamps()
+        earlier, self._streaks = self._streaks, {}
+        saved = set()
+        for path in self.stamps.changes():
+            last, stamp = earlier.get(path, _Streak()), Stamps([path])
+            now = self._streaks[path] = _Streak(last.runs + 1, _content(path))
+            if now.runs >= _MOST_RUNS_IN_A_ROW or (last.runs and now.content == last.content):
+                self.stamps.paths |= stamp.paths
+            else:
+                saved.add(path)
+        tasks, self._written_during = self._written_during, {}
+        self.overtaken_tasks.update(name for name, paths in tasks.items() if saved & set(paths))
+        self.stamps.merge(Stamps(also))
+
+
+def _content(path: str) -> bytes | None:
+    with suppress(OSError), open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+    return None
