@@ -1,6 +1,7 @@
 """The preview's server and its stream, over plain HTTP, through `packrat watch --serve`."""
 
 import json
+import shutil
 import socket
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -8,6 +9,7 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 from game import ATLAS, noise
+from watching import cache_bytes
 from xxhash import xxh3_128_hexdigest
 
 from packrat_tasks.errors import PackratError
@@ -164,6 +166,42 @@ def test_the_stream_announces_whole_atlases_errors_and_removals(game, watch):
         game.configure(ATLAS.replace("atlas.a", "atlas.b"))
         assert until(stream, "removed")[0] == {"name": "a"}
     assert head(watcher.url, "/files/a.png").status == 404
+
+
+def test_frames_are_never_described_by_another_lock_than_the_pages(game, watch):
+    def described():
+        return json.loads(get(watcher.url, "/_/atlas?name=a"))
+
+    game.set(stable=True)
+    watcher, lock = watch(game, "--serve", "0"), game.root / "packrat-layouts/a.lock"
+    good = lock.read_text()
+    bad = game.write("art/bad.png", "no picture")
+    watcher.until(lambda: watcher.errors)
+    lock.write_text(good.replace("at 0,0", "at 0,50"))
+    assert "frames" not in described()
+
+    lock.write_text(good)
+    bad.unlink()
+    assert watcher.until(lambda: described()["frames"])[0]["covered"] == [0, 0, 16, 16]
+
+
+def test_describing_keeps_the_cache_within_its_size(game, watch):
+    game.configure(f"cache_size = 100_000\n{ATLAS}")
+    for seed in range(4):
+        game.draw(f"big{seed}x", noise(seed, 128, 128))
+    url = watch(game, "--serve", "0").url
+    assert len(json.loads(get(url, "/_/atlas?name=a"))["frames"]) == 5
+    assert cache_bytes(game) <= 100_000
+
+
+def test_files_come_from_the_output_folder_that_is_configured_now(game, watch):
+    game.doit()
+    game.configure(f'output = "other"\n{ATLAS}')
+    watcher = watch(game, "--serve", "0")
+    game.configure(ATLAS)
+    watcher.until(lambda: watcher.lines[1:])
+    shutil.rmtree(game.root / "other")
+    assert get(watcher.url, "/files/a.png") == game.outputs()["a.png"]
 
 
 def test_the_server_is_quiet_and_stops_with_streams_open(game, watch):

@@ -11,6 +11,7 @@ from packrat_tasks.model import Job, Workspace
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, atlas_key
 from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.outputs import Outputs
 from packrat_tasks.store.records import Records
 from packrat_tasks.tasks.common import doit_path
 from packrat_tasks.watch.board import Baked, Board, Fault, Snapshot
@@ -50,8 +51,8 @@ class Ledger:
             return True
         if report.problems:
             return status.reasons != last.reasons
-        if status.record is None and last.record is None:  # The cache cannot be written.
-            return not _all_present(report)
+        if status.record is None:  # The cache was pruned or deleted, or cannot be written.
+            return bool(status.problems) or not _is_intact(report)
         return bool(status.reasons) or status.record != report.record
 
     # A run
@@ -68,16 +69,17 @@ class Ledger:
 
     def looked(self, report: Report) -> None:
         job, atlas = report.job, id_of(report.job)
+        known, earlier = self._baked.get(atlas), self.reports.get(atlas)
         self._note_warnings(atlas, report)
         self.reports[atlas] = report
-        if _is_new_state(report, self._baked.get(atlas)):
+        if _is_new_state(report, known, was_failing=bool(earlier and earlier.problems)):
             self._baked[atlas] = _as_baked(report)
             self._post()
-        if report.written:
+        if written := report.written or _written_by_others(known, self._baked.get(atlas)):
             self.change.atlases.append(job.recipe.name)
             edited = (os.path.join(job.workspace.root, path) for _, path in report.status.edits)
             self.change.sources.extend(doit_path(job.workspace, path) for path in edited)
-            self.removed(job.workspace, report.written)
+            self.removed(job.workspace, written)
 
     def warned(self, warnings: Iterable[Problem]) -> None:
         for warning in warnings:
@@ -126,12 +128,32 @@ class Ledger:
         )
 
 
-def _is_new_state(report: Report, known: Baked | None) -> bool:
+def _is_new_state(report: Report, known: Baked | None, *, was_failing: bool) -> bool:
     if report.record is None:
         return False
     if report.problems:  # Its last good files are worth showing, if nothing better is known.
         return known is None and _all_present(report)
-    return known is None or bool(report.reasons) or known.files != report.record.files
+    if known is None or report.reasons or was_failing:
+        return True
+    return (known.job, known.files) != (report.job, report.record.files)
+
+
+def _written_by_others(known: Baked | None, now: Baked | None) -> list[str]:
+    """A second doit or `packrat repack` may have done the baking."""
+    if known is None or now is None:
+        return []
+    return [path for path, content in now.files.items() if known.files.get(path) != content]
+
+
+def _is_intact(report: Report) -> bool:
+    """Whether the outputs still hold what this report left in them."""
+    workspace, recipe = report.job
+    files = report.record.files if report.record else {}
+    with Cache(workspace) as cache:
+        outputs = Outputs(workspace, recipe.name, cache)
+        intact = all(outputs.content(path) == content for path, content in files.items())
+        outputs.index.save()
+    return intact
 
 
 def _all_present(report: Report) -> bool:
@@ -152,6 +174,7 @@ def _as_baked(report: Report) -> Baked:
         record.files,
         record.extent,
         sources if described else None,
+        record.lock,
         report.outcome,
         report.reasons,
         status.edits,

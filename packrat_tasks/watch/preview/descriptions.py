@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from packrat_tasks.bake import bounded_cache
 from packrat_tasks.errors import PackratError, StaleLookError
 from packrat_tasks.model import PackedAtlas, Sprite
+from packrat_tasks.status import lock_digest
 from packrat_tasks.steps import describe
+from packrat_tasks.store import layout_lock
 from packrat_tasks.watch.board import Baked
 from packrat_tasks.watch.preview.files import media_type
 
@@ -46,10 +49,12 @@ def _description(baked: Baked) -> Json:
         ],
     }
     if baked.sources is not None:
-        with suppress(PackratError, StaleLookError):
+        # Describing caches what it had to work out again, and follows the lock as it is now.
+        with suppress(PackratError, StaleLookError), bounded_cache(baked.job):
             atlas = describe(baked.job, baked.sources)
-            description["frames"] = _frames(atlas, baked)
-            description["animations"] = [animation._asdict() for animation in atlas.animations]
+            if lock_digest(layout_lock.load(baked.job)) == baked.lock:
+                description["frames"] = _frames(atlas, baked)
+                description["animations"] = [animation._asdict() for animation in atlas.animations]
     return description
 
 
