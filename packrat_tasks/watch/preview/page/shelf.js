@@ -56,7 +56,7 @@ function label(button, bake) {
     element(
       "span",
       {},
-      element("b", { className: "cut" }, bake.name),
+      element("b", { className: "cut tail" }, element("bdi", {}, bake.name)),
       small(element("time", {}, clock(bake.finished))),
     ),
     element("span", {}, small(extentOf(bake)), small(`${percent(bake.occupancy)} full`)),
