@@ -1,5 +1,6 @@
 """`packrat watch`, on real file events. Each story ends equal to a clean build."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -10,11 +11,11 @@ from pathlib import Path
 
 import pytest
 from game import ATLAS, DODO, noise
+from watching import BOTH_MODES, LONG_ENOUGH_TO_REACT
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and a POSIX shell")
 
 EACH = '[atlas.a]\neach = "art/*"\n'
-LONG_ENOUGH_TO_REACT = 0.8
 TASK = 'def task_{name}():\n    return {{"actions": [{action!r}], {more}}}\n'
 # Makes watchdog's calls fail as they do at the system's limit, once a file says so.
 WATCH_LIMIT = """
@@ -30,6 +31,7 @@ def within_limit(*args):
 
 InotifyFD.add_callback = within_limit
 """
+IMPATIENT = "from packrat_tasks.watch import inbox\ninbox.LONGEST_WAIT = 0.3\n"
 
 
 @pytest.fixture
@@ -37,11 +39,6 @@ def game(game):
     game.draw("x/s", noise(1))
     game.draw("y/s", noise(2))
     return game
-
-
-@pytest.fixture(params=["events", "polling"])
-def mode(request):
-    return ["--poll"] if request.param == "polling" else []
 
 
 def png(game, seed, size=16):
@@ -53,6 +50,7 @@ def cpu_seconds(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+@BOTH_MODES
 def test_saves_however_they_are_made(game, watch, mode):
     watcher, sprite = watch(game, *mode), game.art / "x/s.png"
     game.draw("x/s", noise(10))
@@ -87,13 +85,13 @@ def test_idle_takes_no_cpu_whatever_is_read_or_scribbled(game, watch):
     always = TASK.format(name="always", action="echo ran >> ran.txt; touch art/x/s.png", more="")
     game.write("dodo.py", DODO + always)
     watcher = watch(game)
-    time.sleep(LONG_ENOUGH_TO_REACT)
+    watcher.until_at_rest()
     lines, cpu = watcher.lines, cpu_seconds(watcher.process)
     for n in range(10):
         game.write("art/x/.s.png.swp", str(n))
         game.write("art/x/s.png~", (game.art / "x/s.png").read_bytes())
         game.write("notes.txt", str(n))
-    time.sleep(2)
+    time.sleep(1.2)  # The loop wakes once a second.
     assert (watcher.lines, (game.root / "ran.txt").read_text()) == (lines, "ran\n")
     assert cpu_seconds(watcher.process) - cpu < 0.1
 
@@ -108,6 +106,7 @@ def test_a_slow_save_is_waited_for(game, watch):
     assert not watcher.errors
 
 
+@BOTH_MODES
 def test_a_broken_file_is_one_line_until_it_is_mended(game, watch, mode):
     game.configure(EACH)
     watcher, before = watch(game, *mode), game.outputs()
@@ -148,6 +147,7 @@ def test_a_save_during_a_build(game, watch):
     watcher.until_equal_to_clean_build()
 
 
+@BOTH_MODES
 def test_folders_come_move_and_go(game, watch, mode):
     game.configure(EACH)
     watcher = watch(game, *mode)
@@ -204,18 +204,22 @@ def test_linked_art(game, watch):
 
 
 def test_a_branch_switch_of_5000_files_is_one_or_two_builds(game, watch, program):
-    def git(*args):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run([program("git"), *identity, *args], cwd=game.root, check=True)
+    def git(*args, given=b""):
+        subprocess.run([program("git"), *args], cwd=game.root, input=given, check=True)
 
-    git("init", "-q", "-b", "red")
-    for seed, branch in enumerate(("red", "blue")):
-        git("checkout", "-q", "-B", branch)
-        data = png(game, seed, 2)
-        for n in range(5000):
-            game.write(f"art/d{n % 20}x/s{n}x.png", data)
-        git("add", "art")
-        git("commit", "-q", "-m", branch)
+    def branch(name, data):
+        """As `git fast-import` takes it, which spares writing the files."""
+        blob = b"blob\nmark :1\ndata %d\n%b\n" % (len(data), data)
+        commit = (
+            f"commit refs/heads/{name}\ncommitter test <test@example.invalid> 0 +0000\ndata 0\n"
+        )
+        files = "".join(f"M 644 :1 art/d{n % 20}x/s{n}x.png\n" for n in range(5000))
+        return blob + f"{commit}{files}\n".encode()
+
+    git("init", "-q")
+    branches = branch("red", png(game, 0, 2)) + branch("blue", png(game, 1, 2))
+    git("fast-import", "--quiet", given=branches)
+    git("checkout", "-q", "blue")
     watcher = watch(game)
     git("checkout", "-q", "red")
     watcher.until_equal_to_clean_build()
@@ -226,14 +230,11 @@ def test_a_branch_switch_of_5000_files_is_one_or_two_builds(game, watch, program
 @pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
 def test_lost_events(game, watch):
     watcher = watch(game)
-    watcher.process.send_signal(signal.SIGSTOP)
-    try:
+    with watcher.paused():
         scratch = [game.write(f"art/.scratch{n}", "") for n in range(2)]
         for n in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) + 10):
             os.utime(scratch[n % 2])
         game.draw("unseen/s", noise(3))
-    finally:
-        watcher.process.send_signal(signal.SIGCONT)
     for seed in (3, 4):
         watcher.until_baked("unseen/s", noise(seed))
         game.draw("unseen/s", noise(4))
@@ -253,6 +254,7 @@ def test_the_watch_limit_falls_back_on_polling(game, watch, when):
     assert watcher.output.count("so Packrat now polls") == 1
 
 
+@BOTH_MODES
 def test_edits_to_the_config(game, watch, mode):
     game.configure("[atlas.a")
     watcher = watch(game, *mode)
@@ -272,6 +274,20 @@ def test_edits_to_the_config(game, watch, mode):
     game.draw("../more/s", noise(5))
     watcher.until_baked("s", noise(5), "b")
     assert len(watcher.errors) == 2
+
+
+@BOTH_MODES
+def test_a_file_that_never_rests_holds_up_the_others_only_for_a_while(game, watch, mode):
+    game.configure(EACH)
+    game.write("dodo.py", IMPATIENT + DODO)
+    watcher, seeds = watch(game, *mode), itertools.count()
+
+    def is_baked_meanwhile():
+        game.draw("../spare", noise(next(seeds))).replace(game.art / "y/s.png")
+        return (game.read("a/x")["s"] == noise(3)).all()
+
+    game.draw("x/s", noise(3))
+    watcher.until(is_baked_meanwhile)
 
 
 def test_folders_whose_names_clash_can_be_renamed(game, watch):
@@ -306,6 +322,7 @@ def test_edits_to_dodo_and_its_modules(game, watch):
     watcher.until_equal_to_clean_build()
 
 
+@BOTH_MODES
 def test_outputs_are_repaired(game, watch, mode):
     game.configure(EACH)
     watcher, before = watch(game, *mode), game.outputs()
@@ -320,6 +337,7 @@ def test_outputs_are_repaired(game, watch, mode):
         watcher.until(lambda: game.outputs() == before)
 
 
+@BOTH_MODES
 def test_a_file_in_the_way_can_be_moved(game, watch, mode):
     obstacle = game.write("build/atlases/a.png", "the user's")
     watcher = watch(game, *mode)
@@ -424,7 +442,7 @@ def test_it_is_a_doit_command_too_beside_a_task_called_watch(game, watch):
 def test_no_cache_is_obeyed_once(game, watch):
     game.doit()
     watcher = watch(game, "--poll", PACKRAT_NO_CACHE="1")
-    time.sleep(1.5)
+    watcher.until_at_rest()
     assert [line["decoded"] for line in watcher.bakes] == [2]
 
 
