@@ -73,7 +73,7 @@ def assert_shows(page, colour, count):
     assert page.evaluate(AWAIT_PIXELS, [colour, count]) == count
 
 
-def test_the_example_swaps_pixels_sizes_and_timing(example, watch, browser):
+def test_the_example_swaps_pixels_sizes_and_timing_and_outlives_lost_art(example, watch, browser):
     url = browser.allow(watch(example, "--serve", "0").url)
     page = play(browser, example, urlsplit(url).port)
 
@@ -92,10 +92,20 @@ def test_the_example_swaps_pixels_sizes_and_timing(example, watch, browser):
     assert_shows(page, PINK, 25)
     timing = "game.scene.scenes[0].rat.anims.currentAnim.frames.map((frame) => frame.duration)"
     assert page.evaluate(timing) == [30, 70]
-    assert (
-        page.evaluate("game.scene.scenes[0].children.list.filter(o => o.anims?.isPlaying).length")
-        == 3
-    )
+    playing = "game.scene.scenes[0].children.list.filter((o) => o.anims?.isPlaying).length"
+    assert page.evaluate(playing) == 3
+
+    # Art that the game uses goes away for a while: a frame, a whole sheet and a tag.
+    for name in ("items/cheese.png", "characters/bat"):
+        (example.art / name).rename(example.root / name.partition("/")[2])
+    example.write("art/characters/rat.aseprite", animation([flat(PINK, 6, 6)] * 2))
+    assert_shows(page, PINK, 36)
+    assert_shows(page, LIME, 0)
+    (example.root / "cheese.png").rename(example.art / "items/cheese.png")
+    example.write("art/characters/rat.aseprite", rat)
+    assert_shows(page, LIME, 14 * 60)
+    assert_shows(page, PINK, 25)
+    wait(page, f"{playing} === 3")
     assert not [error for error in browser.errors if "409" not in error]
 
 

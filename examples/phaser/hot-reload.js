@@ -2,6 +2,9 @@
 
 const PORT = Number(new URLSearchParams(location.search).get("packrat")) || 7225;
 
+// Objects whose frame or animation the art lacks for now, each with the pose to go back to.
+const stranded = new WeakMap();
+
 /**
  * Keep these textures current, each `{key, image, descriptor}` with paths from the output folder.
  * Does nothing if no watcher runs, or if the game is not served from this machine.
@@ -13,8 +16,10 @@ export async function hotReload(game, textures) {
 
   client.watch({
     async onAtlas(atlas) {
+      // A texture whose files have left the atlas keeps its last art.
       const isStale = ({ image, descriptor }) =>
-        atlas.changed.includes(image) || atlas.changed.includes(descriptor);
+        [image, descriptor].every((path) => path in atlas.files) &&
+        [image, descriptor].some((path) => atlas.changed.includes(path));
       const read = async ({ key, image, descriptor }) => {
         return { key, image: await atlas.image(image), data: await atlas.json(descriptor) };
       };
@@ -32,9 +37,11 @@ function swap(game, { key, image, data }) {
   const users = game.scene.scenes
     .flatMap((scene) => descendants(scene.children?.list ?? []))
     .filter((object) => object.texture?.key === key && object.setTexture);
-  const poses = users.map(poseOf);
+  const poses = users.map(dueOf);
 
   for (const animation of game.anims.getAnimsFromTexture(key)) game.anims.remove(animation);
+  // Asked for an animation that is missing, Phaser would play the old one's destroyed frames.
+  for (const { anims } of users) if (anims) anims.currentAnim = null;
   game.textures.remove(key);
   game.textures.addAtlas(key, image, data);
   game.cache.json.add(key, data);
@@ -57,9 +64,18 @@ function poseOf({ frame, anims }) {
   return { frame: frame.name, playing };
 }
 
-function resume(object, key, { frame, playing }) {
+/** The pose that an object lost to an earlier swap, unless the game has given it another since. */
+function dueOf(object) {
+  const [pose, lost] = [poseOf(object), stranded.get(object)];
+  return lost?.standIn === pose.frame && !pose.playing ? lost.pose : pose;
+}
+
+function resume(object, key, pose) {
+  const { frame, playing } = pose;
   object.setTexture(key, frame);
   const animation = playing && object.scene.anims.get(playing.key);
   if (animation)
     object.play({ ...playing, startFrame: playing.startFrame % animation.frames.length });
+  if (playing ? animation : object.texture.has(frame)) stranded.delete(object);
+  else stranded.set(object, { pose, standIn: object.frame.name });
 }
