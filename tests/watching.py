@@ -17,7 +17,7 @@ BOTH_MODES = pytest.mark.parametrize("mode", [[], ["--poll"]], ids=["events", "p
 
 
 def cache_bytes(game):
-    return sum(file.stat().st_size for file in (game.root / ".packrat").glob("cache-*"))
+    return sum(file.stat().st_size for file in (game.root / ".packrat").glob("*.sqlite"))
 
 
 class Watcher:
