@@ -4,9 +4,11 @@ There is no separate incremental path. Every bake runs the same pure steps, and 
 looks for its result in the cache, so an incremental build equals a clean one.
 """
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem, StaleLookError
 from packrat_tasks.model import Job
@@ -24,8 +26,31 @@ from packrat_tasks.workers import Workers
 _MOST_LOOKS = 5
 
 
+class Prepared(NamedTuple):
+    """A product that was made ahead of its atlas's turn, and the account of that work."""
+
+    product: Product
+    report: Report
+
+
+def prepare(job: Job, status: Status, workers: Workers, *, always: bool = False) -> Prepared:
+    """All of a bake but the writing. Raises whatever the steps do."""
+    report, start = Report(job, status), time.perf_counter()
+    with Cache(job.workspace, trusted=not always) as cache:
+        outputs = Outputs(job.workspace, job.recipe.name, cache)
+        product = produce(report, status.lock, cache, outputs, workers)
+    report.seconds += time.perf_counter() - start
+    return Prepared(product, report)
+
+
 def bake(
-    job: Job, status: Status, workers: Workers, *, always: bool = False, repack: bool = False
+    job: Job,
+    status: Status,
+    workers: Workers,
+    *,
+    always: bool = False,
+    repack: bool = False,
+    prepared: Prepared | None = None,
 ) -> Report:
     """Bring an atlas up to date. Failure is an outcome.
 
@@ -37,7 +62,13 @@ def bake(
             try:
                 if report.status.reasons or always or repack:
                     with bounded_cache(job, trusted=not always) as cache:
-                        _bake(report, None if repack else report.status.lock, cache, workers)
+                        outputs = Outputs(job.workspace, job.recipe.name, cache)
+                        lock = None if repack else report.status.lock
+                        if prepared and looks == 1 and report.adopt(prepared.report):
+                            product = prepared.product
+                        else:
+                            product = produce(report, lock, cache, outputs, workers)
+                        _publish(report, product, cache, outputs)
                 break
             except StaleLookError as error:
                 if looks == _MOST_LOOKS:
@@ -62,7 +93,8 @@ def produce(
     if product is None:
         from packrat_tasks.steps import make  # only now, as it imports Pillow
 
-        product = make(report, lock, cache, outputs.content, workers)
+        with _without_collecting():
+            product = make(report, lock, cache, outputs.content, workers)
         report.outcome = "baked"
         keep(cache, key, product)
     return product
@@ -77,10 +109,20 @@ def bounded_cache(job: Job, *, trusted: bool = True) -> Iterator[Cache]:
             prune(cache, job.workspace.cache_size)
 
 
-def _bake(report: Report, lock: str | None, cache: Cache, workers: Workers) -> None:
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The steps make many records and hardly a cycle, so looking for cycles only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _publish(report: Report, product: Product, cache: Cache, outputs: Outputs) -> None:
     job, status = report.job, report.status
-    outputs = Outputs(job.workspace, job.recipe.name, cache)
-    product = produce(report, lock, cache, outputs, workers)
     if product.lock != status.lock:
         # Baking with the new lock would give these very files, so the next look will ask for them.
         key = atlas_key(job, status.sources, product.lock)

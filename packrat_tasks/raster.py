@@ -1,6 +1,20 @@
-"""Pillow operations that work the same whatever process-wide switches `dodo.py` has set."""
+"""Pixels, and Pillow operations that obey no process-wide switch that `dodo.py` may have set."""
+
+from typing import NamedTuple
 
 from PIL import Image
+
+
+class Pixels(NamedTuple):
+    """Rows of RGBA. Plain bytes take less memory than an image, and pass between processes."""
+
+    width: int
+    data: bytes
+
+    def image(self) -> Image.Image:
+        """A view, without a copy."""
+        size = (self.width, len(self.data) // (4 * self.width))
+        return Image.frombuffer("RGBA", size, self.data, "raw", "RGBA", 0, 1)
 
 
 def crop(image: Image.Image, edges: tuple[int, int, int, int]) -> Image.Image:

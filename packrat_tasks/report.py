@@ -34,6 +34,15 @@ class Report:
         self.reasons = status.reasons or self.reasons
         self.hashed |= status.hashed
 
+    def adopt(self, earlier: "Report") -> bool:
+        """Count earlier work as this bake's, if it was of the same inputs."""
+        if earlier.status.key != self.status.key or self.status.problems:
+            return False
+        self.outcome, self.decoded, self.packed = earlier.outcome, earlier.decoded, earlier.packed
+        self.bands_encoded = earlier.bands_encoded
+        self.seconds += earlier.seconds
+        return True
+
     def line(self) -> str | None:
         """Why the atlas was stale, its pages, their occupancy and the time taken."""
         if self.record is None or self.outcome not in ("baked", "restored"):

@@ -2,7 +2,7 @@
 
 import heapq
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from packrat_tasks.model import Job, Recipe, Workspace
@@ -32,10 +32,15 @@ def own_share(workspace: Workspace, recipes: Sequence[Recipe]) -> list[Recipe]:
     return [recipe for recipe in recipes if numbers[recipe.name] == shard.number]
 
 
-def _work(job: Job) -> int:
-    work = 1
-    for _, path in find_art(job).art:
+def weight(job: Job, paths: Iterable[str]) -> int:
+    """How much work an atlas of these sources is, in bytes."""
+    total = 1
+    for path in paths:
         with suppress(OSError):
-            work += os.path.getsize(joined(job.workspace.root, path))
-        work += _BYTES_THAT_A_FILE_COSTS
-    return work
+            total += os.path.getsize(joined(job.workspace.root, path))
+        total += _BYTES_THAT_A_FILE_COSTS
+    return total
+
+
+def _work(job: Job) -> int:
+    return weight(job, (path for _, path in find_art(job).art))

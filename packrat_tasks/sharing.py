@@ -101,7 +101,7 @@ class Sharing:
 
 
 def _at_once(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    return Workers(_TRANSFERS, longest_run=1).map("sharing", work, items)
+    return Workers(_TRANSFERS, singly=True).map("sharing", work, items)
 
 
 def _could_be_baked(job: Job, product: Product) -> bool:

@@ -1,13 +1,16 @@
-"""Spreading work over threads, and saying how far it has got.
+"""Spreading work over cores, and saying how far it has got.
 
-Pillow, zlib-ng and xxhash release the interpreter lock, so threads are enough. Results always
-come back in the order of their inputs, so the number of workers never changes a byte.
+Results always come back in the order of their inputs, so neither the number of workers nor their
+kind ever changes a byte.
 """
 
 import os
+import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Literal, TypeVar
 
 from packrat_tasks.model import Workspace
 
@@ -17,7 +20,17 @@ R = TypeVar("R")
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the items done and the items in all."""
 
+Manner = Literal["threads", "processes", "measured"]
+"""Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
+ones they are slower than no thread at all. Processes take a moment to start, and need work that can
+be pickled. `measured` starts alone, and turns to either if the first items show that it would pay.
+"""
+
 _RUNS_PER_WORKER = 8
+_LONGEST_RUN = {"threads": 8, "processes": 64}
+_TRIAL_SECONDS = 0.005
+_ITEM_WORTH_A_THREAD = 0.0004  # seconds
+_WORK_WORTH_PROCESSES = 0.3
 
 
 def _cores() -> int:
@@ -35,34 +48,67 @@ def workers_for(
 
 
 class Workers:
-    def __init__(self, count: int, progress: Progress | None = None, longest_run: int = 16) -> None:
-        """A thread takes items in runs, which saves time when each item is little work."""
-        self._count, self._progress, self._longest_run = count, progress, longest_run
+    def __init__(
+        self, count: int, progress: Progress | None = None, *, singly: bool = False
+    ) -> None:
+        """Unless `singly`, a worker takes items in runs, which saves time on light ones."""
+        self.count, self._progress, self._singly = count, progress, singly
 
-    def map(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    def map(
+        self, stage: str, work: Callable[[T], R], items: Sequence[T], manner: Manner = "threads"
+    ) -> Generator[R, None, None]:
         """Yield `work(item)` for each item, working only a little ahead of the caller."""
-        alone = self._count == 1 or len(items) < 2
-        results = map(work, items) if alone else self._in_threads(work, items)
-        for done, result in enumerate(results, 1):
-            if self._progress:
-                self._progress(stage, done, len(items))
-            yield result
+        if self.count == 1 or len(items) < 2:
+            results = (work(item) for item in items)
+        elif manner == "measured":
+            results = self._measured(work, items)
+        else:
+            results = self._spread(work, items, manner)
+        with closing(results):
+            for done, result in enumerate(results, 1):
+                if self._progress:
+                    self._progress(stage, done, len(items))
+                yield result
 
-    def _in_threads(self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    def _measured(self, work: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
+        yield work(items[0])  # which may pay for imports
+        spent = 0.0
+        for timed in range(1, len(items)):
+            start = time.perf_counter()
+            result = work(items[timed])
+            spent += time.perf_counter() - start
+            yield result
+            each, left = spent / timed, len(items) - timed - 1
+            if spent > _TRIAL_SECONDS and left > 1:
+                if each > _ITEM_WORTH_A_THREAD:
+                    return (yield from self._spread(work, items[-left:], "threads"))
+                if each * left > _WORK_WORTH_PROCESSES:
+                    return (yield from self._spread(work, items[-left:], "processes"))
+        return None
+
+    def _spread(
+        self, work: Callable[[T], R], items: Sequence[T], manner: Manner
+    ) -> Generator[R, None, None]:
         from concurrent.futures import Future, ThreadPoolExecutor
 
-        def work_on(run: Sequence[T]) -> list[R]:
-            return [work(item) for item in run]
-
-        length = max(1, min(self._longest_run, len(items) // (self._count * _RUNS_PER_WORKER)))
+        longest = 1 if self._singly else _LONGEST_RUN[manner]
+        length = max(1, min(longest, len(items) // (self.count * _RUNS_PER_WORKER)))
         pending: deque[Future[list[R]]] = deque()
-        pool = ThreadPoolExecutor(self._count)
-        try:
+        with ExitStack() as stack:
+            work_on: Callable[..., list[R]] = _work_on
+            if manner == "processes":
+                from packrat_tasks.helpers import Helpers
+
+                work_on = partial(stack.enter_context(Helpers()).call, _work_on)
+            pool = ThreadPoolExecutor(self.count)
+            stack.callback(pool.shutdown, cancel_futures=True)
             for start in range(0, len(items), length):
-                pending.append(pool.submit(work_on, items[start : start + length]))
-                if len(pending) > 2 * self._count:
+                pending.append(pool.submit(work_on, work, items[start : start + length]))
+                if len(pending) > 2 * self.count:
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+
+def _work_on(work: Callable[[T], R], run: Sequence[T]) -> list[R]:
+    return [work(item) for item in run]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.model import Alpha, Settings, Sprite
-from packrat_tasks.raster import crop
+from packrat_tasks.raster import Pixels, crop
 
 
 class Decal(NamedTuple):
@@ -32,8 +32,9 @@ def decal_of(sprite: Sprite, settings: Settings) -> Decal:
     return Decal(*place, sprite.frame.picture, sprite.turned, extrude, halo, settings.alpha)
 
 
-def draw(decal: Decal, pixels: Image.Image) -> Image.Image:
+def draw(decal: Decal, picture: Pixels) -> Image.Image:
     """The decal's pixels, from those of its picture."""
+    pixels = picture.image()
     if decal.turned:
         pixels = pixels.transpose(Image.Transpose.ROTATE_270)
     if decal.extrude:

@@ -9,13 +9,14 @@ from PIL import Image
 from packrat_tasks.model import Output, Page, Settings
 from packrat_tasks.pages import png
 from packrat_tasks.pages.decals import Decal, decal_of, draw
+from packrat_tasks.raster import Pixels
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
 from packrat_tasks.workers import Workers
 
 BAND_ROWS = 64
 
-LoadPictures = Callable[[Collection[str]], Mapping[str, Image.Image]]
+LoadPictures = Callable[[Collection[str]], Mapping[str, Pixels]]
 
 
 class _Strip(NamedTuple):

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from PIL import Image
-
 from packrat_tasks.geometry import Rect
 from packrat_tasks.markup import Markup, Selection, Slice, SliceKey, Tag
 from packrat_tasks.model import Cut, Reading
+from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.aseprite import is_aseprite, read_aseprite
 from packrat_tasks.sources.images import decode_image
 from packrat_tasks.sources.images.pixels import TimedImage
@@ -16,7 +15,7 @@ from packrat_tasks.sources.trimming import Trimming, cut_out
 
 class Decoded(NamedTuple):
     readings: list[Reading]  # several if layers were split, none if every frame was excluded
-    pictures: dict[str, Image.Image]
+    pictures: dict[str, Pixels]
     is_aseprite: bool
 
 
@@ -47,7 +46,7 @@ def _trimming(how: Trimming, layer: str, markup: Markup) -> Trimming:
     return how
 
 
-def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Image.Image]) -> Reading:
+def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixels]) -> Reading:
     size = (0, 0)
 
     def measured() -> Iterator[TimedImage]:

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
-
-from PIL import Image
 
 from packrat_tasks.errors import BadArtError, PackratError, Problem, StaleLookError
 from packrat_tasks.geometry import union
 from packrat_tasks.markup import Selection
 from packrat_tasks.model import Job, Reading, Source
 from packrat_tasks.names import joined
+from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.decoding import Decoded, decode, revive
 from packrat_tasks.sources.files import read_source
 from packrat_tasks.sources.pictures import Pictures
@@ -53,7 +52,7 @@ class Reader:
             readings.update(self._read(self._runs_in_one_box(requests, readings)))
         return readings
 
-    def pictures(self, wanted: Collection[str]) -> Mapping[str, Image.Image]:
+    def pictures(self, wanted: Collection[str]) -> Mapping[str, Pixels]:
         """The pixels of pictures that `read` has met."""
         found = self._pictures.find(wanted)
         origins = {self._origins[picture] for picture in wanted if picture not in found}
@@ -116,26 +115,28 @@ class Reader:
     def _decode_all(
         self, stage: str, requests: Sequence[_Request]
     ) -> Iterator[tuple[_Request, Decoded | BadArtError]]:
-        results = self._workers.map(stage, self._decode, requests)
+        root = self._job.workspace.root
+        results = self._workers.map(stage, partial(_decode, root), requests, "measured")
         for request, result in zip(requests, results, strict=True):
+            self._decoded.add(request.source.path)
             if isinstance(result, Decoded) and (result.is_aseprite or len(result.pictures) > 1):
                 self._pictures.store(result.pictures)
             yield request, result
 
-    def _decode(self, request: _Request) -> Decoded | BadArtError:
-        source = request.source
-        try:
-            data = read_source(joined(self._job.workspace.root, source.path))
-        except OSError as error:
-            raise StaleLookError(source.path) from error
-        # A result is cached under the hash that the scan found, so it must be of those bytes.
-        if digest(data) != source.digest:
-            raise StaleLookError(source.path)
-        self._decoded.add(source.path)
-        try:
-            return decode(data, request.how, request.selection)
-        except BadArtError as error:
-            return error
+
+def _decode(root: str, request: _Request) -> Decoded | BadArtError:
+    source = request.source
+    try:
+        data = read_source(joined(root, source.path))
+    except OSError as error:
+        raise StaleLookError(source.path) from error
+    # A result is cached under the hash that the scan found, so it must be of those bytes.
+    if digest(data) != source.digest:
+        raise StaleLookError(source.path)
+    try:
+        return decode(data, request.how, request.selection)
+    except BadArtError as error:
+        return error
 
 
 @cache

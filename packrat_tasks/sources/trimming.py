@@ -7,11 +7,12 @@ from PIL import Image
 
 from packrat_tasks.geometry import Rect, between, union
 from packrat_tasks.model import Cut, Trim
-from packrat_tasks.raster import crop
+from packrat_tasks.raster import Pixels, crop
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.store.keys import digest
 
 _ONE_PIXEL = Rect(0, 0, 1, 1)
+_BLANK = Pixels(1, bytes(4))
 
 
 class Trimming(NamedTuple):
@@ -22,19 +23,18 @@ class Trimming(NamedTuple):
     keep_hidden_colour: bool
 
 
-def cut_out(frames: Iterable[TimedImage], how: Trimming) -> Iterator[tuple[Cut, Image.Image]]:
+def cut_out(frames: Iterable[TimedImage], how: Trimming) -> Iterator[tuple[Cut, Pixels]]:
     """What is kept of each frame, and its pixels."""
     cut = _with_one_box(frames, how) if how.trim == "shared" else _with_own_boxes(frames, how)
     for box, pixels, duration in cut:
-        kept = pixels if how.keep_hidden_colour else _cleared(pixels)
-        yield Cut(box, _picture_hash(kept), duration), kept
+        yield Cut(box, _picture_hash(pixels), duration), pixels
 
 
 def is_blank(cut: Cut) -> bool:
-    return cut.picture == _picture_hash(_blank())
+    return cut.picture == _picture_hash(_BLANK)
 
 
-_Piece = tuple[Rect, Image.Image, int | None]
+_Piece = tuple[Rect, Pixels, int | None]
 
 
 def _with_own_boxes(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Piece]:
@@ -43,27 +43,25 @@ def _with_own_boxes(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Pi
             box: Rect | None = how.trim
         else:
             box = _visible_box(frame, how.threshold) if how.trim else Rect(0, 0, *frame.size)
-        if box is None:
-            yield _ONE_PIXEL, _blank(), duration
-        else:
-            yield box, frame if box[2:] == frame.size else crop(frame, box.edges), duration
+        yield (box, _kept(frame, box, how), duration) if box else (_ONE_PIXEL, _BLANK, duration)
 
 
 def _with_one_box(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Piece]:
     """The box is known only at the end, so each frame waits, cropped to all that it could need."""
     waiting: list[_Piece] = []
+    distinct: dict[Pixels, Pixels] = {}
     visible: list[Rect] = []
     for frame, duration in frames:
         held = between(*frame.getbbox(alpha_only=not how.keep_hidden_colour) or _ONE_PIXEL.edges)
-        waiting.append((held, crop(frame, held.edges), duration))
+        pixels = _kept(frame, held, how)
+        waiting.append((held, distinct.setdefault(pixels, pixels), duration))
         visible += filter(None, [_visible_box(frame, how.threshold)])
-    box = union(visible) if visible else _ONE_PIXEL
+    box = union(visible) if visible else None
     for held, pixels, duration in waiting:
-        yield (
-            box,
-            crop(pixels, box.moved(-held.x, -held.y).edges) if visible else _blank(),
-            duration,
-        )
+        if box and box != held:
+            grown = crop(pixels.image(), box.moved(-held.x, -held.y).edges)
+            pixels = Pixels(box.width, grown.tobytes())
+        yield (box, pixels, duration) if box else (_ONE_PIXEL, _BLANK, duration)
 
 
 def _visible_box(frame: Image.Image, threshold: int) -> Rect | None:
@@ -73,20 +71,21 @@ def _visible_box(frame: Image.Image, threshold: int) -> Rect | None:
     return between(*edges) if edges else None
 
 
-def _blank() -> Image.Image:
-    return Image.new("RGBA", (1, 1))
+def _picture_hash(pixels: Pixels) -> str:
+    return f"{pixels.width}-{digest(pixels.data)}"
 
 
-def _picture_hash(pixels: Image.Image) -> str:
-    return f"{pixels.width}-{digest(pixels.tobytes())}"
-
-
-def _cleared(pixels: Image.Image) -> Image.Image:
-    """The pixels with no colour under alpha 0."""
-    alpha = pixels.tobytes("raw", "A")
-    if 0 not in alpha:
-        return pixels
-    cleared = Image.new("RGBA", pixels.size)
-    # A mask of mode 1 copies pixels; any other would blend them.
-    cleared.paste(pixels, None, Image.frombytes("1", pixels.size, alpha, "raw", "1;8"))
-    return cleared
+def _kept(frame: Image.Image, box: Rect, how: Trimming) -> Pixels:
+    """A part of a frame, as a rule with no colour under alpha 0."""
+    if 2 * box.width * box.height < frame.width * frame.height:
+        frame, box = crop(frame, box.edges), Rect(0, 0, *box[2:])  # so that the mask is small
+    if not how.keep_hidden_colour:
+        alpha = frame.tobytes("raw", "A")
+        if 0 in alpha:
+            # A mask of mode 1 copies pixels; any other would blend them.
+            mask = Image.frombytes("1", frame.size, alpha, "raw", "1;8")
+            part = Image.new("RGBA", box[2:])
+            part.paste(frame, (-box.x, -box.y), mask)
+            return Pixels(box.width, part.tobytes())
+    part = frame if box == (0, 0, *frame.size) else crop(frame, box.edges)
+    return Pixels(box.width, part.tobytes())

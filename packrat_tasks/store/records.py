@@ -8,7 +8,7 @@ from packrat_tasks.model import Extent, Source, Workspace
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
 
-_PREFIX = "local-1/"
+_PREFIX = "local-1/"  # Notes outlive upgrades, so a note of another shape needs another number.
 _KINDS = ("record", "baked-from", "sources", "outputs")
 
 

@@ -16,6 +16,7 @@ from packrat_tasks.tasks.atlas import atlas_task, idle_task
 from packrat_tasks.tasks.common import Cleaner
 from packrat_tasks.tasks.family import family_task
 from packrat_tasks.tasks.origin import Origin
+from packrat_tasks.tasks.pace import Pace
 from packrat_tasks.tasks.run import dodo_globals
 from packrat_tasks.tasks.tidy import tidy_task
 
@@ -42,14 +43,14 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
 def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
     plan = origin.plan()
     workspace = plan.workspace
-    cleaner, exchange = Cleaner(workspace), None
+    cleaner, pace, exchange = Cleaner(workspace), Pace(), None
     if workspace.remote:
         from packrat_tasks.tasks.exchange import Exchange
 
         exchange = Exchange(workspace, workspace.remote)
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
     for job in (Job(workspace, recipe) for recipe in plan.atlases):
-        yield atlas_task(job, cleaner, exchange) if job.recipe.name in own else idle_task(job)
+        yield atlas_task(job, cleaner, pace, exchange) if job.recipe.name in own else idle_task(job)
     for family in plan.families:
         yield family_task(plan, family, cleaner, exchange)
     yield tidy_task(origin, plan)

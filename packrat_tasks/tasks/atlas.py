@@ -23,10 +23,12 @@ from packrat_tasks.tasks.common import (
     failure,
     values_of,
 )
+from packrat_tasks.tasks.pace import Pace
 from packrat_tasks.tasks.run import Run, current_run
 from packrat_tasks.workers import workers_for
 
 if TYPE_CHECKING:
+    from packrat_tasks.bake import Prepared
     from packrat_tasks.tasks.exchange import Exchange
 
 
@@ -35,16 +37,20 @@ class Orders(NamedTuple):
 
     always: bool = False
     processes: int = 1
+    prepared: "Prepared | None" = None
 
 
-def atlas_task(job: Job, cleaner: Cleaner, exchange: "Exchange | None") -> dict[str, Any]:
+def atlas_task(
+    job: Job, cleaner: Cleaner, pace: Pace, exchange: "Exchange | None"
+) -> dict[str, Any]:
     return {
         "name": job.recipe.name,
         "doc": f"from {', '.join(job.recipe.sources)}",
         "task_dep": list(job.recipe.after),
         "targets": [doit_path(job.workspace, job.recipe.name + MANIFEST)],
-        "uptodate": [IsCurrent(job, exchange)],
+        "uptodate": [IsCurrent(job, pace, exchange)],
         "actions": [(bake_atlas, [job])],
+        "teardown": [pace.stop],
         "clean": [(cleaner.clean, [[job.recipe.name]])],
         **UNCAPTURED,
     }
@@ -64,8 +70,8 @@ class Diagnosable(ABC):
 class IsCurrent(Diagnosable):
     """The `uptodate` check. `doit info` prints its `repr`, which therefore gives the reasons."""
 
-    def __init__(self, job: Job, exchange: "Exchange | None") -> None:
-        self.job, self.exchange = job, exchange
+    def __init__(self, job: Job, pace: Pace, exchange: "Exchange | None") -> None:
+        self.job, self.pace, self.exchange = job, pace, exchange
         self.status: Status | None = None  # a look that the caller has just taken
         self._reasons: list[str] = []
 
@@ -77,7 +83,9 @@ class IsCurrent(Diagnosable):
         run = current_run()
         if run:
             Folder(workspace).settle()
+        hashed, prepared = self.pace.head_start(self.job) or (frozenset(), None)
         status = self.status or look(self.job)
+        status.hashed.update(hashed)
         self._reasons = status.reasons
         if run and self.exchange:
             self.exchange.trade(task, run, [(self.job, status)], lambda: _jobs_ahead(run, self))
@@ -87,7 +95,9 @@ class IsCurrent(Diagnosable):
         elif current and not run.always:
             announce(task, Report(self.job, status))
         else:
-            task.meta = {"status": status, "orders": Orders(run.always, run.processes)}
+            task.meta = {"status": status, "orders": Orders(run.always, run.processes, prepared)}
+            if status.reasons or run.always:
+                self.pace.found_stale(self.job, run, lambda: _jobs_ahead(run, self))
         return current
 
     def problems(self) -> list[Problem]:
@@ -113,7 +123,7 @@ def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> R
     watched = orders.processes == 1 and task.verbosity == 2 and sys.stderr.isatty()
     with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
         workers = workers_for(job.workspace, orders.processes, progress)
-        report = bake(job, status, workers, always=orders.always)
+        report = bake(job, status, workers, always=orders.always, prepared=orders.prepared)
     announce(task, report)
     return report
 
@@ -126,8 +136,9 @@ def problems_ahead(orders: Orders) -> list[Problem]:
 
 
 def _jobs_ahead(run: Run, current: IsCurrent) -> list[Job]:
-    jobs = (c.job for c in run.waiting() if isinstance(c, IsCurrent) and c is not current)
-    return [job for job in jobs if not job.recipe.after]
+    """The atlases of the same config that the run has yet to reach, if their art is there."""
+    checks = (c for c in run.waiting() if isinstance(c, IsCurrent) and c.pace is current.pace)
+    return [c.job for c in checks if c is not current and not c.job.recipe.after]
 
 
 def _was_removed(job: Job, status: Status) -> bool:

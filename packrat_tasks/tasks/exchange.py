@@ -38,7 +38,7 @@ class Exchange:
             return
         if not self._looked_ahead:
             self._looked_ahead = True
-            later = [(job, look(job)) for job in ahead() if job.workspace == self._workspace]
+            later = [(job, look(job)) for job in ahead()]
             self._hashed = {job.recipe.name: status.hashed for job, status in later}
             looks = [*looks, *later]
         self._sharing.download([] if run.always else looks)

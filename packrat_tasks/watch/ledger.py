@@ -8,6 +8,7 @@ from typing import NamedTuple
 from packrat_tasks import console
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job, Workspace
+from packrat_tasks.names import joined
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, atlas_key
 from packrat_tasks.store.cache import Cache
@@ -77,7 +78,7 @@ class Ledger:
             self._post()
         if written := report.written or _written_by_others(known, self._baked.get(atlas)):
             self.change.atlases.append(job.recipe.name)
-            edited = (os.path.join(job.workspace.root, path) for _, path in report.status.edits)
+            edited = (joined(job.workspace.root, path) for _, path in report.status.edits)
             self.change.sources.extend(doit_path(job.workspace, path) for path in edited)
             self.removed(job.workspace, written)
 
@@ -158,7 +159,7 @@ def _is_intact(report: Report) -> bool:
 
 def _all_present(report: Report) -> bool:
     paths = report.record.files if report.record else ()
-    return all(os.path.exists(os.path.join(report.job.workspace.output, path)) for path in paths)
+    return all(os.path.exists(joined(report.job.workspace.output, path)) for path in paths)
 
 
 def _as_baked(report: Report) -> Baked:

@@ -4,11 +4,11 @@ Events only say where to look. doit runs if a look finds something that it has n
 Packrat's own writing nor a task that saves the same art again can start an endless loop.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.names import joined
 from packrat_tasks.plan import Plan
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, look
@@ -68,7 +68,7 @@ class Session:
         self._missed = not self.lap.finished
         self._unreached = dict(self._left_behind(earlier, self._unreached | news))
         reports = self._ledger.reports.values()  # A file in an output's way is an input too.
-        blamed = [os.path.join(r.job.workspace.root, p.file) for r in reports for p in r.problems]
+        blamed = [joined(r.job.workspace.root, p.file) for r in reports for p in r.problems]
         self._inputs.after_run([*blamed, *(self._inputs.stamps.paths if self._missed else ())])
         self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
         self.interests = self._interests()
