@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import combinations
 from random import Random
+from statistics import mean
 
 import pytest
 from hypothesis import given, settings
@@ -10,11 +11,11 @@ from hypothesis import strategies as st
 from test_layout import (
     QUARTER,
     SMALL_PAGES,
+    area,
     boxes_of,
     is_whole,
     jobs,
     least_side,
-    occupancy,
     python,
     scattered,
 )
@@ -183,10 +184,16 @@ def test_a_new_box_disturbs_little(size, place, pages):
     assert (layout.places[2], list(layout.pages)) == (place, pages)
 
 
-def test_a_hole_within_one_band_is_preferred():
-    boxes = boxes_of([(10, 60), (10, 10), (10, 10), (10, 10)])
-    pins = [(0, at(0, 0, 0)), (1, at(0, 0, 70)), (2, at(0, 0, 90))]
-    assert checked(boxes, pins, {}, Rules(padding=0)).places[3] == at(0, 0, 80)
+def test_the_smallest_hole_is_taken():
+    boxes = boxes_of([QUARTER] * 4)
+    pins = [(0, at(0, 0, 0)), (1, at(0, 0, 40)), (2, at(0, 0, 62))]
+    assert checked(boxes, pins, {}, Rules(padding=0)).places[3] == at(0, 0, 50)
+
+
+def test_a_box_sinks_to_the_foot_of_a_hole_to_lie_in_one_band():
+    boxes = boxes_of([(10, 60), QUARTER, QUARTER])
+    pins = [(0, at(0, 0, 0)), (1, at(0, 0, 90))]
+    assert checked(boxes, pins, {}, Rules(padding=0)).places[2] == at(0, 0, 80)
 
 
 def test_the_loser_of_a_collision_falls_back_on_its_next_pin():
@@ -238,10 +245,11 @@ def test_a_group_too_big_for_a_page_stays_put():
     assert list(enumerate(layout.places))[:4] == FULL_PAGE
 
 
-def test_pages_stay_compact_over_hundreds_of_edits():
-    sizes, random, rules = iter(scattered(500, 8, 64)), Random(1).random, Rules(padding=0)
+def fullest_after_edits(seed):
+    """The most that the boxes ever covered, over the last page's area."""
+    sizes, random, rules = iter(scattered(500, 8, 64, seed)), Random(1).random, Rules(padding=0)
     boxes = boxes_of([next(sizes) for _ in range(150)])
-    layout = pack(boxes, [], rules)
+    layout, most = pack(boxes, [], rules), 0
     for picture in range(150, 450):
         kept = list(zip(boxes, layout.places, strict=True))
         if picture % 3:  # An addition, a resizing and a removal take turns.
@@ -251,7 +259,13 @@ def test_pages_stay_compact_over_hundreds_of_edits():
             boxes.append(Box(*next(sizes), False, picture))
         pins = [(n, place) for n, (_, place) in enumerate(kept)]
         layout = amend(boxes, pins, widths_of(layout), [], rules, whole=False)
-    assert occupancy(boxes, layout) > 0.7
+        most = max(most, sum(box.width * box.height for box in boxes))
+    return most / area(layout)
+
+
+def test_pages_stay_compact_over_hundreds_of_edits():
+    """Nothing moves, so a page stays as large as its contents once needed it to be."""
+    assert mean(map(fullest_after_edits, range(6))) > 0.74
 
 
 def test_another_process_finds_the_same_layout():

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from math import prod
 from typing import TypeAlias
 
 from packrat_tasks.layout import pack
 from packrat_tasks.layout.board import Board
-from packrat_tasks.layout.page_size import largest_extent, room
+from packrat_tasks.layout.page_size import room
 from packrat_tasks.layout.pins import pinned
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.search import fits_one_page
 from packrat_tasks.layout.vacancies import largest_first, settle
 
 _Groups: TypeAlias = Sequence[Sequence[int]]
@@ -26,7 +26,7 @@ def amended(
     """Do what `amend` promises.
 
     The result is a fixed point because, when every box is pinned, only a split group can move, and
-    only if it fits a page. That verdict (`_alone`) never depends on where anything lies.
+    only if it fits a page. That verdict never depends on where anything lies.
     """
     board = pinned(boxes, pins, widths, rules)
     if not board.places or not _all_fit(boxes, rules):
@@ -49,14 +49,8 @@ def _all_fit(boxes: Sequence[Box], rules: Rules) -> bool:
     )
 
 
-def _alone(board: Board, group: Sequence[int]) -> Layout | None:
-    """A group on a page of its own, or None if it does not fit one."""
-    boxes, rules = [board.boxes[box] for box in group], board.rules
-    area = sum((box.width + rules.padding) * (box.height + rules.padding) for box in set(boxes))
-    if area > prod(largest_extent(rules)):
-        return None
-    layout = pack(boxes, [range(len(boxes))], rules)
-    return layout if len(layout.pages) == 1 else None
+def _fits_a_page(board: Board, group: Sequence[int]) -> bool:
+    return fits_one_page([board.boxes[box] for box in group], board.rules)
 
 
 def _is_split(board: Board, group: Sequence[int]) -> bool:
@@ -72,7 +66,7 @@ def _split_by_pack(board: Board, groups: _Groups) -> bool:
     return (
         len(board.places) == len(board.boxes)
         and any(box.may_turn for box in board.boxes)
-        and any(_is_split(board, group) and _alone(board, group) for group in groups)
+        and any(_is_split(board, group) and _fits_a_page(board, group) for group in groups)
         and board.layout().places == pack(board.boxes, groups, board.rules).places
     )
 
@@ -83,7 +77,7 @@ def _reunite(board: Board, group: Sequence[int]) -> None:
     Kept boxes stay where they are if the group fits no page.
     """
     homes = _commonest(board.pages_of(group))
-    if len(homes) > 1 and not _alone(board, group):
+    if len(homes) > 1 and not _fits_a_page(board, group):
         return
     for home in homes:
         away = [box for box in group if board.pages_of([box]) != [home]]
@@ -94,7 +88,7 @@ def _reunite(board: Board, group: Sequence[int]) -> None:
             return
         for box, place in before.items():
             board.put(box, place)
-    if homes and _alone(board, group):
+    if homes and _fits_a_page(board, group):
         for box in group:
             board.lift(box)
 
@@ -120,7 +114,7 @@ def _place_the_rest(board: Board, groups: _Groups) -> None:
         if cluster[0] in board.places or settle(board, cluster, _by_likeness(board, cluster)):
             continue
         # Of overlapping groups, `pack` keeps whole those that it can.
-        if any(memberships[box] > 1 for box in cluster) or _alone(board, cluster):
+        if any(memberships[box] > 1 for box in cluster) or _fits_a_page(board, cluster):
             left_over += cluster
         else:
             loose += cluster
@@ -151,10 +145,10 @@ def _open_pages(board: Board, boxes: Sequence[int], new_groups: _Groups) -> None
     # `pack` would rather split a group than let turns add area. Here the group comes first.
     earlier: set[int] = set()
     for group in groups:
-        if earlier.isdisjoint(group) and _is_split(board, group) and (own := _alone(board, group)):
+        if earlier.isdisjoint(group) and _is_split(board, group) and _fits_a_page(board, group):
             for box in group:
                 board.lift(box)
-            board.append(group, own)
+            board.append(group, pack([board.boxes[box] for box in group], [], board.rules))
         earlier.update(group)
 
 

@@ -6,7 +6,9 @@ with a bit set for every taken pixel, so that one operation covers the page's wh
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import reduce
 from itertools import accumulate
+from operator import or_
 from typing import Self, TypeAlias
 
 from packrat_tasks.layout.page_size import largest_extent, margin, page_size, round_up
@@ -84,14 +86,32 @@ class Grid:
         mask = ((1 << width) - 1) << x
         self._rows[y : y + height] = map(mask.__xor__, self._rows[y : y + height])
 
-    def first_hole(self, width: int, height: int, bottom: int) -> tuple[int, int] | None:
+    def holes(self, width: int, height: int, bottom: int) -> Iterator[Rectangle]:
+        """Free rectangles that hold a size and end by row `bottom`, from the top down."""
+        rest = self
+        while corner := rest._first_corner(width, height, bottom):
+            hole = rest._hole_at(*corner, width, height, bottom)
+            yield hole
+            if rest is self:
+                rest = self.copy()
+            rest.take(*hole)
+
+    def _hole_at(self, x: int, y: int, width: int, height: int, bottom: int) -> Rectangle:
+        """A free rectangle, stretched as far as it goes to the right and then downward."""
+        taken = reduce(or_, self._rows[y : y + height], 1 << self.width)
+        width = _lowest_bit(taken >> x)
+        mask = ((1 << width) - 1) << x
+        below = range(y + height, min(bottom, len(self._rows)))
+        return x, y, width, next((row for row in below if self._rows[row] & mask), bottom) - y
+
+    def _first_corner(self, width: int, height: int, bottom: int) -> tuple[int, int] | None:
         """The topmost and then leftmost free corner for a size that must end by row `bottom`."""
         top = self._searched.get((width, height), 0)
-        hole = self.hole(width, height, top, bottom)
-        self._searched[width, height] = hole[1] if hole else max(top, bottom - height + 1)
-        return hole
+        corner = self._corner(width, height, top, bottom)
+        self._searched[width, height] = corner[1] if corner else max(top, bottom - height + 1)
+        return corner
 
-    def hole(self, width: int, height: int, top: int, bottom: int) -> tuple[int, int] | None:
+    def _corner(self, width: int, height: int, top: int, bottom: int) -> tuple[int, int] | None:
         """The same, from row `top` down.
 
         A candidate's rows are read from its last upward. The row that rules it out also rules out
@@ -112,8 +132,12 @@ class Grid:
                         top = y + 1
                         break
             else:
-                return (starts & -starts).bit_length() - 1, top
+                return _lowest_bit(starts), top
         return None
+
+
+def _lowest_bit(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
 
 
 def _shifts(width: int) -> Iterator[int]:

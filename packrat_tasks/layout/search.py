@@ -8,10 +8,10 @@ from typing import NamedTuple
 from packrat_tasks.layout.bundles import Bundle, make_bundles
 from packrat_tasks.layout.methods import budget
 from packrat_tasks.layout.one_page import fit, shrink
-from packrat_tasks.layout.page_size import page_cost, page_size, room
+from packrat_tasks.layout.page_size import largest_extent, page_cost, page_size, room
 from packrat_tasks.layout.paging import Page, paginate
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
-from packrat_tasks.layout.sheet import Size
+from packrat_tasks.layout.sheet import Size, Stock, area_of
 
 
 class _Draft(NamedTuple):
@@ -38,9 +38,8 @@ def search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) 
     if not boxes:
         return Layout((), ())
     draft = _draft(boxes, groups, rules, turns=True)
-    width, height = room(rules)
     could_turn = any(box.may_turn and box.width != box.height for box in boxes)
-    if could_turn and all(box.width <= width and box.height <= height for box in boxes):
+    if could_turn and _fit_upright(boxes, rules):
         upright = _draft(boxes, groups, rules, turns=False)
         turning, plain = _measure(draft, groups, rules), _measure(upright, groups, rules)
         if turning >= plain or turning.pages > plain.pages or turning.area > plain.area:
@@ -48,20 +47,44 @@ def search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) 
     return Layout(_page_sizes(draft, rules), _places(boxes, draft, rules))
 
 
+def fits_one_page(boxes: Sequence[Box], rules: Rules) -> bool:
+    """Whether `search` would give a single page. Most answers need no search for a small one."""
+    if _fit_upright(boxes, rules) and fit(_stock(_sizes(boxes, rules, turns=False)), rules):
+        return True
+    if area_of(_stock(_sizes(boxes, rules, turns=True))) > prod(largest_extent(rules)):
+        return False
+    return len(search(boxes, [], rules).pages) == 1
+
+
+def _fit_upright(boxes: Sequence[Box], rules: Rules) -> bool:
+    """Whether each box fits a page unturned."""
+    width, height = room(rules)
+    return all(box.width <= width and box.height <= height for box in boxes)
+
+
 def _draft(
     boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules, turns: bool
 ) -> _Draft:
     """Decide what goes on each page, then make each page small."""
-    shapes = {box.picture: (box.width, box.height, turns and box.may_turn) for box in boxes}
-    padded = {shape: _padded(*shape, rules) for shape in dict.fromkeys(shapes.values())}
-    sizes = {picture: padded[shape] for picture, shape in shapes.items()}
-    sheet = fit(Counter(sizes.values()), rules)
+    sizes = _sizes(boxes, rules, turns)
+    sheet = fit(_stock(sizes), rules)
     if sheet is not None:
         pages = [Page(sheet, [Bundle([], set(sizes), sheet)])]
     else:
         bundles = make_bundles(groups, [box.picture for box in boxes], sizes, rules)
         pages = paginate(bundles, sizes, rules)
     return _Draft(_shrunk(pages, rules), sizes)
+
+
+def _sizes(boxes: Sequence[Box], rules: Rules, turns: bool) -> dict[int, Size]:
+    """Each picture's size for the search."""
+    shapes = {box.picture: (box.width, box.height, turns and box.may_turn) for box in boxes}
+    padded = {shape: _padded(*shape, rules) for shape in dict.fromkeys(shapes.values())}
+    return {picture: padded[shape] for picture, shape in shapes.items()}
+
+
+def _stock(sizes: Mapping[int, Size]) -> Stock:
+    return Counter(sizes.values())
 
 
 def _padded(width: int, height: int, may_turn: bool, rules: Rules) -> Size:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import islice
+from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.layout.board import Board, rectangle
@@ -10,8 +12,8 @@ from packrat_tasks.layout.records import Box, Place
 
 # Pages are compressed in bands of this many rows, and each band that a box touches changes.
 _BAND = 64
-# How many more holes are looked at when the first straddles more bands than it must.
-_SECOND_LOOKS = 3
+# A box compares up to this many holes, and fewer while many boxes wait, so that time stays linear.
+_MOST_HOLES, _HOLES_FOR_ALL = 32, 512
 # Widening changes every band, so it adds at least one part in this many to the page's area.
 _WIDENING = 4
 
@@ -25,9 +27,14 @@ class _Reach(Enum):
 
 
 class _Spot(NamedTuple):
-    """A free place on a grid. Spots compare by each field in turn, and less is better."""
+    """A free place on a grid. Spots compare by each field in turn, and less is better.
+
+    Small holes are used first. A small box in a big hole spoils it for the next big box, which then
+    has to grow the page.
+    """
 
     overhang: int
+    hole_area: int
     bands: int
     bottom: int
     x: int
@@ -41,6 +48,7 @@ def settle(board: Board, boxes: Sequence[int], pages: Sequence[int]) -> bool:
     The page is the first of those that need the mildest change. Pictures that it has are shared.
     """
     boxes = largest_first(board, boxes)
+    pages = [page for page in pages if _has_the_area(board, boxes, page)]
     return any(_settle_on(board, boxes, page, reach) for reach in _Reach for page in pages)
 
 
@@ -54,15 +62,25 @@ def largest_first(board: Board, boxes: Iterable[int]) -> list[int]:
     return sorted(boxes, key=rank)
 
 
+def _has_the_area(board: Board, boxes: Sequence[int], page: int) -> bool:
+    """A quick test that rules out most full pages."""
+    grid, padding = board.grids[page], board.rules.padding
+    new = {board.boxes[box] for box in boxes if board.copy_on(page, box) is None}
+    area = sum((box.width + padding) * (box.height + padding) for box in new)
+    return grid.area + area <= prod(grid.limit)
+
+
 def _settle_on(board: Board, boxes: Sequence[int], page: int, reach: _Reach) -> bool:
     grid, border = board.grids[page], board.rules.border
+    waiting = len(board.boxes) - len(board.places)
+    choice = min(_MOST_HOLES, 1 + _HOLES_FOR_ALL // (waiting + 1))
     places: dict[int, Place] = {}
     for index in boxes:
         box = board.boxes[index]
         if box.picture in places:
             continue
         if (place := board.copy_on(page, index)) is None:
-            if (found := _make_room(grid, box, reach)) is None:
+            if (found := _make_room(grid, box, reach, choice)) is None:
                 return False
             grid, spot = found
             if grid is board.grids[page]:
@@ -76,11 +94,11 @@ def _settle_on(board: Board, boxes: Sequence[int], page: int, reach: _Reach) -> 
     return True
 
 
-def _make_room(grid: Grid, box: Box, reach: _Reach) -> tuple[Grid, _Spot] | None:
+def _make_room(grid: Grid, box: Box, reach: _Reach, choice: int) -> tuple[Grid, _Spot] | None:
     """The best spot for a box, and the grid that it is on: this one, or a wider copy."""
     while True:
         bottom = grid.height if reach is _Reach.FILL else grid.most_height
-        if spot := min(_spots(grid, box, bottom), default=None):
+        if spot := min(_spots(grid, box, bottom, choice), default=None):
             return grid, spot
         if reach is not _Reach.WIDEN or grid.width == grid.limit[0]:
             return None
@@ -90,27 +108,20 @@ def _make_room(grid: Grid, box: Box, reach: _Reach) -> tuple[Grid, _Spot] | None
         grid.widen(max(grid.width + step + 1, least + grid.rules.padding))
 
 
-def _spots(grid: Grid, box: Box, bottom: int) -> Iterator[_Spot]:
-    """The spots worth comparing, for each way that a box may lie."""
-    padding, border = grid.rules.padding, grid.rules.border
+def _spots(grid: Grid, box: Box, bottom: int, choice: int) -> Iterator[_Spot]:
+    """The top and the foot of each of the first few holes, for each way that a box may lie."""
+    padding, border, inside = grid.rules.padding, grid.rules.border, grid.height
     for turned in (False, True) if box.may_turn and box.width != box.height else (False,):
         across, down = (box.height, box.width) if turned else (box.width, box.height)
         width, height = across + padding, down + padding
-        if (hole := grid.first_hole(width, height, bottom)) is None:
-            continue
-        inside = grid.height
-        for look in range(_SECOND_LOOKS + 1):
-            x, y = hole
-            offset = (y + border) % _BAND
-            bands = _bands(offset + down)
-            # A box adrift in the middle of a hole would split it in two.
-            if not look or not grid.is_free(x, y - 1, width, 1):
-                yield _Spot(max(0, y + height - inside), bands, y + height, x, y, turned)
-            if bands == _bands(down):
-                break
-            if (hole := grid.hole(width, height, y - offset + _BAND, inside)) is None:
-                break
+        for x, top, hole_width, hole_height in islice(grid.holes(width, height, bottom), choice):
+            foot = top + hole_height
+            for y in (top, foot - height) if foot < inside else (top,):
+                overhang, bands = max(0, y + height - inside), _bands(y + border, down)
+                yield _Spot(overhang, hole_width * hole_height, bands, y + height, x, y, turned)
+            if top + height > inside:
+                break  # Every later hole grows the page as much, or more.
 
 
-def _bands(rows: int) -> int:
-    return -(-rows // _BAND)
+def _bands(top: int, rows: int) -> int:
+    return (top + rows - 1) // _BAND - top // _BAND + 1
