@@ -42,9 +42,12 @@ class PyTexturePacker:
     def pack(self, art: Path, sources: int) -> Cost:
         """Time a run, and refuse the figure unless it packed this many files."""
         with tempfile.TemporaryDirectory(dir=art.parent) as folder:
-            output = Path(folder)
-            cost = measure([self._python, "-c", _DRIVER, art, output], output)
-            packed = sum(len(json.loads(p.read_bytes())["frames"]) for p in output.glob("*.json"))
+            return self.pack_into(Path(folder), art, sources)
+
+    def pack_into(self, output: Path, art: Path, sources: int) -> Cost:
+        """The same, leaving the pages and descriptors in a folder that was empty."""
+        cost = measure([self._python, "-c", _DRIVER, art, output], output)
+        packed = sum(len(json.loads(p.read_bytes())["frames"]) for p in output.glob("*.json"))
         if packed != sources:
             raise BenchmarkError(f"it packed {packed} of the {sources} sources")
         return cost

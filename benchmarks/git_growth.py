@@ -1,0 +1,167 @@
+"""Measure how a git repository of baked atlases grows as the art is edited.
+
+Each commit follows one edit. Repaints (64 pixels of a sprite) and additions (a mirrored and tinted
+copy of a sprite) take turns. Packrat bakes with `stable = true` and commits its outputs and its
+lock. PyTexturePacker, installed by pip on first use, packs the same art with equal settings into a
+repository of its own. Neither repository holds the art.
+
+Growth is the size of git's pack after the last commit, less its size after the first bake. The
+folders themselves are only read.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import py_texture_packer
+from benchmarks.process import BenchmarkError, measure
+from benchmarks.project import Project, compile_packrat
+from benchmarks.py_texture_packer import PyTexturePacker
+from benchmarks.table import figure, markdown
+
+_SETTINGS = """\
+max_size = 2048
+padding = 2
+trim = true
+rotate = true
+keep_together = false
+stable = true
+"""
+_REPOSITORY = Path(__file__).resolve().parent.parent
+_TARGET = 0.1
+
+# git's own defaults and one fixed author, so that every run gives the same sizes.
+_GIT_VARIABLES = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (
+        ("NAME", "Artist"),
+        ("EMAIL", "artist@example.com"),
+        ("DATE", "2020-01-01T00:00:00Z"),
+    )
+}
+
+
+class History:
+    """A new repository that tracks some paths of a folder."""
+
+    def __init__(self, root: Path, *tracked: str) -> None:
+        self._root, self._tracked = root, tracked
+        self.first: int | None = None
+        """The packed size after the first commit, in bytes."""
+        root.mkdir(exist_ok=True)
+        self._git("init")
+
+    def commit(self) -> None:
+        self._git("add", "--all", *self._tracked)
+        self._git("commit", "--allow-empty", "--message", "Bake")
+        self.first = self.first or self._packed_size()
+
+    def growth(self) -> int | None:
+        return self._packed_size() - self.first if self.first else None
+
+    def _packed_size(self) -> int:
+        self._git("repack", "-a", "-d", "-f", "--threads=1")
+        return sum(pack.stat().st_size for pack in self._root.glob(".git/objects/pack/*.pack"))
+
+    def _git(self, *arguments: str) -> None:
+        command = ["git", "--git-dir=.git", "--work-tree=.", *arguments]
+        measure(command, self._root, **_GIT_VARIABLES)
+
+
+@dataclass(frozen=True)
+class Result:
+    """Sizes are in bytes."""
+
+    name: str
+    sources: int
+    first: int | None
+    growth: int | None
+    peer_first: int | None
+    peer_growth: int | None
+
+
+def run(folder: Path, commits: int, peer: PyTexturePacker | None, scratch: Path) -> Result:
+    project = Project.create(scratch / "project", folder, _SETTINGS)
+    ours = History(project.root, "build", "packrat-layouts")
+    theirs, peer_output = History(scratch / "peer", "build"), scratch / "peer/build"
+    sources = []
+    for number in range(commits + 1):
+        if number:
+            edit = [sys.executable, "-m", "benchmarks.edit", str(project.art), str(number)]
+            measure(edit, _REPOSITORY)
+        sources.append(project.bake("baked", decodes=True, writes=True).report["sources"])
+        ours.commit()
+        if peer:
+            shutil.rmtree(peer_output, ignore_errors=True)
+            peer_output.mkdir()
+            peer.pack_into(peer_output, project.art, sources[-1])
+            theirs.commit()
+    return Result(folder.name, sources[0], ours.first, ours.growth(), theirs.first, theirs.growth())
+
+
+def table(results: Sequence[Result]) -> str:
+    sizes = ("First commit", "Growth", "Peer's first commit", "Peer's growth")
+    header = ["Set", "Sources", *(f"{size}, KiB" for size in sizes), "Growth / peer's"]
+    rows = [
+        [
+            r.name,
+            str(r.sources),
+            *(
+                figure(size and size / 1024, 0)
+                for size in (r.first, r.growth, r.peer_first, r.peer_growth)
+            ),
+            figure(r.growth / r.peer_growth if r.growth and r.peer_growth else None, 3),
+        ]
+        for r in results
+    ]
+    rows.append(["Target, at most", *[""] * (len(header) - 2), figure(_TARGET, 3)])
+    return markdown(header, rows)
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.git_growth",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("--commits", type=int, default=50, metavar="N", help="default 50")
+    parser.add_argument("--no-peer", action="store_true", help="leave PyTexturePacker out")
+    arguments = parser.parse_args()
+    if arguments.commits < 1:
+        parser.error("--commits must be at least 1")
+    for folder in arguments.folders:
+        if not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
+    if not shutil.which("git"):
+        parser.error("git is not installed")
+    return arguments
+
+
+def main() -> None:
+    arguments = _arguments()
+    compile_packrat()
+    peer = None if arguments.no_peer else PyTexturePacker()
+    results = []
+    for folder in arguments.folders:
+        print(f"{arguments.commits} commits: {folder.name}", file=sys.stderr)
+        with tempfile.TemporaryDirectory(prefix="packrat-git-") as scratch:
+            results.append(run(folder.resolve(), arguments.commits, peer, Path(scratch)))
+
+    legend = f"Packed size over {arguments.commits} one-sprite commit(s)."
+    if peer:
+        legend += f" Peer: {py_texture_packer.NAME} {py_texture_packer.VERSION}."
+    print(table(results), "", legend, sep="\n")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"error: {error}")
