@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bake test lint engines
+.PHONY: bake test test-engines lint engines
 
 bake: .venv/installed
 	$(BIN)/doit
 
 test: .venv/installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not engine"
+
+test-engines: .venv/installed engines
+	$(BIN)/pytest -n auto -m engine
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -105,6 +105,9 @@ def as_recorded(settings: Settings) -> dict[str, Any]:
 def _hashed(
     art: Sequence[tuple[str, str]], index: Index, root: str, problems: list[Problem]
 ) -> list[Source]:
+    paths = [path for _, path in art]
+    if digests := index.unchanged(paths):
+        return list(map(Source._make, zip([name for name, _ in art], paths, digests, strict=True)))
     sources = []
     for name, path in art:
         try:

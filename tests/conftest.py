@@ -64,6 +64,18 @@ def phaser(request) -> Path:
     return PHASERS[request.param]
 
 
+def pytest_configure():
+    """Tests start hundreds of processes, which would each compile the package again."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.engine)
+
+
 def pytest_sessionfinish(session):
     """CI installs everything, so a skip there means that something went untested."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

@@ -200,7 +200,7 @@ def test_all_the_work_can_be_demanded_again(game, args, env):
 def test_pictures_that_memory_cannot_hold_are_decoded_again(game, monkeypatch):
     draw_many(game, 12)
     with monkeypatch.context() as patch:
-        patch.setattr(pictures, "_MOST_KEPT_PIXELS", 2000)
+        patch.setattr(pictures, "_MOST_KEPT_BYTES", 8000)
         game.bake(max_size=64)
     game.assert_equals_clean_build()
 

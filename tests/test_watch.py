@@ -399,6 +399,7 @@ def test_exec_gets_names_only_through_the_environment(game, watch):
     name = "$(touch ran); `touch ran`'\".png"
     game.write("art/x/new.tmp", png(game, 3)).replace(game.art / "x/broken.png")
     watcher.until(lambda: "--exec: the command ended with status 7" in watcher.output)
+    watcher.until_at_rest()
     (game.root / "told.txt").unlink()
     (game.art / "x/broken.png").rename(game.art / name)
     watcher.until(lambda: watcher.output.count("status 7") == 2)

@@ -46,7 +46,7 @@ def find_art(job: Job) -> Found:
         count = len(art)
         for match in tree.matches(pattern):
             for path_start, below_start, names in tree.files(match):
-                for name in names:
+                for name in sorted(names):  # which leaves the last sort little to do
                     stem, _, extension = name.rpartition(".")
                     if stem and (extension in ART or extension.lower() in ART):
                         art.append((below_start + (name if whole else stem), path_start + name))
@@ -54,11 +54,12 @@ def find_art(job: Job) -> Found:
                         unreadable.append(path_start + name)
         if len(art) == count and not recipe.allow_empty and not tree.problems:
             problems.append(_no_art(job, tree, "sources", pattern))
-    if not all(name.isascii() for name, _ in art):
+    if not "".join([name for name, _ in art]).isascii():
         garbled = sorted({path for name, path in art if not _is_text(name)})
         problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in garbled)
         art = [(composed(name), path) for name, path in art if _is_text(name)]
-    return Found(sorted(set(art)), tree.problems + problems, _skipped(unreadable), tree.places)
+    art = sorted(art if len(recipe.sources) == 1 else dict.fromkeys(art))
+    return Found(art, tree.problems + problems, _skipped(unreadable), tree.places)
 
 
 def expand_each(job: Job) -> Family:

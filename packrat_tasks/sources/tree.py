@@ -120,11 +120,12 @@ class Tree:
         items = self._listing(folder)
         names = [item.name for item in items if item.is_file(follow_symlinks=False)]
         others = [] if len(names) == len(items) else [i for i in items if not _is_plain_file(i)]
-        names = names if all(map(str.isascii, names)) else list(map(from_disk, names))
+        names = names if "".join(names).isascii() else list(map(from_disk, names))
         path_start, below_start = folder.starts
 
         def seen(names: list[str]) -> list[str]:
-            names = [name for name in names if not name.startswith(SCRATCH)]
+            if any(f"/{start}" in "/".join(["", *names]) for start in SCRATCH):
+                names = [name for name in names if not name.startswith(SCRATCH)]
             if self._exclude:
                 return [n for n in names if not self._excluded(path_start + n, below_start + n)]
             return names

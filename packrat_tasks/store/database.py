@@ -11,6 +11,9 @@ from typing import Any
 
 _FILE = "cache-1.sqlite"
 _WAIT_SECONDS = 60
+# The default journal survives a kill, works on network drives and leaves one file.
+# Only a power cut can do harm without syncing, and the entries' checksums catch that.
+_NO_SYNC = "PRAGMA synchronous = OFF;"
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
@@ -56,6 +59,7 @@ class Database:
         """Run each statement for each of its rows, all in one transaction."""
 
         def transact(database: sqlite3.Connection) -> Rows:
+            database.execute(_NO_SYNC)
             with database:
                 database.execute("BEGIN IMMEDIATE")
                 for statement, rows in statements:
@@ -95,11 +99,8 @@ class Database:
             make_cache_folder(os.path.dirname(self.path))
         database = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
         self._connection = database
-        # The default journal survives a kill, works on network drives and leaves one file.
-        # Only a power cut can do harm without syncing, and the entries' checksums catch that.
-        database.execute("PRAGMA synchronous = OFF")
         if not database.execute("PRAGMA user_version").fetchone()[0]:
-            database.executescript(_SCHEMA)
+            database.executescript(_NO_SYNC + _SCHEMA)
         return database
 
 

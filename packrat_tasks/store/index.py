@@ -8,6 +8,10 @@ of the file system's clock would leave it unchanged.
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from operator import attrgetter, eq
+from typing import Any
 
 from packrat_tasks.names import joined
 from packrat_tasks.store.cache import Cache
@@ -16,28 +20,39 @@ _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 20
 _COARSE_TICK = 2 * _SECOND + _FINE_TICK  # FAT rounds to two seconds
 
-_Entry = tuple[int | None, str]  # a stamp, and the hash of the content
+_STAMP = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+
+_Entry = tuple[int | None, str]  # a hash of the stamp, and one of the content
 
 
 class Index:
-    """The hashes of some files below one folder."""
+    """The hashes of some files below one folder. They are stored as columns, which load quickly."""
 
     def __init__(self, cache: Cache, key: str, folder: str, hasher: Callable[[str], str]) -> None:
         self.hashed: set[str] = set()
         self._cache, self._key, self._hasher = cache, key, hasher
         self._folder = os.path.join(folder, "")
-        paths, stamps, digests = cache.get_json(key) or ((), (), ())
-        self._saved: dict[str, _Entry] = dict(
-            zip(paths, zip(stamps, digests, strict=True), strict=True)
-        )
+        columns: Any = cache.get_json(key) or ([], [], [])
+        self._paths, self._stamps, self._digests = columns
         self._seen: dict[str, _Entry] = {}
+
+    def unchanged(self, paths: list[str]) -> list[str] | None:
+        """The hashes, if these are the very files that were saved and none has a new stamp.
+
+        This is most of a no-op, so it runs no Python for each file. Any doubt gives None.
+        """
+        if paths == self._paths and _is_plain(" ".join(paths)):
+            with suppress(OSError):
+                stats = map(os.stat, map(self._folder.__add__, paths))
+                if all(map(eq, self._stamps, map(hash, map(_STAMP, stats)))):
+                    return list(self._digests)
+        return None
 
     def digest(self, path: str) -> str:
         """The hash of a file, given its path from the folder. Raises OSError."""
-        plain = path.isascii() and path[0] != "/" and ":" not in path  # which is quicker to join
-        full_path = self._folder + path if plain else joined(self._folder, path)
+        full_path = self._folder + path if _is_plain(path) else joined(self._folder, path)
         stat = os.stat(full_path)
-        stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
+        stamp = hash(_STAMP(stat))
         entry = self._seen.get(path) or self._saved.get(path)
         if entry is None or entry[0] != stamp:
             recent = _is_recent(stat.st_mtime_ns) or _is_recent(stat.st_ctime_ns)
@@ -50,12 +65,22 @@ class Index:
         """Read these files again, whatever their stamps."""
         for path in paths:
             self._saved.pop(path, None)
+            self._paths = None
 
     def save(self) -> None:
-        """Remember the files that were asked about, and no others. Columns are quick to load."""
+        """Remember the files that `digest` was asked about, and no others."""
         if self.hashed or len(self._seen) != len(self._saved):
             stamps, digests = ([entry[n] for entry in self._seen.values()] for n in (0, 1))
             self._cache.put_json(self._key, (list(self._seen), stamps, digests))
+
+    @cached_property
+    def _saved(self) -> dict[str, _Entry]:
+        return dict(zip(self._paths, zip(self._stamps, self._digests, strict=True), strict=True))
+
+
+def _is_plain(paths: str) -> bool:
+    """Whether paths, with spaces between, can simply be appended to a folder's."""
+    return paths.isascii() and not (paths.startswith("/") or " /" in paths or ":" in paths)
 
 
 def _is_recent(timestamp: int) -> bool:

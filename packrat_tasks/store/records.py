@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from packrat_tasks.model import Extent, Source, Workspace
@@ -26,9 +27,7 @@ class Records:
 
     def __init__(self, cache: Cache, workspace: Workspace) -> None:
         self._cache = cache
-        # Counted from the cache, these tell apart projects that share it and survive a move.
-        places = (_relative(path, workspace.cache) for path in (workspace.root, workspace.output))
-        self._scope = digest(os.fsencode("\0".join([workspace.config, *places])))
+        self._scope = _scope(workspace)
 
     def key(self, kind: str, atlas: str) -> str:
         """The cache key of one kind of note on an atlas."""
@@ -62,6 +61,13 @@ def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
         if rest.startswith("record/") and (record := _record(cache, key)):
             atlas = rest.removeprefix("record/")
             yield key, record, [f"{_PREFIX}{scope}/{kind}/{atlas}" for kind in _KINDS]
+
+
+@lru_cache(maxsize=16)
+def _scope(workspace: Workspace) -> str:
+    """Counted from the cache, places tell apart projects that share it, and survive a move."""
+    places = (_relative(path, workspace.cache) for path in (workspace.root, workspace.output))
+    return digest(os.fsencode("\0".join([workspace.config, *places])))
 
 
 def _record(cache: Cache, key: str) -> Record | None:

@@ -1,0 +1,107 @@
+"""Helper processes change no byte and no count, and a bake does not rest on them."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from game import DODO, noise
+
+from packrat_tasks import helpers, workers
+from packrat_tasks.tasks import pace
+
+TWO = {"PACKRAT_JOBS": "2"}
+COUNTS = ("outcome", "sources", "hashed", "decoded", "packed", "bands_encoded", "written")
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """Turns to helpers at the first chance, and lists those that were started."""
+    processes, start = [], helpers._start
+    monkeypatch.setattr(helpers, "_start", lambda: processes.append(p := start()) or p)
+    monkeypatch.setattr(pace, "_SECONDS", 0)
+    yield processes
+    assert all(process.returncode is not None for process in processes)
+
+
+@pytest.fixture
+def many(game):
+    game.configure('[atlas.a]\neach = "art/*"\n')
+    for n in range(20):
+        game.draw(f"{n % 10}x/s{n}x", noise(n))
+    return game
+
+
+def counts(run):
+    return {line["atlas"]: [line[key] for key in COUNTS] for line in run.lines}
+
+
+@pytest.mark.parametrize(("options", "env"), [([], {}), (["-a"], {"PACKRAT_NO_CACHE": "1"})])
+def test_atlases_prepared_ahead_are_as_those_baked_in_turn(many, started, tmp_path, options, env):
+    alone = many.checkout(tmp_path / "alone")
+    expected = counts(alone.doit(*options, PACKRAT_JOBS="1", **env))
+    assert not started
+    assert counts(many.doit(*options, **TWO, **env)) == expected
+    assert len(started) == 2
+    assert many.outputs() == alone.outputs()
+    restored = many.checkout(tmp_path / "restored", ".packrat").doit(**TWO)
+    assert set(restored.outcomes.values()) == {"restored"}
+
+
+def test_a_few_edits_and_a_parallel_run_start_no_helper(many, started):
+    many.doit("-n", "2", "-P", "thread", **TWO)
+    many.draw("1x/s1x", noise(98))
+    many.draw("2x/s2x", noise(99))
+    many.doit(**TWO)
+    assert not started
+
+
+def test_art_that_changes_after_it_was_prepared(many, started):
+    many.draw("../late", noise(99))
+    action = "sleep 0.5; cp late.png art/5x/s5x.png"
+    many.write("dodo.py", f"{DODO}def task_late(): return {{'actions': [{action!r}]}}")
+    names = [f"atlas:a/{n}x" for n in range(10)]
+    many.doit(*names[:5], "late", *names[5:], **TWO)
+    assert started
+    assert (many.read("a/5x")["s5x"] == noise(99)).all()
+
+
+def test_bad_art_ahead_is_told_once_and_in_its_turn(many, started):
+    many.write("art/6x/broken.png", "junk")
+    run = many.doit(fails=True, **TWO)
+    assert started
+    assert len(set(run.errors)) == 1
+    assert list(run.outcomes.values()) == ["baked"] * 6 + ["failed"]
+
+
+def test_helpers_that_die_are_done_without(many, started, monkeypatch):
+    monkeypatch.setattr(helpers, "_START", "raise SystemExit")
+    assert set(many.doit(**TWO).outcomes.values()) == {"baked"}
+    assert started
+    many.assert_equals_clean_build()
+
+
+def test_small_sprites_are_read_in_helpers(game, started, monkeypatch):
+    monkeypatch.setattr(workers, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(workers, "_WORK_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(workers, "_ITEM_WORTH_A_THREAD", 60)
+    for n in range(40):
+        game.draw(f"s{n}x", noise(n))
+    broken = game.write("art/z.png", "junk")
+    assert "art/z.png: the file is not an image" in game.doit(fails=True, **TWO).errors[0]
+    broken.unlink()
+    assert game.doit("-a", **TWO)["a"]["decoded"] == 40
+    assert len(started) == 4
+    game.assert_equals_clean_build()
+
+
+def test_a_call_runs_in_a_helper_unless_its_code_differs(monkeypatch):
+    with helpers.Helpers() as crew:
+        assert crew.call(os.getpid) != os.getpid()
+        monkeypatch.setattr(helpers, "toolchain", lambda step: "an older Packrat")
+        assert crew.call(os.getpid) == os.getpid()
+
+
+def test_a_helper_ends_with_its_caller():
+    command = [sys.executable, "-c", helpers._START, *sys.path]
+    assert not subprocess.run(command, input=b"", capture_output=True, timeout=20).stdout
