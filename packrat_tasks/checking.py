@@ -11,7 +11,7 @@ from packrat_tasks.bake import bounded_cache, produce
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.exporters import exporter
 from packrat_tasks.exporters.base import Listed
-from packrat_tasks.model import Job
+from packrat_tasks.model import FormatChoice, Job
 from packrat_tasks.names import natural
 from packrat_tasks.raster import crop
 from packrat_tasks.report import Report
@@ -58,12 +58,21 @@ class _Version:
         self.sprites: dict[str, Listed] = {}
         self._paths = set(paths)
         self._read, self._page = read, cache(self._decode)
+        way = job.recipe.settings.anticlockwise
+        self._turn_back = Image.Transpose.ROTATE_270 if way else Image.Transpose.ROTATE_90
         # A format of whole pages lists every frame, where sheets leave out the stills.
-        choice = min(job.recipe.settings.formats, key=lambda f: exporter(f.name).writes_sheets)
-        for path in sorted(path for path in self._paths if path.endswith(choice.suffix)):
-            sheet = path.removeprefix(f"{job.recipe.name}/").removesuffix(choice.suffix)
+        for choice in sorted(job.recipe.settings.formats, key=_writes_sheets):
+            if read_back := exporter(choice.name).read_back:
+                self._read_back(f"{job.recipe.name}/", choice.suffix, read_back)
+                break
+
+    def _read_back(
+        self, folder: str, suffix: str, read_back: Callable[[str, str], Iterable[Listed]]
+    ) -> None:
+        for path in sorted(path for path in self._paths if path.endswith(suffix)):
+            sheet = path.removeprefix(folder).removesuffix(suffix)
             with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-                for sprite in exporter(choice.name).read_back(sheet, read(path).decode()):
+                for sprite in read_back(sheet, self._read(path).decode()):
                     image = posixpath.join(posixpath.dirname(path), sprite.image)
                     self.sprites[sprite.name] = sprite._replace(image=posixpath.normpath(image))
 
@@ -73,12 +82,16 @@ class _Version:
         if page is None or not (0 < width <= page.width and 0 < height <= page.height):
             return None
         pixels = crop(page, sprite.covered.edges)
-        return (pixels.transpose(Image.Transpose.ROTATE_90) if sprite.turned else pixels).tobytes()
+        return (pixels.transpose(self._turn_back) if sprite.turned else pixels).tobytes()
 
     def _decode(self, path: str) -> Image.Image | None:
         with suppress(OSError, BadArtError):
             return next(decode_image(self._read(path)))[0]
         return None
+
+
+def _writes_sheets(choice: FormatChoice) -> bool:
+    return exporter(choice.name).writes_sheets
 
 
 def _sprite_changes(before: _Version, after: _Version) -> Iterator[tuple[str, str]]:

@@ -30,7 +30,13 @@ class FormatChoice(NamedTuple):
 
     name: str
     suffix: str
-    options: dict[str, str]
+    options: dict[str, Any]
+
+    @property
+    def suffixes(self) -> list[str]:
+        """The endings of all the files that it writes."""
+        further = (value for key, value in self.options.items() if key.endswith("_suffix"))
+        return [self.suffix, *further]
 
 
 class Rule(NamedTuple):
@@ -70,6 +76,7 @@ class Settings(NamedTuple):
     exclude_tags: tuple[str, ...] = ()
     split_layers: bool | tuple[str, ...] = False
     sprite: tuple[Rule, ...] = ()
+    anticlockwise: bool = False  # how sprites turn; no key sets this, but the formats do
 
     @property
     def selection(self) -> Selection:
@@ -208,7 +215,7 @@ class Cast(NamedTuple):
 
 
 class Sprite(NamedTuple):
-    """A frame on its page. The corner excludes any extrusion; a turn is clockwise."""
+    """A frame on its page. The corner excludes any extrusion; a turn is as the format expects."""
 
     frame: Frame
     page: int
@@ -246,6 +253,7 @@ class PackedAtlas(NamedTuple):
     sprites: tuple[Sprite, ...]
     animations: tuple[Animation, ...]
     sheets: tuple[Sheet, ...]
+    premultiplied: bool
 
 
 class Extent(NamedTuple):

@@ -74,7 +74,8 @@ def place(job: Job, cast: Cast, lock: str | None, cache: Cache) -> Placing:
     layout = search.run(layout_lock.parse(job, lock) if lock else None)
     sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in cast.frames)
     pages = _pages(recipe, layout, sprites)
-    atlas = PackedAtlas(recipe.name, pages, sprites, cast.animations, cast.sheets)
+    premultiplied = recipe.settings.alpha == "premultiply"
+    atlas = PackedAtlas(recipe.name, pages, sprites, cast.animations, cast.sheets, premultiplied)
     warnings = list(_waste(job, layout, search)) if lock else []
     new_lock = lock_text(layout, cels) if recipe.settings.stable else None
     return Placing(atlas, search.has_run, new_lock, warnings)

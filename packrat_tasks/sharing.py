@@ -121,8 +121,8 @@ def _could_be_output(job: Job, path: str) -> bool:
     rest = path.removeprefix(job.recipe.name)
     formats = job.recipe.settings.formats
     if rest.startswith("/"):
-        return any(rest.endswith(f.suffix) for f in formats if exporter(f.name).writes_sheets)
-    stems = (
-        rest.removesuffix(s) for s in (".png", *(f.suffix for f in formats)) if rest.endswith(s)
-    )
+        below = (choice for choice in formats if exporter(choice.name).writes_below)
+        return any(rest.endswith(tuple(choice.suffixes)) for choice in below)
+    suffixes = [".png", *(suffix for choice in formats for suffix in choice.suffixes)]
+    stems = (rest.removesuffix(suffix) for suffix in suffixes if rest.endswith(suffix))
     return any(not stem or (stem[0] == "_" and stem[1:].isdecimal()) for stem in stems)

@@ -1,6 +1,6 @@
 """The steps from sources to finished files, in order: read, name, place, paint, export."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
 from packrat_tasks.exporters import exporter, judge
@@ -37,9 +37,9 @@ def make(
     pages = [painter.paint(page, on_disk(page.image)) for page in atlas.pages]
     report.bands_encoded += painter.bands_encoded
 
-    descriptors = _export(atlas, job.recipe.settings, cache)
+    descriptors, cautions = _export(atlas, job.recipe.settings, cache)
     extent = _extent(atlas, painter.bands)
-    return Product([*pages, *descriptors], extent, warnings + waste, new_lock)
+    return Product([*pages, *descriptors], extent, warnings + waste + cautions, new_lock)
 
 
 def diagnose(job: Job, workers: Workers) -> list[Problem]:
@@ -73,13 +73,20 @@ def _read(
     return cast, [*reader.warnings, *case_twins(sources), *cautions]
 
 
-def _export(atlas: PackedAtlas, settings: Settings, cache: Cache) -> Iterator[Output]:
+def _export(
+    atlas: PackedAtlas, settings: Settings, cache: Cache
+) -> tuple[list[Output], list[Problem]]:
+    """The descriptors, and warnings."""
+    outputs, warnings = [], []
     for choice in settings.formats:
-        for path, text in exporter(choice.name).export(atlas, choice):
-            data = text.encode()
-            output = Output(path, len(data), digest(data), data)
-            cache.put_file(output.digest, [data])
-            yield output
+        for item in exporter(choice.name).export(atlas, choice):
+            if isinstance(item, Problem):
+                warnings.append(item)
+                continue
+            data = item[1].encode()
+            outputs.append(Output(item[0], len(data), digest(data), data))
+            cache.put_file(outputs[-1].digest, [data])
+    return outputs, warnings
 
 
 def _extent(atlas: PackedAtlas, bands: int) -> Extent:

@@ -26,7 +26,7 @@ class AtlasSettings(Selection, total=False):
     exclude: StrPath | Sequence[StrPath]
     after: str | Sequence[str]
     allow_empty: bool
-    formats: str | Sequence[str | Mapping[str, str]]
+    formats: str | Sequence[str | Mapping[str, str | bool]]
     max_size: int | Sequence[int]
     padding: int
     border: int

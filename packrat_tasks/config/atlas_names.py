@@ -54,7 +54,7 @@ def _shared_files(config: str, by_name: dict[str, Recipe]) -> Iterator[Problem]:
     for recipe in atlases:
         for outer in _enclosing(recipe, by_name):
             if any(file.endswith(_sheet_suffixes(outer)) for file in _plain_files(recipe)):
-                yield _clash(config, outer, recipe, "the first writes sheets where the second lies")
+                yield _clash(config, outer, recipe, "the first writes files where the second lies")
 
 
 def _enclosing(recipe: Recipe, by_name: dict[str, Recipe]) -> Iterator[Recipe]:
@@ -66,12 +66,16 @@ def _enclosing(recipe: Recipe, by_name: dict[str, Recipe]) -> Iterator[Recipe]:
 
 
 def _sheet_suffixes(recipe: Recipe) -> tuple[str, ...]:
-    formats = recipe.settings.formats
-    return tuple(folded(choice.suffix) for choice in formats if exporter(choice.name).writes_sheets)
+    formats = (choice for choice in recipe.settings.formats if exporter(choice.name).writes_below)
+    return tuple(folded(suffix) for choice in formats for suffix in choice.suffixes)
 
 
 def _plain_files(recipe: Recipe) -> list[str]:
-    suffixes = [".png", MANIFEST, *(choice.suffix for choice in recipe.settings.formats)]
+    suffixes = [
+        ".png",
+        MANIFEST,
+        *(s for choice in recipe.settings.formats for s in choice.suffixes),
+    ]
     return [folded(recipe.name + suffix) for suffix in suffixes]
 
 

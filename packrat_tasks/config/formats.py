@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from packrat_tasks.config.kinds import Kind, Text, as_list, one_of, spelled
+from packrat_tasks.config.kinds import FLAG, Kind, Text, as_list, one_of, spelled
 from packrat_tasks.config.tables import TableReader, nearest
 from packrat_tasks.exporters import FORMATS, exporter
+from packrat_tasks.exporters.base import Option
 from packrat_tasks.model import FormatChoice, Settings
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST
@@ -24,11 +25,12 @@ def read_formats(reader: TableReader, where: str, value: object) -> tuple[Format
     reserved = {".png": "the pages", MANIFEST: "the manifest", JOURNAL: "the manifest"}
     taken: dict[tuple[bool, str], str] = {}
     for choice in chosen:
-        place = (exporter(choice.name).writes_sheets, folded(choice.suffix))
-        if rival := reserved.get(place[1]) or taken.get(place):
-            cause = f"in `{where}`, {choice.name} and {rival} both end in {choice.suffix}"
-            reader.complain(cause, f"Give {choice.name} another `suffix`")
-        taken[place] = choice.name
+        for suffix in choice.suffixes:
+            place = (exporter(choice.name).writes_sheets, folded(suffix))
+            if rival := reserved.get(place[1]) or taken.get(place):
+                cause = f"in `{where}`, {choice.name} and {rival} both end in {suffix}"
+                reader.complain(cause, f"Give {choice.name} another `suffix`")
+            taken[place] = choice.name
     return tuple(chosen)
 
 
@@ -55,7 +57,20 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
             f"`{where}` has {key} = {spelled(value)}, which readers of {against} cannot draw",
             f"{mend} that format from this atlas",
         )
-    return settings
+    return _with_turn(reader, where, settings)
+
+
+def _with_turn(reader: TableReader, where: str, settings: Settings) -> Settings:
+    """The formats share their pages, so they must agree on the way that a sprite is turned."""
+    ways = {exporter(choice.name).turn: choice.name for choice in settings.formats}
+    may_turn = settings.rotate or any(rule.values.get("rotate") for rule in settings.sprite)
+    if may_turn and "clockwise" in ways and "anticlockwise" in ways:
+        reader.complain(
+            f"`{where}` has rotate = true, but {ways['anticlockwise']} turns sprites "
+            f"anticlockwise and {ways['clockwise']} clockwise, and they share their pages",
+            "Use rotate = false, or give each format an atlas of its own",
+        )
+    return settings._replace(anticlockwise=may_turn and "anticlockwise" in ways)
 
 
 def _read_format(reader: TableReader, where: str, entry: object) -> FormatChoice | None:
@@ -74,7 +89,13 @@ def _read_format(reader: TableReader, where: str, entry: object) -> FormatChoice
         return None
 
     known = exporter(name)
-    kinds: dict[str, Kind] = {key: Text(o.expected, o.pattern) for key, o in known.options.items()}
+    kinds = {key: _kind(key, option) for key, option in known.options.items()}
     given = reader.values(f"{where}.{name}", table, kinds | {"suffix": _SUFFIX}, ["format"])
     options = {key: given.get(key, option.default) for key, option in known.options.items()}
     return FormatChoice(name, given.get("suffix", known.suffix), options)
+
+
+def _kind(key: str, option: Option) -> Kind:
+    if isinstance(option.default, bool):
+        return FLAG
+    return _SUFFIX if key.endswith("_suffix") else Text(option.expected, option.pattern)

@@ -7,7 +7,22 @@ from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import Exporter
 from packrat_tasks.model import Cast, Recipe
 
-FORMATS = {"json-array": "json_array", "c": "c_header", "aseprite": "aseprite", "exojs": "exojs"}
+FORMATS = {
+    "json-array": "json_array",
+    "json-hash": "json_hash",
+    "aseprite": "aseprite",
+    "c": "c_header",
+    "cocos2d": "cocos2d",
+    "css": "css",
+    "exojs": "exojs",
+    "godot": "godot",
+    "libgdx": "libgdx",
+    "lua": "lua",
+    "phaser": "phaser",
+    "pixi": "pixi",
+    "starling": "starling",
+    "typescript": "typescript",
+}
 
 
 def exporter(name: str) -> Exporter:
@@ -17,10 +32,10 @@ def exporter(name: str) -> Exporter:
 
 def judge(recipe: Recipe, cast: Cast) -> tuple[list[Problem], list[Problem]]:
     """The errors and the warnings that an atlas's formats have for its frames."""
-    exporters = [exporter(choice.name) for choice in recipe.settings.formats]
-    errors = [problem for e in exporters for check in e.errors for problem in check(cast)]
-    warnings = [problem for e in exporters for check in e.warnings for problem in check(cast)]
-    if all(e.writes_sheets for e in exporters):
+    chosen = [(exporter(choice.name), choice) for choice in recipe.settings.formats]
+    errors = [p for e, choice in chosen for check in e.errors for p in check(cast, choice)]
+    warnings = [p for e, choice in chosen for check in e.warnings for p in check(cast, choice)]
+    if all(e.writes_sheets for e, _ in chosen):
         warnings += _unlisted_stills(cast)
     return errors, warnings
 

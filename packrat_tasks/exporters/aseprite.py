@@ -82,7 +82,7 @@ def _key(key: SliceKey) -> dict[str, object]:
     return {"frame": key.frame, "bounds": rect(key.bounds), **centre, **pivot}
 
 
-def _unwritable_sheets(cast: Cast) -> Iterator[Problem]:
+def _unwritable_sheets(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     """A sheet's name becomes a path, and a split layer can be called anything."""
     firsts: dict[str, Sheet] = {}
     for sheet in cast.sheets:
@@ -99,7 +99,7 @@ def _is_file_name(name: str) -> bool:
     return fits and name not in ("", ".", "..") and not _NOT_IN_A_NAME.search(name)
 
 
-def _unportable_sheets(cast: Cast) -> Iterator[Problem]:
+def _unportable_sheets(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     for sheet in cast.sheets:
         if _NOT_ON_WINDOWS.search(sheet.name):
             cause = f"the sheet {sheet.name!r} cannot be a file's name on Windows"
@@ -114,5 +114,6 @@ EXPORTER = Exporter(
     limits={"rotate": (False,)},
     errors=(_unwritable_sheets,),
     warnings=(_unportable_sheets,),
+    writes_below=True,
     writes_sheets=True,
 )

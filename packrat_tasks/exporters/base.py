@@ -2,21 +2,24 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.geometry import Rect
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
 
-Check = Callable[[Cast], Iterable[Problem]]
+Check = Callable[[Cast, FormatChoice], Iterable[Problem]]
 
 
 class Option(NamedTuple):
-    """A text option of a format."""
+    """An option of a format: true or false if its default is, and otherwise text.
 
-    default: str
-    pattern: str
-    expected: str  # the pattern in words
+    One whose name ends in `_suffix` is the ending of further files that the format writes.
+    """
+
+    default: str | bool
+    pattern: str = r"(?s).+"
+    expected: str = "text in quotes"  # the pattern in words
 
 
 class Listed(NamedTuple):
@@ -32,20 +35,26 @@ class Listed(NamedTuple):
 class Exporter(NamedTuple):
     """A format. Each module of this package that is named in `FORMATS` has one as `EXPORTER`.
 
-    `export` yields each descriptor's path from the output folder, and its text. `limits` gives,
-    for each setting that the format's readers restrict, the values that they can draw, best first.
-    `read_back` takes a descriptor's name and text, and may raise if that is not as it was written.
-    `errors` and `warnings` judge the frames before they are packed. A format that `writes_sheets`
-    has a descriptor for each sheet, below the atlas's name, and needs each sheet on one page.
+    `export` yields each descriptor's path from the output folder with its text, and any warnings.
+    A path is the atlas's name or a page's stem, and a suffix; or, if the format `writes_below`,
+    the atlas's name, `/`, any path and a suffix. One that `writes_sheets` writes only the latter,
+    one for each sheet, and needs each sheet on one page.
+
+    `limits` gives, for each setting that the format's readers restrict, the values that they can
+    draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
+    `errors` and `warnings` judge the frames before they are packed. `read_back` takes a
+    descriptor's name and text, and may raise if that is not as it was written.
     """
 
     suffix: str
-    export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str]]]
-    read_back: Callable[[str, str], Iterable[Listed]]
+    export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str] | Problem]]
+    read_back: Callable[[str, str], Iterable[Listed]] | None = None
     options: Mapping[str, Option] = {}
     limits: Mapping[str, tuple[object, ...]] = {}
+    turn: Literal["clockwise", "anticlockwise"] | None = "clockwise"
     errors: tuple[Check, ...] = ()
     warnings: tuple[Check, ...] = ()
+    writes_below: bool = False
     writes_sheets: bool = False
 
 

@@ -89,7 +89,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
         yield Listed(full_name, image, Rect(x, y, width, height), bool(turned), (upright, facts))
 
 
-def _unwritable_names(cast: Cast) -> Iterator[Problem]:
+def _unwritable_names(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     """Only the names of tags and layers can be such."""
     for frame in cast.frames:
         if "\0" in frame.name or len(frame.name.encode()) > _LONGEST_STRING:

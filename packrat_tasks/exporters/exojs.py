@@ -22,7 +22,7 @@ def _playable(sheet: Sheet) -> Sheet:
     return sheet._replace(markup=sheet.markup._replace(tags=(aseprite.whole_tag(sheet),)))
 
 
-def _misplayed(cast: Cast) -> Iterator[Problem]:
+def _misplayed(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     for sheet in cast.sheets:
         if len({cast.frames[position].box[2:] for position in sheet.frames}) > 1:
             cause = f"the files of the run `{sheet.name}` differ in size, so ExoJS stretches them"

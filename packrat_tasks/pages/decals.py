@@ -7,6 +7,8 @@ from PIL import Image
 from packrat_tasks.model import Alpha, Settings, Sprite
 from packrat_tasks.raster import Pixels, crop
 
+_TURNS = {1: Image.Transpose.ROTATE_270, -1: Image.Transpose.ROTATE_90}
+
 
 class Decal(NamedTuple):
     """The rectangle takes in the extrusion and the halo. No two decals of a page overlap."""
@@ -16,7 +18,7 @@ class Decal(NamedTuple):
     width: int
     height: int
     picture: str
-    turned: bool
+    turn: int  # quarter turns, clockwise
     extrude: int
     halo: int  # how much of the padding takes bled colour, over two opposite sides
     alpha: Alpha
@@ -29,14 +31,15 @@ def decal_of(sprite: Sprite, settings: Settings) -> Decal:
     before, growth = extrude + halo // 2, 2 * extrude + halo
     x, y, width, height = sprite.covered
     place = (y - before, x - before, width + growth, height + growth)
-    return Decal(*place, sprite.frame.picture, sprite.turned, extrude, halo, settings.alpha)
+    turn = sprite.turned * (-1 if settings.anticlockwise else 1)
+    return Decal(*place, sprite.frame.picture, turn, extrude, halo, settings.alpha)
 
 
 def draw(decal: Decal, picture: Pixels) -> Image.Image:
     """The decal's pixels, from those of its picture."""
     pixels = picture.image()
-    if decal.turned:
-        pixels = pixels.transpose(Image.Transpose.ROTATE_270)
+    if decal.turn:
+        pixels = pixels.transpose(_TURNS[decal.turn])
     if decal.extrude:
         pixels = _extruded(pixels, decal.extrude)
     if decal.alpha == "premultiply":
