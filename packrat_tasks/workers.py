@@ -20,7 +20,7 @@ R = TypeVar("R")
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the items done and the items in all."""
 
-Manner = Literal["threads", "processes", "measured"]
+Manner = Literal["alone", "threads", "processes", "measured"]
 """Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
 ones they are slower than no thread at all. Processes take a moment to start, and need work that can
 be pickled. `measured` starts alone, and turns to either if the first items show that it would pay.
@@ -58,7 +58,7 @@ class Workers:
         self, stage: str, work: Callable[[T], R], items: Sequence[T], manner: Manner = "threads"
     ) -> Generator[R, None, None]:
         """Yield `work(item)` for each item, working only a little ahead of the caller."""
-        if self.count == 1 or len(items) < 2:
+        if manner == "alone" or self.count == 1 or len(items) < 2:
             results = (work(item) for item in items)
         elif manner == "measured":
             results = self._measured(work, items)

@@ -1,7 +1,7 @@
 """The page and band steps: only bands that the cache lacks are drawn and compressed."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from PIL import Image
@@ -12,9 +12,10 @@ from packrat_tasks.pages.decals import Decal, decal_of, draw
 from packrat_tasks.raster import Pixels
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
-from packrat_tasks.workers import Workers
+from packrat_tasks.workers import Manner, Workers
 
 BAND_ROWS = 64
+_STRETCH_PIXELS = 8 << 20
 
 LoadPictures = Callable[[Collection[str]], Mapping[str, Pixels]]
 
@@ -78,10 +79,30 @@ class Painter:
         }
 
     def _encode(self, page: Page, strips: dict[str, _Strip]) -> dict[str, png.Band]:
-        pictures = self._load({d.picture for strip in strips.values() for d in strip.decals})
+        """Go down the page a stretch at a time, holding only the pictures that cross it."""
+        keys, bands = list(strips), {}
+        count = max(2 * self._workers.count, _STRETCH_PIXELS // (page.width * BAND_ROWS))
+        pictures: dict[str, Pixels] = {}
+        for stretch in (keys[start : start + count] for start in range(0, len(keys), count)):
+            wanted = {decal.picture for key in stretch for decal in strips[key].decals}
+            pictures = {picture: pictures[picture] for picture in wanted & pictures.keys()}
+            pictures |= self._load(wanted - pictures.keys())
+            encoded = self._encode_stretch(page, [strips[key] for key in stretch], pictures)
+            for key, band in zip(stretch, encoded, strict=True):
+                self._cache.put_json(key, (self._cache.put_blob(band.chunk), *band[1:]))
+                bands[key] = band
+        self.bands_encoded += len(bands)
+        return bands
+
+    def _encode_stretch(
+        self, page: Page, strips: list[_Strip], pictures: Mapping[str, Pixels]
+    ) -> Iterator[png.Band]:
         # Tall decals cross many bands, so they are drawn once, beforehand.
-        tall = sorted({d for s in strips.values() for d in s.decals if d.height > BAND_ROWS})
-        drawings = self._workers.map("drawing", lambda d: draw(d, pictures[d.picture]), tall)
+        tall = sorted({d for strip in strips for d in strip.decals if d.height > BAND_ROWS})
+        manner: Manner = "threads" if self._settings.alpha == "bleed" else "alone"
+        drawings = self._workers.map(
+            "drawing", lambda d: draw(d, pictures[d.picture]), tall, manner
+        )
         drawn = dict(zip(tall, drawings, strict=True))
 
         def encode(strip: _Strip) -> png.Band:
@@ -91,9 +112,4 @@ class Painter:
                 canvas.paste(pixels, (decal.x, decal.y - strip.top))
             return png.encode_band(canvas, self._settings.effort)
 
-        encoded = self._workers.map(f"encoding {page.image}", encode, list(strips.values()))
-        bands = dict(zip(strips, encoded, strict=True))
-        for key, band in bands.items():
-            self._cache.put_json(key, (self._cache.put_blob(band.chunk), band.adler, band.length))
-        self.bands_encoded += len(bands)
-        return bands
+        return self._workers.map(f"encoding {page.image}", encode, strips)
