@@ -1,14 +1,11 @@
-"""AssetPack in watch mode, installed by npm on first use."""
+"""AssetPack, installed by npm on first use. It packs `raw/art` into `out`."""
 
-import shutil
-
-from benchmarks.peer_venv import peers_home
-from benchmarks.process import BenchmarkError, measure
+from benchmarks.peer_venv import peer_script
 
 NAME, VERSION = "AssetPack", "1.7.0"
 FINISHED = "finished"
 
-# It packs the tagged folders below its entry.
+# It packs the tagged folders below its entry, and never lets equal sprites share a rectangle.
 _SCRIPT = f"""
 import {{ AssetPack }} from "@assetpack/core";
 import {{ texturePacker }} from "@assetpack/core/texture-packer";
@@ -17,7 +14,7 @@ const packer = texturePacker({{
   texturePacker: {{ padding: 2, allowTrim: true, allowRotation: true, nameStyle: "relative" }},
   resolutionOptions: {{ resolutions: {{ default: 1 }}, maximumTextureSize: 2048 }},
 }});
-await new AssetPack({{
+const project = new AssetPack({{
   entry: "raw",
   output: "out",
   cacheLocation: "cache",
@@ -25,20 +22,15 @@ await new AssetPack({{
   logLevel: "error",
   strict: true,
   pipes: [packer],
-}}).watch(() => console.log("{FINISHED}"));
+}});
+await (process.argv[2] ? project.watch(() => console.log("{FINISHED}")) : project.run());
 """
 
 
+def command() -> list[str]:
+    return peer_script(f"@assetpack/core@{VERSION}", _SCRIPT)
+
+
 def watch_command() -> list[str]:
-    """Packs `raw/art` into `out`, and prints FINISHED after each build."""
-    node, npm = shutil.which("node"), shutil.which("npm")
-    if not (node and npm):
-        raise BenchmarkError(f"{NAME} needs node and npm; --no-peer leaves it out")
-    home = peers_home() / f"assetpack-{VERSION}"
-    script = home / "watch.mjs"
-    if not script.exists():
-        home.mkdir(exist_ok=True)
-        package = f"@assetpack/core@{VERSION}"
-        measure([npm, "install", "--ignore-scripts", "--prefix", home, package], home)
-    script.write_text(_SCRIPT)
-    return [node, str(script)]
+    """Prints FINISHED after each build."""
+    return [*command(), "watch"]

@@ -12,7 +12,6 @@ Each round runs them all in turn on a new copy of the folder, so that noise from
 on Packrat and the yardsticks alike. The folders themselves are only read.
 """
 
-import argparse
 import sys
 import tempfile
 from collections import defaultdict
@@ -20,19 +19,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import py_texture_packer
-from benchmarks.process import BenchmarkError, Cost, best, measure
-from benchmarks.project import Project, compile_packrat, empty_doit
+from benchmarks.arguments import parser_for, run
+from benchmarks.process import BenchmarkError, Cost, best
+from benchmarks.project import PEERS_SETTINGS, Project, compile_packrat, empty_doit, repaint
 from benchmarks.py_texture_packer import PyTexturePacker
 from benchmarks.table import figure, machine, markdown, mean_ratio
 
-_SETTINGS = """\
-max_size = 2048
-padding = 2
-trim = true
-rotate = true
-keep_together = false
-"""
-_REPAINT = Path(__file__).resolve().with_name("repaint.py")
 _SHORT_RUNS = 3  # in each round, of the two runs that are brief enough for a hiccup to double
 
 _TIMES = ("cold", "no-op", "repaint", "restored", "empty doit", "peer")
@@ -50,7 +42,7 @@ class Race:
 
     def run_round(self, scratch: Path) -> None:
         costs = self._costs
-        project = Project.create(scratch / "project", self.folder, _SETTINGS)
+        project = Project.create(scratch / "project", self.folder, PEERS_SETTINGS)
         cold = project.bake("baked", decodes=True, writes=True)
         costs["cold"].append(cold.cost)
         self.sources = cold.report["sources"]
@@ -60,7 +52,7 @@ class Race:
             costs["empty doit"].append(empty_doit(scratch / "empty"))
             costs["no-op"].append(project.bake("up-to-date", decodes=False, writes=False).cost)
 
-        measure([sys.executable, _REPAINT, project.art], scratch)
+        repaint(project.art)
         costs["repaint"].append(project.bake("baked", decodes=True, writes=True).cost)
 
         checkout = project.checkout(scratch / "checkout")
@@ -112,29 +104,13 @@ def results(races: Sequence[Race]) -> str:
     return markdown(header, rows)
 
 
-def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="python -m benchmarks.bake",
-        description=__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--runs", type=int, default=3, metavar="N", help="best of N (default 3)")
+def main() -> None:
+    parser = parser_for("bake", __doc__)
     parser.add_argument("--no-peer", action="store_true", help="leave PyTexturePacker out")
     arguments = parser.parse_args()
-    if arguments.runs < 1:
-        parser.error("--runs must be at least 1")
-    for folder in arguments.folders:
-        if not folder.is_dir():
-            parser.error(f"{folder} is not a folder")
-    return arguments
-
-
-def main() -> None:
-    arguments = _arguments()
     compile_packrat()
     peer = None if arguments.no_peer else PyTexturePacker()
-    races = [Race(folder.resolve(), peer) for folder in arguments.folders]
+    races = [Race(folder, peer) for folder in arguments.folders]
     for number in range(1, arguments.runs + 1):
         for race in races:
             print(f"round {number} of {arguments.runs}: {race.folder.name}", file=sys.stderr)
@@ -148,7 +124,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"error: {error}")
+    run(main)

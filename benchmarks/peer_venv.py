@@ -1,7 +1,8 @@
-"""Virtual environments for other packers, kept in the temporary folder between runs."""
+"""Installations of other packers, kept in the temporary folder between runs."""
 
 import hashlib
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -28,3 +29,17 @@ def peer_python(*requirements: str) -> Path:
         measure([python, "-m", "pip", "install", *requirements], home)
         finished.touch()
     return python
+
+
+def peer_script(package: str, script: str) -> list[str]:
+    """The command that runs a script beside a package, which npm installs on first use."""
+    node, npm = shutil.which("node"), shutil.which("npm")
+    if not (node and npm):
+        raise BenchmarkError(f"{package} needs node and npm; --no-peer leaves it out")
+    home = peers_home() / package.replace("/", "-")
+    path = home / "peer.mjs"
+    if not path.exists():
+        home.mkdir(exist_ok=True)
+        measure([npm, "install", "--ignore-scripts", "--prefix", home, package], home)
+    path.write_text(script)
+    return [node, str(path)]

@@ -13,6 +13,18 @@ from benchmarks.process import BenchmarkError, Cost, measure
 _DOIT = (sys.executable, "-m", "doit")
 DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"
 _EMPTY_DODO = 'def task_empty():\n    return {"actions": []}\n'
+PEERS_SETTINGS = """\
+max_size = 2048
+padding = 2
+trim = true
+rotate = true
+keep_together = false
+"""
+
+
+def repaint(art: Path) -> None:
+    """Give a few pixels of one sprite a colour that they have not had yet."""
+    measure([sys.executable, Path(__file__).resolve().with_name("repaint.py"), art], art)
 
 
 def compile_packrat() -> None:
@@ -39,17 +51,18 @@ class Bake:
 
 @dataclass(frozen=True)
 class Project:
-    """A project with one atlas, whose sources are a copy in the folder `art`."""
+    """A project whose sources are a copy in the folder `art`."""
 
     root: Path
 
     @classmethod
-    def create(cls, root: Path, art: Path, settings: str) -> Self:
-        """`settings` are the atlas's lines of TOML."""
+    def create(cls, root: Path, art: Path, settings: str, *, each: bool = False) -> Self:
+        """One atlas, or one for `each` subfolder. `settings` are lines of TOML."""
         project = cls(root)
         copy_art(art, project.art)
         (root / "dodo.py").write_text(DODO)
-        (root / "packrat.toml").write_text(f'[atlas.bench]\nsources = ["art"]\n{settings}')
+        finding = 'each = "art/*"' if each else 'sources = "art"'
+        (root / "packrat.toml").write_text(f"[atlas.bench]\n{finding}\n{settings}")
         return project
 
     @property
@@ -64,12 +77,16 @@ class Project:
             shutil.copyfile(self.root / file, root / file)
         return type(self)(root)
 
-    def bake(self, outcome: str, *, decodes: bool, writes: bool) -> Bake:
-        """Time `doit`, and refuse the figure unless Packrat reports the work described."""
+    def run(self) -> tuple[Cost, list[dict[str, Any]]]:
+        """Time `doit`, and give the lines of its report."""
         log = self.root / "report.jsonl"
         log.write_text("")
         cost = measure(_DOIT, self.root, PACKRAT_REPORT=str(log))
-        lines = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+        return cost, [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+
+    def bake(self, outcome: str, *, decodes: bool, writes: bool) -> Bake:
+        """Time `doit`, and refuse the figure unless Packrat reports the work described."""
+        cost, lines = self.run()
         found = [(line["outcome"], line["decoded"] > 0, bool(line["written"])) for line in lines]
         if found != [(outcome, decodes, writes)]:
             raise BenchmarkError(

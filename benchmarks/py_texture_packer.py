@@ -39,6 +39,9 @@ class PyTexturePacker:
         # With our version of Pillow, a ratio compares packers and not releases of a codec.
         self._python = peer_python(f"{NAME}=={VERSION}", f"pillow=={version('pillow')}")
 
+    def command(self, art: Path, output: Path) -> list[str]:
+        return [str(self._python), "-c", _DRIVER, str(art), str(output)]
+
     def pack(self, art: Path, sources: int) -> Cost:
         """Time a run, and refuse the figure unless it packed this many files."""
         with tempfile.TemporaryDirectory(dir=art.parent) as folder:
@@ -46,7 +49,7 @@ class PyTexturePacker:
 
     def pack_into(self, output: Path, art: Path, sources: int) -> Cost:
         """The same, leaving the pages and descriptors in a folder that was empty."""
-        cost = measure([self._python, "-c", _DRIVER, art, output], output)
+        cost = measure(self.command(art, output), output)
         packed = sum(len(json.loads(p.read_bytes())["frames"]) for p in output.glob("*.json"))
         if packed != sources:
             raise BenchmarkError(f"it packed {packed} of the {sources} sources")

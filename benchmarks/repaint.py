@@ -22,7 +22,7 @@ def repaint(path: Path) -> bool:
     rows, columns = np.nonzero(pixels[..., 3])
     if not rows.size:
         return False
-    pixels[rows[:_PIXELS], columns[:_PIXELS], 0] ^= 0x80
+    pixels[rows[:_PIXELS], columns[:_PIXELS], 0] += 37
     painted = Image.fromarray(pixels)
     (painted if pixels[..., 3].min() < 255 else painted.convert("RGB")).save(path)
     return True

@@ -1,8 +1,10 @@
 """The benchmarks run, and refuse figures for the wrong work. No test judges a time."""
 
 import os
+import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 from game import REPO, flat, noise
@@ -50,3 +52,11 @@ def test_a_failed_bake_shows_its_error_and_no_table(game):
     assert (done.returncode, done.stdout) == (1, "")
     assert "broken.png" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_race_measures_the_pages_and_draws_a_chart(game, tmp_path):
+    game.draw("a", noise(1, 30, 20))
+    chart = tmp_path / "chart.svg"
+    done = python("-m", "benchmarks.race", "--no-peer", "--runs", 1, "--chart", chart, game.art)
+    assert re.search(r"art +\| +Packrat \|.*\| +600 \|", done.stdout), done.stderr
+    assert "Packrat" in "".join(ElementTree.parse(chart).getroot().itertext())

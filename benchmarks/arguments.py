@@ -1,0 +1,41 @@
+"""The command line that most benchmarks share."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.process import BenchmarkError
+
+
+def parser_for(name: str, description: str | None, *, runs: bool = True) -> argparse.ArgumentParser:
+    """It takes `folders` and, as a rule, `runs`."""
+    parser = argparse.ArgumentParser(
+        prog=f"python -m benchmarks.{name}",
+        description=description,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("folders", nargs="+", type=folder, metavar="FOLDER")
+    if runs:
+        told = "best of N (default 3)"
+        parser.add_argument("--runs", type=count, default=3, metavar="N", help=told)
+    return parser
+
+
+def folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return Path(text).resolve()
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def run(main: Callable[[], None]) -> None:
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"error: {error}")
