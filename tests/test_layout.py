@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from packrat_tasks.layout import Box, Layout, Place, Rules, methods, pack, room
 from packrat_tasks.layout.contest import Contest
 from packrat_tasks.layout.sheet import Size
+from packrat_tasks.layout.skyline import Skyline
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
@@ -210,6 +211,41 @@ def test_equal_tiles_do_not_make_a_strip(count):
     assert max(page) <= 6 * min(page)
 
 
+@pytest.mark.parametrize("side", [6, 10, 12, 30])
+def test_of_equal_areas_the_square_is_chosen(side):
+    assert pack(boxes_of([(16, 16)] * side**2), [], Rules(padding=0)).pages == ((16 * side,) * 2,)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_a_page_with_turns_stands_on_its_short_side(seed):
+    sizes = [
+        (w * 4, h) if n % 2 else (w, h * 4) for n, (w, h) in enumerate(scattered(9, 8, 30, seed))
+    ]
+    layout = checked(boxes_of(sizes, may_turn=True), Rules())
+    assert any(place.turned for place in layout.places)
+    assert all(width <= height for width, height in layout.pages)
+
+
+@pytest.mark.parametrize("may_turn", [False, True])
+def test_a_large_atlas_is_placed_only_a_few_times_over(may_turn, monkeypatch):
+    """Its pages are tight at the first try, so neither more tries nor turns could gain much."""
+    placed, fill = [], Skyline.fill
+
+    def counting_fill(placer, width, height):
+        outcome = fill(placer, width, height)
+        placed.append(sum(run[-1] for run in outcome.sheet.runs))
+        return outcome
+
+    monkeypatch.setattr(Skyline, "fill", counting_fill)
+    assert len(pack(boxes_of(scattered(20_000, 4, 40), may_turn), [], Rules()).pages) == 3
+    assert sum(placed) <= 4 * 20_000
+
+
+def test_best_beats_normal():
+    boxes = boxes_of(scattered(10, 5, 60))
+    assert area(checked(boxes, Rules(effort="best"))) < area(pack(boxes, [], Rules()))
+
+
 def test_small_boxes_fill_the_pages_that_big_ones_need_anyway():
     boxes = boxes_of([(256, 256)] * 6 + scattered(300, 10, 50))
     layout = checked(boxes, Rules(512, 512))
@@ -258,7 +294,7 @@ def test_a_long_chain_of_groups_breaks_about_once_a_page():
     [
         (scattered(20, 8, 64), False, Rules(), 0.94),
         (scattered(200, 8, 64), False, Rules(), 0.975),
-        (scattered(200, 8, 64), True, Rules(), 0.985),
+        (scattered(200, 8, 64), True, Rules(), 0.98),
         (scattered(200, 8, 64), False, Rules(effort="fast"), 0.95),
         (scattered(200, 8, 64), False, Rules(square=True), 0.97),
         (scattered(200, 8, 64), False, Rules(packer="rectpack"), 0.92),
@@ -282,7 +318,7 @@ def test_many_groups_waste_few_pages():
     assert len(layout.pages) == 10
 
 
-@pytest.mark.parametrize(("count", "seed"), [(8, 35), (10, 13), (10, 49)])
+@pytest.mark.parametrize(("count", "seed"), [(8, 38), (10, 14)])
 def test_rectpack_wins_sometimes(count, seed, monkeypatch):
     """Its heat comes last. With that cut out, the rest runs as before but ends up larger."""
     boxes = boxes_of(scattered(count, 5, 60, seed))

@@ -5,6 +5,7 @@ the placer's own axes: in a *transposed* try, the placer's rows are the page's c
 """
 
 from bisect import bisect_left
+from collections import Counter
 from math import isqrt
 from typing import Protocol
 
@@ -15,12 +16,15 @@ from packrat_tasks.layout.page_size import (
     page_size,
     round_down,
     round_up,
+    waste,
 )
 from packrat_tasks.layout.records import Rules
 from packrat_tasks.layout.sheet import Sheet, Stock, area_of
 
 # The widths that are surveyed, as multiples of the side of a square with the stock's area.
 _NARROWEST, _WIDEST = 0.4, 2.3
+# The fraction of the way through them at which that square lies.
+SQUARE = 0.4
 
 
 class Goal(Protocol):
@@ -29,8 +33,8 @@ class Goal(Protocol):
     limit: tuple[int, int]
     """The largest extent that is of any use."""
     best: Sheet
-    reached: bool
-    """Whether nothing can beat `best`."""
+    promise: float
+    """The share of a page that beating `best` could gain. Zero if nothing can beat it."""
 
     def some_width(self, fraction: float, transposed: bool) -> int:
         """A width worth trying, a fraction of the way through all such widths."""
@@ -51,7 +55,7 @@ class FullestPage:
     def __init__(self, stock: Stock, rules: Rules, favours_big: bool) -> None:
         self.area, self.favours_big = area_of(stock), favours_big
         self.limit = largest_extent(rules)
-        self.best, self.worth, self.reached = Sheet([], 0), 0, False
+        self.best, self.worth, self.promise = Sheet([], 0), 0, 1.0
 
     def some_width(self, fraction: float, transposed: bool) -> int:
         return self.limit[transposed]
@@ -60,22 +64,25 @@ class FullestPage:
         return self.limit[transposed], self.limit[not transposed]
 
     def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
-        worth = sheet.area * frame[0] * frame[1]
+        capacity = frame[0] * frame[1]
+        worth = sheet.area * capacity
         if self.favours_big:
             worth += sum((w * h) ** 2 * count for _, _, _, w, h, count in sheet.runs)
         if worth > self.worth:
             self.best, self.worth = sheet.transposed() if transposed else sheet, worth
-            self.reached = sheet.area == self.area
+            if self.area > capacity:
+                self.promise = 1 - sheet.area / capacity
+            elif sheet.area == self.area:  # Until then, a whole page is at stake.
+                self.promise = 0
         return -worth
 
 
 class SmallestPage:
     """Put the rectangles of a sheet on a smaller page."""
 
-    def __init__(self, sheet: Sheet, rules: Rules) -> None:
+    def __init__(self, sheet: Sheet, stock: Stock, rules: Rules) -> None:
         self.rules, self.area = rules, sheet.area
         self.limit = largest_extent(rules)
-        stock = sheet.stock()
         # No page can be narrower or lower than this.
         self.least = [
             max(min(size[:2]) if size.may_turn else size[axis] for size in stock) for axis in (0, 1)
@@ -87,12 +94,14 @@ class SmallestPage:
         self.best, extent = sheet, sheet.extent()
         self.cost = page_cost(*extent, self.rules)
         self.frames: dict[tuple[int, bool], tuple[int, int] | None] = {}
-        self.reached = self.cost <= page_cost(self.least[0], self.least[1], self.rules)
+        floor = page_cost(self.least[0], self.least[1], self.rules)
+        self.promise = min(waste(*extent, self.area, self.rules), self.cost - floor) / self.cost
         if self.rules.square:
             smaller = round_down(page_size(*extent, self.rules)[0] - 1, self.rules)
             side = smaller - margin(self.rules)
             self.limit = side, side
-            self.reached |= side < max(self.least) or side * side < self.area
+            if side < max(self.least) or side * side < self.area:
+                self.promise = 0
 
     def some_width(self, fraction: float, transposed: bool) -> int:
         side = isqrt(self.area)
@@ -102,16 +111,22 @@ class SmallestPage:
         flattest = self.area // self.least[not transposed]
         low = max(least, min(side * _NARROWEST, flattest))
         high = min(self.limit[transposed], max(side, low) * _WIDEST)
-        return round(low + (high - low) * fraction * (1 + fraction) / 2)  # Denser when narrow.
+        middle = min(max(low, side), high)
+        if fraction < SQUARE:
+            return round(low + (middle - low) * fraction / SQUARE)
+        beyond = (fraction - SQUARE) / (1 - SQUARE)
+        return round(middle + (high - middle) * beyond * (2 + beyond) / 3)  # Denser when narrow.
 
     def frame(self, width: int, transposed: bool) -> tuple[int, int] | None:
         width = min(max(width, self.least[transposed]), self.limit[transposed])
         # Narrow it to what some row fills exactly, then take whatever that page has to spare.
         width = (self.row_widths[transposed] & ((2 << width) - 1)).bit_length() - 1
-        width = round_up(width + margin(self.rules), self.rules) - margin(self.rules)
+        edge = margin(self.rules)
+        width = round_up(width + edge, self.rules) - edge
         if (width, transposed) not in self.frames:
             least = max(self.least[not transposed], -(-self.area // width))
-            heights = range(least, self.limit[not transposed] + 1)
+            most = int(self.cost / (width + edge)) - edge
+            heights = range(least, min(most, self.limit[not transposed]) + 1)
             cheaper = bisect_left(heights, self.cost, key=lambda h: page_cost(width, h, self.rules))
             self.frames[width, transposed] = (width, heights[cheaper - 1]) if cheaper else None
         return self.frames[width, transposed]
@@ -127,8 +142,12 @@ class SmallestPage:
 def _row_lengths(stock: Stock, axis: int, limit: int) -> int:
     """A set of bits: the lengths up to a limit that rectangles in a row can add up to."""
     lengths, within = 1, (2 << limit) - 1
+    kinds: Counter[tuple[int, int]] = Counter()
     for size, count in stock.items():
-        side, other = size[axis], size[1 - axis if size.may_turn else axis]
+        kinds[size[axis], size[1 - axis if size.may_turn else axis]] += count
+    for (side, other), count in kinds.items():
         for _ in range(min(count, limit // min(side, other))):
-            lengths = (lengths | lengths << side | lengths << other) & within
+            before, lengths = lengths, (lengths | lengths << side | lengths << other) & within
+            if lengths == before:
+                break
     return lengths

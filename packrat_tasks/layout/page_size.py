@@ -4,6 +4,8 @@ The search works on *padded* sizes: every box grows by the padding to its right 
 then touch its neighbours. An *extent* is the padded size of a page's contents.
 """
 
+from math import isqrt
+
 from packrat_tasks.layout.records import Rules
 
 
@@ -43,6 +45,13 @@ def page_cost(width: int, height: int, rules: Rules) -> float:
     aspect = max(width, height) / min(width, height)
     strip = min(max(aspect - 6, 0), 10) / 100
     return width * height * (1 + strip) + (width - height) ** 2 / 400
+
+
+def waste(width: int, height: int, area: int, rules: Rules) -> float:
+    """About how much less a page could cost, if its extent holds boxes of this padded area."""
+    edge = margin(rules)
+    sides = width + height if edge < 0 else 2 * isqrt(area)
+    return max(0, page_cost(width, height, rules) - area - edge * (sides + edge))
 
 
 def round_up(side: int, rules: Rules) -> int:

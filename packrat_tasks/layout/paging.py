@@ -7,11 +7,11 @@ from math import prod
 from typing import NamedTuple, TypeAlias
 
 from packrat_tasks.layout.bundles import Bundle
-from packrat_tasks.layout.methods import budget
+from packrat_tasks.layout.methods import EFFORTS, budget
 from packrat_tasks.layout.one_page import fill, fit
 from packrat_tasks.layout.page_size import largest_extent
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.sheet import Sheet, Size, Stock
+from packrat_tasks.layout.sheet import Sheet, Size, Stock, area_of
 
 # How many bundles a page refuses before it looks only at much smaller ones.
 _PATIENCE = 4
@@ -68,9 +68,10 @@ def _first_fit(waiting: list[Bundle], sizes: Mapping[int, Size], rules: Rules, s
     """Make a page of each bundle that still fits, and remove those from `waiting`.
 
     `waiting` has the largest first. As every test packs the page anew, bundles are tried in
-    batches, and a batch that fails is halved.
+    batches, and what a failure leaves out tells how much less to try next.
     """
     capacity = prod(largest_extent(rules))
+    full = capacity * (1 - EFFORTS[rules.effort].negligible)
     first = waiting.pop(0)
     page = Page(first.sheet, [first])
     start = refusals = 0
@@ -82,18 +83,23 @@ def _first_fit(waiting: list[Bundle], sizes: Mapping[int, Size], rules: Rules, s
         if not batch:
             return page
         bundles = page.bundles + batch
+        stock = _stock_of(bundles, sizes)
         is_last = len(batch) == len(waiting)  # Then success saves a page, and is worth more steps.
-        sheet = fit(_stock_of(bundles, sizes), rules, None if is_last else steps)
-        if sheet is not None:
+        sheet = fill(stock, rules, None if is_last else steps)
+        missing, offered = area_of(stock) - sheet.area, sum(bundle.sheet.area for bundle in batch)
+        if not missing:
             page = Page(sheet, bundles)
             del waiting[start : start + len(batch)]
+            batch_area = min(batch_area, (capacity - sheet.area) // 2)
+        elif page.sheet.area >= full:
+            return page
         elif len(batch) > 1:
-            batch_area = sum(bundle.sheet.area for bundle in batch) // 2
+            batch_area = max(offered // 2, offered - 2 * missing)
         else:
             start += 1
             refusals += 1
-            if refusals >= _PATIENCE:
-                largest = batch[0].sheet.area // 2
+            shortfall = min(missing, offered) if refusals < _PATIENCE else offered
+            largest = offered - shortfall // 2
 
 
 def _batch(waiting: list[Bundle], start: int, area: int) -> list[Bundle]:

@@ -25,5 +25,9 @@ class Placer(Protocol):
 
     def __init__(self, counts: Sequence[int], order: Sequence[Pose]) -> None: ...
 
+    @staticmethod
+    def steps_to_add(placed: int) -> int:
+        """About what it costs to offer a rectangle to a page that has so many."""
+
     def fill(self, width: int, height: int) -> Outcome:
         """Place what fits in an empty rectangle."""

@@ -16,7 +16,6 @@ class _Rectpack:
 
     @staticmethod
     def steps_to_add(placed: int) -> int:
-        """What it costs to offer a rectangle to a page that has so many."""
         raise NotImplementedError
 
     def fill(self, width: int, height: int) -> Outcome:
@@ -48,12 +47,6 @@ class SkylineBl(_Rectpack):
     @staticmethod
     def steps_to_add(placed: int) -> int:
         return 130
-
-
-class GuillotineBssfSas(_Rectpack):
-    @staticmethod
-    def steps_to_add(placed: int) -> int:
-        return 35 + placed
 
 
 class MaxRectsBl(_Rectpack):

@@ -6,9 +6,9 @@ from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.layout.bundles import Bundle, make_bundles
-from packrat_tasks.layout.methods import budget
+from packrat_tasks.layout.methods import EFFORTS, budget
 from packrat_tasks.layout.one_page import fit, shrink
-from packrat_tasks.layout.page_size import largest_extent, page_cost, page_size, room
+from packrat_tasks.layout.page_size import largest_extent, page_size, room, waste
 from packrat_tasks.layout.paging import Page, paginate
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
 from packrat_tasks.layout.sheet import Size, Stock, area_of
@@ -32,19 +32,22 @@ class _Measures(NamedTuple):
 def search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
     """Do what `pack` promises.
 
-    A heuristic can do worse when given more freedom. So where turns are allowed, the search without
-    them runs too, just as it would alone, and stands unless turning costs neither pages nor area.
+    A heuristic can do worse when given more freedom. So the search without turns runs first, just
+    as it would alone, and stands unless turning costs neither pages nor area.
     """
     if not boxes:
         return Layout((), ())
-    draft = _draft(boxes, groups, rules, turns=True)
-    could_turn = any(box.may_turn and box.width != box.height for box in boxes)
-    if could_turn and _fit_upright(boxes, rules):
-        upright = _draft(boxes, groups, rules, turns=False)
-        turning, plain = _measure(draft, groups, rules), _measure(upright, groups, rules)
-        if turning >= plain or turning.pages > plain.pages or turning.area > plain.area:
-            draft = upright
-    return Layout(_page_sizes(draft, rules), _places(boxes, draft, rules))
+    if not _fit_upright(boxes, rules):
+        return _layout(boxes, _draft(boxes, groups, rules, turns=True), rules)
+    draft = _draft(boxes, groups, rules, turns=False)
+    if any(box.may_turn and box.width != box.height for box in boxes):
+        plain = _measure(draft, groups, rules)
+        if any(plain.split_groups) or not _is_tight(draft, rules):
+            turned = _draft(boxes, groups, rules, turns=True)
+            turning = _measure(turned, groups, rules)
+            if turning < plain and turning.pages <= plain.pages and turning.area <= plain.area:
+                draft = turned
+    return _layout(boxes, draft, rules)
 
 
 def fits_one_page(boxes: Sequence[Box], rules: Rules) -> bool:
@@ -106,14 +109,16 @@ def _shrunk(pages: Sequence[Page], rules: Rules) -> list[Page]:
     steps = budget(sum(page.sheet.area for page in pages), rules)
     if len(pages) > 1:
         steps //= 2  # The other half went on filling them.
-    waste = [
-        max(1, int(page_cost(*page.sheet.extent(), rules)) - page.sheet.area) for page in pages
-    ]
-    total = sum(waste)
+    shares = [1 + int(_waste(page, rules)) for page in pages]
+    total = sum(shares)
     return [
         page._replace(sheet=shrink(page.sheet, rules, steps * share // total))
-        for page, share in zip(pages, waste, strict=True)
+        for page, share in zip(pages, shares, strict=True)
     ]
+
+
+def _waste(page: Page, rules: Rules) -> float:
+    return waste(*page.sheet.extent(), page.sheet.area, rules)
 
 
 def _page_sizes(draft: _Draft, rules: Rules) -> tuple[tuple[int, int], ...]:
@@ -137,6 +142,19 @@ def _measure(draft: _Draft, groups: Sequence[Sequence[int]], rules: Rules) -> _M
         for group in groups
     ]
     return _Measures(split, len(draft.pages), sum(map(prod, _page_sizes(draft, rules))))
+
+
+def _is_tight(draft: _Draft, rules: Rules) -> bool:
+    """Whether no page could be saved, nor any area worth looking for."""
+    area = sum(size.area for size in draft.sizes.values())
+    repeated = sum(page.sheet.area for page in draft.pages) - area
+    spare = repeated + sum(_waste(page, rules) for page in draft.pages)
+    needs_every_page = area > (len(draft.pages) - 1) * prod(largest_extent(rules))
+    return needs_every_page and spare <= area * EFFORTS[rules.effort].negligible
+
+
+def _layout(boxes: Sequence[Box], draft: _Draft, rules: Rules) -> Layout:
+    return Layout(_page_sizes(draft, rules), _places(boxes, draft, rules))
 
 
 def _places(boxes: Sequence[Box], draft: _Draft, rules: Rules) -> tuple[Place, ...]:

@@ -1,6 +1,7 @@
 """What the parts of the search pass to each other. All sizes are padded (see `page_size`)."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple, Self, TypeAlias
 
 
@@ -26,6 +27,11 @@ Run: TypeAlias = tuple[Size, int, int, int, int, int]
 def area_of(stock: Stock) -> int:
     """The area that a stock covers."""
     return sum(width * height * count for (width, height, _), count in stock.items())
+
+
+def is_symmetric(sizes: Iterable[Size]) -> bool:
+    """Whether any sheet of these sizes is as legal with its rows and columns exchanged."""
+    return all(may_turn or width == height for width, height, may_turn in sizes)
 
 
 class Sheet(NamedTuple):

@@ -6,6 +6,7 @@ however many sizes there are.
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
@@ -32,20 +33,26 @@ class Skyline:
     def __init__(self, counts: Sequence[int], order: Sequence[Pose]) -> None:
         self.counts = counts
         self.poses = order[::-1]
-        by_size = [0] * len(counts)
-        by_width: dict[int, int] = {}
-        by_height: dict[int, int] = {}
+        by_width: defaultdict[int, int] = defaultdict(int)
+        by_height: defaultdict[int, int] = defaultdict(int)
+        # A size has one pose or two, so the sum of their positions leads from each to its twin.
+        # A set for each size would take memory that grows with the square of their number.
+        self.positions = positions = [0] * len(counts)
         bit = 1
-        for width, height, _, number in self.poses:
-            by_size[number] |= bit
-            by_width[width] = by_width.get(width, 0) | bit
-            by_height[height] = by_height.get(height, 0) | bit
-            bit <<= 1
-        self.by_size, self.by_width, self.by_height = by_size, _Index(by_width), _Index(by_height)
+        for position, (width, height, _, number) in enumerate(self.poses, 1):
+            by_width[width] |= bit
+            by_height[height] |= bit
+            positions[number] += position
+            bit += bit
+        self.by_width, self.by_height = _Index(by_width), _Index(by_height)
+
+    @staticmethod
+    def steps_to_add(placed: int) -> int:
+        return 2
 
     def fill(self, width: int, height: int) -> Outcome:
         # Most of a search is spent in this loop, hence the locals and the lack of calls.
-        poses, by_size, prefers_level = self.poses, self.by_size, self.prefers_level
+        poses, positions, prefers_level = self.poses, self.positions, self.prefers_level
         widths, no_wider = self.by_width.lengths, self.by_width.at_most
         heights, no_taller = self.by_height.lengths, self.by_height.at_most
         as_wide, as_tall = self.by_width.exactly.get, self.by_height.exactly.get
@@ -54,10 +61,10 @@ class Skyline:
         xs, ys = [0, 0, width], [height + 1, 0, height + 1]
         runs: list[Run] = []
         area = gaps = segments = 0
-        while True:
+        roomy = height - heights[-1]  # Short of this row, height rules out no pose.
+        while usable:
             y = min(ys)
-            usable &= no_taller[bisect_right(heights, height - y)]
-            if not usable:
+            if y > roomy and not (usable := usable & no_taller[bisect_right(heights, height - y)]):
                 break
             gaps += 1
             segments += len(ys)
@@ -70,11 +77,13 @@ class Skyline:
                 if prefers_level:
                     level = as_tall(before - y, 0) | as_tall(after - y, 0) | as_tall(height - y, 0)
                     choice = choice & level or choice
-                w, h, size, number = poses[choice.bit_length() - 1]
+                position = choice.bit_length()
+                w, h, size, number = poses[position - 1]
                 count = gap // w
                 if count >= left[number]:
                     count = left[number]
-                    usable &= ~by_size[number]
+                    twin = positions[number] - position  # Zero if there is none.
+                    usable ^= usable & ((1 << position | 1 << twin) >> 1)
                 left[number] -= count
                 span, top = w * count, y + h
                 area += span * h
@@ -90,7 +99,7 @@ class Skyline:
                         ys.insert(i + 1, y)
                 runs.append((size, x, y, w, h, count))
             else:
-                top = min(before, after, height)  # Nothing fits, so the gap is given up.
+                top = before if before < after else after  # Nothing fits, so the gap is given up.
             ys[i] = top
             if ys[i + 1] == top:
                 del xs[i + 1], ys[i + 1]
