@@ -7,6 +7,8 @@ import pytest
 from game import noise
 from test_benchmarks import python
 
+from packrat_tasks.layout import methods
+
 
 def rows(done):
     assert done.returncode == 0, done.stderr
@@ -24,3 +26,10 @@ def test_git_growth_leaves_the_folder_alone(game):
     assert int(row[3]) > 0
     assert row[4:] == ["-"] * 3
     assert before == {path: path.read_bytes() for path in game.art.rglob("*.png")}
+
+
+def test_heuristics_has_a_row_for_each_method():
+    table = rows(python("-m", "benchmarks.heuristics", "--rounds", 1, "--effort", "fast"))
+    assert len(table) == len(methods.SKYLINES) + len(methods.RECTPACK)
+    assert sum(int(row[1]) for row in table) > 0
+    assert all(cell.endswith("%") for row in table for cell in row[2:])
