@@ -7,7 +7,8 @@ from typing import Any
 
 from packrat_tasks.config import keys
 from packrat_tasks.config.atlas_names import name_problems
-from packrat_tasks.config.formats import read_formats, within_limits
+from packrat_tasks.config.format_limits import within_limits
+from packrat_tasks.config.formats import read_formats
 from packrat_tasks.config.kinds import as_list, expanded
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.config.workspace import make_workspace
