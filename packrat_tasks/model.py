@@ -8,7 +8,7 @@ import os
 from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.geometry import Rect
-from packrat_tasks.markup import Markup, Selection
+from packrat_tasks.markup import Markup
 
 Alpha = Literal["clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
@@ -40,7 +40,7 @@ class FormatChoice(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """A `sprite` table: other values of some settings, for the sources that it matches."""
+    """A `sprite` table: how to treat the sources that it matches."""
 
     where: str  # the list that it stands in, such as `atlas.ui.sprite`
     match: tuple[str, ...]
@@ -77,10 +77,6 @@ class Settings(NamedTuple):
     split_layers: bool | tuple[str, ...] = False
     sprite: tuple[Rule, ...] = ()
     anticlockwise: bool = False  # how sprites turn; no key sets this, but the formats do
-
-    @property
-    def selection(self) -> Selection:
-        return Selection(self.layers, self.exclude_layers, self.exclude_tags, self.split_layers)
 
 
 class Recipe(NamedTuple):
@@ -156,6 +152,7 @@ class Reading(NamedTuple):
     layer: str = ""  # if it was split from its file
     markup: Markup | None = None  # of an Aseprite file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a mend
+    centre: Rect | None = None  # of a `.9.png`, whose size excludes its markers
 
 
 class Frame(NamedTuple):

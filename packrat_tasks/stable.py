@@ -14,11 +14,14 @@ def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:
     """The earlier places of the cels that have kept their size, in order of priority.
 
     Of those that shared a rectangle, one that was repainted comes last, and so moves out.
+    Likewise a cel that is extruded further gives way to its neighbours.
     """
     by_name = {cel.cel_name: cel for cel in cels}
     named = ((by_name.get((entry.name, entry.number)), entry) for entry in lock.entries)
     kept = [(cel, e) for cel, e in named if cel and cel.box[2:] == (e.width, e.height)]
-    kept.sort(key=lambda pair: pair[1].shared not in (None, _short_hash(pair[0])))
+    kept.sort(
+        key=lambda pair: (pair[1].shared not in (None, _short_hash(pair[0])), pair[0].extrude)
+    )
     return [
         (cel.cel, Place(entry.page, entry.x - cel.extrude, entry.y - cel.extrude, entry.turned))
         for cel, entry in kept

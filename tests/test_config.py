@@ -6,9 +6,12 @@ from game import ATLAS, REPO, noise
 import packrat_tasks
 from packrat_tasks import exporters
 from packrat_tasks.config import keys
-from packrat_tasks.config.api import AtlasSettings
+from packrat_tasks.config.api import AtlasSettings, SpriteRule
 from packrat_tasks.exporters import json_array
 from packrat_tasks.model import Settings
+from packrat_tasks.sources.treatment import Treatment
+
+RULE = f'{ATLAS}[[atlas.a.sprite]]\nmatch = "s"\n'
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +43,16 @@ def _art(game):
         (ATLAS + 'formats = [{ prefix = "a" }]', "has no `format`"),
         (ATLAS + 'output = "x"', "`atlas.a.output` is out of place. Move it to the top"),
         (ATLAS + 'each = "art/*"', "both `sources` and `each`"),
+        (ATLAS + "pivot = [0, 0]", "is out of place. Move it under [[atlas.NAME.sprite]]"),
+        (RULE + "padding = 1", "`atlas.a.sprite.padding` is out of place"),
+        (RULE + "nineslice = 1", "Perhaps you meant `nine_slice`."),
+        (RULE + "pivot = [nan, 0]", "`atlas.a.sprite.pivot` cannot be [NaN, 0]"),
+        (RULE + "pivot = [true, 0]", "cannot be [true, 0]"),
+        (RULE + "pivot = [16, 32]", "Use [x, y] in fractions of the sprite's size"),
+        (RULE + "nine_slice = [1, 2]", "Use [left, top, right, bottom] in pixels"),
+        (RULE + "nine_slice = [1, 2, 3, -4]", "each a whole number from 0"),
+        (RULE + "grid = [0, 8]", "`atlas.a.sprite.grid` cannot be [0, 8]"),
+        (RULE + "duration = 0.1", "`atlas.a.sprite.duration` cannot be 0.1"),
         ("padding = 1\n" + ATLAS, "`padding` is out of place"),
         ('[defaults]\nsources = ["art"]\n' + ATLAS, "`defaults.sources` is out of place"),
         ('[atlas.a]\nsource = ["art"]', "Perhaps you meant `sources`."),
@@ -178,6 +191,7 @@ def test_a_format_binds_the_settings(game, monkeypatch):
 def test_every_key_is_typed_and_documented():
     every_key = {*keys.FINDING, *(set(Settings._fields) - {"anticlockwise"})}
     assert set(AtlasSettings.__annotations__) == every_key
+    assert set(SpriteRule.__annotations__) == set(keys.RULE) == {"match", *Treatment._fields}
     page = (REPO / "docs/settings.md").read_text()
     assert not [key for key in (*every_key, *keys.ART, *keys.TOP) if f"`{key}`" not in page]
     page = (REPO / "docs/formats.md").read_text()

@@ -2,25 +2,32 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import TypedDict, Unpack
+from typing import Required, TypedDict, Unpack
 
 from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer, Trim
 
 StrPath = str | PathLike[str]
 
 
-class Selection(TypedDict, total=False):
+class _ForAtlasOrRule(TypedDict, total=False):
+    trim: Trim
+    extrude: int
+    rotate: bool
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]
     exclude_tags: str | Sequence[str]
     split_layers: bool | str | Sequence[str]
 
 
-class SpriteRule(Selection):
-    match: str | Sequence[str]
+class SpriteRule(_ForAtlasOrRule, total=False):
+    match: Required[str | Sequence[str]]
+    pivot: Sequence[float]
+    nine_slice: Sequence[int]
+    grid: int | Sequence[int]
+    duration: int
 
 
-class AtlasSettings(Selection, total=False):
+class AtlasSettings(_ForAtlasOrRule, total=False):
     """What an `Atlas`, or the `defaults` of a `Project`, may set."""
 
     exclude: StrPath | Sequence[StrPath]
@@ -30,10 +37,7 @@ class AtlasSettings(Selection, total=False):
     max_size: int | Sequence[int]
     padding: int
     border: int
-    extrude: int
-    trim: Trim
     alpha_threshold: int
-    rotate: bool
     alias: bool
     power_of_two: bool
     square: bool

@@ -1,6 +1,6 @@
 """Holding an atlas's settings to what all of its formats can draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from packrat_tasks.config.kinds import one_of, spelled
@@ -18,31 +18,37 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
             limits.setdefault(key, {})[choice.name] = allowed
 
     for key, by_format in limits.items():
-        value: Any = getattr(settings, key)
         first, *others = by_format.values()
         common: list[Any] = [v for v in first if all(v in allowed for allowed in others)]
-        if value in common:
-            continue
-        if key not in given and common:
+        if key not in given and common and getattr(settings, key) not in common:
             settings = settings._replace(**{key: common[0]})
-            continue
-        against = one_of(name for name, allowed in by_format.items() if value not in allowed)
-        mend = f"Use {one_of(map(spelled, common))}, or drop" if common else "Drop"
-        reader.complain(
-            f"`{where}` has {key} = {spelled(value)}, which readers of {against} cannot draw",
-            f"{mend} that format from this atlas",
-        )
+        for who, value in _uses(where, settings, key):
+            if against := [name for name, allowed in by_format.items() if value not in allowed]:
+                mend = f"Use {one_of(map(spelled, common))}, or drop" if common else "Drop"
+                reader.complain(
+                    f"{who} has {key} = {spelled(value)}, "
+                    f"which readers of {one_of(against)} cannot draw",
+                    f"{mend} that format from this atlas",
+                )
     return _with_turn(reader, where, settings)
+
+
+def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]:
+    """Each value that a setting takes in an atlas, after the words for what gives it."""
+    yield f"`{where}`", getattr(settings, key)
+    for rule in settings.sprite:
+        if key in rule.values:
+            yield f"in `{where}`, the rule for {', '.join(rule.match)}", rule.values[key]
 
 
 def _with_turn(reader: TableReader, where: str, settings: Settings) -> Settings:
     """The formats share their pages, so they must agree on the way that a sprite is turned."""
     ways = {exporter(choice.name).turn: choice.name for choice in settings.formats}
-    may_turn = settings.rotate or any(rule.values.get("rotate") for rule in settings.sprite)
-    if may_turn and "clockwise" in ways and "anticlockwise" in ways:
+    turning = [who for who, rotate in _uses(where, settings, "rotate") if rotate]
+    if turning and "clockwise" in ways and "anticlockwise" in ways:
         reader.complain(
-            f"`{where}` has rotate = true, but {ways['anticlockwise']} turns sprites "
+            f"{turning[0]} has rotate = true, but {ways['anticlockwise']} turns sprites "
             f"anticlockwise and {ways['clockwise']} clockwise, and they share their pages",
             "Use rotate = false, or give each format an atlas of its own",
         )
-    return settings._replace(anticlockwise=may_turn and "anticlockwise" in ways)
+    return settings._replace(anticlockwise=bool(turning) and "anticlockwise" in ways)

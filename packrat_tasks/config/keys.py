@@ -8,18 +8,20 @@ from packrat_tasks.config.kinds import (
     Choice,
     Either,
     Kind,
+    Number,
     Path,
+    Row,
     Several,
     Size,
     Text,
     Whole,
 )
-from packrat_tasks.limits import MAX_PAGE_SIDE
+from packrat_tasks.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
 from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer
 
 _GAP = Whole(0, 1024)
 _PATHS = Several(Path("a path or glob in quotes"))
-GLOBS = Several(Text("a name or glob in quotes"))
+_GLOBS = Several(Text("a name or glob in quotes"))
 
 CACHE_SIZE = Bytes(100_000)
 
@@ -39,22 +41,21 @@ FINDING: dict[str, Kind] = {
     "allow_empty": FLAG,
 }
 
-SELECTION: dict[str, Kind] = {
-    "layers": GLOBS,
-    "exclude_layers": GLOBS,
-    "exclude_tags": GLOBS,
-    "split_layers": Either(FLAG, GLOBS),
+_FOR_ATLAS_OR_RULE: dict[str, Kind] = {
+    "trim": Choice((True, False, "shared")),
+    "extrude": _GAP,
+    "rotate": FLAG,
+    "layers": _GLOBS,
+    "exclude_layers": _GLOBS,
+    "exclude_tags": _GLOBS,
+    "split_layers": Either(FLAG, _GLOBS),
 }
-"""Settings that a `sprite` rule can change too."""
 
 SETTINGS: dict[str, Kind] = {
     "max_size": Size(Whole(1, MAX_PAGE_SIDE)),
     "padding": _GAP,
     "border": _GAP,
-    "extrude": _GAP,
-    "trim": Choice((True, False, "shared")),
     "alpha_threshold": Whole(0, 254),
-    "rotate": FLAG,
     "alias": FLAG,
     "power_of_two": FLAG,
     "square": FLAG,
@@ -68,5 +69,15 @@ SETTINGS: dict[str, Kind] = {
     "number_pages": FLAG,
     "stable": FLAG,
     "frame_names": Choice(get_args(FrameNames)),
-    **SELECTION,
+    **_FOR_ATLAS_OR_RULE,
 }
+
+RULE: dict[str, Kind] = {
+    "match": _GLOBS,
+    "pivot": Row("x, y", Number(-4, 4), "fractions of the sprite's size"),
+    "nine_slice": Row("left, top, right, bottom", Whole(0, MAX_IMAGE_SIDE), "pixels"),
+    "grid": Size(Whole(1, MAX_IMAGE_SIDE)),
+    "duration": Whole(1, 65_535),
+    **_FOR_ATLAS_OR_RULE,
+}
+"""The keys of a `sprite` table."""

@@ -68,6 +68,33 @@ class Size(NamedTuple):
         return self.side.read(sides[0]), self.side.read(sides[1])
 
 
+class Number:
+    """A plain class, like `Row`, as each NamedTuple adds to the start of every run."""
+
+    def __init__(self, least: int, most: int) -> None:
+        self.least, self.most = least, most
+        self.expected = f"a number from {least} to {most}"
+
+    def read(self, value: object) -> float:
+        is_number = not isinstance(value, bool)
+        if is_number and isinstance(value, int | float) and self.least <= value <= self.most:
+            return value + 0.0  # so that 0, 0.0 and -0.0 give the same outputs
+        raise WrongValueError
+
+
+class Row:
+    """A list with a number for each name."""
+
+    def __init__(self, names: str, item: Whole | Number, unit: str) -> None:
+        self.length, self.item = len(names.split()), item
+        self.expected = f"[{names}] in {unit}, each {item.expected}"
+
+    def read(self, value: object) -> tuple[float, ...]:
+        if len(as_list(value)) != self.length:
+            raise WrongValueError
+        return tuple(map(self.item.read, as_list(value)))
+
+
 class Bytes(NamedTuple):
     """A size such as "500 MB" or "2 GiB", or a count of bytes."""
 

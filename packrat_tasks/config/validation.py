@@ -21,12 +21,13 @@ _NESTED = ("formats", "sprite")
 _AT_TOP = dict.fromkeys(keys.TOP, "to the top, above the first [table]")
 _IN_ATLAS = dict.fromkeys(keys.ART, "under [atlas.NAME]")
 _IN_TABLE = dict.fromkeys([*_INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
+_IN_RULE = dict.fromkeys(keys.RULE, 'under [[atlas.NAME.sprite]], with match = "GLOB"')
 
 
 def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Workspace, list[Recipe]]:
     """Check a config whose paths count from `root`. Raises all its problems together."""
     reader = TableReader(config)
-    top = reader.values("", data, keys.TOP, ["defaults", "atlas"], _IN_ATLAS | _IN_TABLE)
+    top = reader.values("", data, keys.TOP, ["defaults", "atlas"], _IN_ATLAS | _IN_RULE | _IN_TABLE)
     defaults = _read_table(reader, "defaults", data.get("defaults", {}))
     atlases = reader.table("atlas", data.get("atlas", {}))
     if not atlases and not reader.problems:
@@ -42,7 +43,7 @@ def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Worksp
 def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:
     table = reader.table(where, value)
     kinds = _INHERITED if where == "defaults" else keys.ART | _INHERITED
-    given = reader.values(where, table, kinds, _NESTED, _AT_TOP | _IN_ATLAS)
+    given = reader.values(where, table, kinds, _NESTED, _AT_TOP | _IN_ATLAS | _IN_RULE)
     if "formats" in table:
         given["formats"] = read_formats(reader, f"{where}.formats", table["formats"])
     if "sprite" in table:
@@ -56,7 +57,7 @@ def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule
             mend = f'Start each with [[{where}]] and match = "GLOB"'
             reader.complain(f"a rule in `{where}` has no `match`", mend)
             continue
-        values = reader.values(where, entry, keys.SELECTION | {"match": keys.GLOBS})
+        values = reader.values(where, entry, keys.RULE, (), _AT_TOP | _IN_ATLAS | _IN_TABLE)
         yield Rule(where, values.pop("match", ()), values)
 
 

@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from packrat_tasks.geometry import Rect
+from packrat_tasks.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.markup import Markup, Selection, Slice, SliceKey, Tag
 from packrat_tasks.model import Cut, Reading
 from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.aseprite import is_aseprite, read_aseprite
+from packrat_tasks.sources.aseprite.cursor import SELECT_LESS, check_limit
+from packrat_tasks.sources.grid import cells
 from packrat_tasks.sources.images import decode_image
 from packrat_tasks.sources.images.pixels import TimedImage
+from packrat_tasks.sources.images.sniff import sniff
+from packrat_tasks.sources.nine_patch import without_markers
 from packrat_tasks.sources.trimming import Trimming, cut_out
 
 
@@ -21,29 +26,36 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, how: Trimming, selection: Selection) -> Decoded:
     """Raises BadArtError."""
-    decoded = Decoded([], {}, is_aseprite(data))
-    if not decoded.is_aseprite:
-        decoded.readings.append(_read(decode_image(data), how, decoded.pictures))
-        return decoded
-    for layer, frames, markup, warnings in read_aseprite(data, selection):
-        reading = _read(frames, _trimming(how, layer, markup), decoded.pictures)
-        decoded.readings.append(reading._replace(layer=layer, markup=markup, warnings=warnings))
-    return decoded
+    pictures: dict[str, Pixels] = {}
+    if is_aseprite(data):
+        return Decoded(list(_read_parts(data, how, selection, pictures)), pictures, True)
+    if how.marked and sniff(data) == "PNG":
+        frame, centre = without_markers(decode_image(data))
+        reading = _read([frame], how._replace(trim=False, grid=None), pictures)
+        return Decoded([reading._replace(centre=centre)], pictures, False)
+    return Decoded([_read(decode_image(data), how, pictures)], pictures, False)
 
 
 def revive(fields: list[Any]) -> Reading:
     """A reading from its JSON form."""
-    width, height, cuts, layer, markup, warnings = fields
+    width, height, cuts, layer, markup, warnings, centre = fields
     cuts = tuple(Cut(Rect(*box), *rest) for box, *rest in cuts)
-    return Reading(width, height, cuts, layer, markup and _revive_markup(*markup), (*warnings,))
+    markup = markup and _revive_markup(*markup)
+    return Reading(width, height, cuts, layer, markup, (*warnings,), centre and Rect(*centre))
 
 
-def _trimming(how: Trimming, layer: str, markup: Markup) -> Trimming:
-    if markup.has_nine_slice:  # Engines draw a trimmed one wrongly.
-        return how._replace(trim=False)
-    if layer and isinstance(how.trim, Rect):  # That is a run's box, and split layers join no run.
-        return how._replace(trim="shared")
-    return how
+def _read_parts(
+    data: bytes, how: Trimming, selection: Selection, pictures: dict[str, Pixels]
+) -> Iterator[Reading]:
+    parts = read_aseprite(data, selection)
+    for layer, frames, markup, warnings in parts:
+        # Tags and slices describe the canvas, so they say nothing of a grid's cells.
+        kept = None if how.grid else markup
+        whole = kept and kept.has_nine_slice  # Engines draw a trimmed one wrongly.
+        reading = _read(frames, how._replace(trim=False) if whole else how, pictures)
+        count = len(parts) * len(reading.cuts)
+        check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
+        yield reading._replace(layer=layer, markup=kept, warnings=warnings)
 
 
 def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixels]) -> Reading:
@@ -51,7 +63,7 @@ def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixel
 
     def measured() -> Iterator[TimedImage]:
         nonlocal size
-        for frame, duration in frames:
+        for frame, duration in cells(frames, how.grid) if how.grid else frames:
             size = frame.size
             yield frame, duration
 

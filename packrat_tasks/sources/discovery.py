@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
@@ -86,6 +86,20 @@ def expand_each(job: Job) -> Family:
 
 def extension_of(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
+
+
+def nine_patch_names(names: Collection[str]) -> set[str]:
+    """Those that end in `.9`, but for the ninth of a run: `walk.9` beside `walk.8` or `walk.10`."""
+    marked = {name for name in names if ".9" in name and unmarked(name) != name}
+    known = set(names) if marked else ()
+    return {n for n in marked if unmarked(n, ".8") not in known and unmarked(n, ".10") not in known}
+
+
+def unmarked(name: str, instead: str = "") -> str:
+    """A name without its final `.9`, which `keep_extension` leaves before a `.png`."""
+    stem, _, extension = name.rpartition(".9")
+    is_marked = stem[-1:] not in ("", "/") and extension.lower() in ("", ".png")
+    return stem + instead + extension if is_marked else name
 
 
 def _paths(tree: Tree, match: Entry) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.geometry import Rect, between
 from packrat_tasks.markup import Markup
 from packrat_tasks.model import (
     DEFAULT_DURATION,
@@ -12,33 +13,40 @@ from packrat_tasks.model import (
     Frame,
     Reading,
     Recipe,
-    Settings,
     Sheet,
     Source,
 )
 from packrat_tasks.names import composed, folded, natural
+from packrat_tasks.sources.discovery import unmarked
 from packrat_tasks.sources.runs import find_runs, repeated_numbers
 from packrat_tasks.sources.slices import centre_of, pivot_of
+from packrat_tasks.sources.treatment import Treatment, Treatments
 
 
 def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cast, list[Problem]]:
-    """The cast, and the clashes among its names."""
-    settings = recipe.settings
+    """The cast, and the clashes among its names and with its rules."""
+    settings, treatments = recipe.settings, Treatments(recipe.settings)
     frames: dict[Source, list[Frame]] = {}
+    named: dict[Source, Reading] = {}
+    problems: list[Problem] = []
     cels = 0
     for source, reading in readings.items():
-        frames[source] = list(_frames(settings, source, reading, cels))
+        treatment = treatments.of(source, reading)
+        if reading.centre:
+            source = source._replace(name=unmarked(source.name))
+        if treatment.nine_slice or treatment.grid:
+            problems += _misfits(treatment, source, reading)
+        named[source], frames[source] = reading, list(_frames(treatment, source, reading, cels))
         cels += len(reading.cuts)
 
-    runs = find_runs(recipe, readings)
-    problems: list[Problem] = []
+    runs = find_runs(recipe, named)
     for stem, run in runs.items() if settings.numbered == "index" else ():
         problems += repeated_numbers(run)
         for index, (_, source, extension) in enumerate(run):
             frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
     roll = _Roll(by_tag=settings.frame_names == "tag")
-    positions = {s: roll.add_source(s, frames[s], readings[s].markup) for s in readings}
+    positions = {s: roll.add_source(s, frames[s], reading.markup) for s, reading in named.items()}
     for stem, run in runs.items():
         roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
     cast = roll.in_export_order()
@@ -104,9 +112,11 @@ class _Roll:
         return len(self._frames) - 1
 
 
-def _frames(settings: Settings, source: Source, reading: Reading, cel: int) -> Iterator[Frame]:
+def _frames(treatment: Treatment, source: Source, reading: Reading, cel: int) -> Iterator[Frame]:
+    """A rule wins over what the file says."""
     markup = reading.markup
-    may_turn = settings.rotate and not (markup and markup.has_nine_slice)
+    centre = _centre(treatment.nine_slice, reading) if treatment.nine_slice else reading.centre
+    may_turn = treatment.rotate and not (centre or (markup and markup.has_nine_slice))
     for index, cut in enumerate(reading.cuts):
         number = index if len(reading.cuts) > 1 else STILL
         yield Frame(
@@ -119,12 +129,27 @@ def _frames(settings: Settings, source: Source, reading: Reading, cel: int) -> I
             height=reading.height,
             box=cut.box,
             picture=cut.picture,
-            duration=cut.duration or DEFAULT_DURATION,
-            extrude=settings.extrude,
+            duration=treatment.duration or cut.duration or DEFAULT_DURATION,
+            extrude=treatment.extrude,
             may_turn=may_turn,
-            pivot=pivot_of(reading, index) if markup else None,
-            centre=centre_of(reading, index) if markup else None,
+            pivot=treatment.pivot or (pivot_of(reading, index) if markup else None),
+            centre=centre or (centre_of(reading, index) if markup else None),
         )
+
+
+def _centre(borders: tuple[int, int, int, int], reading: Reading) -> Rect:
+    left, top, right, bottom = borders
+    return between(left, top, reading.width - right, reading.height - bottom)
+
+
+def _misfits(treatment: Treatment, source: Source, reading: Reading) -> Iterator[Problem]:
+    if treatment.grid and reading.centre:
+        cause = f"grid = {list(treatment.grid)} cannot cut a nine-patch"
+        yield Problem(source.path, cause, "Narrow the rule's `match`")
+    if treatment.nine_slice and min(_centre(treatment.nine_slice, reading)[2:]) < 1:
+        size = f"{reading.width}x{reading.height}"
+        cause = f"nine_slice = {list(treatment.nine_slice)} leaves no centre in a frame of {size}"
+        yield Problem(source.path, cause, "Give thinner borders, as [left, top, right, bottom]")
 
 
 def _clashes(frames: Sequence[Frame]) -> Iterator[Problem]:

@@ -3,19 +3,20 @@
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from packrat_tasks.errors import BadArtError, PackratError, Problem, StaleLookError
 from packrat_tasks.geometry import union
 from packrat_tasks.markup import Selection
-from packrat_tasks.model import Job, Reading, Source
+from packrat_tasks.model import Job, Reading, Settings, Source
 from packrat_tasks.names import joined
 from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.decoding import Decoded, decode, revive
+from packrat_tasks.sources.discovery import nine_patch_names
 from packrat_tasks.sources.files import read_source
 from packrat_tasks.sources.pictures import Pictures
-from packrat_tasks.sources.rules import settings_for
 from packrat_tasks.sources.runs import find_runs
+from packrat_tasks.sources.treatment import Treatment, Treatments, file_of, idle_layer_rules
 from packrat_tasks.sources.trimming import Trimming, is_blank
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
@@ -31,6 +32,9 @@ class _Request(NamedTuple):
         """A selection is no part of an image's key, so changing it decodes no image."""
         return f"{_key(self.how, self.selection if is_aseprite else None)}/{self.source.digest}"
 
+    def but(self, **changes: Any) -> "_Request":
+        return self._replace(how=self.how._replace(**changes))
+
 
 class Reader:
     """Adds the path of each file that it decodes to `decoded`."""
@@ -45,11 +49,21 @@ class Reader:
     def read(self, sources: Sequence[Source]) -> dict[Source, Reading]:
         """The readings of the sound sources. What is wrong with the others goes to `problems`."""
         settings = self._job.recipe.settings
-        how = Trimming(settings.trim, settings.alpha_threshold, settings.alpha == "keep")
-        requests = {s: _Request(s, how, settings_for(s.name, settings).selection) for s in sources}
-        readings = dict(self._read(requests.values()))
-        if settings.trim == "shared":
-            readings.update(self._read(self._runs_in_one_box(requests, readings)))
+        treatments, ways = Treatments(settings), cache(partial(_ways, settings))
+        marked = nine_patch_names([source.name for source in sources])
+        requests = {
+            source: _Request(source, *ways(treatments.of_file(source.name), source.name in marked))
+            for source in sources
+        }
+        readings = {source: reading for _, source, reading in self._read(requests.values())}
+        again = self._runs_in_one_box(requests, readings)
+        if settings.sprite:
+            again |= _layers_by_own_rules(treatments, requests, readings)
+            self.warnings += idle_layer_rules(self._job, sources, readings)
+        for request, source, reading in self._read(dict.fromkeys(again.values())):
+            if again.get(source) == request:
+                readings[source] = reading
+        self.warnings = list(dict.fromkeys(self.warnings))
         return readings
 
     def pictures(self, wanted: Collection[str]) -> Mapping[str, Pixels]:
@@ -65,19 +79,21 @@ class Reader:
 
     def _runs_in_one_box(
         self, requests: Mapping[Source, _Request], readings: Mapping[Source, Reading]
-    ) -> list[_Request]:
+    ) -> dict[Source, _Request]:
         """A numbered run is one animation, so its files share a box as one file's frames do."""
-        again = []
-        for run in find_runs(self._job.recipe, readings).values():
+        sharing = {source for source, request in requests.items() if request.how.trim == "shared"}
+        again = {}
+        for run in find_runs(self._job.recipe, readings).values() if sharing else ():
             members = {member.source: readings[member.source] for member in run}
             boxes = [r.cuts[0].box for r in members.values() if not is_blank(r.cuts[0])]
             if boxes and len({(r.width, r.height) for r in members.values()}) == 1:
                 box = union(boxes)
-                smaller = (requests[s] for s, r in members.items() if r.cuts[0].box != box)
-                again += [r._replace(how=r.how._replace(trim=box)) for r in smaller]
+                for source, reading in members.items():
+                    if source in sharing and reading.cuts[0].box != box:
+                        again[source] = requests[source].but(trim=box)
         return again
 
-    def _read(self, requests: Collection[_Request]) -> Iterator[tuple[Source, Reading]]:
+    def _read(self, requests: Collection[_Request]) -> Iterator[tuple[_Request, Source, Reading]]:
         results = self._results(requests)
         for request in requests:
             source, result = request.source, results[request]
@@ -92,7 +108,8 @@ class Reader:
                 for cut in reading.cuts:
                     self._origins.setdefault(cut.picture, request)
                 layer = reading.layer
-                yield source._replace(name=f"{source.name}/{layer}") if layer else source, reading
+                part = source._replace(name=f"{source.name}/{layer}") if layer else source
+                yield request, part, reading
 
     def _results(
         self, requests: Collection[_Request]
@@ -122,6 +139,27 @@ class Reader:
             if isinstance(result, Decoded) and (result.is_aseprite or len(result.pictures) > 1):
                 self._pictures.store(result.pictures)
             yield request, result
+
+
+def _ways(settings: Settings, treatment: Treatment, marked: bool) -> tuple[Trimming, Selection]:
+    """All of a treatment that reading depends on, so that a change to the rest decodes nothing."""
+    hidden = settings.alpha == "keep"
+    how = Trimming(treatment.trim, settings.alpha_threshold, hidden, treatment.grid, marked)
+    return how, Selection(*(getattr(treatment, field) for field in Selection._fields))
+
+
+def _layers_by_own_rules(
+    treatments: Treatments, requests: Mapping[Source, _Request], readings: Mapping[Source, Reading]
+) -> dict[Source, _Request]:
+    """Split layers that are not cut as their file is. Only reading the file told their names."""
+    again = {}
+    for source, reading in readings.items():
+        if reading.layer:
+            file = requests[file_of(source, reading)]
+            own = treatments.of(source, reading)
+            if (request := file.but(trim=own.trim, grid=own.grid)) != file:
+                again[source] = request
+    return again
 
 
 def _decode(root: str, request: _Request) -> Decoded | BadArtError:

@@ -16,11 +16,13 @@ _BLANK = Pixels(1, bytes(4))
 
 
 class Trimming(NamedTuple):
-    """The settings that decide which pixels of a frame are kept. `trim` may be the box itself."""
+    """The settings that decide which pixels of a source are kept. `trim` may be the box itself."""
 
     trim: Trim | Rect
     threshold: int
     keep_hidden_colour: bool
+    grid: tuple[int, int] | None = None
+    marked: bool = False  # named as a nine-patch, which it is if it is a PNG
 
 
 def cut_out(frames: Iterable[TimedImage], how: Trimming) -> Iterator[tuple[Cut, Pixels]]:
