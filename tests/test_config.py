@@ -7,6 +7,7 @@ import packrat_tasks
 from packrat_tasks import exporters
 from packrat_tasks.config import keys
 from packrat_tasks.config.api import AtlasSettings, SpriteRule
+from packrat_tasks.config.reference.meanings import MEANINGS
 from packrat_tasks.exporters import json_array
 from packrat_tasks.model import Settings
 from packrat_tasks.sources.treatment import Treatment
@@ -192,8 +193,7 @@ def test_every_key_is_typed_and_documented():
     every_key = {*keys.FINDING, *(set(Settings._fields) - {"anticlockwise"})}
     assert set(AtlasSettings.__annotations__) == every_key
     assert set(SpriteRule.__annotations__) == set(keys.RULE) == {"match", *Treatment._fields}
-    page = (REPO / "docs/settings.md").read_text()
-    assert not [key for key in (*every_key, *keys.ART, *keys.TOP) if f"`{key}`" not in page]
+    assert set(MEANINGS) == {*every_key, *keys.ART, *keys.TOP, *keys.RULE, "defaults", "atlas"}
     page = (REPO / "docs/formats.md").read_text()
     assert not [name for name in exporters.FORMATS if f"`{name}`" not in page]
 

@@ -8,6 +8,8 @@ from typing import NamedTuple, Protocol
 
 from packrat_tasks.text import without_secrets
 
+BYTES_PATTERN = r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?\s*"
+
 
 class WrongValueError(Exception):
     """The value is not of its kind. The argument, if any, is a better mend than the usual one."""
@@ -105,10 +107,7 @@ class Bytes(NamedTuple):
         return f'a size such as "500 MB" or "2 GiB", of at least {self.least // 1000} kB'
 
     def read(self, value: object) -> int:
-        found = re.fullmatch(
-            r"(?i)\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?b?\s*", str(value)
-        )
-        if found:
+        if found := re.fullmatch(BYTES_PATTERN, str(value)):
             power = " kmgt".index((found[2] or " ").lower())
             size = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
             if size >= self.least:

@@ -1,0 +1,10 @@
+"""Run `python -m packrat_tasks.config.reference` at the top of the repository."""
+
+from pathlib import Path
+
+from packrat_tasks.config.reference.page import with_tables
+from packrat_tasks.config.reference.schema import schema_text
+
+page = Path("docs/settings.md")
+page.write_bytes(with_tables(page.read_text("utf-8")).encode())
+Path("packrat_tasks/packrat.schema.json").write_bytes(schema_text().encode())

@@ -1,0 +1,126 @@
+"""The JSON Schema of `packrat.toml`, in draft 7, which editors' TOML plugins read."""
+
+import json
+import re
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import Any
+
+from packrat_tasks import exporters
+from packrat_tasks.config import keys, kinds
+from packrat_tasks.config.formats import _SUFFIX, _kind
+from packrat_tasks.config.reference.defaults import DEFAULTS
+from packrat_tasks.config.reference.meanings import MEANINGS
+
+Schema = dict[str, Any]
+
+_STRING: Schema = {"type": "string", "minLength": 1}
+
+
+def schema_text() -> str:
+    inherited = _values(keys.FINDING | keys.SETTINGS) | {
+        "formats": _one_or_more(_ref("format"), minItems=1),
+        "sprite": _one_or_more(_ref("rule")),
+    }
+    settings = {key: _ref(key) for key in inherited}
+    atlas = _table(_described(_values(keys.ART)) | settings) | {"not": {"required": [*keys.ART]}}
+    top = _values(keys.TOP) | {
+        "defaults": _table(settings),
+        "atlas": {"type": "object", "additionalProperties": atlas},
+    }
+    rule = _table(_described(_values(keys.RULE), defaults={}), required=["match"])
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "packrat.toml",
+        **_table(_described(top)),
+        "definitions": {**_described(inherited), "rule": rule, "format": _format()},
+    }
+    return json.dumps(schema, indent=2) + "\n"
+
+
+def _format() -> Schema:
+    """Packrat's own formats are checked. Any other name may be a plugin's, with any options."""
+    modules = exporters.FORMATS.items()
+    names = [name for name, module in modules if find_spec(f"{exporters.__name__}.{module}")]
+    other = _STRING | {"not": {"enum": names}}
+    plugin = {"type": "object", "properties": {"format": other}, "required": ["format"]}
+    return {"anyOf": [{"enum": names}, other, *map(_format_table, names), plugin]}
+
+
+def _format_table(name: str) -> Schema:
+    exporter = exporters.exporter(name)
+    properties = {"format": {"const": name}, "suffix": _option(_SUFFIX, exporter.suffix)}
+    for key, option in exporter.options.items():
+        properties[key] = _option(_kind(key, option), option.default)
+    return _table(properties, required=["format"])
+
+
+def _option(kind: kinds.Kind, default: object) -> Schema:
+    words = {"description": f"Takes {kind.expected}."}
+    return words | ({} if default == "" else {"default": default}) | _value(kind)
+
+
+def _described(
+    schemas: Mapping[str, Schema], defaults: Mapping[str, object] = DEFAULTS
+) -> dict[str, Schema]:
+    def notes(key: str) -> Schema:
+        words = {"description": re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", MEANINGS[key]) + "."}
+        return words | ({"default": defaults[key]} if key in defaults else {})
+
+    return {key: notes(key) | schema for key, schema in schemas.items()}
+
+
+def _values(table: Mapping[str, kinds.Kind]) -> dict[str, Schema]:
+    return {key: _value(kind) for key, kind in table.items()}
+
+
+def _value(kind: kinds.Kind) -> Schema:
+    match kind:
+        case kinds.FLAG:
+            return {"type": "boolean"}
+        case kinds.Choice(values):
+            return {"enum": values}
+        case kinds.Whole(least, most):
+            return {"type": "integer", "minimum": least, "maximum": most}
+        case kinds.Number(least=least, most=most):
+            return {"type": "number", "minimum": least, "maximum": most}
+        case kinds.Size(side):
+            return {"anyOf": [_value(side), _row(side, 2)]}
+        case kinds.Row(item=item, length=length):
+            return _row(item, length)
+        case kinds.Bytes(least):
+            return {"anyOf": [{"type": "integer", "minimum": least}, _text(kinds.BYTES_PATTERN)]}
+        case kinds.Text(pattern=pattern):
+            return _text(pattern)
+        case kinds.Path():
+            return _STRING
+        case kinds.Several(item):
+            return _one_or_more(_value(item))
+        case kinds.Either(first, second):
+            return {"anyOf": [_value(first), _value(second)]}
+    raise TypeError(f"no schema describes {kind}")
+
+
+def _text(pattern: str) -> Schema:
+    """Editors' expressions have no flags and no `\\0`, and only an enum completes."""
+    if pattern.startswith("(?s)"):
+        return {"type": "string"} if re.fullmatch(pattern, "") else _STRING
+    if re.fullmatch(r"\w+(\|\w+)+", pattern):
+        return {"enum": pattern.split("|")}
+    return {"type": "string", "pattern": f"^(?:{pattern})$".replace(r"\0", r"\x00")}
+
+
+def _row(item: kinds.Kind, length: int) -> Schema:
+    return {"type": "array", "items": _value(item), "minItems": length, "maxItems": length}
+
+
+def _one_or_more(item: Schema, **more: object) -> Schema:
+    return {"anyOf": [item, {"type": "array", "items": item, **more}]}
+
+
+def _table(properties: Mapping[str, Schema], **more: object) -> Schema:
+    return {"type": "object", "properties": properties, **more, "additionalProperties": False}
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
