@@ -188,13 +188,14 @@ def test_a_rule_on_one_sprite_reads_only_that_one(game, values):
 
 
 def test_with_stable_an_extruded_sprite_moves_and_its_neighbours_stay(game):
-    for n, name in enumerate("abcdefghi"):
+    for n, name in enumerate("bcdefghi"):
         game.draw(name, noise(n, 8, 8))
     top = "stable = true\nsquare = true"
+    bake(game, top=top)
+    game.draw("a", noise(9, 8, 8))  # first by name, and away from the page's corner
     before = column(bake(game, top=top), "frame", "xy")
-    middle = next(name for name, place in before.items() if place == (10, 10))
-    after = column(bake(game, (middle, {"extrude": 1}), top=top), "frame", "xy")
-    assert [name for name in before if before[name] != after[name]] == [middle]
+    after = column(bake(game, ("a", {"extrude": 1}), top=top), "frame", "xy")
+    assert [name for name in before if before[name] != after[name]] == ["a"]
 
 
 @pytest.mark.parametrize(
