@@ -1,7 +1,7 @@
 """JSON with one record to a line, which is compact and gives diffs that name the sprite."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from packrat_tasks.exporters.base import Listed, link
@@ -22,14 +22,18 @@ def fields(**values: object) -> list[str]:
     return [f"{encode(key)}: {encode(value)}" for key, value in values.items()]
 
 
+def point(value: tuple[float, float]) -> dict[str, float]:
+    return {"x": value[0], "y": value[1]}
+
+
 def rect(value: Rect) -> dict[str, int]:
     return {"x": value.x, "y": value.y, "w": value.width, "h": value.height}
 
 
-def page_fields(descriptor: str, page: Page) -> list[str]:
+def page_fields(descriptor: str, page: Page, refer: Callable[[str, str], str] = link) -> list[str]:
     """What the `meta` of both TexturePacker's and Aseprite's JSON says of the image."""
     size = {"w": page.width, "h": page.height}
-    return fields(image=link(descriptor, page.image), format="RGBA8888", size=size, scale="1")
+    return fields(image=refer(descriptor, page.image), format="RGBA8888", size=size, scale="1")
 
 
 def frame_fields(sprite: Sprite) -> str:

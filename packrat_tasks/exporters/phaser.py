@@ -1,0 +1,67 @@
+"""Phaser's multiatlas, which holds all pages in one file, and a file of its animations."""
+
+import json
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.json_text import block, encode, fields, listed, page_fields
+from packrat_tasks.exporters.texture_packer import DIALECT, array_record
+from packrat_tasks.exporters.web import STRAIGHT_ALPHA, for_atlas, reserved, twin_animations, url
+from packrat_tasks.model import Animation, FormatChoice, PackedAtlas, Page
+
+_OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain objects.
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    path = atlas.name + choice.suffix
+    textures = block('"textures": [', (_texture(path, page) for page in atlas.pages), "]", 1)
+    yield path, block("{", (textures, block('"meta": {', DIALECT, "}", 1)), "}\n")
+
+    key, prefix = (for_atlas(choice.options[option], atlas) for option in ("key", "anims_prefix"))
+    animations = (_animation(atlas, animation, key, prefix) for animation in atlas.animations)
+    anims = block('"anims": [', animations, "]", 1)
+    yield atlas.name + choice.options["anims_suffix"], block("{", [anims], "}\n")
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    for texture in json.loads(text)["textures"]:
+        image = unquote(texture["image"])
+        yield from (listed(record["filename"], record, image) for record in texture["frames"])
+
+
+def _texture(path: str, page: Page) -> str:
+    frames = block('"frames": [', map(array_record, page.sprites), "]", 3)
+    return block("{", [*page_fields(path, page, url), frames], "}", 2)
+
+
+def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) -> str:
+    frames = [atlas.sprites[position].frame for position in animation.frames]
+    head = fields(
+        key=prefix + animation.name,
+        type="frame",
+        duration=sum(frame.duration for frame in frames),
+        repeat=animation.repeat - 1,  # Phaser counts the plays after the first; -1 is for ever.
+    )
+    steps = (
+        f'{{"key": {encode(key)}, "frame": {encode(f.full_name)}, "duration": {f.duration}}}'
+        for f in frames
+    )
+    return block(f'{{{", ".join(head)}, "frames": [', steps, "]}", 2)
+
+
+EXPORTER = Exporter(
+    ".phaser.json",
+    export,
+    read_back,
+    options={
+        "key": Option("{atlas}"),
+        "anims_prefix": Option("", r"(?s).*"),
+        "anims_suffix": Option(".anims.json"),
+    },
+    limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
+    errors=(
+        twin_animations,
+        reserved("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),
+    ),
+)

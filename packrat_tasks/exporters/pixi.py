@@ -1,0 +1,87 @@
+"""PixiJS's spritesheets: JSON Hash with anchors, borders and animations, a file for each page."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.exporters import json_hash
+from packrat_tasks.exporters.base import Exporter, Listed
+from packrat_tasks.exporters.json_text import (
+    block,
+    encode,
+    fields,
+    frame_fields,
+    page_fields,
+    point,
+)
+from packrat_tasks.exporters.texture_packer import DIALECT
+from packrat_tasks.exporters.web import reserved, twin_animations, url
+from packrat_tasks.model import Animation, FormatChoice, PackedAtlas, Sprite
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str] | Problem]:
+    by_page: dict[int, list[Animation]] = defaultdict(list)
+    for animation in atlas.animations:
+        by_page[atlas.sprites[animation.frames[0]].page].append(animation)
+
+    paths = [page.stem + choice.suffix for page in atlas.pages]
+    for number, (path, page) in enumerate(zip(paths, atlas.pages, strict=True)):
+        meta = DIALECT + page_fields(path, page, url)
+        # Only the first page has links: pages that wait for each other hang Pixi's loader.
+        if number == 0 and paths[1:]:
+            meta += fields(related_multi_packs=[url(path, other) for other in paths[1:]])
+        sections = (
+            block('"frames": {', map(_record, page.sprites), "}", 1),
+            block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),
+            block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
+            block('"meta": {', meta, "}", 1),
+        )
+        yield path, block("{", sections, "}\n")
+    yield from _scattered(atlas)
+
+
+def read_back(name: str, text: str) -> Iterable[Listed]:
+    return (item._replace(image=unquote(item.image)) for item in json_hash.read_back(name, text))
+
+
+def _record(sprite: Sprite) -> str:
+    frame, parts = sprite.frame, [frame_fields(sprite)]
+    if frame.pivot:
+        parts += fields(anchor=point(frame.pivot))
+    if frame.centre:
+        left, top, right, bottom = frame.centre.edges
+        far = {"right": frame.width - right, "bottom": frame.height - bottom}
+        parts += fields(borders={"left": left, "top": top, **far})
+    return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
+
+
+def _names(atlas: PackedAtlas, animation: Animation) -> str:
+    names = [atlas.sprites[position].frame.full_name for position in animation.frames]
+    return f"{encode(animation.name)}: {encode(names)}"
+
+
+def _timing(atlas: PackedAtlas, animation: Animation) -> str:
+    """Pixi's own lists have no place for this, but it hands the whole file to the game."""
+    durations = [atlas.sprites[position].frame.duration for position in animation.frames]
+    return f'{encode(animation.name)}: {{"durations": {durations}, "repeat": {animation.repeat}}}'
+
+
+def _scattered(atlas: PackedAtlas) -> Iterator[Problem]:
+    for animation in atlas.animations:
+        if (pages := len({atlas.sprites[position].page for position in animation.frames})) > 1:
+            yield Problem(
+                atlas.sprites[animation.frames[0]].frame.source,
+                f"the animation `{animation.name}` lies on {pages} pages, "
+                "so it has gaps in Pixi's `sheet.animations`",
+                "Raise `max_size` and leave `keep_together` on, "
+                "or play it with `AnimatedSprite.fromFrames`",
+            )
+
+
+EXPORTER = Exporter(
+    ".pixi.json",
+    export,
+    read_back,
+    errors=(twin_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
+)
