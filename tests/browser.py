@@ -7,6 +7,7 @@ def test_it(browser, phaser, game):
 """
 
 import io
+import re
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -19,6 +20,8 @@ PHASERS = {
     "phaser3": ENGINES / "node_modules/phaser3/dist/phaser.min.js",
     "phaser4": ENGINES / "node_modules/phaser/dist/phaser.min.js",
 }
+PIXI = ENGINES / "node_modules/pixi.js"
+TSC = ENGINES / "node_modules/typescript/bin/tsc"
 LOOPBACK = ("127.0.0.1", "localhost")
 FLAGS = [
     "--disable-background-networking",
@@ -67,13 +70,21 @@ class Browser(ExitStack):
         self._servers.add(parts.netloc)
         return url
 
-    def open(self, url):
-        """A new Playwright page at this address."""
+    def open(self, url, *scripts):
+        """A new Playwright page at this address, with these script files run in it."""
         page = self._context.new_page()
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._hear)
         page.goto(url)
+        for script in scripts:
+            page.add_script_tag(path=script)
         return page
+
+    @property
+    def complaints(self):
+        """All that went wrong, short of what a machine without a GPU always says."""
+        warnings = [text for text in self.warnings if not re.search("GL Driver|WebGL", text)]
+        return [*self.errors, *warnings, *self.blocked]
 
     def _screen(self, route):
         url = route.request.url

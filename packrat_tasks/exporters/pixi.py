@@ -28,9 +28,11 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
     paths = [page.stem + choice.suffix for page in atlas.pages]
     for number, (path, page) in enumerate(zip(paths, atlas.pages, strict=True)):
         meta = DIALECT + page_fields(path, page, url)
-        # Only the first page has links: pages that wait for each other hang Pixi's loader.
-        if number == 0 and paths[1:]:
-            meta += fields(related_multi_packs=[url(path, other) for other in paths[1:]])
+        if len(paths) > 1:
+            # A game may load all pages at once. Pixi then hangs if they link back to the first,
+            # and throws if they have no list at all.
+            linked = paths[1:] if number == 0 else []
+            meta += fields(related_multi_packs=[url(path, other) for other in linked])
         sections = (
             block('"frames": {', map(_record, page.sprites), "}", 1),
             block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),

@@ -1,4 +1,4 @@
-// Helpers for test_phaser.py. The game's own loop is stopped, so the tests own the clock.
+// Helpers for the tests of Phaser. The game's own loop is stopped, so the tests own the clock.
 
 /** The RGBA bytes of one fresh rendering, in base64. */
 function shoot(game) {

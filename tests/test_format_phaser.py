@@ -1,0 +1,131 @@
+"""Real Phaser 3 and 4, in headless Chromium, draw `phaser` and `json-hash`."""
+
+import numpy as np
+import pytest
+from browser import ENGINES
+from game import ATLAS, noise
+from test_phaser import pixels
+from web_art import (
+    ODD_ATLAS,
+    ODD_URL,
+    PLAYS,
+    SIZE,
+    STILLS,
+    STRETCHED,
+    WIDE,
+    Pose,
+    assert_play,
+    assert_poses,
+    bake_odd_names,
+    count_of,
+    draw_cast,
+    follow_manual,
+    from_png,
+)
+
+
+class Stage:
+    """A scene that has made the given calls of its loader, each a method and its arguments."""
+
+    def __init__(self, page, calls):
+        self.page = page
+        page.evaluate(
+            """async ([size, calls]) => {
+                window.scene = await stage(size, size, (load) => {
+                    for (const [method, ...args] of calls) load[method](...args);
+                });
+            }""",
+            [SIZE, calls],
+        )
+
+    def show(self, kind, *args):
+        return pixels(self._with(kind, args, "shoot(scene.game)"))
+
+    def play(self, texture, name):
+        shots = self._with("sprite", [texture], "film(shown.play(name), 6)", name)
+        return [(pixels(shot), shot["duration"]) for shot in shots]
+
+    def _with(self, kind, args, result, name=None):
+        return self.page.evaluate(
+            f"""([middle, kind, args, name]) => {{
+                const shown = scene.add[kind](middle, middle, ...args);
+                if (!shown.frame.customPivot) shown.setOrigin(0);
+                const result = {result};
+                shown.destroy();
+                return result;
+            }}""",
+            [SIZE // 2, kind, args, name],
+        )
+
+
+@pytest.fixture
+def load(game, browser, phaser):
+    """Gives a stage on the game's outputs. The engine must have no complaint."""
+    scripts = (phaser, ENGINES / "phaser_stage.js")
+    yield lambda *calls: Stage(browser.open(browser.serve(game.out), *scripts), calls)
+    assert not browser.complaints
+
+
+def test_phaser_draws_and_plays_several_pages(game, load):
+    draw_cast(game)
+    game.configure(ATLAS + f'max_size = {WIDE}\nformats = {{ format = "phaser", key = "cast" }}\n')
+    game.doit()
+    assert "a_3.png" in game.outputs()
+    stage = load(["multiatlas", "cast", "a.phaser.json"], ["animation", "moves", "a.anims.json"])
+    assert_poses((stage.show("image", "cast", name) for name in STILLS), STILLS)
+    assert np.array_equal(stage.show("nineslice", "cast", "panel", 32, 22), STRETCHED.on_screen)
+    for name in PLAYS:
+        assert_play(stage.play("cast", name), name)
+
+
+def test_phaser_draws_json_hash(game, load):
+    draw_cast(game)
+    game.set(formats="json-hash")
+    game.doit()
+    stage = load(["atlas", "a", "a.png", "a.hash.json"])
+    assert_poses((stage.show("image", "a", name) for name in STILLS), STILLS)
+    assert np.array_equal(stage.show("nineslice", "a", "panel", 32, 22), STRETCHED.on_screen)
+
+
+def test_odd_names_stay_text(game, load):
+    run = {number: Pose(noise(90 + number, 4, 4)) for number in (1, 2)}
+    for number, pose in run.items():
+        game.draw(f'{ODD_ATLAS}/"go".on_{number}.png', pose.pixels)
+    frames = bake_odd_names(game, '{ format = "phaser", anims_prefix = "{atlas}/" }')
+    stage = load(
+        ["multiatlas", ODD_ATLAS, f"{ODD_URL}.phaser.json", "levels"],
+        ["animation", "moves", f"{ODD_URL}.anims.json"],
+    )
+    assert_poses((stage.show("image", ODD_ATLAS, name) for name in frames), frames)
+    steps = stage.play(ODD_ATLAS, f'{ODD_ATLAS}/"go".on')
+    assert_poses((screen for screen, _ in steps[:2]), run)
+
+
+def test_an_empty_atlas_loads(game, load):
+    game.set(formats="phaser", allow_empty=True)
+    game.doit()
+    stage = load(["multiatlas", "a", "a.phaser.json"], ["animation", "moves", "a.anims.json"])
+    assert stage.page.evaluate("scene.textures.get('a').getFrameNames()") == []
+
+
+def test_the_manual_shows_a_sprite(game, browser, phaser):
+    script, *_ = follow_manual(game, "phaser")
+    page = browser.open(browser.serve(game.root), phaser, ENGINES / "phaser_stage.js")
+    shot = page.evaluate("async (script) => shoot((await adopt(script)).game)", script)
+    assert count_of(pixels(shot), STILLS["hero"].pixels) == 1
+    assert not browser.complaints
+
+
+def test_the_manuals_page_shows_any_art(game, browser, phaser):
+    _, html, _ = follow_manual(game, "phaser")
+    game.write("index.html", html)
+    (game.root / "node_modules").mkdir()
+    (game.root / "node_modules/phaser").symlink_to(phaser.parent.parent)
+    page = browser.open(browser.serve(game.root))
+    first_frame, (last_step, _) = STILLS["banner"], PLAYS["rat/bite"][-1]
+    for _ in range(100):
+        screen = from_png(page.screenshot())
+        if count_of(screen, last_step.pixels):
+            break
+    assert [count_of(screen, pose.pixels) for pose in (first_frame, last_step)] == [1, 1]
+    assert not browser.complaints
