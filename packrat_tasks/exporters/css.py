@@ -11,7 +11,8 @@ from urllib.parse import unquote
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import Exporter, Listed, Option
-from packrat_tasks.exporters.web import STRAIGHT_ALPHA, animation_names, for_atlas, url
+from packrat_tasks.exporters.refusals import animation_names, clashes, frame_names
+from packrat_tasks.exporters.web import STRAIGHT_ALPHA, for_atlas, url
 from packrat_tasks.geometry import Rect
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sprite
 
@@ -93,17 +94,9 @@ def _unescaped(identifier: str) -> str:
 
 
 def _shared_classes(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    frames = {frame.full_name: frame.source for frame in cast.frames}  # twins are told of already
+    frames = dict(frame_names(cast))  # Equal names are an error already.
     animations = ((_PLAY + name, source) for name, source in animation_names(cast))
-    firsts: dict[str, str] = {}
-    for name, source in chain(frames.items(), animations):
-        if (written := _class(name)) in firsts:
-            who = (
-                "it twice gives" if firsts[written] == source else f"it and {firsts[written]} give"
-            )
-            cause = f"{who} the CSS class that ends in `{written}`"
-            yield Problem(source, cause, "Rename one of the files or tags")
-        firsts.setdefault(written, source)
+    return clashes(chain(frames.items(), animations), "a CSS class that ends in", _class)
 
 
 EXPORTER = Exporter(

@@ -6,8 +6,9 @@ from urllib.parse import unquote
 
 from packrat_tasks.exporters.base import Exporter, Listed, Option
 from packrat_tasks.exporters.json_text import block, encode, fields, listed, page_fields
+from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.texture_packer import DIALECT, array_record
-from packrat_tasks.exporters.web import STRAIGHT_ALPHA, for_atlas, reserved, twin_animations, url
+from packrat_tasks.exporters.web import STRAIGHT_ALPHA, for_atlas, reserved, url
 from packrat_tasks.model import Animation, FormatChoice, PackedAtlas, Page
 
 _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain objects.
@@ -61,7 +62,7 @@ EXPORTER = Exporter(
     },
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
     errors=(
-        twin_animations,
+        repeated_animations,
         reserved("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),
     ),
 )

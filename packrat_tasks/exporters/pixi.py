@@ -15,8 +15,9 @@ from packrat_tasks.exporters.json_text import (
     page_fields,
     point,
 )
+from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.texture_packer import DIALECT
-from packrat_tasks.exporters.web import reserved, twin_animations, url
+from packrat_tasks.exporters.web import reserved, url
 from packrat_tasks.model import Animation, FormatChoice, PackedAtlas, Sprite
 
 
@@ -85,5 +86,5 @@ EXPORTER = Exporter(
     ".pixi.json",
     export,
     read_back,
-    errors=(twin_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
+    errors=(repeated_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
 )
