@@ -5,15 +5,19 @@ over the cores. Nothing rests on it: each atlas is still looked at, and written,
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from packrat_tasks.bake import Prepared, prepare
+from packrat_tasks.bake import Prepared, bounded_cache, prepare
 from packrat_tasks.errors import PackratError, StaleLookError
+from packrat_tasks.helpers import Helpers
 from packrat_tasks.model import Job
 from packrat_tasks.shards import weight
 from packrat_tasks.status import look
+from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.products import keep
 from packrat_tasks.workers import Workers
 
 _MOST_WEIGHT = 4_000_000  # A heavier atlas keeps the cores busy by itself, in less memory.
@@ -25,22 +29,44 @@ class HeadStart(NamedTuple):
 
 
 class Ahead:
+    """What a helper fails to do is left for the atlas's turn, where Ctrl-C can stop it."""
+
     def __init__(self, jobs: Sequence[Job], workers: int, *, always: bool) -> None:
-        work = partial(_head_start, always)
-        self._results = Workers(workers, singly=True).map("preparing", work, jobs, "processes")
-        self._coming = dict.fromkeys(job.recipe.name for job in jobs)
-        self._early: dict[str, HeadStart] = {}
+        self._helpers, self._threads = Helpers(), ThreadPoolExecutor(workers)
+        self._work = partial(self._helpers.attempt, _head_start, always)
+        self._most_begun = 2 * workers + 1
+        self._coming = {job.recipe.name: job for job in jobs}
+        self._begun: dict[str, tuple[Job, Future[tuple[HeadStart] | None]]] = {}
 
     def take(self, atlas: str) -> HeadStart:
         """Wait for what is being done for an atlas, if anything is."""
-        while atlas in self._coming:
-            name = next(iter(self._coming))
-            del self._coming[name]
-            self._early[name] = next(self._results)
-        return self._early.pop(atlas, HeadStart())
+        while self._coming and (atlas in self._coming or len(self._begun) < self._most_begun):
+            job = self._coming.pop(name := next(iter(self._coming)))
+            self._begun[name] = job, self._threads.submit(self._work, job)
+        if atlas not in self._begun:
+            return HeadStart()
+        job, future = self._begun[atlas]
+        (start,) = future.result() or (HeadStart(),)
+        del self._begun[atlas]
+        if start.prepared:
+            _keep_again(job, start.prepared)
+        return start
 
     def close(self) -> None:
-        self._results.close()
+        """Give up what has not been taken, as after a failure or Ctrl-C."""
+        with self._helpers:
+            self._helpers.stop()
+            self._threads.shutdown(cancel_futures=True)
+        for job, _ in list(self._begun.values())[:1]:
+            with bounded_cache(job):  # No bake will prune what the helpers added.
+                pass
+
+
+def _keep_again(job: Job, prepared: Prepared) -> None:
+    """The bakes in between may have pruned the product, without which it cannot be shared."""
+    with Cache(job.workspace) as cache:
+        if not cache.holds_all([key := prepared.report.status.key]):
+            keep(cache, key, prepared.product)
 
 
 def _head_start(always: bool, job: Job) -> HeadStart:

@@ -13,7 +13,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from packrat_tasks.store.keys import toolchain
 
@@ -29,49 +29,65 @@ class Helpers:
     def __init__(self) -> None:
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
         self._usable = bool(sys.executable) and not getattr(sys, "frozen", False)
+        self._starting = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.stop()
         for process in self._processes.values():
-            with suppress(OSError), process:
-                process.kill()
+            with suppress(OSError), process:  # which closes its pipes, and waits
+                pass
+
+    def stop(self) -> None:
+        """Kill the helpers, so that calls under way fail at once, and start no more."""
+        with self._starting:
+            self._usable = False
+            for process in self._processes.values():
+                with suppress(OSError):
+                    process.kill()
 
     def call(self, function: Callable[..., R], *arguments: object) -> R:
-        if self._usable:
-            try:
-                succeeded, result = self._ask(function, arguments)
-            except (OSError, EOFError, pickle.PickleError):
-                self._usable = False
-            else:
-                if succeeded:
-                    return result  # type: ignore[no-any-return]
-        return function(*arguments)
+        answer = self.attempt(function, *arguments)
+        return answer[0] if answer else function(*arguments)
 
-    def _ask(self, function: object, arguments: object) -> Any:
+    def attempt(self, function: Callable[..., R], *arguments: object) -> tuple[R] | None:
+        """The result of a call in a helper, or None if that failed."""
+        try:
+            if (process := self._own_process()) is None:
+                return None
+            assert process.stdin
+            assert process.stdout
+            pickle.dump((toolchain("atlas"), function, arguments), process.stdin)
+            process.stdin.flush()
+            return pickle.load(process.stdout)  # type: ignore[no-any-return]
+        except (OSError, EOFError, pickle.PickleError):
+            self._usable = False
+            return None
+
+    def _own_process(self) -> subprocess.Popen[bytes] | None:
         thread = threading.get_ident()
-        process = self._processes.get(thread) or self._processes.setdefault(thread, _start())
-        assert process.stdin
-        assert process.stdout
-        pickle.dump((toolchain("atlas"), function, arguments), process.stdin)
-        process.stdin.flush()
-        return pickle.load(process.stdout)
+        with self._starting:
+            if not self._usable:
+                return None
+            if thread not in self._processes:
+                self._processes[thread] = _start()
+            return self._processes[thread]
 
 
 def serve() -> None:
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     while True:
-        code, function, arguments = pickle.load(
-            calls
-        )  # EOFError, when the caller is gone, ends it.
+        # EOFError, when the caller is gone, ends it.
+        code, function, arguments = pickle.load(calls)
         if code != toolchain("atlas"):  # Packrat was upgraded while its caller ran.
             return
         try:
-            answer = True, function(*arguments)
+            answer = (function(*arguments),)
         except Exception:
-            answer = False, None
+            answer = None
         answers.write(pickle.dumps(answer))
         answers.flush()
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from game import DODO, noise
@@ -79,6 +80,18 @@ def test_helpers_that_die_are_done_without(many, started, monkeypatch):
     assert set(many.doit(**TWO).outcomes.values()) == {"baked"}
     assert started
     many.assert_equals_clean_build()
+
+
+def test_a_failure_does_not_wait_for_the_atlases_ahead(many, started, monkeypatch):
+    """Ctrl-C leaves by the same teardown."""
+    stuck = "from packrat_tasks import ahead; real = ahead.look; import time; "
+    stuck += "ahead.look = lambda job: real(job) if job.recipe.name < 'a/4x' else time.sleep(30); "
+    monkeypatch.setattr(helpers, "_START", helpers._START.replace("from ", f"{stuck}from "))
+    many.write("art/3x/broken.png", "junk")
+    start = time.monotonic()
+    assert list(many.doit(fails=True, **TWO).outcomes.values()) == ["baked"] * 3 + ["failed"]
+    assert started
+    assert time.monotonic() - start < 25
 
 
 def test_small_sprites_are_read_in_helpers(game, started, monkeypatch):
