@@ -44,6 +44,15 @@ def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(two):
     two.assert_equals_clean_build()
 
 
+def test_atlases_that_together_outgrow_the_cache_still_bake_once(game):
+    game.configure('cache_size = "200 kB"\n[atlas.a]\neach = "art/*"\n')
+    for n in range(10):
+        game.draw(f"{n}x/s", noise(n, 100, 100))
+    game.doit(PACKRAT_JOBS="1")
+    assert database(game).stat().st_size <= 200_000
+    assert set(game.doit().outcomes.values()) == {"up-to-date"}
+
+
 def test_an_atlas_larger_than_the_cache_still_bakes_once(game):
     game.draw("s", noise(1, 400, 400))
     assert not game.doit(PACKRAT_CACHE_SIZE="200kB").warnings

@@ -6,6 +6,7 @@ from packrat_tasks.store.cache import ROW_BYTES, Cache, file_key, is_whole
 from packrat_tasks.store.records import Record, every_record
 
 _ROOM_TO_SPARE = 0.2  # so that the next prune is many bakes away
+_SHARE_OF_NOTES = 0.5
 _ENTRIES_AT_A_TIME = 200
 
 
@@ -25,15 +26,23 @@ def prune(cache: Cache, limit: int) -> None:
     sizes = {key: (size or 0) + ROW_BYTES for key, _, size in rows}
     used = {key: when or 0 for key, when, _ in rows}
     # A no-op reads only an atlas's record, yet its files are what the next checkout will want.
-    # The notes outlast those, so that even an atlas too large to keep is known to be current.
-    for record_key, record, notes in list(every_record(cache)):
+    # The notes outlast everything, so that even an atlas too large to keep is known to be current
+    # and can be shared. They get only so much room, as they may be of projects that are long gone.
+    spared: set[str] = set()
+    room = limit * _SHARE_OF_NOTES
+    records = sorted(every_record(cache), key=lambda found: used.get(found[0], 0), reverse=True)
+    for record_key, record, notes in records:
         kept_until = used.get(record_key, 0) + 2 * cache.youth
         for key in used.keys() & _parts(cache, record):
             used[key] = max(used[key], kept_until)
-        for key in used.keys() & notes:
+        own = used.keys() & [*notes, record.key]
+        for key in own:
             used[key] = max(used[key], kept_until + 1)
+        room -= sum(sizes[key] for key in own)
+        if room >= 0:
+            spared |= own
 
-    oldest_last = sorted(used, key=used.__getitem__, reverse=True)
+    oldest_last = sorted(used, key=lambda key: (key in spared, used[key]), reverse=True)
     while oldest_last and (excess := database.size - limit * (1 - _ROOM_TO_SPARE)) > 0:
         dropped = []
         while oldest_last and excess > 0:
@@ -71,6 +80,6 @@ def verify(cache: Cache) -> tuple[int, int | None]:
 
 
 def _parts(cache: Cache, record: Record) -> list[str]:
-    """The keys that restoring an atlas would need."""
+    """The keys that restoring an atlas's files would need."""
     files = [file_key(content) for content in record.files.values()]
-    return [record.key, *files, *(blob for file in files for blob in cache.get_note(file) or ())]
+    return [*files, *(blob for file in files for blob in cache.get_note(file) or ())]
