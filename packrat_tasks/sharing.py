@@ -1,6 +1,8 @@
 """The shared cache. It only fills the local cache and is filled from it, so a bake never knows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -15,13 +17,13 @@ from packrat_tasks.store.keys import digest
 from packrat_tasks.store.products import Product, is_kept, keep, restore
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.remote import Remote
-from packrat_tasks.store.upkeep import prune
-from packrat_tasks.workers import Workers
 
 _TRANSFERS = 16
+_SHARE_FETCHED_EARLY = 0.25  # of the local cache
 
 T = TypeVar("T")
 R = TypeVar("R")
+Looks = Sequence[tuple[Job, Status]]
 
 
 class Sharing:
@@ -33,23 +35,31 @@ class Sharing:
         self._settled: set[str] = set()  # keys that need no more asking or sending
         self._missing: set[str] = set()
         self._told = False
+        self._deferred: dict[str, Job] = {}  # by key: wanted later, and not asked for yet
+        self._room = 0
 
-    def download(self, looks: Iterable[tuple[Job, Status]]) -> None:
-        """Fetch, all at once, those stale atlases that the local cache lacks."""
+    def download(self, now: Looks, later: Looks = ()) -> None:
+        """Fetch, all at once, those stale atlases that the local cache lacks.
+
+        Of those for `later`, it takes only as many as will outlast the bakes in between, which
+        prune the cache. The rest are fetched along with the next that is needed.
+        """
         with Cache(self._workspace) as cache:
-            wanted = [
-                (job, status.key)
-                for job, status in looks
-                if status.reasons and not status.problems and cache.trusted
-                if status.key not in self._missing and not is_kept(cache, status.key)
-            ]
-            for (_, key), product in zip(wanted, _at_once(self._fetch, wanted), strict=True):
-                (self._settled if product else self._missing).add(key)
-                if product:
-                    for file in product.files:
-                        cache.put_file(file.digest, [file.data or b""])
-                    keep(cache, key, product)
-            prune(cache, self._workspace.cache_size)
+            due = self._lacked(cache, now)
+            self._deferred |= self._lacked(cache, later)
+            wanted = due | self._deferred if due or later else {}
+            self._room = int(self._workspace.cache_size * _SHARE_FETCHED_EARLY)
+            requests = [(job, key, key in due) for key, job in wanted.items()]
+            with self._at_once(self._fetch, requests) as products:
+                for key, product in zip(wanted, products, strict=True):
+                    if product:
+                        for file in product.files:
+                            cache.put_file(file.digest, [file.data or b""])
+                        keep(cache, key, product)
+
+    def may_have(self, key: str) -> bool:
+        """Whether a key has been fetched, or is yet to be asked for."""
+        return key in self._settled or key in self._deferred
 
     def upload(self, atlases: Sequence[tuple[Job, str | None]]) -> None:
         """In write mode, send what was last baked of these atlases, unless the remote has it.
@@ -58,8 +68,8 @@ class Sharing:
         the key once its lock is written, and other checkouts may have either lock.
         """
         if self._workspace.writes_remote:
-            for _ in _at_once(self._send, atlases):
-                pass
+            with self._at_once(self._send, atlases) as sent:
+                list(sent)
 
     def news(self) -> list[Problem]:
         """The remote's trouble, the first time that it is asked for."""
@@ -67,9 +77,35 @@ class Sharing:
         self._told |= trouble is not None
         return [trouble] if trouble else []
 
-    def _fetch(self, wanted: tuple[Job, str]) -> Product | None:
-        job, key = wanted
-        return self._remote.fetch(key, partial(_could_be_baked, job))
+    def _lacked(self, cache: Cache, looks: Looks) -> dict[str, Job]:
+        return {
+            status.key: job
+            for job, status in looks
+            if status.reasons and not status.problems and cache.trusted
+            if status.key not in self._missing and not is_kept(cache, status.key)
+        }
+
+    @contextmanager
+    def _at_once(self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[Iterator[R]]:
+        """Gives the results in order. Ctrl-C does not wait for the transfers under way."""
+        with ThreadPoolExecutor(_TRANSFERS) as threads:
+            try:
+                yield threads.map(work, items) if len(items) > 1 else map(work, items)
+            except BaseException:
+                self._remote.abandon()
+                threads.shutdown(cancel_futures=True)
+                raise
+
+    def _fetch(self, request: tuple[Job, str, bool]) -> Product | None:
+        job, key, is_due = request
+        if not is_due and self._room <= 0:
+            return None
+        product = self._remote.fetch(key, partial(_could_be_baked, job))
+        self._deferred.pop(key, None)
+        (self._settled if product else self._missing).add(key)
+        size = sum(file.size for file in product.files) if product else 0
+        self._room -= size
+        return product
 
     def _send(self, atlas: tuple[Job, str | None]) -> None:
         job, asked = atlas
@@ -98,10 +134,6 @@ class Sharing:
             f if f.data is not None else f._replace(data=contents[f.path]) for f in product.files
         ]
         return product._replace(files=files)
-
-
-def _at_once(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    return Workers(_TRANSFERS, singly=True).map("sharing", work, items)
 
 
 def _could_be_baked(job: Job, product: Product) -> bool:

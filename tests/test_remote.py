@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import socket
 import threading
 import time
@@ -14,10 +15,12 @@ from game import DODO, noise
 from hypothesis import given
 from hypothesis import strategies as st
 
+from packrat_tasks import sharing
 from packrat_tasks.model import Extent, Output
 from packrat_tasks.store import remote as remote_module
 from packrat_tasks.store.products import Product
 from packrat_tasks.store.remote import entry, patience
+from packrat_tasks.tasks import pace
 
 EACH = '[atlas.a]\neach = "art/*"\n'
 WRITE = {"PACKRAT_REMOTE_MODE": "write"}
@@ -98,6 +101,48 @@ def test_a_checkout_restores_what_another_wrote_and_writes_nothing(team, fresh, 
     fresh.doit("clean")
     fresh.doit(PACKRAT_NO_CACHE="1")
     assert ours == fresh.outputs()
+
+
+def test_a_project_larger_than_the_local_cache_is_shared_whole(team, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(pace, "_SECONDS", 0)
+    monkeypatch.setattr(sharing, "_TRANSFERS", 2)
+    small = {"PACKRAT_CACHE_SIZE": "150kB", "PACKRAT_JOBS": "2"}
+    for n in range(7):
+        team.draw(f"{n}x/s", noise(n, 250 if n == 5 else 100, 200 if n == 5 else 100))
+    for _ in ("as it is baked", "as it is current"):
+        shutil.rmtree(folder, ignore_errors=True)
+        team.doit(**small, **WRITE)
+        assert len(entries(folder)) == 10
+    fresh = team.checkout(tmp_path / "fresh")
+    assert outcomes(fresh.doit(**small)) == ["restored"] * 10
+    assert fresh.outputs() == team.outputs()
+    assert (fresh.root / ".packrat/cache-1.sqlite").stat().st_size <= 150_000
+
+
+def test_a_run_with_nothing_to_do_opens_no_remote(fresh, monkeypatch):
+    fresh.doit()
+    monkeypatch.setattr(sharing, "Remote", None)
+    assert outcomes(fresh.doit()) == ["up-to-date"] * 3
+
+
+def test_ctrl_c_does_not_wait_for_transfers(team, serve, monkeypatch):
+    monkeypatch.setattr(patience, "_ALLOWANCE_SECONDS", 30)
+    asked, over, main = threading.Barrier(3), threading.Event(), threading.get_ident()
+
+    def interrupt(handler):
+        if asked.wait(20) == 0:
+            time.sleep(0.05)
+            signal.pthread_kill(main, signal.SIGINT)
+        over.wait(40)
+
+    usual, start = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            team.doit(PACKRAT_REMOTE=serve(interrupt))
+    finally:
+        over.set()
+        signal.signal(signal.SIGINT, usual)
+    assert time.monotonic() - start < 25
 
 
 def test_writing_uploads_what_is_current_here_and_missing_there(team, folder):

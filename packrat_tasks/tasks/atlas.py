@@ -97,8 +97,12 @@ class IsCurrent(Diagnosable):
         else:
             task.meta = {"status": status, "orders": Orders(run.always, run.processes, prepared)}
             if status.reasons or run.always:
-                self.pace.found_stale(self.job, run, lambda: _jobs_ahead(run, self))
+                self.pace.found_stale(self.job, run, lambda: self._to_bake_ahead(run))
         return current
+
+    def _to_bake_ahead(self, run: Run) -> list[Job]:
+        jobs = _jobs_ahead(run, self)
+        return [job for job in jobs if not (self.exchange and self.exchange.may_bring(job))]
 
     def problems(self) -> list[Problem]:
         from packrat_tasks.steps import diagnose

@@ -5,20 +5,23 @@ down is waited for once, however many workers there are.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from packrat_tasks.model import Job, Workspace
-from packrat_tasks.sharing import Sharing
 from packrat_tasks.status import Status, look
 from packrat_tasks.tasks.common import Task, Values, warn
 from packrat_tasks.tasks.run import Run
 
+if TYPE_CHECKING:
+    from packrat_tasks.sharing import Sharing
+
 
 class Exchange:
     def __init__(self, workspace: Workspace, location: str) -> None:
-        self._workspace = workspace
-        self._sharing = Sharing(workspace, location)
+        self._workspace, self._location = workspace, location
         self._looked_ahead = False
-        self._hashed: dict[str, set[str]] = {}
+        self._early: dict[str, Status] = {}  # looks taken ahead of their atlas's turn
 
     def trade(
         self,
@@ -32,18 +35,30 @@ class Exchange:
         The first time there is anything to do, it is done for the atlases `ahead` too, at once.
         """
         for job, status in looks:
-            status.hashed.update(self._hashed.pop(job.recipe.name, ()))
+            if early := self._early.pop(job.recipe.name, None):
+                status.hashed.update(early.hashed)
         stale = [(job, status.key) for job, status in looks if status.reasons]
         if not (stale or self._workspace.writes_remote):
             return
-        if not self._looked_ahead:
-            self._looked_ahead = True
-            later = [(job, look(job)) for job in ahead()]
-            self._hashed = {job.recipe.name: status.hashed for job, status in later}
-            looks = [*looks, *later]
-        self._sharing.download([] if run.always else looks)
-        self._send([(job, None) for job, status in looks if not status.reasons])
+        later = [] if self._looked_ahead else [(job, look(job)) for job in ahead()]
+        self._looked_ahead = True
+        self._early |= {job.recipe.name: status for job, status in later}
+        if not run.always:
+            self._sharing.download(looks, later)
+        self._send([(job, None) for job, status in (*looks, *later) if not status.reasons])
         task.value_savers.append(lambda: self._send(stale))
+
+    def may_bring(self, job: Job) -> bool:
+        """Whether an atlas ahead is expected from the remote, and so should not be baked early."""
+        early = self._early.get(job.recipe.name)
+        return early is not None and self._sharing.may_have(early.key)
+
+    @cached_property
+    def _sharing(self) -> "Sharing":
+        """Made at first need, so that a run with nothing to do loads no client."""
+        from packrat_tasks.sharing import Sharing
+
+        return Sharing(self._workspace, self._location)
 
     def _send(self, atlases: Sequence[tuple[Job, str | None]]) -> Values:
         self._sharing.upload(atlases)

@@ -70,6 +70,10 @@ class Remote:
             if self._patience.is_spent:
                 self._shelf = None
 
+    def abandon(self) -> None:
+        """Stop waiting for the requests under way, and make no more."""
+        self._shelf, self._patience.is_spent = None, True
+
     def _give_up(self, error: RemoteError) -> None:
         self._note(f"the shared cache {error.cause}, so this run goes without", error.mend)
         self._shelf = None
