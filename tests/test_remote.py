@@ -319,6 +319,17 @@ def test_an_unknown_scheme(team):
     assert_bakes_locally(team, run, "gopher://127.0.0.1: the shared cache has a URL or settings")
 
 
+@pytest.mark.parametrize(
+    "form", [" http://me:{}@host/x", '"http://host/{}"', "host/x?sig={}", "me:{}@host/x"]
+)
+def test_a_mistyped_url_is_neither_shown_nor_made_a_folder(team, form):
+    run = team.doit("atlas:a/p", PACKRAT_REMOTE=form.format(SECRET), **WRITE)
+    (warning,) = run.warnings
+    assert warning.startswith("warning: remote: the shared cache is neither a folder nor a URL")
+    assert SECRET not in run.output
+    assert not list(team.root.rglob(f"*{SECRET}*"))
+
+
 def test_a_url_needs_the_extra_and_a_folder_does_not(fresh, folder, serve):
     fresh.write("dodo.py", f"import sys\nsys.modules['obstore'] = None\n{DODO}")
     (warning,) = fresh.shell("atlas:a/p", PACKRAT_REMOTE=serve()).warnings

@@ -38,14 +38,26 @@ def open_shelf(location: str, *, writes: bool) -> Shelf:
         from urllib.request import url2pathname
 
         return _Folder(url2pathname(location[len("file://") :]), writes)
+    if _is_mistyped_url(location):
+        mend = "Write it as scheme://host/path, with no quotes or spaces around it"
+        raise RemoteError("is neither a folder nor a URL", mend)
     return _Bucket(location) if "://" in location else _Folder(location, writes)
 
 
 def shown(location: str) -> str:
     """A folder, or a URL's scheme and host: any other part may be a secret."""
+    if _is_mistyped_url(location):
+        return "remote"
     scheme, is_url, rest = location.partition("://")
     host = re.fullmatch(r"(?s)(?:[^/?#]*@)?([\w.-]+(?::[0-9]+)?)(?:[/?#][^@]*)?", rest)
     return f"{scheme}://{host[1] if host else '...'}" if is_url else location
+
+
+def _is_mistyped_url(location: str) -> bool:
+    """What has no sound scheme comes as a folder's path, yet may hold a password or a token."""
+    if "://" in location or os.path.isdir(location):
+        return False
+    return bool(re.search(r"\w\w:[/\\]|\?.*=|:[^/\\]*@", location))
 
 
 class _Folder:
