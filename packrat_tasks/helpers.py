@@ -2,8 +2,8 @@
 
 A helper is a fresh interpreter that answers pickled calls on its standard streams, and ends when
 they close. `multiprocessing` would either fork, which is unsafe beside threads, or run the user's
-main script again. Calls must be safe to repeat: if a helper fails in any way, its call is made here
-instead, so errors are raised where they are handled.
+main script again. Calls must be safe to repeat: if a helper fails in any way, `call` makes its call
+here instead, so errors are raised where they are handled.
 """
 
 import os
@@ -11,6 +11,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self, TypeVar
@@ -21,6 +22,7 @@ R = TypeVar("R")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _PIPE_BYTES = 1 << 20
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class Helpers:
@@ -79,6 +81,7 @@ class Helpers:
 def serve() -> None:
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     while True:
         # EOFError, when the caller is gone, ends it.
         code, function, arguments = pickle.load(calls)
@@ -90,6 +93,13 @@ def serve() -> None:
             answer = None
         answers.write(pickle.dumps(answer))
         answers.flush()
+
+
+def _end_with(caller: int) -> None:
+    """Drop a call whose caller was killed. On Windows, where the id stays, the call is finished."""
+    while os.getppid() == caller:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    os._exit(1)
 
 
 def _start() -> subprocess.Popen[bytes]:

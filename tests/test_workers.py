@@ -118,3 +118,16 @@ def test_a_call_runs_in_a_helper_unless_its_code_differs(monkeypatch):
 def test_a_helper_ends_with_its_caller():
     command = [sys.executable, "-c", helpers._START, *sys.path]
     assert not subprocess.run(command, input=b"", capture_output=True, timeout=20).stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows gives an orphan no new parent")
+def test_a_busy_helper_ends_when_its_caller_is_killed():
+    """The helper holds the write end of a pipe, so the output ends only when the helper does."""
+    caller = """
+import subprocess
+from packrat_tasks.helpers import Helpers
+subprocess.DEVNULL = None
+Helpers().call(exec, "import os, time; os.kill(os.getppid(), 9); time.sleep(30)")
+"""
+    done = subprocess.run([sys.executable, "-c", caller], capture_output=True, timeout=25)
+    assert done.returncode == -9
