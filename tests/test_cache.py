@@ -53,6 +53,14 @@ def test_atlases_that_together_outgrow_the_cache_still_bake_once(game):
     assert set(game.doit().outcomes.values()) == {"up-to-date"}
 
 
+def test_an_unusable_cache_costs_one_warning_in_each_run(two):
+    shutil.rmtree(two.root / ".packrat")
+    two.write(".packrat", "a file")
+    for _ in range(2):
+        (warning,) = two.doit().warnings
+        assert "the cache cannot be used" in warning
+
+
 def test_an_atlas_larger_than_the_cache_still_bakes_once(game):
     game.draw("s", noise(1, 400, 400))
     assert not game.doit(PACKRAT_CACHE_SIZE="200kB").warnings

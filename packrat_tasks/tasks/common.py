@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 from doit.exceptions import TaskFailed
 
@@ -17,6 +18,7 @@ from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.outputs import Changes
 from packrat_tasks.store.sweep import clean
+from packrat_tasks.tasks.run import current_run
 
 Task = Any
 """A `doit.task.Task`, which has no type annotations."""
@@ -38,6 +40,7 @@ class Listener(Protocol):
 
 
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_told: WeakKeyDictionary[object, set[Problem]] = WeakKeyDictionary()  # by run
 
 
 class DependsOnSiblings:
@@ -99,8 +102,8 @@ def warn(warnings: Iterable[Problem]) -> None:
 def announce(task: Task, report: Report) -> None:
     if heard := listener.get():
         heard.looked(report)
-    else:
-        console.warn(report.warnings)
+    elif report.warnings:
+        console.warn(_untold(report.warnings))
     if task.verbosity == 2 and (line := report.line()):
         console.say(line)
     workspace = report.job.workspace
@@ -110,6 +113,15 @@ def announce(task: Task, report: Report) -> None:
         except OSError as error:
             cause, mend = f"cannot be written ({error.strerror})", "Correct PACKRAT_REPORT"
             warn([Problem(workspace.shown(workspace.report), cause, mend)])
+
+
+def _untold(warnings: list[Problem]) -> list[Problem]:
+    """What all atlases meet alike, such as an unusable cache, is told once in a run."""
+    run = current_run()
+    told = _told.setdefault(run.dispatcher, set()) if run else set()
+    news = [warning for warning in warnings if warning not in told]
+    told.update(news)
+    return news
 
 
 def announce_removal(task: Task, workspace: Workspace, changes: Changes, dry_run: bool) -> None:
