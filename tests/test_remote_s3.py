@@ -56,3 +56,9 @@ def test_a_refusal_costs_one_warning_without_a_secret(game, s3, user, mode, othe
     assert "-secret" not in run.output
     assert user not in run.output
     assert run.outcomes == {"a": "baked"}
+
+
+def test_a_bucket_that_does_not_exist_is_no_mere_miss(game, s3):
+    game.draw("s", noise(1))
+    (warning,) = game.doit(**s3("reader", PACKRAT_REMOTE="s3://mistyped/x")).warnings
+    assert "has no such bucket" in warning

@@ -139,7 +139,9 @@ class _Bucket:
     def _explained(self, *expected: type[BaseException]) -> Iterator[None]:
         try:
             yield
-        except expected:
+        except expected as error:
+            if re.search("NoSuchBucket|ContainerNotFound", str(error)):
+                raise RemoteError("has no such bucket", "Create it, or correct `remote`") from None
             raise
         except BaseException as error:  # A panic in obstore's Rust is no Exception.
             status = re.search(r"status code: ([1-5][0-9][0-9])\b", str(error))
