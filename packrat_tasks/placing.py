@@ -18,7 +18,7 @@ from packrat_tasks.model import (
     Sheet,
     Sprite,
 )
-from packrat_tasks.stable import lock_text, pins_of
+from packrat_tasks.stable import lock_text, pack_to_keep, pins_of
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import step_key
@@ -108,13 +108,14 @@ class _Search:
         ordered = sorted(group for group in groups if len(group) > 1)
         pins = pins_of(lock, self._cels) if lock else []
         widths, whole = lock.widths if lock and pins else {}, bool(pins and self._needs_sheets)
-        key = step_key("layout", self.rules, self.boxes, ordered, pins, widths, whole)
+        stable = self._settings.stable
+        key = step_key("layout", self.rules, self.boxes, ordered, pins, widths, whole, stable)
         if known := self._cache.get_json(key):
             return Layout(tuple(map(tuple, known[0])), tuple(Place(*at) for at in known[1]))
         if pins:
             layout = amend(self.boxes, pins, widths, ordered, self.rules, whole=whole)
         else:
-            layout = pack(self.boxes, ordered, self.rules)
+            layout = (pack_to_keep if stable else pack)(self.boxes, ordered, self.rules)
         self._cache.put_json(key, layout)
         self.has_run |= len(set(pins) & set(enumerate(layout.places))) < len(self.boxes)
         return layout

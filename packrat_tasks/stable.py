@@ -2,12 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import isqrt, prod
 
-from packrat_tasks.layout import Layout, Place
+from packrat_tasks.layout import Box, Layout, Place, Rules, pack, room
 from packrat_tasks.model import Frame
 from packrat_tasks.store.layout_lock import Entry, Lock, render
 
 _HASH_DIGITS = 8
+_NARROW_ENOUGH = 256
+_MOST_AREA_FOR_NARROWNESS = 1.03
+
+
+def pack_to_keep(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+    """A first layout. An edit rewrites whole rows, so a lone page is made tall if that is cheap."""
+    layout = pack(boxes, groups, rules)
+    if len(layout.pages) != 1 or rules.square:
+        return layout
+    area = prod(layout.pages[0])
+    narrow = rules._replace(max_width=max(_NARROW_ENOUGH, isqrt(area // 2)))
+    if layout.pages[0][0] <= narrow.max_width or max(b.width for b in boxes) > room(narrow)[0]:
+        return layout
+    tall = pack(boxes, groups, narrow)
+    cheap = len(tall.pages) == 1 and prod(tall.pages[0]) <= area * _MOST_AREA_FOR_NARROWNESS
+    return tall if cheap else layout
 
 
 def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:

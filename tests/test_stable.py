@@ -237,3 +237,11 @@ def test_untouched_sprites_never_move(history, chosen):
             after = places(game)
             assert all(after[name][1] == rect for name, (_, rect) in before.items())
         assert_settled(game)
+
+
+def test_a_first_layout_is_tall_so_that_an_edit_rewrites_little(game):
+    for n in range(128):
+        game.draw(f"s{n}x", noise(n, 62, 62))
+    ((width, height),) = game.bake(stable=True).sizes
+    assert height >= 1.9 * width
+    assert (width + 2) * (height + 2) <= 1.03 * 128 * 64 * 64

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Workspace
@@ -28,6 +29,7 @@ class Folder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._staged = 0
+        self._inside: dict[str, bool] = {}  # whether a subfolder, links followed, stays inside
 
     def full(self, path: str) -> str:
         return joined(self._workspace.output, path)
@@ -39,18 +41,28 @@ class Folder:
         """Whether a path stays inside the folder. One read from a manifest might not."""
         if "\0" in path:
             return False
-        if os.path.isabs(path) or not {"", ".", ".."}.isdisjoint(path.split("/")):
+        parts = path.replace(os.sep, "/").split("/")
+        if os.path.splitdrive(path)[0] or not {"", ".", ".."}.isdisjoint(parts):
             return False
-        inside = os.path.join(os.path.realpath(self._workspace.output), "")
-        parent = os.path.realpath(os.path.dirname(self.full(path)))
-        return os.path.join(parent, "").startswith(inside)
+        folder = "/".join(parts[:-1])
+        if folder and folder not in self._inside:
+            top, real = (os.path.join(os.path.realpath(self.full(p)), "") for p in ("", folder))
+            self._inside[folder] = real.startswith(top)
+        return not folder or self._inside[folder]
 
     def own_paths(self, sources: Iterable[str]) -> set[str]:
         """Those sources that lie in this folder, as paths from it."""
         inside = os.path.join(self._workspace.output, "")
-        full_paths = (os.path.normpath(joined(self._workspace.root, s)) for s in sources)
-        below = (path[len(inside) :] for path in full_paths if path.startswith(inside))
-        return {from_disk(path).replace(os.sep, "/") for path in below}
+
+        @cache
+        def start(folder: str) -> str | None:
+            full = os.path.join(os.path.normpath(joined(self._workspace.root, folder)), "")
+            below = from_disk(full[len(inside) :]).replace(os.sep, "/")
+            return below if full.startswith(inside) else None
+
+        parts = (source.rpartition("/") for source in sources)
+        starts = ((start(folder + slash), name) for folder, slash, name in parts)
+        return {below + name for below, name in starts if below is not None}
 
     def same_file(self, path: str, other: str) -> bool:
         """Whether two spellings name one file, as they can on Windows and macOS."""

@@ -14,7 +14,8 @@ from importlib.util import find_spec
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 _MODULES = {"numpy": "numpy", "pillow": "PIL", "rectpack": "rectpack", "zlib_ng": "zlib_ng"}
-_NO_STEPS = ("__pycache__", "cli", "remote", "tasks", "watch")  # folders that shape no output
+# Folders whose code shapes no output.
+_NO_STEPS = ("__pycache__", "cli", "reference", "remote", "tasks", "watch")
 _LIBRARIES = {
     "read": ("numpy", "pillow"),
     "layout": ("numpy", "rectpack"),
