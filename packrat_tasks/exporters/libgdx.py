@@ -1,0 +1,97 @@
+"""The text atlas of libGDX and Spine, one file for all pages.
+
+It is in the older spelling, with every line present and in order: current parsers take both
+spellings, and old ones count lines.
+"""
+
+import re
+from collections.abc import Iterator
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.exporters.base import Exporter, Listed, Option, link
+from packrat_tasks.exporters.measures import borders, bottom_margin, pivot_in_pixels
+from packrat_tasks.exporters.refusals import check_atlas_name, unwritable
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import STILL, Cast, FormatChoice, Frame, PackedAtlas, Sprite
+
+_FILTERS = {
+    "nearest": "Nearest, Nearest",
+    "linear": "Linear, Linear",
+    "mipmap": "MipMapLinearLinear, Linear",
+}
+# Parsers trim each line, and take one with a colon for a property of the region before it.
+_FORBIDDEN = re.compile(r"[:\r\n]|^[\s\0- ]|[\s\0- ]$")
+_HOLDER = "a libGDX atlas, which takes no colon, line break or outer space"
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    check_atlas_name(atlas, _FORBIDDEN, _HOLDER)
+    path, options = atlas.name + choice.suffix, choice.options
+    parts = []
+    for page in atlas.pages:
+        parts.append(
+            f"\n{link(path, page.image)}\nsize: {page.width}, {page.height}\nformat: RGBA8888\n"
+            f"filter: {_FILTERS[options['filter']]}\nrepeat: none\n"
+        )
+        if atlas.premultiplied:
+            parts.append("pma: true\n")
+        for sprite in page.sprites:
+            parts.append(_region(sprite, options["indexes"]))
+            if options["extras"]:
+                parts.append(_extras(sprite.frame))
+    yield path, "".join(parts)
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    for page in text.strip("\n").split("\n\n"):
+        (image, _), *regions = re.findall(r"(?m)^([^:\n]+)\n((?:.*:.*\n)+)", f"{page}\n")
+        for region, lines in regions:
+            facts = dict(re.findall(r"(\w+): (.*)", lines))
+            x, y, w, h = map(int, f"{facts.pop('xy')},{facts['size']}".split(","))
+            turned, index = facts.pop("rotate") == "true", int(facts["index"])
+            covered = Rect(x, y, h, w) if turned else Rect(x, y, w, h)
+            full_name = region if index == STILL else f"{region}_{index:04}"
+            yield Listed(full_name, image, covered, turned, facts)
+
+
+def _region(sprite: Sprite, indexes: bool) -> str:
+    frame = sprite.frame
+    name, index = (frame.name, frame.number) if indexes else (frame.full_name, STILL)
+    split = "  split: {0}, {2}, {1}, {3}\n".format(*borders(frame)) if frame.centre else ""
+    return (
+        f"{name}\n"
+        f"  rotate: {'true' if sprite.turned else 'false'}\n"
+        f"  xy: {sprite.x}, {sprite.y}\n"
+        f"  size: {frame.box.width}, {frame.box.height}\n"
+        f"{split}"
+        f"  orig: {frame.width}, {frame.height}\n"
+        f"  offset: {frame.box.x}, {bottom_margin(frame)}\n"
+        f"  index: {index}\n"
+    )
+
+
+def _extras(frame: Frame) -> str:
+    """Custom values, which must be whole numbers. Like `offset`, the pivot counts upwards."""
+    x, y = pivot_in_pixels(frame)
+    pivot = f"  pivot: {round(x)}, {round(frame.height - y)}\n" if frame.pivot else ""
+    return f"  duration: {frame.duration}\n{pivot}"
+
+
+def _unwritable_names(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
+    indexes = choice.options["indexes"]
+    names = ((f.name if indexes else f.full_name, f.source) for f in cast.frames)
+    return unwritable(names, _FORBIDDEN.search, _HOLDER)
+
+
+EXPORTER = Exporter(
+    ".atlas",
+    export,
+    read_back,
+    options={
+        "filter": Option("nearest", "|".join(_FILTERS), '"nearest", "linear" or "mipmap"'),
+        "indexes": Option(True),
+        "extras": Option(False),
+    },
+    turn="anticlockwise",
+    errors=(_unwritable_names,),
+)

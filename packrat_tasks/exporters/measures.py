@@ -1,0 +1,27 @@
+"""A frame's geometry in the terms that several formats use."""
+
+from packrat_tasks.model import Frame
+
+
+def bottom_margin(frame: Frame) -> int:
+    """The rows that were trimmed from below."""
+    return frame.height - frame.box.y - frame.box.height
+
+
+def pivot_in_pixels(frame: Frame) -> tuple[float, float]:
+    """From the untrimmed top left, which is also the pivot of a frame that has none."""
+    x, y = frame.pivot or (0, 0)
+    return round(float(x * frame.width), 4), round(float(y * frame.height), 4)
+
+
+def borders(frame: Frame) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of a nine-slice. Other frames stretch all over."""
+    if frame.centre is None:
+        return 0, 0, 0, 0
+    left, top, right, bottom = frame.centre.edges
+    return left, top, frame.width - right, frame.height - bottom
+
+
+def decimal(value: float) -> str:
+    """A number with no exponent and no needless zeros."""
+    return f"{value:z.6f}".rstrip("0").rstrip(".")
