@@ -1,0 +1,63 @@
+"""The XML of Starling and Sparrow, one file for each page."""
+
+from collections.abc import Iterator
+
+from packrat_tasks.exporters.base import Exporter, Listed, link
+from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
+from packrat_tasks.exporters.refusals import frame_names
+from packrat_tasks.exporters.xml_text import (
+    DECLARATION,
+    check_page_names,
+    escaped,
+    parsing,
+    unwritable_in_xml,
+)
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import FormatChoice, PackedAtlas, Sprite
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    check_page_names(atlas)
+    for page in atlas.pages:
+        path = page.stem + choice.suffix
+        opening = f'<TextureAtlas imagePath="{escaped(link(path, page.image))}">\n'
+        elements = "".join(map(_sub_texture, page.sprites))
+        yield path, f"{DECLARATION}{opening}{elements}</TextureAtlas>\n"
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    from xml.etree import ElementTree
+
+    with parsing():
+        root = ElementTree.fromstring(text)
+    for element in root:
+        facts = dict(element.attrib)
+        x, y, w, h = (int(facts.pop(key)) for key in ("x", "y", "width", "height"))
+        turned = facts.pop("rotated", "") == "true"
+        upright = (h, w) if turned else (w, h)
+        image = root.attrib["imagePath"]
+        yield Listed(facts["name"], image, Rect(x, y, w, h), turned, (upright, facts))
+
+
+def _sub_texture(sprite: Sprite) -> str:
+    """The rectangle is as it lies on the page. The frame around it, and the pivot, are upright."""
+    frame = sprite.frame
+    x, y, width, height = sprite.covered
+    text = f'name="{escaped(frame.full_name)}" x="{x}" y="{y}" width="{width}" height="{height}"'
+    if sprite.turned:
+        text += ' rotated="true"'
+    if frame.trimmed:
+        text += f' frameX="{-frame.box.x}" frameY="{-frame.box.y}"'
+        text += f' frameWidth="{frame.width}" frameHeight="{frame.height}"'
+    if frame.pivot:
+        text += ' pivotX="{}" pivotY="{}"'.format(*map(decimal, pivot_in_pixels(frame)))
+    return f"  <SubTexture {text}/>\n"
+
+
+EXPORTER = Exporter(
+    ".xml",
+    export,
+    read_back,
+    limits={"alpha": ("clear", "keep", "bleed")},  # Flash premultiplies every PNG as it loads it.
+    errors=(lambda cast, choice: unwritable_in_xml(frame_names(cast)),),
+)
