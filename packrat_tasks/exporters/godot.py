@@ -1,0 +1,95 @@
+"""Resources for Godot: one SpriteFrames, and below it AtlasTextures and StyleBoxTextures."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
+from packrat_tasks.exporters.godot_text import Godot3, Godot4
+from packrat_tasks.exporters.refusals import (
+    Named,
+    animation_names,
+    clashes,
+    frame_names,
+    unwritable,
+)
+from packrat_tasks.geometry import Rect
+from packrat_tasks.model import STILL, Animation, Cast, FormatChoice, PackedAtlas
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    godot = Godot3(atlas) if choice.options["version"] == "3" else Godot4(atlas)
+    cast = Cast(tuple(sprite.frame for sprite in atlas.sprites), atlas.animations, ())
+    path = atlas.name + choice.suffix
+    yield path, godot.sprite_frames(path, _animations(cast, choice))
+    for name, position in _textures(cast, choice):
+        path = f"{atlas.name}/{name}"
+        yield path, godot.atlas_texture(path, atlas.sprites[position])
+    for name, position in _style_boxes(cast, choice):
+        path = f"{atlas.name}/{name}"
+        yield path, godot.style_box(path, atlas.sprites[position])
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    images = {key: image for image, key in re.findall(r'(?m)^\[ext.*?path=(".*") id=(.*)]$', text)}
+    texture = r"resource_name = (.*)\natlas = ExtResource\((.*)\)\nregion = Rect2\((.*)\)"
+    for written, page, region, facts in re.findall(rf"(?m)^{texture}((?:\n.+)*)", text):
+        covered = Rect(*map(int, region.split(",")))
+        image = json.loads(images[page])
+        yield Listed(json.loads(written), image, covered, False, (covered[2:], facts))
+
+
+def _stills(cast: Cast) -> list[int]:
+    """The frames that stand alone, and those that no animation shows."""
+    shown = {position for animation in cast.animations for position in animation.frames}
+    return [n for n, frame in enumerate(cast.frames) if frame.number == STILL or n not in shown]
+
+
+def _animations(cast: Cast, choice: FormatChoice) -> Sequence[Animation]:
+    """A still that gets no file of its own is an animation of one frame."""
+    stills = _stills(cast) if choice.options["textures"] == "none" else []
+    return [*cast.animations, *(Animation(cast.frames[n].full_name, (n,)) for n in stills)]
+
+
+def _textures(cast: Cast, choice: FormatChoice) -> list[tuple[str, int]]:
+    """The name of each AtlasTexture's file, and the position of its frame."""
+    which = choice.options["textures"]
+    chosen = {"all": range(len(cast.frames)), "stills": _stills(cast), "none": ()}[which]
+    return [(cast.frames[n].full_name + choice.suffix, n) for n in chosen]
+
+
+def _style_boxes(cast: Cast, choice: FormatChoice) -> list[tuple[str, int]]:
+    suffix = choice.options["stylebox_suffix"]
+    return [(frame.full_name + suffix, n) for n, frame in enumerate(cast.frames) if frame.centre]
+
+
+def _files(cast: Cast, choice: FormatChoice) -> list[Named]:
+    files = (*_textures(cast, choice), *_style_boxes(cast, choice))
+    return [(name, cast.frames[position].source) for name, position in files]
+
+
+def _refusals(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
+    animations = list(animation_names(cast._replace(animations=tuple(_animations(cast, choice)))))
+    names = [*frame_names(cast), *animations]
+    yield from unwritable(names, lambda name: "\0" in name, "Godot, whose strings take no NUL")
+    yield from clashes(animations, "the animation")
+    yield from unwritable_files(_files(cast, choice))
+
+
+EXPORTER = Exporter(
+    ".tres",
+    export,
+    read_back,
+    options={
+        "version": Option("4", "3|4", '"4" or "3", in quotes'),
+        "textures": Option("stills", "stills|all|none", '"stills", "all" or "none"'),
+        "stylebox_suffix": Option(".stylebox.tres"),
+    },
+    limits={"rotate": (False,)},
+    turn=None,
+    errors=(_refusals,),
+    warnings=(lambda cast, choice: unportable_files(_files(cast, choice)),),
+    writes_below=True,
+)

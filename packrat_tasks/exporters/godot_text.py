@@ -1,0 +1,109 @@
+"""Godot's text resources, as versions 3 and 4 spell them."""
+
+from collections.abc import Iterable, Sequence
+from math import gcd
+
+from packrat_tasks.exporters.base import link
+from packrat_tasks.exporters.json_text import block, encode  # Godot's strings are JSON's.
+from packrat_tasks.exporters.measures import borders, decimal, pivot_in_pixels
+from packrat_tasks.model import Animation, PackedAtlas, Sprite
+
+_SIDES = ("left", "top", "right", "bottom")
+_FINEST_TICK = 10  # ms
+
+
+class Godot4:
+    """Writes an atlas's resources. An id is a page's or a sprite's position, counted from 1."""
+
+    format = 3
+    image_type = "Texture2D"
+    identifier = '"{}"'
+    string_name = "&{}"
+    pivot = "metadata/pivot = Vector2({}, {})\n"
+    border = "texture_margin_{} = {}.0\n"
+
+    def __init__(self, atlas: PackedAtlas) -> None:
+        self._atlas = atlas
+
+    def atlas_texture(self, path: str, sprite: Sprite) -> str:
+        return self._file(path, "AtlasTexture", [sprite.page], [], self._texture(sprite))
+
+    def style_box(self, path: str, sprite: Sprite) -> str:
+        sides = "".join(map(self.border.format, _SIDES, borders(sprite.frame)))
+        body = f"texture = {self._page(sprite)}\nregion_rect = {_region(sprite)}\n{sides}"
+        return self._file(path, "StyleBoxTexture", [sprite.page], [], body)
+
+    def sprite_frames(self, path: str, animations: Sequence[Animation]) -> str:
+        shown = sorted({position for animation in animations for position in animation.frames})
+        sprites = [self._atlas.sprites[position] for position in shown]
+        textures = [
+            f'[sub_resource type="AtlasTexture" id={self._id(position)}]\n{self._texture(sprite)}'
+            for position, sprite in zip(shown, sprites, strict=True)
+        ]
+        body = block("animations = [", map(self._animation, animations), "]") + "\n"
+        return self._file(path, "SpriteFrames", {s.page for s in sprites}, textures, body)
+
+    def _file(self, path: str, kind: str, pages: Iterable[int], parts: list[str], body: str) -> str:
+        images = [
+            f'[ext_resource type="{self.image_type}" '
+            f"path={encode(link(path, self._atlas.pages[page].image))} id={self._id(page)}]\n"
+            for page in sorted(pages)
+        ]
+        steps = len(images) + len(parts) + 1
+        heading = f'[gd_resource type="{kind}" load_steps={steps} format={self.format}]\n'
+        return "\n".join([heading, *images, *parts, f"[resource]\n{body}"])
+
+    def _texture(self, sprite: Sprite) -> str:
+        frame = sprite.frame
+        text = (
+            f"resource_name = {encode(frame.full_name)}\n"
+            f"atlas = {self._page(sprite)}\nregion = {_region(sprite)}\n"
+        )
+        if frame.trimmed:  # The size of a margin is all that was trimmed, from both sides.
+            x, y, width, height = frame.box
+            text += f"margin = Rect2({x}, {y}, {frame.width - width}, {frame.height - height})\n"
+        if frame.pivot:
+            text += self.pivot.format(*map(decimal, pivot_in_pixels(frame)))
+        return text
+
+    def _animation(self, animation: Animation) -> str:
+        """Godot plays an animation once or for ever, so a count of repeats is written out."""
+        textures = [f"SubResource({self._id(position)})" for position in animation.frames]
+        durations = [self._atlas.sprites[position].frame.duration for position in animation.frames]
+        tick, frames = self._timed(textures, durations)
+        return (
+            f'{{"name": {self.string_name.format(encode(animation.name))}, '
+            f'"speed": {1000 / tick}, "loop": {"false" if animation.repeat else "true"}, '
+            f'"frames": [{", ".join(frames * (animation.repeat or 1))}]}}'
+        )
+
+    def _timed(self, textures: list[str], durations: list[int]) -> tuple[int, list[str]]:
+        """The length of a tick in milliseconds, and the frames as they last so many ticks."""
+        tick = min(durations)
+        timed = zip(textures, durations, strict=True)
+        return tick, [f'{{"texture": {name}, "duration": {ms / tick}}}' for name, ms in timed]
+
+    def _page(self, sprite: Sprite) -> str:
+        return f"ExtResource({self._id(sprite.page)})"
+
+    def _id(self, position: int) -> str:
+        return self.identifier.format(position + 1)
+
+
+class Godot3(Godot4):
+    format = 2
+    image_type = "Texture"
+    identifier = "{}"
+    string_name = "{}"
+    pivot = '__meta__ = {{"pivot": Vector2({}, {})}}\n'
+    border = "margin_{} = {}.0\n"
+
+    def _timed(self, textures: list[str], durations: list[int]) -> tuple[int, list[str]]:
+        """Every frame lasts one tick, so a longer one is listed several times."""
+        tick = max(gcd(*durations), min(_FINEST_TICK, *durations))
+        timed = zip(textures, durations, strict=True)
+        return tick, [name for name, ms in timed for _ in range(round(ms / tick))]
+
+
+def _region(sprite: Sprite) -> str:
+    return "Rect2({}, {}, {}, {})".format(*sprite.covered)
