@@ -4,21 +4,13 @@ import json
 import subprocess
 
 import pytest
+import scene
 from game import flat, margin, noise
 from PIL import Image
+from scene import ODD_NAMES
 
 STRICT = ["-pedantic", "-Wall", "-Wextra", "-Werror", "-Wunused-const-variable"]
 COMPILERS = [("gcc", "c99"), ("g++", "c++11"), ("clang", "c99"), ("clang++", "c++17")]
-ODD_NAMES = [
-    'q"uote',
-    "back\\slash",
-    "tri??!graph",
-    "\u00e9a",
-    "new\nline",
-    "%s{0}",
-    "x*/y",
-    "\x7f1",
-]
 PRINT_PAGE = r"""
 printf("%s %u %u\n", SHEET_image, (unsigned)SHEET_width, (unsigned)SHEET_height);
 for (size_t i = 0; i < SHEET_frame_count; i++) {
@@ -28,11 +20,22 @@ for (size_t i = 0; i < SHEET_frame_count; i++) {
            f->original_height, f->offset_x, f->offset_y, f->index, f->rotated);
 }"""
 
+PRINT_TABLES = r"""
+printf("%d %d %d\n", PACKRAT_NUM_PAGES, PACKRAT_NUM_SPRITES, PACKRAT_NUM_ANIMATIONS);
+for (int i = 0; i < PACKRAT_NUM_ANIMATIONS; i++) {
+    const PackratAnimation *a = &packrat_animations[i];
+    for (const char *c = a->name; *c; c++) printf("%02x", (unsigned char)*c);
+    printf(" %u %u", a->duration, a->repeat);
+    for (uint32_t n = 0; n < a->length; n++)
+        printf(" %d", packrat_sprites[a->sprites[n]].frame->index);
+    printf("\n");
+}"""
 
-def compile_and_run(game, compiler, standard, headers, sheets):
+
+def compile_and_run(game, compiler, standard, headers, sheets, more=""):
     """The lines that a program prints of those sheets, or None if it does not compile."""
     includes = "".join(f'#include "{header}"\n' for header in headers)
-    body = "".join(PRINT_PAGE.replace("SHEET", sheet) for sheet in sheets)
+    body = "".join(PRINT_PAGE.replace("SHEET", sheet) for sheet in sheets) + more
     source = game.write("main.c", f"{includes}#include <stdio.h>\nint main(void) {{{body}\n}}\n")
     language = standard.rstrip("0123456789")
     flags = ["-x", language, f"-std={standard}", *STRICT, f"-I{game.out}"]
@@ -89,7 +92,7 @@ def test_headers_compile_together_whatever_the_sprites_are_called(
     for n, name in enumerate(ODD_NAMES):
         game.draw(f"{name}.png", noise(n))
     game.configure(
-        '[atlas.a]\nsources = "art"\nmax_size = 34\nformats = ["c", "json-array"]\n'
+        '[atlas.a]\nsources = "art"\nmax_size = [34, 52]\nformats = ["c", "json-array"]\n'
         '[atlas."sub/b"]\nsources = "art"\nformats = [{ format = "c", prefix = "unused" }]\n'
     )
     game.doit()
@@ -107,6 +110,46 @@ def test_two_atlases_with_one_prefix_do_not_compile_together(game, program):
     game.doit()
     assert compile_and_run(game, program("gcc"), "c99", ["b.h"], []) == []
     assert compile_and_run(game, program("gcc"), "c99", ["a.h", "b.h"], []) is None
+
+
+@pytest.mark.parametrize(("compiler", "standard"), COMPILERS)
+def test_extras_compile_whatever_the_sprites_are_called(game, program, compiler, standard):
+    names = [*ODD_NAMES, "1up", "default", "count", "\u732b", "\u72ac"]
+    _, animations = scene.draw_odd_names(game, names)
+    extras = 'formats = [{{ format = "c", enum = true, prefix = "{}" }}]\n'.format
+    game.configure(
+        f'[atlas."sub/a"]\nsources = "art"\nmax_size = 52\n{extras("packrat")}'
+        f'[atlas.one_page]\nsources = "art"\n{extras("UI")}'
+        f'[atlas.empty]\nsources = "none"\nallow_empty = true\n{extras("nil")}'
+    )
+    game.doit()
+    headers = ["empty.h", "sub/a_2.h", "sub/a.h", "one_page.h", "sub/a.h"]
+    more = 'printf("%d %s\\n", NIL_NUM_SPRITES, UI_sprites[UI_SPRITE_U732B].frame->name);'
+    lines = compile_and_run(game, program(compiler), standard, headers, [], more + PRINT_TABLES)
+    assert lines[:2] == ["0 \u732b", f"3 {len(names) + 2} {len(names)}"]
+    assert sorted(bytes.fromhex(line.split()[0]).decode() for line in lines[2:]) == animations
+
+
+def test_tables_hold_cycles_and_borders_and_take_names_that_an_enum_cannot(game, program):
+    for name in ("z-z", "z_z"):
+        game.draw(name, noise(1))
+    scene.draw_scene(game)
+    scene.bake(game, '{ format = "c", tables = true }')
+    more = 'for (int n = 0; n < 4; n++) printf("%u", packrat_sprites[7].nine_slice[n]);'
+    lines = compile_and_run(game, program("gcc"), "c99", ["sprites.h"], [], PRINT_TABLES + more)
+    bite, walk = (name.encode().hex() for name in scene.CYCLES)
+    assert lines == ["1 11 2", f"{bite} 300 2 2 1", f"{walk} 650 0 0 1 2 1", "1234"]
+
+
+@pytest.mark.parametrize("pages", ["max_size = 30", "max_size = 300"])
+def test_extras_leave_the_text_of_pages_as_it_is(game, pages):
+    scene.draw_scene(game)
+    scene.bake(game, '"c"', pages)
+    plain = {path: text for path, text in game.outputs().items() if path.endswith(".h")}
+    scene.bake(game, '{ format = "c", enum = true }', pages)
+    outputs = game.outputs()
+    assert outputs.pop("sprites.h").startswith(plain.pop("sprites.h", b"/* Baked"))
+    assert plain == {path: text for path, text in outputs.items() if path.endswith(".h")}
 
 
 def test_a_suffix_renames_descriptors_and_images_are_found_beside_them(game):

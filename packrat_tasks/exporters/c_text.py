@@ -1,0 +1,45 @@
+"""Users' names in C."""
+
+import re
+
+from packrat_tasks.store.keys import digest
+
+LONGEST_STRING = 4095  # bytes that C99 promises to take
+
+# `?` could start a trigraph. Octal escapes end after three digits, where hexadecimal ones would
+# swallow a following letter, and they do not depend on the compiler's source encoding.
+_UNSAFE = re.compile(rb'["\\?]|[^ -~]')
+_NOT_IN_A_WORD = re.compile(r"[^A-Za-z0-9_]")
+
+
+def literal(text: str) -> str:
+    def escape(found: re.Match[bytes]) -> bytes:
+        return b"\\" + found[0] if found[0] in b'"\\?' else b"\\%03o" % found[0][0]
+
+    return f'"{_UNSAFE.sub(escape, text.encode()).decode()}"'
+
+
+def unescaped(written: str) -> str:
+    """The text of a literal, given without its quotes."""
+
+    def unescape(found: re.Match[bytes]) -> bytes:
+        return found[1] if len(found[1]) == 1 else bytes([int(found[1], 8)])
+
+    return re.sub(rb"\\([0-7]{3}|.)", unescape, written.encode()).decode()
+
+
+def is_no_string(text: str) -> bool:
+    return "\0" in text or len(text.encode()) > LONGEST_STRING
+
+
+def constant(start: str, name: str) -> str:
+    """An identifier in capitals. Punctuation becomes `_`, and other characters their code."""
+
+    def spell(found: re.Match[str]) -> str:
+        return "_" if found[0].isascii() else f"U{ord(found[0]):04X}"
+
+    return f"{start}_{_NOT_IN_A_WORD.sub(spell, name)}".upper()
+
+
+def guard(identity: str) -> str:
+    return f"PACKRAT_{digest(identity.encode())[:16].upper()}_H"
