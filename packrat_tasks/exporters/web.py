@@ -1,0 +1,33 @@
+"""What the formats that a browser loads have in common."""
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.exporters.base import Check, link
+from packrat_tasks.exporters.refusals import animation_names, frame_names, unwritable
+from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
+
+STRAIGHT_ALPHA = ("clear", "keep", "bleed")  # for readers that always premultiply for themselves
+
+
+def url(descriptor: str, target: str) -> str:
+    """A link in which `#`, `?`, `%` and `:` are still part of a file's name."""
+    return quote(link(descriptor, target), safe="/@")
+
+
+def for_atlas(option: str, atlas: PackedAtlas) -> str:
+    """An option's text with `{atlas}` filled in, so that one value serves many atlases."""
+    return option.replace("{atlas}", atlas.name)
+
+
+def reserved(engine: str, *, frames: set[str], animations: set[str]) -> Check:
+    """Refuses the names that break an engine which keeps its own things among the user's."""
+
+    def check(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
+        yield from unwritable(frame_names(cast), frames.__contains__, f"{engine}'s frames")
+        yield from unwritable(
+            animation_names(cast), animations.__contains__, f"{engine}'s animations"
+        )
+
+    return check
