@@ -59,8 +59,7 @@ def origins():
 
 def placed(pixels, x, y, width, height):
     """The colours of a black screen with these pixels on it."""
-    rows, columns, _ = pixels.shape
-    return margin(pixels, x, y, width - x - columns, height - y - rows)[..., :3]
+    return rebuilt(pixels, x, y, width, height)[..., :3]
 
 
 def assert_shows(screen, shots):

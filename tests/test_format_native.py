@@ -12,6 +12,7 @@ from packrat_tasks.exporters import exporter
 
 ENUM = '{ format = "c", enum = true }'
 ALL = ["cocos2d", "godot", "libgdx", "lua", "starling"]
+EVERY = ", ".join([*map('"{}"'.format, ALL), ENUM])
 
 
 def draw_tags(game, *names):
@@ -90,11 +91,34 @@ def test_a_setting_against_a_limit_is_refused(game, name, setting):
     assert f"{setting}, which readers of {name} cannot draw" in error
 
 
+@pytest.mark.parametrize(
+    ("formats", "written"),
+    [
+        ('"cocos2d"', "<key>anchor</key><string>{-0.25,0.9}</string>"),
+        ('"godot"', "metadata/pivot = Vector2(-2.5, 0.7)"),
+        ('{ format = "libgdx", extras = true }', "pivot: -2, 6"),
+        ('"lua"', "pivot_x = -2.5, pivot_y = 0.7, nine_slice = {left = 0, top = 1, right = 2,"),
+        ('"starling"', 'pivotX="-2.5" pivotY="0.7"'),
+        (ENUM, "-2.5f, 0.7f, {0, 1, 2, 3}"),
+    ],
+)
+def test_a_rule_may_put_a_pivot_between_pixels_and_outside(game, formats, written):
+    game.draw("s", noise(1, 10, 7))
+    rule = 'sprite = [{ match = "s", pivot = [-0.25, 0.1], nine_slice = [0, 1, 2, 3] }]'
+    scene.bake(game, formats, rule)
+    assert written.encode() in b"".join(game.outputs().values())
+
+
+def test_an_empty_atlas_keeps_the_files_that_cover_all_pages(game):
+    scene.bake(game, EVERY, "allow_empty = true")
+    endings = {path.removeprefix("sprites.") for path in game.outputs()}
+    assert endings == {"anims.plist", "atlas", "h", "lua", "manifest.json", "tres"}
+
+
 def test_each_atlas_follows_its_art(game):
     for name in ("cave/rock", "cave/moss/wet", "wood/tree"):
         game.draw(name, noise(len(name)))
-    formats = ", ".join([*map('"{}"'.format, ALL), ENUM])
-    game.configure(f'[atlas.levels]\neach = "art/*"\nformats = [{formats}]\n')
+    game.configure(f'[atlas.levels]\neach = "art/*"\nformats = [{EVERY}]\n')
     game.doit()
     assert b'path="../../cave.png"' in game.outputs()["levels/cave/moss/wet.tres"]
     (game.art / "cave/moss/wet.png").unlink()

@@ -7,22 +7,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.exporters import xml_text
 from packrat_tasks.exporters.base import Exporter, Listed, Option, link
 from packrat_tasks.exporters.measures import bottom_margin, decimal
 from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
-from packrat_tasks.exporters.xml_text import (
-    DECLARATION,
-    check_page_names,
-    escaped,
-    parsing,
-    unwritable_in_xml,
-)
+from packrat_tasks.exporters.xml_text import escaped
 from packrat_tasks.geometry import Rect
 from packrat_tasks.model import Animation, Cast, FormatChoice, PackedAtlas, Page, Sprite
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    check_page_names(atlas)
+    xml_text.check_page_names(atlas)
     for page in atlas.pages:
         path = page.stem + choice.suffix
         metadata = _metadata(escaped(link(path, page.image)), page, atlas.premultiplied)
@@ -38,7 +33,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
 def read_back(name: str, text: str) -> Iterator[Listed]:
     import plistlib
 
-    with parsing():
+    with xml_text.parsing():
         data = plistlib.loads(text.encode())
     for frame, facts in data["frames"].items():
         x, y, w, h = map(int, re.findall(r"\d+", facts.pop("textureRect")))
@@ -48,7 +43,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
 
 
 def _plist(**sections: Iterable[str]) -> str:
-    lines = [f'{DECLARATION}<plist version="1.0">', "<dict>"]
+    lines = [f'{xml_text.DECLARATION}<plist version="1.0">', "<dict>"]
     for key, entries in sections.items():
         lines += [f"  <key>{key}</key>", "  <dict>", *(f"    {e}" for e in entries), "  </dict>"]
     return "\n".join([*lines, "</dict>", "</plist>", ""])
@@ -107,7 +102,7 @@ def _flag(value: bool) -> str:
 
 
 def _unwritable_names(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    return unwritable_in_xml([*frame_names(cast), *animation_names(cast)])
+    return xml_text.refusals([*frame_names(cast), *animation_names(cast)])
 
 
 EXPORTER = Exporter(

@@ -2,33 +2,28 @@
 
 from collections.abc import Iterator
 
+from packrat_tasks.exporters import xml_text
 from packrat_tasks.exporters.base import Exporter, Listed, link
 from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
 from packrat_tasks.exporters.refusals import frame_names
-from packrat_tasks.exporters.xml_text import (
-    DECLARATION,
-    check_page_names,
-    escaped,
-    parsing,
-    unwritable_in_xml,
-)
+from packrat_tasks.exporters.xml_text import escaped
 from packrat_tasks.geometry import Rect
 from packrat_tasks.model import FormatChoice, PackedAtlas, Sprite
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    check_page_names(atlas)
+    xml_text.check_page_names(atlas)
     for page in atlas.pages:
         path = page.stem + choice.suffix
         opening = f'<TextureAtlas imagePath="{escaped(link(path, page.image))}">\n'
         elements = "".join(map(_sub_texture, page.sprites))
-        yield path, f"{DECLARATION}{opening}{elements}</TextureAtlas>\n"
+        yield path, f"{xml_text.DECLARATION}{opening}{elements}</TextureAtlas>\n"
 
 
 def read_back(name: str, text: str) -> Iterator[Listed]:
     from xml.etree import ElementTree
 
-    with parsing():
+    with xml_text.parsing():
         root = ElementTree.fromstring(text)
     for element in root:
         facts = dict(element.attrib)
@@ -59,5 +54,5 @@ EXPORTER = Exporter(
     export,
     read_back,
     limits={"alpha": ("clear", "keep", "bleed")},  # Flash premultiplies every PNG as it loads it.
-    errors=(lambda cast, choice: unwritable_in_xml(frame_names(cast)),),
+    errors=(lambda cast, choice: xml_text.refusals(frame_names(cast)),),
 )

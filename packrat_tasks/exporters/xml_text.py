@@ -24,7 +24,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def unwritable_in_xml(names: Iterable[Named]) -> Iterator[Problem]:
+def refusals(names: Iterable[Named]) -> Iterator[Problem]:
     return unwritable(names, _FORBIDDEN.search, _HOLDER)
 
 
