@@ -37,7 +37,7 @@ def make(
     pages = [painter.paint(page, on_disk(page.image)) for page in atlas.pages]
     report.bands_encoded += painter.bands_encoded
 
-    descriptors, cautions = _export(atlas, job.recipe.settings, cache)
+    descriptors, cautions = _export(atlas, job.recipe.settings, cache, on_disk)
     extent = _extent(atlas, painter.bands)
     return Product([*pages, *descriptors], extent, warnings + waste + cautions, new_lock)
 
@@ -74,7 +74,7 @@ def _read(
 
 
 def _export(
-    atlas: PackedAtlas, settings: Settings, cache: Cache
+    atlas: PackedAtlas, settings: Settings, cache: Cache, on_disk: Callable[[str], str | None]
 ) -> tuple[list[Output], list[Problem]]:
     """The descriptors, and warnings."""
     outputs, warnings = [], []
@@ -84,8 +84,10 @@ def _export(
                 warnings.append(item)
                 continue
             data = item[1].encode()
-            outputs.append(Output(item[0], len(data), digest(data), data))
-            cache.put_file(outputs[-1].digest, [data])
+            output = Output(item[0], len(data), digest(data), data)
+            outputs.append(output)
+            if on_disk(output.path) != output.digest or not cache.holds_file(output.digest):
+                cache.put_file(output.digest, [data])
     return outputs, warnings
 
 

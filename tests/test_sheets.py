@@ -213,25 +213,25 @@ def test_two_sheets_cannot_share_a_name(game):
     game.draw("walk_2", noise(2))
     game.set(formats="aseprite")
     (error,) = game.doit(fails=True).errors
-    assert "art/walk_1.png: it and art/walk.aseprite both give a sheet named `walk`" in error
+    assert "art/walk_1.png: it and art/walk.aseprite both give the file `walk.aseprite.json`" in error
 
 
-def test_a_layer_that_cannot_name_a_file_is_refused_before_anything_is_written(game):
-    names = ["../../../x", "..\\..\\..\\x", "two\nlines", "\xe9" * 121]
-    game.write("art/hero.aseprite", sprite(frame(*map(layer, names))))
+@pytest.mark.parametrize("name", ["../../../x", "..\\..\\..\\x", "two\nlines", "\xe9" * 121])
+def test_a_layer_that_cannot_name_a_file_is_refused_before_anything_is_written(game, name):
+    game.write("art/hero.aseprite", sprite(frame(layer(name))))
     game.set(formats="aseprite", split_layers=True)
-    errors = game.doit(fails=True).errors
-    assert ["Rename the layer" in error for error in errors] == [True] * len(names)
+    (error,) = game.doit(fails=True).errors
+    assert "cannot stand in a file's path" in error
     assert not game.outputs()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the sheets cannot be written")
-def test_a_layer_that_cannot_name_a_file_on_windows_gets_a_warning(game):
-    unportable = ["Aux", "etc./b", "fx: glow"]
-    game.write("art/hero.aseprite", sprite(frame(*map(layer, [*unportable, "cone", "etc."]))))
+@pytest.mark.parametrize("name", ["Aux", "etc./b", "fx: glow"])
+def test_a_layer_that_cannot_name_a_file_on_windows_gets_a_warning(game, name):
+    game.write("art/hero.aseprite", sprite(frame(*map(layer, ["cone", "etc.", name]))))
     game.set(formats="exojs", split_layers=True)
-    named = [warning.split("'")[1] for warning in game.doit().warnings]
-    assert named == [f"hero/{name}" for name in unportable]
+    (warning,) = game.doit().warnings
+    assert f"'hero/{name}.exojs.json' cannot stand in a file's path on Windows" in warning
 
 
 def test_an_atlas_cannot_lie_among_anothers_sheets(game):

@@ -4,11 +4,10 @@ Frames are named by position, because Phaser looks them up that way and ExoJS ig
 """
 
 import json
-import re
 from collections.abc import Iterator
 
-from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
 from packrat_tasks.exporters.json_text import (
     block,
     encode,
@@ -18,16 +17,11 @@ from packrat_tasks.exporters.json_text import (
     page_fields,
     rect,
 )
+from packrat_tasks.exporters.refusals import Named
 from packrat_tasks.markup import Markup, Slice, SliceKey, Tag
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sheet, Sprite
-from packrat_tasks.names import folded
 
 _DIALECT = fields(app="https://www.aseprite.org/", version="1.3")
-_LONGEST_NAME = 255 - len(".aseprite.json")  # bytes, on common disks
-_NOT_IN_A_NAME = re.compile(r"[\0-\x1f\\]")  # Windows takes a backslash for a folder's end.
-_NOT_ON_WINDOWS = re.compile(
-    r'[<>:"|?*]|[. ]/|(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9])([./]|$)', re.IGNORECASE
-)
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
@@ -82,28 +76,8 @@ def _key(key: SliceKey) -> dict[str, object]:
     return {"frame": key.frame, "bounds": rect(key.bounds), **centre, **pivot}
 
 
-def _unwritable_sheets(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    """A sheet's name becomes a path, and a split layer can be called anything."""
-    firsts: dict[str, Sheet] = {}
-    for sheet in cast.sheets:
-        if not all(map(_is_file_name, sheet.name.split("/"))):
-            cause = f"the sheet {sheet.name!r} cannot be a file's name"
-            yield Problem(sheet.source, cause, "Rename the layer or the file")
-        elif (first := firsts.setdefault(folded(sheet.name), sheet)) is not sheet:
-            cause = f"it and {first.source} both give a sheet named `{sheet.name}`"
-            yield Problem(sheet.source, cause, "Rename or `exclude` one of them")
-
-
-def _is_file_name(name: str) -> bool:
-    fits = len(name.encode(errors="replace")) <= _LONGEST_NAME
-    return fits and name not in ("", ".", "..") and not _NOT_IN_A_NAME.search(name)
-
-
-def _unportable_sheets(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    for sheet in cast.sheets:
-        if _NOT_ON_WINDOWS.search(sheet.name):
-            cause = f"the sheet {sheet.name!r} cannot be a file's name on Windows"
-            yield Problem(sheet.source, cause, "Rename the layer or the file")
+def _paths(cast: Cast, choice: FormatChoice) -> list[Named]:
+    return [(sheet.name + choice.suffix, sheet.source) for sheet in cast.sheets]
 
 
 EXPORTER = Exporter(
@@ -112,8 +86,8 @@ EXPORTER = Exporter(
     read_back,
     options={"layout": Option("array", "array|hash", '"array" or "hash"')},
     limits={"rotate": (False,)},
-    errors=(_unwritable_sheets,),
-    warnings=(_unportable_sheets,),
+    errors=(lambda cast, choice: unwritable_files(_paths(cast, choice)),),
+    warnings=(lambda cast, choice: unportable_files(_paths(cast, choice)),),
     writes_below=True,
     writes_sheets=True,
 )

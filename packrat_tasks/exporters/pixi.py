@@ -15,6 +15,7 @@ from packrat_tasks.exporters.json_text import (
     page_fields,
     point,
 )
+from packrat_tasks.exporters.measures import borders
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.texture_packer import DIALECT
 from packrat_tasks.exporters.web import reserved, url
@@ -53,9 +54,8 @@ def _record(sprite: Sprite) -> str:
     if frame.pivot:
         parts += fields(anchor=point(frame.pivot))
     if frame.centre:
-        left, top, right, bottom = frame.centre.edges
-        far = {"right": frame.width - right, "bottom": frame.height - bottom}
-        parts += fields(borders={"left": left, "top": top, **far})
+        sides = zip(("left", "top", "right", "bottom"), borders(frame), strict=True)
+        parts += fields(borders=dict(sides))
     return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
 
 

@@ -91,6 +91,10 @@ class Cache:
         """Keep a file in parts, so that its next version adds only the parts that changed."""
         self.put_json(file_key(file_digest), [self.put_blob(part) for part in parts])
 
+    def holds_file(self, file_digest: str) -> bool:
+        parts = self.get_json(file_key(file_digest))
+        return bool(parts) and self.holds_all(parts)
+
     def get_file(self, file_digest: str) -> bytes | None:
         keys = self.get_json(file_key(file_digest)) or []
         parts = self.get_many(keys)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Extent, Output
-from packrat_tasks.store.cache import Cache, file_key
+from packrat_tasks.store.cache import Cache
 
 
 class Product(NamedTuple):
@@ -26,10 +26,7 @@ def keep(cache: Cache, key: str, product: Product) -> None:
 def is_kept(cache: Cache, key: str) -> bool:
     """Whether a product is remembered, and the cache still has every part of its files."""
     fields = cache.get_json(key)
-    if fields is None:
-        return False
-    parts = [cache.get_json(file_key(digest)) for _, _, digest, _ in fields[0]]
-    return all(parts) and cache.holds_all(blob for blobs in parts for blob in blobs)
+    return bool(fields) and all(cache.holds_file(digest) for _, _, digest, _ in fields[0])
 
 
 def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Product | None:
