@@ -19,6 +19,7 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x9c"
 _LAST_BLOCK = b"\x03\x00"
 _ADLER_MODULUS = 65521
+_INDEXED, _RGBA = 3, 6
 _NONE, _SUB, _UP = 0, 1, 2
 _LEVELS = {"fast": 2, "normal": 6, "best": 9}
 _TRIAL_ROWS = 8
@@ -35,21 +36,42 @@ def encode_band(pixels: Image.Image, effort: Effort) -> Band:
         filters = [_NONE, _SUB, _UP]
     else:
         filters = [_NONE if effort == "fast" else _likely_filter(pixels)]
-    candidates = (_filtered(pixels, kind) for kind in filters)
-    compressed = ((_deflate(rows, _LEVELS[effort]), rows) for rows in candidates)
-    data, rows = min(compressed, key=lambda pair: len(pair[0]))
-    return Band(_chunk(b"IDAT", data), zlib_ng.adler32(rows), len(rows))
+    return _smallest_band(pixels, filters, effort)
 
 
 def assemble(width: int, height: int, bands: Sequence[Band]) -> list[bytes]:
     """The parts of the file, to be joined."""
-    header = _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
+    return _file(_header(width, height, 8, _RGBA), bands)
+
+
+def indexed(width: int, rows: Image.Image, depth: int, palette: bytes, effort: Effort) -> bytes:
+    """A file of one band, from rows of indices packed into bytes and a palette of RGBA."""
+    colours = b"".join(palette[start : start + 3] for start in range(0, len(palette), 4))
+    head = _header(width, rows.height, depth, _INDEXED) + _chunk(b"PLTE", colours)
+    if alphas := palette[3::4].rstrip(b"\xff"):
+        head += _chunk(b"tRNS", alphas)
+    filters = [_NONE, _SUB, _UP] if effort == "best" else [_NONE]
+    return b"".join(_file(head, [_smallest_band(rows, filters, effort)]))
+
+
+def _header(width: int, height: int, depth: int, colour_type: int) -> bytes:
+    return _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0))
+
+
+def _file(head: bytes, bands: Sequence[Band]) -> list[bytes]:
     ending = _LAST_BLOCK + struct.pack(">I", _combined_adler(bands))
     return [
-        _SIGNATURE + header + _chunk(b"IDAT", _ZLIB_HEADER),
+        _SIGNATURE + head + _chunk(b"IDAT", _ZLIB_HEADER),
         *(band.chunk for band in bands),
         _chunk(b"IDAT", ending) + _chunk(b"IEND", b""),
     ]
+
+
+def _smallest_band(pixels: Image.Image, filters: Sequence[int], effort: Effort) -> Band:
+    candidates = (_filtered(pixels, kind) for kind in filters)
+    compressed = ((_deflate(rows, _LEVELS[effort]), rows) for rows in candidates)
+    data, rows = min(compressed, key=lambda pair: len(pair[0]))
+    return Band(_chunk(b"IDAT", data), zlib_ng.adler32(rows), len(rows))
 
 
 def _likely_filter(pixels: Image.Image) -> int:
@@ -67,7 +89,7 @@ def _filtered(pixels: Image.Image, kind: int) -> bytes:
         pixels = ImageChops.subtract_modulo(
             pixels, crop(pixels, (-dx, -dy, width - dx, height - dy))
         )
-    data, stride = memoryview(pixels.tobytes()), 4 * width
+    data, stride = memoryview(pixels.tobytes()), len(pixels.getbands()) * width
     rows = (data[start : start + stride] for start in range(0, len(data), stride))
     first = _NONE if kind == _UP else kind
     return bytes([first]) + bytes([kind]).join(rows)
