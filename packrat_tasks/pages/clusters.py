@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 REACH = 1020  # 3 * 4 * REACH**2, the most that `nearest` sums, is below float32's 2**24
-_BLOCK = 512  # points whose distances to every centre fit the processor's cache
+_BLOCK = 200  # points at a time: few enough for the processor's cache, and for one BLAS thread
+_SAMPLES = 1 << 18
 
 Ints = NDArray[np.integer[Any]]
 
@@ -42,6 +43,11 @@ def means(points: Ints, weights: Ints, labels: Ints) -> tuple[Ints, Ints]:
 
 def thinned(points: Ints, weights: Ints, most: int) -> tuple[Ints, Ints]:
     """At most so many points: those that share a cell of a fine enough grid become one."""
+    if len(points) > _SAMPLES:  # Evenly spaced by weight, which is quicker than the grid.
+        ends = weights.cumsum()
+        marks = np.arange(0, ends[-1], ends[-1] // _SAMPLES)
+        picked, weights = np.unique(ends.searchsorted(marks, "right"), return_counts=True)
+        points, weights = points[picked], weights * (marks[1] - marks[0])
     side = 4
     while len(points) > most:
         cells = ((points + REACH) // side).astype(np.uint16, order="C").view(np.uint64)

@@ -24,9 +24,9 @@ _NEEDS = {
     "avif": _Needs("avif", 16_384),  # libavif's decoder refuses more than this, squared
     "jpeg": _Needs("jpg", MAX_PAGE_SIDE),
 }
-_WEBP_METHODS = {"fast": 2, "normal": 4, "best": 5}
-_LOSSLESS_WEBP_WORK = {"fast": (1, 25), "normal": (4, 75), "best": (5, 90)}
-_AVIF_SPEEDS = {"fast": 9, "normal": 7, "best": 5}
+_WEBP_METHODS = {"fast": 2, "normal": 4, "best": 5}  # 6 takes 40 times as long over alpha
+_LOSSLESS_WEBP_WORK = {"fast": (1, 25), "normal": (4, 75), "best": (5, 90)}  # method, quality
+_AVIF_SPEEDS = {"fast": 9, "normal": 8, "best": 6}
 
 
 def encode_page(
@@ -54,8 +54,8 @@ def encode_page(
         pixels = underpainted(pixels)
     if image == "avif":
         return _as_avif(pixels, quality, effort)
-    method = _WEBP_METHODS[effort]
-    return _saved(pixels, "WEBP", quality=quality, method=method, exact=premultiplied)
+    # Without `exact`, libwebp would replace the colours under clear pixels with worse ones.
+    return _saved(pixels, "WEBP", quality=quality, method=_WEBP_METHODS[effort], exact=True)
 
 
 def _as_avif(pixels: Image.Image, quality: int, effort: Effort) -> bytes:
@@ -66,7 +66,7 @@ def _as_avif(pixels: Image.Image, quality: int, effort: Effort) -> bytes:
         speed=_AVIF_SPEEDS[effort],
         subsampling="4:4:4",
         codec="aom",
-        advanced={"alpha:lossless": "1"},
+        advanced={"alpha:lossless": "1", "color:tune": "psnr"},
         max_threads=1,  # Pillow's default is the core count, which changes the bytes
     )
 

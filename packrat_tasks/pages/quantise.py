@@ -16,6 +16,7 @@ SHARES = 16
 _CLEAR_ENTRIES = 16  # for colours under alpha 0, which show only through filtering
 _ROUNDS = {"fast": 2, "normal": 10, "best": 40}
 _POINTS = {"fast": 1 << 13, "normal": 1 << 15, "best": 1 << 17}
+_WIDEST_MIX = 8 * 56  # entries whose looks lie further apart would dither into speckles
 _ALPHA_MIDDLE = 892  # half of 7 * 255
 
 
@@ -65,7 +66,9 @@ def _reduced(
     error = looks - centres[entry]
     other = _match((looks + 2 * error).clip(-REACH, REACH), sheer, centres, but=entry)
     step = centres[other] - centres[entry]
-    share = rounded(SHARES * (error * step).sum(axis=1), np.maximum((step * step).sum(axis=1), 1))
+    length = (step * step).sum(axis=1)
+    share = rounded(SHARES * (error * step).sum(axis=1), np.maximum(length, 1))
+    share[length > _WIDEST_MIX**2] = 0
     return Quantised(palette, entry, other, share.clip(0, SHARES).astype(np.uint8))
 
 

@@ -24,7 +24,7 @@ def _filled(planes: NDArray[np.uint8], known: NDArray[np.bool_]) -> NDArray[np.u
     if known.all():
         return planes
     count = _around(known)
-    grown = ((_around(planes) + count // 2) // np.maximum(count, 1)).astype(np.uint8)
+    grown = np.asarray((_around(planes) + count // 2) // np.maximum(count, 1), np.uint8)
     np.copyto(grown, planes, where=known)
     reached = count > 0
     coarse = _filled(grown[:, ::2, ::2], reached[::2, ::2])
