@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.exporters import by_content, inputs
 from packrat_tasks.model import Job, Settings, Source
 from packrat_tasks.names import joined
 from packrat_tasks.sources.discovery import find_art
@@ -55,6 +56,7 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
     workspace, recipe = job
     art, problems, warnings, places = find_art(job)
     warnings += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
+    problems += _input_problems(job)
     lock = None
     if recipe.settings.stable:
         places.add(layout_lock.lock_path(job))
@@ -90,7 +92,8 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
     contents = digest("\0".join([name + content for name, _, content in sources]).encode())
-    return step_key("atlas", job.recipe.name, job.recipe.settings, contents, lock_digest(lock))
+    settings = by_content(job.recipe.settings)
+    return step_key("atlas", job.recipe.name, settings, contents, lock_digest(lock))
 
 
 def lock_digest(lock: str | None) -> str | None:
@@ -99,7 +102,17 @@ def lock_digest(lock: str | None) -> str | None:
 
 def as_recorded(settings: Settings) -> dict[str, Any]:
     """The settings as they come back from a record."""
-    return dict(json.loads(json.dumps(settings._asdict())))
+    return dict(json.loads(json.dumps(by_content(settings)._asdict())))
+
+
+def _input_problems(job: Job) -> list[Problem]:
+    used = inputs(job.recipe.settings)
+    if used and job.recipe.after:
+        from packrat_tasks.config.templates import overtaken
+
+        if problems := list(overtaken(job)):
+            return problems
+    return [item.problem for item in used if item.problem]
 
 
 def _hashed(
@@ -125,7 +138,17 @@ def _new_ways(record: Record, settings: Settings) -> Iterator[str]:
         yield "Packrat or a library was upgraded"
     for name, value in as_recorded(settings).items():
         if record.settings.get(name, value) != value:
-            yield f"changed setting {name}"
+            edited = _new_inputs(record, settings) if name == "formats" else []
+            yield from edited or [f"changed setting {name}"]
+
+
+def _new_inputs(record: Record, settings: Settings) -> list[str]:
+    """The templates and plugins that differ, if the atlas has the formats that it had."""
+    earlier = record.settings["formats"]
+    if [name for name, *_ in earlier] != [choice.name for choice in settings.formats]:
+        return []
+    known = [value for *_, options in earlier for value in options.values()]
+    return [f"changed {i.kind} {i.name}" for i in inputs(settings) if i.digest not in known]
 
 
 def _edits(earlier: Sequence[Source], sources: Sequence[Source]) -> Iterator[Edit]:

@@ -33,7 +33,7 @@ LAYERS = [
     {"workers"},
     {"helpers"},
     {"store"},
-    {"model", "globs"},
+    {"model", "globs", "plugin"},
     {"markup"},
     {"errors", "geometry", "limits", "names", "raster", "signals", "text"},
 ]

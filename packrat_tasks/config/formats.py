@@ -5,15 +5,14 @@ from typing import Any
 
 from packrat_tasks.config.kinds import FLAG, Kind, Text, as_list, one_of, spelled
 from packrat_tasks.config.tables import TableReader, nearest
+from packrat_tasks.errors import PackratError
 from packrat_tasks.exporters import FORMATS, exporter
-from packrat_tasks.exporters.base import Option
-from packrat_tasks.model import FormatChoice, Settings
+from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Option
+from packrat_tasks.model import FormatChoice, Recipe, Settings
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST
 
-_SUFFIX = Text(
-    'an ending for file names, such as ".json"', r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
-)
+_SUFFIX = Text('an ending for file names, such as ".json"', SUFFIX_PATTERN)
 _NAME = Text("a format's name in quotes")
 
 
@@ -32,6 +31,15 @@ def read_formats(reader: TableReader, where: str, value: object) -> tuple[Format
                 reader.complain(cause, f"Give {choice.name} another `suffix`")
             taken[place] = choice.name
     return tuple(chosen)
+
+
+def with_templates(root: str, recipes: list[Recipe]) -> list[Recipe]:
+    """The recipes with the text of their templates, whose paths count from the root."""
+    if all(choice.name != "template" for r in recipes for choice in r.settings.formats):
+        return recipes
+    from packrat_tasks.config.templates import read_templates
+
+    return list(read_templates(root, recipes))
 
 
 def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> Settings:
@@ -82,17 +90,36 @@ def _read_format(reader: TableReader, where: str, entry: object) -> FormatChoice
     if written is None:
         return None
     name = written.strip().lower()
-    if name not in FORMATS:
-        reader.complain(
-            f"`{where}` has the unknown format {spelled(written)}", nearest(name, FORMATS)
-        )
+    known = exporter(name) if name in FORMATS else _plugin(reader, where, written, name)
+    if known is None:
         return None
 
-    known = exporter(name)
     kinds = {key: _kind(key, option) for key, option in known.options.items()}
     given = reader.values(f"{where}.{name}", table, kinds | {"suffix": _SUFFIX}, ["format"])
     options = {key: given.get(key, option.default) for key, option in known.options.items()}
-    return FormatChoice(name, given.get("suffix", known.suffix), options)
+    suffix = given.get("suffix")
+    if name == "template":
+        from packrat_tasks.config.templates import suffix_of
+
+        if "file" not in table:
+            mend = 'Write it as { format = "template", file = "sprites.lua.j2" }'
+            reader.complain(f"a template in `{where}` has no `file`", mend)
+        suffix = suffix or suffix_of(options["file"])
+    return FormatChoice(name, suffix or known.suffix, {**options, **known.inputs})
+
+
+def _plugin(reader: TableReader, where: str, written: str, name: str) -> Exporter | None:
+    from packrat_tasks.exporters import plugins
+
+    if not plugins.is_installed(name):
+        mend = nearest(name, FORMATS.keys() | plugins.installed())
+        reader.complain(f"`{where}` has the unknown format {spelled(written)}", mend)
+        return None
+    try:
+        return plugins.load(name)
+    except PackratError as error:
+        reader.problems += error.problems
+        return None
 
 
 def _kind(key: str, option: Option) -> Kind:

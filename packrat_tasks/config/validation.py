@@ -7,7 +7,7 @@ from typing import Any
 
 from packrat_tasks.config import keys
 from packrat_tasks.config.atlas_names import name_problems
-from packrat_tasks.config.formats import read_formats, within_limits
+from packrat_tasks.config.formats import read_formats, with_templates, within_limits
 from packrat_tasks.config.kinds import as_list, expanded
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.config.workspace import make_workspace
@@ -35,7 +35,7 @@ def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Worksp
     recipes = [_read_atlas(reader, root, name, table, defaults) for name, table in atlases.items()]
     if reader.problems:
         raise PackratError([*reader.problems, *name_problems(config, recipes)])
-    return make_workspace(config, root, top), recipes
+    return make_workspace(config, root, top), with_templates(root, recipes)
 
 
 def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:

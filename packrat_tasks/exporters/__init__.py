@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.exporters.base import Exporter
-from packrat_tasks.model import Cast, Recipe
+from packrat_tasks.exporters.base import Exporter, Input
+from packrat_tasks.model import Cast, Recipe, Settings
 
 FORMATS = {
     "json-array": "json_array",
@@ -21,13 +21,37 @@ FORMATS = {
     "phaser": "phaser",
     "pixi": "pixi",
     "starling": "starling",
+    "template": "template",
     "typescript": "typescript",
 }
 
 
 def exporter(name: str) -> Exporter:
+    """A format of Packrat's or, failing that, of a plugin's."""
+    if name not in FORMATS:
+        from packrat_tasks.exporters import plugins
+
+        return plugins.load(name)
     found: Exporter = import_module(f"{__name__}.{FORMATS[name]}").EXPORTER
     return found
+
+
+def inputs(settings: Settings) -> list[Input]:
+    """The templates and plugins that an atlas's formats use."""
+    values = (value for choice in settings.formats for value in choice.options.values())
+    return [value for value in values if isinstance(value, Input)]
+
+
+def by_content(settings: Settings) -> Settings:
+    """The settings with each input's digest in its place, and so with no path."""
+    if not inputs(settings):
+        return settings
+
+    def plain(options: dict[str, object]) -> dict[str, object]:
+        return {k: v.digest if isinstance(v, Input) else v for k, v in options.items()}
+
+    formats = (choice._replace(options=plain(choice.options)) for choice in settings.formats)
+    return settings._replace(formats=tuple(formats))
 
 
 def judge(recipe: Recipe, cast: Cast) -> tuple[list[Problem], list[Problem]]:

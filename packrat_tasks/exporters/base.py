@@ -10,6 +10,8 @@ from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
 
 Check = Callable[[Cast, FormatChoice], Iterable[Problem]]
 
+SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
+
 
 class Option(NamedTuple):
     """An option of a format: true or false if its default is, and otherwise text.
@@ -20,6 +22,19 @@ class Option(NamedTuple):
     default: str | bool
     pattern: str = r"(?s).+"
     expected: str = "text in quotes"  # the pattern in words
+
+
+class Input(NamedTuple):
+    """Something of the user's that shapes a format's text. It stands among the format's options.
+
+    Only its digest goes into keys and records.
+    """
+
+    kind: Literal["template", "exporter"]
+    name: str  # a template's path from the config's folder, or the name of a plugin's format
+    digest: str
+    text: str = ""
+    problem: Problem | None = None  # why it could not be read
 
 
 class Listed(NamedTuple):
@@ -43,7 +58,8 @@ class Exporter(NamedTuple):
     `limits` gives, for each setting that the format's readers restrict, the values that they can
     draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
     `errors` and `warnings` judge the frames before they are packed. `read_back` takes a
-    descriptor's name and text, and may raise if that is not as it was written.
+    descriptor's name and text, and may raise if that is not as it was written. `inputs` are added
+    to the options that the user chose.
     """
 
     suffix: str
@@ -56,6 +72,7 @@ class Exporter(NamedTuple):
     warnings: tuple[Check, ...] = ()
     writes_below: bool = False
     writes_sheets: bool = False
+    inputs: Mapping[str, Input] = {}
 
 
 def link(descriptor: str, target: str) -> str:

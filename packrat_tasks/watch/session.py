@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.exporters import inputs
 from packrat_tasks.names import joined
 from packrat_tasks.plan import Plan
 from packrat_tasks.report import Report
@@ -97,6 +98,7 @@ class Session:
         places.update((origin.file, Concern.PLAN) for origin in origins if origin and origin.file)
         families = (family for _, plan in self._plans for family in plan.families)
         places.update((place, Concern.PLAN) for family in families for place in family.places)
+        places.update((path, Concern.PLAN) for _, plan in self._plans for path in _templates(plan))
 
         outputs: dict[str, set[tuple[str, AtlasId]]] = defaultdict(set)
         for atlas, report in self._ledger.reports.items():
@@ -134,6 +136,12 @@ def _has_run_before(task: Task, values: Values) -> bool:
 def _atlas_of(task: Task | None) -> AtlasId | None:
     check = task.uptodate[0][0] if task and task.uptodate else None
     return id_of(check.job) if isinstance(check, IsCurrent) else None
+
+
+def _templates(plan: Plan) -> set[str]:
+    """They are read with the config, so an edit of one gives another plan."""
+    used = (item for recipe in plan.atlases for item in inputs(recipe.settings))
+    return {joined(plan.workspace.root, item.name) for item in used if item.kind == "template"}
 
 
 def _essence(plan: Plan | Origin) -> object:

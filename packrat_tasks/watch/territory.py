@@ -18,7 +18,7 @@ class Concern(Enum):
     """What a change can affect, other than one atlas."""
 
     EVERYTHING = auto()
-    PLAN = auto()  # a config, or which atlases an `each` stands for
+    PLAN = auto()  # a config, a template, or which atlases an `each` stands for
     FILES = auto()  # the user's Python, or a `file_dep` of one of their tasks
     OUTPUT = auto()  # anything in an output folder
 

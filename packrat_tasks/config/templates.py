@@ -1,0 +1,73 @@
+"""Reading the templates that formats name.
+
+They are read with the config, so the text that is rendered is the very text that was hashed. One
+that cannot be read fails only the atlases that use it, so it is a problem for their look to tell.
+"""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from importlib.util import find_spec
+
+from packrat_tasks.config.kinds import expanded
+from packrat_tasks.errors import Problem
+from packrat_tasks.exporters import inputs
+from packrat_tasks.exporters.base import Input
+from packrat_tasks.model import FormatChoice, Job, Recipe
+from packrat_tasks.names import joined
+from packrat_tasks.sources.files import read_source
+from packrat_tasks.store.keys import digest
+from packrat_tasks.text import decode_text
+
+_JINJA_EXTENSIONS = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".template", ".in")
+
+
+def suffix_of(path: str) -> str:
+    """The ending that a template's name promises: `.lua` for `sprites.lua.j2`."""
+    stem, extension = posixpath.splitext(path.replace("\\", "/"))
+    return posixpath.splitext(stem)[1] if extension.lower() in _JINJA_EXTENSIONS else extension
+
+
+def read_templates(root: str, recipes: Sequence[Recipe]) -> Iterator[Recipe]:
+    read = cache(partial(_read, root))
+
+    def with_text(choice: FormatChoice) -> FormatChoice:
+        if choice.name != "template":
+            return choice
+        return choice._replace(options=choice.options | {"file": read(choice.options["file"])})
+
+    for recipe in recipes:
+        formats = tuple(map(with_text, recipe.settings.formats))
+        yield recipe._replace(settings=recipe.settings._replace(formats=formats))
+
+
+def overtaken(job: Job) -> Iterator[Problem]:
+    """Templates that an `after` task may have rewritten: baking would be one run behind."""
+    for item in inputs(job.recipe.settings):
+        if item.kind == "template" and _read(job.workspace.root, item.name) != item:
+            cause = "this template changed after the config was read"
+            yield Problem(item.name, cause, "Run doit again")
+
+
+def _read(root: str, written: str) -> Input:
+    path = where = posixpath.normpath(expanded(written.replace("\\", "/")))
+    try:
+        text = decode_text(read_source(joined(root, path)))
+        return Input("template", path, digest(_jinja().encode() + text.encode()), text)
+    except FileNotFoundError:
+        cause = "there is no such template"
+        mend = "Create it, or correct `file`, which counts from the config's folder"
+    except OSError as error:
+        cause = f"this template cannot be read ({error.strerror})"
+        mend = "Check that it is a file you may read"
+    except UnicodeDecodeError as error:
+        where += ":{}".format(error.object.count(b"\n", 0, error.start) + 1)
+        cause, mend = "this line is not UTF-8", "Save the template as UTF-8"
+    return Input("template", path, "", problem=Problem(where, cause, mend))
+
+
+@cache
+def _jinja() -> str:
+    """A hash of the file that states Jinja's version, as importing it would slow a no-op."""
+    spec = find_spec("jinja2")
+    return digest(read_source(spec.origin)) if spec and spec.origin else "absent"

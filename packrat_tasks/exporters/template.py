@@ -1,0 +1,32 @@
+"""The user's own Jinja2 template, rendered once for the atlas or once for each page.
+
+The config has read the template, and put it in place of the option `file` as an `Input`.
+"""
+
+from collections.abc import Iterator
+
+from packrat_tasks.exporters.base import Exporter, Option
+from packrat_tasks.model import FormatChoice, PackedAtlas
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    from packrat_tasks.exporters.custom import as_public
+    from packrat_tasks.exporters.template_render import Renderer
+
+    public = as_public(atlas)
+    renderer = Renderer(choice.options["file"], [sprite.frame for sprite in atlas.sprites])
+    if choice.options["per"] == "atlas":
+        yield atlas.name + choice.suffix, renderer.render(atlas=public)
+    else:
+        for page in public.pages:
+            yield page.name + choice.suffix, renderer.render(atlas=public, page=page)
+
+
+EXPORTER = Exporter(
+    ".txt",  # unless the template's name tells another
+    export,
+    options={
+        "file": Option("", r"[^\0-\x1f]+", 'a template\'s path in quotes, written with "/"'),
+        "per": Option("atlas", "atlas|page", '"atlas" or "page"'),
+    },
+)

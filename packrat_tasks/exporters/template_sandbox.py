@@ -1,0 +1,176 @@
+"""Jinja2, held to output that depends only on the template and the atlas, and that ends.
+
+Jinja's sandbox keeps a template from files and from Python's insides. This one also keeps from it
+every value whose text would differ between runs: functions and generators, which print their
+address, and the views of a dict, which give sets.
+"""
+
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from functools import wraps
+from math import log2
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, Undefined, nodes, pass_eval_context
+from jinja2.runtime import Context
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+MAX_CHARACTERS = 50_000_000
+MAX_STEPS = 5_000_000  # turns of loops, and calls
+_MAX_NUMBER_BITS = 10_000
+
+_ONE_FILE = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
+
+
+class RefusalError(Exception):
+    """The template asked for something that it cannot have."""
+
+    def __init__(self, cause: str, mend: str, line: int | None = None) -> None:
+        super().__init__(cause, mend)
+        self.cause, self.mend, self.line = cause, mend, line
+
+
+class Sandbox(SandboxedEnvironment):
+    """For one template and one atlas: the limits hold for all its pages together."""
+
+    intercepted_binops = frozenset(("+", "*", "**"))
+
+    def __init__(self, filters: Mapping[str, Callable[..., object]]) -> None:
+        super().__init__(
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+            undefined=StrictUndefined,
+            optimized=False,  # Folding constants would evade the limits.
+            finalize=self._written,
+        )
+        self._characters = self._steps = 0
+        self.globals = {key: _opaque(self.globals[key]) for key in ("range", "dict", "namespace")}
+        del self.filters["random"], self.filters["pprint"]
+        self.filters = {name: _settling(f) for name, f in {**self.filters, **filters}.items()}
+        self.filters |= {"_counted": self._counted, "_settled": _settled}
+
+    def load(self, text: str) -> Template:
+        tree = self.parse(text)
+        if other_file := next(tree.find_all(_ONE_FILE), None):
+            cause = "a template cannot include, import or extend another"
+            raise RefusalError(cause, "Keep its macros in this file", other_file.lineno)
+        tree = _Metering().visit(tree)
+        return self.from_string(tree.set_environment(self))
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return _opaque(super().getattr(obj, attribute))
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return _opaque(super().getitem(obj, argument))
+
+    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
+        self._step()
+        function = obj._function if isinstance(obj, _Function) else obj
+        return _opaque(_settled(super().call(context, function, *args, **kwargs)))
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "*":
+            for items, times in ((left, right), (right, left)):
+                if isinstance(items, str | list | tuple) and isinstance(times, int):
+                    _check_length(len(items) * times)
+        elif operator == "**" and abs(left) > 1:
+            _check_bits(log2(abs(left)) * right)
+        return _settled(super().call_binop(context, operator, left, right))
+
+    @pass_eval_context
+    def _written(self, _: object, value: object) -> str:
+        if isinstance(value, bool):
+            value = "true" if value else "false"
+        elif isinstance(value, int | float | Undefined | _Function):
+            value = str(value)
+        elif value is None:
+            raise RefusalError("this value is none", "Test it with `{% if %}` first")
+        elif not isinstance(value, str):
+            cause = f"a {type(value).__name__} cannot be written as it is"
+            raise RefusalError(cause, "Write its parts, or use a filter such as `json` or `join`")
+        self._characters += len(value)
+        _check_length(self._characters)
+        return value
+
+    def _counted(self, items: Iterable[object]) -> Iterator[object]:
+        for item in items:
+            self._step()
+            yield item
+
+    def _step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            cause = f"it loops or calls more than the limit of {MAX_STEPS:,} times"
+            raise RefusalError(cause, "Look for a loop within a loop over the same sprites")
+
+
+class _Metering(NodeTransformer):
+    """Sends a template's loops, joins and plain text past the limits, and numbers `identifier`s."""
+
+    def __init__(self) -> None:
+        self._identifiers = 0
+
+    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
+        node = super().generic_visit(node)
+        if isinstance(node, nodes.For):
+            node.iter = _filtered(node.iter, "_counted")
+        elif isinstance(node, nodes.Concat):
+            return _filtered(node, "_settled")
+        elif isinstance(node, nodes.TemplateData):
+            return nodes.MarkSafeIfAutoescape(nodes.Const(node.data)).set_lineno(node.lineno)
+        elif isinstance(node, nodes.Filter) and node.name == "identifier":
+            self._identifiers += 1
+            place: Any = nodes.Keyword("_place", nodes.Const(self._identifiers))
+            node.kwargs.append(place)
+        return node
+
+
+class _Function:
+    """A function that a template can call, but not print."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function = function
+
+    def __repr__(self) -> str:
+        raise RefusalError("a function cannot be written", "Call it, by adding `()`")
+
+
+def _opaque(value: Any) -> Any:
+    return _Function(value) if callable(value) and not isinstance(value, Undefined) else value
+
+
+def _filtered(node: nodes.Node, name: str) -> nodes.Filter:
+    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
+
+
+def _settling(function: Callable[..., object]) -> Callable[..., object]:
+    @wraps(function)
+    def settling(*args: object, **kwargs: object) -> object:
+        return _settled(function(*args, **kwargs))
+
+    return settling
+
+
+def _settled(value: object) -> object:
+    """A new value in a form that has one text, if it is within the limits."""
+    if isinstance(value, str | list | tuple):
+        _check_length(len(value))
+    elif isinstance(value, int):
+        _check_bits(value.bit_length())
+    elif isinstance(value, Iterator | KeysView | ValuesView | ItemsView):
+        return list(value)
+    return value
+
+
+def _check_length(length: int) -> None:
+    if length > MAX_CHARACTERS:
+        cause = f"it makes more text than the limit of {MAX_CHARACTERS:,} characters"
+        raise RefusalError(cause, "Look for a loop or a repetition that runs away")
+
+
+def _check_bits(bits: float) -> None:
+    if bits > _MAX_NUMBER_BITS:
+        cause = f"it makes a number over the limit of {_MAX_NUMBER_BITS:,} bits"
+        raise RefusalError(cause, "Correct the arithmetic")

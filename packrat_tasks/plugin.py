@@ -1,0 +1,80 @@
+"""What a format of your own is made of. Templates see the same `BakedAtlas`.
+
+This module is public: fields may be added, but none is removed or given another meaning.
+Lengths are pixels and times are milliseconds. Coordinates count from the top left, with y down.
+"""
+
+# Nothing here may tell where a source lies: an atlas's key holds only its sources' names.
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+__all__ = ["Animation", "BakedAtlas", "Format", "Page", "Sprite"]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Sprite:
+    """A frame on its page. A rotated one lies turned clockwise, and covers `height` by `width`."""
+
+    name: str  # unique in the atlas: `coin_0002`
+    base_name: str  # without the index: `coin`
+    index: int | None  # among the frames of that base name; None for a still
+    page: int  # its page's position in `BakedAtlas.pages`
+    x: int
+    y: int
+    width: int  # of what trimming kept, upright
+    height: int
+    rotated: bool
+    trimmed: bool
+    offset_x: int  # the margins that were trimmed from the left and the top
+    offset_y: int
+    source_width: int  # untrimmed
+    source_height: int
+    duration: int
+    pivot: tuple[float, float] | None  # as fractions of the untrimmed size
+    nine_slice: tuple[int, int, int, int] | None  # the left, top, right and bottom borders
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Page:
+    name: str  # its path from the output folder, without an extension
+    index: int  # from 0
+    image: str  # its file's name; descriptors lie in the same folder
+    width: int
+    height: int
+    sprites: tuple[Sprite, ...]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Animation:
+    name: str
+    frames: tuple[Sprite, ...]  # one cycle, in playing order
+    repeat: int  # 0 for ever
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class BakedAtlas:
+    name: str
+    pages: tuple[Page, ...]
+    sprites: tuple[Sprite, ...]
+    animations: tuple[Animation, ...]
+    premultiplied: bool
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Format:
+    """What an entry point in the group `packrat.exporters` refers to.
+
+    `export` takes the atlas and a value for each option. It yields each file as the name of the
+    atlas or of a page, to which Packrat adds the suffix, and its text. Its results are cached, so
+    they must depend on its arguments alone.
+
+    `options` gives each option's default: text, or true or false. `limits` gives, for `rotate`,
+    `trim`, `alpha`, `power_of_two` or `square`, the values that readers can draw, best first.
+    """
+
+    suffix: str
+    export: Callable[[BakedAtlas, Mapping[str, Any]], Iterable[tuple[str, str]]]
+    options: Mapping[str, str | bool] = field(default_factory=dict)
+    limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)
