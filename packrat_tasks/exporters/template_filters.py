@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from math import isfinite
 
-from packrat_tasks.exporters.c_header import _literal
+from packrat_tasks.exporters.c_text import literal
 from packrat_tasks.exporters.json_text import encode
 from packrat_tasks.exporters.template_sandbox import RefusalError
 from packrat_tasks.model import Frame
@@ -41,7 +41,7 @@ def _lua(value: object) -> str:
 def _c(value: object) -> str:
     if isinstance(value, list | tuple | range):
         return f"{{{', '.join(map(_c, value))}}}"
-    return _scalar(int(value) if isinstance(value, bool) else value, _literal, "NULL")
+    return _scalar(int(value) if isinstance(value, bool) else value, literal, "NULL")
 
 
 def _lua_string(text: str) -> str:
