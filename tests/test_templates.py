@@ -17,7 +17,7 @@ from packrat_tasks.exporters import template_sandbox
 
 PAGE = "custom-formats.md"
 NAMES = "{% for s in atlas.sprites %}\n{{ s.name }}\n{% endfor %}\n"
-AWKWARD = ['say "é"', "a\\b", "<&>'", "tab\t1", "new\nline", "??=", "]]>", "日本", "1up"]
+AWKWARD = ['say "é"', "a\\b", "<&>'", "tab\t1", "new\nline", "??=", "a]]>", "日本", "1up"]
 
 
 def use(game, text, file="t.txt.j2", settings="", **options):
@@ -68,11 +68,14 @@ def test_the_model_says_where_every_pixel_is(game):
     assert atlas["animations"] == [{"name": "run", "frames": atlas["sprites"][:4], "repeat": 0}]
 
 
-def test_the_model_has_what_aseprite_knows(game):
+def test_the_model_has_what_aseprite_and_rules_say(game):
     game.write("art/rat.aseprite", (REPO / "sample_assets/characters/rat.aseprite").read_bytes())
     sprite = json.loads(rendered(game, "{{ atlas.sprites[2] | json }}"))
     assert (sprite["name"], sprite["base_name"], sprite["index"]) == ("rat_0002", "rat", 2)
     assert sprite["pivot"] == [18 / 32, 31 / 32]
+    rule = '[[atlas.a.sprite]]\nmatch = "s"\nnine_slice = [1, 2, 3, 4]\nduration = 70'
+    text = "{{ atlas.sprites[-1].nine_slice | c }} {{ atlas.sprites[-1].duration }}"
+    assert rendered(game, text, settings=rule) == "{1, 2, 3, 4} 70"
 
 
 def test_every_public_field_is_documented():
@@ -99,16 +102,17 @@ def test_the_documented_templates_keep_names_as_text_in_lua_and_xml(awkward, pro
 
 
 def test_the_documented_template_keeps_names_as_text_in_c(awkward, program):
-    awkward.draw("??=.png", noise(0)).rename(awkward.art / "x??=.png")
     use(awkward, block_of(PAGE, "names.h.j2"), file="names.h.j2")
     awkward.doit()
     main = """#include <stdio.h>
         #include "a.h"
-        int main(void) { printf("%s%s", sprite_names[SPRITE_SAY__E_], sprite_names[SPRITE_X___]); }
+        int main(void) {
+            printf("%s%s", sprite_names[SPRITE_SAY__U00E9_], sprite_names[SPRITE____]);
+        }
     """
     command = [program("cc"), "-std=c99", "-pedantic", "-Werror", "-xc", "-", "-I", awkward.out]
     subprocess.run(command, input=main.encode(), cwd=awkward.root, check=True)
-    assert subprocess.check_output([awkward.root / "a.out"]).decode() == 'say "é"x??='
+    assert subprocess.check_output([awkward.root / "a.out"]).decode() == 'say "é"??='
 
 
 def test_the_documented_results_of_filters(game):
@@ -263,7 +267,8 @@ def test_an_unreadable_template_fails_only_its_atlas(game, content, message):
     game.write("t.txt.j2", content) if content else (game.root / "t.txt.j2").unlink()
     run = game.doit("--continue", fails=True)
     assert run.outcomes == {"a": "failed", "b": "up-to-date"}
-    assert {message in error for error in run.errors} == {True}
+    (error,) = set(run.errors)  # With --continue, doit repeats it at the end.
+    assert message in error
     assert game.outputs() == good
 
 

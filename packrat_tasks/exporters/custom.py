@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from packrat_tasks import model
+from packrat_tasks.exporters.measures import borders
 from packrat_tasks.plugin import Animation, BakedAtlas, Page, Sprite
 
 
@@ -42,10 +43,7 @@ def as_output(text: str) -> str:
 
 
 def _sprite(sprite: model.Sprite) -> Sprite:
-    frame, borders = sprite.frame, None
-    if frame.centre:
-        left, top, right, bottom = frame.centre.edges
-        borders = (left, top, frame.width - right, frame.height - bottom)
+    frame = sprite.frame
     return Sprite(
         name=frame.full_name,
         base_name=frame.name,
@@ -63,5 +61,5 @@ def _sprite(sprite: model.Sprite) -> Sprite:
         source_height=frame.height,
         duration=frame.duration,
         pivot=frame.pivot,
-        nine_slice=borders,
+        nine_slice=borders(frame) if frame.centre else None,
     )

@@ -1,20 +1,17 @@
 """The filters by which a template keeps any name as text, in JSON, XML, C and Lua."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from math import isfinite
 
 from packrat_tasks.exporters.c_text import literal
 from packrat_tasks.exporters.json_text import encode
+from packrat_tasks.exporters.lua import _string as lua_string
 from packrat_tasks.exporters.template_sandbox import RefusalError
+from packrat_tasks.exporters.xml_text import _FORBIDDEN as NOT_IN_XML
+from packrat_tasks.exporters.xml_text import escaped
 from packrat_tasks.model import Frame
-
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_XML_ESCAPES = {ord(c): f"&#{ord(c)};" for c in "'\t\n\r"} | {
-    ord(c): f"&{entity};" for c, entity in zip('&<>"', ("amp", "lt", "gt", "quot"), strict=True)
-}
 
 
 def filters(frames: Sequence[Frame]) -> dict[str, Callable[..., object]]:
@@ -35,17 +32,13 @@ def _lua(value: object) -> str:
         return f"{{{', '.join(map(_lua, value))}}}"
     if (table := _as_table(value)) is not None:
         return f"{{{', '.join(f'[{_lua(k)}] = {_lua(v)}' for k, v in table.items())}}}"
-    return _scalar(value, _lua_string, "nil")
+    return _scalar(value, lua_string, "nil")
 
 
 def _c(value: object) -> str:
     if isinstance(value, list | tuple | range):
         return f"{{{', '.join(map(_c, value))}}}"
     return _scalar(int(value) if isinstance(value, bool) else value, literal, "NULL")
-
-
-def _lua_string(text: str) -> str:
-    return '"' + re.sub(r'[\0-\x1f"\\\x7f]', lambda found: f"\\{ord(found[0]):03}", text) + '"'
 
 
 def _as_table(value: object) -> Mapping[object, object] | None:
@@ -74,17 +67,16 @@ class _Names:
 
     def xml(self, value: object) -> str:
         text = _scalar(value, str, "")
-        if _NOT_IN_XML.search(text):
+        if NOT_IN_XML.search(text):
             raise RefusalError(f"XML cannot hold the name {self._told(text)}", "Rename it")
-        return text.translate(_XML_ESCAPES)
+        return escaped(text).replace("'", "&#39;")
 
     def identifier(self, value: object, case: str | None = None, *, _place: int = 0) -> str:
         """`_place` numbers the filter's uses in a template. Each must keep its names apart."""
         if case not in (None, "upper", "lower"):
             raise RefusalError(f"`identifier` has no case {case!r}", 'Use "upper" or "lower"')
         name = _scalar(value, str, "")
-        letters = (c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
-        word = "".join(c if c.isascii() else f"u{ord(c):04x}" for c in letters)
+        word = "".join(c if c.isascii() else f"U{ord(c):04X}" for c in name)
         word = re.sub(r"[^A-Za-z0-9_]|^(?=[0-9])|^$", "_", word)
         word = getattr(word, case)() if case else word
         if (first := self._firsts.setdefault((_place, word), name)) != name:
