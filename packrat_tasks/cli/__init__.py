@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Sequence
 
 from packrat_tasks import console
-from packrat_tasks.cli import cache, check, repack
+from packrat_tasks.cli import cache, check, init, repack
 from packrat_tasks.errors import PackratError
 from packrat_tasks.watch import command as watch
 
-_COMMANDS = {"watch": watch, "check": check, "repack": repack, "cache": cache}
+_COMMANDS = {"init": init, "watch": watch, "check": check, "repack": repack, "cache": cache}
 _INTERRUPTED = 130
 
 

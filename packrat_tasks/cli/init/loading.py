@@ -1,0 +1,167 @@
+"""The lines that show a sprite in each engine. A test holds them to those in docs/engines."""
+
+import re
+from string import Template
+from typing import NamedTuple
+
+from packrat_tasks.exporters.c_text import constant
+
+
+class Example(NamedTuple):
+    """Real names from one atlas."""
+
+    atlas: str
+    first_page: str
+    page: str  # that holds the frame
+    frame: str
+    region: str  # the frame's name without an index
+    animation: str = ""  # only if the atlas has no still
+    sheet: str = ""
+    tag: str = ""  # of that sheet
+
+
+def filled(lines: str, example: Example, output: str, address: str) -> str | None:
+    """None if the atlas has no such thing as the lines load. `address` is the game's `output`."""
+    template, values = Template(lines), example._asdict()
+    if not all(values.get(name, True) for name in template.get_identifiers()):
+        return None
+    quoted = {key: re.sub(r"""[\\'"]""", r"\\\g<0>", value) for key, value in values.items()}
+    css_class = re.sub(r"\s", "-", f"{example.atlas}-{example.frame}")
+    return template.substitute(
+        quoted,
+        output=output,
+        address=address,
+        module=f"{address}/{example.atlas}".replace("/", "."),
+        constant=constant("packrat_sprite", example.frame),
+        css_class=css_class.replace("&", "&amp;").replace('"', "&quot;"),
+    )
+
+
+PHASER = """\
+new Phaser.Game({
+  scene: {
+    preload() {
+      this.load.multiatlas('$atlas', '$address/$atlas.phaser.json', '$address');
+    },
+    create() {
+      this.add.image(100, 100, '$atlas', '$frame');
+    },
+  },
+});
+"""
+
+PIXI = """\
+import { Application, Assets, Sprite } from 'pixi.js';
+
+const app = new Application();
+await app.init();
+document.body.append(app.canvas);
+await Assets.load('$address/$first_page.pixi.json');
+app.stage.addChild(Sprite.from('$frame'));
+"""
+
+TYPESCRIPT = PIXI.replace("\n", "\nimport type { FrameName } from './$output/$atlas';\n", 1)
+TYPESCRIPT = TYPESCRIPT.replace("'$frame'", "'$frame' satisfies FrameName")
+
+CSS = """\
+<link rel="stylesheet" href="$address/$atlas.css">
+<span class="$css_class"></span>
+"""
+
+EXOJS = """\
+import { Application, Scene } from '@codexo/exojs';
+import { AsepriteSheet, asepriteExtension } from '@codexo/exojs-aseprite';
+
+class Level extends Scene {
+  async load(loader) {
+    this.sheet = await loader.load(AsepriteSheet, '$address/$atlas/$sheet.exojs.json');
+  }
+
+  init() {
+    this.sprite = this.sheet.createAnimatedSprite().play('$tag');
+    this.addChild(this.sprite);
+  }
+
+  update(delta) {
+    this.sprite.update(delta);
+  }
+
+  draw(context) {
+    context.backend.clear();
+    context.render(this.root);
+  }
+}
+
+const app = new Application({
+  canvas: { element: document.querySelector('canvas'), width: 320, height: 180 },
+  extensions: [asepriteExtension],
+});
+await app.start(new Level());
+"""
+
+# Only stills have files of their own, so there are other lines for an atlas that has none.
+_GODOT = """\
+extends {node}
+
+func _ready():
+    texture = load("res://$address/$atlas{rest}
+"""
+_STILL, _ANIMATED = '/$frame.tres")', '.tres").{}("$animation", 0)'
+GODOT = tuple(
+    _GODOT.format(node="Sprite2D", rest=r) for r in (_ANIMATED.format("get_frame_texture"), _STILL)
+)
+GODOT_3 = tuple(
+    _GODOT.format(node="Sprite", rest=r) for r in (_ANIMATED.format("get_frame"), _STILL)
+)
+
+LOVE = """\
+local atlas = require("$module")
+local frame = atlas.frames["$frame"]
+local image = love.graphics.newImage("$address/" .. atlas.pages[frame.page].image)
+local quad = love.graphics.newQuad(frame.x, frame.y, frame.width, frame.height, image)
+
+function love.draw()
+  love.graphics.draw(image, quad, 100 + frame.left, 100 + frame.top)
+end
+"""
+
+RAYLIB = """\
+#include <raylib.h>
+#include "$output/$atlas.h"
+
+int main(void)
+{
+    InitWindow(640, 360, "$atlas");
+    const PackratSprite *hero = &packrat_sprites[$constant];
+    const PackratFrame *f = hero->frame;
+    Texture2D page = LoadTexture(TextFormat("$address/%s", packrat_pages[hero->page].image));
+    while (!WindowShouldClose()) {
+        BeginDrawing();
+        ClearBackground(BLACK);
+        Rectangle source = {f->x, f->y, f->width, f->height};
+        DrawTextureRec(page, source, (Vector2){100, 100}, WHITE);
+        EndDrawing();
+    }
+    return 0;
+}
+"""
+
+LIBGDX = """\
+TextureAtlas atlas = new TextureAtlas("$address/$atlas.atlas");
+Sprite hero = atlas.createSprite("$region");
+// In render(), between batch.begin() and batch.end():
+hero.draw(batch);
+"""
+
+STARLING = """\
+var assets:AssetManager = new AssetManager();
+assets.enqueue(File.applicationDirectory.resolvePath("$address"));
+assets.loadQueue(function():void { addChild(new Image(assets.getTexture("$frame"))); });
+"""
+
+COCOS2D = """\
+SpriteFrameCache::getInstance()->addSpriteFramesWithFile("$address/$page.plist");
+auto hero = Sprite::createWithSpriteFrameName("$frame");
+hero->setPosition(100, 100);
+addChild(hero);
+"""

@@ -1,0 +1,316 @@
+"""`packrat init`, as a newcomer runs it in a repository of their own."""
+
+import io
+import json
+import os
+import re
+import textwrap
+import tomllib
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from unittest import mock
+
+import pytest
+from doc_blocks import blocks
+from game import ATLAS, DODO, REPO, Game, flat, noise
+
+from packrat_tasks.cli import main
+from packrat_tasks.cli.init import survey, trial
+
+RAT = (REPO / "sample_assets/characters/rat.aseprite").read_bytes()
+WITH_A_PAGE = "phaser pixi css typescript godot love raylib libgdx starling cocos2d".split()  # noqa: SIM905
+
+
+class Repository(Game):
+    """A game that does not use Packrat yet."""
+
+    def __init__(self, root):
+        self.root = self.art = root
+        self.out = root / "build/atlases"
+        root.mkdir()
+
+    def init(self, *args, fails=False):
+        return self._run(self._main, ["init", *args], fails, {})
+
+    def paint(self, *names):
+        for seed, name in enumerate(names):
+            self.draw(name, noise(seed))
+
+    def files(self):
+        paths = (p for p in self.root.rglob("*") if p.is_file() and ".packrat" not in p.parts)
+        return {path: path.read_bytes() for path in paths}
+
+    @property
+    def config(self):
+        return tomllib.loads((self.root / "packrat.toml").read_text("utf-8"))
+
+    def _main(self, args, env):
+        output = io.StringIO()
+        with (
+            chdir(self.root),
+            mock.patch.dict(os.environ, env, clear=True),
+            redirect_stdout(output),
+            redirect_stderr(output),
+        ):
+            return main(args), output.getvalue()
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository(tmp_path / "repo")
+
+
+@pytest.fixture
+def hero(repo):
+    repo.paint("art/hero")
+    return repo
+
+
+def lines_of(run):
+    return textwrap.dedent(re.search(r"(?s)\nThen, in .*?:\n\n(.*)", run.output)[1])
+
+
+@pytest.mark.parametrize("engine", WITH_A_PAGE)
+def test_it_gives_the_config_and_the_lines_of_the_engines_page(hero, engine):
+    config, lines, *_ = blocks(f"engines/{engine}.md")
+    assert lines_of(hero.init("--engine", engine)) == lines
+    written = hero.config["defaults"] | hero.config["atlas"]["sprites"]
+    assert written == tomllib.loads(config)["atlas"]["sprites"]
+    assert hero.doit().outcomes == {"sprites": "baked"}
+
+
+def test_the_lines_for_exojs_are_among_those_of_its_page(repo):
+    repo.write("characters/rat.aseprite", RAT)
+    repo.write("package.json", '{"dependencies": {"@codexo/exojs": "0", "vite": "7"}}')
+    (page,) = (block for block in blocks("aseprite.md") if "new Level()" in block)
+    page = page.replace("ScaleModes, ", "").replace("this.rat", "this.sprite")
+    page = page.replace("characters/", "sprites/").replace("'run'", "'idle'")
+    lines = lines_of(repo.init()).splitlines()
+    assert [line for line in lines if line not in page.splitlines()] == []
+    repo.doit()
+    assert (repo.root / "public/atlases/sprites/rat.exojs.json").is_file()
+
+
+def test_the_command_sets_up_a_first_bake_that_is_found_in_the_cache(hero):
+    said = hero.packrat("init").output
+    assert "Run `doit` to bake" in said
+    assert "build/atlases/sprites.json" in said
+    assert (hero.root / "dodo.py").read_text() == DODO
+    assert not hero.doit()["sprites"]["packed"]
+    assert hero.read("sprites").names == ["hero"]
+
+
+def test_a_second_run_changes_nothing_and_says_the_same_lines(hero):
+    first = hero.init("--engine", "phaser")
+    hero.doit()
+    before = hero.files()
+    assert lines_of(hero.init("--engine", "phaser")) == lines_of(first)
+    assert 'formats = ["lua"]' in hero.init("--engine", "love").output
+    assert hero.files() == before
+
+
+def test_a_config_of_the_users_is_kept_and_gets_its_dodo(hero):
+    config = hero.write("packrat.toml", 'output = "out"\n' + ATLAS + 'formats = "lua"')
+    before = config.read_bytes()
+    assert 'require("out.a")' in hero.init("--engine", "love").output
+    assert config.read_bytes() == before
+    assert hero.doit().outcomes == {"a": "baked"}
+
+
+def test_the_schema_is_named_by_a_relative_path(hero):
+    hero.init("--schema")
+    first = (hero.root / "packrat.toml").read_text().splitlines()[0]
+    assert first == "#:schema ./packrat.schema.json"
+    assert json.loads((hero.root / "packrat.schema.json").read_bytes())["title"] == "packrat.toml"
+
+
+def test_a_refusal_writes_nothing(repo):
+    repo.paint("docs/shot")
+    assert "there is no art here" in repo.init(fails=True).errors[0]
+    repo.paint("art/hero")
+    assert "Perhaps you meant `phaser`" in repo.init("--engine", "fhaser", fails=True).errors[0]
+    for content, message in (
+        (b"\ndef (", "dodo.py:2: is not valid"),
+        ("x".encode("utf-16"), "-16"),
+    ):
+        repo.write("dodo.py", content)
+        before = repo.files()
+        assert message in repo.init(fails=True).errors[0]
+        assert repo.files() == before
+    assert sorted(os.listdir(repo.root)) == ["art", "docs", "dodo.py"]
+
+
+# Engines
+
+
+@pytest.mark.parametrize(
+    ("files", "args", "output", "line"),
+    [
+        ({}, ["--engine", "LÖVE"], "build/atlases", "love.draw"),
+        ({}, ["--engine", "Pixi.JS"], "build/atlases", "pixi.js"),
+        ({}, ["--engine", "Cocos2d-x"], "build/atlases", "sprites.plist"),
+        (
+            {"main.lua": "", "build": "#!/bin/sh"},
+            [],
+            "packrat-atlases",
+            '"packrat-atlases.sprites"',
+        ),
+        ({"project.godot": "config_version=5"}, [], "build/atlases", "extends Sprite2D\n"),
+        ({"project.godot": "config_version=4"}, ["--engine=godot"], "build/atlases", "s Sprite\n"),
+        ({"package.json": '{"phaser": "4", "vite": "7"}'}, [], "public/atlases", ", 'atlases');"),
+        ({"index.html": "<script src=pixi.min.js>", "public/x": ""}, [], "build/atlases", "Assets"),
+        ({"CMakeLists.txt": "raylib", "build/atlases/x": ""}, [], "build/packrat-atlases", "Init"),
+        ({"build.gradle": "gdxVersion", "assets/x": ""}, [], "assets/atlases", '("atlases/sprites'),
+        ({".cocos-project.json": "", "Resources/x": ""}, [], "Resources/atlases", '("atlases/'),
+    ],
+)
+def test_the_engine_and_a_folder_that_it_loads_from(hero, files, args, output, line):
+    for path, content in files.items():
+        hero.write(path, content)
+    assert line in lines_of(hero.init(*args))
+    assert hero.config["output"] == output
+
+
+@pytest.mark.parametrize(
+    ("engine", "line"),
+    [
+        ("godot", 'sprites.tres").get_frame_texture("rat/idle", 0)'),
+        ("libgdx", 'createSprite("rat/idle")'),
+        ("raylib", "[PACKRAT_SPRITE_RAT_0000]"),
+    ],
+)
+def test_art_without_a_still_is_named_as_the_format_names_it(repo, engine, line):
+    repo.write("art/rat.aseprite", RAT)
+    assert line in lines_of(repo.init("--engine", engine))
+
+
+def test_an_awkward_name_is_escaped(repo):
+    repo.paint("art/rat's")
+    assert r"Sprite.from('rat\'s')" in lines_of(repo.init("--engine", "pixi"))
+
+
+@pytest.mark.parametrize("most_files", [1000, 1])
+def test_the_lines_name_a_page_that_exists(repo, monkeypatch, most_files):
+    monkeypatch.setattr(trial, "MOST_FILES", most_files)
+    for name, size in (("wide", (2048, 2)), ("tall", (2, 2048)), ("huge", (2049, 1))):
+        repo.draw(f"art/{name}", flat(255, *size))
+    assert "'build/atlases/sprites_1.pixi.json'" in lines_of(repo.init("--engine", "pixi"))
+    assert repo.config["atlas"]["sprites"]["exclude"] == ["art/huge.png"]
+    repo.doit()
+    assert "sprites_1.pixi.json" in repo.outputs()
+
+
+# Finding art
+
+
+def test_only_the_art_is_found(repo):
+    art = ["public/assets/ui/ok", "public/assets/build/wall", "raw/chars/a/hero", "loose"]
+    others = [".git/x", "node_modules/p/x", "env/lib/x", "dist/assets/x", "docs/images/x", "logo"]
+    others += ["public/favicon", "public/assets/screenshots/1", "made/x", "debug/x"]
+    repo.paint(*art, *others, "public/assets/old-0", "public/assets/font")
+    repo.write("env/pyvenv.cfg", "")
+    repo.write("debug/CMakeCache.txt", "")
+    repo.write(".gitignore", "/made/\r\n*.log\r\n")
+    repo.write("public/assets/old.json", '{"textures": [{"image": "old-0.png"}]}')
+    repo.write("public/assets/font.fnt", 'info face="x"\npage id=0 file="font.png"')
+    repo.write("public/assets/ui/ok.json", '{"icon": "ok.png"}')
+    (repo.root / "again").symlink_to(".")
+    repo.init()
+    assert not repo.doit().warnings
+    assert {name: repo.read(name).names for name in repo.config["atlas"]} == {
+        "assets": ["build/wall", "ui/ok"],
+        "a": ["hero"],
+        "sprites": ["loose"],
+    }
+
+
+def test_what_would_stop_the_bake_is_left_out_with_its_reason(repo):
+    exports = [f"art/cast/{name}" for name in "abcd"]
+    repo.paint("art/ok", "art/ok.bmp", "art/a:b", "art/rat_0000", "art/bad\udcff", *exports)
+    for name in ("art/rat", *exports):
+        repo.write(f"{name}.aseprite", RAT)
+    repo.write("art/broken.png", "junk")
+    repo.write("art/draft.psd", "")
+    repo.write("other/broken.png", "junk")
+    (warning,) = repo.init("--engine", "libgdx").warnings
+    assert warning.startswith("warning: other/broken.png: its folder gets no atlas")
+    assert set(repo.config["atlas"]["art"]["exclude"]) == {
+        *("art/ok.bmp", "art/cast/*.png", "*.psd", "art/broken.png", "art/a:b.png", "art/bad?.png")
+    }
+    assert "# another file has the same name" in (repo.root / "packrat.toml").read_text()
+    assert not repo.doit().warnings
+
+
+def test_frames_that_clash_once_decoded_are_parted(repo):
+    repo.paint("art/rat_0000")
+    repo.write("art/rat.aseprite", RAT)
+    repo.init()
+    assert len(repo.config["atlas"]["sprites"]["exclude"]) == 1
+    repo.doit()
+
+
+def test_art_that_waits_in_git_lfs_stays_in(hero):
+    hero.write("art/later.png", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n")
+    assert "Git LFS pointer" in hero.init().warnings[0]
+    assert "exclude" not in hero.config["atlas"]["sprites"]
+
+
+def test_folders_cannot_give_names_that_clash(repo):
+    repo.paint("level/x", "level_1/x", "a/Level/x", "_=/x", "日本/x")
+    repo.init()
+    assert len(repo.doit().outcomes) == 5
+
+
+def test_the_search_of_a_huge_repository_ends(hero, monkeypatch):
+    hero.paint("src/a/b/c/d/deep")
+    monkeypatch.setattr(survey, "MOST_ENTRIES", 5)
+    assert "nearest the top were searched" in hero.init().warnings[0]
+    assert hero.config["atlas"] == {"sprites": {"sources": ["art"]}}
+
+
+# An existing dodo.py
+
+OWN = "def task_{}():\n    return {{'actions': []}}"
+LINES = DODO.encode()
+
+
+@pytest.mark.parametrize(
+    ("before", "added", "after"),
+    [
+        (b"from __future__ import annotations\n", b"\n\n" + LINES, b""),
+        (b"# coding: latin-1\r\nx = '\xe9'", (b"\n\n\n" + LINES).replace(b"\n", b"\r\n"), b""),
+        (b"\xef\xbb\xbf", LINES + b"\n\n", b'if __name__ == "__main__":\n    pass'),
+        (b"x = 1\n\n\n", LINES + b"\n\n", b"if __name__ == '__main__':\n    pass\n"),
+        (b"# atlas\n" + LINES, b"", b""),
+    ],
+)
+def test_a_dodo_keeps_every_byte(hero, before, added, after):
+    dodo = hero.write("dodo.py", before + after)
+    for _ in range(2):
+        hero.init()
+        assert dodo.read_bytes() == before + added + after
+    compile(dodo.read_bytes(), "dodo.py", "exec")
+
+
+@pytest.mark.parametrize(
+    ("code", "task"),
+    [
+        (OWN.format("atlas"), "packrat"),
+        ("def task_x():\n    return {'basename': 'atlas', 'actions': []}", "packrat"),
+        ("atlas_tasks = []\ndef task_x():\n    return {'actions': atlas_tasks}", "atlas"),
+        ("DOIT_CONFIG = {'default_tasks': ['x']}\n" + OWN.format("x"), "atlas"),
+    ],
+)
+def test_the_users_tasks_still_run_and_the_printed_command_bakes(hero, code, task):
+    hero.write("dodo.py", code)
+    said = hero.init().output
+    assert f"Run `doit {task}` to bake" in said
+    assert ("default_tasks" in said) == ("default_tasks" in code)
+    assert hero.doit(task).outcomes == {"sprites": "baked"}
+    assert len(hero.doit("list").output.splitlines()) == 2
+
+
+def test_a_dodo_with_a_config_of_its_own_gets_no_other(hero):
+    hero.write("dodo.py", "import packrat_tasks as p\ntask_art = p.atlas_tasks('art/my.toml')\n")
+    before = hero.files()
+    assert "Run `doit art`" in hero.init().output
+    assert hero.files() == before
