@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from packrat_tasks.errors import PackratError, Problem, StaleLookError
-from packrat_tasks.model import Job
+from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
+from packrat_tasks.model import EXTENSIONS, Job
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, as_recorded, atlas_key, lock_digest, look
 from packrat_tasks.store import layout_lock, manifest
@@ -50,11 +50,13 @@ def bake(
     *,
     always: bool = False,
     repack: bool = False,
+    lenient: bool = False,
     prepared: Prepared | None = None,
 ) -> Report:
     """Bring an atlas up to date. Failure is an outcome.
 
-    With `always`, do all the work again. With `repack`, disregard the layout lock.
+    With `always`, do all the work again. With `repack`, disregard the layout lock. With
+    `lenient`, an overrun of the budget is no failure.
     """
     report, start = Report(job, status), time.perf_counter()
     try:
@@ -68,7 +70,10 @@ def bake(
                             product = prepared.product
                         else:
                             product = produce(report, lock, cache, outputs, workers)
+                        fail_on([] if lenient else product.extent.problems)
                         _publish(report, product, cache, outputs)
+                if report.record and not lenient:  # A lenient bake may have written it.
+                    fail_on(report.record.extent.problems)
                 break
             except StaleLookError as error:
                 if looks == _MOST_LOOKS:
@@ -94,7 +99,7 @@ def produce(
         from packrat_tasks.steps import make  # only now, as it imports Pillow
 
         with _without_collecting():
-            product = make(report, lock, cache, outputs.content, workers)
+            product = make(report, lock, cache, outputs.content, workers).product
         report.outcome = "baked"
         keep(cache, key, product)
     return product
@@ -161,7 +166,8 @@ def _write(
 
 def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Problem | None:
     """Warn when the count of pages renames them, as the game still loads the old name."""
-    lone, first = f"{job.recipe.name}.png", f"{job.recipe.name}_1.png"
+    stem, extension = job.recipe.name + job.recipe.mark, EXTENSIONS[job.recipe.settings.image[0]]
+    lone, first = f"{stem}{extension}", f"{stem}_1{extension}"
     for old, new in () if job.recipe.settings.number_pages else ((lone, first), (first, lone)):
         if old in changes.removed and new in changes.written:
             return Problem(

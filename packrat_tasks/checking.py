@@ -1,6 +1,7 @@
 """How the outputs and locks on disk differ from those that a bake would write."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -8,7 +9,7 @@ from functools import cache
 from PIL import Image
 
 from packrat_tasks.bake import bounded_cache, produce
-from packrat_tasks.errors import BadArtError
+from packrat_tasks.errors import BadArtError, fail_on
 from packrat_tasks.exporters import exporter
 from packrat_tasks.exporters.base import Listed
 from packrat_tasks.model import FormatChoice, Job
@@ -30,6 +31,7 @@ def differences(job: Job, workers: Workers) -> list[str]:
     with bounded_cache(job) as steps:
         outputs = Outputs(job.workspace, job.recipe.name, steps)
         product = produce(Report(job, status), status.lock, steps, outputs, workers)
+        fail_on(product.extent.problems)
         folder, listing = outputs.folder, outputs.manifest_of(product.files)
         due = (*product.files, manifest.as_output(listing))
         stale = {f.path: held for f in due if (held := outputs.content(f.path)) != f.digest}
@@ -61,16 +63,19 @@ class _Version:
         way = job.recipe.settings.anticlockwise
         self._turn_back = Image.Transpose.ROTATE_270 if way else Image.Transpose.ROTATE_90
         # A format of whole pages lists every frame, where sheets leave out the stills.
-        for choice in sorted(job.recipe.settings.formats, key=_writes_sheets):
+        recipe, settings = job.recipe, job.recipe.settings
+        for choice in sorted(settings.formats_for(settings.image[0]), key=_writes_sheets):
             if read_back := exporter(choice.name).read_back:
-                self._read_back(f"{job.recipe.name}/", choice.suffix, read_back)
+                self._read_back(recipe.name + recipe.mark, choice.suffix, read_back)
                 break
 
     def _read_back(
-        self, folder: str, suffix: str, read_back: Callable[[str, str], Iterable[Listed]]
+        self, stem: str, suffix: str, read_back: Callable[[str, str], Iterable[Listed]]
     ) -> None:
-        for path in sorted(path for path in self._paths if path.endswith(suffix)):
-            sheet = path.removeprefix(folder).removesuffix(suffix)
+        """Sprites are listed from the first variant and image type."""
+        pattern = rf"{re.escape(stem)}(?:_\d+|/(.*?))?{manifest.HASH_PATTERN}{re.escape(suffix)}"
+        for found in filter(None, map(re.compile(pattern).fullmatch, sorted(self._paths))):
+            path, sheet = found[0], found[1] or stem
             with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
                 for sprite in read_back(sheet, self._read(path).decode()):
                     image = posixpath.join(posixpath.dirname(path), sprite.image)

@@ -1,6 +1,7 @@
 """Rectangles in whole pixels, counted from the top left with y down."""
 
 from collections.abc import Collection
+from math import floor
 from typing import NamedTuple
 
 
@@ -26,3 +27,8 @@ def between(left: int, top: int, right: int, bottom: int) -> Rect:
 def union(rects: Collection[Rect]) -> Rect:
     lefts, tops, rights, bottoms = zip(*(rect.edges for rect in rects), strict=True)
     return between(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def scaled(length: int, factor: float) -> int:
+    """The nearest whole length, which is zero only if it was."""
+    return max(min(length, 1), floor(length * factor + 0.5))

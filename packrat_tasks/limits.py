@@ -6,6 +6,7 @@ MAX_FRAMES = 10_000
 MAX_SOURCE_PIXELS = 2_000_000_000  # over all the frames of one source
 MAX_SOURCE_BYTES = 1 << 30
 MAX_PAGE_SIDE = 32_768
+MAX_VARIANTS = 8
 MAX_REMOTE_ENTRY_BYTES = 512 << 20
 
 # A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.

@@ -7,16 +7,27 @@ Paths use `/` on every system.
 import os
 from typing import Any, Literal, NamedTuple
 
+from packrat_tasks.errors import Problem
 from packrat_tasks.geometry import Rect
 from packrat_tasks.markup import Markup
 
 Alpha = Literal["clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
 FrameNames = Literal["source", "tag"]
+ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
 Numbered = Literal["animate", "index", "off"]
 Packer = Literal["auto", "rectpack"]
+ScaleFilter = Literal["smooth", "nearest"]
 Trim = bool | Literal["shared"]
 
+EXTENSIONS: dict[ImageType, str] = {
+    "png": ".png",
+    "png8": ".png",
+    "webp": ".webp",
+    "webp-lossless": ".webp",
+    "avif": ".avif",
+    "jpeg": ".jpg",
+}
 DEFAULT_DURATION = 100
 DEFAULT_CACHE_SIZE = 1 << 30
 STILL = -1  # the index of a frame that stands alone
@@ -37,6 +48,11 @@ class FormatChoice(NamedTuple):
         """The endings of all the files that it writes."""
         further = (value for key, value in self.options.items() if key.endswith("_suffix"))
         return [self.suffix, *further]
+
+    def marked(self, mark: str) -> "FormatChoice":
+        """The same, with something before each of those endings."""
+        options = {k: mark + v if k.endswith("_suffix") else v for k, v in self.options.items()}
+        return FormatChoice(self.name, mark + self.suffix, options)
 
 
 class Rule(NamedTuple):
@@ -75,8 +91,25 @@ class Settings(NamedTuple):
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()
     split_layers: bool | tuple[str, ...] = False
+    scales: tuple[float, ...] = (1.0,)
+    source_scale: float = 1.0
+    scale_filter: ScaleFilter = "smooth"
+    image: tuple[ImageType, ...] = ("png",)
+    quality: int = 90
+    dither: bool = False
+    hashed_names: bool = False
+    budget: dict[str, int] | None = None
     sprite: tuple[Rule, ...] = ()
     anticlockwise: bool = False  # how sprites turn; no key sets this, but the formats do
+
+    @property
+    def factor(self) -> float:
+        """What a variant multiplies the art's lengths by."""
+        return self.scales[0] / self.source_scale
+
+    def formats_for(self, image: ImageType) -> list[FormatChoice]:
+        """Each of several image types has descriptors of its own, such as `ui.webp.json`."""
+        return [f.marked(EXTENSIONS[image]) if self.image[1:] else f for f in self.formats]
 
 
 class Recipe(NamedTuple):
@@ -90,6 +123,18 @@ class Recipe(NamedTuple):
     after: tuple[str, ...] = ()
     allow_empty: bool = False
     match: str | None = None  # the folder or file for which `each` made this atlas
+
+    @property
+    def variants(self) -> list["Recipe"]:
+        """A recipe for each scale. The steps take these one at a time."""
+        settings = self.settings
+        return [self._replace(settings=settings._replace(scales=(s,))) for s in settings.scales]
+
+    @property
+    def mark(self) -> str:
+        """What a variant adds to its atlas's name."""
+        scale = self.settings.scales[0]
+        return "" if scale == 1 else f"@{scale:g}x"
 
 
 class Shard(NamedTuple):
@@ -146,7 +191,7 @@ class Cut(NamedTuple):
 class Reading(NamedTuple):
     """All that a bake needs to know of a source, short of its pixels."""
 
-    width: int
+    width: int  # like the markup and the centre, this is before any scaling, and the cuts after
     height: int
     cuts: tuple[Cut, ...]
     layer: str = ""  # if it was split from its file
@@ -236,29 +281,35 @@ class Page(NamedTuple):
     width: int
     height: int
     sprites: tuple[Sprite, ...]
-
-    @property
-    def image(self) -> str:
-        return f"{self.stem}.png"
+    scale: float
+    image: str = ""  # its file's path, once it is painted
 
 
 class PackedAtlas(NamedTuple):
     """The one description from which every format is written."""
 
     name: str
+    stem: str  # what its files' paths start with: the name, and a variant's mark
+    scale: float
     pages: tuple[Page, ...]
     sprites: tuple[Sprite, ...]
     animations: tuple[Animation, ...]
     sheets: tuple[Sheet, ...]
     premultiplied: bool
+    final_paths: dict[str, str]  # of each descriptor that has been given so far, by its plain path
 
 
 class Extent(NamedTuple):
-    """How large a baked atlas is."""
+    """How large a baked atlas is. The pages and the area are those of its first variant."""
 
     page_sizes: list[list[int]]
     sprite_area: int
     bands: int
+    overruns: list[list[str]]  # of the budget, each as the fields of a problem
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [Problem(*fields) for fields in self.overruns]
 
     @property
     def occupancy(self) -> float:
@@ -272,3 +323,21 @@ class Output(NamedTuple):
     size: int
     digest: str
     data: bytes | None = None
+
+
+class Edition(NamedTuple):
+    """One variant in one image type, which is what one player downloads."""
+
+    atlas: PackedAtlas
+    image: ImageType
+    pages: list[Output]
+    descriptors: list[Output]
+
+    @property
+    def costs(self) -> dict[str, int]:
+        """What a `budget` limits."""
+        return {
+            "bytes": sum(file.size for file in (*self.pages, *self.descriptors)),
+            "pages": len(self.pages),
+            "memory": sum(4 * page.width * page.height for page in self.atlas.pages),
+        }

@@ -18,7 +18,7 @@ from packrat_tasks.model import (
     Sheet,
     Sprite,
 )
-from packrat_tasks.stable import lock_text, pack_to_keep, pins_of
+from packrat_tasks.stable import lock_lines, pack_to_keep, pins_of
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import step_key
@@ -48,6 +48,7 @@ def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
         if not (fits or fits_turned or frame.source in told):
             told.add(frame.source)
             cause = f"a sprite of {frame.box.width}x{frame.box.height}"
+            cause += f" at scale {settings.scales[0]:g}" if settings.factor != 1 else ""
             cause += f" ({width}x{height} once extruded)" if frame.extrude else ""
             cause += f" does not fit {_limit(settings)}"
             if (most_width, most_height) != settings.max_size:
@@ -58,7 +59,7 @@ def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
 class Placing(NamedTuple):
     atlas: PackedAtlas
     searched: bool  # or else the cache had every answer
-    lock: str | None
+    lock_lines: list[str]
     warnings: list[Problem]
 
 
@@ -74,11 +75,21 @@ def place(job: Job, cast: Cast, lock: str | None, cache: Cache) -> Placing:
     layout = search.run(layout_lock.parse(job, lock) if lock else None)
     sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in cast.frames)
     pages = _pages(recipe, layout, sprites)
-    premultiplied = recipe.settings.alpha == "premultiply"
-    atlas = PackedAtlas(recipe.name, pages, sprites, cast.animations, cast.sheets, premultiplied)
+    settings = recipe.settings
+    atlas = PackedAtlas(
+        name=recipe.name,
+        stem=recipe.name + recipe.mark,
+        scale=settings.scales[0],
+        pages=pages,
+        sprites=sprites,
+        animations=cast.animations,
+        sheets=cast.sheets,
+        premultiplied=settings.alpha == "premultiply",
+        final_paths={},
+    )
     warnings = list(_waste(job, layout, search)) if lock else []
-    new_lock = lock_text(layout, cels) if recipe.settings.stable else None
-    return Placing(atlas, search.has_run, new_lock, warnings)
+    lines = lock_lines(recipe.mark, layout, cels) if settings.stable else []
+    return Placing(atlas, search.has_run, lines, warnings)
 
 
 class _Search:
@@ -187,7 +198,8 @@ def _pages(recipe: Recipe, layout: Layout, sprites: Sequence[Sprite]) -> tuple[P
     for sprite in sprites:
         on_page[sprite.page].append(sprite)
     numbered = recipe.settings.number_pages or len(layout.pages) > 1
+    stem, scale = recipe.name + recipe.mark, recipe.settings.scales[0]
     return tuple(
-        Page(f"{recipe.name}_{n + 1}" if numbered else recipe.name, *size, tuple(on_page[n]))
+        Page(f"{stem}_{n + 1}" if numbered else stem, *size, tuple(on_page[n]), scale)
         for n, size in enumerate(layout.pages)
     )

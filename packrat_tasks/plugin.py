@@ -60,6 +60,7 @@ class BakedAtlas:
     sprites: tuple[Sprite, ...]
     animations: tuple[Animation, ...]
     premultiplied: bool
+    scale: float
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -1,19 +1,21 @@
 """The shared cache. It only fills the local cache and is filled from it, so a bake never knows."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
+from packrat_tasks.config.atlas_names import endings, endings_below, stems
 from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.exporters import exporter
-from packrat_tasks.model import Job, Workspace
+from packrat_tasks.model import Job, Recipe, Workspace
 from packrat_tasks.status import Status
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.folder import Folder, read_output
 from packrat_tasks.store.keys import digest
+from packrat_tasks.store.manifest import HASH_PATTERN
 from packrat_tasks.store.products import Product, is_kept, keep, restore
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.remote import Remote
@@ -144,17 +146,13 @@ def _could_be_baked(job: Job, product: Product) -> bool:
         layout_lock.parse(job, product.lock or "")
     except PackratError:
         return False
-    return all(_could_be_output(job, file.path) for file in product.files)
+    return all(map(_outputs(job.recipe).fullmatch, (file.path for file in product.files)))
 
 
-def _could_be_output(job: Job, path: str) -> bool:
-    if not path.startswith(job.recipe.name):
-        return False
-    rest = path.removeprefix(job.recipe.name)
-    formats = job.recipe.settings.formats
-    if rest.startswith("/"):
-        below = (choice for choice in formats if exporter(choice.name).writes_below)
-        return any(rest.endswith(tuple(choice.suffixes)) for choice in below)
-    suffixes = [".png", *(suffix for choice in formats for suffix in choice.suffixes)]
-    stems = (rest.removesuffix(suffix) for suffix in suffixes if rest.endswith(suffix))
-    return any(not stem or (stem[0] == "_" and stem[1:].isdecimal()) for stem in stems)
+def _outputs(recipe: Recipe) -> re.Pattern[str]:
+    def either(texts: Iterable[str]) -> str:
+        return f"(?:{'|'.join(map(re.escape, texts)) or '(?!)'})"
+
+    hashed = HASH_PATTERN * recipe.settings.hashed_names
+    beside, below = either(endings(recipe)), either(endings_below(recipe))
+    return re.compile(rf"(?s){either(stems(recipe))}(?:(?:_[0-9]+)?{hashed}{beside}|/.*{below})")

@@ -6,7 +6,7 @@ from math import isqrt, prod
 
 from packrat_tasks.layout import Box, Layout, Place, Rules, pack, room
 from packrat_tasks.model import Frame
-from packrat_tasks.store.layout_lock import Entry, Lock, render
+from packrat_tasks.store.layout_lock import Entry, Lock, lines_of
 
 _HASH_DIGITS = 8
 _NARROW_ENOUGH = 256
@@ -45,8 +45,8 @@ def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:
     ]
 
 
-def lock_text(layout: Layout, cels: Sequence[Frame]) -> str:
-    return render((width for width, _ in layout.pages), _entries(layout, cels))
+def lock_lines(mark: str, layout: Layout, cels: Sequence[Frame]) -> list[str]:
+    return lines_of(mark, (width for width, _ in layout.pages), _entries(layout, cels))
 
 
 def _entries(layout: Layout, cels: Sequence[Frame]) -> Iterator[Entry]:

@@ -1,10 +1,22 @@
 """The steps from sources to finished files, in order: read, name, place, paint, export."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
+from packrat_tasks.budget import overruns
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
 from packrat_tasks.exporters import exporter, judge
-from packrat_tasks.model import Cast, Extent, Job, Output, PackedAtlas, Settings, Source
+from packrat_tasks.model import (
+    Cast,
+    Edition,
+    Extent,
+    ImageType,
+    Job,
+    Output,
+    PackedAtlas,
+    Settings,
+    Source,
+)
 from packrat_tasks.pages.painter import Painter
 from packrat_tasks.placing import oversized, place
 from packrat_tasks.report import Report
@@ -14,32 +26,49 @@ from packrat_tasks.status import look
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
+from packrat_tasks.store.manifest import hashed_path
 from packrat_tasks.store.products import Product
 from packrat_tasks.workers import Workers
 
+OnDisk = Callable[[str], str | None]
+"""Gives the hash of what an output's path holds now."""
 
-def make(
-    report: Report,
-    lock: str | None,
-    cache: Cache,
-    on_disk: Callable[[str], str | None],
-    workers: Workers,
-) -> Product:
-    """Make an atlas's files, and count the work in the report. `on_disk` hashes an output."""
-    job, status = report.job, report.status
-    reader = Reader(job, cache, workers, report.decoded)
-    cast, warnings = _read(job, status.sources, reader, status.problems)
 
-    atlas, searched, new_lock, waste = place(job, cast, lock, cache)
-    report.packed |= searched
+class Made(NamedTuple):
+    product: Product
+    editions: list[Edition]
 
-    painter = Painter(job.recipe.settings, reader.pictures, cache, workers)
-    pages = [painter.paint(page, on_disk(page.image)) for page in atlas.pages]
-    report.bands_encoded += painter.bands_encoded
 
-    descriptors, cautions = _export(atlas, job.recipe.settings, cache, on_disk)
-    extent = _extent(atlas, painter.bands)
-    return Product([*pages, *descriptors], extent, warnings + waste + cautions, new_lock)
+def make(report: Report, lock: str | None, cache: Cache, on_disk: OnDisk, workers: Workers) -> Made:
+    """Make an atlas's files, and count the work in the report."""
+    status, settings = report.status, report.job.recipe.settings
+    editions: list[Edition] = []
+    warnings: list[Problem] = []
+    lock_lines: list[str] = []
+    bands = 0
+    for job in _variants(report.job):
+        reader = Reader(job, cache, workers, report.decoded)
+        cast = _read(job, status.sources, reader, status.problems, warnings)
+
+        placing = place(job, cast, lock, cache)
+        report.packed |= placing.searched
+        lock_lines += placing.lock_lines
+        warnings += placing.warnings
+
+        painter = Painter(settings, reader.pictures, cache, workers)
+        for image in settings.image:
+            pages = [painter.paint(page, image, on_disk) for page in placing.atlas.pages]
+            atlas = _with_images(placing.atlas, pages)
+            descriptors = list(_export(atlas, settings, image, warnings))
+            _keep(descriptors, cache, on_disk)
+            editions.append(Edition(atlas, image, pages, descriptors))
+        report.bands_encoded += painter.bands_encoded
+        bands += painter.bands
+
+    files = [*(f for e in editions for f in e.pages), *(f for e in editions for f in e.descriptors)]
+    new_lock = layout_lock.render(lock_lines) if settings.stable else None
+    extent = _extent(editions[0].atlas, bands, overruns(report.job, editions))
+    return Made(Product(files, extent, list(dict.fromkeys(warnings)), new_lock), editions)
 
 
 def diagnose(job: Job, workers: Workers) -> list[Problem]:
@@ -47,8 +76,9 @@ def diagnose(job: Job, workers: Workers) -> list[Problem]:
     status = look(job)
     try:
         with Cache(job.workspace) as cache:
-            if status.reasons:
-                _read(job, status.sources, Reader(job, cache, workers, set()), status.problems)
+            for variant in _variants(job) if status.reasons else ():
+                reader = Reader(variant, cache, workers, set())
+                _read(variant, status.sources, reader, status.problems, [])
     except PackratError as error:
         return list(error.problems)
     except StaleLookError:
@@ -57,41 +87,63 @@ def diagnose(job: Job, workers: Workers) -> list[Problem]:
 
 
 def describe(job: Job, sources: Sequence[Source]) -> PackedAtlas:
-    """The atlas that these sources bake to. If they have been baked, this reads only the cache."""
+    """The first variant that these sources bake to. If it was baked, this reads only the cache."""
+    job = _variants(job)[0]
     with Cache(job.workspace._replace(trust_cache=True)) as cache:
-        cast, _ = _read(job, sources, Reader(job, cache, Workers(1), set()))
+        cast = _read(job, sources, Reader(job, cache, Workers(1), set()), [], [])
         return place(job, cast, layout_lock.load(job), cache).atlas
 
 
+def _variants(job: Job) -> list[Job]:
+    return [job._replace(recipe=recipe) for recipe in job.recipe.variants]
+
+
 def _read(
-    job: Job, sources: Sequence[Source], reader: Reader, known: Sequence[Problem] = ()
-) -> tuple[Cast, list[Problem]]:
-    """The named frames, and warnings. Fails with everything that is wrong with the art."""
+    job: Job,
+    sources: Sequence[Source],
+    reader: Reader,
+    known: Sequence[Problem],
+    warnings: list[Problem],
+) -> Cast:
+    """The named frames. Fails with everything that is wrong with the art."""
     cast, clashes = name_frames(job.recipe, reader.read(sources))
     refusals, cautions = judge(job.recipe, cast)
     fail_on([*known, *reader.problems, *clashes, *oversized(job, cast.frames), *refusals])
-    return cast, [*reader.warnings, *case_twins(sources), *cautions]
+    warnings += [*reader.warnings, *case_twins(sources), *cautions]
+    return cast
+
+
+def _with_images(atlas: PackedAtlas, files: Sequence[Output]) -> PackedAtlas:
+    pages = (page._replace(image=f.path) for page, f in zip(atlas.pages, files, strict=True))
+    return atlas._replace(pages=tuple(pages), final_paths={})
 
 
 def _export(
-    atlas: PackedAtlas, settings: Settings, cache: Cache, on_disk: Callable[[str], str | None]
-) -> tuple[list[Output], list[Problem]]:
-    """The descriptors, and warnings."""
-    outputs, warnings = [], []
-    for choice in settings.formats:
-        for item in exporter(choice.name).export(atlas, choice):
+    atlas: PackedAtlas, settings: Settings, image: ImageType, warnings: list[Problem]
+) -> Iterator[Output]:
+    for choice in settings.formats_for(image):
+        writer = exporter(choice.name)
+        for item in writer.export(atlas, choice):
             if isinstance(item, Problem):
                 warnings.append(item)
                 continue
-            data = item[1].encode()
-            output = Output(item[0], len(data), digest(data), data)
-            outputs.append(output)
-            if on_disk(output.path) != output.digest or not cache.holds_file(output.digest):
-                cache.put_file(output.digest, [data])
-    return outputs, warnings
+            path, data = item[0], item[1].encode()
+            content = digest(data)
+            if settings.hashed_names and writer.is_shipped:
+                ending = max(filter(path.endswith, choice.suffixes), key=len)
+                path = hashed_path(path, ending, content)
+            atlas.final_paths[item[0]] = path
+            yield Output(path, len(data), content, data)
 
 
-def _extent(atlas: PackedAtlas, bands: int) -> Extent:
+def _keep(descriptors: Sequence[Output], cache: Cache, on_disk: OnDisk) -> None:
+    for file in descriptors:
+        if on_disk(file.path) != file.digest or not cache.holds_file(file.digest):
+            cache.put_file(file.digest, [file.data or b""])
+
+
+def _extent(atlas: PackedAtlas, bands: int, problems: Iterable[Problem]) -> Extent:
     places = {(sprite.page, sprite.covered) for sprite in atlas.sprites}
     area = sum(rect.width * rect.height for _, rect in places)
-    return Extent([[page.width, page.height] for page in atlas.pages], area, bands)
+    sizes = [[page.width, page.height] for page in atlas.pages]
+    return Extent(sizes, area, bands, [list(problem) for problem in problems])

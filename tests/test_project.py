@@ -23,7 +23,7 @@ LAYERS = [
     {"bake", "plan", "shards", "console"},
     {"steps"},
     {"report"},
-    {"status", "placing"},
+    {"status", "placing", "budget"},
     {"stable"},
     {"config"},
     {"sources"},

@@ -247,7 +247,7 @@ JSON = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3), max_leave
 
 @given(st.sampled_from(["extent", "warnings", "lock"]), JSON)
 def test_an_entry_with_a_right_checksum_gives_only_right_types(field, value):
-    sound = Product([Output("a.png", 1, "", b"x")], Extent([[1, 1]], 1, 1), [])
+    sound = Product([Output("a.png", 1, "", b"x")], Extent([[1, 1]], 1, 1, []), [])
     if product := entry.unpack("k", entry.pack("k", sound._replace(**{field: value}))):
         assert product.extent.occupancy >= 0
         assert "".join([product.lock or "", *map(str, product.warnings)]).encode().isascii()

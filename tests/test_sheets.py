@@ -213,7 +213,9 @@ def test_two_sheets_cannot_share_a_name(game):
     game.draw("walk_2", noise(2))
     game.set(formats="aseprite")
     (error,) = game.doit(fails=True).errors
-    assert "art/walk_1.png: it and art/walk.aseprite both give the file `walk.aseprite.json`" in error
+    assert (
+        "art/walk_1.png: it and art/walk.aseprite both give the file `walk.aseprite.json`" in error
+    )
 
 
 @pytest.mark.parametrize("name", ["../../../x", "..\\..\\..\\x", "two\nlines", "\xe9" * 121])

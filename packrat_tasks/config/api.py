@@ -4,7 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Required, TypedDict, Unpack
 
-from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer, Trim
+from packrat_tasks.model import (
+    Alpha,
+    Effort,
+    FrameNames,
+    ImageType,
+    Numbered,
+    Packer,
+    ScaleFilter,
+    Trim,
+)
 
 StrPath = str | PathLike[str]
 
@@ -51,6 +60,14 @@ class AtlasSettings(_ForAtlasOrRule, total=False):
     number_pages: bool
     stable: bool
     frame_names: FrameNames
+    scales: float | Sequence[float]
+    source_scale: float
+    scale_filter: ScaleFilter
+    image: ImageType | Sequence[ImageType]
+    quality: int
+    dither: bool
+    hashed_names: bool
+    budget: Mapping[str, int | str]
     sprite: Sequence[SpriteRule]
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters import exporter
-from packrat_tasks.model import Recipe
+from packrat_tasks.model import EXTENSIONS, FormatChoice, Recipe
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import MANIFEST
 
@@ -21,7 +22,29 @@ def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
             yield Problem(config, f"cannot name an atlas {_told(recipe)}: {fault}", "Rename it")
         if (first := seen.setdefault(folded(recipe.name), recipe)) is not recipe:
             yield _clash(config, first, recipe)
-    yield from _shared_files(config, seen)
+    yield from _shared_files(config, [r for r in seen.values() if not r.each])
+
+
+def stems(recipe: Recipe) -> list[str]:
+    """What the paths of an atlas's outputs start with."""
+    return [recipe.name + variant.mark for variant in recipe.variants]
+
+
+def endings(recipe: Recipe) -> list[str]:
+    """What they end with, the manifest apart."""
+    pages = (EXTENSIONS[image] for image in recipe.settings.image)
+    return [*pages, *(suffix for choice in _formats(recipe) for suffix in choice.suffixes)]
+
+
+def endings_below(recipe: Recipe) -> list[str]:
+    """The same, of those in the folder that is named for a stem."""
+    formats = (choice for choice in _formats(recipe) if exporter(choice.name).writes_below)
+    return [suffix for choice in formats for suffix in choice.suffixes]
+
+
+def _formats(recipe: Recipe) -> list[FormatChoice]:
+    settings = recipe.settings
+    return [choice for image in settings.image for choice in settings.formats_for(image)]
 
 
 def _fault(name: str) -> str | None:
@@ -38,45 +61,28 @@ def _fault(name: str) -> str | None:
     return None
 
 
-def _shared_files(config: str, by_name: dict[str, Recipe]) -> Iterator[Problem]:
-    atlases = [recipe for recipe in by_name.values() if not recipe.each]
+def _shared_files(config: str, atlases: list[Recipe]) -> Iterator[Problem]:
+    files = [(file, recipe) for recipe in atlases for file in _plain_files(recipe)]
+    by_stem = {folded(stem): recipe for recipe in atlases for stem in stems(recipe)}
     owners: dict[str, Recipe] = {}
-    for recipe in atlases:
-        for file in _plain_files(recipe):
-            if (first := owners.setdefault(file, recipe)) is not recipe:
-                yield _clash(config, first, recipe)
-    for recipe in atlases:
-        for file in _plain_files(recipe):
-            for number in _PAGE_NUMBER.finditer(file):
-                other = owners.get(file[: number.start()] + file[number.end() :])
-                if other and folded(other.name) == file[: number.start()] and other is not recipe:
-                    yield _clash(config, other, recipe)
-    for recipe in atlases:
-        for outer in _enclosing(recipe, by_name):
-            if any(file.endswith(_sheet_suffixes(outer)) for file in _plain_files(recipe)):
+    for file, recipe in files:
+        if (first := owners.setdefault(file, recipe)) is not recipe:
+            yield _clash(config, first, recipe)
+    for file, recipe in files:
+        for number in _PAGE_NUMBER.finditer(file):
+            other = owners.get(file[: number.start()] + file[number.end() :])
+            if other and other is by_stem.get(file[: number.start()]) and other is not recipe:
+                yield _clash(config, other, recipe)
+        folder = file
+        while folder := folder.rpartition("/")[0]:
+            outer = by_stem.get(folder)
+            if outer and file.endswith(tuple(map(folded, endings_below(outer)))):
                 yield _clash(config, outer, recipe, "the first writes files where the second lies")
 
 
-def _enclosing(recipe: Recipe, by_name: dict[str, Recipe]) -> Iterator[Recipe]:
-    """The atlases in whose folder of sheets this one lies."""
-    name = folded(recipe.name)
-    while name := name.rpartition("/")[0]:
-        if name in by_name and not by_name[name].each:
-            yield by_name[name]
-
-
-def _sheet_suffixes(recipe: Recipe) -> tuple[str, ...]:
-    formats = (choice for choice in recipe.settings.formats if exporter(choice.name).writes_below)
-    return tuple(folded(suffix) for choice in formats for suffix in choice.suffixes)
-
-
 def _plain_files(recipe: Recipe) -> list[str]:
-    suffixes = [
-        ".png",
-        MANIFEST,
-        *(s for choice in recipe.settings.formats for s in choice.suffixes),
-    ]
-    return [folded(recipe.name + suffix) for suffix in suffixes]
+    paths = (stem + ending for stem, ending in product(stems(recipe), endings(recipe)))
+    return [folded(path) for path in (recipe.name + MANIFEST, *paths)]
 
 
 def _clash(config: str, first: Recipe, second: Recipe, why: str = _USUAL_CLASH) -> Problem:

@@ -7,11 +7,11 @@ from packrat_tasks.config.tables import TableReader, nearest
 from packrat_tasks.errors import PackratError
 from packrat_tasks.exporters import FORMATS, exporter
 from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Option
-from packrat_tasks.model import FormatChoice, Recipe
+from packrat_tasks.model import EXTENSIONS, FormatChoice, Recipe
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST
 
-_SUFFIX = Text('an ending for file names, such as ".json"', SUFFIX_PATTERN)
+SUFFIX = Text('an ending for file names, such as ".json"', SUFFIX_PATTERN)
 _NAME = Text("a format's name in quotes")
 
 
@@ -20,7 +20,11 @@ def read_formats(reader: TableReader, where: str, value: object) -> tuple[Format
     if not entries:
         reader.complain(f"`{where}` is empty", 'List at least one format, such as "json-array"')
     chosen = [choice for entry in entries if (choice := _read_format(reader, where, entry))]
-    reserved = {".png": "the pages", MANIFEST: "the manifest", JOURNAL: "the manifest"}
+    reserved = {
+        **dict.fromkeys(EXTENSIONS.values(), "the pages"),
+        MANIFEST: "the manifest",
+        JOURNAL: "the manifest",
+    }
     taken: dict[tuple[bool, str], str] = {}
     for choice in chosen:
         for suffix in choice.suffixes:
@@ -54,8 +58,8 @@ def _read_format(reader: TableReader, where: str, entry: object) -> FormatChoice
     if known is None:
         return None
 
-    kinds = {key: _kind(key, option) for key, option in known.options.items()}
-    given = reader.values(f"{where}.{name}", table, kinds | {"suffix": _SUFFIX}, ["format"])
+    kinds = {key: option_kind(key, option) for key, option in known.options.items()}
+    given = reader.values(f"{where}.{name}", table, kinds | {"suffix": SUFFIX}, ["format"])
     options = {key: given.get(key, option.default) for key, option in known.options.items()}
     suffix = given.get("suffix")
     if name == "template":
@@ -82,7 +86,7 @@ def _plugin(reader: TableReader, where: str, written: str, name: str) -> Exporte
         return None
 
 
-def _kind(key: str, option: Option) -> Kind:
+def option_kind(key: str, option: Option) -> Kind:
     if isinstance(option.default, bool):
         return FLAG
-    return _SUFFIX if key.endswith("_suffix") else Text(option.expected, option.pattern)
+    return SUFFIX if key.endswith("_suffix") else Text(option.expected, option.pattern)

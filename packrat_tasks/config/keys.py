@@ -6,6 +6,7 @@ from packrat_tasks.config.kinds import (
     FLAG,
     Bytes,
     Choice,
+    Distinct,
     Either,
     Kind,
     Number,
@@ -13,13 +14,24 @@ from packrat_tasks.config.kinds import (
     Row,
     Several,
     Size,
+    Table,
     Text,
     Whole,
 )
 from packrat_tasks.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
-from packrat_tasks.model import Alpha, Effort, FrameNames, Numbered, Packer
+from packrat_tasks.model import (
+    EXTENSIONS,
+    Alpha,
+    Effort,
+    FrameNames,
+    ImageType,
+    Numbered,
+    Packer,
+    ScaleFilter,
+)
 
 _GAP = Whole(0, 1024)
+_SCALE = Number(0.01, 100)
 _PATHS = Several(Path("a path or glob in quotes"))
 _GLOBS = Several(Text("a name or glob in quotes"))
 
@@ -69,6 +81,14 @@ SETTINGS: dict[str, Kind] = {
     "number_pages": FLAG,
     "stable": FLAG,
     "frame_names": Choice(get_args(FrameNames)),
+    "scales": Distinct(_SCALE, "{:g}".format),
+    "source_scale": _SCALE,
+    "scale_filter": Choice(get_args(ScaleFilter)),
+    "image": Distinct(Choice(get_args(ImageType)), EXTENSIONS.__getitem__),
+    "quality": Whole(1, 100),
+    "dither": FLAG,
+    "hashed_names": FLAG,
+    "budget": Table(bytes=Bytes(1), pages=Whole(1, 1_000_000), memory=Bytes(1)),
     **_FOR_ATLAS_OR_RULE,
 }
 

@@ -3,9 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
 
+from packrat_tasks.limits import MAX_VARIANTS
 from packrat_tasks.text import without_secrets
 
 BYTES_PATTERN = r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?\s*"
@@ -73,7 +74,7 @@ class Size(NamedTuple):
 class Number:
     """A plain class, like `Row`, as each NamedTuple adds to the start of every run."""
 
-    def __init__(self, least: int, most: int) -> None:
+    def __init__(self, least: float, most: float) -> None:
         self.least, self.most = least, most
         self.expected = f"a number from {least} to {most}"
 
@@ -104,7 +105,8 @@ class Bytes(NamedTuple):
 
     @property
     def expected(self) -> str:
-        return f'a size such as "500 MB" or "2 GiB", of at least {self.least // 1000} kB'
+        least = f", of at least {self.least // 1000} kB" if self.least >= 1000 else ""
+        return f'a size such as "500 MB" or "2 GiB"{least}'
 
     def read(self, value: object) -> int:
         if found := re.fullmatch(BYTES_PATTERN, str(value)):
@@ -150,6 +152,41 @@ class Several(NamedTuple):
 
     def read(self, value: object) -> tuple[str, ...]:
         return tuple(self.item.read(item) for item in as_list(value))
+
+
+class Distinct:
+    """One value or a few, no two of which give the same file names."""
+
+    def __init__(self, item: Number | Choice, name: Callable[[Any], str]) -> None:
+        self.item, self._name = item, name
+        self.expected = f"{item.expected}, or a list of up to {MAX_VARIANTS} of them"
+
+    def read(self, value: object) -> tuple[object, ...]:
+        items = tuple(map(self.item.read, as_list(value)))
+        if not 0 < len(items) <= MAX_VARIANTS:
+            raise WrongValueError
+        if len(set(map(self._name, items))) < len(items):
+            raise WrongValueError("Drop one of the two that would give files the same name")
+        return items
+
+
+class Table:
+    """Some of a few keys."""
+
+    def __init__(self, **kinds: Kind) -> None:
+        self.kinds = kinds
+        self.expected = f"a table with any of {one_of(kinds)}"
+
+    def read(self, value: object) -> dict[str, object]:
+        if not isinstance(value, Mapping) or not value.keys() <= self.kinds.keys():
+            raise WrongValueError
+        table: dict[str, object] = {}
+        for key, kind in self.kinds.items():
+            try:
+                table |= {key: kind.read(value[key])} if key in value else {}
+            except WrongValueError:
+                raise WrongValueError(f"For `{key}`, use {kind.expected}") from None
+        return table
 
 
 class Either(NamedTuple):

@@ -26,7 +26,7 @@ _DIALECT = fields(app="https://www.aseprite.org/", version="1.3")
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
     for sheet in atlas.sheets:
-        path = f"{atlas.name}/{sheet.name}{choice.suffix}"
+        path = f"{atlas.stem}/{sheet.name}{choice.suffix}"
         sprites = [atlas.sprites[position] for position in sheet.frames]
         markup = sheet.markup or Markup((whole_tag(sheet),), (), ())
         meta = [

@@ -11,6 +11,7 @@ from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
 Check = Callable[[Cast, FormatChoice], Iterable[Problem]]
 
 SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
+STRAIGHT_ALPHA = ("clear", "keep", "bleed")  # for readers that always premultiply for themselves
 
 
 class Option(NamedTuple):
@@ -60,6 +61,9 @@ class Exporter(NamedTuple):
     `errors` and `warnings` judge the frames before they are packed. `read_back` takes a
     descriptor's name and text, and may raise if that is not as it was written. `inputs` are added
     to the options that the user chose.
+
+    With `hashed_names`, a descriptor that `is_shipped` is renamed as it is yielded. So one that
+    refers to others comes after them, and finds their names in the atlas's `final_paths`.
     """
 
     suffix: str
@@ -72,6 +76,7 @@ class Exporter(NamedTuple):
     warnings: tuple[Check, ...] = ()
     writes_below: bool = False
     writes_sheets: bool = False
+    is_shipped: bool = True
     inputs: Mapping[str, Input] = {}
 
 

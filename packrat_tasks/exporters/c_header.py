@@ -61,12 +61,12 @@ PACKRAT_UNUSED static const size_t {sheet}_frame_count = {count};
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
     headers = dict(_header(page, n, choice) for n, page in enumerate(atlas.pages, 1))
-    if c_tables.wanted(choice):
-        # The extras are in the header that is named for the atlas, which a lone page shares.
-        path = atlas.name + choice.suffix
+    # The extras are in the header that is named for the atlas, which a lone page shares.
+    path, wanted = atlas.stem + choice.suffix, c_tables.wanted(choice)
+    yield from (header for header in headers.items() if not (wanted and header[0] == path))
+    if wanted:
         start = headers.get(path) or _NOTICE + (c_tables.includes(atlas, path, headers) or _COMMON)
-        headers[path] = start + c_tables.tables(atlas, choice, headers)
-    yield from headers.items()
+        yield path, start + c_tables.tables(atlas, choice, headers)
 
 
 def read_back(name: str, text: str) -> Iterator[Listed]:

@@ -26,7 +26,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
     # cocos2d-x insists on `spritesheets`, but it and cocos2d-JS look for those in different places.
     properties = ["<key>format</key><integer>2</integer>", "<key>spritesheets</key><array/>"]
     animations = (_animation(atlas, animation) for animation in atlas.animations)
-    path = atlas.name + choice.options["animations_suffix"]
+    path = atlas.stem + choice.options["animations_suffix"]
     yield path, _plist(animations=animations, properties=properties)
 
 

@@ -10,11 +10,12 @@ from itertools import accumulate, chain
 from urllib.parse import unquote
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, Option
+from packrat_tasks.exporters.measures import decimal
 from packrat_tasks.exporters.refusals import animation_names, clashes, frame_names
-from packrat_tasks.exporters.web import STRAIGHT_ALPHA, for_atlas, url
+from packrat_tasks.exporters.web import for_atlas, url
 from packrat_tasks.geometry import Rect
-from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sprite
+from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Page, Sprite
 
 _HEADER = """\
 @charset "UTF-8";
@@ -32,9 +33,9 @@ _RULE = re.compile(
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    path, prefix = atlas.name + choice.suffix, for_atlas(choice.options["prefix"], atlas)
+    path, prefix = atlas.stem + choice.suffix, for_atlas(choice.options["prefix"], atlas)
     images = [url(path, page.image) for page in atlas.pages]
-    looks = [_look(sprite, images[sprite.page]) for sprite in atlas.sprites]
+    looks = [_look(s, atlas.pages[s.page], images[s.page]) for s in atlas.sprites]
     rules = [
         f".{_identifier(prefix + sprite.frame.full_name)} {{ {_BOX} {look} }}\n"
         for sprite, look in zip(atlas.sprites, looks, strict=True)
@@ -46,21 +47,27 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
 
 
 def read_back(name: str, text: str) -> Iterator[Listed]:
-    """Sprites are listed under their classes."""
-    for rule in _RULE.finditer(text):
+    """Sprites are listed under their classes, unless lengths are not the page's pixels."""
+    for rule in _RULE.finditer("" if "background-size: " in text else text):
         covered = Rect(*(int(rule[key]) for key in "xywh"))
         facts = (covered.width, covered.height, rule["padding"], rule["rest"].strip())
         yield Listed(_unescaped(rule["name"]), unquote(rule["image"]), covered, False, facts)
 
 
-def _look(sprite: Sprite, image: str) -> str:
+def _look(sprite: Sprite, page: Page, image: str) -> str:
+    def lengths(*pixels: int) -> str:
+        """A variant is as large on the screen as any other."""
+        return " ".join([f"{decimal(n / page.scale) if page.scale != 1 else n}px" for n in pixels])
+
     frame = sprite.frame
     left, top, right, bottom = frame.box.edges
     look = (
-        f"width: {right - left}px; height: {bottom - top}px; "
-        f"padding: {top}px {frame.width - right}px {frame.height - bottom}px {left}px; "
-        f'background: url("{image}") {-sprite.x}px {-sprite.y}px no-repeat content-box;'
+        f"width: {lengths(right - left)}; height: {lengths(bottom - top)}; "
+        f"padding: {lengths(top, frame.width - right, frame.height - bottom, left)}; "
+        f'background: url("{image}") {lengths(-sprite.x, -sprite.y)} no-repeat content-box;'
     )
+    if page.scale != 1:
+        look += f" background-size: {lengths(page.width, page.height)};"
     if frame.pivot:
         look += f" transform-origin: {frame.pivot[0] * 100:g}% {frame.pivot[1] * 100:g}%;"
     return look

@@ -26,7 +26,8 @@ def as_public(atlas: model.PackedAtlas) -> BakedAtlas:
         for a in atlas.animations
     )
     return BakedAtlas(
-        name=atlas.name,
+        name=atlas.stem,
+        scale=atlas.scale,
         pages=pages,
         sprites=sprites,
         animations=animations,

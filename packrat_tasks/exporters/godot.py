@@ -22,13 +22,13 @@ from packrat_tasks.model import STILL, Animation, Cast, FormatChoice, PackedAtla
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
     godot = Godot3(atlas) if choice.options["version"] == "3" else Godot4(atlas)
     cast = Cast(tuple(sprite.frame for sprite in atlas.sprites), atlas.animations, ())
-    path = atlas.name + choice.suffix
+    path = atlas.stem + choice.suffix
     yield path, godot.sprite_frames(path, _animations(cast, choice))
     for name, position in _textures(cast, choice):
-        path = f"{atlas.name}/{name}"
+        path = f"{atlas.stem}/{name}"
         yield path, godot.atlas_texture(path, atlas.sprites[position])
     for name, position in _style_boxes(cast, choice):
-        path = f"{atlas.name}/{name}"
+        path = f"{atlas.stem}/{name}"
         yield path, godot.style_box(path, atlas.sprites[position])
 
 

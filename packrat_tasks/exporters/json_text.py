@@ -33,7 +33,8 @@ def rect(value: Rect) -> dict[str, int]:
 def page_fields(descriptor: str, page: Page, refer: Callable[[str, str], str] = link) -> list[str]:
     """What the `meta` of both TexturePacker's and Aseprite's JSON says of the image."""
     size = {"w": page.width, "h": page.height}
-    return fields(image=refer(descriptor, page.image), format="RGBA8888", size=size, scale="1")
+    image, scale = refer(descriptor, page.image), f"{page.scale:g}"
+    return fields(image=image, format="RGBA8888", size=size, scale=scale)
 
 
 def frame_fields(sprite: Sprite) -> str:

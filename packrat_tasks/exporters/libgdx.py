@@ -26,7 +26,7 @@ _HOLDER = "a libGDX atlas, which takes no colon, line break or outer space"
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
     check_atlas_name(atlas, _FORBIDDEN, _HOLDER)
-    path, options = atlas.name + choice.suffix, choice.options
+    path, options = atlas.stem + choice.suffix, choice.options
     parts = []
     for page in atlas.pages:
         parts.append(

@@ -18,7 +18,10 @@ local frames, animations = {{}}, {{}}
 -- Entries come in batches, because one function can hold only so many constants.
 local batch
 {batches}
-return {{pages = pages, frames = frames, animations = animations, premultiplied = {premultiplied}}}
+return {{
+  pages = pages, frames = frames, animations = animations,
+  premultiplied = {premultiplied}, scale = {scale:g},
+}}
 """
 _BATCH = 4000  # entries of up to four constants each, of the 65,536 that LuaJIT allows
 
@@ -27,14 +30,15 @@ _ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    path = atlas.name + choice.suffix
+    path = atlas.stem + choice.suffix
     pages = "".join(
         f"  {{image = {_string(link(path, p.image))}, width = {p.width}, height = {p.height}}},\n"
         for p in atlas.pages
     )
     entries = [*map(_frame, atlas.sprites), *(_animation(atlas, a) for a in atlas.animations)]
     premultiplied = "true" if atlas.premultiplied else "false"
-    yield path, _MODULE.format(pages=pages, batches=_batched(entries), premultiplied=premultiplied)
+    facts = {"premultiplied": premultiplied, "scale": atlas.scale}
+    yield path, _MODULE.format(pages=pages, batches=_batched(entries), **facts)
 
 
 def read_back(name: str, text: str) -> Iterator[Listed]:

@@ -4,25 +4,25 @@ import json
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, Option
 from packrat_tasks.exporters.json_text import block, encode, fields, listed, page_fields
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.texture_packer import DIALECT, array_record
-from packrat_tasks.exporters.web import STRAIGHT_ALPHA, for_atlas, reserved, url
+from packrat_tasks.exporters.web import for_atlas, reserved, url
 from packrat_tasks.model import Animation, FormatChoice, PackedAtlas, Page
 
 _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain objects.
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    path = atlas.name + choice.suffix
+    path = atlas.stem + choice.suffix
     textures = block('"textures": [', (_texture(path, page) for page in atlas.pages), "]", 1)
     yield path, block("{", (textures, block('"meta": {', DIALECT, "}", 1)), "}\n")
 
     key, prefix = (for_atlas(choice.options[option], atlas) for option in ("key", "anims_prefix"))
     animations = (_animation(atlas, animation, key, prefix) for animation in atlas.animations)
     anims = block('"anims": [', animations, "]", 1)
-    yield atlas.name + choice.options["anims_suffix"], block("{", [anims], "}\n")
+    yield atlas.stem + choice.options["anims_suffix"], block("{", [anims], "}\n")
 
 
 def read_back(name: str, text: str) -> Iterator[Listed]:

@@ -28,12 +28,13 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
 
     paths = [page.stem + choice.suffix for page in atlas.pages]
-    for number, (path, page) in enumerate(zip(paths, atlas.pages, strict=True)):
+    for number in sorted(range(len(paths)), key=lambda n: n == 0):  # The first links to the rest.
+        path, page = paths[number], atlas.pages[number]
         meta = DIALECT + page_fields(path, page, url)
         if len(paths) > 1:
             # A game may load all pages at once. Pixi then hangs if they link back to the first,
             # and throws if they have no list at all.
-            linked = paths[1:] if number == 0 else []
+            linked = [atlas.final_paths[other] for other in paths[1:]] if number == 0 else []
             meta += fields(related_multi_packs=[url(path, other) for other in linked])
         sections = (
             block('"frames": {', map(_record, page.sprites), "}", 1),

@@ -149,7 +149,7 @@ def _export(
     with origin.blamed("failed"):
         files = list(declared.export(public, options))
 
-    allowed, written = [atlas.name, *(page.name for page in public.pages)], set()
+    allowed, written = [atlas.stem, *(page.name for page in public.pages)], set()
     for file in files:
         if not (isinstance(file, tuple) and [isinstance(part, str) for part in file] == [True] * 2):
             raise origin.fault(f"gave a {type(file).__name__} that is not a name and a text")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from packrat_tasks.exporters import xml_text
-from packrat_tasks.exporters.base import Exporter, Listed, link
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, link
 from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
 from packrat_tasks.exporters.refusals import frame_names
 from packrat_tasks.exporters.xml_text import escaped
@@ -53,6 +53,6 @@ EXPORTER = Exporter(
     ".xml",
     export,
     read_back,
-    limits={"alpha": ("clear", "keep", "bleed")},  # Flash premultiplies every PNG as it loads it.
+    limits={"alpha": STRAIGHT_ALPHA},  # Flash premultiplies every PNG as it loads it.
     errors=(lambda cast, choice: xml_text.refusals(frame_names(cast)),),
 )

@@ -16,7 +16,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
     public = as_public(atlas)
     renderer = Renderer(choice.options["file"], [sprite.frame for sprite in atlas.sprites])
     if choice.options["per"] == "atlas":
-        yield atlas.name + choice.suffix, renderer.render(atlas=public)
+        yield atlas.stem + choice.suffix, renderer.render(atlas=public)
     else:
         for page in public.pages:
             yield page.name + choice.suffix, renderer.render(atlas=public, page=page)

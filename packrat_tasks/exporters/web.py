@@ -8,8 +8,6 @@ from packrat_tasks.exporters.base import Check, link
 from packrat_tasks.exporters.refusals import animation_names, frame_names, unwritable
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
 
-STRAIGHT_ALPHA = ("clear", "keep", "bleed")  # for readers that always premultiply for themselves
-
 
 def url(descriptor: str, target: str) -> str:
     """A link in which `#`, `?`, `%` and `:` are still part of a file's name."""

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from packrat_tasks.model import Output, Page, Settings
+from packrat_tasks.errors import BadArtError, PackratError, Problem
+from packrat_tasks.model import EXTENSIONS, ImageType, Output, Page, Settings
 from packrat_tasks.pages import png
 from packrat_tasks.pages.decals import Decal, decal_of, draw
 from packrat_tasks.raster import Pixels
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
+from packrat_tasks.store.manifest import hashed_path
 from packrat_tasks.workers import Manner, Workers
 
 BAND_ROWS = 64
 _STRETCH_PIXELS = 8 << 20
+_LOSSY = ("webp", "avif", "jpeg")
 
 LoadPictures = Callable[[Collection[str]], Mapping[str, Pixels]]
 
@@ -36,25 +39,56 @@ class Painter:
         self.bands = self.bands_encoded = 0
         self._settings, self._load, self._cache, self._workers = settings, load, cache, workers
 
-    def paint(self, page: Page, on_disk: str | None) -> Output:
-        """A page's file, without its bytes if they have the hash `on_disk`."""
-        strips = self._strips(page)
+    def paint(self, page: Page, image: ImageType, on_disk: Callable[[str], str | None]) -> Output:
+        """A page's file, without its bytes if `on_disk` gives their hash for its path."""
+        settings, strips = self._settings, self._strips(page)
         keys = [self._band_key(strip) for strip in strips]
         self.bands += len(keys)
-        page_key = step_key("page", keys)
-        known = self._cache.get_json(page_key)
-        if known and known[1] == on_disk:
-            return Output(page.image, *known)
+        knobs = {"png8": settings.dither, **dict.fromkeys(_LOSSY, settings.quality)}
+        page_key = step_key("page", keys, image, knobs.get(image))
+        if known := self._cache.get_json(page_key):
+            output = self._output(page, image, *known)
+            if on_disk(output.path) == output.digest:
+                return output
+            if data := self._cache.get_file(output.digest):
+                return output._replace(data=data)
 
-        bands = self._cached_bands(keys)
-        missing = {key: strip for key, strip in zip(keys, strips, strict=True) if key not in bands}
-        bands |= self._encode(page, missing)
-        parts = png.assemble(page.width, page.height, [bands[key] for key in keys])
+        if image == "png":
+            parts = self._banded(page, dict(zip(keys, strips, strict=True)), keys)
+        else:
+            parts = [self._whole(page, image, strips)]
         data = b"".join(parts)
-        output = Output(page.image, len(data), digest(data), data)
+        output = self._output(page, image, len(data), digest(data))
         self._cache.put_file(output.digest, parts)
         self._cache.put_json(page_key, (output.size, output.digest))
-        return output
+        return output._replace(data=data)
+
+    def _output(self, page: Page, image: ImageType, size: int, content: str) -> Output:
+        path = page.stem + EXTENSIONS[image]
+        if self._settings.hashed_names:
+            path = hashed_path(path, EXTENSIONS[image], content)
+        return Output(path, size, content)
+
+    def _banded(self, page: Page, strips: dict[str, _Strip], keys: list[str]) -> list[bytes]:
+        bands = self._cached_bands(keys)
+        bands |= self._encode(page, {key: s for key, s in strips.items() if key not in bands})
+        return png.assemble(page.width, page.height, [bands[key] for key in keys])
+
+    def _whole(self, page: Page, image: ImageType, strips: list[_Strip]) -> bytes:
+        """No type but plain PNG can be encoded in bands."""
+        from packrat_tasks.pages.codecs import encode_page
+
+        decals = sorted({decal for strip in strips for decal in strip.decals})
+        pictures, settings = self._load({decal.picture for decal in decals}), self._settings
+        canvas = Image.new("RGBA", (page.width, page.height))
+        for decal in decals:
+            canvas.paste(draw(decal, pictures[decal.picture]), (decal.x, decal.y))
+        self.bands_encoded += len(strips)
+        try:
+            return encode_page(canvas, image, settings.quality, settings.dither, settings.effort)
+        except BadArtError as error:
+            problem = Problem(page.stem + EXTENSIONS[image], error.cause, error.mend)
+            raise PackratError([problem]) from error
 
     def _strips(self, page: Page) -> list[_Strip]:
         tops = range(0, page.height, BAND_ROWS)
@@ -112,4 +146,4 @@ class Painter:
                 canvas.paste(pixels, (decal.x, decal.y - strip.top))
             return png.encode_band(canvas, self._settings.effort)
 
-        return self._workers.map(f"encoding {page.image}", encode, strips)
+        return self._workers.map(f"encoding {page.stem}", encode, strips)

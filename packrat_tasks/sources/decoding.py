@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from packrat_tasks.geometry import Rect
+from packrat_tasks.errors import BadArtError
+from packrat_tasks.geometry import Rect, scaled
 from packrat_tasks.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.markup import Markup, Selection, Slice, SliceKey, Tag
 from packrat_tasks.model import Cut, Reading
@@ -11,7 +12,7 @@ from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.aseprite import is_aseprite, read_aseprite
 from packrat_tasks.sources.aseprite.cursor import SELECT_LESS, check_limit
 from packrat_tasks.sources.grid import cells
-from packrat_tasks.sources.images import decode_image
+from packrat_tasks.sources.images import check_size, decode_image
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.sources.images.sniff import sniff
 from packrat_tasks.sources.nine_patch import without_markers
@@ -59,12 +60,20 @@ def _read_parts(
 
 
 def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixels]) -> Reading:
-    size = (0, 0)
+    size, count = (0, 0), 0
 
     def measured() -> Iterator[TimedImage]:
-        nonlocal size
+        nonlocal size, count
         for frame, duration in cells(frames, how.grid) if how.grid else frames:
-            size = frame.size
+            size, count = frame.size, count + 1
+            if how.must_be_opaque and frame.tobytes("raw", "A").strip(b"\xff"):
+                mend = 'Use image = "webp", or move the file to an atlas of another `image`'
+                raise BadArtError("it has transparency, which JPEG cannot hold", mend)
+            if how.factor != 1:
+                from packrat_tasks.sources.scaling import resized  # It needs NumPy.
+
+                check_size(scaled(size[0], how.factor), scaled(size[1], how.factor), count)
+                frame = resized(frame, how.factor, how.scale_filter)
             yield frame, duration
 
     cuts = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.geometry import Rect, between
+from packrat_tasks.geometry import Rect, between, scaled
 from packrat_tasks.markup import Markup
 from packrat_tasks.model import (
     DEFAULT_DURATION,
@@ -19,6 +19,7 @@ from packrat_tasks.model import (
 from packrat_tasks.names import composed, folded, natural
 from packrat_tasks.sources.discovery import unmarked
 from packrat_tasks.sources.runs import find_runs, repeated_numbers
+from packrat_tasks.sources.scaled_marks import scaled_centre, scaled_markup
 from packrat_tasks.sources.slices import centre_of, pivot_of
 from packrat_tasks.sources.treatment import Treatment, Treatments
 
@@ -29,14 +30,20 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
     frames: dict[Source, list[Frame]] = {}
     named: dict[Source, Reading] = {}
     problems: list[Problem] = []
-    cels = 0
+    cels, factor = 0, settings.factor
     for source, reading in readings.items():
         treatment = treatments.of(source, reading)
         if reading.centre:
             source = source._replace(name=unmarked(source.name))
         if treatment.nine_slice or treatment.grid:
             problems += _misfits(treatment, source, reading)
-        named[source], frames[source] = reading, list(_frames(treatment, source, reading, cels))
+        frames[source] = list(_frames(treatment, source, reading, cels))
+        if factor != 1:
+            frames[source] = [_scaled(frame, factor) for frame in frames[source]]
+            if reading.markup:
+                markup = scaled_markup(reading.markup, reading[:2], factor)
+                reading = reading._replace(markup=markup)
+        named[source] = reading
         cels += len(reading.cuts)
 
     runs = find_runs(recipe, named)
@@ -135,6 +142,13 @@ def _frames(treatment: Treatment, source: Source, reading: Reading, cel: int) ->
             pivot=treatment.pivot or (pivot_of(reading, index) if markup else None),
             centre=centre or (centre_of(reading, index) if markup else None),
         )
+
+
+def _scaled(frame: Frame, factor: float) -> Frame:
+    """Its box and picture were cut from the scaled art already, and its pivot is a fraction."""
+    new = scaled(frame.width, factor), scaled(frame.height, factor)
+    centre = frame.centre and scaled_centre(frame.centre, (frame.width, frame.height), new, factor)
+    return frame._replace(width=new[0], height=new[1], centre=centre)
 
 
 def _centre(borders: tuple[int, int, int, int], reading: Reading) -> Rect:

@@ -145,6 +145,9 @@ def _ways(settings: Settings, treatment: Treatment, marked: bool) -> tuple[Trimm
     """All of a treatment that reading depends on, so that a change to the rest decodes nothing."""
     hidden = settings.alpha == "keep"
     how = Trimming(treatment.trim, settings.alpha_threshold, hidden, treatment.grid, marked)
+    how = how._replace(must_be_opaque="jpeg" in settings.image)
+    if settings.factor != 1:
+        how = how._replace(factor=settings.factor, scale_filter=settings.scale_filter)
     return how, Selection(*(getattr(treatment, field) for field in Selection._fields))
 
 

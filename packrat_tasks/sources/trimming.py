@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.geometry import Rect, between, union
-from packrat_tasks.model import Cut, Trim
+from packrat_tasks.model import Cut, ScaleFilter, Trim
 from packrat_tasks.raster import Pixels, crop
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.store.keys import digest
@@ -23,6 +23,9 @@ class Trimming(NamedTuple):
     keep_hidden_colour: bool
     grid: tuple[int, int] | None = None
     marked: bool = False  # named as a nine-patch, which it is if it is a PNG
+    factor: float = 1.0
+    scale_filter: ScaleFilter = "smooth"
+    must_be_opaque: bool = False
 
 
 def cut_out(frames: Iterable[TimedImage], how: Trimming) -> Iterator[tuple[Cut, Pixels]]:

@@ -156,7 +156,8 @@ def read_output(full_path: str) -> bytes:
     """An output's bytes, without the CRLF that a checkout may have given its text."""
     with open(full_path, "rb") as file:
         data = file.read()
-    return data if b"\0" in data[:1024] else data.replace(b"\r\n", b"\n")
+    is_image = b"\0" in data[:1024] or data.startswith(b"RIFF")
+    return data if is_image else data.replace(b"\r\n", b"\n")
 
 
 def hash_output(full_path: str) -> str:

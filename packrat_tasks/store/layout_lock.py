@@ -4,6 +4,7 @@
     page 1 width 512
     "ui/ok" page 1 at 10,20 size 30x40
     "hero" frame 3 page 1 at 42,0 size 16x24 turned shared 1a2b3c4d
+    @2x page 1 width 1024
 
 It is made to be merged. Sprites are sorted by name and no line holds a total or a height, so
 branches seldom touch one line. If they do, the lines of both sides are read.
@@ -77,11 +78,14 @@ def load(job: Job) -> str | None:
 
 
 def parse(job: Job, text: str) -> Lock:
-    lock, versions = Lock({}, []), []
+    """The places of the job's variant. The lines of the others are only checked."""
+    ours, others, versions = Lock({}, []), Lock({}, []), []
     patterns = [re.compile(pattern).fullmatch for pattern in (_SPRITE, _PAGE, _VERSION)]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith(_IGNORED):
             continue
+        mark = line.split()[0] if line.startswith("@") else ""
+        lock, line = ours if mark == job.recipe.mark else others, line.removeprefix(mark).lstrip()
         if entry := _entry(patterns[0](line)):
             lock.entries.append(entry)
         elif page := patterns[1](line):
@@ -95,17 +99,22 @@ def parse(job: Job, text: str) -> Lock:
             raise _error(job, f"line {number} is not a sprite's place: `{line[:60]}`")
     if text.strip() and not versions:
         raise _error(job, "has no `version` line, so it may not be a layout lock")
-    return lock
+    return ours
 
 
-def render(widths: Iterable[int], entries: Iterable[Entry]) -> str:
-    lines = [f"version {VERSION}", *(f"page {n} width {w}" for n, w in enumerate(widths, 1))]
+def lines_of(mark: str, widths: Iterable[int], entries: Iterable[Entry]) -> list[str]:
+    """One variant's lines."""
+    lines = [f"page {n} width {w}" for n, w in enumerate(widths, 1)]
     for entry in sorted(entries, key=lambda entry: (natural(entry.name), entry.number)):
         frame = "" if entry.number == STILL else f" frame {entry.number}"
         place = f"page {entry.page + 1} at {entry.x},{entry.y} size {entry.width}x{entry.height}"
         marks = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
         lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{marks}")
-    return _HEADING + "\n".join(lines) + "\n"
+    return [f"{mark} {line}" for line in lines] if mark else lines
+
+
+def render(lines: Iterable[str]) -> str:
+    return _HEADING + "\n".join([f"version {VERSION}", *lines, ""])
 
 
 def save(job: Job, text: str) -> None:

@@ -5,7 +5,7 @@ A journal is the manifest of a write that has not finished, under another name.
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from packrat_tasks.store.keys import digest
 VERSION = 1
 MANIFEST = ".manifest.json"
 JOURNAL = ".manifest.journal"
+_HASH_DIGITS = 12
+HASH_PATTERN = rf"(?:\.[0-9a-f]{{{_HASH_DIGITS}}})?"
 
 _STRING = r'("(?:[^"\\]|\\.)*")'
 _VERSION = re.compile(r'"version"\s*:\s*([0-9]{1,9})')
@@ -43,9 +45,19 @@ def render(manifest: Manifest) -> bytes:
         f'  "version": {manifest.version},\n'
         f'  "atlas": {json.dumps(manifest.atlas, ensure_ascii=False)},\n'
         f'  "config": {json.dumps(manifest.config, ensure_ascii=False)},\n'
+        f"{_names(manifest.files)}"
         f'  "files": [{",".join(_indented(lines))}\n  ]\n'
         "}\n"
     ).encode()
+
+
+def hashed_path(path: str, ending: str, content: str) -> str:
+    """An output's path with a hash of its content before its ending."""
+    return f"{path.removesuffix(ending)}.{content[:_HASH_DIGITS]}{ending}"
+
+
+def plain_path(file: Output) -> str:
+    return "".join(file.path.rsplit(f".{file.digest[:_HASH_DIGITS]}", 1))
 
 
 def as_output(manifest: Manifest) -> Output:
@@ -74,6 +86,14 @@ def _text(literal: str) -> str:
     """Raises ValueError for what Packrat cannot have written."""
     text: str = json.loads(literal) if "\\" in literal else literal[1:-1]
     return text.encode().decode()
+
+
+def _names(files: Sequence[Output]) -> str:
+    """The table from plain paths to hashed ones, if any are hashed."""
+    if all(plain_path(file) == file.path for file in files):
+        return ""
+    pairs = (json.dumps({plain_path(f): f.path}, ensure_ascii=False)[1:-1] for f in files)
+    return f'  "names": {{{",".join(_indented(pairs))}\n  }},\n'
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

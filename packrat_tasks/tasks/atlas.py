@@ -21,6 +21,7 @@ from packrat_tasks.tasks.common import (
     announce,
     doit_path,
     failure,
+    is_watching,
     values_of,
 )
 from packrat_tasks.tasks.pace import Pace
@@ -86,10 +87,10 @@ class IsCurrent(Diagnosable):
         hashed, prepared = self.pace.head_start(self.job) or (frozenset(), None)
         status = self.status or look(self.job)
         status.hashed.update(hashed)
-        self._reasons = status.reasons
+        self._reasons = status.reasons or _overruns(status)
         if run and self.exchange:
             self.exchange.trade(task, run, [(self.job, status)], lambda: _jobs_ahead(run, self))
-        current = not status.reasons and values == values_of(workspace, [recipe.name])
+        current = not self._reasons and values == values_of(workspace, [recipe.name])
         if run is None:
             task.meta = {"settings": as_recorded(recipe.settings)}
         elif current and not run.always:
@@ -127,7 +128,8 @@ def bake_and_announce(job: Job, status: Status, task: Task, orders: Orders) -> R
     watched = orders.processes == 1 and task.verbosity == 2 and sys.stderr.isatty()
     with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
         workers = workers_for(job.workspace, orders.processes, progress)
-        report = bake(job, status, workers, always=orders.always, prepared=orders.prepared)
+        how = {"always": orders.always, "lenient": is_watching()}
+        report = bake(job, status, workers, prepared=orders.prepared, **how)
     announce(task, report)
     return report
 
@@ -143,6 +145,12 @@ def _jobs_ahead(run: Run, current: IsCurrent) -> list[Job]:
     """The atlases of the same config that the run has yet to reach, if their art is there."""
     checks = (c for c in run.waiting() if isinstance(c, IsCurrent) and c.pace is current.pace)
     return [c.job for c in checks if c is not current and not c.job.recipe.after]
+
+
+def _overruns(status: Status) -> list[str]:
+    """Watch mode writes an atlas that is over its budget, which must not then pass for current."""
+    over = status.record and status.record.extent.overruns and not is_watching()
+    return ["it is over its budget"] if over else []
 
 
 def _was_removed(job: Job, status: Status) -> bool:

@@ -94,6 +94,10 @@ def values_of(workspace: Workspace, atlases: Sequence[str]) -> Values:
     }
 
 
+def is_watching() -> bool:
+    return listener.get() is not None
+
+
 def warn(warnings: Iterable[Problem]) -> None:
     heard = listener.get()
     (heard.warned if heard else console.warn)(warnings)
@@ -101,6 +105,8 @@ def warn(warnings: Iterable[Problem]) -> None:
 
 def announce(task: Task, report: Report) -> None:
     if heard := listener.get():
+        if report.record and not report.problems:
+            report.warnings += report.record.extent.problems
         heard.looked(report)
     elif report.warnings:
         console.warn(_untold(report.warnings))

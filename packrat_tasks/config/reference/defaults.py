@@ -13,6 +13,9 @@ _ALL: dict[str, object] = {
     "cache_size": f"{DEFAULT_CACHE_SIZE >> 30} GiB",
     "formats": [choice.name for choice in _SETTINGS.formats],
     "max_size": _SETTINGS.max_size[0],
+    "scales": [1],
+    "source_scale": 1,
+    "image": _SETTINGS.image[0],
 }
 
 DEFAULTS = {key: value for key, value in _ALL.items() if value not in (None, ())}

@@ -98,6 +98,22 @@ SECTIONS = {
             "`true`, or globs: layers that become sources of their own, such as `hero/arm`"
         ),
     },
+    "Shipping": {
+        "scales": "The [variants](shipping.md#variants) to bake: `ui@2x`, or plain `ui` at scale 1",
+        "source_scale": "The scale at which the art is drawn",
+        "scale_filter": '`"smooth"`, or `"nearest"` for pixel art',
+        "image": (
+            'The [type](shipping.md#images) of the pages: `"png"`, `"png8"`, `"webp"`, '
+            '`"webp-lossless"`, `"avif"` or `"jpeg"`. A list writes each'
+        ),
+        "quality": 'From 1 to 100, for `"webp"`, `"avif"` and `"jpeg"`',
+        "dither": 'Dither a `"png8"` page that has more than 256 colours',
+        "hashed_names": "Put a [hash of each file's content](shipping.md#hashed-names) in its name",
+        "budget": (
+            "[Limits](shipping.md#budgets) past which a build fails: "
+            '`{ bytes = "1.5 MB", pages = 2, memory = "32 MiB" }`'
+        ),
+    },
     "Rules for some sources": {
         "match": "Globs of the names of the sources that the rule is for",
         "pivot": (

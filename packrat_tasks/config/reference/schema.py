@@ -8,9 +8,10 @@ from typing import Any
 
 from packrat_tasks import exporters
 from packrat_tasks.config import keys, kinds
-from packrat_tasks.config.formats import _SUFFIX, _kind
+from packrat_tasks.config.formats import SUFFIX, option_kind
 from packrat_tasks.config.reference.defaults import DEFAULTS
 from packrat_tasks.config.reference.meanings import MEANINGS
+from packrat_tasks.limits import MAX_VARIANTS
 
 Schema = dict[str, Any]
 
@@ -49,9 +50,9 @@ def _format() -> Schema:
 
 def _format_table(name: str) -> Schema:
     exporter = exporters.exporter(name)
-    properties = {"format": {"const": name}, "suffix": _option(_SUFFIX, exporter.suffix)}
+    properties = {"format": {"const": name}, "suffix": _option(SUFFIX, exporter.suffix)}
     for key, option in exporter.options.items():
-        properties[key] = _option(_kind(key, option), option.default)
+        properties[key] = _option(option_kind(key, option), option.default)
     return _table(properties, required=["format"])
 
 
@@ -96,6 +97,10 @@ def _value(kind: kinds.Kind) -> Schema:
             return _STRING
         case kinds.Several(item):
             return _one_or_more(_value(item))
+        case kinds.Distinct(item=item):
+            return _one_or_more(_value(item), minItems=1, maxItems=MAX_VARIANTS, uniqueItems=True)
+        case kinds.Table(kinds=table):
+            return _table(_values(table))
         case kinds.Either(first, second):
             return {"anyOf": [_value(first), _value(second)]}
     raise TypeError(f"no schema describes {kind}")

@@ -53,8 +53,10 @@ def _product(header: Any, contents: memoryview) -> Product:
         files.append(Output(_path(path), size, digest(data), data))
     distinct = len({file.path for file in files}) == len(files)
     _require(distinct and not contents and all(len(f.data or b"") == f.size for f in files))
-    pages, area, bands = header["extent"]
-    extent = Extent([[_count(w), _count(h)] for w, h in pages], _count(area), _count(bands))
+    pages, area, bands, overruns = header["extent"]
+    sizes = [[_count(width), _count(height)] for width, height in pages]
+    problems = [list(Problem(*map(_text, fields))) for fields in overruns]
+    extent = Extent(sizes, _count(area), _count(bands), problems)
     warnings = [Problem(*map(_text, fields)) for fields in header["warnings"]]
     lock = None if header["lock"] is None else _text(header["lock"])
     return Product(files, extent, warnings, lock)

@@ -1,0 +1,41 @@
+"""Nine-slice centres and Aseprite slices, carried from a source's pixels to a variant's."""
+
+from math import floor
+
+from packrat_tasks.geometry import Rect, between, scaled
+from packrat_tasks.markup import Markup, SliceKey
+
+Size = tuple[int, int]
+
+
+def scaled_centre(centre: Rect, old: Size, new: Size, factor: float) -> Rect:
+    """Borders are scaled, so equal ones stay equal. They give way to a centre of one pixel."""
+
+    def span(axis: int) -> tuple[int, int]:
+        start, end, length = centre.edges[axis], centre.edges[axis + 2], new[axis]
+        near, far = (scaled(max(0, border), factor) for border in (start, old[axis] - end))
+        near = min(near, max(0, length - 1 - min(far, (length - 1) // 2)))
+        return near, max(near + 1, length - far)
+
+    (left, right), (top, bottom) = span(0), span(1)
+    return between(left, top, right, bottom)
+
+
+def scaled_markup(markup: Markup, size: Size, factor: float) -> Markup:
+    across, down = (scaled(side, factor) / side for side in size)
+
+    def point(x: int, y: int) -> tuple[int, int]:
+        return floor(x * across + 0.5), floor(y * down + 0.5)
+
+    def key(old: SliceKey) -> SliceKey:
+        x, y, right, bottom = old.bounds.edges
+        (left, top), (right, bottom) = point(x, y), point(right, bottom)
+        width = max(right - left, min(old.bounds.width, 1))
+        height = max(bottom - top, min(old.bounds.height, 1))
+        centre = old.center and scaled_centre(old.center, old.bounds[2:], (width, height), factor)
+        pivot = old.pivot and point(x + old.pivot[0], y + old.pivot[1])
+        pivot = pivot and (pivot[0] - left, pivot[1] - top)
+        return SliceKey(old.frame, Rect(left, top, width, height), centre, pivot)
+
+    slices = (item._replace(keys=tuple(map(key, item.keys))) for item in markup.slices)
+    return markup._replace(slices=tuple(slices))
