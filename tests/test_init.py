@@ -4,6 +4,8 @@ import io
 import json
 import os
 import re
+import subprocess
+import sys
 import textwrap
 import tomllib
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -121,6 +123,15 @@ def test_the_schema_is_named_by_a_relative_path(hero):
     first = (hero.root / "packrat.toml").read_text().splitlines()[0]
     assert first == "#:schema ./packrat.schema.json"
     assert json.loads((hero.root / "packrat.schema.json").read_bytes())["title"] == "packrat.toml"
+
+
+def test_a_reader_that_has_left_gets_no_traceback(hero):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        command = [sys.executable, "-m", "packrat_tasks", "init"]
+        done = subprocess.run(command, cwd=hero.root, stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_a_refusal_writes_nothing(repo):

@@ -1,6 +1,8 @@
 """The `packrat` command. Baking itself is plain `doit`."""
 
 import argparse
+import os
+import sys
 from collections.abc import Sequence
 
 from packrat_tasks import console
@@ -27,3 +29,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has left. Flushing would raise again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
