@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from game import DODO, noise
@@ -81,6 +82,18 @@ def test_helpers_that_die_are_done_without(many, started, monkeypatch):
     many.assert_equals_clean_build()
 
 
+def test_a_failure_does_not_wait_for_the_atlases_ahead(many, started, monkeypatch):
+    """Ctrl-C leaves by the same teardown."""
+    stuck = "from packrat_tasks import ahead; real = ahead.look; import time; "
+    stuck += "ahead.look = lambda job: real(job) if job.recipe.name < 'a/4x' else time.sleep(30); "
+    monkeypatch.setattr(helpers, "_START", helpers._START.replace("from ", f"{stuck}from "))
+    many.write("art/3x/broken.png", "junk")
+    start = time.monotonic()
+    assert list(many.doit(fails=True, **TWO).outcomes.values()) == ["baked"] * 3 + ["failed"]
+    assert started
+    assert time.monotonic() - start < 25
+
+
 def test_small_sprites_are_read_in_helpers(game, started, monkeypatch):
     monkeypatch.setattr(workers, "_TRIAL_SECONDS", 0)
     monkeypatch.setattr(workers, "_WORK_WORTH_PROCESSES", 0)
@@ -105,3 +118,16 @@ def test_a_call_runs_in_a_helper_unless_its_code_differs(monkeypatch):
 def test_a_helper_ends_with_its_caller():
     command = [sys.executable, "-c", helpers._START, *sys.path]
     assert not subprocess.run(command, input=b"", capture_output=True, timeout=20).stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows gives an orphan no new parent")
+def test_a_busy_helper_ends_when_its_caller_is_killed():
+    """The helper holds the write end of a pipe, so the output ends only when the helper does."""
+    caller = """
+import subprocess
+from packrat_tasks.helpers import Helpers
+subprocess.DEVNULL = None
+Helpers().call(exec, "import os, time; os.kill(os.getppid(), 9); time.sleep(30)")
+"""
+    done = subprocess.run([sys.executable, "-c", caller], capture_output=True, timeout=25)
+    assert done.returncode == -9
