@@ -92,8 +92,8 @@ def test_the_lines_for_exojs_are_among_those_of_its_page(repo):
     assert (repo.root / "public/atlases/sprites/rat.exojs.json").is_file()
 
 
-def test_the_command_sets_up_a_first_bake_that_is_found_in_the_cache(hero):
-    said = hero.packrat("init").output
+def test_the_first_bake_finds_the_trial_in_the_cache(hero):
+    said = hero.init().output
     assert "Run `doit` to bake" in said
     assert "build/atlases/sprites.json" in said
     assert (hero.root / "dodo.py").read_text() == DODO
@@ -129,7 +129,8 @@ def test_a_reader_that_has_left_gets_no_traceback(hero):
     reading, writing = os.pipe()
     os.close(reading)
     with open(writing, "wb") as pipe:
-        command = [sys.executable, "-m", "packrat_tasks", "init"]
+        command = [sys.executable, "-m", "packrat_tasks", "init", "--engine", "love"]
+        hero.write("packrat.toml", ATLAS)
         done = subprocess.run(command, cwd=hero.root, stdout=pipe, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (1, b"")
 
