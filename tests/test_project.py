@@ -23,7 +23,7 @@ LAYERS = [
     {"bake", "plan", "shards", "console"},
     {"steps"},
     {"report"},
-    {"status", "placing"},
+    {"status", "placing", "budget"},
     {"stable"},
     {"config"},
     {"sources"},
@@ -33,7 +33,7 @@ LAYERS = [
     {"workers"},
     {"helpers"},
     {"store"},
-    {"model", "globs"},
+    {"model", "globs", "plugin"},
     {"markup"},
     {"errors", "geometry", "limits", "names", "raster", "signals", "text"},
 ]

@@ -1,14 +1,16 @@
 """The `packrat` command. Baking itself is plain `doit`."""
 
 import argparse
+import os
+import sys
 from collections.abc import Sequence
 
 from packrat_tasks import console
-from packrat_tasks.cli import cache, check, repack
+from packrat_tasks.cli import cache, check, init, repack
 from packrat_tasks.errors import PackratError
 from packrat_tasks.watch import command as watch
 
-_COMMANDS = {"watch": watch, "check": check, "repack": repack, "cache": cache}
+_COMMANDS = {"init": init, "watch": watch, "check": check, "repack": repack, "cache": cache}
 _INTERRUPTED = 130
 
 
@@ -27,3 +29,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has left. Flushing would raise again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
