@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -65,8 +66,10 @@ def phaser(request) -> Path:
 
 
 def pytest_configure():
-    """Tests start hundreds of processes, which would each compile the package again."""
+    # Tests start hundreds of processes, which would each compile the package again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # A shell starts background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

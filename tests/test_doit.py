@@ -245,5 +245,5 @@ def test_a_terminal_gets_a_progress_bar_when_work_is_long(game, patience, shown)
     os.close(screen)
     os.close(terminal)
     assert "a: baked" in text
-    assert ("encoding a.png" in text) == shown
+    assert ("a: encoding a" in text) == shown
     assert "encoding" not in game.shell("-a").output

@@ -22,7 +22,9 @@ _ADLER_MODULUS = 65521
 _INDEXED, _RGBA = 3, 6
 _NONE, _SUB, _UP = 0, 1, 2
 _LEVELS = {"fast": 2, "normal": 6, "best": 9}
-_TRIAL_ROWS = 8
+_TRIAL_GROUPS, _TRIAL_ROWS = 3, 2
+# Unfiltered rows also match rows further up, which a short trial cannot show.
+_GAIN_FROM_DISTANT_ROWS = 0.85
 
 
 class Band(NamedTuple):
@@ -75,10 +77,20 @@ def _smallest_band(pixels: Image.Image, filters: Sequence[int], effort: Effort) 
 
 
 def _likely_filter(pixels: Image.Image) -> int:
-    """The filter that does best on a few rows from the middle of the band."""
-    top = max(0, (pixels.height - _TRIAL_ROWS) // 2)
-    sample = crop(pixels, (0, top, pixels.width, min(pixels.height, top + _TRIAL_ROWS)))
-    return min((_NONE, _SUB, _UP), key=lambda kind: len(_deflate(_filtered(sample, kind), 2)))
+    """The filter that does best on a few rows, each group with the row above it."""
+    group = _TRIAL_ROWS + 1
+    sample = Image.new("RGBA", (pixels.width, _TRIAL_GROUPS * group))
+    for number in range(_TRIAL_GROUPS):
+        top = max(0, pixels.height * (2 * number + 1) // (2 * _TRIAL_GROUPS) - _TRIAL_ROWS // 2)
+        sample.paste(crop(pixels, (0, top, pixels.width, top + group)), (0, number * group))
+
+    def cost(kind: int) -> float:
+        rows, stride = memoryview(_filtered(sample, kind)), 4 * pixels.width + 1
+        starts = range(0, len(rows), group * stride)
+        trial = b"".join(rows[start + stride : start + group * stride] for start in starts)
+        return len(_deflate(trial, 2)) * (_GAIN_FROM_DISTANT_ROWS if kind == _NONE else 1)
+
+    return min((_NONE, _SUB, _UP), key=cost)
 
 
 def _filtered(pixels: Image.Image, kind: int) -> bytes:
