@@ -96,9 +96,9 @@ def produce(
     key = status.key if lock == status.lock else atlas_key(job, status.sources, lock)
     product = None if status.problems else restore(cache, key, outputs.content)
     if product is None:
-        from packrat_tasks.steps import make  # only now, as it imports Pillow
-
         with _without_collecting():
+            from packrat_tasks.steps import make  # only now, as it imports Pillow
+
             product = make(report, lock, cache, outputs.content, workers).product
         report.outcome = "baked"
         keep(cache, key, product)
