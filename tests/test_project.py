@@ -17,6 +17,7 @@ from packrat_tasks.sources.aseprite import read_aseprite
 LAYERS = [
     {"__init__", "__main__"},
     {"cli"},
+    {"unpacking"},
     {"watch"},
     {"tasks"},
     {"ahead", "checking", "sharing"},

@@ -4,11 +4,18 @@ import argparse
 from collections.abc import Sequence
 
 from packrat_tasks import console
-from packrat_tasks.cli import cache, check, init, repack
+from packrat_tasks.cli import cache, check, init, repack, unpack
 from packrat_tasks.errors import PackratError
 from packrat_tasks.watch import command as watch
 
-_COMMANDS = {"init": init, "watch": watch, "check": check, "repack": repack, "cache": cache}
+_COMMANDS = {
+    "init": init,
+    "watch": watch,
+    "check": check,
+    "repack": repack,
+    "unpack": unpack,
+    "cache": cache,
+}
 _INTERRUPTED = 130
 
 

@@ -15,7 +15,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 
 _MODULES = {"numpy": "numpy", "pillow": "PIL", "rectpack": "rectpack", "zlib_ng": "zlib_ng"}
 # Folders whose code shapes no output.
-_NO_STEPS = ("__pycache__", "cli", "reference", "remote", "tasks", "watch")
+_NO_STEPS = ("__pycache__", "cli", "reference", "remote", "tasks", "unpacking", "watch")
 _LIBRARIES = {
     "read": ("numpy", "pillow"),
     "layout": ("numpy", "rectpack"),

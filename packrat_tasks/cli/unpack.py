@@ -1,0 +1,30 @@
+"""`packrat unpack`"""
+
+import argparse
+from pathlib import Path
+
+from packrat_tasks import console
+
+PURPOSE = "cut an atlas from any tool back into loose PNG sprites; overwrite nothing"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    formats = "JSON Array or Hash, Aseprite, libGDX, Starling or cocos2d"
+    parser.add_argument("descriptor", type=Path, metavar="DESCRIPTOR", help=formats)
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the sprites go")
+    told = "the pages have premultiplied alpha, though the descriptor does not say so"
+    parser.add_argument("--premultiplied", action="store_true", help=told)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from packrat_tasks.unpacking import unpack
+
+    done = unpack(arguments.descriptor, arguments.folder, premultiplied=arguments.premultiplied)
+    console.warn(done.warnings)
+    sprites = "1 sprite" if done.sprites == 1 else f"{done.sprites:,} sprites"
+    console.say(f"Unpacked {sprites} into {arguments.folder}.")
+    if done.rules:
+        console.say(f"To keep pivots, nine-slices and timing, copy {done.rules} into packrat.toml.")
+    if done.had_extensions:
+        console.say("To keep the `.png` in frames' names, set keep_extension = true.")
+    return 0

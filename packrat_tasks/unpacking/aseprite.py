@@ -1,0 +1,53 @@
+"""What Aseprite's JSON adds to TexturePacker's: slices, and frames named by position."""
+
+import re
+from operator import attrgetter
+
+from packrat_tasks.limits import MAX_ASEPRITE_SLICE_FRAMES
+from packrat_tasks.markup import Markup, Slice, SliceKey
+from packrat_tasks.model import Reading
+from packrat_tasks.sources.slices import centre_of, pivot_of
+from packrat_tasks.unpacking.fields import Field
+from packrat_tasks.unpacking.records import Frame, borders_around
+
+
+def amended(frames: list[Frame], meta: Field) -> list[Frame]:
+    slices = tuple(map(_slice, meta.items("slices")))
+    if len(slices) * len(frames) > MAX_ASEPRITE_SLICE_FRAMES:
+        cause = f"times the frames is over the limit of {MAX_ASEPRITE_SLICE_FRAMES:,}"
+        meta.need("slices").refuse(cause, "Remove some")
+    markup = Markup((), slices, ())
+    frames = [_sliced(frame, number, markup) for number, frame in enumerate(frames)]
+    if any(frame.name != str(number) for number, frame in enumerate(frames)):
+        return frames
+    sheet = re.sub(r"\.(aseprite|ase|exojs)$", "", meta.file.stem)
+    if len(frames) == 1:
+        return [frames[0]._replace(name=sheet)]
+    return [frame._replace(name=f"{sheet}_{number:04}") for number, frame in enumerate(frames)]
+
+
+def _sliced(frame: Frame, number: int, markup: Markup) -> Frame:
+    """With the pivot and the nine-slice that baking the Aseprite file would give it."""
+    if min(frame.size) < 1:  # which is refused later
+        return frame
+    reading = Reading(*frame.size, cuts=(), markup=markup)
+    centre = centre_of(reading, number)
+    return frame._replace(
+        pivot=pivot_of(reading, number) or frame.pivot,
+        borders=borders_around(centre, frame.size) if centre else frame.borders,
+    )
+
+
+def _slice(item: Field) -> Slice:
+    keys = sorted(map(_key, item.items("keys")), key=attrgetter("frame"))
+    return Slice("", tuple(keys), {})
+
+
+def _key(key: Field) -> SliceKey:
+    centre, pivot = key.get("center"), key.get("pivot")
+    return SliceKey(
+        key.need("frame").whole(),
+        key.need("bounds").rect(),
+        centre.rect() if centre else None,
+        pivot.pair("x", "y") if pivot else None,
+    )

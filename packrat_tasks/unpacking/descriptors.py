@@ -1,0 +1,101 @@
+"""Telling a descriptor's format by its content, and following its links to further pages."""
+
+import os
+from pathlib import Path
+
+from packrat_tasks import limits
+from packrat_tasks.errors import BadArtError, PackratError, Problem
+from packrat_tasks.sources.images import check_size
+from packrat_tasks.text import decode_text
+from packrat_tasks.unpacking import ceilings, cocos2d, libgdx, starling, syntax, texture_packer
+from packrat_tasks.unpacking.fields import Field, quoted
+from packrat_tasks.unpacking.files import find, read
+from packrat_tasks.unpacking.records import Atlas, Frame, Page
+
+_KNOWN = "Name the atlas's JSON, libGDX .atlas, Starling .xml or cocos2d .plist"
+_SPLIT = "Split the atlas"
+
+
+def read_atlas(descriptor: Path) -> Atlas:
+    """All the pages that a descriptor leads to, within the ceilings and with sound geometry."""
+    whole = Field(descriptor, "", None)
+    paths, seen = [descriptor], {os.path.realpath(descriptor)}
+    pages: list[Page] = []
+    warnings: list[Problem] = []
+    room = ceilings.MAX_BYTES
+    for path in paths:  # which grows
+        data = read(path, room)
+        room -= len(data)
+        atlas = _parsed(Field(path, "", None), data)
+        pages += atlas.pages
+        warnings += atlas.warnings
+        for linked in (find([link]) for link in atlas.links):
+            if (real := os.path.realpath(linked)) not in seen:
+                seen.add(real)
+                paths.append(linked)
+        _check_counts(whole, pages)
+    pages = [page for page in pages if page.frames]
+    if not pages:
+        whole.refuse("lists no frames", _KNOWN)
+    frames = [frame for page in pages for frame in page.frames]
+    for frame in frames:
+        _check_frame(frame)
+    pixels = sum(frame.size[0] * frame.size[1] for frame in frames)
+    _check_count(whole, "pixels in its frames", pixels, limits.MAX_SOURCE_PIXELS)
+    return Atlas(pages, warnings)
+
+
+def _parsed(whole: Field, data: bytes) -> Atlas:
+    if data.startswith(b"bplist"):
+        return cocos2d.read(syntax.parse_plist(whole, data))
+    try:
+        text = decode_text(data)
+    except UnicodeDecodeError as error:
+        cause = f"is not UTF-8 or UTF-16 text (at byte {error.start:,})"
+        whole.refuse(cause, f"Save it as UTF-8. {_KNOWN}, not its image")
+    parts = sum(map(text.count, "\n{[<"))
+    _check_count(whole, "lines, brackets and tags", parts, ceilings.MAX_PARTS)
+    if text.startswith("version https://git-lfs"):
+        whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
+    opening = text.lstrip()[:1]
+    if opening == "<":
+        text, root = syntax.vetted_xml(whole, text)
+        if root == "plist":
+            return cocos2d.read(syntax.parse_plist(whole, text.encode()))
+        if root == "TextureAtlas":
+            return starling.read(whole, text)
+    elif libgdx.SIGN.search(text):
+        return libgdx.read(whole, text)
+    elif opening in ("{", "["):
+        return texture_packer.read(syntax.parse_json(whole, text))
+    cause = "is in no format that Packrat unpacks" if opening else "is empty"
+    raise PackratError([whole.problem(cause, _KNOWN)])
+
+
+def _check_counts(whole: Field, pages: list[Page]) -> None:
+    _check_count(whole, "pages", len(pages), ceilings.MAX_PAGES)
+    _check_count(whole, "frames", sum(len(page.frames) for page in pages), ceilings.MAX_FRAMES)
+
+
+def _check_count(whole: Field, what: str, count: int, limit: int) -> None:
+    if count > limit:
+        whole.refuse(f"has {count:,} {what}, over the limit of {limit:,}", _SPLIT)
+
+
+def _check_frame(frame: Frame) -> None:
+    box, (width, height) = frame.box, frame.size
+    if len(frame.name) > ceilings.MAX_NAME:
+        cause = f"belongs to {quoted(frame.name)}, a name over {ceilings.MAX_NAME:,} characters"
+        frame.place.refuse(cause, "Shorten it")
+    if min(*frame.corner, box.width, box.height) < 0:
+        frame.place.refuse("has a negative position or size")
+    try:
+        check_size(width, height)
+    except BadArtError as error:
+        frame.place.refuse(f"belongs to a sprite that cannot be made: {error.cause}")
+    if min(box.x, box.y, width - box.x - box.width, height - box.y - box.height) < 0:
+        frame.place.refuse(
+            f"is {box.width}x{box.height} pixels, which at the offset ({box.x}, {box.y}) "
+            f"do not fit the original size of {width}x{height}",
+            "Correct the frame's size, offset or original size",
+        )

@@ -1,0 +1,146 @@
+"""A descriptor's values, each knowing where it stands, so that an error can name it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.geometry import Rect
+from packrat_tasks.unpacking.ceilings import MAX_FRAMES
+
+CORRECT = "Correct it, or export the atlas again"
+
+_LARGEST = 1e9
+_LONGEST_QUOTE = 60
+_DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_FLAGS = {"true": True, "false": False, "1": True, "0": False}
+
+
+class Table(dict[str, object]):
+    """A mapping that also remembers repeated keys: two frames may have one name."""
+
+    __slots__ = ("repeats",)
+
+    def __init__(self, pairs: Iterable[tuple[str, object]] = ()) -> None:
+        self.repeats: list[tuple[str, object]] = []
+        for key, value in pairs:
+            self[key] = value
+
+    def __setitem__(self, key: str, value: object) -> None:
+        if key in self:
+            self.repeats.append((key, value))
+        else:
+            super().__setitem__(key, value)
+
+
+class Field(NamedTuple):
+    """Each reader of the value refuses one of another kind. Numbers and flags may be text."""
+
+    file: Path
+    path: str  # empty for the whole file
+    value: object
+
+    def problem(self, cause: str, mend: str = CORRECT) -> Problem:
+        subject = f"`{self.path}`" if self.path else "the descriptor"
+        return Problem(str(self.file), f"{subject} {cause}", mend)
+
+    def refuse(self, cause: str, mend: str = CORRECT) -> NoReturn:
+        raise PackratError([self.problem(cause, mend)])
+
+    def expect(self, kind: str) -> NoReturn:
+        self.refuse(f"is {quoted(self.value)}, not {kind}")
+
+    def get(self, key: str) -> "Field | None":
+        value = self._table().get(key)
+        return None if value is None else self._child(key, value)
+
+    def need(self, key: str) -> "Field":
+        return self.get(key) or self._child(key, None).refuse(
+            "is missing", "Add it, or export the atlas again"
+        )
+
+    def part(self, key: str) -> "Field":
+        """A table that may be left out."""
+        return self.get(key) or self._child(key, Table())
+
+    def present(self, *keys: str) -> list["Field"]:
+        return [field for key in keys if (field := self.get(key))]
+
+    def says(self, *keys: str) -> bool:
+        """Whether any of these flags is there and set."""
+        return any(field.flag() for field in self.present(*keys))
+
+    def entries(self) -> Iterator[tuple[str, "Field"]]:
+        table = self._table()
+        self._check_length(len(table) + len(table.repeats))
+        for key, value in (*table.items(), *table.repeats):
+            field = Field(self.file, f"{self.path}[{quoted(key)}]", value)
+            yield field._replace(value=key).text(), field
+
+    def items(self, key: str | None = None) -> list["Field"]:
+        """The members of this list, or of one below it that may be left out."""
+        if key is not None:
+            return [item for field in self.present(key) for item in field.items()]
+        if not isinstance(self.value, list):
+            self.expect("a list")
+        self._check_length(len(self.value))
+        return [Field(self.file, f"{self.path}[{n}]", item) for n, item in enumerate(self.value)]
+
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else self.expect("text")
+
+    def flag(self) -> bool:
+        word = str(self.value).strip().lower() if isinstance(self.value, str | int) else ""
+        return _FLAGS[word] if word in _FLAGS else self.expect("true or false")
+
+    def number(self) -> float:
+        value = self.value
+        if isinstance(value, str) and _DECIMAL.fullmatch(value.strip()):
+            value = float(value.strip())
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            self.expect("a number")
+        return value if abs(value) <= _LARGEST else self.expect("a number of sensible size")
+
+    def whole(self) -> int:
+        number = self.number()
+        return int(number) if number == int(number) else self.expect("a whole number")
+
+    def pair(self, first: str, second: str) -> tuple[int, int]:
+        return self.need(first).whole(), self.need(second).whole()
+
+    def rect(self) -> Rect:
+        return Rect(*self.pair("x", "y"), *self.pair("w", "h"))
+
+    def split(self, count: int) -> list["Field"]:
+        """The numbers in text such as `1, 2` or `{{1,2},{3,4}}`."""
+        parts = self.text().split(",", count)
+        if len(parts) != count:
+            self.expect(f"{count} numbers with commas between them")
+        return [self._replace(value=part.strip("{} \t\n")) for part in parts]
+
+    def wholes(self, count: int) -> list[int]:
+        return [part.whole() for part in self.split(count)]
+
+    def whole_pair(self) -> tuple[int, int]:
+        first, second = self.wholes(2)
+        return first, second
+
+    def _table(self) -> Table:
+        return self.value if isinstance(self.value, Table) else self.expect("a table of fields")
+
+    def _child(self, key: str, value: object) -> "Field":
+        return Field(self.file, f"{self.path}.{key}" if self.path else key, value)
+
+    def _check_length(self, length: int) -> None:
+        if length > MAX_FRAMES:
+            self.refuse(f"has {length:,} entries, over the limit of {MAX_FRAMES:,}", "Split it")
+
+
+def quoted(value: object) -> str:
+    """A value as an error shows it, which is briefly."""
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "a table"
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."

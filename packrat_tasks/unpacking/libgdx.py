@@ -1,0 +1,102 @@
+"""The text atlas of libGDX and Spine, in the older spelling and the newer."""
+
+import re
+
+from packrat_tasks.geometry import Rect
+from packrat_tasks.unpacking.ceilings import MAX_FRAMES, MAX_PAGES
+from packrat_tasks.unpacking.fields import Field, Table, quoted
+from packrat_tasks.unpacking.records import Atlas, Borders, Frame, Page, Pair, fractions
+
+SIGN = re.compile(r"^[ \t]*(xy|bounds|size)[ \t]*:", re.MULTILINE)
+
+_DRIVE = re.compile(r"[A-Za-z]:[/\\]")
+_ANTICLOCKWISE = {"false": 0, "0": 0, "true": 90, "90": 90, "180": 180, "270": 270}
+
+
+def read(whole: Field, text: str) -> Atlas:
+    pages: list[Page] = []
+    paddings: list[Field] = []
+    for after_blank, name, table in _blocks(whole, text):
+        if after_blank and not table.keys() & {"xy", "bounds"}:
+            pages.append(_page(name, Field(whole.file, f"pages[{quoted(name)}]", table)))
+            continue
+        region = Field(whole.file, f"regions[{quoted(name)}]", table)
+        if not pages:
+            region.refuse("is on no page", "Put the name of its image on a line above it")
+        pages[-1].frames.append(_frame(name, region))
+        paddings += region.present("pad")
+    cause, mend = "is room for content, which no `sprite` rule holds", "Set that in the game"
+    return Atlas(pages, [padding.problem(cause, mend) for padding in paddings[:1]])
+
+
+def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
+    """Each name with the properties below it, and whether it follows a blank line as pages do."""
+    blocks: list[tuple[bool, str, Table]] = []
+    table, after_blank = Table(), False  # Properties before the first page are for nobody.
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        key, colon, value = map(str.strip, line.partition(":"))
+        if colon and not _DRIVE.match(line):
+            if key in table:
+                cause = f"repeats {quoted(key)} at line {number}"
+                whole.refuse(cause, "Remove one. If a name above it holds a colon, take that out")
+            table[key] = value
+        elif line:
+            blocks.append((after_blank or not blocks, line, table := Table()))
+            if len(blocks) > MAX_FRAMES + MAX_PAGES:
+                whole.refuse(f"is over the limit of {MAX_FRAMES:,} frames", "Split the atlas")
+        after_blank = not line
+    return blocks
+
+
+def _page(name: str, page: Field) -> Page:
+    size = page.get("size")
+    stated = (size, size.whole_pair()) if size else None
+    return Page(page, [page._replace(value=name)], stated, [], page.says("pma"))
+
+
+def _frame(name: str, region: Field) -> Frame:
+    """Sizes are upright. The offset and the pivot count from the bottom."""
+    if place := region.get("bounds"):
+        x, y, width, height = place.wholes(4)
+    else:
+        place = region.need("xy")
+        (x, y), (width, height) = _pair(place), _pair(region.need("size"))
+    if offsets := region.get("offsets"):
+        left, bottom, full_width, full_height = offsets.wholes(4)
+    else:
+        left, bottom = _pair(region.get("offset"))
+        full_width, full_height = _pair(region.get("orig"))
+    size = (full_width, full_height) if full_width or full_height else (width, height)
+    if (index := region.get("index")) and index.whole() >= 0:
+        name = f"{name}_{index.whole():04}"
+    pivot, duration = region.get("pivot"), region.get("duration")
+    across, up = _pair(pivot)
+    return Frame(
+        name,
+        place,
+        (x, y),
+        _turn(region.get("rotate")),
+        Rect(left, size[1] - bottom - height, width, height),
+        size,
+        fractions(across, size[1] - up, size) if pivot else None,
+        _borders(region.get("split")),
+        duration.whole() if duration else None,
+    )
+
+
+def _pair(field: Field | None) -> Pair:
+    return field.whole_pair() if field else (0, 0)
+
+
+def _turn(rotate: Field | None) -> int:
+    if rotate is None:
+        return 0
+    degrees = _ANTICLOCKWISE.get(rotate.text().lower())
+    return rotate.expect("true, false, 0, 90, 180 or 270") if degrees is None else -degrees % 360
+
+
+def _borders(split: Field | None) -> Borders | None:
+    if split is None:
+        return None
+    left, right, top, bottom = split.wholes(4)
+    return left, top, right, bottom

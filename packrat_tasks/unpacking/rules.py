@@ -1,0 +1,61 @@
+"""The `sprite` rules that carry over what a PNG file cannot hold."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.model import DEFAULT_DURATION
+from packrat_tasks.unpacking.fields import quoted
+from packrat_tasks.unpacking.naming import PNG
+from packrat_tasks.unpacking.records import Frame
+
+_FARTHEST_PIVOT, _LONGEST_DURATION = 4, 65_535  # that a rule takes
+
+
+def rules_for(
+    atlas: str, frames: Sequence[Frame], names: Sequence[str]
+) -> tuple[str, list[Problem]]:
+    """TOML with a rule for each set of values, and warnings of values that no rule takes."""
+    matches: dict[str, list[str]] = defaultdict(list)
+    warnings = []
+    for frame, name in zip(frames, names, strict=True):
+        lines = ""
+        for line, allowed in _lines(frame):
+            if allowed:
+                lines += f"{line}\n"
+            else:
+                cause = f"the frame {quoted(frame.name)} has `{line}`, which no rule can set"
+                warnings.append(Problem(str(frame.place.file), cause, "Give it another, if needed"))
+        if lines:
+            matches[lines].append(_globs(name, frame))
+    key = atlas if re.fullmatch(r"[\w-]+", atlas, re.ASCII) else _string(atlas)
+    rules = (
+        f"[[atlas.{key}.sprite]]\nmatch = [\n{''.join(globs)}]\n{lines}"
+        for lines, globs in matches.items()
+    )
+    return "\n".join(rules), warnings
+
+
+def _lines(frame: Frame) -> Iterator[tuple[str, bool]]:
+    if frame.pivot:
+        x, y = frame.pivot
+        yield f"pivot = [{x:z.15g}, {y:z.15g}]", max(abs(x), abs(y)) <= _FARTHEST_PIVOT
+    if frame.borders:
+        (left, top, right, bottom), (width, height) = frame.borders, frame.size
+        has_centre = left + right < width and top + bottom < height
+        yield f"nine_slice = {list(frame.borders)}", has_centre and min(frame.borders) >= 0
+    if frame.duration not in (None, DEFAULT_DURATION):
+        yield f"duration = {frame.duration}", 1 <= (frame.duration or 0) <= _LONGEST_DURATION
+
+
+def _globs(name: str, frame: Frame) -> str:
+    """A line that matches the source, with `keep_extension` too if the frame had one."""
+    glob = name.replace("[", "[[*]")  # Globs have no escapes, but no file's name holds a `*`.
+    spellings = [glob, glob + PNG] if frame.name.endswith(PNG) else [glob]
+    return f"  {', '.join(map(_string, spellings))},\n"
+
+
+def _string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

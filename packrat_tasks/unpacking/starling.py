@@ -1,0 +1,32 @@
+"""The XML of Starling and Sparrow."""
+
+from xml.etree import ElementTree
+
+from packrat_tasks.geometry import Rect
+from packrat_tasks.unpacking.fields import Field, Table
+from packrat_tasks.unpacking.records import Atlas, Frame, Page, fractions, turned
+
+
+def read(whole: Field, vetted: str) -> Atlas:
+    try:
+        root = ElementTree.fromstring(vetted)
+    except ElementTree.ParseError as error:  # such as a prefix with no namespace
+        whole.refuse(f"is not XML ({error})")
+    page = Field(whole.file, "TextureAtlas", Table(root.items()))
+    records = [Table(element.items()) for element in root.iterfind("{*}SubTexture")]
+    frames = [_frame(record) for record in Field(whole.file, "SubTexture", records).items()]
+    return Atlas([Page(page, page.present("imagePath"), None, frames)])
+
+
+def _frame(record: Field) -> Frame:
+    """The rectangle is as it lies on the page. The frame is upright, with its offsets negated."""
+    turn = 90 if record.says("rotated") else 0
+    kept = turned(record.pair("width", "height"), turn)
+    left, top, width, height = (
+        field.whole() if (field := record.get(key)) else 0
+        for key in ("frameX", "frameY", "frameWidth", "frameHeight")
+    )
+    box, size = Rect(-left, -top, *kept), (width or kept[0], height or kept[1])
+    x, y = (field.number() if (field := record.get(key)) else 0 for key in ("pivotX", "pivotY"))
+    pivot = fractions(x, y, size) if record.present("pivotX", "pivotY") else None
+    return Frame(record.need("name").text(), record, record.pair("x", "y"), turn, box, size, pivot)

@@ -1,0 +1,104 @@
+"""TexturePacker's JSON Array and Hash, with the dialects of Phaser, Pixi and Aseprite."""
+
+from collections.abc import Iterator
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.geometry import Rect
+from packrat_tasks.unpacking import aseprite
+from packrat_tasks.unpacking.fields import Field
+from packrat_tasks.unpacking.records import (
+    Atlas,
+    Borders,
+    Frame,
+    Page,
+    Pair,
+    borders_around,
+    polygon_warning,
+)
+
+
+def read(root: Field) -> Atlas:
+    meta = root.part("meta")
+    # A Phaser multiatlas has for each page what the others have once.
+    tables = [(texture, texture) for texture in root.items("textures")] or [(root, meta)]
+    by_aseprite = any("aseprite" in app.text().lower() for app in meta.present("app"))
+    pages: list[Page] = []
+    warnings: list[Problem] = []
+    for table, facts in tables:
+        records = _records(table.need("frames"))
+        frames = [_frame(name, record, by_aseprite) for name, record in records]
+        size = facts.get("size")
+        pages.append(
+            Page(
+                table,
+                facts.present("image"),
+                (size, size.pair("w", "h")) if size else None,
+                aseprite.amended(frames, meta) if by_aseprite else frames,
+                facts.says("premultiplyAlpha", "premultipliedAlpha"),
+            )
+        )
+        warnings += _losses(facts, [record for _, record in records])
+    for field in (*root.present("animations"), *meta.present("frameTags", "slices")):
+        if field.value:
+            warnings.append(_markup_warning(field))
+    return Atlas(pages, warnings, meta.items("related_multi_packs"))
+
+
+def _records(frames: Field) -> list[tuple[str, Field]]:
+    if not isinstance(frames.value, list):
+        return list(frames.entries())
+    return [(record.need("filename").text(), record) for record in frames.items()]
+
+
+def _frame(name: str, record: Field, by_aseprite: bool) -> Frame:
+    """Tools disagree on `trimmed` and on the size in `spriteSourceSize`, so neither decides."""
+    place, rotated = record.need("frame"), record.says("rotated")
+    x, y, width, height = place.rect()
+    left = top = 0
+    if kept := record.get("spriteSourceSize"):
+        left, top, kept_width, kept_height = kept.rect()
+        if rotated and (kept_width, kept_height) == (height, width):  # given as it lies
+            width, height = height, width
+        elif by_aseprite and width - kept_width == height - kept_height > 0:  # "inner padding"
+            inset = (width - kept_width) // 2
+            x, y, width, height = x + inset, y + inset, kept_width, kept_height
+    original, duration = record.get("sourceSize"), record.get("duration")
+    size = original.pair("w", "h") if original else (left + width, top + height)
+    pivot = record.get("anchor") or record.get("pivot")
+    return Frame(
+        name,
+        place,
+        (x, y),
+        90 if rotated else 0,
+        Rect(left, top, width, height),
+        size,
+        (pivot.need("x").number(), pivot.need("y").number()) if pivot else None,
+        _borders(record, size),
+        round(duration.number()) if duration else None,
+    )
+
+
+def _borders(record: Field, size: Pair) -> Borders | None:
+    if borders := record.get("borders"):
+        return (*borders.pair("left", "top"), *borders.pair("right", "bottom"))
+    centre = record.get("scale9Borders")
+    return borders_around(centre.rect(), size) if centre else None
+
+
+def _losses(facts: Field, records: list[Field]) -> Iterator[Problem]:
+    if polygons := [field for record in records for field in record.present("triangles")]:
+        yield polygon_warning(polygons[0])
+    if (scale := facts.get("scale")) and scale.number() != 1:
+        cause = f"is {scale.number():g}, and the sprites stay at that scale"
+        yield scale.problem(cause, "Unpack the largest variant that you have")
+    if normals := facts.get("normalMap"):
+        yield normals.problem("is not unpacked", "Name it as `image`, and unpack again elsewhere")
+
+
+def _markup_warning(field: Field) -> Problem:
+    if field.path == "meta.slices":
+        return field.problem(
+            "gives only pivots and nine-slices", "Keep the descriptor for the rest"
+        )
+    cause = "lists animations, which loose files do not hold"
+    return field.problem(cause, "Name each one's files as a numbered run: walk_1, walk_2")
