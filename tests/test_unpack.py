@@ -228,6 +228,7 @@ LOSSES = {
     "`meta.scale` is 0.5": hashed(META | {"scale": "0.5"}),
     "`meta.normalMap` is not unpacked": hashed(META | {"normalMap": "n.png"}),
     "`meta.frameTags` lists animations": hashed(META | {"frameTags": [{}]}),
+    '`pages["anticlockwise.png"].scale` is 2': NEW_GDX.replace("hero", "scale:2\nhero"),
     "room for content": NEW_GDX + "pad:1,1,1,1\n",
     "`nine_slice = [8, 0, 8, 0]`, which no rule": NEW_GDX + "split:8,8,0,0\n",
     "`pivot = [5, 0]`, which no rule": hashed(pivot={"x": 5, "y": 0}),

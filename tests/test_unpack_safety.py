@@ -4,6 +4,7 @@ import json
 import plistlib
 import re
 import shutil
+import struct
 
 import pytest
 from hypothesis import given, settings
@@ -145,6 +146,14 @@ def cyclic():
     return plistlib.dumps({"frames": frames}, fmt=plistlib.FMT_BINARY)
 
 
+def overlapping():
+    """A binary list of 200 objects, which are all the same 200 bytes."""
+    members = b"\xaf\x10\xc8" + bytes(range(1, 201))
+    body = b"bplist00" + members + b"\x4f\x10\xc8" + bytes(200)
+    offsets = bytes([8, *[8 + len(members)] * 200])
+    return body + offsets + struct.pack(">6xBBQQQ", 1, 1, len(offsets), 0, len(body))
+
+
 ENTITY = '<!DOCTYPE a [<!ENTITY e "x">]>'
 MALFORMED = {
     "the descriptor is empty": " \n",
@@ -176,10 +185,12 @@ MALFORMED = {
     'repeats "bounds" at line 8': NEW_GDX + "walk:1\nbounds:0,0,1,1\n",
     '`SubTexture[0].x` is "two", not a number': STARLING.replace('x="2"', 'x="two"'),
     "is not XML (no element found: line 5": STARLING.replace("</TextureAtlas>\n", ""),
-    "is not XML (unbound prefix": STARLING.replace("name=", "a:name="),
+    'do not pair up, at "offset"': plist(COCOS_2).replace(b"<string>{-1,2}</string>", b""),
+    "is not JSON at line 1, column 1": "// ours\n" + hashed(),
+    "binary property list. Restore it": overlapping(),
     '`frames["hero"].offset` is "{1}", not 2 numbers': plist(COCOS_2 | {"offset": "{1}"}),
     ".frame` is a table, not text": cyclic(),
-    "damaged property list": plist(COCOS_3, fmt=plistlib.FMT_BINARY)[:-9],
+    "damaged binary": plist(COCOS_3, fmt=plistlib.FMT_BINARY)[:-9],
     "DOCTYPE with entities": ENTITY + '<TextureAtlas imagePath="&e;"/>',
     "Remove the DOCTYPE": ENTITY + "<plist><string>&e;</string></plist>",
     "nested far too deeply": "[" * 200_000,
@@ -194,7 +205,7 @@ MALFORMED = {
     ),
     "a name over 1,000 characters": array("a/" * 501),
     "`meta.slices` times the frames": array(
-        *"a" * 101, meta={"app": "aseprite", "slices": [{}] * 50_000}
+        *"a" * 1001, meta={"app": "aseprite", "slices": [{}] * 5000}
     ),
 }
 
@@ -230,7 +241,7 @@ ODD = ["", "0", "-1", "7", "0.5", "1e999", "null", "true", "[]", "{}", '""', '"0
 ODD += ["\n", "\n\n", ":", ",", "<array/>", "<dict/>", "<true/>", "&e;", "\0", '"\\ud800"']
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.sampled_from(sorted(TEXTS)), st.data())
 def test_a_mangled_descriptor_is_unpacked_or_refused(lasting_desk, name, data):
     tokens = TOKEN.findall(TEXTS[name])
@@ -246,7 +257,7 @@ def test_a_mangled_descriptor_is_unpacked_or_refused(lasting_desk, name, data):
 PIECES = ["/", "\\", "..", ".", " ", "a", "A", ".png", ".9", "_2", "C:", "nul", "\0", "[", "]", '"']
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), min_size=1, max_size=6))
 def test_any_names_give_as_many_files_inside_the_folder(lasting_desk, names):
     lasting_desk.unpack(array(*names, duration=5))

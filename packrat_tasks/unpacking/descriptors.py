@@ -47,7 +47,7 @@ def read_atlas(descriptor: Path) -> Atlas:
 
 def _parsed(whole: Field, data: bytes) -> Atlas:
     if data.startswith(b"bplist"):
-        return cocos2d.read(syntax.parse_plist(whole, data))
+        return cocos2d.read(syntax.binary_plist(whole, data))
     try:
         text = decode_text(data)
     except UnicodeDecodeError as error:
@@ -59,14 +59,14 @@ def _parsed(whole: Field, data: bytes) -> Atlas:
         whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
     opening = text.lstrip()[:1]
     if opening == "<":
-        text, root = syntax.vetted_xml(whole, text)
-        if root == "plist":
-            return cocos2d.read(syntax.parse_plist(whole, text.encode()))
-        if root == "TextureAtlas":
-            return starling.read(whole, text)
+        root = syntax.parse_xml(whole, text)
+        if root.tag == "plist":
+            return cocos2d.read(syntax.xml_plist(whole, root))
+        if root.tag == "TextureAtlas":
+            return starling.read(whole, root)
     elif libgdx.SIGN.search(text):
         return libgdx.read(whole, text)
-    elif opening in ("{", "["):
+    elif opening in ("{", "[") or '"frames"' in text:
         return texture_packer.read(syntax.parse_json(whole, text))
     cause = "is in no format that Packrat unpacks" if opening else "is empty"
     raise PackratError([whole.problem(cause, _KNOWN)])

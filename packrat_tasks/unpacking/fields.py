@@ -14,6 +14,7 @@ CORRECT = "Correct it, or export the atlas again"
 
 _LARGEST = 1e9
 _LONGEST_QUOTE = 60
+_LONGEST_NUMBERS = 200  # characters
 _DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
 
@@ -92,12 +93,12 @@ class Field(NamedTuple):
         return self.value if isinstance(self.value, str) else self.expect("text")
 
     def flag(self) -> bool:
-        word = str(self.value).strip().lower() if isinstance(self.value, str | int) else ""
+        word = str(self.value).strip().lower() if _is_short(self.value) else ""
         return _FLAGS[word] if word in _FLAGS else self.expect("true or false")
 
     def number(self) -> float:
         value = self.value
-        if isinstance(value, str) and _DECIMAL.fullmatch(value.strip()):
+        if isinstance(value, str) and _is_short(value) and _DECIMAL.fullmatch(value.strip()):
             value = float(value.strip())
         if isinstance(value, bool) or not isinstance(value, int | float):
             self.expect("a number")
@@ -115,7 +116,7 @@ class Field(NamedTuple):
 
     def split(self, count: int) -> list["Field"]:
         """The numbers in text such as `1, 2` or `{{1,2},{3,4}}`."""
-        parts = self.text().split(",", count)
+        parts = self.text().split(",") if _is_short(self.text()) else []
         if len(parts) != count:
             self.expect(f"{count} numbers with commas between them")
         return [self._replace(value=part.strip("{} \t\n")) for part in parts]
@@ -138,9 +139,15 @@ class Field(NamedTuple):
             self.refuse(f"has {length:,} entries, over the limit of {MAX_FRAMES:,}", "Split it")
 
 
+def _is_short(value: object) -> bool:
+    """Every frame of a binary property list can share one huge string."""
+    return len(value) <= _LONGEST_NUMBERS if isinstance(value, str) else isinstance(value, int)
+
+
 def quoted(value: object) -> str:
     """A value as an error shows it, which is briefly."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a table"
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    start = value[:_LONGEST_QUOTE] if isinstance(value, str | bytes) else value
+    text = json.dumps(start, ensure_ascii=False, default=str)
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."

@@ -5,7 +5,15 @@ import re
 from packrat_tasks.geometry import Rect
 from packrat_tasks.unpacking.ceilings import MAX_FRAMES, MAX_PAGES
 from packrat_tasks.unpacking.fields import Field, Table, quoted
-from packrat_tasks.unpacking.records import Atlas, Borders, Frame, Page, Pair, fractions
+from packrat_tasks.unpacking.records import (
+    Atlas,
+    Borders,
+    Frame,
+    Page,
+    Pair,
+    fractions,
+    scale_warnings,
+)
 
 SIGN = re.compile(r"^[ \t]*(xy|bounds|size)[ \t]*:", re.MULTILINE)
 
@@ -26,7 +34,8 @@ def read(whole: Field, text: str) -> Atlas:
         pages[-1].frames.append(_frame(name, region))
         paddings += region.present("pad")
     cause, mend = "is room for content, which no `sprite` rule holds", "Set that in the game"
-    return Atlas(pages, [padding.problem(cause, mend) for padding in paddings[:1]])
+    warnings = [warning for page in pages for warning in scale_warnings(page.field)]
+    return Atlas(pages, warnings + [padding.problem(cause, mend) for padding in paddings[:1]])
 
 
 def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:

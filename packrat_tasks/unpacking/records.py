@@ -1,6 +1,6 @@
 """What every format is read into. Lengths are in pixels, from the top left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
@@ -58,3 +58,9 @@ def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:
 def polygon_warning(field: Field) -> Problem:
     cause = "shows that sprites were packed as polygons, but they are cut as rectangles"
     return field.problem(cause, "Look for pieces of their neighbours, and erase those")
+
+
+def scale_warnings(page: Field) -> Iterator[Problem]:
+    if (scale := page.get("scale")) and scale.number() != 1:
+        cause = f"is {scale.number():g}, and the sprites stay at that scale"
+        yield scale.problem(cause, "Unpack the largest variant that you have")

@@ -1,19 +1,15 @@
 """The XML of Starling and Sparrow."""
 
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from packrat_tasks.geometry import Rect
 from packrat_tasks.unpacking.fields import Field, Table
 from packrat_tasks.unpacking.records import Atlas, Frame, Page, fractions, turned
 
 
-def read(whole: Field, vetted: str) -> Atlas:
-    try:
-        root = ElementTree.fromstring(vetted)
-    except ElementTree.ParseError as error:  # such as a prefix with no namespace
-        whole.refuse(f"is not XML ({error})")
+def read(whole: Field, root: Element) -> Atlas:
     page = Field(whole.file, "TextureAtlas", Table(root.items()))
-    records = [Table(element.items()) for element in root.iterfind("{*}SubTexture")]
+    records = [Table(element.items()) for element in root.iterfind("SubTexture")]
     frames = [_frame(record) for record in Field(whole.file, "SubTexture", records).items()]
     return Atlas([Page(page, page.present("imagePath"), None, frames)])
 

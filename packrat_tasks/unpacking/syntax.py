@@ -1,12 +1,15 @@
 """JSON, XML and property lists, parsed so that no file can ask for much more than its size."""
 
+import io
 import json
 import plistlib
 import re
+from itertools import zip_longest
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from packrat_tasks.unpacking.ceilings import MAX_XML_DEPTH
-from packrat_tasks.unpacking.fields import Field, Table
+from packrat_tasks.unpacking.fields import Field, Table, quoted
 
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _TOO_DEEP = "is nested far too deeply for an atlas"
@@ -23,36 +26,23 @@ def parse_json(whole: Field, text: str) -> Field:
         whole.refuse(_TOO_DEEP)
 
 
-def parse_plist(whole: Field, data: bytes) -> Field:
-    """Takes the binary form, or XML that has been vetted."""
-    form = plistlib.FMT_BINARY if data.startswith(b"bplist") else plistlib.FMT_XML
-    try:
-        return whole._replace(value=plistlib.loads(data, fmt=form, dict_type=Table))
-    except RecursionError:
-        whole.refuse(_TOO_DEEP)
-    except Exception as error:  # plistlib has no one type for bad input
-        whole.refuse(f"is a damaged property list ({str(error)[:100]})")
-
-
-def vetted_xml(whole: Field, text: str) -> tuple[str, str]:
-    """Well-formed, shallow XML that defines no entities, and the name of its root.
+def parse_xml(whole: Field, text: str) -> Element:
+    """Shallow XML that defines no entities.
 
     The declaration goes: its encoding no longer holds, and free-tex-packer puts it after a comment.
     """
-    text = _DECLARATION.sub("", text, count=1)
-    roots: list[str] = []
-    depth = 0
+    builder, depth = TreeBuilder(), 0
 
-    def enter(name: str, attributes: object) -> None:
+    def enter(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth
-        if not depth:
-            roots.append(name)
         if (depth := depth + 1) > MAX_XML_DEPTH:
             whole.refuse(_TOO_DEEP)
+        builder.start(name, attributes)
 
     def leave(name: str) -> None:
         nonlocal depth
         depth -= 1
+        builder.end(name)
 
     def doctype(name: str, system: str | None, public: str | None, has_definitions: int) -> None:
         if has_definitions:
@@ -60,9 +50,50 @@ def vetted_xml(whole: Field, text: str) -> tuple[str, str]:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = enter, leave
-    parser.StartDoctypeDeclHandler = doctype
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, doctype
     try:
-        parser.Parse(text, True)
+        parser.Parse(_DECLARATION.sub("", text, count=1), True)
     except expat.ExpatError as error:
         whole.refuse(f"is not XML ({error})")
-    return text, roots[0]
+    return builder.close()
+
+
+def xml_plist(whole: Field, root: Element) -> Field:
+    """plistlib would parse the text again, in pieces, which takes minutes over a long comment."""
+
+    def value(element: Element) -> object:
+        if element.tag == "array":
+            return list(map(value, element))
+        if element.tag != "dict":
+            return {"true": True, "false": False}.get(element.tag, element.text or "")
+        pairs = list(zip_longest(element[::2], element[1::2]))
+        for key, item in pairs:
+            if key.tag != "key" or item is None or item.tag == "key":
+                whole.refuse(f"has keys and values that do not pair up, at {quoted(key.text)}")
+        return Table((key.text or "", value(item)) for key, item in pairs)
+
+    return whole._replace(value=value(root[0]) if len(root) else Table())
+
+
+def binary_plist(whole: Field, data: bytes) -> Field:
+    try:
+        return whole._replace(value=plistlib.load(_ReadTwiceAtMost(data), dict_type=Table))
+    except RecursionError:
+        whole.refuse(_TOO_DEEP)
+    except Exception:  # plistlib has no one type for bad input
+        whole.refuse("is a damaged binary property list", "Restore it, or export the atlas again")
+
+
+class _ReadTwiceAtMost(io.BytesIO):
+    """A binary property list can lay any number of objects over the same bytes."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._allowance = 2 * len(data)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        data = super().read(size)
+        self._allowance -= len(data)
+        if self._allowance < 0:
+            raise plistlib.InvalidFileException
+        return data

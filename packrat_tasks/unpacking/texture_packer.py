@@ -14,6 +14,7 @@ from packrat_tasks.unpacking.records import (
     Pair,
     borders_around,
     polygon_warning,
+    scale_warnings,
 )
 
 
@@ -88,9 +89,7 @@ def _borders(record: Field, size: Pair) -> Borders | None:
 def _losses(facts: Field, records: list[Field]) -> Iterator[Problem]:
     if polygons := [field for record in records for field in record.present("triangles")]:
         yield polygon_warning(polygons[0])
-    if (scale := facts.get("scale")) and scale.number() != 1:
-        cause = f"is {scale.number():g}, and the sprites stay at that scale"
-        yield scale.problem(cause, "Unpack the largest variant that you have")
+    yield from scale_warnings(facts)
     if normals := facts.get("normalMap"):
         yield normals.problem("is not unpacked", "Name it as `image`, and unpack again elsewhere")
 
