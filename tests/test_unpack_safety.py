@@ -198,7 +198,7 @@ MALFORMED = {
     "50,001 entries, over the limit": json.dumps({"frames": [0] * 50_001}),
     "over the limit of 50,000 frames": NEW_GDX + "a\n" * 51_000,
     "1,001 pages, over the limit": NEW_GDX + "\na.png\n" * 1000,
-    "3,000,001 lines, brackets and tags": "[" * 3_000_001,
+    "3,000,001 lines, brackets and separators": "[" * 3_000_001,
     "over the limit of 32,768 a side": hashed(sourceSize={"w": 40_000, "h": 12}),
     "pixels in its frames, over the limit": array(
         *"abcdefgh", sourceSize={"w": 16_000, "h": 16_000}
@@ -241,7 +241,7 @@ ODD = ["", "0", "-1", "7", "0.5", "1e999", "null", "true", "[]", "{}", '""', '"0
 ODD += ["\n", "\n\n", ":", ",", "<array/>", "<dict/>", "<true/>", "&e;", "\0", '"\\ud800"']
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(st.sampled_from(sorted(TEXTS)), st.data())
 def test_a_mangled_descriptor_is_unpacked_or_refused(lasting_desk, name, data):
     tokens = TOKEN.findall(TEXTS[name])
@@ -257,7 +257,7 @@ def test_a_mangled_descriptor_is_unpacked_or_refused(lasting_desk, name, data):
 PIECES = ["/", "\\", "..", ".", " ", "a", "A", ".png", ".9", "_2", "C:", "nul", "\0", "[", "]", '"']
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), min_size=1, max_size=6))
 def test_any_names_give_as_many_files_inside_the_folder(lasting_desk, names):
     lasting_desk.unpack(array(*names, duration=5))

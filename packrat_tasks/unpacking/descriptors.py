@@ -53,8 +53,8 @@ def _parsed(whole: Field, data: bytes) -> Atlas:
     except UnicodeDecodeError as error:
         cause = f"is not UTF-8 or UTF-16 text (at byte {error.start:,})"
         whole.refuse(cause, f"Save it as UTF-8. {_KNOWN}, not its image")
-    parts = sum(map(text.count, "\n{[<"))
-    _check_count(whole, "lines, brackets and tags", parts, ceilings.MAX_PARTS)
+    parts = sum(map(text.count, "\n{[<,="))
+    _check_count(whole, "lines, brackets and separators", parts, ceilings.MAX_PARTS)
     if text.startswith("version https://git-lfs"):
         whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
     opening = text.lstrip()[:1]
