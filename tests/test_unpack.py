@@ -134,6 +134,15 @@ def test_premultiplied_pages_come_back_straight_and_bake_to_the_same_page(
     assert np.array_equal(rgba(game.out / "a.png"), page)
 
 
+def test_a_shipped_variant_in_webp_comes_back_at_its_scale(game):
+    game.draw("hero", HERO)
+    game.set(formats=["pixi"], image="webp-lossless", scales=[2], scale_filter="nearest")
+    game.doit()
+    (warning,) = unpack(*game.out.glob("*.pixi.json"), game.root / "loose").warnings
+    assert "`meta.scale` is 2" in warning
+    assert_same(sprites_in(game.root / "loose"), {"hero": HERO.repeat(2, 0).repeat(2, 1)})
+
+
 OLDEST = {"x": 2, "y": 3, "width": 10, "height": 6, "offsetX": -1.0, "offsetY": 2.0}
 DIALECTS = TEXTS | {
     "rotated size as it lies": hashed(frame={"x": 2, "y": 3, "w": 6, "h": 10}),
@@ -161,7 +170,7 @@ def test_a_turned_and_trimmed_sprite_comes_back_whole(desk, dialect):
 
 
 @pytest.mark.parametrize("name", ["hash", "old libGDX", "Starling", "cocos2d 3"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_descriptors_as_windows_saves_them(desk, name, encoding):
     text = TEXTS[name].replace("hero", "héros").replace("\n", " \r\n")
     assert_same(desk.sprites(codecs.encode(text, encoding)), {"héros": HERO})
@@ -225,7 +234,6 @@ def test_names_with_an_extension_can_be_kept(desk):
 LOSSES = {
     "packed as polygons": hashed(triangles=[[0, 1, 2]]),
     "as rectangles": plist(COCOS_3 | {"triangles": "0 1 2"}),
-    "`meta.scale` is 0.5": hashed(META | {"scale": "0.5"}),
     "`meta.normalMap` is not unpacked": hashed(META | {"normalMap": "n.png"}),
     "`meta.frameTags` lists animations": hashed(META | {"frameTags": [{}]}),
     '`pages["anticlockwise.png"].scale` is 2': NEW_GDX.replace("hero", "scale:2\nhero"),

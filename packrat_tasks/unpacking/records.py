@@ -63,4 +63,6 @@ def polygon_warning(field: Field) -> Problem:
 def scale_warnings(page: Field) -> Iterator[Problem]:
     if (scale := page.get("scale")) and scale.number() != 1:
         cause = f"is {scale.number():g}, and the sprites stay at that scale"
-        yield scale.problem(cause, "Unpack the largest variant that you have")
+        yield scale.problem(
+            cause, "Unpack the largest variant, and set `source_scale` to its scale"
+        )
