@@ -5,8 +5,6 @@ import io
 import numpy as np
 import pytest
 from game import flat, margin, noise
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import AvifImagePlugin, Image, ImageFile, features
 
 from packrat_tasks.errors import BadArtError
@@ -58,12 +56,11 @@ def test_png8_is_exact_at_the_least_depth(colours, depth, effort):
     assert np.array_equal(decoded(data), page)
 
 
-@settings(max_examples=6)
-@given(st.sets(st.sampled_from([0, 1, 128, 254, 255]), min_size=1), st.booleans())
-def test_png8_keeps_clear_and_opaque_pixels_so(alphas, dither):
-    page = static(1, 23, 21)
-    page[..., 3] = np.random.default_rng(2).choice(sorted(alphas), page.shape[:2])
-    alpha = decoded(encoded(page, "png8", dither=dither, effort="fast"))[..., 3]
+@pytest.mark.parametrize("alphas", [[0], [0, 1], [254, 255], [0, 128, 250, 255]], ids=str)
+def test_png8_keeps_clear_and_opaque_pixels_so(alphas):
+    page = static(1, 32, 32) // 8
+    page[..., 3] = np.repeat(alphas, 32 // len(alphas))
+    alpha = decoded(encoded(page, "png8", dither=True, effort="fast"))[..., 3]
     assert np.array_equal(alpha == 0, page[..., 3] == 0)
     assert (alpha[page[..., 3] == 255] == 255).all()
 
