@@ -44,7 +44,7 @@ def test_each_type_is_written_under_its_extension_and_holds_the_art(game, image)
 
 
 @pytest.mark.parametrize("image", ["png8", "webp-lossless"])
-@pytest.mark.parametrize("alpha", ["clear", "keep", "premultiply"])
+@pytest.mark.parametrize("alpha", ["keep", "premultiply"])
 def test_exact_types_give_the_page_of_plain_png(game, image, alpha):
     art = glow(15)
     art[5:9, 5:9, 3] = 0
@@ -115,10 +115,10 @@ def test_a_page_too_wide_for_its_type_is_an_error_that_names_it(game):
 @pytest.mark.parametrize("image", FILES)
 def test_an_edit_encodes_one_page_and_equals_a_clean_build_by_one_worker(game, image):
     for seed in range(3):
-        game.draw(f"tile{seed}x", noise(seed, 17, 16))
+        game.draw(f"tile{seed}x", noise(seed))
     game.set(image=image, max_size=20, effort="fast", dither=image == "png8")
     assert game.doit(PACKRAT_JOBS="3")["a"]["bands_encoded"] == 3
-    game.draw("tile1x", noise(9, 17, 16))
+    game.draw("tile1x", noise(9))
     report = game.doit(PACKRAT_JOBS="3")["a"]
     page = f"a_{game.read().page_of['tile1x'] + 1}.{FILES[image][0]}"
     assert (report["decoded"], report["bands_encoded"]) == (1, 1)

@@ -62,6 +62,8 @@ def split(points: Ints, weights: Ints, count: int) -> Ints:
     cuts: list[tuple[int, int, Ints, Ints]] = []
 
     def consider(members: Ints) -> None:
+        if len(members) == 1:
+            return
         gain, beyond = _cut(points[members], weights[members])
         if gain:
             heapq.heappush(cuts, (-gain, int(members[0]), members[~beyond], members[beyond]))
@@ -95,4 +97,6 @@ def _cut(points: Ints, weights: Ints) -> tuple[int, NDArray[np.bool_]]:
         near, far = rounded(halves[0] @ points, stay), rounded(halves[1] @ points, go)
         best = int((far - near) @ (far - near)) * stay * go // (stay + go), beyond
         beyond = points @ (2 * (far - near)) > far @ far - near @ near
+        if (beyond == best[1]).all():
+            break
     return best
