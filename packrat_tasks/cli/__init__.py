@@ -6,11 +6,18 @@ import sys
 from collections.abc import Sequence
 
 from packrat_tasks import console
-from packrat_tasks.cli import cache, check, init, repack
+from packrat_tasks.cli import cache, check, init, repack, report
 from packrat_tasks.errors import PackratError
 from packrat_tasks.watch import command as watch
 
-_COMMANDS = {"init": init, "watch": watch, "check": check, "repack": repack, "cache": cache}
+_COMMANDS = {
+    "init": init,
+    "watch": watch,
+    "check": check,
+    "report": report,
+    "repack": repack,
+    "cache": cache,
+}
 _INTERRUPTED = 130
 
 

@@ -1,7 +1,8 @@
 """The live preview and hot reload: a small HTTP server that shows the board to browsers.
 
 `listener` accepts connections, `access` says who may read, and `routes` answers. `page/` is the
-preview itself and `client.js` is for games. docs/hot-reload.md has what is public.
+preview itself, `standalone/` makes one file of it, and `client.js` is for games.
+docs/hot-reload.md has what is public.
 """
 
 from collections.abc import Iterator, Sequence

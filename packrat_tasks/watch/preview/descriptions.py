@@ -2,18 +2,17 @@
 
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from packrat_tasks.bake import bounded_cache
 from packrat_tasks.errors import PackratError, StaleLookError
-from packrat_tasks.model import PackedAtlas, Sprite
+from packrat_tasks.model import Edition, PackedAtlas, Sprite
 from packrat_tasks.status import lock_digest
 from packrat_tasks.steps import describe
 from packrat_tasks.store import layout_lock
 from packrat_tasks.watch.board import Baked
-from packrat_tasks.watch.preview.files import media_type
 
 _MOST_KEPT = 4
 
@@ -38,28 +37,35 @@ class Descriptions:
             return kept[1]
 
 
+def describe_edition(edition: Edition) -> Json:
+    files = {file.path: file.digest for file in edition.pages}
+    sizes = [(page.width, page.height) for page in edition.atlas.pages]
+    return _pages(files, sizes, edition.atlas.premultiplied) | _contents(edition.atlas, set())
+
+
 def _description(baked: Baked) -> Json:
     """Without `frames` and `animations` if the sources cannot be described any more."""
-    images = (path for path in baked.files if media_type(path).startswith("image/"))
-    description: Json = {
-        "premultiplied": baked.job.recipe.settings.alpha == "premultiply",
-        "pages": [
-            {"path": path, "hash": baked.files[path], "width": width, "height": height}
-            for path, (width, height) in zip(images, baked.extent.page_sizes, strict=False)
-        ],
-    }
+    premultiplied = baked.job.recipe.settings.alpha == "premultiply"
+    description = _pages(baked.files, baked.extent.page_sizes, premultiplied)
     if baked.sources is not None:
         # Describing caches what it had to work out again, and follows the lock as it is now.
         with suppress(PackratError, StaleLookError), bounded_cache(baked.job):
             atlas = describe(baked.job, baked.sources)
             if lock_digest(layout_lock.load(baked.job)) == baked.lock:
-                description["frames"] = _frames(atlas, baked)
-                description["animations"] = [animation._asdict() for animation in atlas.animations]
+                description |= _contents(atlas, {edit.path for edit in baked.edits})
     return description
 
 
-def _frames(atlas: PackedAtlas, baked: Baked) -> list[Json]:
-    edited = {edit.path for edit in baked.edits}
+def _pages(files: Mapping[str, str], sizes: Iterable[Sequence[int]], premultiplied: bool) -> Json:
+    """An atlas's files start with the pages of its first variant and image type."""
+    pages = [
+        {"path": path, "hash": content, "width": width, "height": height}
+        for (path, content), (width, height) in zip(files.items(), sizes, strict=False)
+    ]
+    return {"premultiplied": premultiplied, "pages": pages}
+
+
+def _contents(atlas: PackedAtlas, edited: set[str]) -> Json:
     slices = dict(_slices_by_cel(atlas))
     frames = []
     for sprite in atlas.sprites:
@@ -72,7 +78,7 @@ def _frames(atlas: PackedAtlas, baked: Baked) -> list[Json]:
             "edited": frame.source in edited,
         }
         frames.append(_frame(sprite) | {key: value for key, value in extras.items() if value})
-    return frames
+    return {"frames": frames, "animations": [a._asdict() for a in atlas.animations]}
 
 
 def _frame(sprite: Sprite) -> Json:

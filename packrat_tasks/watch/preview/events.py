@@ -8,7 +8,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from packrat_tasks.store.manifest import MANIFEST
+from packrat_tasks.model import Extent, Output
+from packrat_tasks.store.manifest import MANIFEST, plain_path
 from packrat_tasks.watch.board import Baked, Board, Fault, Snapshot
 
 VERSION = 1
@@ -44,6 +45,7 @@ def for_games(name: str, baked: Baked, before: Baked | None) -> Json | None:
         "name": name,
         "revision": baked.files[baked.job.recipe.name + MANIFEST],
         "files": dict(baked.files),
+        "names": {plain_path(Output(p, 0, content)): p for p, content in baked.files.items()},
         "changed": [path for path, content in baked.files.items() if earlier.get(path) != content],
     }
 
@@ -55,8 +57,7 @@ def for_the_page(name: str, baked: Baked, before: Baked | None) -> Json | None:
     edits = {" ".join(edit) for edit in baked.edits}
     return {
         "name": name,
-        "pageSizes": baked.extent.page_sizes,
-        "occupancy": baked.extent.occupancy,
+        **extent_fields(baked.extent),
         "outcome": baked.outcome,
         "edits": [edit._asdict() for edit in baked.edits[:_MOST_EDITS]],
         "editCount": len(baked.edits),
@@ -64,6 +65,14 @@ def for_the_page(name: str, baked: Baked, before: Baked | None) -> Json | None:
         "seconds": baked.seconds,
         "finished": baked.finished,
     }
+
+
+def extent_fields(extent: Extent) -> Json:
+    return {"pageSizes": extent.page_sizes, "occupancy": extent.occupancy}
+
+
+def fault_fields(fault: Fault) -> Json:
+    return {"atlas": fault.atlas, **fault.problem._asdict()}
 
 
 def _differences(told: Snapshot, now: Snapshot, notice: Notice) -> Iterator[bytes]:
@@ -81,13 +90,9 @@ def _differences(told: Snapshot, now: Snapshot, notice: Notice) -> Iterator[byte
 def _status(snapshot: Snapshot) -> Json:
     return {
         "building": snapshot.building,
-        "errors": [_fault(fault) for fault in snapshot.errors],
-        "warnings": [_fault(fault) for fault in snapshot.warnings],
+        "errors": [fault_fields(fault) for fault in snapshot.errors],
+        "warnings": [fault_fields(fault) for fault in snapshot.warnings],
     }
-
-
-def _fault(fault: Fault) -> Json:
-    return {"atlas": fault.atlas, **fault.problem._asdict()}
 
 
 def _event(kind: str, data: Json) -> bytes:

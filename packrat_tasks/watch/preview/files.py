@@ -45,9 +45,13 @@ def is_output(snapshot: Snapshot, path: str) -> bool:
 @cache
 def assets() -> dict[str, bytes]:
     """The page's files and the client, by name."""
-    package = files(__package__)
-    found = [package / "client.js", *(package / "page").iterdir()]
-    return {file.name: file.read_bytes() for file in found if file.is_file()}
+    return files_in(".") | files_in("page")
+
+
+def files_in(folder: str) -> dict[str, bytes]:
+    """What a folder of this package holds for browsers, by name."""
+    found = (files(__package__) / folder).iterdir()
+    return {f.name: f.read_bytes() for f in found if f.is_file() and not f.name.endswith(".py")}
 
 
 def _read_plain(folder: Folder, path: str) -> bytes | None:

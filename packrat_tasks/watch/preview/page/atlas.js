@@ -1,5 +1,6 @@
 // One bake of an atlas, as `descriptions.py` gives it, with its page images.
 
+import { descriptionOf } from "./feed.js";
 import { loadImage } from "./images.js";
 
 export class Atlas {
@@ -12,10 +13,8 @@ export class Atlas {
    * Rejects if the files have changed again. `arrived` is called when any other page has loaded.
    */
   static async load(bake, earlier, arrived) {
-    const response = await fetch(`_/atlas?${new URLSearchParams({ name: bake.name })}`);
-    if (!response.ok) throw new Error(response.statusText);
     const same = earlier?.name === bake.name ? earlier : null;
-    const atlas = new Atlas(bake, await response.json(), same, arrived);
+    const atlas = new Atlas(bake, await descriptionOf(bake.name), same, arrived);
     const inUse = (_, number) => same?.#images.has(same.pages[number]?.hash);
     await Promise.all(atlas.pages.filter(inUse).map((page) => atlas.#request(page).loading));
     return atlas;
@@ -67,7 +66,7 @@ const byName = (items) => new Map(items.map((item) => [item.name, item]));
 /** The frames that the last save changed. Without an earlier bake, all those of its sources. */
 function lastChanges({ frames, bake }, earlier) {
   const before = (frame) => earlier?.find("frame", frame.name);
-  if (earlier?.bake.finished !== bake.finished) {
+  if (!earlier || earlier.bake.finished !== bake.finished) {
     return frames.filter((frame) => frame.edited && differs(frame, before(frame)));
   }
   // The same files again: after a reconnection, or a save that no output shows.

@@ -1,10 +1,9 @@
 // Loading a page as an image that a canvas draws in its true colours.
 
-export async function loadImage({ path, hash }, premultiplied) {
-  const encoded = path.split("/").map(encodeURIComponent).join("/");
-  const response = await fetch(`files/${encoded}?hash=${hash}`);
-  if (!response.ok) throw new Error(response.statusText);
-  const blob = await response.blob();
+import { fileOf } from "./feed.js";
+
+export async function loadImage(page, premultiplied) {
+  const blob = await fileOf(page);
   if (!premultiplied) return createImageBitmap(blob);
   const stored = await createImageBitmap(blob, { premultiplyAlpha: "none" });
   return createImageBitmap(straightened(exactPixels(stored) ?? roughPixels(stored)));

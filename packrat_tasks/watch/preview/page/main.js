@@ -1,9 +1,10 @@
 // The preview. Everything on it follows from the board, the loaded atlas and the artist's place.
 
 import { Atlas } from "./atlas.js";
-import { board, follow } from "./board.js";
+import { board } from "./board.js";
 import { showControls, wireControls } from "./controls.js";
 import { byId } from "./dom.js";
+import { follow } from "./feed.js";
 import { showNotices } from "./notices.js";
 import { place, spotIn } from "./place.js";
 import { repaint } from "./player.js";
@@ -24,7 +25,7 @@ let boardIsDue = false;
 function boardChanged() {
   if (!boardIsDue) requestAnimationFrame(showBoard);
   boardIsDue = true;
-  load();
+  return load();
 }
 
 function showBoard() {
@@ -78,7 +79,13 @@ async function load() {
 
 function choose(name) {
   place.atlas = name;
-  boardChanged();
+  return boardChanged();
+}
+
+/** Turn to an atlas and, if one is named, to a frame of it. */
+export async function visit(name, frame) {
+  await choose(name);
+  if (frame) select("frame", frame);
 }
 
 /** Select a "frame" or an "animation", or with no kind nothing. Turns to it unless told not to. */

@@ -25,7 +25,8 @@ function summary() {
   if (board.connection === "opening") return ["Connecting", ""];
   if (board.connection === "lost") return ["Offline", "failing"];
   if (board.building) return ["Baking", "baking"];
-  return board.errors.length ? [count(board.errors.length, "error"), "failing"] : ["Live", "live"];
+  if (board.errors.length) return [count(board.errors.length, "error"), "failing"];
+  return board.live ? ["Live", "live"] : ["Report", ""];
 }
 
 const listed = new Map(); // by list, so that text that is being copied or read aloud stays put

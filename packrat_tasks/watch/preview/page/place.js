@@ -2,6 +2,13 @@
 
 const KEY = "packrat-place-1";
 
+let storage;
+try {
+  storage = sessionStorage;
+} catch {
+  // A CI server may show a report in a sandbox, which has none.
+}
+
 export const place = {
   atlas: null,
   search: "",
@@ -10,10 +17,10 @@ export const place = {
   backdrop: "dark",
   paused: false,
   spots: [],
-  ...JSON.parse(sessionStorage.getItem(KEY)),
+  ...JSON.parse(storage?.getItem(KEY) ?? null),
 };
 
-addEventListener("pagehide", () => sessionStorage.setItem(KEY, JSON.stringify(place)));
+addEventListener("pagehide", () => storage?.setItem(KEY, JSON.stringify(place)));
 
 /**
  * The place within one atlas. `selection` is `{kind, name}` of a frame or an animation. `views`

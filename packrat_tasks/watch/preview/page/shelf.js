@@ -22,7 +22,7 @@ export function showShelf(current, choose) {
     const bake = board.atlases.get(name);
     if (button.bake !== bake) label(button, bake);
     button.ariaCurrent = name === current;
-    button.classList.toggle("failing", failing.has(name));
+    button.classList.toggle("failing", failing.has(name) || !!bake.overBudget);
     button.classList.toggle("newest", bake === newest);
   }
   arrange(byId("atlases"), [...buttons.values()]);
@@ -57,7 +57,7 @@ function label(button, bake) {
       "span",
       {},
       element("b", { className: "cut tail" }, element("bdi", {}, bake.name)),
-      small(element("time", {}, clock(bake.finished))),
+      bake.finished && small(element("time", {}, clock(bake.finished))),
     ),
     element("span", {}, small(extentOf(bake)), small(`${percent(bake.occupancy)} full`)),
     meter,

@@ -1,23 +1,19 @@
-// The details: the selection, what a search found, and what the last save changed.
+// The details: the selection, what a search found, and the atlas's summary.
 
-import { breakable, byId, clock, count, element, fill, percent, size, span } from "./dom.js";
+import { breakable, byId, count, element, fill, size, span } from "./dom.js";
+import { facts, heading, quiet, row } from "./lines.js";
 import { pivotInPixels } from "./paint.js";
 import { lengthOf, play, screen } from "./player.js";
-import { extentOf } from "./shelf.js";
+import { summary } from "./summary.js";
 
 const MOST_MATCHES = 100;
-const OUTCOMES = {
-  baked: "Baked",
-  restored: "Restored from the cache",
-  "up-to-date": "Found up to date",
-};
 
 const canvas = screen();
 
 export function showSidebar(scene, select) {
   section("matches", scene?.matches && matches(scene, select));
   section("selection", scene?.subject && selection(scene, select));
-  section("last-bake", scene && lastBake(scene, select));
+  section("last-bake", scene && summary(scene, select));
 }
 
 /** The keyboard's focus stays on the button that takes the place of the one that had it. */
@@ -32,20 +28,16 @@ function section(id, children) {
 function selection({ atlas, subject }, select) {
   const isAnimation = "frames" in subject;
   play(canvas, atlas, isAnimation ? subject : { frames: [subject] }, true);
-  const facts = isAnimation ? animationFacts(subject) : frameFacts(subject, atlas);
   const close = element(
     "button",
     { title: "Select nothing (Esc)", onclick: () => select(null) },
     "Close",
   );
-  const terms = facts
-    .filter(Boolean)
-    .map(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]);
   return [
     element("h2", {}, isAnimation ? "Animation" : "Frame", close),
     canvas,
     element("h3", {}, breakable(subject.name)),
-    element("dl", {}, terms),
+    facts(isAnimation ? animationFacts(subject) : frameFacts(subject, atlas)),
   ];
 }
 
@@ -103,49 +95,4 @@ function matches({ matches: found, subject }, select) {
   ];
 }
 
-function lastBake({ atlas }, select) {
-  const { bake, frames, changed } = atlas;
-  const candidates = [...changed, ...frames];
-  const frameOf = (path) => candidates.find((frame) => frame.source === path);
-  const edits = bake.edits.map(({ verb, path }) =>
-    row(
-      frameOf(path),
-      select,
-      element("small", { className: `verb ${verb}` }, verb),
-      element("span", {}, breakable(path)),
-    ),
-  );
-  const totals = [
-    atlas.described && count(frames.length, "frame"),
-    extentOf(bake),
-    `${percent(bake.occupancy)} full`,
-  ];
-  return [
-    heading(edits.length ? "Last save" : "Last bake", clock(bake.finished)),
-    element(
-      "p",
-      {},
-      `${OUTCOMES[bake.outcome] ?? "Baked"} in ${span(bake.seconds * 1000)}`,
-      changed.size && `: ${count(changed.size, "frame")} changed`,
-    ),
-    edits,
-    bake.editCount > edits.length && quiet(`And ${bake.editCount - edits.length} more.`),
-    bake.otherReasons.map((reason) => quiet(`Reason: ${reason}`)),
-    quiet(totals.filter(Boolean).join(" · ")),
-    !atlas.described && quiet("Frames and animations return with the next good bake."),
-  ];
-}
-
-/** A line that selects a frame, if there is one. */
-function row(frame, select, ...content) {
-  const properties = {
-    className: "item row",
-    disabled: !frame,
-    onclick: () => select("frame", frame.name),
-  };
-  return element("button", properties, content);
-}
-
-const heading = (title, note) => element("h2", {}, title, element("small", {}, note));
-const quiet = (text) => element("p", { className: "quiet" }, text);
 const rect = ([x, y, ...extent]) => `${size(extent)} at ${x}, ${y}`;

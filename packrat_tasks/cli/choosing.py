@@ -1,0 +1,37 @@
+"""The atlases that a command line names."""
+
+from collections.abc import Sequence
+
+from packrat_tasks.config.tables import nearest
+from packrat_tasks.errors import Problem, fail_on
+from packrat_tasks.model import Job
+from packrat_tasks.plan import Plan
+
+
+def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job], list[Problem]]:
+    """The atlases and `each` tables of these names, or all, and what is wrong with those tables.
+
+    As in the preview, a second config's atlas of the same name is called `CONFIG:NAME`.
+    """
+    wanted = [name.removeprefix("atlas:") for name in names]
+    known: set[str] = set()
+    jobs: dict[str, Job] = {}
+    problems: list[Problem] = []
+
+    def is_wanted(*aliases: str) -> bool:
+        known.update(aliases)
+        return not wanted or any(alias in wanted for alias in aliases)
+
+    taken: set[str] = set()
+    for plan in plans:
+        tables = {member.name: f.recipe.name for f in plan.families for member in f.members}
+        problems += (p for f in plan.families if is_wanted(f.recipe.name) for p in f.problems)
+        for recipe in plan.atlases:
+            name = f"{plan.workspace.config}:{recipe.name}" if recipe.name in taken else recipe.name
+            taken.add(recipe.name)
+            if is_wanted(name, tables.get(recipe.name, name)):
+                jobs[name] = Job(plan.workspace, recipe)
+
+    config, unknown = plans[0].workspace.config, (name for name in wanted if name not in known)
+    fail_on(Problem(config, f"has no atlas `{name}`", nearest(name, known)) for name in unknown)
+    return jobs, problems

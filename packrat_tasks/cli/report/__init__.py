@@ -1,0 +1,62 @@
+"""`packrat report`
+
+`survey` makes each atlas and `figures` measures it. `tables` words the figures for people and
+`document` for scripts, and `page` writes the HTML file.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
+
+from packrat_tasks import console
+from packrat_tasks.cli.choosing import choose
+from packrat_tasks.errors import fail_on
+from packrat_tasks.tasks.loading import add_dodo_arguments, load_plans
+
+PURPOSE = "show what atlases cost, their costliest sprites and duplicated art; change no output"
+
+_STDOUT, _STDERR = 1, 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("atlases", nargs="*", metavar="ATLAS", help="atlases or `each` tables (default: all)")
+    add("--json", action="store_true", help="print JSON in place of the tables")
+    add("--html", metavar="FILE", help="also write the preview as one self-contained page")
+    add_dodo_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from packrat_tasks.cli.report.document import as_json
+    from packrat_tasks.cli.report.page import ReportPage
+    from packrat_tasks.cli.report.survey import survey
+    from packrat_tasks.cli.report.tables import as_lines, tables_of
+
+    # This comes first, as loading the tasks changes the working folder.
+    page = None if arguments.html is None else ReportPage(arguments.html)
+    with _stdout_kept_clear():
+        jobs, problems = choose(load_plans(arguments), arguments.atlases)
+        with page or nullcontext():
+            findings = survey(jobs, problems, page.add if page else None)
+            if page:
+                page.finish(findings)
+    for line in as_json(findings).split("\n") if arguments.json else as_lines(tables_of(findings)):
+        console.say(line)
+    fail_on(fault.problem for fault in findings.errors)
+    return 0
+
+
+@contextmanager
+def _stdout_kept_clear() -> Iterator[None]:
+    """Send to stderr what `dodo.py`, a plugin or a program that they run may print."""
+    stream, kept = sys.stdout, os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        stream.flush()
+        os.dup2(kept, _STDOUT)
+        os.close(kept)

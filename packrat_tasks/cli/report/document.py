@@ -1,0 +1,56 @@
+"""The report for scripts. Keys are spelt out here, as they may be added to but never changed."""
+
+import json
+from typing import Any
+
+from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Piece
+from packrat_tasks.watch.preview.events import fault_fields
+
+VERSION = 1
+
+Json = dict[str, Any]
+
+
+def as_json(findings: Findings) -> str:
+    """All ASCII, so that no console's encoding can spoil it."""
+    document = {
+        "version": VERSION,
+        "atlases": [_atlas(atlas) for atlas in findings.atlases],
+        "duplicates": [_duplicate(duplicate) for duplicate in findings.duplicates],
+        "errors": [fault_fields(fault) for fault in findings.errors],
+    }
+    return json.dumps(document, indent=2)
+
+
+def _atlas(atlas: AtlasFigures) -> Json:
+    return {
+        "name": atlas.name,
+        "frames": atlas.frames,
+        "budget": atlas.budget,
+        "editions": [
+            {
+                "scale": edition.scale,
+                "image": edition.image,
+                "pages": edition.costs["pages"],
+                "occupancy": round(edition.occupancy, 4),
+                "bytes": edition.costs["bytes"],
+                "memory": edition.costs["memory"],
+                "over": edition.over,
+            }
+            for edition in atlas.editions
+        ],
+        "costliest": [_origin(piece) | _size(piece) for piece in atlas.costliest],
+    }
+
+
+def _duplicate(duplicate: Duplicate) -> Json:
+    copies = [{"atlas": copy.atlas} | _origin(copy) for copy in duplicate.copies]
+    return _size(duplicate.copies[0]) | {"copies": copies}
+
+
+def _origin(piece: Piece) -> Json:
+    return {"frame": piece.name, "source": piece.source}
+
+
+def _size(piece: Piece) -> Json:
+    return {"width": piece.width, "height": piece.height}

@@ -1,0 +1,104 @@
+"""What is kept of each atlas once it is measured. None of it holds pixels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from packrat_tasks.budget import largest
+from packrat_tasks.model import Edition, Frame, ImageType, PackedAtlas
+from packrat_tasks.watch.board import Fault
+
+MOST_COSTLY = 10
+_BYTES_A_PIXEL = 4
+
+
+class Piece(NamedTuple):
+    """A rectangle of an atlas, under the name of the first frame that it shows."""
+
+    atlas: str
+    name: str
+    source: str
+    width: int
+    height: int
+
+    @property
+    def memory(self) -> int:
+        return _BYTES_A_PIXEL * self.width * self.height
+
+
+class EditionFigures(NamedTuple):
+    scale: float
+    image: ImageType
+    occupancy: float
+    costs: dict[str, int]  # by the keys of `budget`
+    over: list[str]  # the keys whose budget is exceeded
+
+
+class AtlasFigures(NamedTuple):
+    name: str
+    frames: int
+    budget: dict[str, int]
+    editions: list[EditionFigures]
+    costliest: list[Piece]
+
+
+class Duplicate(NamedTuple):
+    """One picture in several atlases."""
+
+    copies: list[Piece]
+
+    @property
+    def waste(self) -> int:
+        return sum(copy.memory for copy in self.copies[1:])
+
+
+class Findings(NamedTuple):
+    atlases: list[AtlasFigures]
+    duplicates: list[Duplicate]
+    errors: list[Fault]
+
+
+class Tally:
+    """Takes atlases one at a time, so that a whole project is never held at once."""
+
+    def __init__(self) -> None:
+        self.atlases: list[AtlasFigures] = []
+        self._copies: dict[str, list[Piece]] = {}  # by the hash of their pixels
+
+    def add(
+        self, name: str, editions: Sequence[Edition], budget: dict[str, int], source_scale: float
+    ) -> None:
+        # Atlases with different `scales` hold equal pixels only where neither has scaled them.
+        as_drawn = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
+        pieces = dict(_pieces(name, (sprite.frame for sprite in largest(as_drawn))))
+        for picture, piece in pieces.items():
+            if piece.width * piece.height > 1:  # Every empty frame is trimmed to one pixel.
+                self._copies.setdefault(picture, []).append(piece)
+        measured = [_measured(edition, budget) for edition in editions]
+        costliest = list(pieces.values())[:MOST_COSTLY]
+        self.atlases.append(AtlasFigures(name, len(as_drawn.sprites), budget, measured, costliest))
+
+    def duplicates(self) -> list[Duplicate]:
+        found = (Duplicate(copies) for copies in self._copies.values() if copies[1:])
+        return sorted(found, key=lambda duplicate: -duplicate.waste)
+
+
+def _pieces(atlas: str, frames: Iterable[Frame]) -> Iterator[tuple[str, Piece]]:
+    """Each picture once, though an atlas may repeat it to keep an animation on one page."""
+    seen = set()
+    for frame in frames:
+        if frame.picture not in seen:
+            seen.add(frame.picture)
+            _, _, width, height = frame.box
+            yield frame.picture, Piece(atlas, frame.full_name, frame.source, width, height)
+
+
+def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
+    costs = edition.costs
+    over = [key for key in costs if key in budget and costs[key] > budget[key]]
+    atlas = edition.atlas
+    return EditionFigures(atlas.scale, edition.image, _occupancy(atlas), costs, over)
+
+
+def _occupancy(atlas: PackedAtlas) -> float:
+    used = sum(sprite.covered.width * sprite.covered.height for sprite in largest(atlas))
+    return used / (sum(page.width * page.height for page in atlas.pages) or 1)

@@ -1,0 +1,125 @@
+"""The report for people. The terminal and the HTML page show the same tables."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from packrat_tasks.cli.report.figures import (
+    MOST_COSTLY,
+    AtlasFigures,
+    Duplicate,
+    EditionFigures,
+    Findings,
+    Piece,
+)
+from packrat_tasks.text import size_text
+
+_MOST_DUPLICATES = 10
+_MOST_COPIES = 4
+_COSTS = ("pages", "bytes", "memory")
+_NUMERIC = {"Frames", "Pages", "Bytes", "Memory", "Full", "Size", "Waste"}
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    atlas: str | None = None  # with `frame`, what the page turns to on a click
+    frame: str | None = None
+    alarming: bool = False
+
+
+class Table(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[Row]
+    note: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [column in _NUMERIC for column in self.columns]
+
+
+def tables_of(findings: Findings) -> list[Table]:
+    pieces = (piece for atlas in findings.atlases for piece in atlas.costliest)
+    tables = [costs(findings.atlases), costliest(pieces)]
+    if findings.atlases[1:]:
+        tables.append(_duplicates(findings.duplicates))
+    return [table for table in tables if table.rows or table.note]
+
+
+def as_lines(tables: Sequence[Table]) -> Iterator[str]:
+    for table in tables:
+        yield from [table.title] if table is tables[0] else ["", table.title]
+        grid = [table.columns, *(row.cells for row in table.rows)] if table.rows else []
+        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+        for cells in grid:
+            fitted = zip(cells, widths, table.numeric, strict=True)
+            padded = (c.rjust(width) if right else c.ljust(width) for c, width, right in fitted)
+            yield f"  {'  '.join(padded)}".rstrip()
+        if table.note:
+            yield f"  {table.note}"
+
+
+def costs(atlases: Sequence[AtlasFigures]) -> Table:
+    columns = ["Atlas", "Scale", "Image", "Frames", "Full", "Pages", "Bytes", "Memory", "Budget"]
+    rows = [_edition(atlas, edition) for atlas in atlases for edition in atlas.editions]
+    if not any(atlas.budget for atlas in atlases):
+        columns, rows = columns[:-1], [row._replace(cells=row.cells[:-1]) for row in rows]
+    return Table("Atlases", columns, rows, _total(atlases) if atlases[1:] else "")
+
+
+def costliest(pieces: Iterable[Piece]) -> Table:
+    top = sorted(pieces, key=lambda piece: -piece.memory)[:MOST_COSTLY]
+    rows = [_piece(piece, size_text(piece.memory), _size(piece)) for piece in top]
+    return Table("Costliest sprites", ["Memory", "Size", "Atlas", "Frame", "Source"], rows)
+
+
+def _edition(atlas: AtlasFigures, edition: EditionFigures) -> Row:
+    def against_budget(key: str) -> str:
+        limit = f" of {_amount(key, atlas.budget[key])}" if key in atlas.budget else ""
+        return _amount(key, edition.costs[key]) + limit
+
+    excess = [
+        f"{key} by {_amount(key, edition.costs[key] - atlas.budget[key])}" for key in edition.over
+    ]
+    verdict = f"OVER: {', '.join(excess)}" if excess else "within" if atlas.budget else ""
+    cells = [atlas.name, f"{edition.scale:g}x", edition.image, f"{atlas.frames:,}"]
+    cells += [f"{edition.occupancy:.0%}", *map(against_budget, _COSTS), verdict]
+    return Row(cells, atlas.name, alarming=bool(excess))
+
+
+def _total(atlases: Sequence[AtlasFigures]) -> str:
+    """A player gets one edition of each atlas, so adding them all up would mean nothing."""
+    pages, size, memory = (
+        _amount(key, sum(atlas.editions[0].costs[key] for atlas in atlases)) for key in _COSTS
+    )
+    which = ", at each one's first scale and image type" * any(a.editions[1:] for a in atlases)
+    pages += " page" if pages == "1" else " pages"
+    return f"In all{which}: {pages}, {size} to download, {memory} in memory."
+
+
+def _duplicates(duplicates: Sequence[Duplicate]) -> Table:
+    rows = []
+    for duplicate in duplicates[:_MOST_DUPLICATES]:
+        first, *others = duplicate.copies[:_MOST_COPIES]
+        rows.append(_piece(first, size_text(duplicate.waste), _size(first)))
+        rows += (_piece(copy, "", "") for copy in others)
+        if more := len(duplicate.copies[_MOST_COPIES:]):
+            rows.append(Row(["", "", f"and {more:,} more", "", ""]))
+    waste = size_text(sum(duplicate.waste for duplicate in duplicates))
+    note = f"The extra copies take {waste} of memory." if duplicates else "None."
+    if duplicates[_MOST_DUPLICATES:]:
+        note = f"These are the worst of {len(duplicates):,}; --json lists all. {note}"
+    return Table(
+        "Art in several atlases", ["Waste", "Size", "Atlas", "Frame", "Source"], rows, note
+    )
+
+
+def _piece(piece: Piece, *figures: str) -> Row:
+    return Row([*figures, piece.atlas, piece.name, piece.source], piece.atlas, piece.name)
+
+
+def _size(piece: Piece) -> str:
+    return f"{piece.width}x{piece.height}"
+
+
+def _amount(key: str, amount: int) -> str:
+    return f"{amount:,}" if key == "pages" else size_text(amount)
