@@ -14,10 +14,18 @@ const [WIDTH, HEIGHT, TILE] = [256, 144, 16];
 const GROUND = HEIGHT - 2 * TILE;
 const SPEED = 0.08; // pixels in a millisecond
 
+// With `hashed_names`, each atlas's manifest says what its files are called now.
+const names = {};
+for (const atlas of ["world", "characters"]) {
+  const manifest = await fetch(`${OUTPUT}${atlas}.manifest.json`, { cache: "no-cache" });
+  Object.assign(names, (await manifest.json()).names);
+}
+const url = (path) => OUTPUT + (names[path] ?? path);
+
 class Meadow extends Phaser.Scene {
   preload() {
     for (const { key, image, descriptor } of TEXTURES) {
-      this.load.aseprite(key, OUTPUT + image, OUTPUT + descriptor); // It reads json-array too.
+      this.load.aseprite(key, url(image), url(descriptor)); // It reads json-array too.
     }
   }
 

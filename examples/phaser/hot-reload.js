@@ -6,8 +6,8 @@ const PORT = Number(new URLSearchParams(location.search).get("packrat")) || 7225
 const stranded = new WeakMap();
 
 /**
- * Keep these textures current, each `{key, image, descriptor}` with paths from the output folder.
- * Does nothing if no watcher runs, or if the game is not served from this machine.
+ * Keep these textures current, each `{key, image, descriptor}` with paths from the output folder,
+ * less any hash. Does nothing if no watcher runs, or if the game is not served from this machine.
  */
 export async function hotReload(game, textures) {
   if (!["localhost", "127.0.0.1"].includes(location.hostname)) return;
@@ -18,8 +18,8 @@ export async function hotReload(game, textures) {
     async onAtlas(atlas) {
       // A texture whose files have left the atlas keeps its last art.
       const isStale = ({ image, descriptor }) =>
-        [image, descriptor].every((path) => path in atlas.files) &&
-        [image, descriptor].some((path) => atlas.changed.includes(path));
+        [image, descriptor].every((path) => path in atlas.names) &&
+        [image, descriptor].some((path) => atlas.changed.includes(atlas.names[path]));
       const read = async ({ key, image, descriptor }) => {
         return { key, image: await atlas.image(image), data: await atlas.json(descriptor) };
       };

@@ -113,8 +113,9 @@ class Courier {
 }
 
 /** What `onAtlas` gets. Files are asked for by hash, so that two bakes are never mixed. */
-function readable({ name, revision, files }, earlier) {
-  async function blob(path) {
+function readable({ name, revision, files, names }, earlier) {
+  async function blob(asked) {
+    const path = Object.hasOwn(names, asked) ? names[asked] : asked;
     if (!Object.hasOwn(files, path)) throw new Error(`${path} is not a file of the atlas ${name}`);
     const encoded = path.split("/").map(encodeURIComponent).join("/");
     const found = await fetch(new URL(`files/${encoded}?hash=${files[path]}`, import.meta.url))
@@ -133,5 +134,5 @@ function readable({ name, revision, files }, earlier) {
 
   const json = async (path) => JSON.parse(await (await blob(path)).text());
   const changed = Object.keys(files).filter((path) => files[path] !== earlier?.files[path]);
-  return { name, revision, files, changed, blob, image, json };
+  return { name, revision, files, names, changed, blob, image, json };
 }
