@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from packrat_tasks import console
-from packrat_tasks.cli import cache, check, init, repack, unpack
+from packrat_tasks.cli import cache, check, init, repack, report, unpack
 from packrat_tasks.errors import PackratError
 from packrat_tasks.watch import command as watch
 
@@ -14,6 +14,7 @@ _COMMANDS = {
     "init": init,
     "watch": watch,
     "check": check,
+    "report": report,
     "repack": repack,
     "unpack": unpack,
     "cache": cache,
