@@ -32,7 +32,8 @@ _ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
     path = atlas.stem + choice.suffix
     pages = "".join(
-        f"  {{image = {_string(link(path, p.image))}, width = {p.width}, height = {p.height}}},\n"
+        f"  {{image = {lua_string(link(path, p.image))}, "
+        f"width = {p.width}, height = {p.height}}},\n"
         for p in atlas.pages
     )
     entries = [*map(_frame, atlas.sprites), *(_animation(atlas, a) for a in atlas.animations)]
@@ -71,21 +72,21 @@ def _frame(sprite: Sprite) -> str:
     if frame.centre:
         sides = "left = {}, top = {}, right = {}, bottom = {}".format(*borders(frame))
         fields += f", nine_slice = {{{sides}}}"
-    return f"  frames[{_string(frame.full_name)}] = {{{fields}}}\n"
+    return f"  frames[{lua_string(frame.full_name)}] = {{{fields}}}\n"
 
 
 def _animation(atlas: PackedAtlas, animation: Animation) -> str:
     frames = [atlas.sprites[position].frame for position in animation.frames]
-    names = ", ".join(_string(frame.full_name) for frame in frames)
+    names = ", ".join(lua_string(frame.full_name) for frame in frames)
     durations = [frame.duration for frame in frames]
     return (
-        f"  animations[{_string(animation.name)}] = {{frames = {{{names}}}, "
+        f"  animations[{lua_string(animation.name)}] = {{frames = {{{names}}}, "
         f"durations = {{{', '.join(map(str, durations))}}}, "
         f"duration = {sum(durations)}, loops = {animation.repeat}}}\n"
     )
 
 
-def _string(text: str) -> str:
+def lua_string(text: str) -> str:
     return f'"{text.translate(_ESCAPES)}"'
 
 

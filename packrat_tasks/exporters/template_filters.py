@@ -7,10 +7,9 @@ from math import isfinite
 
 from packrat_tasks.exporters.c_text import literal
 from packrat_tasks.exporters.json_text import encode
-from packrat_tasks.exporters.lua import _string as lua_string
+from packrat_tasks.exporters.lua import lua_string
 from packrat_tasks.exporters.template_sandbox import RefusalError
-from packrat_tasks.exporters.xml_text import _FORBIDDEN as NOT_IN_XML
-from packrat_tasks.exporters.xml_text import escaped
+from packrat_tasks.exporters.xml_text import NOT_IN_XML, escaped
 from packrat_tasks.model import Frame
 
 

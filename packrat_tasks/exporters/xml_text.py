@@ -11,7 +11,7 @@ from packrat_tasks.model import PackedAtlas
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
-_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # even as references
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # even as references
 _HOLDER = "XML, which takes no control characters"
 # A parser would turn a plain tab or line break in an attribute into a space.
 _ESCAPES = str.maketrans(
@@ -25,11 +25,11 @@ def escaped(text: str) -> str:
 
 
 def refusals(names: Iterable[Named]) -> Iterator[Problem]:
-    return unwritable(names, _FORBIDDEN.search, _HOLDER)
+    return unwritable(names, NOT_IN_XML.search, _HOLDER)
 
 
 def check_page_names(atlas: PackedAtlas) -> None:
-    check_atlas_name(atlas, _FORBIDDEN, _HOLDER)
+    check_atlas_name(atlas, NOT_IN_XML, _HOLDER)
 
 
 @contextmanager
