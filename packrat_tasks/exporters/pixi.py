@@ -37,7 +37,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
             linked = [atlas.final_paths[other] for other in paths[1:]] if number == 0 else []
             meta += fields(related_multi_packs=[url(path, other) for other in linked])
         sections = (
-            block('"frames": {', map(_record, page.sprites), "}", 1),
+            block('"frames": {', (_record(s, page.scale) for s in page.sprites), "}", 1),
             block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),
             block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
             block('"meta": {', meta, "}", 1),
@@ -50,12 +50,14 @@ def read_back(name: str, text: str) -> Iterable[Listed]:
     return (item._replace(image=unquote(item.image)) for item in json_hash.read_back(name, text))
 
 
-def _record(sprite: Sprite) -> str:
+def _record(sprite: Sprite, scale: float) -> str:
     frame, parts = sprite.frame, [frame_fields(sprite)]
     if frame.pivot:
         parts += fields(anchor=point(frame.pivot))
     if frame.centre:
-        sides = zip(("left", "top", "right", "bottom"), borders(frame), strict=True)
+        # Pixi divides every other length by `meta.scale`, but takes these as they are.
+        widths = (n if scale == 1 else round(n / scale, 6) for n in borders(frame))
+        sides = zip(("left", "top", "right", "bottom"), widths, strict=True)
         parts += fields(borders=dict(sides))
     return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
 
