@@ -259,3 +259,37 @@ def test_what_exojs_would_misplay_gets_a_warning(game):
     stretched, hidden = game.doit().warnings
     assert "art/grow_1.png: the files of the run `grow` differ in size" in stretched
     assert "art/hero.aseprite: several tags are named `a`" in hidden
+
+
+@pytest.mark.parametrize("format", ["aseprite", "exojs"])
+def test_a_rules_pivot_and_borders_are_a_slice(game, format):
+    hitbox = slice_("hitbox", key(0, (1, 2, 3, 4), pivot=(2, 3)))
+    game.write("art/hero.aseprite", animation(walker(2), hitbox))
+    game.write("art/plain.aseprite", animation(walker(2), hitbox))
+    for number in range(3):
+        game.draw(f"box_{number}", noise(number, 5, 8))
+
+    def slices(feet):
+        rules = f"""sprite = [
+            {{ match = "hero", pivot = {feet} }},
+            {{ match = "box_[12]", nine_slice = [1, 2, 3, 4], pivot = [0.5, 0] }},
+        ]"""
+        game.configure(f'{ATLAS}formats = "{format}"\nscales = [1, 2]\n{rules}')
+        assert not game.doit().warnings
+        names = ("a/hero", "a/plain", "a/box", "a@2x/box")
+        return [ExoSheet(game.out / f"{name}.{format}.json").meta["slices"] for name in names]
+
+    def rect(*numbers):
+        return dict(zip("xywh", numbers, strict=False))
+
+    slices([0, 0])
+    hero, plain, (box,), (doubled,) = slices([1, 1])
+    feet = {"frame": 0, "bounds": rect(0, 0, 17, 7), "pivot": rect(17, 7)}
+    assert hero == [{"name": "packrat", "keys": [feet]}, *plain]
+    assert box["keys"] == [
+        {"frame": 0, "bounds": rect(0, 0, 5, 8)},
+        {"frame": 1, "bounds": rect(0, 0, 5, 8), "center": rect(1, 2, 1, 2), "pivot": rect(3, 0)},
+    ]
+    assert doubled["keys"][1]["center"] == rect(2, 4, 2, 4)
+    assert "box" in ExoSheet(game.out / f"a/box.{format}.json").clips
+    game.assert_equals_clean_build()

@@ -28,7 +28,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
     for sheet in atlas.sheets:
         path = f"{atlas.stem}/{sheet.name}{choice.suffix}"
         sprites = [atlas.sprites[position] for position in sheet.frames]
-        markup = sheet.markup or Markup((whole_tag(sheet),), (), ())
+        markup = markup_of(sheet)
         meta = [
             *_DIALECT,
             *page_fields(path, atlas.pages[sprites[0].page]),
@@ -44,6 +44,10 @@ def read_back(name: str, text: str) -> list[Listed]:
     data = json.loads(text)
     records = data["frames"].values() if isinstance(data["frames"], dict) else data["frames"]
     return [listed(f"{name}_{n:04}", r, data["meta"]["image"]) for n, r in enumerate(records)]
+
+
+def markup_of(sheet: Sheet) -> Markup:
+    return sheet.markup or Markup((whole_tag(sheet),), (), ())
 
 
 def whole_tag(sheet: Sheet) -> Tag:

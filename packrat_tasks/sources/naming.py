@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.exporters import exporter
 from packrat_tasks.geometry import Rect, between, scaled
 from packrat_tasks.markup import Markup
 from packrat_tasks.model import (
@@ -18,6 +19,7 @@ from packrat_tasks.model import (
 )
 from packrat_tasks.names import composed, folded, natural
 from packrat_tasks.sources.discovery import unmarked
+from packrat_tasks.sources.ruled_slices import with_ruled_slices
 from packrat_tasks.sources.runs import find_runs, repeated_numbers
 from packrat_tasks.sources.scaled_marks import scaled_centre, scaled_markup
 from packrat_tasks.sources.slices import centre_of, pivot_of
@@ -30,6 +32,7 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
     frames: dict[Source, list[Frame]] = {}
     named: dict[Source, Reading] = {}
     problems: list[Problem] = []
+    ruled: set[str] = set()  # the sources with a pivot or a centre that is no slice's
     cels, factor = 0, settings.factor
     for source, reading in readings.items():
         treatment = treatments.of(source, reading)
@@ -37,6 +40,8 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
             source = source._replace(name=unmarked(source.name))
         if treatment.nine_slice or treatment.grid:
             problems += _misfits(treatment, source, reading)
+        if treatment.pivot or treatment.nine_slice or reading.centre:
+            ruled.add(source.name)
         frames[source] = list(_frames(treatment, source, reading, cels))
         if factor != 1:
             frames[source] = [_scaled(frame, factor) for frame in frames[source]]
@@ -57,6 +62,8 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
     for stem, run in runs.items():
         roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
     cast = roll.in_export_order()
+    if ruled and any(exporter(choice.name).writes_sheets for choice in settings.formats):
+        cast = with_ruled_slices(cast, ruled)
     return cast, [*problems, *_clashes(cast.frames)]
 
 
