@@ -123,4 +123,5 @@ EXPORTER = Exporter(
         "enum": Option(False),
     },
     errors=(_unwritable_names, c_tables.refusals),
+    is_shipped=False,
 )

@@ -61,7 +61,7 @@ def wanted(choice: FormatChoice) -> bool:
 
 def includes(atlas: PackedAtlas, path: str, headers: Iterable[str]) -> str:
     check_atlas_name(atlas, _NOT_IN_AN_INCLUDE, "an #include")
-    return "".join(f'#include "{link(path, atlas.final_paths[h])}"\n' for h in headers)
+    return "".join(f'#include "{link(path, h)}"\n' for h in headers)
 
 
 def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[str, str]) -> str:
