@@ -17,6 +17,7 @@ from game import ATLAS, DODO, REPO, Game, flat, noise
 
 from packrat_tasks.cli import main
 from packrat_tasks.cli.init import survey, trial
+from packrat_tasks.cli.init.engines import ENGINES
 
 RAT = (REPO / "sample_assets/characters/rat.aseprite").read_bytes()
 WITH_A_PAGE = "phaser pixi css typescript godot love raylib libgdx starling cocos2d".split()  # noqa: SIM905
@@ -116,6 +117,30 @@ def test_a_config_of_the_users_is_kept_and_gets_its_dodo(hero):
     assert 'require("out.a")' in hero.init("--engine", "love").output
     assert config.read_bytes() == before
     assert hero.doit().outcomes == {"a": "baked"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "told"),
+    [
+        ("scales = [2, 1]", "'build/atlases/a.pixi.json'"),
+        ("scales = [2]", "build/atlases/a.manifest.json"),
+        ('image = ["webp", "png"]', "build/atlases/a.manifest.json"),
+        ("hashed_names = true", "build/atlases/a.manifest.json"),
+    ],
+)
+def test_only_files_that_will_exist_are_named(hero, settings, told):
+    hero.write("packrat.toml", f'{ATLAS}formats = "pixi"\n{settings}')
+    assert re.findall(r"'?build/\S+json'?", hero.init("--engine", "pixi").output) == [told]
+
+
+@pytest.mark.parametrize(
+    ("engine", "folder"),
+    [("phaser", "'build/atlases/a')"), ("love", '"build/atlases/a/"'), ("raylib", "atlases/a/%s")],
+)
+def test_the_pages_of_each_are_loaded_from_their_folder(repo, engine, folder):
+    repo.paint("art/cave/hero")
+    repo.write("packrat.toml", f'[atlas.a]\neach = "art/*"\n{ENGINES[engine].settings}')
+    assert folder in lines_of(repo.init("--engine", engine))
 
 
 def test_the_schema_is_named_by_a_relative_path(hero):

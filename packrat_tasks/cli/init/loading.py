@@ -1,5 +1,6 @@
 """The lines that show a sprite in each engine. A test holds them to those in docs/engines."""
 
+import posixpath
 import re
 from string import Template
 from typing import NamedTuple
@@ -31,6 +32,7 @@ def filled(lines: str, example: Example, output: str, address: str) -> str | Non
         quoted,
         output=output,
         address=address,
+        folder=posixpath.dirname(f"{address}/{quoted['atlas']}"),  # that holds the pages
         module=f"{address}/{example.atlas}".replace("/", "."),
         constant=constant("packrat_sprite", example.frame),
         css_class=css_class.replace("&", "&amp;").replace('"', "&quot;"),
@@ -41,7 +43,7 @@ PHASER = """\
 new Phaser.Game({
   scene: {
     preload() {
-      this.load.multiatlas('$atlas', '$address/$atlas.phaser.json', '$address');
+      this.load.multiatlas('$atlas', '$address/$atlas.phaser.json', '$folder');
     },
     create() {
       this.add.image(100, 100, '$atlas', '$frame');
@@ -117,7 +119,7 @@ GODOT_3 = tuple(
 LOVE = """\
 local atlas = require("$module")
 local frame = atlas.frames["$frame"]
-local image = love.graphics.newImage("$address/" .. atlas.pages[frame.page].image)
+local image = love.graphics.newImage("$folder/" .. atlas.pages[frame.page].image)
 local quad = love.graphics.newQuad(frame.x, frame.y, frame.width, frame.height, image)
 
 function love.draw()
@@ -134,7 +136,7 @@ int main(void)
     InitWindow(640, 360, "$atlas");
     const PackratSprite *hero = &packrat_sprites[$constant];
     const PackratFrame *f = hero->frame;
-    Texture2D page = LoadTexture(TextFormat("$address/%s", packrat_pages[hero->page].image));
+    Texture2D page = LoadTexture(TextFormat("$folder/%s", packrat_pages[hero->page].image));
     while (!WindowShouldClose()) {
         BeginDrawing();
         ClearBackground(BLACK);

@@ -21,6 +21,7 @@ from packrat_tasks.console import say, warn
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Job, Recipe
 from packrat_tasks.plan import make_plan
+from packrat_tasks.store.manifest import MANIFEST
 
 _SCHEMA = "packrat.schema.json"
 _SCHEMA_LINE = f"#:schema ./{_SCHEMA}"
@@ -87,9 +88,14 @@ def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
     plan = make_plan(*load_file(CONFIG, root))
     say(f"Kept {CONFIG} as it is.")
     output = plan.workspace.shown(plan.workspace.output)
-    if recipe := next((recipe for recipe in plan.atlases if _suits(recipe, engine)), None):
+    suited = [recipe for recipe in plan.atlases if _suits(recipe, engine)]
+    variants = (variant for recipe in suited for variant in recipe.variants)
+    if recipe := next(filter(_has_plain_names, variants), None):
         return try_out(Job(plan.workspace, recipe))[0], output
-    if engine is not engines.ANY:
+    if suited:
+        listing = f"{output}/{suited[0].name}{MANIFEST}"
+        say(f"Its files are named by scale, image type or content: {listing} lists them.")
+    elif engine is not engines.ANY:
         say(f"For {engine.title}, give an atlas:")
         _show(engine.settings)
     return None, output
@@ -99,6 +105,11 @@ def _suits(recipe: Recipe, engine: Engine) -> bool:
     """Whether an atlas has the very formats that the engine's lines load."""
     wanted = read_formats(TableReader(CONFIG), "", tomllib.loads(engine.settings)["formats"])
     return all(choice in recipe.settings.formats for choice in wanted)
+
+
+def _has_plain_names(variant: Recipe) -> bool:
+    """Whether its descriptors are called what the lines call them."""
+    return not (variant.mark or variant.settings.image[1:] or variant.settings.hashed_names)
 
 
 def _tell_what_to_run(dodo: Dodo) -> None:
@@ -119,7 +130,7 @@ def _tell_how_to_load(engine: Engine, example: Example, output: str, home: str |
         _show(lines)
         return
     say(f"Then {output}/{example.page}.json, in TexturePacker's JSON Array format,")
-    say(f"says where `{example.frame}` lies on {example.page}.png.")
+    say(f"says where `{example.frame}` lies on its page.")
     if engine is engines.ANY:
         say("For an engine's own format, run `packrat init --engine NAME`.")
 

@@ -44,12 +44,12 @@ def try_out(job: Job) -> tuple[Example | None, list[Problem]]:
 
 
 def _example(atlas: PackedAtlas) -> Example | None:
-    """Best is a still with a plain name."""
+    """Best is an upright still with a plain name."""
     if not atlas.sprites:
         return None
     sprite = min(
         atlas.sprites,
-        key=lambda s: (s.frame.number != STILL, _awkward(s.frame.name)),
+        key=lambda s: (s.frame.number != STILL, s.turned, _awkward(s.frame.name)),
     )
     frame, pages = sprite.frame, (atlas.pages[0].stem, atlas.pages[sprite.page].stem)
     example = Example(atlas.name, *pages, frame.full_name, frame.name)
