@@ -5,7 +5,7 @@ import sys
 import pytest
 import scene
 from aseprite_files import animation, tag, tags
-from game import ATLAS, margin, noise
+from game import margin, noise
 
 from packrat_tasks.cli import main
 from packrat_tasks.exporters import exporter
@@ -159,15 +159,3 @@ def test_check_names_the_sprites_that_differ(game, check, name):
     for path in game.out.rglob(f"*{exporter(name).suffix}"):
         path.write_bytes(path.read_bytes()[:99])
     assert "added   wide" in check()
-
-
-def test_headers_keep_their_names_when_pages_are_hashed(game):
-    game.draw("one", noise(1))
-    game.draw("two", noise(2))
-    game.configure(f"{ATLAS}formats = [{ENUM}]\nmax_size = 16\nhashed_names = true\n")
-    game.doit()
-    files = game.outputs()
-    assert b'#include "a_2.h"' in files["a.h"]
-    (page,) = (name for name in files if name.startswith("a_2.") and name.endswith(".png"))
-    assert page != "a_2.png"
-    assert f'"{page}"'.encode() in files["a_2.h"]

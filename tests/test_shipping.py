@@ -27,7 +27,8 @@ def test_names_carry_their_content_and_descriptors_point_at_them(icons):
     icons.doit()
     files, table = icons.outputs(), names(icons)
     assert set(files) == {*table.values(), "a.manifest.json"}
-    assert table.pop("a.ts") == "a.ts"
+    for source_code in ("a.ts", "a.h", "a_1.h", "a_2.h", "a_3.h"):
+        assert table.pop(source_code) == source_code
     for plain, hashed in table.items():
         assert hashed.replace(f".{xxh3_128_hexdigest(files[hashed])[:12]}", "") == plain != hashed
         referred = re.findall(rb'"(?:\.\./)?(a_\d[^"]*)"', files[hashed])
@@ -35,7 +36,8 @@ def test_names_carry_their_content_and_descriptors_point_at_them(icons):
     first = json.loads(files[table["a_1.pixi.json"]])["meta"]
     assert first["image"] == table["a_1.png"]
     assert first["related_multi_packs"] == [table["a_2.pixi.json"], table["a_3.pixi.json"]]
-    assert f'#include "{table["a_3.h"]}"'.encode() in files[table["a.h"]]
+    assert b'#include "a_3.h"' in files["a.h"]
+    assert f'"{table["a_3.png"]}"'.encode() in files["a_3.h"]
 
 
 def test_a_one_icon_patch_renames_one_page_and_what_refers_to_it(icons):
