@@ -5,7 +5,7 @@ import sys
 import pytest
 import scene
 from aseprite_files import animation, tag, tags
-from game import margin, noise
+from game import ATLAS, margin, noise
 
 from packrat_tasks.cli import main
 from packrat_tasks.exporters import exporter
@@ -159,3 +159,22 @@ def test_check_names_the_sprites_that_differ(game, check, name):
     for path in game.out.rglob(f"*{exporter(name).suffix}"):
         path.write_bytes(path.read_bytes()[:99])
     assert "added   wide" in check()
+
+
+@pytest.mark.parametrize(
+    ("names", "settings"),
+    [
+        (["n" * 238], 'formats = "godot"\nhashed_names = true'),
+        (["n" * 246], 'formats = "godot"\nimage = ["png", "webp"]'),
+        (["hero", "Hero.tres/arm"], 'formats = "godot"'),
+        (["run", "run_1", "run_2"], 'formats = ["godot", { format = "exojs", suffix = ".tres" }]'),
+    ],
+    ids=["hash", "image type", "folder", "two formats"],
+)
+def test_a_file_that_could_not_be_written_is_refused_beforehand(game, names, settings):
+    for name in names:
+        game.draw(f"{name}.png", noise(1))
+    game.configure(ATLAS + settings)
+    (error,) = game.doit(fails=True).errors
+    assert all(f"art/{name}.png" in error for name in names[:2])
+    assert not game.outputs()

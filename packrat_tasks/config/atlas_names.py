@@ -38,7 +38,7 @@ def endings(recipe: Recipe) -> list[str]:
 
 def endings_below(recipe: Recipe) -> list[str]:
     """The same, of those in the folder that is named for a stem."""
-    formats = (choice for choice in _formats(recipe) if exporter(choice.name).writes_below)
+    formats = (choice for choice in _formats(recipe) if exporter(choice.name).files_below)
     return [suffix for choice in formats for suffix in choice.suffixes]
 
 

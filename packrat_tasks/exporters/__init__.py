@@ -56,9 +56,14 @@ def by_content(settings: Settings) -> Settings:
 
 def judge(recipe: Recipe, cast: Cast) -> tuple[list[Problem], list[Problem]]:
     """The errors and the warnings that an atlas's formats have for its frames."""
+    from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
+
     chosen = [(exporter(choice.name), choice) for choice in recipe.settings.formats]
     errors = [p for e, choice in chosen for check in e.errors for p in check(cast, choice)]
     warnings = [p for e, choice in chosen for check in e.warnings for p in check(cast, choice)]
+    files = [f for e, choice in chosen if e.files_below for f in e.files_below(cast, choice)]
+    errors += unwritable_files(files, recipe.settings)
+    warnings += unportable_files(files)
     if all(e.writes_sheets for e, _ in chosen):
         warnings += _unlisted_stills(cast)
     return errors, warnings

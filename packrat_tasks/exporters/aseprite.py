@@ -7,7 +7,6 @@ import json
 from collections.abc import Iterator
 
 from packrat_tasks.exporters.base import Exporter, Listed, Option
-from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
 from packrat_tasks.exporters.json_text import (
     block,
     encode,
@@ -90,8 +89,6 @@ EXPORTER = Exporter(
     read_back,
     options={"layout": Option("array", "array|hash", '"array" or "hash"')},
     limits={"rotate": (False,)},
-    errors=(lambda cast, choice: unwritable_files(_paths(cast, choice)),),
-    warnings=(lambda cast, choice: unportable_files(_paths(cast, choice)),),
-    writes_below=True,
+    files_below=_paths,
     writes_sheets=True,
 )

@@ -52,9 +52,9 @@ class Exporter(NamedTuple):
     """A format. Each module of this package that is named in `FORMATS` has one as `EXPORTER`.
 
     `export` yields each descriptor's path from the output folder with its text, and any warnings.
-    A path is the atlas's name or a page's stem, and a suffix; or, if the format `writes_below`,
-    the atlas's name, `/`, any path and a suffix. One that `writes_sheets` writes only the latter,
-    one for each sheet, and needs each sheet on one page.
+    A path is the atlas's name or a page's stem, and a suffix; or the atlas's name, `/` and one of
+    the paths that `files_below` gives, each with its source's. A format that `writes_sheets` writes
+    only the latter, one for each sheet, and needs each sheet on one page.
 
     `limits` gives, for each setting that the format's readers restrict, the values that they can
     draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
@@ -74,7 +74,7 @@ class Exporter(NamedTuple):
     turn: Literal["clockwise", "anticlockwise"] | None = "clockwise"
     errors: tuple[Check, ...] = ()
     warnings: tuple[Check, ...] = ()
-    writes_below: bool = False
+    files_below: Callable[[Cast, FormatChoice], list[tuple[str, str]]] | None = None
     writes_sheets: bool = False
     is_shipped: bool = True
     inputs: Mapping[str, Input] = {}

@@ -37,5 +37,5 @@ EXPORTER = aseprite.EXPORTER._replace(
     suffix=".exojs.json",
     export=export,
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
-    warnings=(*aseprite.EXPORTER.warnings, _misplayed),
+    warnings=(_misplayed,),
 )

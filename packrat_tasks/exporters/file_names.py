@@ -1,11 +1,15 @@
 """Names that become paths below an atlas's folder. Tags and layers can be called anything."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.refusals import Named, clashes, unwritable
+from packrat_tasks.model import EXTENSIONS, Settings
 from packrat_tasks.names import folded
+from packrat_tasks.store.keys import digest
+from packrat_tasks.store.manifest import hashed_path
 
 _LONGEST_NAME = 255  # bytes, on common disks
 # Windows takes a backslash for a folder's end.
@@ -15,15 +19,32 @@ _NOT_ON_WINDOWS = re.compile(
 )
 
 
-def unwritable_files(paths: Sequence[Named]) -> Iterator[Problem]:
-    yield from unwritable(paths, _is_no_path, "a file's path")
-    yield from clashes(paths, "the file", folded)
+def unwritable_files(paths: Sequence[Named], settings: Settings) -> Iterator[Problem]:
+    """The paths are those of all the atlas's formats, still without an image type or a hash."""
+    marks = max((EXTENSIONS[image] for image in settings.image), key=len)
+    marks = marks if settings.image[1:] else ""
+    marks += hashed_path(".x", ".x", digest(b"")).removesuffix(".x") * settings.hashed_names
+    is_bad = partial(_is_no_path, room=len(marks))
+    yield from unwritable(paths, is_bad, "a file's path")
+    yield from clashes([*paths, *_folders(paths)], "the file", folded)
 
 
 def unportable_files(paths: Sequence[Named]) -> Iterator[Problem]:
     return unwritable(paths, _NOT_ON_WINDOWS.search, "a file's path on Windows")
 
 
-def _is_no_path(path: str) -> bool:
-    longest = max(map(len, path.encode(errors="replace").split(b"/")))
+def _folders(paths: Sequence[Named]) -> Iterable[Named]:
+    """Each folder once, since it cannot have a file's name."""
+    found: dict[str, Named] = {}
+    for path, source in paths:
+        folder = path
+        while (folder := folder.rpartition("/")[0]) and folded(folder) not in found:
+            found[folded(folder)] = folder, source
+    return found.values()
+
+
+def _is_no_path(path: str, room: int) -> bool:
+    """`room` is left in the file's own name."""
+    *folders, file = map(len, path.encode(errors="replace").split(b"/"))
+    longest = max([*folders, file + room])
     return longest > _LONGEST_NAME or bool(_NOT_A_PATH.search(path))

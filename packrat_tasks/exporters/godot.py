@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import Exporter, Listed, Option
-from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
 from packrat_tasks.exporters.godot_text import Godot3, Godot4
 from packrat_tasks.exporters.refusals import (
     Named,
@@ -75,7 +74,6 @@ def _refusals(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     names = [*frame_names(cast), *animations]
     yield from unwritable(names, lambda name: "\0" in name, "Godot, whose strings take no NUL")
     yield from clashes(animations, "the animation")
-    yield from unwritable_files(_files(cast, choice))
 
 
 EXPORTER = Exporter(
@@ -90,6 +88,5 @@ EXPORTER = Exporter(
     limits={"rotate": (False,)},
     turn=None,
     errors=(_refusals,),
-    warnings=(lambda cast, choice: unportable_files(_files(cast, choice)),),
-    writes_below=True,
+    files_below=_files,
 )
