@@ -243,6 +243,7 @@ def test_only_the_art_is_found(repo):
     art = ["public/assets/ui/ok", "public/assets/build/wall", "raw/chars/a/hero", "loose"]
     others = [".git/x", "node_modules/p/x", "env/lib/x", "dist/assets/x", "docs/images/x", "logo"]
     others += ["public/favicon", "public/assets/screenshots/1", "made/x", "debug/x"]
+    others += ["lwjgl3/icons/logo", "android/ic_launcher-web", "proj.ios_mac/ios/Icon-57"]
     repo.paint(*art, *others, "public/assets/old-0", "public/assets/font")
     repo.write("env/pyvenv.cfg", "")
     repo.write("debug/CMakeCache.txt", "")

@@ -22,9 +22,10 @@ _SELDOM_ART = re.compile(
     r"(?i)(cmake-)?build([-_].*)?|dist|out|target|bin|obj|exports?|coverage|htmlcov|te?mp|venv"
     r"|docs?|documentation|_site|tests?|vendor|third[-_]?party|external|_?deps|addons|cocos2d"
     r"|(mipmap|drawable)(-.*)?|.*\.(xcassets|iconset)"
+    r"|ios|lwjgl3?|proj\..*|src-tauri"  # launchers, with their icons
 )
 _MARKS_OF_TOOLS = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"}
-_NO_SPRITE = re.compile(r"(?i)screen[-_ ]?shot|favicon|apple-touch-icon|android-chrome")
+_NO_SPRITE = re.compile(r"(?i)screen[-_ ]?shot|favicon|apple-touch-icon|android-chrome|ic_launcher")
 _NO_SPRITE_AT_TOP = re.compile(r"(?i)icon|logo|banner|cover|preview|demo|splash")
 _DESCRIPTORS = ("json", "xml", "plist", "atlas", "fnt", "tpsheet")
 _DESCRIBES = re.compile(
