@@ -106,6 +106,7 @@ def test_its_defaults_change_nothing():
         ATLAS + 'formats = [{ format = "c", prefix = "a-b" }]',
         ATLAS + 'formats = [{ format = "c", suffix = "/x" }]',
         ATLAS + 'formats = [{ format = "aseprite", layout = "list" }]',
+        ATLAS + 'formats = [{ format = "template" }]',
         ATLAS + "[[atlas.a.sprite]]\ngrid = 8",
         RULE + "padding = 1",
     ],

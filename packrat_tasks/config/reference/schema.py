@@ -53,7 +53,7 @@ def _format_table(name: str) -> Schema:
     properties = {"format": {"const": name}, "suffix": _option(SUFFIX, exporter.suffix)}
     for key, option in exporter.options.items():
         properties[key] = _option(option_kind(key, option), option.default)
-    return _table(properties, required=["format"])
+    return _table(properties, required=["format", "file"] if name == "template" else ["format"])
 
 
 def _option(kind: kinds.Kind, default: object) -> Schema:
