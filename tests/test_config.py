@@ -25,7 +25,7 @@ def _art(game):
     [
         (ATLAS + "paddng = 1", "unknown key `atlas.a.paddng`. Perhaps you meant `padding`."),
         (ATLAS + "max-size = 1", "Perhaps you meant `max_size`."),
-        (ATLAS + "scales = [1]", "unknown key `atlas.a.scales`"),
+        (ATLAS + "scale = 2", "Perhaps you meant `scales`."),
         (ATLAS + "padding = -1", "`atlas.a.padding` cannot be -1. Use a whole number from 0 to"),
         (ATLAS + "padding = true", "`atlas.a.padding` cannot be true"),
         (ATLAS + "padding = 1.5", "`atlas.a.padding` cannot be 1.5"),
