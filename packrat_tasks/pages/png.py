@@ -19,9 +19,12 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x9c"
 _LAST_BLOCK = b"\x03\x00"
 _ADLER_MODULUS = 65521
+_INDEXED, _RGBA = 3, 6
 _NONE, _SUB, _UP = 0, 1, 2
 _LEVELS = {"fast": 2, "normal": 6, "best": 9}
-_TRIAL_ROWS = 8
+_TRIAL_GROUPS, _TRIAL_ROWS = 3, 2
+# Unfiltered rows also match rows further up, which a short trial cannot show.
+_GAIN_FROM_DISTANT_ROWS = 0.85
 
 
 class Band(NamedTuple):
@@ -35,28 +38,59 @@ def encode_band(pixels: Image.Image, effort: Effort) -> Band:
         filters = [_NONE, _SUB, _UP]
     else:
         filters = [_NONE if effort == "fast" else _likely_filter(pixels)]
+    return _smallest_band(pixels, filters, effort)
+
+
+def assemble(width: int, height: int, bands: Sequence[Band]) -> list[bytes]:
+    """The parts of the file, to be joined."""
+    return _file(_header(width, height, 8, _RGBA), bands)
+
+
+def indexed(width: int, rows: Image.Image, depth: int, palette: bytes, effort: Effort) -> bytes:
+    """A file of one band, from rows of indices packed into bytes and a palette of RGBA."""
+    colours = b"".join(palette[start : start + 3] for start in range(0, len(palette), 4))
+    head = _header(width, rows.height, depth, _INDEXED) + _chunk(b"PLTE", colours)
+    if alphas := palette[3::4].rstrip(b"\xff"):
+        head += _chunk(b"tRNS", alphas)
+    filters = [_NONE, _SUB, _UP] if effort == "best" else [_NONE]
+    return b"".join(_file(head, [_smallest_band(rows, filters, effort)]))
+
+
+def _header(width: int, height: int, depth: int, colour_type: int) -> bytes:
+    return _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0))
+
+
+def _file(head: bytes, bands: Sequence[Band]) -> list[bytes]:
+    ending = _LAST_BLOCK + struct.pack(">I", _combined_adler(bands))
+    return [
+        _SIGNATURE + head + _chunk(b"IDAT", _ZLIB_HEADER),
+        *(band.chunk for band in bands),
+        _chunk(b"IDAT", ending) + _chunk(b"IEND", b""),
+    ]
+
+
+def _smallest_band(pixels: Image.Image, filters: Sequence[int], effort: Effort) -> Band:
     candidates = (_filtered(pixels, kind) for kind in filters)
     compressed = ((_deflate(rows, _LEVELS[effort]), rows) for rows in candidates)
     data, rows = min(compressed, key=lambda pair: len(pair[0]))
     return Band(_chunk(b"IDAT", data), zlib_ng.adler32(rows), len(rows))
 
 
-def assemble(width: int, height: int, bands: Sequence[Band]) -> list[bytes]:
-    """The parts of the file, to be joined."""
-    header = _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
-    ending = _LAST_BLOCK + struct.pack(">I", _combined_adler(bands))
-    return [
-        _SIGNATURE + header + _chunk(b"IDAT", _ZLIB_HEADER),
-        *(band.chunk for band in bands),
-        _chunk(b"IDAT", ending) + _chunk(b"IEND", b""),
-    ]
-
-
 def _likely_filter(pixels: Image.Image) -> int:
-    """The filter that does best on a few rows from the middle of the band."""
-    top = max(0, (pixels.height - _TRIAL_ROWS) // 2)
-    sample = crop(pixels, (0, top, pixels.width, min(pixels.height, top + _TRIAL_ROWS)))
-    return min((_NONE, _SUB, _UP), key=lambda kind: len(_deflate(_filtered(sample, kind), 2)))
+    """The filter that does best on a few rows, each group with the row above it."""
+    group = _TRIAL_ROWS + 1
+    sample = Image.new("RGBA", (pixels.width, _TRIAL_GROUPS * group))
+    for number in range(_TRIAL_GROUPS):
+        top = max(0, pixels.height * (2 * number + 1) // (2 * _TRIAL_GROUPS) - _TRIAL_ROWS // 2)
+        sample.paste(crop(pixels, (0, top, pixels.width, top + group)), (0, number * group))
+
+    def cost(kind: int) -> float:
+        rows, stride = memoryview(_filtered(sample, kind)), 4 * pixels.width + 1
+        starts = range(0, len(rows), group * stride)
+        trial = b"".join(rows[start + stride : start + group * stride] for start in starts)
+        return len(_deflate(trial, 2)) * (_GAIN_FROM_DISTANT_ROWS if kind == _NONE else 1)
+
+    return min((_NONE, _SUB, _UP), key=cost)
 
 
 def _filtered(pixels: Image.Image, kind: int) -> bytes:
@@ -67,7 +101,7 @@ def _filtered(pixels: Image.Image, kind: int) -> bytes:
         pixels = ImageChops.subtract_modulo(
             pixels, crop(pixels, (-dx, -dy, width - dx, height - dy))
         )
-    data, stride = memoryview(pixels.tobytes()), 4 * width
+    data, stride = memoryview(pixels.tobytes()), len(pixels.getbands()) * width
     rows = (data[start : start + stride] for start in range(0, len(data), stride))
     first = _NONE if kind == _UP else kind
     return bytes([first]) + bytes([kind]).join(rows)
