@@ -61,21 +61,6 @@ def test_pixi_draws_stills_from_linked_pages(game, start):
     assert np.array_equal(from_png(stretched), STRETCHED.on_screen)
 
 
-def test_a_variants_nine_slice_stretches_as_the_original(game, start):
-    draw_cast(game)
-    game.set(formats="pixi", scales=[2], scale_filter="nearest")
-    game.doit()
-    stretched = start(game.out).evaluate(
-        """async (size) => {
-            const { panel } = (await PIXI.Assets.load('a@2x.pixi.json')).textures;
-            const sprite = new PIXI.NineSliceSprite({ texture: panel, width: 32, height: 22 });
-            return (await camera(size))(sprite);
-        }""",
-        SIZE,
-    )
-    assert np.array_equal(from_png(stretched), STRETCHED.on_screen)
-
-
 def test_all_pages_can_be_loaded_in_one_call(game, browser, start):
     files = bake_turned(game, "pixi")
     shots = start(game.out).evaluate(SHOOT_FRAMES, [SIZE, files, [*STILLS]])

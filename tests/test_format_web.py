@@ -98,3 +98,14 @@ def test_check_names_a_repainted_sprite_by_its_class(game):
     lines = [line.split() for line in game.packrat("check", fails=True).output.splitlines()]
     sprites = [line for line in lines if line[0] in ("added", "removed", "changed")]
     assert sprites == [["changed", "a-boulder"]]
+
+
+def test_pixi_gets_a_variants_borders_in_screen_units(game):
+    """It divides every other length by `meta.scale`."""
+    game.draw("panel", noise(1))
+    rule = 'sprite = [{ match = "panel", nine_slice = [2, 4, 6, 8] }]'
+    game.configure(f'{ATLAS}formats = "pixi"\nscales = [0.5, 1, 2]\n{rule}')
+    game.doit()
+    for mark in ("@0.5x", "", "@2x"):
+        panel = json.loads(game.outputs()[f"a{mark}.pixi.json"])["frames"]["panel"]
+        assert panel["borders"] == {"left": 2, "top": 4, "right": 6, "bottom": 8}
