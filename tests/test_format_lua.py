@@ -101,8 +101,8 @@ def test_fifty_thousand_frames_load(game, love):
     )
     animations = [Animation(f"a{n}", (n,)) for n in range(count)]
     animations.append(Animation("all", tuple(range(count))))
-    page = Page("sprites", count, 4, sprites)
-    atlas = PackedAtlas("sprites", (page,), sprites, tuple(animations), (), False)
+    page = Page("sprites", count, 4, sprites, 1, "sprites.png")
+    atlas = PackedAtlas("sprites", "sprites", 1, (page,), sprites, tuple(animations), (), False, {})
     ((path, text),) = exporter("lua").export(atlas, FormatChoice("lua", ".lua", {}))
     game.write(f"build/atlases/{path}", text)
     total = """
