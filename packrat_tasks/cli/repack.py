@@ -3,7 +3,7 @@
 import argparse
 
 from packrat_tasks import console
-from packrat_tasks.config.tables import nearest
+from packrat_tasks.cli.choosing import choose
 from packrat_tasks.errors import PackratError, Problem, fail_on
 from packrat_tasks.model import Job
 from packrat_tasks.status import look
@@ -35,20 +35,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _chosen(arguments: argparse.Namespace) -> list[Job]:
     plans = load_plans(arguments)
-    config = plans[0].workspace.config
-    named: dict[str, list[Job]] = {}
-    for plan in plans:
-        tables = [(family.recipe.name, family.members) for family in plan.families]
-        for name, recipes in [*((recipe.name, [recipe]) for recipe in plan.atlases), *tables]:
-            stable = (Job(plan.workspace, recipe) for recipe in recipes if recipe.settings.stable)
-            named.setdefault(name, []).extend(stable)
-
-    wanted = [name.removeprefix("atlas:") for name in arguments.atlases]
-    for name in wanted:
-        if name not in named:
-            raise PackratError([Problem(config, f"has no atlas `{name}`", nearest(name, named))])
-    jobs = {(j.workspace.config, j.recipe.name): j for name in wanted or named for j in named[name]}
-    if not jobs or not all(named[name] for name in wanted):
+    jobs = list(choose(plans, arguments.atlases)[0].values())
+    stable = [job for job in jobs if job.recipe.settings.stable]
+    if not stable or (arguments.atlases and stable != jobs):
         cause = "only an atlas with stable = true has a layout to start afresh"
-        raise PackratError([Problem(config, cause, "Run doit, which packs the others anew")])
-    return list(jobs.values())
+        mend = "Run doit, which packs the others anew"
+        raise PackratError([Problem(plans[0].workspace.config, cause, mend)])
+    return stable
