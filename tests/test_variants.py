@@ -12,6 +12,7 @@ from PIL import Image
 
 from packrat_tasks.geometry import Rect
 from packrat_tasks.markup import Markup, Slice, SliceKey
+from packrat_tasks.sources import scaling
 from packrat_tasks.sources.scaled_marks import scaled_centre, scaled_markup
 from packrat_tasks.sources.scaling import resized
 
@@ -59,6 +60,32 @@ def test_growing_interpolates_as_pillow_does():
     image = Image.fromarray(noise(1, 7, 5))
     ours = np.asarray(resized(image, 2.4, "smooth"), int)
     assert np.abs(ours - np.asarray(image.resize((17, 12), Image.Resampling.BILINEAR))).max() <= 1
+
+
+@pytest.mark.parametrize("factor", [0.37, 0.5, 1.7])
+def test_stretches_of_rows_leave_no_seam(monkeypatch, factor):
+    image = Image.fromarray(noise(1, 23, 31) // 2)
+    whole = resized(image, factor, "smooth").tobytes()
+    monkeypatch.setattr(scaling, "_STRETCH_PIXELS", 100)
+    assert resized(image, factor, "smooth").tobytes() == whole
+
+
+@pytest.mark.parametrize("side", [255, 257, 259])
+def test_the_largest_sums_do_not_overflow(side):
+    white = Image.new("RGBA", (side, side), "white")
+    assert np.asarray(resized(white, 0.5, "smooth")).min() == 255
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_keep_holds_the_colour_under_clear_pixels_in_a_variant(game, scale):
+    pixels = flat((9, 200, 30, 0), 8, 8)
+    pixels[:, :3] = RED
+    game.draw("s", pixels)
+    game.set(scales=scale, alpha="keep", trim=False)
+    game.doit()
+    baked = game.read(f"a@{scale}x")["s"]
+    assert {tuple(p[:3]) for p in baked[0] if p[3]} == {RED[:3]}
+    assert {tuple(p[:3]) for p in baked[0] if not p[3]} == {(9, 200, 30)}
 
 
 @pytest.mark.parametrize("scale", [0.48, 0.5, 1.5])

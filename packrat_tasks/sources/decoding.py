@@ -73,7 +73,8 @@ def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixel
                 from packrat_tasks.sources.scaling import resized  # It needs NumPy.
 
                 check_size(scaled(size[0], how.factor), scaled(size[1], how.factor), count)
-                frame = resized(frame, how.factor, how.scale_filter)
+                hidden = how.keep_hidden_colour
+                frame = resized(frame, how.factor, how.scale_filter, keep_hidden_colour=hidden)
             yield frame, duration
 
     cuts = []
