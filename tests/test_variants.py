@@ -153,6 +153,15 @@ def test_slices_are_scaled_and_hidden_ones_stay_hidden():
     assert item.keys == (SliceKey(0, Rect(2, 4, 8, 6), Rect(1, 2, 5, 3), (4, 6)), keys[1])
 
 
+@pytest.mark.parametrize("factor", [0.1, 0.48, 0.5])
+def test_a_thin_slice_stays_on_the_canvas_and_an_empty_centre_stays_empty(factor):
+    keys = tuple(SliceKey(n, Rect(n, n, 1, 1), Rect(0, 0, 0, 0), None) for n in range(20))
+    (item,) = scaled_markup(Markup((), (Slice("s", keys, {}),), ()), (20, 20), factor).slices
+    for key in item.keys:
+        assert 0 <= key.bounds.x == key.bounds.y < round(20 * factor)
+        assert (key.bounds[2:], key.center) == ((1, 1), Rect(0, 0, 0, 0))
+
+
 def test_an_edit_costs_its_bands_in_each_variant_and_a_new_scale_spares_the_others(game):
     for n in range(40):
         game.draw(f"s{n}x", noise(n, 60, 60))

@@ -27,12 +27,22 @@ def scaled_markup(markup: Markup, size: Size, factor: float) -> Markup:
     def point(x: int, y: int) -> tuple[int, int]:
         return floor(x * across + 0.5), floor(y * down + 0.5)
 
+    def span(bounds: Rect, axis: int) -> tuple[int, int]:
+        """A start and a length. What would vanish keeps the pixel under its middle."""
+        near, far = bounds.edges[axis], bounds.edges[axis + 2]
+        start, end = point(near, near)[axis], point(far, far)[axis]
+        if start == end and near < far:
+            return floor((near + far) / 2 * (across, down)[axis]), 1
+        return start, end - start
+
     def key(old: SliceKey) -> SliceKey:
-        x, y, right, bottom = old.bounds.edges
-        (left, top), (right, bottom) = point(x, y), point(right, bottom)
-        width = max(right - left, min(old.bounds.width, 1))
-        height = max(bottom - top, min(old.bounds.height, 1))
-        centre = old.center and scaled_centre(old.center, old.bounds[2:], (width, height), factor)
+        x, y = old.bounds[:2]
+        (left, width), (top, height) = span(old.bounds, 0), span(old.bounds, 1)
+        centre = old.center
+        if centre and min(*centre[2:], width, height) > 0:
+            centre = scaled_centre(centre, old.bounds[2:], (width, height), factor)
+        elif centre:
+            centre = Rect(0, 0, 0, 0)  # It stretched nothing, and must not start to.
         pivot = old.pivot and point(x + old.pivot[0], y + old.pivot[1])
         pivot = pivot and (pivot[0] - left, pivot[1] - top)
         return SliceKey(old.frame, Rect(left, top, width, height), centre, pivot)
