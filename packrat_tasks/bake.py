@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from packrat_tasks.config.atlas_names import stems
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
 from packrat_tasks.model import EXTENSIONS, Job
 from packrat_tasks.report import Report
@@ -141,7 +142,7 @@ def _publish(report: Report, product: Product, cache: Cache, outputs: Outputs) -
         report.outcome = "restored"
     report.status, report.written = status, changes.written
     report.warnings += product.warnings + changes.warnings
-    report.warnings += filter(None, [_renamed_pages(job, outputs, changes), cache.trouble])
+    report.warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.trouble])
 
 
 def _write(
@@ -164,15 +165,25 @@ def _write(
     return record, changes
 
 
-def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Problem | None:
-    """Warn when the count of pages renames them, as the game still loads the old name."""
-    stem, extension = job.recipe.name + job.recipe.mark, EXTENSIONS[job.recipe.settings.image[0]]
-    lone, first = f"{stem}{extension}", f"{stem}_1{extension}"
-    for old, new in () if job.recipe.settings.number_pages else ((lone, first), (first, lone)):
-        if old in changes.removed and new in changes.written:
-            return Problem(
-                outputs.folder.shown(old),
-                f"is now {new}, and its descriptors are renamed likewise",
-                "Set number_pages = true for names that do not depend on the count of pages",
-            )
-    return None
+def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Iterator[Problem]:
+    """Warn when the count of a variant's pages renames them, as the game still loads the old name.
+
+    With hashed names, that is the name which it looks up in the manifest.
+    """
+    settings = job.recipe.settings
+    if settings.number_pages or not changes.removed:
+        return
+    extension = EXTENSIONS[settings.image[0]]
+    removed, written = (
+        {manifest.without_hash(path, extension) for path in paths}
+        for paths in (changes.removed, changes.written)
+    )
+    for stem in stems(job.recipe):
+        lone, first = f"{stem}{extension}", f"{stem}_1{extension}"
+        for old, new in (lone, first), (first, lone):
+            if old in removed and new in written:
+                yield Problem(
+                    outputs.folder.shown(old),
+                    f"is now {new}, and its descriptors are renamed likewise",
+                    "Set number_pages = true for names that do not depend on the count of pages",
+                )

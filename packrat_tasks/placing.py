@@ -48,7 +48,7 @@ def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
         if not (fits or fits_turned or frame.source in told):
             told.add(frame.source)
             cause = f"a sprite of {frame.box.width}x{frame.box.height}"
-            cause += f" at scale {settings.scales[0]:g}" if settings.factor != 1 else ""
+            cause += _at_scale(settings)
             cause += f" ({width}x{height} once extruded)" if frame.extrude else ""
             cause += f" does not fit {_limit(settings)}"
             if (most_width, most_height) != settings.max_size:
@@ -145,7 +145,8 @@ def _waste(job: Job, layout: Layout, search: _Search) -> Iterator[Problem]:
         if saving > _MOST_WASTE:
             yield Problem(
                 job.workspace.shown(layout_lock.lock_path(job)),
-                f"keeping these places wastes {saving:.0%} of the pages",
+                f"keeping these places wastes {saving:.0%} of the pages"
+                + _at_scale(job.recipe.settings),
                 f"Run `packrat repack {job.recipe.name}` when every sprite may move",
             )
 
@@ -183,10 +184,16 @@ def _sprite(frame: Frame, at: Place) -> Sprite:
 def _too_long(sheet: Sheet, format_name: str, settings: Settings) -> Problem:
     return Problem(
         sheet.source,
-        f"the {len(sheet.frames)} frames of `{sheet.name}` do not fit {_limit(settings)}, "
-        f"and the {format_name} format needs them on one",
+        f"the {len(sheet.frames)} frames of `{sheet.name}`{_at_scale(settings)} "
+        f"do not fit {_limit(settings)}, and the {format_name} format needs them on one",
         "Raise `max_size`, or split the source",
     )
+
+
+def _at_scale(settings: Settings) -> str:
+    """Which variant a message is about, unless it is the art as drawn and has no mark."""
+    scale = settings.scales[0]
+    return "" if scale == settings.source_scale == 1 else f" at scale {scale:g}"
 
 
 def _limit(settings: Settings) -> str:

@@ -183,6 +183,24 @@ def test_an_edit_costs_its_bands_in_each_variant_and_a_new_scale_spares_the_othe
     game.assert_equals_clean_build()
 
 
+@pytest.mark.parametrize("hashed_names", [False, True])
+def test_renamed_pages_are_warned_of_in_any_variant(game, hashed_names):
+    game.draw("x", noise(1))
+    game.bake(scales=[1, 2], max_size=40)
+    game.set(scales=[1, 2], max_size=40, hashed_names=hashed_names)
+    assert not game.doit().warnings
+    game.draw("y", noise(2))
+    (warning,) = game.doit().warnings
+    assert "a@2x.png: is now a@2x_1.png" in warning
+
+
+def test_a_sheet_that_is_too_long_names_its_variant(game):
+    game.draw("walk_1", noise(1))
+    game.draw("walk_2", noise(2))
+    game.set(scales=[1, 2], max_size=40, formats="aseprite")
+    assert "`walk` at scale 2 do not fit" in game.doit(fails=True).errors[0]
+
+
 def test_every_format_keeps_its_variants_apart(game):
     game.draw("walk_1", noise(1))
     game.draw("walk_2", noise(2))

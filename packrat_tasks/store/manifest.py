@@ -56,6 +56,11 @@ def hashed_path(path: str, ending: str, content: str) -> str:
     return f"{path.removesuffix(ending)}.{content[:_HASH_DIGITS]}{ending}"
 
 
+def without_hash(path: str, ending: str) -> str:
+    """Undoes `hashed_path`, where the content is not known."""
+    return re.sub(rf"{HASH_PATTERN}{re.escape(ending)}\Z", lambda _: ending, path, count=1)
+
+
 def plain_path(file: Output) -> str:
     return "".join(file.path.rsplit(f".{file.digest[:_HASH_DIGITS]}", 1))
 
