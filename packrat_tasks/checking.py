@@ -24,6 +24,9 @@ from packrat_tasks.store.layout_lock import lock_path
 from packrat_tasks.store.outputs import Claims, Outputs
 from packrat_tasks.workers import Workers
 
+_EXACT = ("png", "webp-lossless")
+_SURELY_UNQUANTISED = 128  # colours; quantising all but fills a palette of 256
+
 
 def differences(job: Job, workers: Workers) -> list[str]:
     """A line for each file and each sprite that differs. Changes only the cache."""
@@ -64,7 +67,9 @@ class _Version:
         self._turn_back = Image.Transpose.ROTATE_270 if way else Image.Transpose.ROTATE_90
         # A format of whole pages lists every frame, where sheets leave out the stills.
         recipe, settings = job.recipe, job.recipe.settings
-        for choice in sorted(settings.formats_for(settings.image[0]), key=_writes_sheets):
+        image = next((image for image in settings.image if image in _EXACT), settings.image[0])
+        self._always_exact, self._quantised = image in _EXACT, image == "png8"
+        for choice in sorted(settings.formats_for(image), key=_writes_sheets):
             if read_back := exporter(choice.name).read_back:
                 self._read_back(recipe.name + recipe.mark, choice.suffix, read_back)
                 break
@@ -72,7 +77,7 @@ class _Version:
     def _read_back(
         self, stem: str, suffix: str, read_back: Callable[[str, str], Iterable[Listed]]
     ) -> None:
-        """Sprites are listed from the first variant and image type."""
+        """Sprites are listed from the first variant, in an exact image type if there is one."""
         pattern = rf"{re.escape(stem)}(?:_\d+|/(.*?))?{manifest.HASH_PATTERN}{re.escape(suffix)}"
         for found in filter(None, map(re.compile(pattern).fullmatch, sorted(self._paths))):
             path, sheet = found[0], found[1] or stem
@@ -90,8 +95,12 @@ class _Version:
         return (pixels.transpose(self._turn_back) if sprite.turned else pixels).tobytes()
 
     def _decode(self, path: str) -> Image.Image | None:
+        """None for a page that may be lossy: there, one repaint disturbs every sprite."""
         with suppress(OSError, BadArtError):
-            return next(decode_image(self._read(path)))[0]
+            if self._always_exact or self._quantised:
+                page = next(decode_image(self._read(path)))[0]
+                if self._always_exact or page.getcolors(_SURELY_UNQUANTISED):
+                    return page
         return None
 
 
@@ -104,10 +113,14 @@ def _sprite_changes(before: _Version, after: _Version) -> Iterator[tuple[str, st
         old, new = before.sprites.get(name), after.sprites.get(name)
         if old is None or new is None:
             yield "removed" if old else "added", name
-        elif old.facts != new.facts or before.pixels(old) not in (None, after.pixels(new)):
+        elif old.facts != new.facts or _differ(before.pixels(old), after.pixels(new)):
             yield "changed", name
         elif old != new:
             yield "moved", name
+
+
+def _differ(old: bytes | None, new: bytes | None) -> bool:
+    return None not in (old, new) and old != new
 
 
 def _lines(pairs: Iterable[tuple[str, str]]) -> list[str]:

@@ -54,6 +54,23 @@ def test_a_one_icon_patch_renames_one_page_and_what_refers_to_it(icons):
     icons.assert_equals_clean_build()
 
 
+def test_check_blames_no_sprite_for_what_a_lossy_page_did_to_it(game):
+    images = {"both": ["webp", "png"], "lossy": "webp", "rich": "png8", "plain": "png8"}
+    table = '[atlas.{0}]\nsources = "art/{0}"\nimage = {1}\neffort = "fast"\n'
+    game.configure("".join(table.format(name, json.dumps(i)) for name, i in images.items()))
+
+    def draw(letter, seed):
+        for name in images:
+            game.draw(f"{name}/{name}_{letter}", noise(seed, 11, 11) | 127 * (name == "plain"))
+
+    for seed, letter in enumerate("xyz"):
+        draw(letter, seed)
+    game.doit()
+    draw("y", 9)
+    output = game.packrat("check", fails=True).output
+    assert sorted(re.findall(r"changed (\w+)", output)) == ["both_y", "plain_y"]
+
+
 def test_shipped_atlases_pass_through_a_shared_cache(icons, tmp_path):
     icons.set(scales=[1, 0.5], image=["webp", "png"], formats=["pixi", "godot"], **THREE_PAGES)
     other, remote = icons.checkout(tmp_path / "other"), str(tmp_path / "remote")
