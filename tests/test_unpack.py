@@ -143,6 +143,19 @@ def test_a_shipped_variant_in_webp_comes_back_at_its_scale(game):
     assert_same(sprites_in(game.root / "loose"), {"hero": HERO.repeat(2, 0).repeat(2, 1)})
 
 
+def test_a_sheet_is_named_without_its_hash_and_companion_files_are_told_apart(game):
+    game.draw("walk_1", noise(1))
+    game.draw("walk_2", noise(2))
+    game.set(formats=["aseprite", "phaser"], image=["png", "webp-lossless"], hashed_names=True)
+    game.doit()
+    loose = game.root / "loose"
+    assert "is Packrat's manifest" in unpack(game.out / "a.manifest.json", loose, fails=True).output
+    anims = unpack(*game.out.glob("*.png.anims.json"), loose, fails=True)
+    assert "only Phaser's animations" in anims.output
+    unpack(*game.out.glob("a/walk.*.webp.aseprite.json"), loose)
+    assert_same(sprites_in(loose), {"walk_0000": noise(1), "walk_0001": noise(2)})
+
+
 OLDEST = {"x": 2, "y": 3, "width": 10, "height": 6, "offsetX": -1.0, "offsetY": 2.0}
 DIALECTS = TEXTS | {
     "rotated size as it lies": hashed(frame={"x": 2, "y": 3, "w": 6, "h": 10}),

@@ -163,7 +163,7 @@ MALFORMED = {
     "is not JSON at line 2, column 1": '{"frames":\n',
     "thousands of digits": f"[{'9' * 5000}]",
     "the descriptor is a list, not a table": "[]",
-    "`frames` is missing": '{"anims": []}',
+    "`frames` is missing": '{"sprites": []}',
     "lists no frames": '{"frames": []}',
     "`frames[0].filename` is 3, not text": array(3),
     '`frames["hero"].frame.w` is missing': hashed(frame=box(w=None)),

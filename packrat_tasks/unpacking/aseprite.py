@@ -5,10 +5,15 @@ from operator import attrgetter
 
 from packrat_tasks.limits import MAX_ASEPRITE_SLICE_FRAMES
 from packrat_tasks.markup import Markup, Slice, SliceKey
-from packrat_tasks.model import Reading
+from packrat_tasks.model import EXTENSIONS, Reading
 from packrat_tasks.sources.slices import centre_of, pivot_of
+from packrat_tasks.store.manifest import HASH_PATTERN
 from packrat_tasks.unpacking.fields import Field
 from packrat_tasks.unpacking.records import Frame, borders_around
+
+# What may follow a sheet's name in its descriptor's: a hash, an image type and a format.
+_IMAGE_TYPES = "|".join(map(re.escape, EXTENSIONS.values()))
+_MARKS = re.compile(rf"{HASH_PATTERN}({_IMAGE_TYPES})?(\.(aseprite|ase|exojs))?$")
 
 
 def amended(frames: list[Frame], meta: Field) -> list[Frame]:
@@ -20,7 +25,7 @@ def amended(frames: list[Frame], meta: Field) -> list[Frame]:
     frames = [_sliced(frame, number, markup) for number, frame in enumerate(frames)]
     if any(frame.name != str(number) for number, frame in enumerate(frames)):
         return frames
-    sheet = re.sub(r"\.(aseprite|ase|exojs)$", "", meta.file.stem)
+    sheet = _MARKS.sub("", meta.file.stem, count=1) or meta.file.stem
     if len(frames) == 1:
         return [frames[0]._replace(name=sheet)]
     return [frame._replace(name=f"{sheet}_{number:04}") for number, frame in enumerate(frames)]

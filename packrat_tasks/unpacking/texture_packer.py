@@ -19,6 +19,7 @@ from packrat_tasks.unpacking.records import (
 
 
 def read(root: Field) -> Atlas:
+    _refuse_companions(root)
     meta = root.part("meta")
     # A Phaser multiatlas has for each page what the others have once.
     tables = [(texture, texture) for texture in root.items("textures")] or [(root, meta)]
@@ -43,6 +44,17 @@ def read(root: Field) -> Atlas:
         if field.value:
             warnings.append(_markup_warning(field))
     return Atlas(pages, warnings, meta.items("related_multi_packs"))
+
+
+def _refuse_companions(root: Field) -> None:
+    """JSON files that lie beside a descriptor, and are easily taken for it."""
+    if root.present("frames", "textures"):
+        return
+    if root.get("atlas") and root.get("files"):
+        mend = "Name one of the descriptors among its `files`"
+        root.refuse("is Packrat's manifest, which holds no frames", mend)
+    if root.get("anims"):
+        root.refuse("holds only Phaser's animations", "Name the JSON file that lists the frames")
 
 
 def _records(frames: Field) -> list[tuple[str, Field]]:
