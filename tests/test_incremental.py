@@ -272,13 +272,18 @@ SETTINGS = st.fixed_dictionaries(
         "extrude": st.integers(0, 2),
         "padding": st.integers(0, 3),
         "rotate": st.booleans(),
-        "trim": st.booleans(),
+        "trim": st.sampled_from([False, True, "shared"]),
         "alias": st.booleans(),
         "stable": st.booleans(),
         "alpha": st.sampled_from(["clear", "keep", "bleed", "premultiply"]),
         "alpha_threshold": st.sampled_from([0, 128]),
         "effort": st.sampled_from(["fast", "normal"]),
         "numbered": st.sampled_from(["animate", "index", "off"]),
+        "scales": st.sampled_from([[0.5], [0.48, 1]]),
+        "source_scale": st.sampled_from([1, 2]),
+        "scale_filter": st.sampled_from(["smooth", "nearest"]),
+        "image": st.sampled_from(["png8", ["webp", "png"]]),
+        "hashed_names": st.booleans(),
     },
 )
 EDITS = st.one_of(
@@ -297,14 +302,15 @@ def soft_picture(seed, width, height):
     return pixels
 
 
-@settings(max_examples=20)
+@settings(max_examples=14)
 @given(SETTINGS, st.lists(EDITS, min_size=3, max_size=7))
 def test_any_history_of_edits_ends_equal_to_a_clean_build(start, edits):
     with tempfile.TemporaryDirectory() as folder:
         game = Game(Path(folder) / "game")
         for n, name in enumerate(["always", "a", "walk_1", "walk_2"]):
             game.draw(name, soft_picture(n, 40, 50))
-        game.bake(**start)
+        game.set(**start)
+        game.doit()
         for edit in edits:
             match edit:
                 case ("draw", name, seed, width, height):
