@@ -12,6 +12,7 @@ from PIL import Image
 
 from packrat_tasks.geometry import Rect
 from packrat_tasks.markup import Markup, Slice, SliceKey
+from packrat_tasks.sources import scaling
 from packrat_tasks.sources.scaled_marks import scaled_centre, scaled_markup
 from packrat_tasks.sources.scaling import resized
 
@@ -59,6 +60,32 @@ def test_growing_interpolates_as_pillow_does():
     image = Image.fromarray(noise(1, 7, 5))
     ours = np.asarray(resized(image, 2.4, "smooth"), int)
     assert np.abs(ours - np.asarray(image.resize((17, 12), Image.Resampling.BILINEAR))).max() <= 1
+
+
+@pytest.mark.parametrize("factor", [0.37, 0.5, 1.7])
+def test_stretches_of_rows_leave_no_seam(monkeypatch, factor):
+    image = Image.fromarray(noise(1, 23, 31) // 2)
+    whole = resized(image, factor, "smooth").tobytes()
+    monkeypatch.setattr(scaling, "_STRETCH_PIXELS", 100)
+    assert resized(image, factor, "smooth").tobytes() == whole
+
+
+@pytest.mark.parametrize("side", [255, 257, 259])
+def test_the_largest_sums_do_not_overflow(side):
+    white = Image.new("RGBA", (side, side), "white")
+    assert np.asarray(resized(white, 0.5, "smooth")).min() == 255
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_keep_holds_the_colour_under_clear_pixels_in_a_variant(game, scale):
+    pixels = flat((9, 200, 30, 0), 8, 8)
+    pixels[:, :3] = RED
+    game.draw("s", pixels)
+    game.set(scales=scale, alpha="keep", trim=False)
+    game.doit()
+    baked = game.read(f"a@{scale}x")["s"]
+    assert {tuple(p[:3]) for p in baked[0] if p[3]} == {RED[:3]}
+    assert {tuple(p[:3]) for p in baked[0] if not p[3]} == {(9, 200, 30)}
 
 
 @pytest.mark.parametrize("scale", [0.48, 0.5, 1.5])
@@ -126,6 +153,15 @@ def test_slices_are_scaled_and_hidden_ones_stay_hidden():
     assert item.keys == (SliceKey(0, Rect(2, 4, 8, 6), Rect(1, 2, 5, 3), (4, 6)), keys[1])
 
 
+@pytest.mark.parametrize("factor", [0.1, 0.48, 0.5])
+def test_a_thin_slice_stays_on_the_canvas_and_an_empty_centre_stays_empty(factor):
+    keys = tuple(SliceKey(n, Rect(n, n, 1, 1), Rect(0, 0, 0, 0), None) for n in range(20))
+    (item,) = scaled_markup(Markup((), (Slice("s", keys, {}),), ()), (20, 20), factor).slices
+    for key in item.keys:
+        assert 0 <= key.bounds.x == key.bounds.y < round(20 * factor)
+        assert (key.bounds[2:], key.center) == ((1, 1), Rect(0, 0, 0, 0))
+
+
 def test_an_edit_costs_its_bands_in_each_variant_and_a_new_scale_spares_the_others(game):
     for n in range(40):
         game.draw(f"s{n}x", noise(n, 60, 60))
@@ -145,6 +181,24 @@ def test_an_edit_costs_its_bands_in_each_variant_and_a_new_scale_spares_the_othe
         game.outputs().keys()
     )
     game.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize("hashed_names", [False, True])
+def test_renamed_pages_are_warned_of_in_any_variant(game, hashed_names):
+    game.draw("x", noise(1))
+    game.bake(scales=[1, 2], max_size=40)
+    game.set(scales=[1, 2], max_size=40, hashed_names=hashed_names)
+    assert not game.doit().warnings
+    game.draw("y", noise(2))
+    (warning,) = game.doit().warnings
+    assert "a@2x.png: is now a@2x_1.png" in warning
+
+
+def test_a_sheet_that_is_too_long_names_its_variant(game):
+    game.draw("walk_1", noise(1))
+    game.draw("walk_2", noise(2))
+    game.set(scales=[1, 2], max_size=40, formats="aseprite")
+    assert "`walk` at scale 2 do not fit" in game.doit(fails=True).errors[0]
 
 
 def test_every_format_keeps_its_variants_apart(game):
