@@ -57,7 +57,7 @@ def make(report: Report, lock: str | None, cache: Cache, on_disk: OnDisk, worker
 
         painter = Painter(settings, reader.pictures, cache, workers)
         for image in settings.image:
-            pages = [painter.paint(page, image, on_disk) for page in placing.atlas.pages]
+            pages = painter.paint(placing.atlas.pages, image, on_disk)
             atlas = _with_images(placing.atlas, pages)
             descriptors = list(_export(atlas, settings, image, warnings))
             _keep(descriptors, cache, on_disk)

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from game import ATLAS, margin, noise
+from game import ATLAS, flat, margin, noise
 from xxhash import xxh3_128_hexdigest
 
 THREE_PAGES = {"max_size": 64, "hashed_names": True}
@@ -134,8 +134,17 @@ def test_watch_only_warns_and_what_it_wrote_fails_every_other_build(icons, watch
 
 @pytest.mark.parametrize(
     ("budget", "mend"),
-    [("{ size = 1 }", "any of bytes, pages or memory"), ('{ bytes = "big" }', "For `bytes`, use")],
+    [
+        ("{ size = 1 }", "any of bytes, pages or memory"),
+        ('{ bytes = "big" }', "For `bytes`, use"),
+        ("{ bytes = 1.5 }", "For `bytes`, use"),
+    ],
 )
 def test_a_wrong_budget(icons, budget, mend):
     icons.configure(f"{ATLAS}budget = {budget}")
     assert mend in icons.doit(fails=True).errors[0]
+
+
+def test_a_premultiplied_lossy_page_has_no_colour_where_it_is_clear(game):
+    game.draw("s", margin(flat((250, 200, 40, 255), 9, 9), 20, 20, 20, 20))
+    assert game.bake(image="webp", alpha="premultiply", trim=False).pages[0][0, 0].max() <= 2

@@ -1,7 +1,7 @@
 """The page and band steps: only bands that the cache lacks are drawn and compressed."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from PIL import Image
@@ -32,6 +32,20 @@ class _Strip(NamedTuple):
     decals: list[Decal]
 
 
+class _Plan(NamedTuple):
+    """One page in one image type."""
+
+    page: Page
+    image: ImageType
+    key: str
+    strips: list[_Strip]
+    band_keys: list[str]
+
+    @property
+    def path(self) -> str:
+        return self.page.stem + EXTENSIONS[self.image]
+
+
 class Painter:
     def __init__(
         self, settings: Settings, load: LoadPictures, cache: Cache, workers: Workers
@@ -39,56 +53,76 @@ class Painter:
         self.bands = self.bands_encoded = 0
         self._settings, self._load, self._cache, self._workers = settings, load, cache, workers
 
-    def paint(self, page: Page, image: ImageType, on_disk: Callable[[str], str | None]) -> Output:
-        """A page's file, without its bytes if `on_disk` gives their hash for its path."""
-        settings, strips = self._settings, self._strips(page)
+    def paint(
+        self, pages: Sequence[Page], image: ImageType, on_disk: Callable[[str], str | None]
+    ) -> list[Output]:
+        """The pages' files, without the bytes of those that are `on_disk` already."""
+        plans = [self._plan(page, image) for page in pages]
+        files = {plan.page.stem: self._known(plan, on_disk) for plan in plans}
+        missing = [plan for plan in plans if files[plan.page.stem] is None]
+        encoded = map(self._banded, missing) if image == "png" else self._whole(missing)
+        for plan, parts in zip(missing, encoded, strict=True):
+            data = b"".join(parts)
+            files[plan.page.stem] = file = self._output(plan, len(data), digest(data), data)
+            self._cache.put_file(file.digest, parts)
+            self._cache.put_json(plan.key, (file.size, file.digest))
+        return list(filter(None, files.values()))
+
+    def _plan(self, page: Page, image: ImageType) -> _Plan:
+        strips = self._strips(page)
         keys = [self._band_key(strip) for strip in strips]
         self.bands += len(keys)
-        knobs = {"png8": settings.dither, **dict.fromkeys(_LOSSY, settings.quality)}
-        page_key = step_key("page", keys, image, knobs.get(image))
-        if known := self._cache.get_json(page_key):
-            output = self._output(page, image, *known)
-            if on_disk(output.path) == output.digest:
-                return output
-            if data := self._cache.get_file(output.digest):
-                return output._replace(data=data)
+        knobs = {"png8": self._settings.dither, **dict.fromkeys(_LOSSY, self._settings.quality)}
+        return _Plan(page, image, step_key("page", keys, image, knobs.get(image)), strips, keys)
 
-        if image == "png":
-            parts = self._banded(page, dict(zip(keys, strips, strict=True)), keys)
-        else:
-            parts = [self._whole(page, image, strips)]
-        data = b"".join(parts)
-        output = self._output(page, image, len(data), digest(data))
-        self._cache.put_file(output.digest, parts)
-        self._cache.put_json(page_key, (output.size, output.digest))
-        return output._replace(data=data)
+    def _known(self, plan: _Plan, on_disk: Callable[[str], str | None]) -> Output | None:
+        if known := self._cache.get_json(plan.key):
+            file = self._output(plan, *known)
+            if on_disk(file.path) == file.digest:
+                return file
+            if data := self._cache.get_file(file.digest):
+                return file._replace(data=data)
+        return None
 
-    def _output(self, page: Page, image: ImageType, size: int, content: str) -> Output:
-        path = page.stem + EXTENSIONS[image]
+    def _output(self, plan: _Plan, size: int, content: str, data: bytes | None = None) -> Output:
+        path = plan.path
         if self._settings.hashed_names:
-            path = hashed_path(path, EXTENSIONS[image], content)
-        return Output(path, size, content)
+            path = hashed_path(path, EXTENSIONS[plan.image], content)
+        return Output(path, size, content, data)
 
-    def _banded(self, page: Page, strips: dict[str, _Strip], keys: list[str]) -> list[bytes]:
-        bands = self._cached_bands(keys)
-        bands |= self._encode(page, {key: s for key, s in strips.items() if key not in bands})
-        return png.assemble(page.width, page.height, [bands[key] for key in keys])
+    def _banded(self, plan: _Plan) -> list[bytes]:
+        bands = self._cached_bands(plan.band_keys)
+        strips = zip(plan.band_keys, plan.strips, strict=True)
+        bands |= self._encode(plan.page, {key: s for key, s in strips if key not in bands})
+        return png.assemble(plan.page.width, plan.page.height, [bands[k] for k in plan.band_keys])
 
-    def _whole(self, page: Page, image: ImageType, strips: list[_Strip]) -> bytes:
-        """No type but plain PNG can be encoded in bands."""
+    def _whole(self, plans: list[_Plan]) -> Iterator[list[bytes]]:
+        """No type but plain PNG can be encoded in bands, so each worker takes a page."""
         from packrat_tasks.pages.codecs import encode_page
 
-        decals = sorted({decal for strip in strips for decal in strip.decals})
-        pictures, settings = self._load({decal.picture for decal in decals}), self._settings
-        canvas = Image.new("RGBA", (page.width, page.height))
+        settings, count = self._settings, self._workers.count
+        knobs = (settings.quality, settings.dither, settings.effort)
+        premultiplied = settings.alpha == "premultiply"
+
+        def encode(job: tuple[_Plan, Image.Image]) -> list[bytes]:
+            plan, canvas = job
+            try:
+                return [encode_page(canvas, plan.image, *knobs, premultiplied=premultiplied)]
+            except BadArtError as error:
+                raise PackratError([Problem(plan.path, error.cause, error.mend)]) from error
+
+        for start in range(0, len(plans), count):
+            jobs = [(plan, self._canvas(plan)) for plan in plans[start : start + count]]
+            yield from self._workers.map(f"encoding {jobs[0][0].path}", encode, jobs)
+
+    def _canvas(self, plan: _Plan) -> Image.Image:
+        decals = sorted({decal for strip in plan.strips for decal in strip.decals})
+        pictures = self._load({decal.picture for decal in decals})
+        canvas = Image.new("RGBA", (plan.page.width, plan.page.height))
         for decal in decals:
             canvas.paste(draw(decal, pictures[decal.picture]), (decal.x, decal.y))
-        self.bands_encoded += len(strips)
-        try:
-            return encode_page(canvas, image, settings.quality, settings.dither, settings.effort)
-        except BadArtError as error:
-            problem = Problem(page.stem + EXTENSIONS[image], error.cause, error.mend)
-            raise PackratError([problem]) from error
+        self.bands_encoded += len(plan.strips)
+        return canvas
 
     def _strips(self, page: Page) -> list[_Strip]:
         tops = range(0, page.height, BAND_ROWS)

@@ -9,7 +9,6 @@ from packrat_tasks.model import Extent, Source, Workspace
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
 
-_PREFIX = "local-1/"  # Notes outlive upgrades, so a note of another shape needs another number.
 _KINDS = ("record", "baked-from", "sources", "outputs")
 
 
@@ -20,6 +19,11 @@ class Record(NamedTuple):
     files: dict[str, str]  # each output's hash by its path, the manifest included
     lock: str | None  # a hash of the layout lock
     extent: Extent
+
+
+# Notes outlive upgrades, and one of another shape must not be found. The shape of a record is known
+# here; for the other kinds, raise the number.
+_PREFIX = f"local-1-{digest(str(Record._fields + Extent._fields).encode())[:6]}/"
 
 
 class Records:
