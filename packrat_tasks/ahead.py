@@ -15,7 +15,7 @@ from packrat_tasks.errors import PackratError, StaleLookError
 from packrat_tasks.helpers import Helpers
 from packrat_tasks.model import Job
 from packrat_tasks.shards import weight
-from packrat_tasks.status import look
+from packrat_tasks.status import Status, look
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.products import keep
 from packrat_tasks.workers import Workers
@@ -71,9 +71,17 @@ def _keep_again(job: Job, prepared: Prepared) -> None:
 
 def _head_start(always: bool, job: Job) -> HeadStart:
     status = look(job)
-    due = (status.reasons or always) and not status.problems
     with suppress(PackratError, StaleLookError):  # Its own bake will meet these again.
-        if due and weight(job, (source.path for source in status.sources)) <= _MOST_WEIGHT:
+        if _is_worth_preparing(job, status, always):
             prepared = prepare(job, status, Workers(1), always=always)
             return HeadStart(frozenset(status.hashed), prepared)
     return HeadStart(frozenset(status.hashed))
+
+
+def _is_worth_preparing(job: Job, status: Status, always: bool) -> bool:
+    if status.problems or not (status.reasons or always):
+        return False
+    with Cache(job.workspace, trusted=not always) as cache:
+        if cache.get(status.key):  # Restoring is less work than passing the files on.
+            return False
+    return weight(job, (source.path for source in status.sources)) <= _MOST_WEIGHT

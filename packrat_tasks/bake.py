@@ -161,7 +161,8 @@ def _write(
         changes = outputs.write(product.files, [source.path for source in status.sources])
         if status.lock is not None and status.lock != seen.lock:
             layout_lock.save(job, status.lock)
-        records.put(name, record, status.sources)
+        if record != seen.record:
+            records.put(name, record, status.sources)
     return record, changes
 
 
