@@ -352,3 +352,11 @@ def test_another_process_finds_the_same_layout():
 def test_importing_loads_no_search():
     modules = python("room(Rules()); print(*sys.modules)").split()
     assert not {"packrat_tasks.layout.search", "rectpack", "numpy"} & set(modules)
+
+
+def test_boxes_of_one_size_lie_in_reading_order():
+    boxes = [Box(10 + n % 3, 20, True, n) for n in range(90)]
+    places = pack(boxes, [], Rules()).places
+    for size in range(3):
+        corners = [(at.y, at.x) for at in places[size::3]]
+        assert corners == sorted(corners)

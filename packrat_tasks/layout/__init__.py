@@ -21,9 +21,10 @@ def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) ->
     Allowing turns never gives more pages or more area than forbidding them. The result depends on
     the arguments alone. Raises ValueError for a box that fits `room(rules)` in no allowed way.
     """
+    from packrat_tasks.layout.order import in_reading_order
     from packrat_tasks.layout.search import search
 
-    return search(boxes, groups, rules)
+    return in_reading_order(boxes, search(boxes, groups, rules))
 
 
 def amend(
