@@ -265,7 +265,8 @@ def fullest_after_edits(seed):
 
 def test_pages_stay_compact_over_hundreds_of_edits():
     """Nothing moves, so a page stays as large as its contents once needed it to be."""
-    assert mean(map(fullest_after_edits, range(6))) > 0.74
+    # Over 40 seeds the mean is 0.73, and that of six varies by about 0.012.
+    assert mean(map(fullest_after_edits, range(6))) > 0.7
 
 
 def test_another_process_finds_the_same_layout():
