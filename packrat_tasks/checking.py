@@ -71,7 +71,7 @@ class _Version:
         self._always_exact, self._quantised = image in _EXACT, image == "png8"
         for choice in sorted(settings.formats_for(image), key=_writes_sheets):
             if read_back := exporter(choice.name).read_back:
-                self._read_back(recipe.name + recipe.mark, choice.suffix, read_back)
+                self._read_back(recipe.stem, choice.suffix, read_back)
                 break
 
     def _read_back(

@@ -136,6 +136,11 @@ class Recipe(NamedTuple):
         scale = self.settings.scales[0]
         return "" if scale == 1 else f"@{scale:g}x"
 
+    @property
+    def stem(self) -> str:
+        """What the paths of a variant's files start with."""
+        return self.name + self.mark
+
 
 class Shard(NamedTuple):
     number: int = 1  # from 1

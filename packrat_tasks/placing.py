@@ -78,7 +78,7 @@ def place(job: Job, cast: Cast, lock: str | None, cache: Cache) -> Placing:
     settings = recipe.settings
     atlas = PackedAtlas(
         name=recipe.name,
-        stem=recipe.name + recipe.mark,
+        stem=recipe.stem,
         scale=settings.scales[0],
         pages=pages,
         sprites=sprites,
@@ -205,7 +205,7 @@ def _pages(recipe: Recipe, layout: Layout, sprites: Sequence[Sprite]) -> tuple[P
     for sprite in sprites:
         on_page[sprite.page].append(sprite)
     numbered = recipe.settings.number_pages or len(layout.pages) > 1
-    stem, scale = recipe.name + recipe.mark, recipe.settings.scales[0]
+    stem, scale = recipe.stem, recipe.settings.scales[0]
     return tuple(
         Page(f"{stem}_{n + 1}" if numbered else stem, *size, tuple(on_page[n]), scale)
         for n, size in enumerate(layout.pages)

@@ -27,7 +27,7 @@ def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
 
 def stems(recipe: Recipe) -> list[str]:
     """What the paths of an atlas's outputs start with."""
-    return [recipe.name + variant.mark for variant in recipe.variants]
+    return [variant.stem for variant in recipe.variants]
 
 
 def endings(recipe: Recipe) -> list[str]:
