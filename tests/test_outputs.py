@@ -15,6 +15,8 @@ from game import ATLAS, DODO, noise
 from xxhash import xxh3_128_hexdigest
 
 from packrat_tasks import status
+from packrat_tasks.errors import PackratError
+from packrat_tasks.model import Workspace
 from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.lock import locked
 from packrat_tasks.store.writer import Writer, writing
@@ -332,6 +334,14 @@ def test_a_failure_undoes_a_rename_too(baked):
         writer.publish(writer.stage(b"new"), "A.png")
         raise MemoryError
     assert baked.outputs() == before
+
+
+def test_nothing_is_renamed_without_the_lock(baked):
+    (baked.out / ".packrat-lock").mkdir()
+    workspace = Workspace("packrat.toml", str(baked.root), str(baked.out), "")
+    with pytest.raises(PackratError), writing(workspace, str(baked.out)) as writer:
+        writer.rename("a.png", "b.png")
+    assert (baked.out / "a.png").exists()
 
 
 def test_ctrl_c_waits_for_a_write_to_finish(baked, before_each_step, monkeypatch):

@@ -49,11 +49,11 @@ class Writer:
 
     def remove(self, path: str) -> None:
         """Remove a file for good. Unlike `publish`, this needs no room on the disk."""
-        if self.refusal:
-            raise self.refusal
+        self._require_lock()
         self._put(None, path)
 
     def rename(self, old: str, new: str) -> None:
+        self._require_lock()
         old, new = joined(self._folder, old), joined(self._folder, new)
         _patiently(os.rename, old, new)
         self._ways_back.append(partial(_patiently, os.rename, new, old))
@@ -76,9 +76,12 @@ class Writer:
     def drop_staging(self) -> None:
         shutil.rmtree(joined(self._folder, _STAGING), ignore_errors=True)
 
-    def _temporary(self) -> str:
+    def _require_lock(self) -> None:
         if self.refusal:
             raise self.refusal
+
+    def _temporary(self) -> str:
+        self._require_lock()
         os.makedirs(staging := joined(self._folder, _STAGING), exist_ok=True)
         # Never the name of a file that a killed writer kept, which may be linked to an output.
         return os.path.join(staging, os.urandom(8).hex())
