@@ -1,11 +1,10 @@
 """Text as users' editors save it, and as it may be shown to them."""
 
 import json
-import os
 import re
-import stat
 
 from packrat_tasks.errors import CauseError
+from packrat_tasks.files import read_file
 
 # Written so that matching takes little memory, however long the string is.
 JSON_STRING = r'"[^"\\]*(?:\\.[^"\\]*){0,9999}"'
@@ -18,19 +17,14 @@ class BadTextError(CauseError):
 def read_text(full_path: str, most_bytes: int, errors: str = "strict") -> str:
     """A file as `decode_text` gives it. Raises FileNotFoundError or BadTextError."""
     try:
-        status = os.stat(full_path)
-        if not stat.S_ISREG(status.st_mode):  # Opening a named pipe would wait for ever.
-            raise BadTextError("is not a regular file", "Put the file in its place")
-        if status.st_size > most_bytes:
-            cause = f"is over the limit of {most_bytes >> 20} MiB"
-            raise BadTextError(cause, "Check that it is the right file")
-        with open(full_path, "rb") as file:
-            return decode_text(file.read(status.st_size), errors)
+        return decode_text(read_file(full_path, most_bytes), errors)
     except FileNotFoundError:
         raise
     except OSError as error:
         cause = f"cannot be read ({error.strerror})"
-        raise BadTextError(cause, "Check that it is a file you may read") from None
+        raise BadTextError(
+            cause, "Check that it is the right file, and that you may read it"
+        ) from None
 
 
 def decode_text(data: bytes, errors: str = "strict") -> str:

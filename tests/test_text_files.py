@@ -27,7 +27,7 @@ def test_any_line_ends_keep_blank_lines(end):
 def test_a_named_pipe_is_not_waited_for(game):
     game.configure(ATLAS + TEMPLATE)
     os.mkfifo(game.root / "t.j2")
-    assert "t.j2: is not a regular file" in game.doit(fails=True).errors[0]
+    assert "t.j2: cannot be read (it is not a regular file)" in game.doit(fails=True).errors[0]
 
 
 def reversed_keys(text):
@@ -70,7 +70,7 @@ def test_a_file_past_its_limit_is_not_read(game, path, mib):
     game.write("t.j2", "text")
     os.truncate(game.write(path, ""), 1 << 30)
     (error,) = game.capped().errors
-    assert error.startswith(f"error: {path}: is over the limit of {mib} MiB")
+    assert error.startswith(f"error: {path}: cannot be read (it is over the limit of {mib} MiB)")
 
 
 DEEP_KEY = ".".join("a" * 30)

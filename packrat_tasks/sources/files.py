@@ -1,36 +1,20 @@
 """The bytes of a source file."""
 
-import errno
 import os
-import stat
 import sys
 from contextlib import suppress
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.files import read_file
 from packrat_tasks.limits import MAX_SOURCE_BYTES
 from packrat_tasks.names import refused_here
 from packrat_tasks.store.keys import digest
 
-# Without O_NONBLOCK, opening a named pipe would wait for ever.
-_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _SHORT_PATH = 240  # characters that Windows always takes
 
 
 def read_source(full_path: str) -> bytes:
-    descriptor = os.open(full_path, _FLAGS)  # A file object would double the cost of a small one.
-    try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode):
-            raise OSError(errno.EINVAL, "it is not a regular file")
-        if status.st_size > MAX_SOURCE_BYTES:
-            raise OSError(errno.EFBIG, f"it is over the limit of {MAX_SOURCE_BYTES >> 20} MiB")
-        data = os.read(descriptor, status.st_size + 1)
-        if len(data) != status.st_size:  # It is being written, or its drive reads in pieces.
-            with open(descriptor, "rb", closefd=False) as rest:
-                data += rest.read(MAX_SOURCE_BYTES)
-        return data
-    finally:
-        os.close(descriptor)
+    return read_file(full_path, MAX_SOURCE_BYTES)
 
 
 def hash_source(full_path: str) -> str:

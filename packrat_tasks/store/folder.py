@@ -1,15 +1,14 @@
 """The output folder as a place on disk: which paths lie in it, and what its files hold."""
 
-import errno
 import os
 import re
 import shutil
-import stat
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.files import is_lfs_pointer, read_file
 from packrat_tasks.limits import MAX_OUTPUT_BYTES
 from packrat_tasks.model import Workspace
 from packrat_tasks.names import folded, from_disk, joined, refused_here
@@ -109,7 +108,7 @@ class Folder:
         shutil.copyfile(self.full(path), copy)
         with open(copy, "rb") as file:
             start = file.read(1 << 20)
-        if start.startswith(b"version https://git-lfs"):
+        if is_lfs_pointer(start):
             cause, mend = "this output was a Git LFS pointer", "Run `git lfs pull` before baking"
         elif re.search(rb"(?m)^<{7} ", start):
             cause, mend = "this output had a merge conflict", "Commit it as it is now"
@@ -134,12 +133,7 @@ def _with_folders(paths: Iterable[str]) -> set[str]:
 
 def read_output(full_path: str) -> bytes:
     """An output's bytes, without the CRLF that a checkout may have given its text."""
-    status = os.stat(full_path)
-    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_OUTPUT_BYTES:
-        cause = f"it is not a regular file of up to {MAX_OUTPUT_BYTES >> 20:,} MiB"
-        raise OSError(errno.EINVAL, cause, full_path)
-    with open(full_path, "rb") as file:
-        data = file.read()
+    data = read_file(full_path, MAX_OUTPUT_BYTES)
     is_image = b"\0" in data[:1024] or data.startswith(b"RIFF")
     return data if is_image else data.replace(b"\r\n", b"\n")
 

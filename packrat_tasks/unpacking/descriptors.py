@@ -5,6 +5,7 @@ from pathlib import Path
 
 from packrat_tasks import limits
 from packrat_tasks.errors import BadArtError, PackratError, Problem
+from packrat_tasks.files import is_lfs_pointer
 from packrat_tasks.sources.images import check_size
 from packrat_tasks.text import BadTextError, decode_text
 from packrat_tasks.unpacking import cocos2d, libgdx, starling, syntax, texture_packer
@@ -45,6 +46,8 @@ def read_atlas(descriptor: Path) -> Atlas:
 
 
 def _parsed(whole: Field, data: bytes) -> Atlas:
+    if is_lfs_pointer(data):
+        whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
     if data.startswith(b"bplist"):
         return cocos2d.read(syntax.binary_plist(whole, data))
     try:
@@ -54,8 +57,6 @@ def _parsed(whole: Field, data: bytes) -> Atlas:
         whole.refuse(cause, f"{_KNOWN}, saved as UTF-8")
     parts = sum(map(text.count, "\n{[<,="))
     whole.check_count("lines, brackets and separators", parts, limits.MAX_DESCRIPTOR_PARTS)
-    if text.startswith("version https://git-lfs"):
-        whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
     opening = text.lstrip()[:1]
     if opening == "<":
         root = syntax.parse_xml(whole, text)

@@ -3,6 +3,7 @@
 import re
 
 from packrat_tasks.errors import BadArtError
+from packrat_tasks.files import is_lfs_pointer
 from packrat_tasks.sources.images.checks import EXPORT
 
 _READABLE = {
@@ -35,10 +36,6 @@ _UNREADABLE = {
 
 _MISHAPS = {
     rb"\Z": ("the file is empty", "Save it again, or remove it"),
-    rb"version https://(git-lfs|hawser)\.github\.com/spec/": (
-        "the file is a Git LFS pointer, not the image itself",
-        "Run `git lfs pull`",
-    ),
     rb"(\x89|\xef\xbf\xbd)PNG(\n|\r\r\n|\r\n\x1a\r|\r\n\x1a\n)": (
         "the PNG data was altered as if it were text",
         "Mark images as binary in .gitattributes, then restore or export it again",
@@ -51,6 +48,10 @@ def sniff(data: bytes) -> str:
     """Name the format of `data` if we decode it; otherwise raise, saying what it seems to be."""
     if data.startswith(b"\x89PNG\r\n\x1a\n"):  # nearly all art; spare it the patterns
         return "PNG"
+    if is_lfs_pointer(data):
+        raise BadArtError(
+            "the file is a Git LFS pointer, not the image itself", "Run `git lfs pull`"
+        )
     head = data[:2048]
     for kind, signature in _READABLE.items():
         if re.match(signature, head, re.DOTALL):
