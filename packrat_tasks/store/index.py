@@ -31,6 +31,11 @@ _STAMP = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 _Entry = tuple[int | None, str]  # a hash of the stamp, and one of the content
 
 
+def stamp_of(full_path: str) -> int:
+    """A number that changes when a file does. Raises OSError."""
+    return hash(_STAMP(stat(full_path)))
+
+
 class Index:
     """The hashes of some files below one folder. They are stored as columns, which load quickly."""
 

@@ -1,8 +1,9 @@
 """Telling whether files have changed since they were noted, by what `stat` says of them."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
+
+from packrat_tasks.store.index import stamp_of
 
 
 class Stamps:
@@ -18,8 +19,7 @@ class Stamps:
         return [path for path, stamp in self.paths.items() if _stamp(path) != stamp]
 
 
-def _stamp(path: str) -> tuple[int, ...] | None:
+def _stamp(path: str) -> int | None:
     with suppress(OSError):
-        status = os.stat(path)
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+        return stamp_of(path)
     return None
