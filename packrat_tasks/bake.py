@@ -10,12 +10,10 @@ looks for its result in the cache, so an incremental build equals a clean one. I
 meanwhile, the bake starts again.
 """
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
+from packrat_tasks.memory import reuse_large_blocks, without_collecting
 from packrat_tasks.model import Job
 from packrat_tasks.publishing import publish
 from packrat_tasks.report import Report
@@ -95,7 +93,8 @@ def produce(
     key = status.key if lock == status.lock else atlas_key(job, status.sources, lock)
     product = None if status.problems else restore(cache, key, outputs.content)
     if product is None:
-        with _without_collecting():
+        reuse_large_blocks()
+        with without_collecting():
             from packrat_tasks.steps import make  # only now, as it imports Pillow
 
             product = make(report, lock, cache, outputs.content, workers).product
@@ -110,15 +109,3 @@ def prepare(job: Job, status: Status, workers: Workers, *, always: bool) -> Prep
     with report.timing(), Cache(job.workspace, trusted=not always) as cache:
         outputs = Outputs(job.workspace, job.recipe.name, cache)
         return Prepared(produce(report, status.lock, cache, outputs, workers), report)
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """The steps make many records and hardly a cycle, so looking for cycles only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

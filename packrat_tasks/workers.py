@@ -30,7 +30,7 @@ it would pay.
 
 _RUNS_PER_WORKER = 8
 _LONGEST_RUN = {"threads": 8, "lengthy": 1, "processes": 64}
-_TRIAL_SECONDS = 0.005
+_TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
 _WORK_WORTH_PROCESSES = 0.3
 

@@ -36,7 +36,7 @@ LAYERS = [
     {"store"},
     {"model", "globs", "plugin"},
     {"markup", "text"},
-    {"errors", "files", "geometry", "limits", "names", "raster", "signals"},
+    {"errors", "files", "geometry", "limits", "memory", "names", "raster", "signals"},
 ]
 ADAPTERS = {"doit": {"tasks", "watch"}, "watchdog": {"watch"}}
 

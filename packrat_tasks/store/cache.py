@@ -23,6 +23,7 @@ ROW_BYTES = 200  # about what an entry takes beyond its value
 _KEYS_PER_QUERY = 500
 _MOST_UNSAVED_BYTES = 16 << 20
 _NOW = "(SELECT now FROM clock)"
+_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Cache:
@@ -77,7 +78,7 @@ class Cache:
             self.save()
 
     def put_json(self, key: str, value: object) -> None:
-        self.put(key, json.dumps(value, separators=(",", ":")).encode())
+        self.put(key, _compact_json(value).encode())
 
     # Blobs are kept under a hash of their content, so equal ones are kept once.
 
