@@ -19,10 +19,9 @@ from PIL import Image
 from benchmarks.arguments import parser_for, run
 from benchmarks.project import PEERS_SETTINGS, Project
 from benchmarks.table import machine, markdown
-from packrat_tasks.model import Effort, ImageType, Settings
+from packrat_tasks.model import BAND_ROWS, Effort, ImageType, Settings
 from packrat_tasks.pages import png
 from packrat_tasks.pages.codecs import encode_page
-from packrat_tasks.pages.painter import BAND_ROWS
 
 _QUALITY = Settings._field_defaults["quality"]
 

@@ -28,6 +28,7 @@ EXTENSIONS: dict[ImageType, str] = {
     "avif": ".avif",
     "jpeg": ".jpg",
 }
+BAND_ROWS = 64  # of a page, which are compressed together
 DEFAULT_DURATION = 100
 DEFAULT_CACHE_SIZE = 1 << 30
 STILL = -1  # the index of a frame that stands alone

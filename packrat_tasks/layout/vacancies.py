@@ -9,9 +9,8 @@ from typing import NamedTuple
 from packrat_tasks.layout.board import Board, rectangle
 from packrat_tasks.layout.grid import Grid
 from packrat_tasks.layout.records import Box, Place
+from packrat_tasks.model import BAND_ROWS
 
-# Pages are compressed in bands of this many rows, and each band that a box touches changes.
-_BAND = 64
 # A box compares up to this many holes, and fewer while many boxes wait, so that time stays linear.
 _MOST_HOLES, _HOLES_FOR_ALL = 32, 512
 # Widening changes every band, so it adds at least one part in this many to the page's area.
@@ -124,4 +123,5 @@ def _spots(grid: Grid, box: Box, bottom: int, choice: int) -> Iterator[_Spot]:
 
 
 def _bands(top: int, rows: int) -> int:
-    return (top + rows - 1) // _BAND - top // _BAND + 1
+    """How many of a page's bands a box touches, and so changes."""
+    return (top + rows - 1) // BAND_ROWS - top // BAND_ROWS + 1

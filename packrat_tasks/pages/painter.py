@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.errors import BadArtError, PackratError, Problem
-from packrat_tasks.model import EXTENSIONS, ImageType, Output, Page, Settings
+from packrat_tasks.model import BAND_ROWS, EXTENSIONS, ImageType, Output, Page, Settings
 from packrat_tasks.pages import png
 from packrat_tasks.pages.decals import Decal, decal_of, draw
 from packrat_tasks.raster import Pixels
@@ -17,7 +17,6 @@ from packrat_tasks.store.keys import digest, step_key
 from packrat_tasks.store.manifest import hashed_path
 from packrat_tasks.workers import Manner, Workers
 
-BAND_ROWS = 64
 _STRETCH_PIXELS = 8 << 20
 _WHOLE_PIXELS_AT_ONCE = 128 << 20  # An encoder takes up to 50 bytes of memory for each.
 _LOSSY = ("webp", "avif", "jpeg")
