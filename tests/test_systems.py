@@ -82,6 +82,23 @@ def test_a_cache_serves_a_checkout_with_decomposed_names(game, tmp_path):
     assert mac.outputs() == game.outputs()
 
 
+@pytest.mark.parametrize("key", ['sources = "art"', 'sources = "art/*.png"', 'each = "art/*"'])
+def test_art_that_icloud_took_away_is_an_error_and_is_never_left_out(game, key):
+    game.configure(f'[atlas.a]\n{key}\nexclude = "sketch.png"\n')
+    game.draw("s", noise(1))
+    evicted = game.draw("t", noise(2))
+    game.doit()
+    before = game.outputs()
+    for name in ("t.png", "sketch.png", "notes.txt", ""):
+        game.write(f"art/.{name}.icloud", "bplist00")
+    (game.art / ".folder.icloud").mkdir()
+    assert set(game.doit().outcomes.values()) == {"up-to-date"}
+    evicted.unlink()
+    (error,) = set(game.doit(fails=True).errors)
+    assert error.startswith("error: art/t.png: it is in iCloud")
+    assert game.outputs() == before
+
+
 def test_names_that_a_code_page_lacks_are_escaped(game):
     game.configure('[atlas.a]\neach = "art/*"\n')
     game.draw("\u732b/s", noise(1))

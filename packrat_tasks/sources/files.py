@@ -1,4 +1,4 @@
-"""The bytes of a source file."""
+"""The bytes of a source file, or why they cannot be had."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from packrat_tasks.names import refused_here
 from packrat_tasks.store.keys import digest
 
 _SHORT_PATH = 240  # characters that Windows always takes
+_STUB = ".icloud"  # Before macOS 14, iCloud leaves `.NAME.icloud` for a file that it takes away.
 
 
 def read_source(full_path: str) -> bytes:
@@ -21,11 +22,21 @@ def hash_source(full_path: str) -> str:
     return digest(read_source(full_path))
 
 
+def with_evicted(names: list[str]) -> list[str]:
+    """A folder's names, with those of the files that iCloud has only stubs of."""
+    if _STUB not in "/".join(names):  # which spares a no-op a step for each name
+        return names
+    evicted = (n[1:].removesuffix(_STUB) for n in names if n.startswith(".") and n.endswith(_STUB))
+    return list(dict.fromkeys([*names, *filter(None, evicted)]))
+
+
 def is_listed(full_path: str) -> bool:
     """Whether a file that its folder listed is still there, even if it cannot be reached."""
     try:
         os.lstat(full_path)
     except (FileNotFoundError, NotADirectoryError):
+        if is_evicted(full_path):
+            return True
         # Windows says the same of a path that it cannot use.
         folder, name = os.path.split(full_path)
         doubtful = sys.platform == "win32" and (len(full_path) > _SHORT_PATH or refused_here(name))
@@ -38,6 +49,8 @@ def is_listed(full_path: str) -> bool:
 
 
 def unreadable(path: str, full_path: str, error: OSError) -> Problem:
+    if isinstance(error, FileNotFoundError) and is_evicted(full_path):
+        return Problem(path, "it is in iCloud, and not on this disk", "Download it in the Finder")
     if not (os.path.lexists(full_path) or isinstance(error, PermissionError)):
         return out_of_reach(path)
     if os.path.islink(full_path) and not os.path.exists(full_path):
@@ -48,3 +61,8 @@ def unreadable(path: str, full_path: str, error: OSError) -> Problem:
 def out_of_reach(path: str) -> Problem:
     cause = "its path is too long for this system, or has a name that the system reserves"
     return Problem(path, cause, "Move or rename it, or on Windows enable long paths")
+
+
+def is_evicted(full_path: str) -> bool:
+    folder, name = os.path.split(full_path)
+    return os.path.isfile(os.path.join(folder, f".{name}{_STUB}"))

@@ -14,7 +14,7 @@ from packrat_tasks import globs, limits
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.names import composed, from_disk, joined
-from packrat_tasks.sources.files import is_listed, out_of_reach
+from packrat_tasks.sources.files import is_evicted, is_listed, out_of_reach, with_evicted
 from packrat_tasks.store import manifest
 
 SCRATCH = (".", "~$")
@@ -117,7 +117,7 @@ class Tree:
             is_folder = False
         if is_folder:
             yield Entry(path, "", (os.path.realpath(full_path),))
-        elif self.exists(path):
+        elif self.exists(path) or is_evicted(full_path):
             yield Entry(path, name)
 
     def _glob(self, start: Entry, parts: Sequence[str]) -> Iterator[Entry]:
@@ -162,8 +162,8 @@ class Tree:
                 names.append(name)
             if linked:
                 self.places.add(item.path)
-        names = self._seen(_unbaked(folder.trail[-1], names), path_start, below_start)
-        return Files(path_start, below_start, names), folders
+        names = _unbaked(folder.trail[-1], with_evicted(names))
+        return Files(path_start, below_start, self._seen(names, path_start, below_start)), folders
 
     def _seen(self, names: list[str], path_start: str, below_start: str) -> list[str]:
         """Those names in one folder that are neither scratch nor excluded."""
