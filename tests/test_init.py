@@ -168,6 +168,29 @@ def test_a_reader_that_has_left_gets_no_traceback(hero):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.trial
+@pytest.mark.parametrize("kept", [["dodo.py"], ["dodo.py", "packrat.toml"]])
+def test_a_full_disk_leaves_no_half_file(hero, program, kept):
+    for name in kept:
+        hero.write(name, ATLAS if name == "packrat.toml" else "# my own\n" * 20)
+    before = hero.files()
+    limited = [program("prlimit"), "--fsize=100", sys.executable, "-B"]
+    command = [*limited, "-m", "packrat_tasks", "init"]
+    error = subprocess.run(command, cwd=hero.root, capture_output=True, text=True).stderr
+    assert "File too large" in error
+    assert hero.files() == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_a_dodo_keeps_its_link_and_its_mode(hero):
+    script = hero.write("tools/make.py", "#!/usr/bin/env python\n")
+    script.chmod(0o750)
+    (hero.root / "dodo.py").symlink_to(script)
+    hero.init()
+    assert script.read_text().endswith(DODO)
+    assert script.stat().st_mode & 0o777 == 0o750
+
+
 def test_a_refusal_writes_nothing(repo):
     repo.paint("docs/shot")
     assert "there is no art here" in repo.init(fails=True).errors[0]

@@ -5,8 +5,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init import loading
-from packrat_tasks.cli.init.survey import read_small
 from packrat_tasks.config.tables import nearest
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.store.manifest import MANIFEST
@@ -111,7 +111,7 @@ def detected(root: str) -> tuple[Engine, str] | None:
     for name, files, mark in _MARKS:
         for file in files:
             path = os.path.join(root, file)
-            if os.path.isfile(path) and re.search(mark, read_small(path)):
+            if os.path.isfile(path) and re.search(mark, read_start(path)):
                 return ENGINES[name], file
     return None
 
@@ -119,7 +119,7 @@ def detected(root: str) -> tuple[Engine, str] | None:
 def home_of(engine: Engine, root: str) -> str | None:
     """The folder that the game's own paths count from, if that is not the project's."""
     if engine.homes == _WEB:  # Only a bundler serves `public` as the top, and Vite always does.
-        package = read_small(os.path.join(root, "package.json"))
+        package = read_start(os.path.join(root, "package.json"))
         if not package:
             return None
         if b'"vite"' in package:

@@ -3,16 +3,17 @@
 import os
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
+from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.init import engines
 from packrat_tasks.cli.init.dodo import DODO, Dodo, with_atlas_tasks
 from packrat_tasks.cli.init.draft import CONFIG, draft
 from packrat_tasks.cli.init.engines import Engine
 from packrat_tasks.cli.init.loading import Example, filled
-from packrat_tasks.cli.init.survey import MOST_ENTRIES, Survey, read_small
+from packrat_tasks.cli.init.survey import MOST_ENTRIES, Survey
 from packrat_tasks.cli.init.trial import try_out
 from packrat_tasks.config import load_file
 from packrat_tasks.config.formats import read_formats
@@ -50,7 +51,7 @@ def set_up(engine_name: str | None, *, schema: bool) -> None:
         _write(DODO, dodo.data)
         say(f"Added the task `{dodo.task}` to {DODO}." if old else f"Wrote {DODO}.")
 
-    if os.path.lexists(".git") and b".doit.db" not in read_small(".gitignore"):
+    if os.path.lexists(".git") and b".doit.db" not in read_start(".gitignore"):
         say("Add `.doit.db*` to .gitignore, and the output folder unless you will commit it.")
     _tell_what_to_run(dodo)
     if example:
@@ -75,7 +76,9 @@ def _write_config(root: str, engine: Engine, output: str, heading: str) -> Examp
         raise PackratError([Problem(os.path.basename(root) or root, cause, mend)])
 
     made = draft(root, troves, output, engine)
-    _write(CONFIG, (heading + made.text).encode(), "xb")
+    if os.path.lexists(CONFIG):
+        raise PackratError([Problem(CONFIG, "appeared while the art was tried", "Run this again")])
+    _write(CONFIG, (heading + made.text).encode())
     say(f"Wrote {CONFIG}:")
     for name, trove in made.troves.items():
         count, where = len(trove.art), trove.folder or "this folder"
@@ -120,7 +123,7 @@ def _has_plain_names(variant: Recipe) -> bool:
 
 def _tell_what_to_run(dodo: Dodo) -> None:
     """Among the user's own tasks, plain `doit` may do too much, or not bake at all."""
-    chosen = any(b"default_tasks" in read_small(f) for f in (DODO, "doit.cfg", "pyproject.toml"))
+    chosen = any(b"default_tasks" in read_start(f) for f in (DODO, "doit.cfg", "pyproject.toml"))
     task = f" {dodo.task}" if chosen or dodo != with_atlas_tasks(b"") else ""
     say("")
     say(f"Run `doit{task}` to bake, or `packrat watch{task}` to bake on every save.")
@@ -146,8 +149,10 @@ def _show(lines: str) -> None:
         say(f"    {line}".rstrip())
 
 
-def _write(path: str, data: bytes, mode: str = "wb") -> None:
-    with _naming(path), open(path, mode) as file:
+def _write(path: str, data: bytes) -> None:
+    with _naming(path), replacing(path) as file:
+        with suppress(FileNotFoundError):
+            open(path, "r+b").close()  # Replacing it would not heed that it is read-only.
         file.write(data)
 
 

@@ -5,10 +5,10 @@ import posixpath
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from packrat_tasks import globs
+from packrat_tasks.cli.files import read_start
 from packrat_tasks.names import composed, from_disk, joined, natural
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.tree import SCRATCH
@@ -140,18 +140,10 @@ class Survey:
         stem = image.partition(".")[0]
         for key in {stem, re.sub(r"[-_]?[0-9]+$", "", stem)} & descriptors.keys():
             for path in descriptors[key]:
-                text = read_small(joined(self._root, path))
+                text = read_start(joined(self._root, path))
                 if image.encode(errors="replace") in text and _DESCRIBES.search(text):
                     return not _is_aseprite(image)
         return False
-
-
-def read_small(full_path: str) -> bytes:
-    """The first few megabytes of a file, or nothing if there is none to read."""
-    if os.path.isfile(full_path):
-        with suppress(OSError), open(full_path, "rb") as file:
-            return file.read(4 << 20)
-    return b""
 
 
 def _is_aseprite(name: str) -> bool:
@@ -172,7 +164,7 @@ def _home(art: list[str]) -> str:
 
 def _ignored_by_git(root: str) -> Iterator[str]:
     """Globs for the top `.gitignore`. One that ignores all, and then excepts some, says nothing."""
-    lines = read_small(joined(root, ".gitignore")).decode("utf-8-sig", "replace").splitlines()
+    lines = read_start(joined(root, ".gitignore")).decode("utf-8-sig", "replace").splitlines()
     for line in (line.strip().rstrip("/") for line in lines):
         if line.strip("/*") and not line.startswith(("#", "!")):
             yield line.lstrip("/") if "/" in line else f"**/{line}"

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
+from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.loading import Example
 from packrat_tasks.errors import PackratError, Problem, StaleLookError
 from packrat_tasks.exporters.c_text import prefix_of
@@ -88,10 +88,8 @@ def _awkward(name: str) -> tuple[bool, bool]:
 def _too_large(job: Job, paths: Sequence[str]) -> Iterator[Problem]:
     limit = min(job.recipe.settings.max_size)
     for path in paths:
-        full_path = joined(job.workspace.root, path)
-        if extension_of(path) == "png" and os.path.isfile(full_path):
-            with suppress(OSError), open(full_path, "rb", buffering=0) as file:
-                head = file.read(24)
-                sides = int.from_bytes(head[16:20]), int.from_bytes(head[20:])
-                if head.startswith(_PNG_START) and max(sides) > limit:
-                    yield Problem(path, "larger than a page", "Raise `max_size`, or `exclude` it")
+        if extension_of(path) == "png":
+            head = read_start(joined(job.workspace.root, path), 24)
+            sides = int.from_bytes(head[16:20]), int.from_bytes(head[20:])
+            if head.startswith(_PNG_START) and max(sides) > limit:
+                yield Problem(path, "larger than a page", "Raise `max_size`, or `exclude` it")

@@ -8,7 +8,8 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
 
 from packrat_tasks import console
 from packrat_tasks.cli.choosing import choose
@@ -38,10 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     page = None if arguments.html is None else ReportPage(arguments.html)
     with _stdout_kept_clear():
         jobs, problems = choose(load_plans(arguments), arguments.atlases)
-        with page or nullcontext():
-            findings = survey(jobs, problems, page.add if page else None)
-            if page:
-                page.finish(findings)
+        surveyed = partial(survey, jobs, problems)
+        findings = page.write(surveyed) if page else surveyed(None)
     lines = as_json(findings).split("\n") if arguments.json else as_lines(tables_of(findings))
     for line in lines:
         console.say(line)

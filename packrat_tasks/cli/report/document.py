@@ -1,14 +1,11 @@
 """The report for scripts. Keys are spelt out here, as they may be added to but never changed."""
 
 import json
-from typing import Any
 
 from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Piece
-from packrat_tasks.watch.preview.events import fault_fields
+from packrat_tasks.watch.preview.events import Json, fault_fields
 
 VERSION = 1
-
-Json = dict[str, Any]
 
 
 def as_json(findings: Findings) -> str:

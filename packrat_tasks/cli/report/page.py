@@ -1,54 +1,53 @@
 """The file of `--html`. It grows an atlas at a time under another name, and arrives whole."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from functools import partial
+from typing import BinaryIO
 
+from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.report import tables
 from packrat_tasks.cli.report.figures import AtlasFigures, Findings
+from packrat_tasks.cli.report.survey import Witness
 from packrat_tasks.errors import PackratError, Problem, StaleLookError
 from packrat_tasks.model import Extent, Job, Output
 from packrat_tasks.steps import Made
 from packrat_tasks.store.folder import Folder, read_output
 from packrat_tasks.store.keys import digest
 from packrat_tasks.watch.preview import standalone
-from packrat_tasks.watch.preview.events import extent_fields, fault_fields
+from packrat_tasks.watch.preview.events import Json, extent_fields, fault_fields
 
 
 class ReportPage:
-    """Unless `finish` is called before the `with` ends, the file stays as it was."""
-
     def __init__(self, path: str) -> None:
         self._shown, self._path = path, os.path.realpath(path)
-        self._folder, name = os.path.split(self._path)
-        self._draft = os.path.join(self._folder, f".{name}.{os.getpid()}.part")
         self._extents: dict[str, Extent] = {}
 
-    def __enter__(self) -> Self:
+    def write(self, survey: Callable[[Witness], Findings]) -> Findings:
+        """Run a survey, and write what it shows. After a failure, the file is as it was."""
         self._refuse_a_stranger()
         try:
-            os.makedirs(self._folder, exist_ok=True)
-            self._file = open(self._draft, "wb")
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            with replacing(self._path) as file:
+                file.write(standalone.opening())
+                findings = survey(partial(self._add, file))
+                file.write(self._closing(findings))
+                self._refuse_a_stranger()
         except OSError as error:
-            raise self._unwritable(error) from error
-        return self
+            cause = f"cannot be written ({error.strerror})"
+            mend = "Give --html a path in a writable folder, on a disk with room"
+            raise PackratError([Problem(self._shown, cause, mend)]) from error
+        return findings
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        with suppress(OSError):
-            self._file.close()
-        with suppress(OSError):
-            os.remove(self._draft)
-        if isinstance(error, OSError):
-            raise self._unwritable(error) from error
-
-    def add(self, name: str, job: Job, made: Made) -> None:
+    def _add(self, file: BinaryIO, name: str, job: Job, made: Made) -> None:
         """Like the live preview, the page shows an atlas's first edition."""
         edition = made.editions[0]
-        pages = [_with_data(file, Folder(job.workspace)) for file in edition.pages]
-        self._write(standalone.atlas_part(name, edition._replace(pages=pages)))
+        pages = [_with_data(page, Folder(job.workspace)) for page in edition.pages]
+        file.write(standalone.atlas_part(name, edition._replace(pages=pages)))
         self._extents[name] = made.product.extent
 
-    def finish(self, findings: Findings) -> None:
+    def _closing(self, findings: Findings) -> bytes:
         overview = tables.tables_of(findings)
         report = {
             "atlases": [self._entry(atlas) for atlas in findings.atlases],
@@ -56,15 +55,9 @@ class ReportPage:
             "tables": [_table(table) for table in overview],
         }
         errors = [f"error: {fault.problem}" for fault in findings.errors]
-        self._write(standalone.closing(report, "\n".join([*errors, *tables.as_lines(overview)])))
-        self._file.close()
-        self._refuse_a_stranger()
-        os.replace(self._draft, self._path)
+        return standalone.closing(report, "\n".join([*errors, *tables.as_lines(overview)]))
 
-    def _write(self, part: bytes) -> None:
-        self._file.write(part if self._file.tell() else standalone.opening() + part)
-
-    def _entry(self, atlas: AtlasFigures) -> dict[str, Any]:
+    def _entry(self, atlas: AtlasFigures) -> Json:
         return {
             "name": atlas.name,
             **extent_fields(self._extents[atlas.name]),
@@ -74,13 +67,10 @@ class ReportPage:
         }
 
     def _refuse_a_stranger(self) -> None:
-        if os.path.lexists(self._path) and not standalone.is_page(self._path):
+        mark = standalone.MARK.encode()
+        if os.path.lexists(self._path) and read_start(self._path, len(mark)) != mark:
             cause = "is in the way, and is not a report that Packrat wrote"
             raise PackratError([Problem(self._shown, cause, "Give --html another name")])
-
-    def _unwritable(self, error: OSError) -> PackratError:
-        mend = "Give --html a path in a writable folder, on a disk with room"
-        return PackratError([Problem(self._shown, f"cannot be written ({error.strerror})", mend)])
 
 
 def _with_data(file: Output, folder: Folder) -> Output:
@@ -93,6 +83,6 @@ def _with_data(file: Output, folder: Folder) -> Output:
     raise StaleLookError(folder.shown(file.path))
 
 
-def _table(table: tables.Table) -> dict[str, Any]:
+def _table(table: tables.Table) -> Json:
     rows = [row._asdict() for row in table.rows]
     return table._asdict() | {"rows": rows, "numeric": table.numeric}

@@ -4,17 +4,15 @@ import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from packrat_tasks.errors import PackratError, StaleLookError
 from packrat_tasks.model import Edition, PackedAtlas, Sprite
 from packrat_tasks.steps import describe
 from packrat_tasks.store.upkeep import bounded_cache
 from packrat_tasks.watch.board import Baked
+from packrat_tasks.watch.preview.events import Json
 
 _MOST_KEPT = 4
-
-Json = dict[str, Any]
 
 
 class Descriptions:

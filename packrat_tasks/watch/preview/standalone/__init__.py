@@ -5,27 +5,19 @@ file of this folder takes the place of the one of its name, so only what differs
 """
 
 import json
-import os
 import re
 from base64 import b64encode
-from contextlib import suppress
 from hashlib import sha256
 from html import escape
 
 from packrat_tasks.model import Edition
-from packrat_tasks.watch.preview.descriptions import Json, describe_edition
+from packrat_tasks.watch.preview.descriptions import describe_edition
+from packrat_tasks.watch.preview.events import Json
 from packrat_tasks.watch.preview.files import assets, files_in, media_type
 
 _DOCTYPE = "<!doctype html>"
-_MARK = f"{_DOCTYPE}<!-- Written by `packrat report`, which may overwrite it. -->"
-
-
-def is_page(path: str) -> bool:
-    """Whether a file is one of these pages."""
-    if os.path.isfile(path):
-        with suppress(OSError), open(path, "rb") as file:
-            return file.read(len(_MARK)) == _MARK.encode()
-    return False
+MARK = f"{_DOCTYPE}<!-- Written by `packrat report`, which may overwrite it. -->"
+"""What every such page starts with."""
 
 
 def opening() -> bytes:
@@ -48,7 +40,7 @@ def opening() -> bytes:
     )
     page = assets()["index.html"].decode().removeprefix(_DOCTYPE).partition("</body>")[0]
     page = page.replace("<title>", f"{first}<title>").replace("</head>", f"{last}</head>")
-    return (_MARK + re.sub(r'(?<=")_/([\w.]+)', lambda found: urls[found[1]], page)).encode()
+    return (MARK + re.sub(r'(?<=")_/([\w.]+)', lambda found: urls[found[1]], page)).encode()
 
 
 def atlas_part(name: str, edition: Edition) -> bytes:
