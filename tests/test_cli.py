@@ -7,6 +7,7 @@ import tomllib
 
 import pytest
 from game import ATLAS, REPO, noise
+from watching import NEEDS_POSIX
 
 from packrat_tasks.cli import main
 
@@ -15,6 +16,11 @@ import signal, sys
 sys.addaudithook(lambda event, about: (event, about[:1]) == ("import", ("packrat_tasks.errors",))
     and signal.raise_signal(signal.SIGINT))
 import packrat_tasks.__main__
+"""
+WITHOUT_STREAMS = """
+import os, sys
+os.closerange(%s)
+os.execv(sys.executable, [sys.executable, "-m", "packrat_tasks", *sys.argv[1:]])
 """
 
 
@@ -58,6 +64,18 @@ def test_a_full_disk_under_its_output_is_one_error():
     (error,) = done.stderr.splitlines()
     assert done.returncode == 1
     assert error.startswith("error: packrat: No space left on device.")
+
+
+@pytest.mark.trial
+@NEEDS_POSIX
+@pytest.mark.parametrize("closed", ["0, 2", "2, 3"], ids=["stdin and stdout", "stderr"])
+def test_it_works_without_a_standard_stream(game, watch, closed):
+    game.draw("s", noise(1))
+    launch = ("-c", WITHOUT_STREAMS % closed)
+    subprocess.run([sys.executable, *launch, "report"], cwd=game.root, check=True)
+    hook = "echo && echo >&2 && echo > ran"
+    watcher = watch(game, "watch", "--exec", hook, command=launch, ready=False)
+    watcher.until((game.root / "ran").exists)
 
 
 def test_repack_names_what_it_cannot_lay_out(game):

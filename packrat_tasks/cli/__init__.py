@@ -47,7 +47,9 @@ def make_parser() -> argparse.ArgumentParser:
 def _run(arguments: Sequence[str] | None) -> int:
     from packrat_tasks import console
     from packrat_tasks.errors import PackratError, Problem
+    from packrat_tasks.watch.streams import open_missing
 
+    open_missing()
     parser = make_parser()
     parsed = parser.parse_args(arguments)
     try:

@@ -1,12 +1,26 @@
 """Standard streams whose failure costs only the lines: a closed pipe, or a log on a full disk."""
 
 import io
+import os
 import sys
 from contextlib import suppress
 from typing import Any, TextIO
 
 
+def open_missing() -> None:
+    """Stand in for any stream that the process was started without, as by `>&-`.
+
+    Each new file gets the lowest free descriptor, so in this order each gets its own.
+    """
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(nowhere, True)
+            setattr(sys, name, os.fdopen(nowhere, "r+", encoding="utf-8", closefd=False))
+
+
 def outlive_readers() -> None:
+    open_missing()
     sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
 
 
