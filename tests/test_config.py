@@ -168,6 +168,7 @@ def loaded(game, config):
         ('max_size = ["64", 32.0]', "max_size = [64, 32]"),
         ('scales = "0.5"', "scales = [0.5]"),
         ('rotate = "True"', "rotate = true"),
+        ('budget = { bytes = "2.01 MB" }', "budget = { bytes = 2_010_000 }"),
         ('split_layers = "false"', "split_layers = false"),
         ("exclude = ['.\\art\\old\\', 'drafts/']", 'exclude = ["art/old", "drafts"]'),
         ("sprite = { match = 'ui\\*' }", 'sprite = [{ match = ["ui/*"] }]'),

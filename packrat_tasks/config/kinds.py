@@ -111,7 +111,7 @@ class Bytes(NamedTuple):
     def read(self, value: object) -> int:
         if found := re.fullmatch(BYTES_PATTERN, _word(value)):
             power = " kmgt".index((found[2] or " ").lower())
-            size = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+            size = round(float(found[1]) * (1024 if found[3] else 1000) ** power)
             if size >= self.least and (power or "." not in found[1]):
                 return min(size, 1 << 60)
         raise WrongValueError
