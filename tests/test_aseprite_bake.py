@@ -74,7 +74,7 @@ def test_two_tags_with_one_name_cannot_name_frames(game):
 def test_a_tag_that_c_cannot_hold_is_an_error(game):
     game.write("art/hero.aseprite", animation(frames(1), tags(tag("\U0001f600" * 1024, 0, 0))))
     game.set(frame_names="tag", formats="c")
-    assert "a C string cannot hold" in game.doit(fails=True).errors[0]
+    assert "cannot stand in a C string" in game.doit(fails=True).errors[0]
 
 
 def test_rules_select_layers_for_some_sources_and_later_ones_win(game):

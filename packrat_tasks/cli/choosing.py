@@ -6,13 +6,11 @@ from packrat_tasks.config.tables import nearest
 from packrat_tasks.errors import Problem, fail_on
 from packrat_tasks.model import Job
 from packrat_tasks.plan import Plan
+from packrat_tasks.watch.board import id_of, shown_names
 
 
 def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job], list[Problem]]:
-    """The atlases and `each` tables of these names, or all, and what is wrong with those tables.
-
-    As in the preview, a second config's atlas of the same name is called `CONFIG:NAME`.
-    """
+    """The atlases and `each` tables of these names, or all, and what is wrong with those tables."""
     wanted = [name.removeprefix("atlas:") for name in names]
     known: set[str] = set()
     jobs: dict[str, Job] = {}
@@ -22,15 +20,14 @@ def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job],
         known.update(aliases)
         return not wanted or any(alias in wanted for alias in aliases)
 
-    taken: set[str] = set()
+    shown = shown_names(id_of(Job(p.workspace, recipe)) for p in plans for recipe in p.atlases)
     for plan in plans:
         tables = {member.name: f.recipe.name for f in plan.families for member in f.members}
         problems += (p for f in plan.families if is_wanted(f.recipe.name) for p in f.problems)
-        for recipe in plan.atlases:
-            name = f"{plan.workspace.config}:{recipe.name}" if recipe.name in taken else recipe.name
-            taken.add(recipe.name)
-            if is_wanted(name, tables.get(recipe.name, name)):
-                jobs[name] = Job(plan.workspace, recipe)
+        for job in (Job(plan.workspace, recipe) for recipe in plan.atlases):
+            name = shown[id_of(job)]
+            if is_wanted(name, tables.get(job.recipe.name, name)):
+                jobs[name] = job
 
     config, unknown = plans[0].workspace.config, (name for name in wanted if name not in known)
     fail_on(Problem(config, f"has no atlas `{name}`", nearest(name, known)) for name in unknown)

@@ -7,10 +7,9 @@ from packrat_tasks.errors import Problem
 from packrat_tasks.exporters import c_tables
 from packrat_tasks.exporters.base import NOTICE, Exporter, Listed, Option, link
 from packrat_tasks.exporters.c_text import (
-    LONGEST_STRING,
     guard,
-    is_no_string,
     literal,
+    no_strings,
     prefix_of,
     unescaped,
 )
@@ -88,12 +87,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
 
 
 def _unwritable_names(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    """Only the names of tags and layers can be such."""
-    for frame in cast.frames:
-        if is_no_string(frame.name):
-            cause = f"a C string cannot hold the name `{frame.name[:60]}`"
-            mend = f"Use under {LONGEST_STRING + 1} bytes and no NUL for the tag or layer"
-            yield Problem(frame.source, cause, mend)
+    return no_strings((frame.name, frame.source) for frame in cast.frames)
 
 
 def _header(page: Page, sheet: str, suffix: str) -> tuple[str, str]:

@@ -8,11 +8,10 @@ from itertools import count
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import link
 from packrat_tasks.exporters.c_text import (
-    LONGEST_STRING,
     constant,
     guard,
-    is_no_string,
     literal,
+    no_strings,
     prefix_of,
 )
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
@@ -21,7 +20,6 @@ from packrat_tasks.exporters.refusals import (
     check_atlas_name,
     clashes,
     frame_names,
-    unwritable,
 )
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
 
@@ -100,8 +98,7 @@ def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[str, str])
 
 def refusals(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     if wanted(choice):
-        holder = f"a C string, which takes no NUL and at most {LONGEST_STRING} bytes"
-        yield from unwritable(animation_names(cast), is_no_string, holder)
+        yield from no_strings(animation_names(cast))
     if choice.options["enum"]:
         for kind, names in (("sprite", frame_names(cast)), ("animation", animation_names(cast))):
             yield from clashes(names, "a C constant that ends in", partial(constant, kind))

@@ -1,12 +1,15 @@
 """Users' names in C."""
 
 import re
+from collections.abc import Iterable, Iterator
 
+from packrat_tasks.errors import Problem
 from packrat_tasks.exporters.base import for_atlas
+from packrat_tasks.exporters.refusals import Named, unwritable
 from packrat_tasks.model import FormatChoice
 from packrat_tasks.store.keys import digest
 
-LONGEST_STRING = 4095  # bytes that C99 promises to take
+_LONGEST_STRING = 4095  # bytes that C99 promises to take
 
 # `?` could start a trigraph. Octal escapes end after three digits, where hexadecimal ones would
 # swallow a following letter, and they do not depend on the compiler's source encoding.
@@ -30,8 +33,14 @@ def unescaped(written: str) -> str:
     return re.sub(rb"\\([0-7]{3}|.)", unescape, written.encode()).decode()
 
 
-def is_no_string(text: str) -> bool:
-    return "\0" in text or len(text.encode()) > LONGEST_STRING
+def no_strings(names: Iterable[Named]) -> Iterator[Problem]:
+    """Refuse what no literal can hold. Only the names of tags and layers can be such."""
+
+    def is_bad(name: str) -> bool:
+        return "\0" in name or len(name.encode()) > _LONGEST_STRING
+
+    holder = f"a C string, which takes no NUL and at most {_LONGEST_STRING} bytes"
+    return unwritable(names, is_bad, holder)
 
 
 def identifier(name: str) -> str:

@@ -5,13 +5,29 @@ a slow reader skips states instead of making them queue up.
 """
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Extent, Job, Source
 from packrat_tasks.report import Outcome
 from packrat_tasks.status import Edit
+
+AtlasId = tuple[str, str]
+"""The names of a config and of one of its atlases."""
+
+
+def id_of(job: Job) -> AtlasId:
+    return job.workspace.config, job.recipe.name
+
+
+def shown_names(atlases: Iterable[AtlasId]) -> dict[AtlasId, str]:
+    """Each atlas's own name, but `CONFIG:NAME` where an earlier config has one of that name."""
+    owners: dict[str, str] = {}
+    return {
+        (config, name): name if owners.setdefault(name, config) == config else f"{config}:{name}"
+        for config, name in atlases
+    }
 
 
 class Baked(NamedTuple):
@@ -37,7 +53,7 @@ class Fault(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """Atlases go by their names; a second config's atlas of the same name is `CONFIG:NAME`."""
+    """Atlases go by their `shown_names`."""
 
     atlases: Mapping[str, Baked] = {}
     errors: tuple[Fault, ...] = ()

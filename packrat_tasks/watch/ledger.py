@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packrat_tasks import console
 from packrat_tasks.errors import Problem
-from packrat_tasks.model import Job, Workspace
+from packrat_tasks.model import Workspace
 from packrat_tasks.names import joined
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, atlas_key
@@ -15,8 +15,7 @@ from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.outputs import Outputs
 from packrat_tasks.store.records import Records
 from packrat_tasks.tasks.common import doit_path
-from packrat_tasks.watch.board import Baked, Board, Fault, Snapshot
-from packrat_tasks.watch.territory import AtlasId
+from packrat_tasks.watch.board import AtlasId, Baked, Board, Fault, Snapshot, id_of, shown_names
 
 
 class Change(NamedTuple):
@@ -25,10 +24,6 @@ class Change(NamedTuple):
     atlases: list[str]
     sources: list[str]
     outputs: list[str]
-
-
-def id_of(job: Job) -> AtlasId:
-    return job.workspace.config, job.recipe.name
 
 
 class Ledger:
@@ -114,17 +109,17 @@ class Ledger:
             self._warnings[atlas] += (w for w in before if w not in earlier.status.warnings)
 
     def _post(self) -> None:
-        names: dict[AtlasId | None, str | None] = {None: None}
-        taken: set[str] = set()
-        for config, name in self.reports:
-            names[config, name] = f"{config}:{name}" if name in taken else name
-            taken.add(name)
-        warnings = ((atlas, w) for atlas, listed in self._warnings.items() for w in listed)
+        names = shown_names(self.reports)
+
+        def fault(atlas: AtlasId | None, problem: Problem) -> Fault:
+            return Fault(names.get(atlas) if atlas else None, problem)
+
+        warnings = (fault(atlas, w) for atlas, listed in self._warnings.items() for w in listed)
         self._board.post(
             Snapshot(
-                {str(names[atlas]): baked for atlas, baked in self._baked.items()},
-                tuple(Fault(names.get(atlas), problem) for atlas, problem in self._errors),
-                tuple(dict.fromkeys(Fault(names[atlas], problem) for atlas, problem in warnings)),
+                {names[atlas]: baked for atlas, baked in self._baked.items()},
+                tuple(fault(*error) for error in self._errors),
+                tuple(dict.fromkeys(warnings)),
                 self._building,
             )
         )

@@ -19,9 +19,10 @@ from packrat_tasks.tasks.common import Task, Values, listener
 from packrat_tasks.tasks.family import IsComplete
 from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.tasks.tidy import IsTidy
-from packrat_tasks.watch.ledger import Ledger, id_of
+from packrat_tasks.watch.board import AtlasId, id_of
+from packrat_tasks.watch.ledger import Ledger
 from packrat_tasks.watch.runner import Lap, WarmDoit
-from packrat_tasks.watch.territory import AtlasId, Concern, Interests, Owner
+from packrat_tasks.watch.territory import Concern, Interests, Owner
 
 Looks = dict[AtlasId, Status]
 

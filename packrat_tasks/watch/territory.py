@@ -10,9 +10,7 @@ from packrat_tasks.names import folded, joined
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.tree import SCRATCH
 from packrat_tasks.store.manifest import JOURNAL
-
-AtlasId = tuple[str, str]
-"""The names of a config and of one of its atlases."""
+from packrat_tasks.watch.board import AtlasId
 
 
 class Concern(Enum):

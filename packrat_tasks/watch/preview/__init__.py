@@ -28,8 +28,8 @@ def serving(board: Board, port: int, origins: Sequence[str]) -> Iterator[str]:
     handler = partial(Handler, board, Access(origins), Descriptions())
     try:
         listener = Listener(port, handler)
-    except (OSError, OverflowError) as error:
-        cause = f"the preview cannot listen here ({getattr(error, 'strerror', 'no such port')})"
+    except OSError as error:
+        cause = f"the preview cannot listen here ({error.strerror})"
         mend = "Give --serve another port, or 0 for any free one"
         raise PackratError([Problem(f"{HOST}:{port}", cause, mend)]) from error
     with listener.listening():

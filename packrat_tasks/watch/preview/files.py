@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 
-from packrat_tasks.store.folder import Folder
+from packrat_tasks.store.folder import Folder, read_output
 from packrat_tasks.store.keys import digest
 from packrat_tasks.watch.board import Snapshot
 
@@ -28,12 +28,12 @@ def media_type(path: str) -> str:
     return _MEDIA_TYPES.get(os.path.splitext(path)[1], "text/plain; charset=utf-8")
 
 
-def read_output(snapshot: Snapshot, path: str, wanted: str | None) -> bytes | None:
+def current_output(snapshot: Snapshot, path: str, wanted: str | None) -> bytes | None:
     """What an output holds now, if it is a plain file inside its folder and has the hash wanted."""
     for baked in snapshot.atlases.values():
         if path in baked.files:
             data = _read_plain(Folder(baked.job.workspace), path)
-            if data is not None and (wanted is None or _has_hash(data, wanted)):
+            if data is not None and (wanted is None or digest(data) == wanted):
                 return data
     return None
 
@@ -56,12 +56,7 @@ def files_in(folder: str) -> dict[str, bytes]:
 
 def _read_plain(folder: Folder, path: str) -> bytes | None:
     full = folder.full(path)
-    if folder.holds(path) and os.path.isfile(full) and not os.path.islink(full):
-        with suppress(OSError), open(full, "rb") as file:
-            return file.read()
+    if folder.holds(path) and not os.path.islink(full):
+        with suppress(OSError):
+            return read_output(full)
     return None
-
-
-def _has_hash(data: bytes, wanted: str) -> bool:
-    """Text to which a checkout gave CRLF still counts as current."""
-    return digest(data) == wanted or digest(data.replace(b"\r\n", b"\n")) == wanted

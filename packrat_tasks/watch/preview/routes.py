@@ -72,7 +72,7 @@ class Handler(BaseHTTPRequestHandler):
                 self._refuse(HTTPStatus.NOT_FOUND, "Nothing is served here.")
 
     def _send_output(self, path: str, wanted: str | None) -> None:
-        data = files.read_output(self._board.snapshot, path, wanted)
+        data = files.current_output(self._board.snapshot, path, wanted)
         if data is not None:
             self._send(data, files.media_type(path))
         elif wanted:
