@@ -8,33 +8,29 @@ from pathlib import Path
 from benchmarks.process import BenchmarkError
 
 
-def parser_for(
-    name: str, description: str | None, *, folders: bool = True, runs: bool = True
-) -> argparse.ArgumentParser:
-    """As a rule, it takes `folders` and `runs`."""
-    parser = argparse.ArgumentParser(
-        prog=f"python -m benchmarks.{name}",
-        description=description,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    if folders:
-        parser.add_argument("folders", nargs="+", type=existing_folder, metavar="FOLDER")
-    if runs:
-        told = "best of N (default 3)"
-        parser.add_argument("--runs", type=positive, default=3, metavar="N", help=told)
-    return parser
+class Parser(argparse.ArgumentParser):
+    def __init__(self, name: str, description: str | None) -> None:
+        super().__init__(
+            prog=f"python -m benchmarks.{name}",
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
 
+    def add_folder(self) -> None:
+        self.add_argument("folder", type=_folder, metavar="FOLDER")
 
-def existing_folder(text: str) -> Path:
-    if not Path(text).is_dir():
-        raise argparse.ArgumentTypeError(f"{text} is not a folder")
-    return Path(text).resolve()
+    def add_folders(self) -> None:
+        self.add_argument("folders", nargs="+", type=_folder, metavar="FOLDER")
 
+    def add_count(self, option: str, default: int, meaning: str) -> None:
+        told = f"{meaning} (default {default})"
+        self.add_argument(option, type=_positive, default=default, metavar="N", help=told)
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
+    def add_runs(self) -> None:
+        self.add_count("--runs", 3, "best of N")
+
+    def add_flag(self, option: str, meaning: str) -> None:
+        self.add_argument(option, action="store_true", help=meaning)
 
 
 def run(main: Callable[[], None]) -> None:
@@ -42,3 +38,15 @@ def run(main: Callable[[], None]) -> None:
         main()
     except BenchmarkError as error:
         sys.exit(f"error: {error}")
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return Path(text).resolve()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, at least 1")
+    return int(text)

@@ -11,14 +11,13 @@ of files. The folder itself is only read.
 import json
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.arguments import existing_folder, parser_for, run
+from benchmarks.arguments import Parser, run
 from benchmarks.process import REPOSITORY, BenchmarkError, best, measure
-from benchmarks.project import Project, compile_packrat
-from benchmarks.table import figure, machine, markdown
+from benchmarks.project import Project, scratch_folder
+from benchmarks.table import figure, markdown, show
 
 _PEER = "aseprite==0.1.0"
 _TARGET = 8
@@ -96,7 +95,7 @@ def race(folder: Path, python: str, runs: int, scratch: Path) -> str:
         our_runs.append(_composite(sys.executable, _OURS, scratch))
         their_runs.append(_composite(peer, _THEIRS, scratch))
         project = Project.create(scratch / f"project{number}", scratch / "art", "")
-        bakes.append(project.bake("baked", decodes=True, writes=True).cost)
+        bakes.append(project.cold())
 
     ours, theirs, bake = min(our_runs), min(their_runs), best(bakes)
     if (ours.frames, ours.pixels) != (theirs.frames, theirs.pixels):
@@ -116,14 +115,14 @@ def race(folder: Path, python: str, runs: int, scratch: Path) -> str:
 
 
 def main() -> None:
-    parser = parser_for("aseprite", __doc__, folders=False)
-    parser.add_argument("folder", type=existing_folder, metavar="FOLDER")
+    parser = Parser("aseprite", __doc__)
+    parser.add_folder()
+    parser.add_runs()
     parser.add_argument("--python", default="python3.12", help="for the peer (default python3.12)")
     arguments = parser.parse_args()
-    compile_packrat()
-    with tempfile.TemporaryDirectory(prefix="packrat-aseprite-") as scratch:
-        table = race(arguments.folder, arguments.python, arguments.runs, Path(scratch))
-    print(table, "", f"Best of {arguments.runs} round(s). Peer: {_PEER}.", machine(), sep="\n")
+    with scratch_folder() as scratch:
+        table = race(arguments.folder, arguments.python, arguments.runs, scratch)
+    show(table, f"Best of {arguments.runs} round(s). Peer: {_PEER}.")
 
 
 if __name__ == "__main__":

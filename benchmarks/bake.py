@@ -13,19 +13,16 @@ on Packrat and the yardsticks alike. The folders themselves are only read.
 """
 
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import py_texture_packer
-from benchmarks.arguments import parser_for, run
+from benchmarks.arguments import Parser, run
 from benchmarks.process import BenchmarkError, Cost, best
-from benchmarks.project import PEERS_SETTINGS, Project, compile_packrat, empty_doit, repaint
+from benchmarks.project import PEERS_SETTINGS, SHORT_RUNS, Project, empty_doit, scratch_folder
 from benchmarks.py_texture_packer import PyTexturePacker
-from benchmarks.table import figure, machine, markdown, mean_ratio
-
-_SHORT_RUNS = 3  # in each round, of the two runs that are brief enough for a hiccup to double
+from benchmarks.table import figure, markdown, mean_ratio, show
 
 _TIMES = ("cold", "no-op", "repaint", "restored", "empty doit", "peer")
 _PEAKS = ("cold", "no-op", "repaint", "restored", "peer")
@@ -43,20 +40,14 @@ class Race:
     def run_round(self, scratch: Path) -> None:
         costs = self._costs
         project = Project.create(scratch / "project", self.folder, PEERS_SETTINGS)
-        cold = project.bake("baked", decodes=True, writes=True)
-        costs["cold"].append(cold.cost)
-        self.sources = cold.report["sources"]
+        costs["cold"].append(cold := project.cold())
+        self.sources = cold.sources
         self._run_peer(project.art)
-
-        for _ in range(_SHORT_RUNS):
+        for _ in range(SHORT_RUNS):
             costs["empty doit"].append(empty_doit(scratch / "empty"))
-            costs["no-op"].append(project.bake("up-to-date", decodes=False, writes=False).cost)
-
-        repaint(project.art)
-        costs["repaint"].append(project.bake("baked", decodes=True, writes=True).cost)
-
-        checkout = project.checkout(scratch / "checkout")
-        costs["restored"].append(checkout.bake("restored", decodes=False, writes=True).cost)
+            costs["no-op"].append(project.no_op())
+        costs["repaint"].append(project.edited())
+        costs["restored"].append(project.restored())
 
     def seconds(self, scenario: str) -> float | None:
         return best(costs).seconds if (costs := self._costs[scenario]) else None
@@ -73,7 +64,7 @@ class Race:
         if self._peer is None:
             return
         try:
-            self._costs["peer"].append(self._peer.pack(art, self.sources))
+            self._costs["peer"].append(self._peer.pack(art, art.with_name("peer"), self.sources))
         except BenchmarkError as error:
             print(f"warning: no figure for the peer on {self.folder}: {error}", file=sys.stderr)
             self._peer = None
@@ -105,22 +96,23 @@ def results(races: Sequence[Race]) -> str:
 
 
 def main() -> None:
-    parser = parser_for("bake", __doc__)
-    parser.add_argument("--no-peer", action="store_true", help="leave PyTexturePacker out")
+    parser = Parser("bake", __doc__)
+    parser.add_folders()
+    parser.add_runs()
+    parser.add_flag("--no-peer", "leave PyTexturePacker out")
     arguments = parser.parse_args()
-    compile_packrat()
     peer = None if arguments.no_peer else PyTexturePacker()
     races = [Race(folder, peer) for folder in arguments.folders]
     for number in range(1, arguments.runs + 1):
         for race in races:
             print(f"round {number} of {arguments.runs}: {race.folder.name}", file=sys.stderr)
-            with tempfile.TemporaryDirectory(prefix="packrat-bake-") as scratch:
-                race.run_round(Path(scratch))
+            with scratch_folder() as scratch:
+                race.run_round(scratch)
 
     legend = f"Best wall time and highest peak memory of {arguments.runs} round(s)."
     if peer:
         legend += f" Peer: {py_texture_packer.NAME} {py_texture_packer.VERSION}, cold."
-    print(results(races), "", legend, machine(), sep="\n")
+    show(results(races), legend)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,14 @@ Each is a cold `doit` process. oxipng runs at its default level on the pages of 
 also change a page's colour type, and its result can no longer be updated band by band.
 """
 
-import tempfile
 from pathlib import Path
 
-from benchmarks.arguments import parser_for, run
+from benchmarks.arguments import Parser, run
 from benchmarks.peer_venv import peer_python
 from benchmarks.process import measure
-from benchmarks.project import PEERS_SETTINGS, Project, compile_packrat
+from benchmarks.project import PEERS_SETTINGS, Project, scratch_folder
 from benchmarks.race import pages_in
-from benchmarks.table import figure, machine, markdown
+from benchmarks.table import figure, markdown, show
 
 _PEER = "pyoxipng==9.1.1"
 _OPTIMISE = "import oxipng, pathlib; [oxipng.optimize(p) for p in pathlib.Path().rglob('*.png')]"
@@ -22,8 +21,7 @@ def row(folder: Path, scratch: Path, python: Path) -> list[str]:
     results = {}
     for effort in ("fast", "normal", "best"):
         project = Project.create(scratch / effort, folder, f'{PEERS_SETTINGS}effort = "{effort}"')
-        seconds = project.bake("baked", decodes=True, writes=True).cost.seconds
-        results[effort] = (seconds, *pages_in(project.root / "build"))
+        results[effort] = (project.cold().seconds, *pages_in(project.build))
     pages = scratch / "normal/build"
     results["oxipng"] = (measure([python, "-c", _OPTIMISE], pages).seconds, *pages_in(pages))
     seconds, area, size = results.pop("normal")
@@ -32,15 +30,16 @@ def row(folder: Path, scratch: Path, python: Path) -> list[str]:
 
 
 def main() -> None:
-    arguments = parser_for("effort", __doc__, runs=False).parse_args()
-    compile_packrat()
+    parser = Parser("effort", __doc__)
+    parser.add_folders()
+    arguments = parser.parse_args()
     python, rows = peer_python(_PEER), []
     for folder in arguments.folders:
-        with tempfile.TemporaryDirectory(prefix="packrat-effort-") as scratch:
-            rows.append(row(folder, Path(scratch), python))
+        with scratch_folder() as scratch:
+            rows.append(row(folder, scratch, python))
     header = ["Set", "`normal`", "`fast`", "`best`", "oxipng after `normal`"]
     legend = f"One run of each: time, then area and bytes over those of `normal`. {_PEER}."
-    print(markdown(header, rows), "", legend, machine(), sep="\n")
+    show(markdown(header, rows), legend)
 
 
 if __name__ == "__main__":

@@ -12,15 +12,14 @@ folders themselves are only read.
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import py_texture_packer
-from benchmarks.arguments import parser_for, positive, run
-from benchmarks.process import REPOSITORY, BenchmarkError, measure
-from benchmarks.project import PEERS_SETTINGS, Project, compile_packrat
+from benchmarks.arguments import Parser, run
+from benchmarks.process import BenchmarkError, measure
+from benchmarks.project import PEERS_SETTINGS, Project, scratch_folder
 from benchmarks.py_texture_packer import PyTexturePacker
 from benchmarks.table import figure, markdown
 
@@ -84,15 +83,10 @@ def grow(folder: Path, commits: int, peer: PyTexturePacker | None, scratch: Path
     theirs, peer_output = History(scratch / "peer", "build"), scratch / "peer/build"
     sources = []
     for number in range(commits + 1):
-        if number:
-            edit = [sys.executable, "-m", "benchmarks.edit", str(project.art), str(number)]
-            measure(edit, REPOSITORY)
-        sources.append(project.bake("baked", decodes=True, writes=True).report["sources"])
+        sources.append((project.edited(number) if number else project.cold()).sources)
         ours.commit()
         if peer:
-            shutil.rmtree(peer_output, ignore_errors=True)
-            peer_output.mkdir()
-            peer.pack_into(peer_output, project.art, sources[-1])
+            peer.pack(project.art, peer_output, sources[-1])
             theirs.commit()
     return Result(folder.name, sources[0], ours.first, ours.growth(), theirs.first, theirs.growth())
 
@@ -117,19 +111,19 @@ def table(results: Sequence[Result]) -> str:
 
 
 def main() -> None:
-    parser = parser_for("git_growth", __doc__, runs=False)
-    parser.add_argument("--commits", type=positive, default=50, metavar="N", help="default 50")
-    parser.add_argument("--no-peer", action="store_true", help="leave PyTexturePacker out")
+    parser = Parser("git_growth", __doc__)
+    parser.add_folders()
+    parser.add_count("--commits", 50, "each of one edit")
+    parser.add_flag("--no-peer", "leave PyTexturePacker out")
     arguments = parser.parse_args()
     if not shutil.which("git"):
         raise BenchmarkError("git is not installed")
-    compile_packrat()
     peer = None if arguments.no_peer else PyTexturePacker()
     results = []
     for folder in arguments.folders:
         print(f"{arguments.commits} commits: {folder.name}", file=sys.stderr)
-        with tempfile.TemporaryDirectory(prefix="packrat-git-") as scratch:
-            results.append(grow(folder, arguments.commits, peer, Path(scratch)))
+        with scratch_folder() as scratch:
+            results.append(grow(folder, arguments.commits, peer, scratch))
 
     legend = f"Packed size over {arguments.commits} one-sprite commit(s)."
     if peer:

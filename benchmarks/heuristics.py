@@ -14,7 +14,7 @@ from statistics import geometric_mean
 from typing import Any
 from unittest.mock import patch
 
-from benchmarks.arguments import parser_for, positive
+from benchmarks.arguments import Parser
 from benchmarks.shapes import Job, jobs
 from benchmarks.table import markdown
 from packrat_tasks.layout import methods, one_page, pack
@@ -65,12 +65,11 @@ def table(work: Sequence[Job], only_wins: bool) -> str:
 
 
 def main() -> None:
-    parser = parser_for("heuristics", __doc__, folders=False, runs=False)
+    parser = Parser("heuristics", __doc__)
     parser.add_argument("--effort", choices=methods.EFFORTS, default="normal")
-    told = "of 8 sets each (default 24)"
-    parser.add_argument("--rounds", type=positive, default=24, metavar="N", help=told)
+    parser.add_count("--rounds", 24, "of 8 sets each")
     parser.add_argument("--most-boxes", type=int, metavar="N", help="leave out larger sets")
-    parser.add_argument("--only-wins", action="store_true", help="pack each set just once")
+    parser.add_flag("--only-wins", "pack each set just once")
     arguments = parser.parse_args()
     work = [
         job._replace(rules=job.rules._replace(effort=arguments.effort))

@@ -7,7 +7,6 @@ drawn on grey, and is compared with that.
 
 import io
 import math
-import tempfile
 import time
 from pathlib import Path
 from typing import get_args
@@ -16,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from benchmarks.arguments import parser_for, run
-from benchmarks.project import PEERS_SETTINGS, Project
-from benchmarks.table import machine, markdown
+from benchmarks.arguments import Parser, run
+from benchmarks.project import PEERS_SETTINGS, Project, scratch_folder
+from benchmarks.table import markdown, show
 from packrat_tasks.model import Effort, ImageType, Settings
 from packrat_tasks.pages import png
 from packrat_tasks.pages.codecs import encode_page
@@ -28,10 +27,10 @@ _QUALITY = Settings._field_defaults["quality"]
 
 
 def baked_pages(folder: Path) -> list[Image.Image]:
-    with tempfile.TemporaryDirectory(prefix="packrat-images-") as scratch:
-        project = Project.create(Path(scratch) / "project", folder, PEERS_SETTINGS)
-        project.bake("baked", decodes=True, writes=True)
-        return [_decoded(path.read_bytes()) for path in (project.root / "build").rglob("*.png")]
+    with scratch_folder() as scratch:
+        project = Project.create(scratch / "project", folder, PEERS_SETTINGS)
+        project.cold()
+        return [_decoded(path.read_bytes()) for path in project.build.rglob("*.png")]
 
 
 def row(pages: list[Image.Image], image: ImageType, dither: bool) -> list[str]:
@@ -84,15 +83,18 @@ def _drawn(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 def main() -> None:
-    arguments = parser_for("images", __doc__, runs=False).parse_args()
+    parser = Parser("images", __doc__)
+    parser.add_folders()
+    arguments = parser.parse_args()
     kinds = [(image, False) for image in get_args(ImageType)]
     kinds.insert(kinds.index(("png8", False)) + 1, ("png8", True))
+    tables = []
     for folder in arguments.folders:
         pages = baked_pages(folder)
         header = [folder.name, *(f"`{effort}`" for effort in get_args(Effort))]
-        print(markdown(header, (row(pages, *kind) for kind in kinds)), "", sep="\n")
-        print("Pages:", ", ".join(sorted(f"{page.width}x{page.height}" for page in pages)), "\n")
-    print(f"One run of each at quality {_QUALITY}: KiB, processor time, PSNR.", machine(), sep="\n")
+        tables.append(markdown(header, (row(pages, *kind) for kind in kinds)))
+        tables.append("Pages: " + ", ".join(sorted(f"{p.width}x{p.height}" for p in pages)))
+    show("\n\n".join(tables), f"One run of each at quality {_QUALITY}: KiB, processor time, PSNR.")
 
 
 if __name__ == "__main__":

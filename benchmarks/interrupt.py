@@ -1,18 +1,15 @@
 """How long a cold build takes to end after Ctrl-C, at moments spread evenly over it."""
 
 import os
-import shutil
 import signal
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.arguments import parser_for, positive, run
+from benchmarks.arguments import Parser, run
 from benchmarks.process import environment
-from benchmarks.project import Project, compile_packrat
-from benchmarks.table import figure, machine, markdown
+from benchmarks.project import DOIT, Project, scratch_folder
+from benchmarks.table import figure, markdown, show
 
 _WAYS = {
     "PNG": "",
@@ -24,10 +21,9 @@ _WAYS = {
 
 
 def delay(project: Project, moment: float) -> float:
-    for state in ("build", ".packrat"):
-        shutil.rmtree(project.root / state, ignore_errors=True)
+    project.forget()
     with subprocess.Popen(
-        [sys.executable, "-m", "doit"],
+        DOIT,
         cwd=project.root,
         env=environment(),
         stdout=subprocess.DEVNULL,
@@ -41,25 +37,25 @@ def delay(project: Project, moment: float) -> float:
 
 
 def cell(folder: Path, settings: str, moments: int) -> str:
-    with tempfile.TemporaryDirectory(prefix="packrat-interrupt-") as scratch:
-        project = Project.create(Path(scratch), folder, f"max_size = 4096\n{settings}")
-        whole = project.bake("baked", decodes=True, writes=True).cost.seconds
+    with scratch_folder() as scratch:
+        project = Project.create(scratch, folder, f"max_size = 4096\n{settings}")
+        whole = project.cold().seconds
         worst = max(delay(project, whole * (n + 0.5) / moments) for n in range(moments))
     return f"{figure(worst)} of {figure(whole, 1)}"
 
 
 def main() -> None:
-    parser = parser_for("interrupt", __doc__, runs=False)
-    parser.add_argument("--moments", type=positive, default=6, metavar="N", help="default 6")
+    parser = Parser("interrupt", __doc__)
+    parser.add_folders()
+    parser.add_count("--moments", 6, "stops in each build")
     arguments = parser.parse_args()
-    compile_packrat()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
     rows = [
         [folder.name, *(cell(folder, settings, arguments.moments) for settings in _WAYS.values())]
         for folder in arguments.folders
     ]
     legend = f"Seconds: the longest of {arguments.moments} stops, and the whole build."
-    print(markdown(["Set", *_WAYS], rows), "", legend, machine(), sep="\n")
+    show(markdown(["Set", *_WAYS], rows), legend)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Installations of other packers, kept in the temporary folder between runs."""
+"""Other packers, whose installations are kept in the temporary folder between runs."""
 
 import hashlib
+import json
 import os
 import shutil
 import sys
@@ -43,3 +44,10 @@ def peer_script(package: str, script: str) -> list[str]:
         measure([npm, "install", "--ignore-scripts", "--prefix", home, package], home)
     path.write_text(script)
     return [node, str(path)]
+
+
+def check_packed(output: Path, sources: int) -> None:
+    """Refuse the figure of a peer whose descriptors leave sprites out."""
+    packed = sum(len(json.loads(path.read_bytes())["frames"]) for path in output.rglob("*.json"))
+    if packed != sources:
+        raise BenchmarkError(f"it packed {packed} of the {sources} sources")

@@ -3,16 +3,20 @@
 import json
 import shutil
 import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from benchmarks.process import BenchmarkError, Cost, measure
+from benchmarks.process import REPOSITORY, BenchmarkError, Cost, measure
 
-_DOIT = (sys.executable, "-m", "doit")
-DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"
-_EMPTY_DODO = 'def task_empty():\n    return {"actions": []}\n'
+DOIT = (sys.executable, "-m", "doit")
+SHORT_RUNS = 3  # in each round, of a run that is brief enough for a hiccup to double
 PEERS_SETTINGS = """\
 max_size = 2048
 padding = 2
@@ -21,46 +25,31 @@ rotate = true
 keep_together = false
 """
 
-
-def repaint(art: Path) -> None:
-    """Give a few pixels of one sprite a colour that they have not had yet."""
-    measure([sys.executable, Path(__file__).resolve().with_name("repaint.py"), art], art)
-
-
-def compile_packrat() -> None:
-    """pip compiles what it installs, but not an editable checkout."""
-    spec = find_spec("packrat_tasks")
-    if spec is None or spec.origin is None:
-        raise BenchmarkError(f"Packrat is not installed for {sys.executable}")
-    measure([sys.executable, "-m", "compileall", "-q", Path(spec.origin).parent], Path.cwd())
-
-
-def empty_doit(folder: Path) -> Cost:
-    """What doit itself costs: a run of one task that does nothing."""
-    if not folder.exists():
-        folder.mkdir()
-        (folder / "dodo.py").write_text(_EMPTY_DODO)
-    return measure(_DOIT, folder)
+_DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"
+_EMPTY_DODO = 'def task_empty():\n    return {"actions": []}\n'
 
 
 @dataclass(frozen=True)
-class Bake:
-    cost: Cost
-    report: dict[str, Any]  # the atlas's line in PACKRAT_REPORT
+class Bake(Cost):
+    sources: int
 
 
 @dataclass(frozen=True)
 class Project:
-    """A project whose sources are a copy in the folder `art`."""
+    """A project whose sources are a copy in the folder `art`.
+
+    Each method that times `doit` refuses the figure unless Packrat reports the work that it is for.
+    """
 
     root: Path
 
     @classmethod
     def create(cls, root: Path, art: Path, settings: str, *, each: bool = False) -> Self:
         """One atlas, or one for `each` subfolder. `settings` are lines of TOML."""
+        _compile_packrat()
         project = cls(root)
         copy_art(art, project.art)
-        (root / "dodo.py").write_text(DODO)
+        (root / "dodo.py").write_text(_DODO)
         finding = 'each = "art/*"' if each else 'sources = "art"'
         (root / "packrat.toml").write_text(f"[atlas.bench]\n{finding}\n{settings}")
         return project
@@ -69,30 +58,71 @@ class Project:
     def art(self) -> Path:
         return self.root / "art"
 
-    def checkout(self, root: Path) -> Self:
-        """What CI starts from: new timestamps, Packrat's cache, no outputs, no state of doit's."""
-        for folder in ("art", ".packrat"):
-            copy_art(self.root / folder, root / folder)
-        for file in ("dodo.py", "packrat.toml"):
-            shutil.copyfile(self.root / file, root / file)
-        return type(self)(root)
+    @property
+    def build(self) -> Path:
+        return self.root / "build"
 
-    def run(self) -> tuple[Cost, list[dict[str, Any]]]:
-        """Time `doit`, and give the lines of its report."""
+    def forget(self) -> None:
+        """Remove the outputs and the cache."""
+        wipe(self.build, self.root / ".packrat")
+
+    def cold(self) -> Bake:
+        self.forget()
+        return self._timed("baked")
+
+    def no_op(self) -> Bake:
+        return self._timed("up-to-date")
+
+    def edited(self, number: int | None = None) -> Bake:
+        """After an `edit`, which must have one atlas baked."""
+        edit(self.art, number)
+        return self._timed("up-to-date", baked=1)
+
+    def restored(self) -> Bake:
+        """In what CI starts from: new timestamps, the cache, no outputs, no state of doit's."""
+        with scratch_folder() as root:
+            for folder in ("art", ".packrat"):
+                copy_art(self.root / folder, root / folder)
+            for file in ("dodo.py", "packrat.toml"):
+                shutil.copyfile(self.root / file, root / file)
+            return Project(root)._timed("restored")
+
+    def _timed(self, outcome: str, baked: int = 0) -> Bake:
+        """Every atlas but so many `baked` ones must have this outcome."""
         log = self.root / "report.jsonl"
         log.write_text("")
-        cost = measure(_DOIT, self.root, PACKRAT_REPORT=str(log))
-        return cost, [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+        cost = measure(DOIT, self.root, PACKRAT_REPORT=str(log))
+        lines = [json.loads(line) for line in log.read_bytes().splitlines()]
+        due = Counter([outcome] * (len(lines) - baked) + ["baked"] * baked)
+        expected = dict(due), "baked" in due, due.keys() != {"up-to-date"}
+        found = (
+            dict(Counter(line["outcome"] for line in lines)),
+            any(line["decoded"] for line in lines),
+            any(line["written"] for line in lines),
+        )
+        if found != expected:
+            raise BenchmarkError(f"outcomes, decoding and writing were {found}, not {expected}")
+        return Bake(cost.seconds, cost.mib, sum(line["sources"] for line in lines))
 
-    def bake(self, outcome: str, *, decodes: bool, writes: bool) -> Bake:
-        """Time `doit`, and refuse the figure unless Packrat reports the work described."""
-        cost, lines = self.run()
-        found = [(line["outcome"], line["decoded"] > 0, bool(line["written"])) for line in lines]
-        if found != [(outcome, decodes, writes)]:
-            raise BenchmarkError(
-                f"expected {outcome!r} with {decodes=} and {writes=}, but Packrat reported {lines}"
-            )
-        return Bake(cost, lines[0])
+
+def edit(art: Path, number: int | None = None) -> None:
+    """Repaint a sprite, or make the edit that has this number in a series."""
+    series = [] if number is None else [str(number)]
+    measure([sys.executable, "-m", "benchmarks.edit", art, *series], REPOSITORY)
+
+
+def empty_doit(folder: Path) -> Cost:
+    """What doit itself costs: a run of one task that does nothing."""
+    if not folder.exists():
+        folder.mkdir()
+        (folder / "dodo.py").write_text(_EMPTY_DODO)
+    return measure(DOIT, folder)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="packrat-benchmark-") as folder:
+        yield Path(folder)
 
 
 def copy_art(source: Path, target: Path) -> None:
@@ -100,3 +130,17 @@ def copy_art(source: Path, target: Path) -> None:
     shutil.copytree(source, target, copy_function=shutil.copyfile, ignore_dangling_symlinks=True)
     for folder in target.glob("**/"):
         folder.chmod(0o755)
+
+
+def wipe(*folders: Path) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@cache
+def _compile_packrat() -> None:
+    """pip compiles what it installs, but not an editable checkout."""
+    spec = find_spec("packrat_tasks")
+    if spec is None or spec.origin is None:
+        raise BenchmarkError(f"Packrat is not installed for {sys.executable}")
+    measure([sys.executable, "-m", "compileall", "-q", Path(spec.origin).parent], Path.cwd())

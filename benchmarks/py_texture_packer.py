@@ -1,12 +1,11 @@
 """PyTexturePacker as a yardstick. It has no cache, so every run of it is cold."""
 
-import json
-import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.peer_venv import peer_python
-from benchmarks.process import BenchmarkError, Cost, measure
+from benchmarks.peer_venv import check_packed, peer_python
+from benchmarks.process import Cost, measure
+from benchmarks.project import wipe
 
 NAME = "PyTexturePacker"
 VERSION = "1.2.1"
@@ -42,15 +41,10 @@ class PyTexturePacker:
     def command(self, art: Path, output: Path) -> list[str]:
         return [str(self._python), "-c", _DRIVER, str(art), str(output)]
 
-    def pack(self, art: Path, sources: int) -> Cost:
-        """Time a run, and refuse the figure unless it packed this many files."""
-        with tempfile.TemporaryDirectory(dir=art.parent) as folder:
-            return self.pack_into(Path(folder), art, sources)
-
-    def pack_into(self, output: Path, art: Path, sources: int) -> Cost:
-        """The same, leaving the pages and descriptors in a folder that was empty."""
+    def pack(self, art: Path, output: Path, sources: int) -> Cost:
+        """Time a run into an emptied folder. It must pack this many files."""
+        wipe(output)
+        output.mkdir()
         cost = measure(self.command(art, output), output)
-        packed = sum(len(json.loads(p.read_bytes())["frames"]) for p in output.glob("*.json"))
-        if packed != sources:
-            raise BenchmarkError(f"it packed {packed} of the {sources} sources")
+        check_packed(output, sources)
         return cost

@@ -11,21 +11,19 @@ run is a whole process. The peers are installed by pip and npm on first use.
 A peer that fails, or leaves sprites out, does not count. The folders themselves are only read.
 """
 
-import json
-import shutil
 import struct
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import assetpack, free_tex_packer, py_texture_packer
-from benchmarks.arguments import parser_for, run
+from benchmarks.arguments import Parser, run
 from benchmarks.chart import bar_chart
-from benchmarks.process import BenchmarkError, measure
-from benchmarks.project import PEERS_SETTINGS, Project, compile_packrat, copy_art, repaint
-from benchmarks.table import figure, machine, markdown, mean_ratio
+from benchmarks.peer_venv import check_packed
+from benchmarks.process import BenchmarkError, best, measure
+from benchmarks.project import PEERS_SETTINGS, Project, copy_art, edit, scratch_folder, wipe
+from benchmarks.table import figure, markdown, mean_ratio, show
 
 _US = "Packrat"
 _RATIOS = ("cold", "repaint", "area", "bytes")
@@ -48,42 +46,34 @@ def pages_in(folder: Path) -> tuple[int, int]:
 
 def run_packrat(folder: Path, scratch: Path, runs: int) -> tuple[Result, int]:
     project = Project.create(scratch / _US, folder, PEERS_SETTINGS)
-    cold, repaints = [], []
-    for _ in range(runs):
-        _wipe(project.root, "build", ".packrat")
-        cold.append(project.bake("baked", decodes=True, writes=True))
-    pages = pages_in(project.root / "build")
-    for _ in range(runs):
-        repaint(project.art)
-        repaints.append(project.bake("baked", decodes=True, writes=True).cost.seconds)
-    result = Result(min(bake.cost.seconds for bake in cold), *pages, min(repaints))
-    return result, cold[0].report["sources"]
+    cold = [project.cold() for _ in range(runs)]
+    pages = pages_in(project.build)
+    repaint = min(project.edited().seconds for _ in range(runs))
+    return Result(best(cold).seconds, *pages, repaint), cold[0].sources
 
 
 def run_peer(name: str, command: Sequence[str], root: Path, runs: int, sources: int) -> Result:
     """Every peer packs `raw/art` into `out`."""
     cold = []
     for _ in range(runs):
-        _wipe(root, "out", "cache")
+        wipe(root / "out", root / "cache")
         (root / "out").mkdir()
         cold.append(measure(command, root).seconds)
-    packed = sum(len(json.loads(p.read_bytes())["frames"]) for p in root.glob("out/**/*.json"))
-    if packed != sources:
-        raise BenchmarkError(f"it packed {packed} of the {sources} sources")
+    check_packed(root / "out", sources)
     result = Result(min(cold), *pages_in(root / "out"))
     if name == assetpack.NAME:
-        repaint(root / "raw/art")
+        edit(root / "raw/art")
         result.repaint = measure(command, root).seconds
     return result
 
 
 def race(folder: Path, peers: dict[str, list[str]], runs: int) -> dict[str, Result]:
-    with tempfile.TemporaryDirectory(prefix="packrat-race-") as scratch:
-        ours, sources = run_packrat(folder, Path(scratch), runs)
+    with scratch_folder() as scratch:
+        ours, sources = run_packrat(folder, scratch, runs)
         results = {_US: ours}
         for name, command in peers.items():
             print(f"{folder.name}: {name}", file=sys.stderr)
-            root = Path(scratch, name)
+            root = scratch / name
             copy_art(folder, root / "raw/art")
             try:
                 results[name] = run_peer(name, command, root, runs, sources)
@@ -117,11 +107,6 @@ def tables(races: dict[str, dict[str, Result]]) -> str:
     return f"{markdown(header, rows)}\n\n{markdown(titles, summary)}"
 
 
-def _wipe(root: Path, *folders: str) -> None:
-    for folder in folders:
-        shutil.rmtree(root / folder, ignore_errors=True)
-
-
 def _peers(densest: bool) -> dict[str, list[str]]:
     python_peer = py_texture_packer.PyTexturePacker()
     peers = {
@@ -134,18 +119,19 @@ def _peers(densest: bool) -> dict[str, list[str]]:
 
 
 def main() -> None:
-    parser = parser_for("race", __doc__)
-    parser.add_argument("--no-peer", action="store_true", help="run Packrat alone")
+    parser = Parser("race", __doc__)
+    parser.add_folders()
+    parser.add_runs()
+    parser.add_flag("--no-peer", "run Packrat alone")
     told = "add free-tex-packer's optimal mode, which takes minutes on thousands of sprites"
-    parser.add_argument("--densest", action="store_true", help=told)
+    parser.add_flag("--densest", told)
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the cold times as SVG")
     arguments = parser.parse_args()
-    compile_packrat()
     peers = {} if arguments.no_peer else _peers(arguments.densest)
     races = {folder.name: race(folder, peers, arguments.runs) for folder in arguments.folders}
     versions = (f"{p.NAME} {p.VERSION}" for p in (py_texture_packer, free_tex_packer, assetpack))
     legend = f"Best of {arguments.runs}; AssetPack's repaint runs once. {', '.join(versions)}."
-    print(tables(races), "", legend, machine(), sep="\n")
+    show(tables(races), legend)
     if arguments.chart:
         cold = {folder: {n: r.cold for n, r in rs.items()} for folder, rs in races.items()}
         arguments.chart.write_text(bar_chart("Seconds for a cold build", cold), encoding="utf-8")

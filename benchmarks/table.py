@@ -21,6 +21,11 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
+def show(tables: str, legend: str) -> None:
+    """Print timings with what is needed to judge them."""
+    print(tables, "", legend, _machine(), sep="\n")
+
+
 def figure(value: float | None, decimals: int = 2) -> str:
     return _MISSING if value is None else f"{value:.{decimals}f}"
 
@@ -31,8 +36,8 @@ def mean_ratio(ratios: Iterable[float | None]) -> float | None:
     return geometric_mean(measured) if measured else None
 
 
-def machine() -> str:
-    """What a reader needs to judge the figures. A high load average means they are noisy."""
+def _machine() -> str:
+    """A high load average means that the figures are noisy."""
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count()
     packages = ", ".join(f"{name} {version(name)}" for name in ("doit", "Pillow", "NumPy"))

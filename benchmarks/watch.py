@@ -13,7 +13,6 @@ import io
 import queue
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -26,10 +25,10 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import assetpack
-from benchmarks.arguments import existing_folder, parser_for, positive, run
+from benchmarks.arguments import Parser, run
 from benchmarks.process import BenchmarkError, environment
-from benchmarks.project import DODO, PEERS_SETTINGS, compile_packrat, copy_art
-from benchmarks.table import figure, machine, markdown
+from benchmarks.project import PEERS_SETTINGS, Project, copy_art, scratch_folder
+from benchmarks.table import figure, markdown, show
 
 _PACKRAT = (sys.executable, "-m", "packrat_tasks", "watch", "--serve", "0")
 _BAKED = ": baked (changed "
@@ -42,9 +41,8 @@ _TINTS = count(1)
 class Watcher:
     """A process that prints a line with `finished` in it once a save has been built."""
 
-    def __init__(self, process: subprocess.Popen[str], art: Path, finished: str) -> None:
-        self._process, self._finished = process, finished
-        self._sprites = sorted(art.rglob("*.png"))
+    def __init__(self, process: subprocess.Popen[str], sprites: list[Path], finished: str) -> None:
+        self._process, self._sprites, self._finished = process, sprites, finished
         self._saves = 0
         self._lines: queue.Queue[tuple[float, str]] = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -83,18 +81,19 @@ class Watcher:
 
 
 @contextmanager
-def watching(command: Sequence[str], art: Path, ready: str, finished: str) -> Iterator[Watcher]:
-    """Run a watcher in the folder two above `art`."""
+def watching(command: Sequence[str], root: Path, ready: str, finished: str) -> Iterator[Watcher]:
+    """Run a watcher in a folder whose only PNG files so far are its art."""
+    sprites = sorted(root.rglob("*.png"))
     process = subprocess.Popen(
         command,
-        cwd=art.parent.parent,
+        cwd=root,
         env=environment(),
         text=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
     try:
-        watcher = Watcher(process, art, finished)
+        watcher = Watcher(process, sprites, finished)
         watcher.wait_for(ready)
         time.sleep(1)
         yield watcher
@@ -114,15 +113,8 @@ def _tinted(sprite: Path, resize: bool = False) -> bytes:
     return file.getvalue()
 
 
-def _project(root: Path, entry: str) -> Path:
-    root.mkdir()
-    (root / "dodo.py").write_text(DODO)
-    (root / "packrat.toml").write_text(f"[atlas.bench]\n{entry}\n{PEERS_SETTINGS}")
-    return root / "raw/art"
-
-
-def _large_project(root: Path, folder: Path, sprites: int) -> Path:
-    art, originals = _project(root, 'each = "raw/art/*"'), sorted(folder.rglob("*.png"))
+def _many_copies(folder: Path, sprites: int, art: Path) -> Path:
+    originals = sorted(folder.rglob("*.png"))
     for n in range(sprites):
         path = art / f"zone{n // _SPRITES_IN_AN_ATLAS}x/sprite{n}x.png"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -137,9 +129,8 @@ def _medians(watcher: Watcher, saves: int, pause: float = _PAUSE) -> list[float]
 
 
 def _time_peer(folder: Path, saves: int, root: Path) -> list[float]:
-    art = root / "raw/art"
-    copy_art(folder, art)
-    with watching(assetpack.watch_command(), art, *[assetpack.FINISHED] * 2) as watcher:
+    copy_art(folder, root / "raw/art")
+    with watching(assetpack.watch_command(), root, *[assetpack.FINISHED] * 2) as watcher:
         return _medians(watcher, min(saves, 5), pause=1)
 
 
@@ -157,13 +148,13 @@ def race(arguments: argparse.Namespace, scratch: Path) -> None:
     folder, saves = arguments.folder, arguments.saves
     peer = None if arguments.no_peer else _time_peer(folder, saves, scratch / "peer")
 
-    art = _project(scratch / "one", 'sources = "raw/art"')
-    copy_art(folder, art)
-    with watching(_PACKRAT, art, "Watching", _BAKED) as watcher:
+    project = Project.create(scratch / "one", folder, PEERS_SETTINGS)
+    with watching(_PACKRAT, project.root, "Watching", _BAKED) as watcher:
         one, memory = _medians(watcher, saves), _memory_over(watcher, arguments.soak)
 
-    art = _large_project(scratch / "large", folder, arguments.sprites)
-    with watching(_PACKRAT, art, "Watching", _BAKED) as watcher:
+    art = _many_copies(folder, arguments.sprites, scratch / "copies")
+    project = Project.create(scratch / "large", art, PEERS_SETTINGS, each=True)
+    with watching(_PACKRAT, project.root, "Watching", _BAKED) as watcher:
         large = _medians(watcher, saves)
 
     times = {
@@ -175,28 +166,27 @@ def race(arguments: argparse.Namespace, scratch: Path) -> None:
         [name, *(figure(s, 3) for s in pair), figure(pair[0] / peer[0] if peer else None, 4)]
         for name, pair in times.items()
     ]
-    print(markdown(["Median", "Repaint, s", "Resize, s", "Repaint / peer"], rows))
-    print(f"\nTargets: {1 / 40} of the peer; in the large project, twice the first row's time.")
-    print(f"Large project / one atlas: {figure(large[0] / one[0])}")
     quarters = ", ".join(figure(mib, 0) for mib in memory)
-    print(f"Resident MiB before and after each quarter of {arguments.soak} saves: {quarters}")
-    print(machine())
+    show(
+        markdown(["Median", "Repaint, s", "Resize, s", "Repaint / peer"], rows),
+        f"Targets: {1 / 40} of the peer; in the large project, twice the first row's time.\n"
+        f"Large project / one atlas: {figure(large[0] / one[0])}\n"
+        f"Resident MiB before and after each quarter of {arguments.soak} saves: {quarters}",
+    )
 
 
 def main() -> None:
-    parser = parser_for("watch", __doc__, folders=False, runs=False)
-    add = parser.add_argument
-    add("folder", type=existing_folder, metavar="FOLDER")
-    add("--saves", type=positive, default=21, help="for each median (default 21)")
-    add("--sprites", type=positive, default=20_000, help="in the large project")
-    add("--soak", type=int, default=1000, help="saves for memory (default 1000)")
-    add("--no-peer", action="store_true", help="leave AssetPack out")
+    parser = Parser("watch", __doc__)
+    parser.add_folder()
+    parser.add_count("--saves", 21, "for each median")
+    parser.add_count("--sprites", 20_000, "in the large project")
+    parser.add_count("--soak", 1000, "saves for memory")
+    parser.add_flag("--no-peer", "leave AssetPack out")
     arguments = parser.parse_args()
     if not any(arguments.folder.rglob("*.png")):
         parser.error(f"{arguments.folder} holds no PNG file")
-    compile_packrat()
-    with tempfile.TemporaryDirectory(prefix="packrat-watch-") as scratch:
-        race(arguments, Path(scratch))
+    with scratch_folder() as scratch:
+        race(arguments, scratch)
 
 
 if __name__ == "__main__":
