@@ -1,13 +1,13 @@
 """One set of art that shows the mistakes a format can make, and how an engine should draw it."""
 
-import re
 import shutil
 import subprocess
 from typing import NamedTuple
 
 import numpy as np
 from aseprite_files import animation, key, slice_, tag, tags
-from game import REPO, flat, margin, noise
+from doc_blocks import blocks
+from game import flat, margin, noise
 
 FRAMES = {
     "blank": flat((0, 0, 0, 0), 5, 4),
@@ -116,15 +116,9 @@ def draw_odd_names(game, names=ODD_NAMES):
     return sorted([*names, "tags_0000", "tags_0001"]), sorted(f"tags/{name}" for name in names)
 
 
-def snippets(engine):
-    """The blocks of code on an engine's page of the docs."""
-    page = (REPO / f"docs/engines/{engine}.md").read_text(encoding="utf-8")
-    return re.findall(r"(?ms)^```\w+\n(.*?)^```", page)
-
-
 def bake_as_documented(game, engine):
     draw_scene(game)
-    game.configure(snippets(engine)[0])
+    game.configure(blocks(f"engines/{engine}.md")[0])
     assert not game.doit().warnings
 
 

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 from game import noise
@@ -164,15 +162,15 @@ def test_art_that_may_not_be_read_is_not_taken_for_gone(game, program, listed, b
     game.draw("in/s", noise(1))
     (game.art / "linked").symlink_to(game.draw("../library/ui/t", noise(2)).parent)
     game.configure(f'[atlas.a]\nsources = "{listed}"\nallow_empty = true\n')
-    command = [sys.executable, "-m", "doit"]
-    if os.geteuid() == 0:  # Root must give up its right to read everything.
-        command[:0] = program("setpriv"), "--bounding-set=-dac_override,-dac_read_search"
+    # Root must give up its right to read everything.
+    rights = "--bounding-set=-dac_override,-dac_read_search"
+    under = [program("setpriv"), rights] if os.geteuid() == 0 else []
     barred, _, listable = barred.partition(",")
     (game.root / barred).chmod(0o444 if listable else 0)
-    run = subprocess.run(command, cwd=game.root, env=game.environment(), capture_output=True)
+    run = game.shell(under=under, fails=True)
     (game.root / barred).chmod(0o700)
-    assert run.returncode == 1
-    assert f"error: {told} (Permission denied)".encode() in run.stdout + run.stderr
+    assert run.status == 1
+    assert f"error: {told} (Permission denied)" in run.output
 
 
 def test_a_mistyped_each_is_named_beside_bad_art(game):

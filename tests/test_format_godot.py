@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import scene
 from aseprite_files import animation, tag, tags
+from doc_blocks import blocks
 from game import noise, rgba
-from scene import BORDERS, CYCLES, DURATIONS, FRAMES, PIVOT, RAT, REPEATS, Shot, snippets
+from scene import BORDERS, CYCLES, DURATIONS, FRAMES, PIVOT, RAT, REPEATS, Shot
 
 GODOT_3 = '{ format = "godot", version = "3" }'
 OLD_WORDS = {"Sprite2D": "Sprite", "sprite_frames": "frames", "get_frame_texture": "get_frame"}
@@ -174,7 +175,7 @@ def godot(game, program):
 
 @pytest.mark.engine
 def test_the_snippets_show_the_hero_and_the_rat(game, godot):
-    config, *scripts = snippets("godot")
+    config, *scripts = blocks("engines/godot.md")
     scene.draw_scene(game)
     game.configure(config.replace('"godot"', GODOT_3))
     game.doit()

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import scene
+from doc_blocks import blocks
 from game import flat, rgba
-from scene import FRAMES, MOMENTS, POSES, Shot, snippets
+from scene import FRAMES, MOMENTS, POSES, Shot
 
 from packrat_tasks.exporters import exporter
 from packrat_tasks.geometry import Rect
@@ -47,7 +48,7 @@ def love(game, program):
 
 def test_the_first_snippet_shows_the_hero(game, love):
     scene.bake_as_documented(game, "love")
-    _, screen = love(snippets("love")[1])
+    _, screen = love(blocks("engines/love.md")[1])
     assert np.array_equal(screen, scene.placed(FRAMES["hero"], 100, 100, 200, 1600))
 
 
@@ -62,7 +63,7 @@ def test_love_draws_every_pose_and_moment(game, love):
     print(">", wide.rotated, wide.original_width, wide.original_height, atlas.premultiplied)
     print(">", sides.left, sides.top, sides.right, sides.bottom)
     """
-    lines, screen = love(f"{snippets('love')[2]}{facts}function love.draw()\n{body}end")
+    lines, screen = love(f"{blocks('engines/love.md')[2]}{facts}function love.draw()\n{body}end")
     scene.assert_shows(screen, [*POSES, *(Shot(frame) for *_, frame in MOMENTS)])
     assert lines == [["true", "31", "18", "false"], list(map(str, scene.BORDERS))]
 
@@ -72,7 +73,7 @@ def test_premultiplied_pages_say_so_and_blend_as_documented(game, love):
     scene.bake(game, '"lua"', 'alpha = "premultiply"')
     mode = 'love.graphics.setBlendMode("alpha", atlas.premultiplied and "premultiplied" or nil)'
     _, screen = love(
-        f'{snippets("love")[2]}function love.draw() {mode} draw_frame("veil", 0, 0) end'
+        f'{blocks("engines/love.md")[2]}function love.draw() {mode} draw_frame("veil", 0, 0) end'
     )
     assert screen[0, 0].tolist() == [80, 40, 20]
 

@@ -1,14 +1,13 @@
 """Real Phaser 3 and 4, in headless Chromium, draw `phaser` and `json-hash`."""
 
-import re
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from browser import ENGINES
+from doc_blocks import block_with
 from game import ATLAS, REPO, flat, noise
 from test_hot_reload import LIME, PINK, assert_shows, wait
-from test_phaser import pixels
 from web_art import (
     ODD_ATLAS,
     ODD_URL,
@@ -25,6 +24,7 @@ from web_art import (
     draw_cast,
     follow_manual,
     from_png,
+    from_shot,
 )
 
 
@@ -43,11 +43,11 @@ class Stage:
         )
 
     def show(self, kind, *args):
-        return pixels(self._with(kind, args, "shoot(scene.game)"))
+        return from_shot(self._with(kind, args, "shoot(scene.game)"))
 
     def play(self, texture, name):
         shots = self._with("sprite", [texture], "film(shown.play(name), 6)", name)
-        return [(pixels(shot), shot["duration"]) for shot in shots]
+        return [(from_shot(shot), shot["duration"]) for shot in shots]
 
     def _with(self, kind, args, result, name=None):
         return self.page.evaluate(
@@ -116,7 +116,7 @@ def test_the_manual_shows_a_sprite(game, browser, phaser):
     script, *_ = follow_manual(game, "phaser")
     page = browser.open(browser.serve(game.root), phaser, ENGINES / "phaser_stage.js")
     shot = page.evaluate("async (script) => shoot((await adopt(script)).game)", script)
-    assert count_of(pixels(shot), STILLS["hero"].pixels) == 1
+    assert count_of(from_shot(shot), STILLS["hero"].pixels) == 1
     assert not browser.complaints
 
 
@@ -138,7 +138,7 @@ def test_the_manuals_page_shows_any_art(game, browser, phaser):
 def test_the_example_reloads_this_format_as_it_gains_a_page(game, watch, browser, phaser):
     script, *_ = follow_manual(game, "phaser")
     example = REPO / "examples/phaser"
-    (call,) = re.findall(r"(?s)```js\n(.*?)```", (example / "README.md").read_text())
+    call = block_with("../examples/phaser/README.md", "hotReload(")
     game.write("hot-reload.js", (example / "hot-reload.js").read_bytes())
     playing = "window.rat = this.add.sprite(300, 100, 'sprites').play('rat/sway');"
     script = script.replace("'hero');", f"'hero'); {playing} {call}")

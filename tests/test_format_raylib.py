@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scene
+from doc_blocks import blocks
 from game import rgba
-from scene import FRAMES, MOMENTS, POSES, Shot, snippets
+from scene import FRAMES, MOMENTS, POSES, Shot
 
 pytestmark = pytest.mark.engine
 
@@ -60,7 +61,9 @@ def constant(kind, name):
 def test_the_first_snippet_shows_the_hero(game, raylib):
     scene.bake_as_documented(game, "raylib")
     trimmed = FRAMES["hero"][1:7, 2:12]
-    assert np.array_equal(raylib(snippets("raylib")[1]), scene.placed(trimmed, 100, 100, 640, 360))
+    assert np.array_equal(
+        raylib(blocks("engines/raylib.md")[1]), scene.placed(trimmed, 100, 100, 640, 360)
+    )
 
 
 def test_raylib_draws_every_pose_and_moment(game, raylib):
@@ -70,7 +73,7 @@ def test_raylib_draws_every_pose_and_moment(game, raylib):
     placed = zip(calls, scene.origins(), strict=False)
     body = "".join(f"draw_sprite({id}, {x}, {y}, {flip:d});\n" for (id, flip), (x, y) in placed)
     screen = raylib(
-        f'#include <raylib.h>\n#include "build/atlases/sprites.h"\n{snippets("raylib")[2]}'
+        f'#include <raylib.h>\n#include "build/atlases/sprites.h"\n{blocks("engines/raylib.md")[2]}'
         'int main(void) {\nInitWindow(200, 1400, "");\nload_pages();\nBeginDrawing();\n'
         f"ClearBackground(BLACK);\n{body}EndDrawing();\nreturn 0;\n}}\n"
     )

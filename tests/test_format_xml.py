@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import scene
+from doc_blocks import blocks
 from game import margin, noise, rgba
 from scene import CYCLES, DURATIONS, FRAMES, RAT, REPEATS
 
@@ -92,7 +93,7 @@ def test_cocos2d_gives_back_the_art_and_its_animations(game):
 
 def test_cocos2d_counts_offsets_from_the_centre_and_upwards(game):
     game.draw("s", margin(noise(1, 3, 2), 1, 1, 4, 5))
-    game.configure(scene.snippets("cocos2d")[0] + 'alpha = "premultiply"')
+    game.configure(blocks("engines/cocos2d.md")[0] + 'alpha = "premultiply"')
     game.doit()
     assert sprite_frames(game.out)["s"]["spriteOffset"] == "{-1.5,2}"
     assert plistlib.loads(game.outputs()["sprites.plist"])["metadata"]["premultiplyAlpha"]

@@ -11,8 +11,7 @@ import pytest
 import scene
 from browser import ENGINES
 from scene import CYCLES, DURATIONS, FRAMES, REPEATS
-from test_phaser import pixels
-from web_art import from_png, installed
+from web_art import from_png, from_shot, installed
 
 COCOS = ENGINES / "node_modules/cocos2d-html5"
 SIZE = 40
@@ -78,5 +77,5 @@ def test_phaser_draws_every_upright_frame_of_starlings_xml(game, browser, phaser
     )
     assert shots.keys() == FRAMES.keys()
     for name, shot in shots.items():
-        assert_shows(pixels(shot), name)
+        assert_shows(from_shot(shot), name)
     assert not browser.complaints

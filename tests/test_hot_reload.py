@@ -1,7 +1,6 @@
 """Games take new art as they run: `client.js`, examples/phaser, and the docs' C snippet."""
 
 import ctypes
-import re
 import shutil
 import socket
 import subprocess
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from aseprite_files import animation, tag, tags
+from doc_blocks import block_with
 from game import ATLAS, REPO, flat, noise
 
 PINK, LIME = (251, 1, 201, 255), (101, 251, 1, 255)
@@ -157,7 +157,7 @@ def test_the_client_never_mixes_bakes_and_misses_nothing(game, watch, browser, t
 
 
 def test_the_c_snippet_sees_each_change_once(game, program, tmp_path):
-    (code,) = re.findall(r"```c\n(.*?)```", (REPO / "docs/hot-reload.md").read_text(), re.DOTALL)
+    code = block_with("hot-reload.md", "atlas_changed")
     flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-xc", "-"]
     command = [program("cc"), *flags, "-o", tmp_path / "poll.so"]
     subprocess.run(command, input=code, text=True, check=True)

@@ -1,35 +1,18 @@
 """Real Phaser, in headless Chromium, plays what Packrat bakes."""
 
-import base64
-import re
 import shutil
 
 import numpy as np
 import pytest
 from aseprite_files import animation, key, slice_, tag, tags
 from browser import ENGINES
-from game import REPO, Game, margin, noise
+from doc_blocks import blocks
+from game import REPO, Game
 from PIL import Image
+from scene import rebuilt
+from web_art import HEIGHT, WIDTH, from_shot, panel, poses
 
 from sample_assets.draw.rat import POSES, rat_layers
-
-WIDTH, HEIGHT = 20, 14
-
-
-def placed(art, x, y, width=WIDTH, height=HEIGHT):
-    return margin(art, x, y, width - x - art.shape[1], height - y - art.shape[0])
-
-
-def panel(columns, rows):
-    """Uneven borders with a clear margin, around a flat centre that stretches exactly."""
-    art = margin(noise(7, 5, 5), left=1, top=1)
-    return art.repeat([1, 1, 1, columns, 1, 1], axis=1).repeat([1, 1, rows, 1, 1, 1], axis=0)
-
-
-def poses(seed, count):
-    """Frames whose art differs in size and place, and touches no edge."""
-    return [placed(noise(seed + n, 3 + n, 9 - n % 4), 1 + n % 3, 1 + n % 2) for n in range(count)]
-
 
 HERO, FOE, RUN = poses(0, 12), poses(20, 2), poses(40, 3)
 HERO[1] = np.zeros_like(HERO[1])
@@ -56,27 +39,14 @@ PLAYS = {
 @pytest.fixture
 def start(browser, phaser):
     """Opens a page with Phaser on a folder. The engine must have no complaint."""
-
-    def start(folder):
-        page = browser.open(browser.serve(folder))
-        page.add_script_tag(path=phaser)
-        page.add_script_tag(path=ENGINES / "phaser_stage.js")
-        return page
-
-    yield start
-    warnings = [text for text in browser.warnings if not re.search("GL Driver|WebGL", text)]
-    assert not [*browser.errors, *warnings, *browser.blocked]
-
-
-def pixels(shot):
-    data = np.frombuffer(base64.b64decode(shot["rgba"]), np.uint8)
-    return data.reshape(shot["height"], shot["width"], 4)
+    yield lambda folder: browser.open(browser.serve(folder), phaser, ENGINES / "phaser_stage.js")
+    assert not browser.complaints
 
 
 def assert_shows(shots, expected, what):
     assert [shot["duration"] for shot in shots] == [duration for _, duration in expected], what
     for number, (shot, (image, _)) in enumerate(zip(shots, expected, strict=True)):
-        assert np.array_equal(pixels(shot), image), (what, number)
+        assert np.array_equal(from_shot(shot), image), (what, number)
 
 
 def test_phaser_plays_every_kind_of_sheet(game, start):
@@ -140,9 +110,9 @@ def test_slices_give_json_array_an_origin_and_a_nine_slice(game, start):
             });
         }"""
     )
-    assert np.array_equal(pixels(first), placed(FOE[0], 10 - 5, 10 - 7, 32, 32))
-    assert np.array_equal(pixels(second), placed(FOE[1], 10 - 7, 10 - 5, 32, 32))
-    assert np.array_equal(pixels(stretched), panel(27, 27))
+    assert np.array_equal(from_shot(first), rebuilt(FOE[0], 10 - 5, 10 - 7, 32, 32))
+    assert np.array_equal(from_shot(second), rebuilt(FOE[1], 10 - 7, 10 - 5, 32, 32))
+    assert np.array_equal(from_shot(stretched), panel(27, 27))
 
 
 @pytest.fixture(scope="module")
@@ -156,8 +126,7 @@ def sample_site(tmp_path_factory):
 
 @pytest.mark.parametrize(("number", "sheets"), [(0, 1), (1, 3)], ids=["plain", "one-upload"])
 def test_the_manuals_snippets_play_the_sample(sample_site, start, number, sheets):
-    manual = (REPO / "docs/aseprite.md").read_text(encoding="utf-8")
-    snippets = [s for s in re.findall(r"```js\n(.*?)```", manual, re.DOTALL) if "Phaser" in s]
+    snippets = [block for block in blocks("aseprite.md") if "Phaser" in block]
     shots, textures, uploads = start(sample_site).evaluate(
         """async (script) => {
             const scene = await adopt(script);

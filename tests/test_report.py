@@ -6,7 +6,8 @@ import sys
 from unittest import mock
 
 import pytest
-from game import ATLAS, DODO, REPO, flat, margin, noise
+from doc_blocks import block_with
+from game import ATLAS, DODO, flat, margin, noise
 
 from packrat_tasks.cli import main
 
@@ -72,7 +73,7 @@ def test_the_json_has_the_keys_that_the_docs_show(game, report):
     game.draw("a/s", noise(1))
     game.draw("b/s", noise(1))
     game.write("art/c/bad.png", "no picture")
-    shown = re.search(r"(?s)```json\n(.*?)```", (REPO / "docs/report.md").read_text())[1]
+    shown = block_with("report.md", '"editions"')
     assert shape(figures(report, status=1)) == shape(json.loads(shown))
 
 

@@ -7,6 +7,7 @@ import tomllib
 from contextlib import chdir
 
 import pytest
+from doc_blocks import every_block
 from game import ATLAS, REPO
 from jsonschema import Draft7Validator
 
@@ -43,8 +44,7 @@ def test_the_committed_files_are_what_the_generator_writes(game):
 def test_it_accepts_the_configs_of_the_project_and_its_docs():
     files = [REPO / "packrat.toml", *REPO.glob("examples/*/packrat.toml")]
     texts = [path.read_text("utf-8") for path in files]
-    for page in (REPO / "README.md", *REPO.glob("docs/**/*.md")):
-        texts += re.findall(r"(?s)```toml\n(.*?)```", page.read_text("utf-8"))
+    texts += (block.text for block in every_block() if block.language == "toml")
     configs = [data for data in map(tomllib.loads, texts) if "project" not in data]  # no pyproject
     assert len(configs) > 10
     for data in configs:

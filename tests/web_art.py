@@ -2,17 +2,18 @@
 
 import base64
 import io
-import re
 from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 import pytest
 from aseprite_files import animation, key, slice_, tag, tags
-from game import REPO, margin, noise, rgba
-from test_phaser import panel, placed, poses
+from doc_blocks import blocks
+from game import margin, noise, rgba
+from scene import rebuilt
 
 SIZE = 80  # of the square screen, at whose middle a sprite's pivot is put
+WIDTH, HEIGHT = 20, 14  # of the `poses`
 
 
 class Pose(NamedTuple):
@@ -21,7 +22,19 @@ class Pose(NamedTuple):
 
     @property
     def on_screen(self):
-        return placed(self.pixels, *(SIZE // 2 - n for n in self.pivot), SIZE, SIZE)
+        return rebuilt(self.pixels, *(SIZE // 2 - n for n in self.pivot), SIZE, SIZE)
+
+
+def panel(columns, rows):
+    """Uneven borders with a clear margin, around a flat centre that stretches exactly."""
+    art = margin(noise(7, 5, 5), left=1, top=1)
+    return art.repeat([1, 1, 1, columns, 1, 1], axis=1).repeat([1, 1, rows, 1, 1, 1], axis=0)
+
+
+def poses(seed, count):
+    """Frames whose art differs in size and place, and touches no edge."""
+    arts = (noise(seed + n, 3 + n, 9 - n % 4) for n in range(count))
+    return [rebuilt(art, 1 + n % 3, 1 + n % 2, WIDTH, HEIGHT) for n, art in enumerate(arts)]
 
 
 _RAT = [Pose(image, (5 + n, 12 - n)) for n, image in enumerate(poses(10, 5))]
@@ -78,12 +91,11 @@ def bake_odd_names(game, format):
 
 def follow_manual(game, engine):
     """Bake the cast as an engine's page says, and give that page's other blocks of code."""
-    manual = (REPO / f"docs/engines/{engine}.md").read_text(encoding="utf-8")
-    config, *blocks = re.findall(r"(?s)```\w+\n(.*?)```", manual)
+    config, *code = blocks(f"engines/{engine}.md")
     draw_cast(game)
     game.configure(config)
     game.doit()
-    return blocks
+    return code
 
 
 def installed(path):
@@ -95,6 +107,12 @@ def from_png(png):
     return rgba(
         io.BytesIO(base64.b64decode(png.partition(",")[2]) if isinstance(png, str) else png)
     )
+
+
+def from_shot(shot):
+    """The pixels that `shoot` in phaser_stage.js gave."""
+    data = np.frombuffer(base64.b64decode(shot["rgba"]), np.uint8)
+    return data.reshape(shot["height"], shot["width"], 4)
 
 
 def assert_poses(screens, expected):
