@@ -76,6 +76,8 @@ def test_it_shares_no_turned_page_with_a_clockwise_format(game):
     narrow = "rotate = true\nmax_size = [20, 30]"
     (error,) = scene.bake(game, '"libgdx", "json-array"', narrow, fails=True).errors
     assert "libgdx turns sprites anticlockwise and json-array clockwise" in error
+    (error,) = scene.bake(game, '"libgdx", "css"', narrow, fails=True).errors
+    assert "which readers of css cannot draw" in error
     scene.bake(game, '"libgdx", "json-array"')
     assert np.array_equal(regions(game.out / "sprites.atlas")[0]["pixels"], FRAMES["wide"])
 

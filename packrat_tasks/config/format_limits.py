@@ -43,7 +43,9 @@ def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]
 
 def _with_turn(reader: TableReader, where: str, settings: Settings) -> Settings:
     """The formats share their pages, so they must agree on the way that a sprite is turned."""
-    ways = {exporter(choice.name).turn: choice.name for choice in settings.formats}
+    chosen = {choice.name: exporter(choice.name) for choice in settings.formats}
+    # A format that cannot draw a turn has been complained of already.
+    ways = {e.turn: name for name, e in chosen.items() if True in e.limits.get("rotate", [True])}
     turning = [who for who, rotate in _uses(where, settings, "rotate") if rotate]
     if turning and "clockwise" in ways and "anticlockwise" in ways:
         reader.complain(

@@ -107,7 +107,6 @@ EXPORTER = Exporter(
         "stylebox_suffix": Option(".stylebox.tres"),
     },
     limits={"rotate": (False,)},
-    turn=None,
     errors=(_refusals, _too_long),
     files_below=_files,
 )
