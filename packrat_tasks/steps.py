@@ -18,6 +18,7 @@ from packrat_tasks.model import (
     Settings,
     Source,
 )
+from packrat_tasks.names import folded
 from packrat_tasks.pages.painter import Painter
 from packrat_tasks.placing import oversized, place
 from packrat_tasks.report import Report
@@ -67,8 +68,9 @@ def make(report: Report, lock: str | None, cache: Cache, on_disk: OnDisk, worker
 
     texts = [file for edition in editions for file in edition.descriptors]
     texts += _export(editions[0].atlas, settings, common_formats(settings), warnings)
-    _keep(texts, cache, on_disk)
     files = [*(page for edition in editions for page in edition.pages), *texts]
+    fail_on(_shared_paths(report.job, files))
+    _keep(texts, cache, on_disk)
     new_lock = layout_lock.render(lock_lines) if settings.stable else None
     extent = _extent(editions[0].atlas, bands, overruns(report.job, editions))
     return Made(Product(files, extent, list(dict.fromkeys(warnings)), new_lock), editions)
@@ -136,6 +138,15 @@ def _export(
                 path = hashed_path(path, ending, content)
             atlas.final_paths[item[0]] = path
             yield Output(path, len(data), content, data)
+
+
+def _shared_paths(job: Job, files: Sequence[Output]) -> Iterator[Problem]:
+    """A suffix can pass for a page's number or a variant's mark, as `_1.png` does."""
+    firsts: dict[str, Output] = {}
+    for file in files:
+        if firsts.setdefault(folded(file.path), file) is not file:
+            cause = f"two files of the atlas `{job.recipe.name}` would both be {file.path}"
+            yield Problem(job.workspace.config, cause, "Give its formats another `suffix`")
 
 
 def _keep(descriptors: Sequence[Output], cache: Cache, on_disk: OnDisk) -> None:

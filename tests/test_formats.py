@@ -160,3 +160,12 @@ def test_a_suffix_renames_descriptors_and_images_are_found_beside_them(game):
     outputs = game.outputs()
     assert outputs["deep/a-tp.txt"] == outputs["deep/a.json"]
     assert json.loads(outputs["deep/a.json"])["meta"]["image"] == "a.png"
+
+
+@pytest.mark.parametrize("suffix", ["_1.png", "_1.JSON", "@2x_1.png"])
+def test_a_suffix_cannot_take_the_path_of_another_output(game, suffix):
+    game.draw("s", noise(1))
+    formats = f'"json-array", {{ format = "lua", suffix = "{suffix}" }}'
+    run = scene.bake(game, formats, "number_pages = true\nscales = [1, 2]", fails=True)
+    assert f"would both be sprites{suffix}." in run.errors[0]
+    assert not game.outputs()
