@@ -19,6 +19,14 @@ class Rect(NamedTuple):
     def moved(self, dx: int, dy: int) -> "Rect":
         return Rect(self.x + dx, self.y + dy, self.width, self.height)
 
+    def turned(self, is_turned: bool) -> "Rect":
+        """With its sides swapped, if so: from upright to how it lies on a page, or back."""
+        return Rect(self.x, self.y, self.height, self.width) if is_turned else self
+
+    def margins(self, width: int, height: int) -> tuple[int, int, int, int]:
+        """The room to its left, top, right and bottom in a picture of this size."""
+        return self.x, self.y, width - self.x - self.width, height - self.y - self.height
+
 
 def between(left: int, top: int, right: int, bottom: int) -> Rect:
     return Rect(left, top, right - left, bottom - top)

@@ -206,6 +206,11 @@ class Reading(NamedTuple):
     centre: Rect | None = None  # of a `.9.png`, whose size excludes its markers
 
 
+def indexed(name: str, number: int) -> str:
+    """A frame's name with its index, if it has one: `walk_0003`."""
+    return name if number == STILL else f"{name}_{number:04}"
+
+
 class Frame(NamedTuple):
     """A named frame of an atlas."""
 
@@ -227,7 +232,7 @@ class Frame(NamedTuple):
     @property
     def full_name(self) -> str:
         """The name in formats that have no index."""
-        return self.name if self.number == STILL else f"{self.name}_{self.number:04}"
+        return indexed(self.name, self.number)
 
     @property
     def trimmed(self) -> bool:

@@ -18,7 +18,7 @@ from packrat_tasks.exporters.json_text import (
 )
 from packrat_tasks.exporters.refusals import Named
 from packrat_tasks.markup import Markup, Slice, SliceKey, Tag
-from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sheet, Sprite
+from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sheet, Sprite, indexed
 
 _DIALECT = fields(app="https://www.aseprite.org/", version="1.3")
 
@@ -42,7 +42,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
 def read_back(name: str, text: str) -> list[Listed]:
     data = json.loads(text)
     records = data["frames"].values() if isinstance(data["frames"], dict) else data["frames"]
-    return [listed(f"{name}_{n:04}", r, data["meta"]["image"]) for n, r in enumerate(records)]
+    return [listed(indexed(name, n), r, data["meta"]["image"]) for n, r in enumerate(records)]
 
 
 def markup_of(sheet: Sheet) -> Markup:

@@ -15,7 +15,7 @@ from packrat_tasks.exporters.c_text import (
 )
 from packrat_tasks.exporters.measures import bottom_margin
 from packrat_tasks.geometry import Rect
-from packrat_tasks.model import STILL, Cast, FormatChoice, PackedAtlas, Page, Sprite
+from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Page, Sprite, indexed
 
 _NOTICE = f"/* {NOTICE} */\n"
 
@@ -81,7 +81,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
     image = unescaped(re.findall(rf"_image\[\] = {string}", text)[0])
     for written, numbers in re.findall(rf"\{{{string}, ([-0-9, ]+)\}}", text):
         x, y, width, height, *facts, index, turned = map(int, numbers.split(","))
-        full_name = unescaped(written) + ("" if index == STILL else f"_{index:04}")
+        full_name = indexed(unescaped(written), index)
         upright = (height, width) if turned else (width, height)
         yield Listed(full_name, image, Rect(x, y, width, height), bool(turned), (upright, facts))
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters import xml_text
 from packrat_tasks.exporters.base import Exporter, Listed, Option, link
-from packrat_tasks.exporters.measures import bottom_margin, decimal, frames_of
+from packrat_tasks.exporters.measures import decimal, frames_of
 from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
 from packrat_tasks.exporters.xml_text import escaped
 from packrat_tasks.geometry import Rect
@@ -38,7 +38,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
     for frame, facts in data["frames"].items():
         x, y, w, h = map(int, re.findall(r"\d+", facts.pop("textureRect")))
         turned = facts.pop("textureRotated")
-        covered = Rect(x, y, h, w) if turned else Rect(x, y, w, h)
+        covered = Rect(x, y, w, h).turned(turned)
         yield Listed(frame, data["metadata"]["textureFileName"], covered, turned, facts)
 
 
@@ -63,8 +63,8 @@ def _metadata(image: str, page: Page, premultiplied: bool) -> list[str]:
 def _frame(sprite: Sprite) -> str:
     """Sizes are upright. The offset is from centre to centre; it and the anchor have y up."""
     frame, box = sprite.frame, sprite.frame.box
-    right = frame.width - box.x - box.width
-    offset = _point((box.x - right) / 2, (bottom_margin(frame) - box.y) / 2)
+    left, top, right, bottom = box.margins(frame.width, frame.height)
+    offset = _point((left - right) / 2, (bottom - top) / 2)
     size = f"{{{box.width},{box.height}}}"
     anchor = ""
     if frame.pivot:

@@ -57,10 +57,10 @@ def _look(sprite: Sprite, page: Page, image: str) -> str:
         return " ".join([f"{decimal(n / page.scale) if page.scale != 1 else n}px" for n in pixels])
 
     frame = sprite.frame
-    left, top, right, bottom = frame.box.edges
+    left, top, right, bottom = frame.box.margins(frame.width, frame.height)
     look = (
-        f"width: {lengths(right - left)}; height: {lengths(bottom - top)}; "
-        f"padding: {lengths(top, frame.width - right, frame.height - bottom, left)}; "
+        f"width: {lengths(frame.box.width)}; height: {lengths(frame.box.height)}; "
+        f"padding: {lengths(top, right, bottom, left)}; "
         f'background: url("{image}") {lengths(-sprite.x, -sprite.y)} no-repeat content-box;'
     )
     if page.scale != 1:

@@ -55,4 +55,4 @@ def listed(name: str, record: dict[str, Any], image: str) -> Listed:
     x, y, w, h = (int(record["frame"][key]) for key in "xywh")
     turned = bool(record["rotated"])
     facts = {key: value for key, value in record.items() if key not in ("frame", "rotated")}
-    return Listed(str(name), image, Rect(x, y, h, w) if turned else Rect(x, y, w, h), turned, facts)
+    return Listed(str(name), image, Rect(x, y, w, h).turned(turned), turned, facts)

@@ -12,7 +12,7 @@ from packrat_tasks.exporters.base import Exporter, Listed, Option, link
 from packrat_tasks.exporters.measures import borders, bottom_margin, pivot_in_pixels
 from packrat_tasks.exporters.refusals import check_atlas_name, unwritable
 from packrat_tasks.geometry import Rect
-from packrat_tasks.model import STILL, Cast, FormatChoice, Frame, PackedAtlas, Sprite
+from packrat_tasks.model import STILL, Cast, FormatChoice, Frame, PackedAtlas, Sprite, indexed
 
 _FILTERS = {
     "nearest": "Nearest, Nearest",
@@ -49,9 +49,8 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
             facts = dict(re.findall(r"(\w+): (.*)", lines))
             x, y, w, h = map(int, f"{facts.pop('xy')},{facts['size']}".split(","))
             turned, index = facts.pop("rotate") == "true", int(facts["index"])
-            covered = Rect(x, y, h, w) if turned else Rect(x, y, w, h)
-            full_name = region if index == STILL else f"{region}_{index:04}"
-            yield Listed(full_name, image, covered, turned, facts)
+            covered = Rect(x, y, w, h).turned(turned)
+            yield Listed(indexed(region, index), image, covered, turned, facts)
 
 
 def _region(sprite: Sprite, indexes: bool) -> str:

@@ -21,10 +21,7 @@ def pivot_in_pixels(frame: Frame) -> tuple[float, float]:
 
 def borders(frame: Frame) -> tuple[int, int, int, int]:
     """The left, top, right and bottom of a nine-slice. Other frames stretch all over."""
-    if frame.centre is None:
-        return 0, 0, 0, 0
-    left, top, right, bottom = frame.centre.edges
-    return left, top, frame.width - right, frame.height - bottom
+    return frame.centre.margins(frame.width, frame.height) if frame.centre else (0, 0, 0, 0)
 
 
 def decimal(value: float) -> str:

@@ -5,11 +5,11 @@ from operator import attrgetter
 
 from packrat_tasks.limits import MAX_ASEPRITE_SLICE_FRAMES
 from packrat_tasks.markup import Markup, Slice, SliceKey
-from packrat_tasks.model import EXTENSIONS, Reading
+from packrat_tasks.model import EXTENSIONS, Reading, indexed
 from packrat_tasks.sources.slices import centre_of, pivot_of
 from packrat_tasks.store.manifest import HASH_PATTERN
 from packrat_tasks.unpacking.fields import Field
-from packrat_tasks.unpacking.records import Frame, borders_around
+from packrat_tasks.unpacking.records import Frame
 
 # What may follow a sheet's name in its descriptor's: a hash, an image type and a format.
 _IMAGE_TYPES = "|".join(map(re.escape, EXTENSIONS.values()))
@@ -28,7 +28,7 @@ def amended(frames: list[Frame], meta: Field) -> list[Frame]:
     sheet = _MARKS.sub("", meta.file.stem, count=1) or meta.file.stem
     if len(frames) == 1:
         return [frames[0]._replace(name=sheet)]
-    return [frame._replace(name=f"{sheet}_{number:04}") for number, frame in enumerate(frames)]
+    return [frame._replace(name=indexed(sheet, number)) for number, frame in enumerate(frames)]
 
 
 def _sliced(frame: Frame, number: int, markup: Markup) -> Frame:
@@ -39,7 +39,7 @@ def _sliced(frame: Frame, number: int, markup: Markup) -> Frame:
     centre = centre_of(reading, number)
     return frame._replace(
         pivot=pivot_of(reading, number) or frame.pivot,
-        borders=borders_around(centre, frame.size) if centre else frame.borders,
+        borders=centre.margins(*frame.size) if centre else frame.borders,
     )
 
 

@@ -4,6 +4,7 @@ import re
 
 from packrat_tasks.geometry import Rect
 from packrat_tasks.limits import MAX_DESCRIPTOR_FRAMES, MAX_PAGES
+from packrat_tasks.model import indexed
 from packrat_tasks.unpacking.fields import Field, Table, quoted
 from packrat_tasks.unpacking.records import (
     Atlas,
@@ -78,7 +79,7 @@ def _frame(name: str, region: Field) -> Frame:
         full_width, full_height = _pair(region.get("orig"))
     size = (full_width, full_height) if full_width or full_height else (width, height)
     if (index := region.get("index")) and index.whole() >= 0:
-        name = f"{name}_{index.whole():04}"
+        name = indexed(name, index.whole())
     pivot, duration = region.get("pivot"), region.get("duration")
     across, up = _pair(pivot)
     return Frame(

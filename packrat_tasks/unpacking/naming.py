@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.model import indexed
 from packrat_tasks.names import composed, folded, windows_refuses
 from packrat_tasks.sources.discovery import ART, nine_patch_names, unmarked
 from packrat_tasks.unpacking.fields import quoted
@@ -64,7 +65,7 @@ def _numbered(names: list[str], frames: Sequence[Frame]) -> Iterator[str]:
     totals = Counter(frame.name for frame in frames)
     seen: Counter[str] = Counter()
     for name, frame in zip(names, frames, strict=True):
-        yield f"{name}_{seen[frame.name]:04}" if totals[frame.name] > 1 else name
+        yield indexed(name, seen[frame.name]) if totals[frame.name] > 1 else name
         seen[frame.name] += 1
 
 

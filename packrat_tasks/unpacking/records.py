@@ -24,7 +24,7 @@ class Frame(NamedTuple):
 
     @property
     def covered(self) -> Rect:
-        return Rect(*self.corner, *turned((self.box.width, self.box.height), self.turn))
+        return Rect(*self.corner, self.box.width, self.box.height).turned(self.turn % 180 != 0)
 
 
 class Page(NamedTuple):
@@ -39,15 +39,6 @@ class Atlas(NamedTuple):
     pages: list[Page]
     warnings: Sequence[Problem] = ()
     links: Sequence[Field] = ()  # the descriptors of further pages
-
-
-def turned(size: Pair, turn: int) -> Pair:
-    return (size[1], size[0]) if turn % 180 else size
-
-
-def borders_around(centre: Rect, size: Pair) -> Borders:
-    left, top, right, bottom = centre.edges
-    return left, top, size[0] - right, size[1] - bottom
 
 
 def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 from packrat_tasks.geometry import Rect
 from packrat_tasks.unpacking.fields import Field, Table
-from packrat_tasks.unpacking.records import Atlas, Frame, Page, fractions, turned
+from packrat_tasks.unpacking.records import Atlas, Frame, Page, fractions
 
 
 def read(whole: Field, root: Element) -> Atlas:
@@ -18,7 +18,7 @@ def read(whole: Field, root: Element) -> Atlas:
 def _frame(record: Field) -> Frame:
     """The rectangle is as it lies on the page. The frame is upright, with its offsets negated."""
     turn = 90 if record.says("rotated") else 0
-    kept = turned(record.pair("width", "height"), turn)
+    kept = record.pair("height", "width") if turn else record.pair("width", "height")
     left, top, width, height = (
         field.whole() if (field := record.get(key)) else 0
         for key in ("frameX", "frameY", "frameWidth", "frameHeight")

@@ -12,7 +12,6 @@ from packrat_tasks.unpacking.records import (
     Frame,
     Page,
     Pair,
-    borders_around,
     polygon_warning,
     scale_warnings,
 )
@@ -95,7 +94,7 @@ def _borders(record: Field, size: Pair) -> Borders | None:
     if borders := record.get("borders"):
         return (*borders.pair("left", "top"), *borders.pair("right", "bottom"))
     centre = record.get("scale9Borders")
-    return borders_around(centre.rect(), size) if centre else None
+    return centre.rect().margins(*size) if centre else None
 
 
 def _losses(facts: Field, records: list[Field]) -> Iterator[Problem]:
