@@ -42,6 +42,22 @@ def tiny_cels():
     return sprite(first, *fading * 350)
 
 
+def by_turns(one, other):
+    """Links that have two cels compared in every frame."""
+    links = (frame(link(0, to=n % 2)) for n in range(limits.MAX_FRAMES - 2))
+    return sprite(frame(layer(), *one), frame(*other), *links)
+
+
+def nearly_equal_cels():
+    rows = struct.pack("<HH", 2048, 2048) + bytes((16 << 20) - 1)
+    return by_turns(*([ase.cel_chunk(0, 0, rows + last)] for last in (b"a", b"b")))
+
+
+def equal_user_data():
+    noted = cel(0, [[RED]]), ase.user_data(properties={str(n): n for n in range(50_000)})
+    return by_turns(noted, noted)
+
+
 def nested(levels, *chunks):
     groups = (group("g", level=level) for level in range(levels))
     return sprite(frame(*groups, layer("l", level=levels), *chunks, cel(levels, [[RED]])))
@@ -58,6 +74,8 @@ EXCESSIVE = [
     ("510,000 tags", overlapping_directories, ""),
     ("pixels in a tile", lambda: tiff([(1, 2, 3)], tags={322: [32_768], 323: [32_768]}), ""),
     ("worth of drawing", tiny_cels, ""),
+    ("pixels' worth of drawing", nearly_equal_cels, ""),
+    ("user data to export", equal_user_data, ""),
     ("path of a layer", lambda: nested(4000), ""),
     ("enlarged 2 times, it is 32768x32768", lambda: white(16_384, 16_384), "scales = 2"),
     ("it has 10,000 frames of 10000x100", lambda: dots(10_000, 100), "scales = 100"),

@@ -165,6 +165,12 @@ def test_unchanged_frames_are_one_image_and_later_frames_leave_it_alone():
     assert (rows(first), duration, rows(third)) == ([[RED]], 7, [[BLUE]])
 
 
+def test_equal_cels_are_one_image_without_a_link_and_whatever_their_user_data():
+    data = sprite(frame(layer(), cel(0, [[RED]])), frame(cel(0, [[RED]]), ase.user_data("note")))
+    (first, _), (second, _) = read(data).frames
+    assert first is second
+
+
 def test_transparent_pixels_lose_their_colour():
     assert pixel(layer(), cel(0, [[(9, 9, 9, 0)]])) == CLEAR
     assert pixel(layer(opacity=1), cel(0, [[(9, 9, 9, 1)]])) == CLEAR

@@ -164,7 +164,8 @@ def _scenes(document: Document, layers: list[Layer], kept: list[int]) -> Iterato
         coats = []
         for layer, cel in sorted(stack, key=lambda pair: _height(*pair)):
             mode, opacity = modes.get(layer.mode, layer.mode), scale(cel.opacity, layer.opacity)
-            coats.append(_Coat(cel, mode, opacity, layer.path))
+            bare = cel._replace(user={}) if cel.user else cel  # user data may be slow to compare
+            coats.append(_Coat(bare, mode, opacity, layer.path))
         yield _Scene(coats, document.frames[number].palette)
 
 

@@ -1,5 +1,6 @@
 """An Aseprite file as records, with its pixels still as they are stored."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -44,8 +45,13 @@ class Mode(IntEnum):
     DIVIDE = 18
 
 
-class Raster(NamedTuple):
-    """Rows of pixels, or of a tilemap's words."""
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """Rows of pixels, or of a tilemap's words.
+
+    Rasters compare by identity, since links can have two long ones compared in every frame.
+    The parser makes one object of those that are equal.
+    """
 
     width: int
     height: int

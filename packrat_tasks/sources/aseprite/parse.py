@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cache
 from typing import get_args
 
 from packrat_tasks import limits
@@ -123,6 +124,7 @@ class _ChunkReader:
         self._document = document
         self._has_opacity = has_opacity
         self._has_new_palette = False
+        self._raster = cache(Raster)
         self._open_groups: list[Layer] = []
         self._tilesets: dict[int, Tileset] = {}
         self._extensions: dict[int, str] = {}
@@ -252,11 +254,12 @@ class _ChunkReader:
         width, height = chunk.fields("<HH")
         if layer.tileset is None:
             data, compressed = chunk.take(chunk.left), cel_type == _CelType.COMPRESSED
-            return Raster(width, height, self._document.depth, data, compressed), None
+            return self._raster(width, height, self._document.depth, data, compressed), None
         depth, *masks = chunk.fields("<HIIII10x")
         if depth != 32:
             raise unsupported(f"{depth} bits a tile in layer {layer.path!r}")
-        return Raster(width, height, depth, chunk.take(chunk.left)), Tiling(layer.tileset, *masks)
+        words = self._raster(width, height, depth, chunk.take(chunk.left))
+        return words, Tiling(layer.tileset, *masks)
 
     def _read_tileset(self, chunk: Cursor) -> None:
         key, flags, count, width, height = chunk.fields("<IIIHH16x")
@@ -274,7 +277,7 @@ class _ChunkReader:
         self._tile_pixels += width * height * count
         check_limit(self._tile_pixels, limits.MAX_ASEPRITE_PIXELS, "pixels of tiles", SHRINK)
         data = chunk.take(*chunk.fields("<I")) if count else b""
-        tiles = Raster(width, height * count, self._document.depth, data)
+        tiles = self._raster(width, height * count, self._document.depth, data)
         self._tilesets[key] = Tileset(width, height, tiles, 0 if zero_is_empty else 0xFFFFFFFF)
 
 
