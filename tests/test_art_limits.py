@@ -194,6 +194,17 @@ def test_art_at_the_limits_bakes(game):
     assert '"n"' in (game.out / "a/deep.aseprite.json").read_text()
 
 
+@pytest.mark.trial
+def test_a_linked_cel_is_inflated_once(game):
+    empty_blocks = b"\0\0\0\xff\xff" * 2_000_000
+    stream = zlib.compress(bytes(RED))
+    padded = ase.cel_chunk(0, 2, struct.pack("<HH", 1, 1) + stream[:2] + empty_blocks + stream[2:])
+    fading = (frame(link(0, to=0, opacity=1 + n % 2)) for n in range(2000))
+    game.write("art/s.ase", sprite(frame(layer(), padded), *fading))
+    game.capped(seconds=5, fails=False)
+    assert len(game.read().names) == 2001
+
+
 def test_the_docs_state_every_limit():
     page = (REPO / "docs/limits.md").read_text()
     for name, value in vars(limits).items():

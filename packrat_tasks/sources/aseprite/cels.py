@@ -1,7 +1,8 @@
 """A cel's pixels, inflated on demand, clipped to the canvas, and with tiles laid out."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
 from packrat_tasks.sources.aseprite.cursor import damaged
-from packrat_tasks.sources.aseprite.document import Cel, Depth, Document, Raster, Tileset, Tiling
+from packrat_tasks.sources.aseprite.document import Cel, Depth, Document, Raster, Tiling
 
 _PATCH_PIXELS = 1 << 15  # keeps the temporary arrays of blending in the processor's cache
 
@@ -35,18 +36,20 @@ def visible_span(document: Document, cel: Cel) -> tuple[range, range]:
 
 
 class CelReader:
-    """Reads the cels of one document, inflating each tileset once."""
+    """Reads these cels, and holds the pixels that some of them share until their last use."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, cels: Iterable[Cel]) -> None:
         self._document = document
-        self._tiles: dict[Tileset, NDArray[Any]] = {}
+        self._uses_left = Counter(cel.raster for cel in cels)
+        self._shared: dict[Raster, NDArray[Any]] = {}
+        self._tiles = cache(_inflate)
 
     def patches(self, cel: Cel) -> Iterator[Patch]:
         """What the canvas shows of a cel, from the top."""
         rows, columns = visible_span(self._document, cel)
         if not rows or not columns or (cel.tiling and not cel.tiling.tileset.tiles.height):
             return
-        stored = _inflate(cel.raster)
+        stored = self._pixels(cel.raster)
         left, right = columns.start - cel.x, columns.stop - cel.x
         step = max(_PATCH_PIXELS // len(columns), 1)
         for start in rows[::step]:
@@ -62,15 +65,20 @@ class CelReader:
                 pixels = _gray_to_rgba(pixels)
             yield Patch(np.s_[start:stop, columns.start : columns.stop], pixels, wiped)
 
+    def _pixels(self, raster: Raster) -> NDArray[Any]:
+        pixels = self._shared.pop(raster) if raster in self._shared else _inflate(raster)
+        self._uses_left[raster] -= 1
+        if self._uses_left[raster]:
+            self._shared[raster] = pixels
+        return pixels
+
     def _lay_tiles(
         self, grid: NDArray[Any], tiling: Tiling, ys: NDArray[Any], xs: NDArray[Any]
     ) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
         """Look up each pixel, so that the cost is that of what shows, however large the tiles."""
         tileset = tiling.tileset
         width, height = tileset.tile_width, tileset.tile_height
-        if tileset not in self._tiles:
-            self._tiles[tileset] = _inflate(tileset.tiles)
-        tiles = self._tiles[tileset]
+        tiles = self._tiles(tileset.tiles)
 
         # What holds for a whole column of a tile is worked out once, and then `spread` downwards.
         rows = ys // height

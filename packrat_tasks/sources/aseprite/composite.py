@@ -60,18 +60,18 @@ class Compositor:
     def work(self) -> int:
         """What drawing all the frames will cost, in pixels. Finding out costs next to nothing."""
         tilesets = {layer.tileset for layer in self._layers if layer.tileset}
-        work = sum(t.tiles.width * t.tiles.height + len(t.tiles.data) for t in tilesets)
+        work = sum(t.tiles.width * t.tiles.height for t in tilesets)
         for scene, _ in self._runs:
             for cel, mode, _, _ in scene.coats:
                 rows, columns = visible_span(self._document, cel)
                 each = 1 + _BLEND_MODE_COST * (mode != Mode.NORMAL) + _TILE_COST * bool(cel.tiling)
                 drawn = each * max(len(rows) * len(columns), _LEAST_CEL_COST)
-                work += max(drawn, cel.raster.width * cel.raster.height, len(cel.raster.data))
+                work += max(drawn, cel.raster.width * cel.raster.height)
         return work
 
     def frames(self) -> Iterator[tuple[Image.Image, int]]:
         """Each frame and its duration. Transparent pixels are all zero."""
-        reader, durations = CelReader(self._document), iter(self._durations)
+        reader, durations = self._reader(), iter(self._durations)
         size = self._document.width, self._document.height
         draw = self._draw_indexed if self._document.depth == Depth.INDEXED else self._draw
         for scene, count in self._runs:
@@ -83,7 +83,7 @@ class Compositor:
         """The layers of an indexed sprite that the editor blends, where an export overwrites."""
         if self._document.depth != Depth.INDEXED:
             return []
-        reader = CelReader(self._document)
+        reader = self._reader()
         found: dict[str, None] = {}
         for scene, _ in self._runs:
             alphas = bytearray(scene.palette[3::4])
@@ -97,6 +97,10 @@ class Compositor:
             if suspects := suspects - found.keys():
                 found |= dict.fromkeys(self._blended_in_editor(scene, reader, suspects))
         return list(found)
+
+    def _reader(self) -> CelReader:
+        cels = (coat.cel for scene, _ in self._runs for coat in scene.coats)
+        return CelReader(self._document, cels)
 
     def _draw(self, scene: _Scene, reader: CelReader) -> Packed:
         canvas = np.zeros((self._document.height, self._document.width), "<u4")
@@ -128,12 +132,12 @@ class Compositor:
         canvas, colours = self._indexed_canvas(scene)
         for coat in scene.coats:
             for patch in reader.patches(coat.cel):
-                inked, below = self._inked(patch, scene), canvas[patch.region]
-                exported, shown = colours.take(patch.pixels) * inked, below.copy()
-                np.copyto(below, exported, where=inked)
+                inked, shown = self._inked(patch, scene), canvas[patch.region].copy()
+                ink = colours.take(patch.pixels) * inked
+                canvas[patch.region] = exported = shown * ~inked | ink
                 if coat.layer in suspects:
-                    blend(shown, exported, coat.mode, coat.opacity)
-                    if (shown != below).any():
+                    blend(shown, ink, coat.mode, coat.opacity)
+                    if (shown != exported).any():
                         suspects.remove(coat.layer)
                         yield coat.layer
                 if not suspects:
