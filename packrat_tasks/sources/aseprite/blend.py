@@ -20,6 +20,11 @@ Formula = Callable[[Planes, Planes], Planes]  # of the backdrop's colour and the
 LEAST_VISIBLE = 0x01000000
 LEAST_OPAQUE = 0xFF000000
 _FEWEST_FOR_STRETCHES = 1024  # pixels; among fewer, looking costs more than it saves
+_SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)  # of each channel
+
+# glibc hands freed memory back to the system until it has once seen a large block freed. Fetching
+# it again for the temporary arrays of every patch would take as long as the arithmetic.
+bytes(8 << 20)
 
 
 def blend(canvas: Packed, source: Packed, mode: Mode, opacity: int) -> None:
@@ -40,8 +45,11 @@ def blend(canvas: Packed, source: Packed, mode: Mode, opacity: int) -> None:
 
 def scale(a: Any, b: Any) -> Any:
     """`a * b / 255` of integers or arrays, rounded as Aseprite does. `a` may be negative."""
-    product = a * b + 128
-    return ((product >> 8) + product) >> 8
+    product = a * b
+    product += 128
+    product += product >> 8
+    product >>= 8
+    return product
 
 
 def _mixed(back: Packed, source: Packed, mode: Mode, opacity: int) -> Packed:
@@ -56,7 +64,7 @@ def _mixed(back: Packed, source: Packed, mode: Mode, opacity: int) -> Packed:
 
 
 def _unpack(pixels: Packed) -> Planes:
-    return pixels.astype("<u4", copy=False).view(np.uint8).reshape(-1, 4).T.astype(np.int32, "C")
+    return (pixels >> _SHIFTS & 255).view(np.int32)
 
 
 def _pack(planes: Planes) -> Packed:
