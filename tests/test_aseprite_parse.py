@@ -8,6 +8,7 @@ import zlib
 from struct import pack
 
 import aseprite_files as ase
+import numpy as np
 import pytest
 from aseprite_files import (
     BLUE,
@@ -297,6 +298,10 @@ EXCESSIVE = {
     "frames in all its tags": many_parts(10, tags(*[tag("t", 0, 99)] * 501), frames=100),
     "slices over all its frames": many_parts(50, *[slice_("s")] * 101, frames=1000),
     "worth of drawing": busy(40, "hsl_hue"),
+    "pixels' worth of drawing": one(
+        tileset(np.random.default_rng(0).integers(256, size=(1, 256, 256, 4))),
+        *(layer(str(n), tileset=0) for n in range(4000)),
+    ),
     "to export": many_parts(300, slice_("s"), user_data("x" * 60_000)),
     "data to export": one(
         ase.extension_names({1: "x" * 60_000}),

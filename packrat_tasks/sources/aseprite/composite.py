@@ -60,7 +60,7 @@ class Compositor:
     def work(self) -> int:
         """What drawing all the frames will cost, in pixels. Finding out costs next to nothing."""
         tilesets = {layer.tileset for layer in self._layers if layer.tileset}
-        work = sum(t.tiles.width * t.tiles.height for t in tilesets)
+        work = sum(t.tiles.width * t.tiles.height + len(t.tiles.data) for t in tilesets)
         for scene, _ in self._runs:
             for cel, mode, _, _ in scene.coats:
                 rows, columns = visible_span(self._document, cel)
