@@ -1,7 +1,8 @@
 """WebP, still or animated. libwebp composes the frames.
 
-Pillow's public reader is a thin wrapper of the private decoder used here, but it obeys
-`Image.MAX_IMAGE_PIXELS`, which is below our limit and which `dodo.py` may have changed.
+Pillow has no public way to this decoder that ignores `Image.MAX_IMAGE_PIXELS`, which is below our
+limit and which `dodo.py` may have changed. `Image.frombytes` has no WebP codec, and since Pillow 13
+even `WebPImageFile` checks that switch. Lifting it for a moment would do so for every thread.
 """
 
 from collections.abc import Iterator
