@@ -107,6 +107,7 @@ def test_jpeg_with_a_short_scan_is_refused_despite_its_end_marker():
 
 PALETTE = bytes([0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0, 0])  # red, green, blue
 ARGB_4444 = struct.pack("<4I", 0xF00, 0xF0, 0xF, 0xF000)
+ARGB_1555 = struct.pack("<4I", 0x7C00, 0x3E0, 0x1F, 0x8000)
 RGB_565 = struct.pack("<3I", 0xF800, 0x7E0, 0x1F)
 
 
@@ -116,6 +117,7 @@ RGB_565 = struct.pack("<3I", 0xF800, 0x7E0, 0x1F)
         (bmp((2, 1), 32, bytes([3, 2, 1, 0, 6, 5, 4, 9])), [(1, 2, 3, 0), (4, 5, 6, 9)]),
         (bmp((1, 1), 32, bytes([3, 2, 1, 0])), [(1, 2, 3, 255)]),
         (bmp((1, 1), 16, b"\x23\x81\0\0", 3, ARGB_4444, header=108), [(17, 34, 51, 136)]),
+        (bmp((2, 1), 16, b"\0\xfc\x1f\0", 3, ARGB_1555, header=124), [RED, (0, 0, 255, 0)]),
         (bmp((1, 1), 16, b"\xe0\x07\0\0", 3, RGB_565), [GREEN]),
         (bmp((1, -2), 8, b"\0...\1...", table=PALETTE), [RED, GREEN]),
         (bmp((2, 1), 8, b"\0\1..", table=b"\0\0\0\0\xff\xff\xff\0"), [BLACK, WHITE]),
@@ -125,7 +127,7 @@ RGB_565 = struct.pack("<3I", 0xF800, 0x7E0, 0x1F)
         ),
         (bmp((3, 1), 4, b"\3\x12\0\1", 2, PALETTE), [GREEN, BLUE, GREEN]),
     ],
-    ids=["alpha", "padding", "4444", "565", "top-down", "two greys", "rle8", "rle4"],
+    ids=["alpha", "padding", "4444", "1555", "565", "top-down", "two greys", "rle8", "rle4"],
 )
 def test_bmp(data, expected):
     assert still(data) == expected
