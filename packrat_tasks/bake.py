@@ -13,7 +13,7 @@ meanwhile, the bake starts again.
 from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
-from packrat_tasks.memory import reuse_large_blocks, without_collecting
+from packrat_tasks.memory import without_collecting
 from packrat_tasks.model import Job
 from packrat_tasks.publishing import publish
 from packrat_tasks.report import Report
@@ -93,7 +93,6 @@ def produce(
     key = status.key if lock == status.lock else atlas_key(job, status.sources, lock)
     product = None if status.problems else restore(cache, key, outputs.content)
     if product is None:
-        reuse_large_blocks()
         with without_collecting():
             from packrat_tasks.steps import make  # only now, as it imports Pillow
 

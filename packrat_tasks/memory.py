@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-_LARGE_BLOCK = 4 << 20
+_LARGE_BLOCK = 8 << 20
 
 
 @contextmanager
@@ -24,6 +24,6 @@ def without_collecting() -> Iterator[None]:
 def reuse_large_blocks() -> None:
     """Until glibc has seen a large block freed, it returns smaller ones to the system at once.
 
-    Each band and each large sprite would then get its memory anew, at a fault for every page.
+    Each band, large sprite and blended patch would then get its memory anew, at a fault a page.
     """
     bytes(_LARGE_BLOCK)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.errors import BadArtError, PackratError, Problem
+from packrat_tasks.memory import reuse_large_blocks
 from packrat_tasks.model import BAND_ROWS, EXTENSIONS, ImageType, Output, Page, Settings
 from packrat_tasks.pages import png
 from packrat_tasks.pages.decals import Decal, decal_of, draw
@@ -64,6 +65,7 @@ class Painter:
     def __init__(
         self, settings: Settings, load: LoadPictures, cache: Cache, workers: Workers
     ) -> None:
+        reuse_large_blocks()
         self.bands = self.bands_encoded = 0
         self._settings, self._load, self._cache, self._workers = settings, load, cache, workers
 

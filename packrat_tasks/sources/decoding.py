@@ -9,6 +9,7 @@ from packrat_tasks.errors import BadArtError
 from packrat_tasks.geometry import Rect, scaled
 from packrat_tasks.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.markup import Markup, Selection, Slice, SliceKey, Tag
+from packrat_tasks.memory import reuse_large_blocks
 from packrat_tasks.model import Cut, Reading
 from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.aseprite import is_aseprite, read_aseprite
@@ -30,6 +31,7 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, how: Trimming, selection: Selection) -> Decoded:
     """Raises BadArtError."""
+    reuse_large_blocks()
     pictures: dict[str, Pixels] = {}
     try:
         if is_aseprite(data):

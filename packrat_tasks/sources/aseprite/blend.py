@@ -22,10 +22,6 @@ LEAST_OPAQUE = 0xFF000000
 _FEWEST_FOR_STRETCHES = 1024  # pixels; among fewer, looking costs more than it saves
 _SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)  # of each channel
 
-# glibc hands freed memory back to the system until it has once seen a large block freed. Fetching
-# it again for the temporary arrays of every patch would take as long as the arithmetic.
-bytes(8 << 20)
-
 
 def blend(canvas: Packed, source: Packed, mode: Mode, opacity: int) -> None:
     """Draw `source` on `canvas`, in place. Pixels that stay transparent are not touched."""
