@@ -49,6 +49,7 @@ MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all til
 MAX_ASEPRITE_LAYERS = 4_096
 MAX_ASEPRITE_NAME = 1_024  # characters in a tag's name, or in a layer's `group/child`
 MAX_ASEPRITE_MARKUP_BYTES = 16 << 20  # tags, slices and user data, as stored and as JSON
+MAX_ASEPRITE_PALETTE_BYTES = 32 << 20  # enough for a whole new palette in every frame
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off
 MAX_ASEPRITE_TAGGED_FRAMES = 500_000  # the lengths of all tags, likewise
 MAX_ASEPRITE_SLICE_FRAMES = 5_000_000  # slices times frames, likewise

@@ -58,6 +58,11 @@ def equal_user_data():
     return by_turns(noted, noted)
 
 
+def recoloured(frames, times):
+    whole = ase.palette([RED] * 256)
+    return sprite(frame(layer()), *[frame(*[whole] * times)] * frames, depth=ase.INDEXED)
+
+
 def nested(levels, *chunks):
     groups = (group("g", level=level) for level in range(levels))
     return sprite(frame(*groups, layer("l", level=levels), *chunks, cel(levels, [[RED]])))
@@ -76,6 +81,7 @@ EXCESSIVE = [
     ("worth of drawing", tiny_cels, ""),
     ("pixels' worth of drawing", nearly_equal_cels, ""),
     ("user data to export", equal_user_data, ""),
+    ("bytes of palettes", lambda: recoloured(9000, 8), ""),
     ("path of a layer", lambda: nested(4000), ""),
     ("enlarged 2 times, it is 32768x32768", lambda: white(16_384, 16_384), "scales = 2"),
     ("it has 10,000 frames of 10000x100", lambda: dots(10_000, 100), "scales = 100"),
@@ -187,10 +193,11 @@ def test_art_at_the_limits_bakes(game):
     tags = ase.tags(ase.tag("9" * limits.MAX_ASEPRITE_NAME, 0, 0))
     game.write("art/deep.ase", nested(511, ase.user_data(properties=properties), tags))
     game.write("art/long.gif", dots(limits.MAX_FRAMES))
+    game.write("art/cycling.ase", recoloured(limits.MAX_FRAMES - 1, 1))
     game.write("art/wide.png", white(limits.MAX_IMAGE_SIDE, 1))
     game.set(formats=["json-array", "aseprite"], max_size=limits.MAX_PAGE_SIDE)
     game.capped(seconds=20, fails=False)
-    assert len(game.read().names) == limits.MAX_FRAMES + 2
+    assert len(game.read().names) == 2 * limits.MAX_FRAMES + 2
     assert '"n"' in (game.out / "a/deep.aseprite.json").read_text()
 
 

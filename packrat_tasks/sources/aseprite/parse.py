@@ -1,7 +1,8 @@
 """Bytes to a `Document`. Nothing is inflated, so time and memory go with the file's length."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
+from copy import copy
 from enum import IntEnum
 from functools import cache
 from typing import get_args
@@ -63,6 +64,8 @@ _MARKUP_CHUNKS = {
     _Chunk.OLD_SLICES,
     _Chunk.SLICE,
 }
+_SIX_BIT_CHUNKS = {_Chunk.SIX_BIT_PALETTE, _Chunk.SIX_BIT_PALETTE_AS_DOCUMENTED}
+_PALETTE_CHUNKS = {_Chunk.PALETTE, _Chunk.OLD_PALETTE, *_SIX_BIT_CHUNKS}
 
 
 def parse(data: bytes) -> Document:
@@ -84,6 +87,7 @@ def parse(data: bytes) -> Document:
         raise damaged("it has no frames")
     check_limit(width * height, limits.MAX_ASEPRITE_PIXELS, "pixels in its canvas", SHRINK)
     check_size(width, height, frame_count)
+    _check_counts(copy(file), frame_count, is_indexed=depth == Depth.INDEXED)
 
     document = Document(width, height, Depth(depth), transparent, [], [], [], [])
     reader = _ChunkReader(document, has_opacity=bool(flags & 1), colours=colours or 256)
@@ -93,6 +97,19 @@ def parse(data: bytes) -> Document:
             reader.read(kind, chunk)
         document.frames.append(Frame(duration or usual_duration or 1, reader.palette))
     return document
+
+
+def _check_counts(file: Cursor, frame_count: int, *, is_indexed: bool) -> None:
+    """Measure the chunks before any is parsed. Only an indexed file's palettes will be."""
+    chunks = (chunk for _ in range(frame_count) for chunk in _next_frame(file)[1])
+    sizes: Counter[int] = Counter()
+    for count, (kind, chunk) in enumerate(chunks, 1):
+        check_limit(count, limits.MAX_CHUNKS, "chunks or more")
+        sizes[kind] += chunk.left
+    markup, colours = (sum(sizes[k] for k in kinds) for kinds in (_MARKUP_CHUNKS, _PALETTE_CHUNKS))
+    check_limit(markup, limits.MAX_ASEPRITE_MARKUP_BYTES, "bytes of tags, slices and user data")
+    if is_indexed:
+        check_limit(colours, limits.MAX_ASEPRITE_PALETTE_BYTES, "bytes of palettes")
 
 
 def _next_frame(file: Cursor) -> tuple[int, Iterator[tuple[int, Cursor]]]:
@@ -129,10 +146,9 @@ class _ChunkReader:
         self._tilesets: dict[int, Tileset] = {}
         self._extensions: dict[int, str] = {}
         self._owners: deque[UserData] = deque()  # of the user data chunks to come
-        self._chunks = self._markup_bytes = self._tile_pixels = 0
+        self._tile_pixels = 0
 
     def read(self, kind: int, chunk: Cursor) -> None:
-        self._count(kind, chunk.left)
         match kind:
             case _Chunk.CEL:
                 cel = self._read_cel(chunk)
@@ -161,23 +177,14 @@ class _ChunkReader:
                 for _ in range(*chunk.fields("<I8x")):
                     (key,) = chunk.fields("<I8x")
                     self._extensions[key] = chunk.text()
-            case _ if self._document.depth == Depth.INDEXED:
+            case _ if kind in _PALETTE_CHUNKS and self._document.depth == Depth.INDEXED:
                 self._read_palette(kind, chunk)
 
-    def _count(self, kind: int, size: int) -> None:
-        self._chunks += 1
-        check_limit(self._chunks, limits.MAX_CHUNKS, "chunks or more")
-        if kind in _MARKUP_CHUNKS:
-            self._markup_bytes += size
-            things = "bytes or more of tags, slices and user data"
-            check_limit(self._markup_bytes, limits.MAX_ASEPRITE_MARKUP_BYTES, things)
-
     def _read_palette(self, kind: int, chunk: Cursor) -> None:
-        six_bit = kind in (_Chunk.SIX_BIT_PALETTE, _Chunk.SIX_BIT_PALETTE_AS_DOCUMENTED)
         if kind == _Chunk.PALETTE:
             self.palette, self._has_new_palette = palettes.edit_new(self.palette, chunk), True
-        elif (six_bit or kind == _Chunk.OLD_PALETTE) and not self._has_new_palette:
-            self.palette = palettes.edit_old(self.palette, chunk, six_bit=six_bit)
+        elif not self._has_new_palette:
+            self.palette = palettes.edit_old(self.palette, chunk, six_bit=kind in _SIX_BIT_CHUNKS)
 
     def _read_layer(self, chunk: Cursor) -> Layer:
         flags, kind, level, mode, opacity = chunk.fields("<HHH4xHB3x")
