@@ -18,12 +18,11 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.limits import MAX_LOCK_BYTES
-from packrat_tasks.model import STILL, Job
+from packrat_tasks.model import STILL, Job, Workspace
 from packrat_tasks.names import composed, joined, natural
 from packrat_tasks.store.writer import writing
 from packrat_tasks.text import JSON_STRING, BadTextError, read_text
 
-FOLDER = "packrat-layouts"
 VERSION = 1
 _HEADING = "# Where this atlas's sprites lie. Commit this file; `packrat repack` starts afresh.\n"
 _NUMBER = "([0-9]{1,9})"
@@ -55,8 +54,12 @@ class Lock(NamedTuple):
     entries: list[Entry]
 
 
+def folder(workspace: Workspace) -> str:
+    return joined(workspace.root, "packrat-layouts")
+
+
 def lock_path(job: Job) -> str:
-    return joined(job.workspace.root, f"{FOLDER}/{job.recipe.name}.lock")
+    return joined(folder(job.workspace), _file_name(job))
 
 
 def load(job: Job) -> str | None:
@@ -115,8 +118,12 @@ def render(lines: Iterable[str]) -> str:
 
 
 def save(job: Job, text: str) -> None:
-    with writing(job.workspace, joined(job.workspace.root, FOLDER)) as writer:
-        writer.publish(writer.stage(text.encode()), f"{job.recipe.name}.lock")
+    with writing(job.workspace, folder(job.workspace)) as writer:
+        writer.publish(writer.stage(text.encode()), _file_name(job))
+
+
+def _file_name(job: Job) -> str:
+    return f"{job.recipe.name}.lock"
 
 
 def _entry(found: re.Match[str] | None) -> Entry | None:

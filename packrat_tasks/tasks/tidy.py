@@ -8,7 +8,6 @@ from typing import Any
 
 from packrat_tasks.errors import PackratError, fail_on
 from packrat_tasks.model import Recipe
-from packrat_tasks.names import joined
 from packrat_tasks.plan import Plan
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.sweep import orphans, sweep
@@ -55,7 +54,7 @@ class IsTidy(DependsOnSiblings):
     def __call__(self, task: Task) -> bool:
         workspace = self.plan.workspace
         if run := current_run():
-            for folder in (workspace.output, joined(workspace.root, layout_lock.FOLDER)):
+            for folder in (workspace.output, layout_lock.folder(workspace)):
                 settle(workspace, folder)
             # `doit --single` drops the wait, so this task can be reached after a failure.
             task.meta = {"after_failure": run.has_failed}
