@@ -25,8 +25,8 @@ MAX_GODOT_ENTRIES = 1_000_000  # in all its animations, with their repeats writt
 MAX_CONFIG_BYTES = 8 << 20
 MAX_CONFIG_NAME = 4_096  # characters in a path, a glob or a name
 MAX_DOTS_IN_KEY = 32
-MAX_LOCK_BYTES = 64 << 20
-MAX_MANIFEST_BYTES = 32 << 20
+MAX_LOCK_BYTES = 256 << 20
+MAX_MANIFEST_BYTES = 256 << 20
 MAX_OUTPUT_BYTES = 2 << 30
 MAX_REMOTE_ENTRY_BYTES = 512 << 20
 

@@ -19,6 +19,8 @@ from packrat_tasks.store.writer import writing
 def publish(report: Report, product: Product, cache: Cache, outputs: Outputs) -> None:
     """Raises StaleLookError if another build has got there first."""
     job, seen = report.job, report.status
+    if product.lock is not None:
+        layout_lock.check_fits(job, product.lock)
     status = _with_new_lock(job, seen, product, cache)
     record, records = _record(job, status, product, outputs), Records(cache, job.workspace)
     cache.save()

@@ -64,7 +64,7 @@ def test_a_page_is_found_as_the_disk_that_it_was_made_on_would_find_it(tmp_path,
 
 
 @pytest.mark.trial
-@pytest.mark.parametrize(("path", "mib"), [("packrat.toml", 8), ("t.j2", 1), (LOCK, 64)], ids=str)
+@pytest.mark.parametrize(("path", "mib"), [("packrat.toml", 8), ("t.j2", 1), (LOCK, 256)], ids=str)
 def test_a_file_past_its_limit_is_not_read(game, path, mib):
     game.configure(f"{ATLAS}stable = true\n{TEMPLATE}")
     game.write("t.j2", "text")

@@ -20,6 +20,7 @@ from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.limits import MAX_LOCK_BYTES
 from packrat_tasks.model import STILL, Job, Workspace
 from packrat_tasks.names import composed, joined, natural
+from packrat_tasks.store.ceilings import check_size, size_with_crlf
 from packrat_tasks.store.writer import writing
 from packrat_tasks.text import JSON_STRING, BadTextError, read_text
 
@@ -115,6 +116,11 @@ def lines_of(mark: str, widths: Iterable[int], entries: Iterable[Entry]) -> list
 
 def render(lines: Iterable[str]) -> str:
     return _HEADING + "\n".join([f"version {VERSION}", *lines, ""])
+
+
+def check_fits(job: Job, text: str) -> None:
+    """Raises PackratError for a lock that `load` would refuse."""
+    check_size(job.workspace.shown(lock_path(job)), size_with_crlf(text.encode()), MAX_LOCK_BYTES)
 
 
 def save(job: Job, text: str) -> None:

@@ -15,10 +15,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem, StaleLookError, fail_on
+from packrat_tasks.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
 from packrat_tasks.model import Output, Workspace
 from packrat_tasks.names import folded, refused_here
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.ceilings import check_size, size_with_crlf
 from packrat_tasks.store.folder import Folder, hash_output
 from packrat_tasks.store.index import Index
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
@@ -82,6 +84,7 @@ class Outputs:
         """Make the folder hold these files and their manifest, and no others of this atlas."""
         listing = self.manifest_of(files)
         due = (*files, manifest.as_output(listing))
+        self._check_sizes(files, due[-1])
         stale = [file for file in due if self.content(file.path) != file.digest]
         if any(file.data is None for file in stale):
             raise StaleLookError(self.folder.shown(stale[0].path))
@@ -93,6 +96,7 @@ class Outputs:
         surplus = self._surplus(Claims(self.folder, [listing]), art)
         surplus = [path for path in surplus if not self._rivals(path)]
         written = [file.path for file in stale]
+        journal = self._next_journal(files) if written or surplus else None
         warnings = self._taken_over() + self._rescue([*written, *surplus])
 
         self._drop_empty_folders(writer)
@@ -101,11 +105,11 @@ class Outputs:
         # All are staged first, so that a game sees old and new files together only for a moment.
         steps = [(writer.stage(file.data or b""), file.path) for file in stale]
         last = [steps.pop()] if written[-1:] == [due[-1].path] else []
-        if written or surplus:
-            writer.publish(writer.stage(self._next_journal(files)), self._atlas + JOURNAL)
+        if journal:
+            writer.publish(writer.stage(journal), self._atlas + JOURNAL)
         for staged, path in [*steps, *((None, path) for path in surplus), *last]:
             writer.publish(staged, path)
-        if written or surplus or self.interrupted():
+        if journal or self.interrupted():
             writer.publish(None, self._atlas + JOURNAL)
         return Changes(written, surplus, warnings)
 
@@ -175,6 +179,12 @@ class Outputs:
             return None
         return Problem(shown, cause, "Move it, rename the atlas, or set another `output`")
 
+    def _check_sizes(self, files: Sequence[Output], listing: Output) -> None:
+        if largest := max(files, key=lambda file: file.size, default=None):
+            check_size(self.folder.shown(largest.path), largest.size, MAX_OUTPUT_BYTES)
+        size = size_with_crlf(listing.data or b"")
+        check_size(self.folder.shown(listing.path), size, MAX_MANIFEST_BYTES)
+
     def _too_new(self) -> list[Problem]:
         shown = self.folder.shown(self._atlas + MANIFEST)
         return [
@@ -223,4 +233,8 @@ class Outputs:
     def _next_journal(self, files: Sequence[Output]) -> bytes:
         """Lists the new files, and those of an earlier write that was killed too."""
         earlier = self._journal()
-        return manifest.render(self.manifest_of((*(earlier.files if earlier else ()), *files)))
+        listed = {(f.path, f.digest): f for f in (*(earlier.files if earlier else ()), *files)}
+        journal = manifest.render(self.manifest_of(listed.values()))
+        mend = f"Run `doit clean` to drop what a killed build left of atlas {self._atlas}"
+        check_size(self.folder.shown(self._atlas + JOURNAL), len(journal), MAX_MANIFEST_BYTES, mend)
+        return journal
