@@ -76,7 +76,7 @@ def serve(folder):
 
 
 def entries(folder):
-    return sorted(folder.glob("v1/*"))
+    return sorted(folder.glob("v1/[!.]*"))
 
 
 def outcomes(run):
@@ -158,6 +158,31 @@ def test_writing_uploads_what_is_current_here_and_missing_there(team, folder):
     team.doit(**WRITE)
     assert entries(folder) == [first, *others]
     assert stamps == [path.stat().st_mtime_ns for path in others]
+
+
+KILLED_IN_AN_UPLOAD = """import os, sys
+sys.addaudithook(lambda event, paths: event == "os.rename" and ".new" in paths[0] and os._exit(9))
+"""
+
+
+def test_what_a_killed_upload_left_is_cleared_once_nobody_can_be_writing_it(team, folder):
+    team.write("dodo.py", KILLED_IN_AN_UPLOAD + DODO)
+    assert team.shell("atlas:a/p", fails=True, **WRITE).status == 9
+    team.write("dodo.py", DODO)
+    (left,) = folder.rglob("*.new")
+    foreign = team.write(left.with_name("notes.new"), "")
+    for atlas, hours, due in ("p", 23, {left, foreign}), ("q", 25, {foreign}):
+        for path in (left, foreign):
+            os.utime(path, (time.time() - hours * 3600,) * 2)
+        assert not team.doit(f"atlas:a/{atlas}", **WRITE).warnings
+        assert set(folder.rglob("*.new")) == due
+
+
+def test_whoever_may_write_entries_may_upload(team, folder):
+    (folder / "v1").mkdir(parents=True)
+    (folder / "v1").chmod(0o777)
+    team.doit("atlas:a/p", **WRITE)
+    assert (folder / "v1/.uploads").stat().st_mode == (folder / "v1").stat().st_mode
 
 
 def test_no_cache_and_always_bake_from_the_sources(fresh, tmp_path):

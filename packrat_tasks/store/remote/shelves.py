@@ -6,6 +6,7 @@ No library's message is passed on, as it may quote a signed URL or a key.
 import os
 import re
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -14,6 +15,11 @@ from typing import Protocol
 from packrat_tasks.errors import CauseError
 
 _CHUNK_BYTES = 64 << 10
+_UPLOADS = (
+    ".uploads"  # a folder of their own, which is quick to list however many entries there are
+)
+_UPLOAD_NAME = r"[0-9a-f]{32}\.new"
+_ABANDONED_SECONDS = 24 * 60 * 60
 _NO_BUCKET = "NoSuchBucket|ContainerNotFound"
 _CHECK_ALL = "Check `remote`, the credentials and the server"
 
@@ -98,12 +104,14 @@ class _Folder:
 
     def put(self, name: str, data: bytes) -> None:
         path = os.path.join(self._path, name)
-        temporary = f"{path}.{secrets.token_hex(8)}.new"
         with self._explained():
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            uploads = _make_uploads_folder(os.path.dirname(path))
+            temporary = os.path.join(uploads, f"{secrets.token_hex(16)}.new")
             try:
                 with open(temporary, "xb") as file:
                     file.write(data)
+                # The drive's own time, as the clocks of the machines that share it may differ.
+                _drop_abandoned(uploads, now=os.path.getmtime(temporary))
                 os.replace(temporary, path)
             finally:
                 with suppress(OSError):
@@ -120,6 +128,26 @@ class _Folder:
         except OSError as error:
             mend = "Check the folder's permissions and room"
             raise RemoteError(f"cannot be used ({error.strerror})", mend) from None
+
+
+def _make_uploads_folder(parent: str) -> str:
+    """Whoever may write to the parent may write to this, whatever its maker's umask."""
+    os.makedirs(parent, exist_ok=True)
+    uploads = os.path.join(parent, _UPLOADS)
+    with suppress(FileExistsError):
+        os.mkdir(uploads)
+        with suppress(OSError):  # Some network drives have no modes.
+            shutil.copymode(parent, uploads)
+    return uploads
+
+
+def _drop_abandoned(uploads: str, now: float) -> None:
+    """Remove what killed uploads left. Only its age tells that from an upload under way."""
+    for name in filter(re.compile(_UPLOAD_NAME).fullmatch, os.listdir(uploads)):
+        path = os.path.join(uploads, name)
+        with suppress(OSError):
+            if now - os.path.getmtime(path) > _ABANDONED_SECONDS:
+                os.remove(path)
 
 
 class _Bucket:
