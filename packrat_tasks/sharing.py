@@ -1,8 +1,8 @@
 """The shared cache. It only fills the local cache and is filled from it, so a bake never knows."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
@@ -19,6 +19,7 @@ from packrat_tasks.store.manifest import HASH_PATTERN
 from packrat_tasks.store.products import Product, is_kept, keep, restore
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.remote import Remote
+from packrat_tasks.threads import Threads, result_of
 
 _TRANSFERS = 16
 _SHARE_FETCHED_EARLY = 0.25  # of the local cache
@@ -90,12 +91,12 @@ class Sharing:
     @contextmanager
     def _at_once(self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[Iterator[R]]:
         """Gives the results in order. Ctrl-C does not wait for the transfers under way."""
-        with ThreadPoolExecutor(_TRANSFERS) as threads:
+        with Threads(_TRANSFERS) as threads:
             try:
-                yield threads.map(work, items) if len(items) > 1 else map(work, items)
+                pending = deque(threads.submit(work, item) for item in items)
+                yield (result_of(pending.popleft()) for _ in items)  # which frees each in its turn
             except BaseException:
                 self._remote.abandon()
-                threads.shutdown(cancel_futures=True)
                 raise
 
     def _fetch(self, request: tuple[Job, str, bool]) -> Product | None:
