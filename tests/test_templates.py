@@ -251,7 +251,7 @@ def test_a_fault_is_one_error_with_its_line_and_keeps_the_outputs(game):
         ("{{ many | sum }}", STEPS),
         ("{% do a * 49999999 %}", STEPS),
         ("{{ a | slice(10 ** 12) | length }}", STEPS),
-        ("{{ 'x' | center(10 ** 12) }}", "more memory than there is"),
+        ("{{ text.translate({120: text}) }}", "more memory than there is"),
     ],
 )
 def test_a_template_that_runs_away_is_stopped(game, body, message):
@@ -261,6 +261,46 @@ def test_a_template_that_runs_away_is_stopped(game, body, message):
     (error,) = game.capped(seconds=20).errors
     assert error.startswith("error: t.txt.j2:2: ")
     assert message in error
+
+
+VAST = """'x' | center(width=vast)
+['x'] | map('center', vast)
+'x'.ljust(vast, '-')
+('x' | e).zfill(vast)
+'\\t'.expandtabs(vast)
+n.to_bytes(vast, 'big')
+'x'.encode() * vast
+('x\\n' * 99999) | indent(text)
+'%1000000000000d' % 1
+'%s %% %*d' % (1, vast, 1)
+'%.1000000000000f' | format(1)
+'{:1000000000000}'.format(1)
+'{} {:>{}}'.format(1, 1, vast)
+'{a:{w}}'.format_map({'a': 1, 'w': vast})
+text.replace('x', text)
+text | replace('x', text)
+text.join(text)
+([text] * 99999) | join
+[1] | batch(vast, 0)
+[[1]] | tojson(vast)
+([[text] * 99999] * 99999) | json
+1.5 | round(vast, 'ceil')""".splitlines()
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("operation", VAST)
+def test_one_vast_operation_is_refused_before_it_is_done(game, operation):
+    start = "{% set vast, text = 10 ** 12, 'x' * 999999 %}"
+    use(game, f"{start}\n{{% for n in [1] %}}{{{{ {operation} }}}}{{% endfor %}}")
+    (error,) = game.capped().errors
+    assert re.match("error: t.txt.j2:2: it makes .* the limit of ", error)
+
+
+def test_a_large_number_that_is_no_width_is_written(game):
+    text = """{{ '{:0{}x} {}'.format(0xFFFFFFFF, 9, 10 ** 9) }}
+{{ '%d %*d 999999999 %%999999999' % (10 ** 9, 2, 10 ** 9) }} {{ [1] | batch(10 ** 9) | c }}"""
+    due = "0ffffffff 1000000000\n1000000000 1000000000 999999999 %999999999 {{1}}"
+    assert rendered(game, text) == due
 
 
 def test_the_usual_ways_to_gather_thousands_are_within_the_limit(game):

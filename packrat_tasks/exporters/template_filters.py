@@ -7,7 +7,7 @@ from math import isfinite
 from packrat_tasks.exporters.c_text import identifier, literal
 from packrat_tasks.exporters.json_text import encode
 from packrat_tasks.exporters.lua import lua_string
-from packrat_tasks.exporters.template_sandbox import RefusalError
+from packrat_tasks.exporters.template_sizes import RefusalError
 from packrat_tasks.exporters.xml_text import NOT_IN_XML, escaped
 from packrat_tasks.model import Frame
 

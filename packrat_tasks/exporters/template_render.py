@@ -12,7 +12,8 @@ from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.exporters.base import Input
 from packrat_tasks.exporters.custom import as_output
 from packrat_tasks.exporters.template_filters import filters
-from packrat_tasks.exporters.template_sandbox import RefusalError, Sandbox
+from packrat_tasks.exporters.template_sandbox import Sandbox
+from packrat_tasks.exporters.template_sizes import RefusalError
 from packrat_tasks.model import Frame
 
 

@@ -16,12 +16,8 @@ from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from packrat_tasks.errors import CauseError
-from packrat_tasks.limits import (
-    MAX_TEMPLATE_CHARACTERS,
-    MAX_TEMPLATE_NUMBER_BITS,
-    MAX_TEMPLATE_STEPS,
-)
+from packrat_tasks.exporters.template_sizes import RefusalError, check_bits, check_length, foresee
+from packrat_tasks.limits import MAX_TEMPLATE_STEPS
 
 # A step is a turn of a loop, a call, an item that is walked, or 64 bytes that are made.
 _CHARACTERS_IN_A_STEP = 64
@@ -29,17 +25,10 @@ _ITEMS_IN_A_STEP = 8
 
 _GLANCING = ("length", "count", "first", "last", "default", "d")  # filters that walk no list
 _FINDING = ("get", "setdefault")  # methods that give a value which is there already
+_JINJAS_KEYWORDS = ("_loop_vars", "_block_vars")  # which it adds to a call
 _LAZY = (Iterator, KeysView, ValuesView, ItemsView)
 _COLLECTIONS = (list, tuple, dict, range)
 _ONE_FILE = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
-
-
-class RefusalError(CauseError):
-    """The template asked for something that it cannot have."""
-
-    def __init__(self, cause: str, mend: str, line: int | None = None) -> None:
-        super().__init__(cause, mend)
-        self.line = line
 
 
 class Sandbox(SandboxedEnvironment):
@@ -62,7 +51,7 @@ class Sandbox(SandboxedEnvironment):
         del self.filters["random"], self.filters["pprint"]
         self.filters.update(filters)
         for name in self.filters.keys() - _GLANCING:
-            self.filters[name] = self._metered(self.filters[name])
+            self.filters[name] = self._metered(name, self.filters[name])
         self.filters |= {"_counted": self._counted, "_settled": self._settled}
 
     def load(self, text: str) -> Template:
@@ -83,6 +72,7 @@ class Sandbox(SandboxedEnvironment):
         function = obj._function if isinstance(obj, _Function) else obj
         # A macro pays for what it does with its arguments, but a method such as `extend` cannot.
         self._spend(1 + (sum(map(_steps_to_walk, args)) if isbuiltin(function) else 0))
+        _foresee_method(function, args, kwargs)
         result = super().call(context, function, *args, **kwargs)
         is_found = isbuiltin(function) and function.__name__ in _FINDING
         return _opaque(result if is_found else self._settled(result))
@@ -90,12 +80,14 @@ class Sandbox(SandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "*":
             for items, times in ((left, right), (right, left)):
-                if isinstance(items, str) and isinstance(times, int):
-                    _check_length(len(items) * times)
+                if isinstance(items, str | bytes) and isinstance(times, int):
+                    check_length(len(items) * times)
                 elif isinstance(items, list | tuple) and isinstance(times, int):
                     self._spend(len(items) * max(times, 0) // _ITEMS_IN_A_STEP)
+        elif operator == "%" and isinstance(left, str):
+            foresee("|format", (left, *right) if isinstance(right, tuple) else (left, right), {})
         elif operator == "**" and abs(left) > 1:
-            _check_bits(log2(abs(left)) * right)
+            check_bits(log2(abs(left)) * right)
         return self._settled(super().call_binop(context, operator, left, right))
 
     @pass_eval_context
@@ -110,7 +102,7 @@ class Sandbox(SandboxedEnvironment):
             cause = f"a {type(value).__name__} cannot be written as it is"
             raise RefusalError(cause, "Write its parts, or use a filter such as `json` or `join`")
         self._characters += len(value)
-        _check_length(self._characters)
+        check_length(self._characters)
         return value
 
     def _counted(self, items: Iterable[object]) -> Iterator[object]:
@@ -118,10 +110,13 @@ class Sandbox(SandboxedEnvironment):
             self._spend(1)
             yield item
 
-    def _metered(self, function: Callable[..., object]) -> Callable[..., object]:
+    def _metered(self, name: str, function: Callable[..., object]) -> Callable[..., object]:
+        subject = int(hasattr(function, "jinja_pass_arg"))  # Such a filter gets its context first.
+
         @wraps(function)  # which keeps the marks by which Jinja passes a filter its context
         def metered(*args: object, **kwargs: object) -> object:
             self._spend(sum(map(_steps_to_walk, args)))
+            foresee(f"|{name}", args[subject:], kwargs)
             return self._settled(function(*args, **kwargs))
 
         return metered
@@ -129,7 +124,7 @@ class Sandbox(SandboxedEnvironment):
     def _settled(self, value: object) -> object:
         """A new value in a form that has one text, if it is within the limits."""
         if isinstance(value, int):
-            _check_bits(value.bit_length())
+            check_bits(value.bit_length())
         elif not isinstance(value, str) and isinstance(value, _LAZY):
             return list(self._counted(value))
         self._spend(_steps_to_make(value))
@@ -178,6 +173,13 @@ def _opaque(value: Any) -> Any:
     return _Function(value) if callable(value) and not isinstance(value, Undefined) else value
 
 
+def _foresee_method(function: Any, args: tuple[object, ...], kwargs: dict[str, object]) -> None:
+    method = getattr(function, "__wrapped__", function)  # Jinja wraps `str.format`.
+    if isinstance(subject := getattr(method, "__self__", None), str | int):
+        own = {key: kwargs[key] for key in kwargs.keys() - _JINJAS_KEYWORDS}
+        foresee(f".{method.__name__}", (subject, *args), own)
+
+
 def _filtered(node: nodes.Node, name: str) -> nodes.Filter:
     return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
 
@@ -190,15 +192,3 @@ def _steps_to_make(value: object) -> int:
     if isinstance(value, str):
         return len(value) // _CHARACTERS_IN_A_STEP
     return len(value) // _ITEMS_IN_A_STEP if isinstance(value, _COLLECTIONS) else 0
-
-
-def _check_length(length: int) -> None:
-    if length > MAX_TEMPLATE_CHARACTERS:
-        cause = f"it makes more text than the limit of {MAX_TEMPLATE_CHARACTERS:,} characters"
-        raise RefusalError(cause, "Look for a loop or a repetition that runs away")
-
-
-def _check_bits(bits: float) -> None:
-    if bits > MAX_TEMPLATE_NUMBER_BITS:
-        cause = f"it makes a number over the limit of {MAX_TEMPLATE_NUMBER_BITS:,} bits"
-        raise RefusalError(cause, "Correct the arithmetic")

@@ -110,8 +110,8 @@ class _Folder:
             try:
                 with open(temporary, "xb") as file:
                     file.write(data)
-                # The drive's own time, as the clocks of the machines that share it may differ.
-                _drop_abandoned(uploads, now=os.path.getmtime(temporary))
+                with suppress(OSError):  # by the drive's clock, as those of its users may differ
+                    _drop_abandoned(uploads, now=os.path.getmtime(temporary))
                 os.replace(temporary, path)
             finally:
                 with suppress(OSError):
