@@ -303,6 +303,21 @@ def before_each_step(monkeypatch):
     return hook
 
 
+def test_another_atlas_s_manifest_is_not_read_again_for_each_file(game, monkeypatch):
+    for n in range(20):
+        game.draw(f"s{n}x", noise(n))
+    both = f'[defaults]\nformats = ["godot"]\n{ATLAS}[atlas.a_big]\nsources = "art"\n'
+    game.configure(both)
+    game.doit()
+    game.configure(both + "border = 1\n")
+    reading = mock.create_autospec(Folder.read_manifest, side_effect=Folder.read_manifest)
+    monkeypatch.setattr(Folder, "read_manifest", reading)
+    assert len(game.doit()["a_big"]["written"]) > 20
+    paths = [call.args[1] for call in reading.call_args_list]
+    assert 0 < paths.count("a.manifest.json") < 10
+    assert not [path for path in paths if path.startswith("a_big/")]
+
+
 def test_pages_come_before_descriptors_and_the_manifest_last(baked, before_each_step):
     before_each_step((steps := []).append)
     baked.bake(max_size=[62, 30])

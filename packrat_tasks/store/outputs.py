@@ -11,13 +11,14 @@ is listed somewhere.
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem, StaleLookError, fail_on
 from packrat_tasks.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
 from packrat_tasks.model import Output, Workspace
-from packrat_tasks.names import folded, refused_here
+from packrat_tasks.names import folded, from_disk, refused_here
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.ceilings import check_size, size_with_crlf
@@ -57,6 +58,39 @@ class Claims:
         return {content for other in same for content in spellings[other]}
 
 
+class _Rivals:
+    """Other atlases' claims on an atlas's paths: `level_1.png` was perhaps a page of `level`.
+
+    A path starts with the name of its atlas, so only a few manifests need to be tried. Each is read
+    once, as an atlas can have thousands of paths.
+    """
+
+    def __init__(self, folder: Folder, atlas: str) -> None:
+        self._folder, self._atlas = folder, atlas
+        self._atlases_in, self._claims_of = cache(self._list_atlases), cache(self._read_claims)
+
+    def on(self, path: str) -> dict[str, set[str]]:
+        """The hashes claimed for a path, by the config that claims them."""
+        found: dict[str, set[str]] = {}
+        for start in (path[:end] for end in range(1, len(path))):
+            below, _, name = start.rpartition("/")
+            if start != self._atlas and folded(name) in self._atlases_in(below):
+                for config, claims in self._claims_of(start):
+                    if contents := claims.on(path):
+                        found.setdefault(config, set()).update(contents)
+        return found
+
+    def _list_atlases(self, below: str) -> set[str]:
+        """The folded names of the atlases that may have a manifest or a journal in a folder."""
+        with suppress(OSError):
+            names = (folded(from_disk(name)) for name in os.listdir(self._folder.full(below)))
+            return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
+        return set()
+
+    def _read_claims(self, atlas: str) -> list[tuple[str, Claims]]:
+        return [(m.config, Claims(self._folder, [m])) for m in self._folder.listings(atlas)]
+
+
 class Outputs:
     """The files of one atlas."""
 
@@ -94,7 +128,7 @@ class Outputs:
         targets = [*(file.path for file in stale), self._atlas + JOURNAL]
         fail_on(filter(None, (self._obstacle(path, art) for path in targets)))
         surplus = self._surplus(Claims(self.folder, [listing]), art)
-        surplus = [path for path in surplus if not self._rivals(path)]
+        surplus = [path for path in surplus if not self._rivals.on(path)]
         written = [file.path for file in stale]
         journal = self._next_journal(files) if written or surplus else None
         warnings = self._taken_over() + self._rescue([*written, *surplus])
@@ -140,22 +174,15 @@ class Outputs:
             claims.add(path, content)
         return claims
 
+    @cached_property
+    def _rivals(self) -> _Rivals:
+        return _Rivals(self.folder, self._atlas)
+
     def _journal(self) -> Manifest | None:
         return self.folder.read_manifest(self._atlas + JOURNAL)
 
-    def _rivals(self, path: str) -> list[Manifest]:
-        """Other atlases' lists that hold a path: `level_1.png` was perhaps a page of `level`.
-
-        A path starts with the name of its atlas, so only a few manifests need to be tried.
-        """
-        starts = (path[:end] for end in range(1, len(path)))
-        others = (
-            m for start in starts if start != self._atlas for m in self.folder.listings(start)
-        )
-        return [listing for listing in others if Claims(self.folder, [listing]).on(path)]
-
     def _known_contents(self, path: str) -> set[str]:
-        return self._claimed.on(path) | Claims(self.folder, self._rivals(path)).on(path)
+        return self._claimed.on(path).union(*self._rivals.on(path).values())
 
     def _obstacle(self, path: str, art: set[str]) -> Problem | None:
         shown, full_path = self.folder.shown(path), self.folder.full(path)
@@ -171,8 +198,8 @@ class Outputs:
             cause = f"this source stands where atlas {self._atlas} must write"
         elif os.path.isdir(full_path):
             cause = f"this folder stands where atlas {self._atlas} must write a file"
-        elif rivals := [m for m in self._rivals(path) if m.config != self._workspace.config]:
-            cause = f"atlas {self._atlas} would replace this output of {rivals[0].config}"
+        elif configs := self._rivals.on(path).keys() - {self._workspace.config}:
+            cause = f"atlas {self._atlas} would replace this output of {min(configs)}"
         elif not (self._known_contents(path) or (path.endswith(JOURNAL) and self._journal())):
             cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
         else:
