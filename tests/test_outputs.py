@@ -222,6 +222,13 @@ def test_a_manifest_cannot_claim_a_path_outside_the_output(baked, path):
         assert precious.exists()
 
 
+def test_a_failed_clean_is_told_although_doit_exits_with_0(baked):
+    baked.write("build/atlases/a.manifest.json", '{"version": 2, "atlas": "a", "config": "c"}')
+    (error,) = baked.doit("clean", fails=False).errors
+    assert "Upgrade Packrat" in error
+    assert "a.png" in baked.outputs()
+
+
 def test_a_manifest_from_a_newer_version_is_left_alone(baked):
     manifest = baked.out / "a.manifest.json"
     manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
