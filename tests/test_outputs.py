@@ -224,6 +224,13 @@ def test_a_manifest_cannot_claim_a_path_outside_the_output(baked, path):
         assert precious.exists()
 
 
+def test_a_failed_clean_is_told_although_doit_exits_with_0(baked):
+    baked.write("build/atlases/a.manifest.json", '{"version": 2, "atlas": "a", "config": "c"}')
+    (error,) = baked.doit("clean", fails=False).errors
+    assert "Upgrade Packrat" in error
+    assert "a.png" in baked.outputs()
+
+
 def test_a_manifest_from_a_newer_version_is_left_alone(baked):
     manifest = baked.out / "a.manifest.json"
     manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
@@ -303,6 +310,21 @@ def before_each_step(monkeypatch):
         monkeypatch.setattr(Writer, "publish", publish)
 
     return hook
+
+
+def test_another_atlas_s_manifest_is_not_read_again_for_each_file(game, monkeypatch):
+    for n in range(20):
+        game.draw(f"s{n}x", noise(n))
+    both = f'[defaults]\nformats = ["godot"]\n{ATLAS}[atlas.a_big]\nsources = "art"\n'
+    game.configure(both)
+    game.doit()
+    game.configure(both + "border = 1\n")
+    reading = mock.create_autospec(Folder.read_manifest, side_effect=Folder.read_manifest)
+    monkeypatch.setattr(Folder, "read_manifest", reading)
+    assert len(game.doit()["a_big"]["written"]) > 20
+    paths = [call.args[1] for call in reading.call_args_list]
+    assert 0 < paths.count("a.manifest.json") < 10
+    assert not [path for path in paths if path.startswith("a_big/")]
 
 
 def test_pages_come_before_descriptors_and_the_manifest_last(baked, before_each_step):

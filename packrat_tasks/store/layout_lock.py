@@ -18,12 +18,12 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.limits import MAX_LOCK_BYTES
-from packrat_tasks.model import STILL, Job
+from packrat_tasks.model import STILL, Job, Workspace
 from packrat_tasks.names import composed, joined, natural
+from packrat_tasks.store.ceilings import check_size, size_with_crlf
 from packrat_tasks.store.writer import writing
 from packrat_tasks.text import JSON_STRING, BadTextError, read_text
 
-FOLDER = "packrat-layouts"
 VERSION = 1
 _HEADING = "# Where this atlas's sprites lie. Commit this file; `packrat repack` starts afresh.\n"
 _NUMBER = "([0-9]{1,9})"
@@ -55,8 +55,12 @@ class Lock(NamedTuple):
     entries: list[Entry]
 
 
+def folder(workspace: Workspace) -> str:
+    return joined(workspace.root, "packrat-layouts")
+
+
 def lock_path(job: Job) -> str:
-    return joined(job.workspace.root, f"{FOLDER}/{job.recipe.name}.lock")
+    return joined(folder(job.workspace), _file_name(job))
 
 
 def load(job: Job) -> str | None:
@@ -114,9 +118,18 @@ def render(lines: Iterable[str]) -> str:
     return _HEADING + "\n".join([f"version {VERSION}", *lines, ""])
 
 
+def check_fits(job: Job, text: str) -> None:
+    """Raises PackratError for a lock that `load` would refuse."""
+    check_size(job.workspace.shown(lock_path(job)), size_with_crlf(text.encode()), MAX_LOCK_BYTES)
+
+
 def save(job: Job, text: str) -> None:
-    with writing(job.workspace, joined(job.workspace.root, FOLDER)) as writer:
-        writer.publish(writer.stage(text.encode()), f"{job.recipe.name}.lock")
+    with writing(job.workspace, folder(job.workspace)) as writer:
+        writer.publish(writer.stage(text.encode()), _file_name(job))
+
+
+def _file_name(job: Job) -> str:
+    return f"{job.recipe.name}.lock"
 
 
 def _entry(found: re.Match[str] | None) -> Entry | None:

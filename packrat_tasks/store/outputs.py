@@ -11,14 +11,17 @@ is listed somewhere.
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem, StaleLookError, fail_on
+from packrat_tasks.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
 from packrat_tasks.model import Output, Workspace
-from packrat_tasks.names import folded, refused_here
+from packrat_tasks.names import folded, from_disk, refused_here
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.ceilings import check_size, size_with_crlf
 from packrat_tasks.store.folder import Folder, hash_output
 from packrat_tasks.store.index import Index
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
@@ -55,6 +58,39 @@ class Claims:
         return {content for other in same for content in spellings[other]}
 
 
+class _Rivals:
+    """Other atlases' claims on an atlas's paths: `level_1.png` was perhaps a page of `level`.
+
+    A path starts with the name of its atlas, so only a few manifests need to be tried. Each is read
+    once, as an atlas can have thousands of paths.
+    """
+
+    def __init__(self, folder: Folder, atlas: str) -> None:
+        self._folder, self._atlas = folder, atlas
+        self._atlases_in, self._claims_of = cache(self._list_atlases), cache(self._read_claims)
+
+    def on(self, path: str) -> dict[str, set[str]]:
+        """The hashes claimed for a path, by the config that claims them."""
+        found: dict[str, set[str]] = {}
+        for start in (path[:end] for end in range(1, len(path))):
+            below, _, name = start.rpartition("/")
+            if start != self._atlas and folded(name) in self._atlases_in(below):
+                for config, claims in self._claims_of(start):
+                    if contents := claims.on(path):
+                        found.setdefault(config, set()).update(contents)
+        return found
+
+    def _list_atlases(self, below: str) -> set[str]:
+        """The folded names of the atlases that may have a manifest or a journal in a folder."""
+        with suppress(OSError):
+            names = (folded(from_disk(name)) for name in os.listdir(self._folder.full(below)))
+            return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
+        return set()
+
+    def _read_claims(self, atlas: str) -> list[tuple[str, Claims]]:
+        return [(m.config, Claims(self._folder, [m])) for m in self._folder.listings(atlas)]
+
+
 class Outputs:
     """The files of one atlas."""
 
@@ -82,6 +118,7 @@ class Outputs:
         """Make the folder hold these files and their manifest, and no others of this atlas."""
         listing = self.manifest_of(files)
         due = (*files, manifest.as_output(listing))
+        self._check_sizes(files, due[-1])
         stale = [file for file in due if self.content(file.path) != file.digest]
         if any(file.data is None for file in stale):
             raise StaleLookError(self.folder.shown(stale[0].path))
@@ -91,8 +128,9 @@ class Outputs:
         targets = [*(file.path for file in stale), self._atlas + JOURNAL]
         fail_on(filter(None, (self._obstacle(path, art) for path in targets)))
         surplus = self._surplus(Claims(self.folder, [listing]), art)
-        surplus = [path for path in surplus if not self._rivals(path)]
+        surplus = [path for path in surplus if not self._rivals.on(path)]
         written = [file.path for file in stale]
+        journal = self._next_journal(files) if written or surplus else None
         warnings = self._taken_over() + self._rescue([*written, *surplus])
 
         self._drop_empty_folders(writer)
@@ -101,11 +139,11 @@ class Outputs:
         # All are staged first, so that a game sees old and new files together only for a moment.
         steps = [(writer.stage(file.data or b""), file.path) for file in stale]
         last = [steps.pop()] if written[-1:] == [due[-1].path] else []
-        if written or surplus:
-            writer.publish(writer.stage(self._next_journal(files)), self._atlas + JOURNAL)
+        if journal:
+            writer.publish(writer.stage(journal), self._atlas + JOURNAL)
         for staged, path in [*steps, *((None, path) for path in surplus), *last]:
             writer.publish(staged, path)
-        if written or surplus or self.interrupted():
+        if journal or self.interrupted():
             writer.publish(None, self._atlas + JOURNAL)
         return Changes(written, surplus, warnings)
 
@@ -136,22 +174,15 @@ class Outputs:
             claims.add(path, content)
         return claims
 
+    @cached_property
+    def _rivals(self) -> _Rivals:
+        return _Rivals(self.folder, self._atlas)
+
     def _journal(self) -> Manifest | None:
         return self.folder.read_manifest(self._atlas + JOURNAL)
 
-    def _rivals(self, path: str) -> list[Manifest]:
-        """Other atlases' lists that hold a path: `level_1.png` was perhaps a page of `level`.
-
-        A path starts with the name of its atlas, so only a few manifests need to be tried.
-        """
-        starts = (path[:end] for end in range(1, len(path)))
-        others = (
-            m for start in starts if start != self._atlas for m in self.folder.listings(start)
-        )
-        return [listing for listing in others if Claims(self.folder, [listing]).on(path)]
-
     def _known_contents(self, path: str) -> set[str]:
-        return self._claimed.on(path) | Claims(self.folder, self._rivals(path)).on(path)
+        return self._claimed.on(path).union(*self._rivals.on(path).values())
 
     def _obstacle(self, path: str, art: set[str]) -> Problem | None:
         shown, full_path = self.folder.shown(path), self.folder.full(path)
@@ -167,13 +198,19 @@ class Outputs:
             cause = f"this source stands where atlas {self._atlas} must write"
         elif os.path.isdir(full_path):
             cause = f"this folder stands where atlas {self._atlas} must write a file"
-        elif rivals := [m for m in self._rivals(path) if m.config != self._workspace.config]:
-            cause = f"atlas {self._atlas} would replace this output of {rivals[0].config}"
+        elif configs := self._rivals.on(path).keys() - {self._workspace.config}:
+            cause = f"atlas {self._atlas} would replace this output of {min(configs)}"
         elif not (self._known_contents(path) or (path.endswith(JOURNAL) and self._journal())):
             cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
         else:
             return None
         return Problem(shown, cause, "Move it, rename the atlas, or set another `output`")
+
+    def _check_sizes(self, files: Sequence[Output], listing: Output) -> None:
+        if largest := max(files, key=lambda file: file.size, default=None):
+            check_size(self.folder.shown(largest.path), largest.size, MAX_OUTPUT_BYTES)
+        size = size_with_crlf(listing.data or b"")
+        check_size(self.folder.shown(listing.path), size, MAX_MANIFEST_BYTES)
 
     def _too_new(self) -> list[Problem]:
         shown = self.folder.shown(self._atlas + MANIFEST)
@@ -223,4 +260,8 @@ class Outputs:
     def _next_journal(self, files: Sequence[Output]) -> bytes:
         """Lists the new files, and those of an earlier write that was killed too."""
         earlier = self._journal()
-        return manifest.render(self.manifest_of((*(earlier.files if earlier else ()), *files)))
+        listed = {(f.path, f.digest): f for f in (*(earlier.files if earlier else ()), *files)}
+        journal = manifest.render(self.manifest_of(listed.values()))
+        mend = f"Run `doit clean` to drop what a killed build left of atlas {self._atlas}"
+        check_size(self.folder.shown(self._atlas + JOURNAL), len(journal), MAX_MANIFEST_BYTES, mend)
+        return journal
