@@ -5,6 +5,9 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from traceback import walk_tb
+from typing import Any
 
 STOPS = (signal.SIGINT, signal.SIGTERM)
 
@@ -36,3 +39,20 @@ def without_traceback() -> Iterator[None]:
         usual = sys.excepthook
         sys.excepthook = lambda *raised: None if raised[0] is KeyboardInterrupt else usual(*raised)
         raise
+
+
+@cache
+def hide_doits_traceback() -> None:
+    """Under `doit -n`, Ctrl-C finds doit waiting for its workers, with no code of ours to catch it.
+
+    A traceback that shows any of the user's own code is still printed.
+    """
+    usual = sys.excepthook
+
+    def hook(*raised: Any) -> None:
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(raised[2]))
+        packages = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
+        if raised[0] is not KeyboardInterrupt or packages - {"__main__", "doit", "packrat_tasks"}:
+            usual(*raised)
+
+    sys.excepthook = hook

@@ -45,7 +45,7 @@ def test_during_a_long_call_into_a_codec(two, args, jobs):
     two.configure(TWO + 'image = "avif"\neffort = "best"\n')
     two.draw("slow/s.bmp", noise(2, 3000, 3000))
     output = interrupt(two, *args, PACKRAT_JOBS=jobs)
-    assert args or "Traceback" not in output  # With `-n`, it is doit that was waiting.
+    assert "Traceback" not in output
     assert set(two.outputs()) == {"done.png", "done.json", "done.manifest.json"}
     assert two.doit("atlas:done").outcomes == {"done": "up-to-date"}
 
@@ -70,6 +70,14 @@ def hook(event, arguments):
 
 sys.addaudithook(hook)
 """
+
+
+def test_the_user_s_own_code_keeps_its_traceback(two):
+    check = "lambda: open('dodo.py.ctrl-c')"
+    mine = f"def task_mine(): return dict(actions=None, task_dep=['atlas'], uptodate=[{check}])"
+    two.write("dodo.py", CTRL_C_AT_A_FILE.format(ending=".ctrl-c") + DODO + mine)
+    with two.started("-n", "2") as process:
+        assert "in <lambda>" in process.communicate(timeout=60)[0]
 
 
 def test_during_an_upload(two):

@@ -9,7 +9,7 @@ from packrat_tasks import console
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.report import Report
-from packrat_tasks.signals import without_traceback
+from packrat_tasks.signals import hide_doits_traceback, without_traceback
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.status import Status, as_recorded, look
 from packrat_tasks.store.manifest import MANIFEST
@@ -101,6 +101,8 @@ class IsCurrent(Diagnosable):
             announce(task, Report(self.job, status))
         else:
             task.meta = {"briefing": Briefing(run.always, run.processes, status, prepared)}
+            if run.processes > 1:
+                hide_doits_traceback()
             if status.reasons or run.always:
                 self.pace.found_stale(self.job, run, lambda: self._to_bake_ahead(run))
         return current

@@ -10,7 +10,7 @@ from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.model import Job
 from packrat_tasks.plan import Plan
 from packrat_tasks.shards import own_share
-from packrat_tasks.signals import without_traceback
+from packrat_tasks.signals import hide_doits_traceback, without_traceback
 from packrat_tasks.sources.discovery import Family
 from packrat_tasks.status import look
 from packrat_tasks.tasks.atlas import (
@@ -65,6 +65,8 @@ class IsComplete(DependsOnSiblings, Diagnosable):
         self._reasons = [problem.cause for problem in now.problems]
         if run := current_run():
             task.meta = {"briefing": Briefing(run.always, run.processes)}
+            if run.processes > 1 and now.members != self._family.members:
+                hide_doits_traceback()
             warn(now.warnings)
             if self.exchange and (late := _late(self._plan, self._family, now)):
                 self.exchange.trade(task, run, [(job, look(job)) for job in late])
