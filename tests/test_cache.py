@@ -8,6 +8,8 @@ import pytest
 from game import ATLAS, noise
 
 from packrat_tasks import bake
+from packrat_tasks.model import Workspace
+from packrat_tasks.store.cache import Cache
 
 TWO = (
     'cache_size = "1 MB"\n[atlas.busy]\nsources = "art/busy"\n[atlas.calm]\nsources = "art/calm"\n'
@@ -120,3 +122,13 @@ def test_verify_fails_once_for_each_kind_of_damage(two):
     database(two).write_bytes(database(two).read_bytes()[:9000])
     assert "beyond repair" in two.packrat("cache", "verify", fails=True).output
     two.packrat("cache", "verify")
+
+
+def test_a_value_too_large_for_sqlite_is_a_miss_that_spoils_no_other(tmp_path):
+    workspace = Workspace("packrat.toml", str(tmp_path), "", str(tmp_path / "cache"))
+    with Cache(workspace) as cache:
+        cache.put("small", b"kept")
+        cache.save()
+        cache.put("vast", bytes(1_000_000_001))  # Zeros take no memory until they are touched.
+    with Cache(workspace) as cache:
+        assert cache.get_many(["small", "vast"]) == {"small": b"kept"}

@@ -22,6 +22,7 @@ from packrat_tasks.store.keys import digest
 ROW_BYTES = 200  # about what an entry takes beyond its value
 _KEYS_PER_QUERY = 500
 _MOST_UNSAVED_BYTES = 16 << 20
+_LARGEST_VALUE = 999_000_000  # SQLite holds no row of over a billion bytes.
 _NOW = "(SELECT now FROM clock)"
 _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -71,6 +72,8 @@ class Cache:
         return json.loads(self.get(key) or "null")
 
     def put(self, key: str, value: bytes) -> None:
+        if len(value) > _LARGEST_VALUE:
+            return
         self._unsaved[key] = value
         self._sound[key] = self.database.restarts
         self._unsaved_bytes += len(value) + ROW_BYTES

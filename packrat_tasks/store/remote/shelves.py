@@ -15,9 +15,7 @@ from typing import Protocol
 from packrat_tasks.errors import CauseError
 
 _CHUNK_BYTES = 64 << 10
-_UPLOADS = (
-    ".uploads"  # a folder of their own, which is quick to list however many entries there are
-)
+_UPLOADS = ".uploads"  # a folder of their own, quick to list however many entries there are
 _UPLOAD_NAME = r"[0-9a-f]{32}\.new"
 _ABANDONED_SECONDS = 24 * 60 * 60
 _NO_BUCKET = "NoSuchBucket|ContainerNotFound"
