@@ -327,6 +327,17 @@ def test_another_atlas_s_manifest_is_not_read_again_for_each_file(game, monkeypa
     assert not [path for path in paths if path.startswith("a_big/")]
 
 
+def test_a_write_does_not_list_a_folder_that_other_atlases_share(game, monkeypatch):
+    """It would make baking them all take quadratic time."""
+    game.configure('[atlas.a]\neach = "art/*"\n')
+    game.draw("s", noise(1))
+    game.doit()
+    game.draw("s", noise(2))
+    monkeypatch.setattr(os, "listdir", listing := mock.Mock(wraps=os.listdir))
+    assert game.doit()["a/s"]["written"]
+    assert mock.call(os.path.join(game.out, "a")) not in listing.call_args_list
+
+
 def test_pages_come_before_descriptors_and_the_manifest_last(baked, before_each_step):
     before_each_step((steps := []).append)
     baked.bake(max_size=[62, 30])

@@ -73,12 +73,21 @@ class _Rivals:
         """The hashes claimed for a path, by the config that claims them."""
         found: dict[str, set[str]] = {}
         for start in (path[:end] for end in range(1, len(path))):
-            below, _, name = start.rpartition("/")
-            if start != self._atlas and folded(name) in self._atlases_in(below):
+            if self._may_be_rival(start):
                 for config, claims in self._claims_of(start):
                     if contents := claims.on(path):
                         found.setdefault(config, set()).update(contents)
         return found
+
+    def _may_be_rival(self, atlas: str) -> bool:
+        """One listing of this atlas's own folder spares a try for each start of each file's name.
+
+        The folder that it lies in is not listed, as thousands of atlases may share that.
+        """
+        below, _, name = atlas.rpartition("/")
+        if below.startswith(self._atlas):
+            return folded(name) in self._atlases_in(below)
+        return atlas != self._atlas
 
     def _list_atlases(self, below: str) -> set[str]:
         """The folded names of the atlases that may have a manifest or a journal in a folder."""
