@@ -185,6 +185,16 @@ def test_whoever_may_write_entries_may_upload(team, folder):
     assert (folder / "v1/.uploads").stat().st_mode == (folder / "v1").stat().st_mode
 
 
+@pytest.mark.trial
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_an_uploads_folder_that_only_its_maker_may_write_stops_nobody(team, folder, program):
+    (folder / "v1/.uploads").mkdir(parents=True)
+    (folder / "v1/.uploads").chmod(0o555)
+    under = [program("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    assert not team.shell(under=under, **WRITE).warnings
+    assert len(entries(folder)) == 3
+
+
 def test_no_cache_and_always_bake_from_the_sources(fresh, tmp_path):
     assert outcomes(fresh.checkout(tmp_path / "other").doit("-a")) == ["baked"] * 3
     assert outcomes(fresh.doit(PACKRAT_NO_CACHE="1")) == ["baked"] * 3

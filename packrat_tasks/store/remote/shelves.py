@@ -129,14 +129,14 @@ class _Folder:
 
 
 def _make_uploads_folder(parent: str) -> str:
-    """Whoever may write to the parent may write to this, whatever its maker's umask."""
+    """It gets the parent's mode. If its owner or its group still bars us, the parent serves."""
     os.makedirs(parent, exist_ok=True)
     uploads = os.path.join(parent, _UPLOADS)
     with suppress(FileExistsError):
         os.mkdir(uploads)
         with suppress(OSError):  # Some network drives have no modes.
             shutil.copymode(parent, uploads)
-    return uploads
+    return uploads if os.access(uploads, os.W_OK) else parent
 
 
 def _drop_abandoned(uploads: str, now: float) -> None:
