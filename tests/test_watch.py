@@ -120,6 +120,15 @@ def test_a_broken_file_is_one_line_until_it_is_mended(game, watch, mode):
     assert error.startswith("error: art/x/s.png: the PNG data is cut off")
 
 
+@pytest.mark.trial
+def test_art_comes_and_goes_while_it_is_only_in_icloud(game, watch):
+    watcher = watch(game)
+    stub = game.write("art/.t.png.icloud", "bplist00")
+    watcher.until(lambda: "art/t.png: it is in iCloud" in watcher.output)
+    stub.unlink()
+    watcher.until_well()
+
+
 def test_it_starts_on_missing_art_and_warns_once(game, watch):
     game.configure('[atlas.a]\nsources = "not/yet/here"\n')
     watcher = watch(game)

@@ -26,8 +26,12 @@ def with_evicted(names: list[str]) -> list[str]:
     """A folder's names, with those of the files that iCloud has only stubs of."""
     if _STUB not in "/".join(names):  # which spares a no-op a step for each name
         return names
-    evicted = (n[1:].removesuffix(_STUB) for n in names if n.startswith(".") and n.endswith(_STUB))
-    return list(dict.fromkeys([*names, *filter(None, evicted)]))
+    return list(dict.fromkeys([*names, *filter(None, map(stub_of, names))]))
+
+
+def stub_of(name: str) -> str:
+    """The name of the file that this is iCloud's stub of, or nothing."""
+    return name[1:].removesuffix(_STUB) if name.startswith(".") and name.endswith(_STUB) else ""
 
 
 def is_listed(full_path: str) -> bool:

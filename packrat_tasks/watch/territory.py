@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from packrat_tasks.names import folded, joined
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
+from packrat_tasks.sources.files import stub_of
 from packrat_tasks.sources.tree import SCRATCH
 from packrat_tasks.store.manifest import JOURNAL
 from packrat_tasks.watch.board import AtlasId
@@ -68,7 +69,8 @@ class Territory:
 
     def concerned(self, real_path: str, may_be_folder: bool) -> set[Owner]:
         """Those whom a change to this path may affect."""
-        path = folded(real_path)
+        folder, name = os.path.split(real_path)
+        path = folded(os.path.join(folder, stub_of(name) or name))
         if path in self._above:
             return {Concern.EVERYTHING}
         owners = set(self._owners.get(path, ()))
