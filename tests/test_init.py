@@ -342,6 +342,12 @@ def test_art_that_waits_in_git_lfs_stays_in(hero):
     assert "exclude" not in hero.config["atlas"]["sprites"]
 
 
+def test_art_that_waits_in_icloud_is_found_and_stays_in(repo):
+    repo.write("art/.later.png.icloud", "bplist00")
+    assert "art/later.png: it is in iCloud" in repo.init().warnings[0]
+    assert repo.config["atlas"]["sprites"] == {"sources": ["art"]}
+
+
 def test_folders_cannot_give_names_that_clash(repo):
     repo.paint("level/x", "level_1/x", "a/Level/x", "_=/x", "日本/x")
     repo.init()

@@ -24,6 +24,7 @@ CONFIG = "packrat.toml"
 
 _MOST_TRIALS = 4
 _FEW = 3  # files to exclude one by one
+_UNFETCHED = re.compile("Git LFS|in iCloud")
 _NOT_IN_A_PATH = re.compile(r"[\0-\x1f\x7f\\\ud800-\udfff]")
 
 
@@ -97,7 +98,7 @@ def _names(troves: Sequence[Trove]) -> Iterator[str]:
 def _without(trove: Trove, faults: Sequence[Problem]) -> Trove:
     """Leave out the files at fault, unless they only wait to be fetched."""
     art = set(trove.art)
-    blamed = {p.file: p.cause for p in faults if p.file in art and "Git LFS" not in p.cause}
+    blamed = {p.file: p.cause for p in faults if p.file in art and not _UNFETCHED.search(p.cause)}
     return Trove(trove.folder, [p for p in trove.art if p not in blamed], trove.left_out | blamed)
 
 

@@ -11,6 +11,7 @@ from packrat_tasks import globs
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.names import composed, from_disk, joined, natural
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
+from packrat_tasks.sources.files import with_evicted
 from packrat_tasks.sources.tree import SCRATCH
 
 MOST_ENTRIES = 200_000
@@ -87,11 +88,10 @@ class Survey:
             with os.scandir(joined(self._root, folder)) as items:
                 for item in items:
                     is_folder = item.is_dir(follow_symlinks=not folder)
-                    if not item.name.startswith(SCRATCH):
-                        (folders if is_folder else files).append(from_disk(item.name))
+                    (folders if is_folder else files).append(from_disk(item.name))
         except OSError:
             self._left_out[folder] = "cannot be listed"
-        return files, sorted(folders)
+        return _visible(with_evicted(files)), sorted(_visible(folders))
 
     def _judge_folders(self, parent: str, names: list[str]) -> Iterator[str]:
         among_art = any(map(_ART_FOLDER.fullmatch, parent.split("/")))
@@ -144,6 +144,10 @@ class Survey:
                 if image.encode(errors="replace") in text and _DESCRIBES.search(text):
                     return not _is_aseprite(image)
         return False
+
+
+def _visible(names: list[str]) -> list[str]:
+    return [name for name in names if not name.startswith(SCRATCH)]
 
 
 def _is_aseprite(name: str) -> bool:
