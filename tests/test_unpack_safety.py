@@ -53,6 +53,7 @@ def test_no_name_leads_outside_or_is_unfit_for_a_source(desk):
         "..": "unnamed",
         "nul.tga": "nul_",
         "COM1/g": "COM1_/g",
+        "lpt0": "lpt0_",
         ".hidden/~$h": "_hidden/_$h",
         "dot./i\0\n\ud800": "dot_/i___",
         "panel.9.png": "panel_9",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import indexed
-from packrat_tasks.names import composed, folded, windows_refuses
+from packrat_tasks.names import composed, folded
 from packrat_tasks.sources.discovery import ART, nine_patch_names, unmarked
 from packrat_tasks.unpacking.fields import quoted
 from packrat_tasks.unpacking.records import Frame
@@ -18,6 +18,8 @@ _MOST_WARNINGS = 20
 _EXTENSIONS = ART | {"avif", "psd", "svg"}
 # What Windows refuses or alters, and the starts that baking would skip.
 _UNFIT = re.compile(r'[<>:"|?*\0-\x1f\x7f]|^\.|^~(?=\$)|[. ]\Z')
+# Wider than `windows_refuses`, which lets `com0` and `lpt0` pass: renaming them costs nothing.
+_DEVICE = re.compile(r"(?i)^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³])(?= *(\.|\Z))")
 
 
 def source_names(frames: Sequence[Frame]) -> tuple[list[str], list[Problem]]:
@@ -55,9 +57,7 @@ def _safe(name: str) -> str:
 
 def _safe_part(part: str) -> str:
     short = part.encode(errors="replace")[:_LONGEST_PART].decode(errors="ignore")
-    fit = _UNFIT.sub("_", short)
-    is_device = windows_refuses(fit)  # such as `nul` or `com1.old`
-    return re.sub(r"^[^. ]+", r"\g<0>_", fit) if is_device else fit
+    return _DEVICE.sub(r"\1_", _UNFIT.sub("_", short))
 
 
 def _numbered(names: list[str], frames: Sequence[Frame]) -> Iterator[str]:
