@@ -90,7 +90,7 @@ def _check_frame(frame: Frame) -> None:
         check_size(width, height)
     except BadArtError as error:
         frame.place.refuse(f"belongs to a sprite that cannot be made: {error.cause}")
-    if min(box.x, box.y, width - box.x - box.width, height - box.y - box.height) < 0:
+    if min(box.margins(width, height)) < 0:
         frame.place.refuse(
             f"is {box.width}x{box.height} pixels, which at the offset ({box.x}, {box.y}) "
             f"do not fit the original size of {width}x{height}",
