@@ -125,7 +125,12 @@ def test_a_huge_manifest_of_another_atlas_is_passed_over(game, filler):
 DESCRIPTORS = {  # each a start, a piece, how often that comes, and an end
     "entries, over the limit of 50,000": ('{"frames": [', "{},", 500_000, "{}]}"),
     "`SubTexture` has 300,000": ("<TextureAtlas>", "<SubTexture/>", 300_000, "</TextureAtlas>"),
-    "over the limit of 1,000,000": ("<plist><dict>", "<key/><dict/>", 1_400_000, "</dict></plist>"),
+    "elements, over the limit of 1,000,000": (
+        "<plist><dict>",
+        "<key/><dict/>",
+        1_400_000,
+        "</dict></plist>",
+    ),
     "over the limit of 50,000 frames": (NEW_GDX, "ab\n", 2_900_000, ""),
     "separators, over the limit": ('{"frames": [', "[],", 10_000_000, "[]]}"),
     "32000x32000 pixels, over": (hashed(sourceSize={"w": 32_000, "h": 32_000}), "", 0, ""),
