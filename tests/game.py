@@ -205,6 +205,8 @@ class Game:
     def checkout(self, root, *also):
         """A copy with fresh timestamps, and without outputs or state unless they are named."""
         left_out = {"build", ".packrat", ".doit.db*"} - set(also)
+        if not also:  # A watcher may be writing a layout lock, and these come and go meanwhile.
+            left_out |= {".packrat-lock", ".packrat-staging"}
         ignore = shutil.ignore_patterns(*left_out)
         shutil.copytree(self.root, root, symlinks=True, ignore=ignore, copy_function=shutil.copy)
         copy = Game(root, (self.root / "packrat.toml").read_bytes())
