@@ -5,6 +5,7 @@ a file saved during a build as built, and overlook an edited output. No global s
 Actions are module-level functions over plain records, so they survive `doit -n` under spawn.
 """
 
+import linecache
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,7 +20,7 @@ from packrat_tasks.tasks.common import Cleaner
 from packrat_tasks.tasks.family import family_task
 from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.pace import Pace
-from packrat_tasks.tasks.run import dodo_globals
+from packrat_tasks.tasks.run import dodo_frame
 from packrat_tasks.tasks.tidy import tidy_task
 
 TaskCreator = Callable[[], Iterator[dict[str, Any]]]
@@ -30,7 +31,8 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
 
     `config` is a TOML file, whose path counts from the folder of `dodo.py`, or a `Project`.
     """
-    dodo = dodo_globals()
+    caller = dodo_frame()
+    dodo = caller.f_globals
     folder, file = os.path.split(os.path.abspath(dodo.get("__file__", "dodo.py")))
     with suppress(OSError):
         if os.path.samefile(folder, "."):  # It may be spelled through a link, as /var is on macOS.
@@ -42,7 +44,20 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
         names = [name for name, value in dodo.items() if value is task_atlas]
         yield from _subtasks(Origin(config, folder, ":".join([file, *names[:1]])))
 
+    task_atlas.__wrapped__ = _function_at(caller.f_lineno)  # type: ignore[attr-defined]
     return task_atlas
+
+
+def _function_at(line: int) -> object:
+    """doit runs tasks in the order of their creators' `def` lines, which it asks `inspect` for.
+
+    That follows `__wrapped__`, so this gives ours the line at which `dodo.py` made it.
+    """
+    file, lines = f"<task creator at {line}>", ["\n"] * (line - 1) + ["def creator(): pass\n"]
+    linecache.cache[file] = (0, None, lines, file)
+    names: dict[str, object] = {}
+    exec(compile("".join(lines), file, "exec"), names)
+    return names["creator"]
 
 
 def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:

@@ -37,19 +37,19 @@ def current_run() -> Run | None:
     return None
 
 
-def dodo_globals() -> dict[str, Any]:
-    """The globals of `dodo.py`, even if it left the calling to another module.
+def dodo_frame() -> FrameType:
+    """Where `dodo.py` stands, even if it left the calling to another module.
 
     That is the module which doit is importing or, failing that, the nearest one outside Packrat.
     """
-    modules: list[dict[str, Any]] = []
+    frames: list[FrameType] = []
     for frame in _callers():
         package = frame.f_globals.get("__name__", "").partition(".")[0]
-        if package == "doit" and modules:
-            return modules[-1]
+        if package == "doit" and frames:
+            return frames[-1]
         if package not in ("doit", "importlib", "packrat_tasks"):
-            modules.append(frame.f_globals)
-    return modules[0] if modules else {}
+            frames.append(frame)
+    return next(frame for frame in reversed(frames) if frame.f_globals is frames[0].f_globals)
 
 
 def _callers() -> Iterator[FrameType]:
