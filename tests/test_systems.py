@@ -121,3 +121,15 @@ def test_the_names_that_windows_refuses():
     ]
     allowed = ["a.b", "cone", "icon.png", "com10", "a/.b", "a b", "null/a"]
     assert [name for name in refused + allowed if windows_refuses(name)] == refused
+
+
+def test_a_disk_with_no_change_time_shows_an_edit_that_keeps_size_and_mtime(game, monkeypatch):
+    def like_exfat(*args, real=os.stat, **keys):
+        kind, (fields, extra) = real(*args, **keys).__reduce__()
+        return kind(fields, extra | {"st_ctime_ns": extra["st_mtime_ns"]})
+
+    monkeypatch.setattr(os, "stat", like_exfat)
+    monkeypatch.setattr("packrat_tasks.store.index.stat", like_exfat)
+    for seed in (1, 2):
+        os.utime(game.draw("s.tga", noise(seed)), ns=(0, 946_684_800_123_456_789))
+        assert (game.bake()["s"] == noise(seed)).all()

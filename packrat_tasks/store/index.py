@@ -2,7 +2,8 @@
 
 A file's stamp is only a hint that it need not be read again. The stamp is taken before the
 content, and one that is too recent is not remembered at all: a second write within the same tick
-of the file system's clock would leave it unchanged.
+of the file system's clock would leave it unchanged. Nor is one from a disk that keeps no time of
+a file's last change, such as exFAT: there, a copy can bring new content under the old stamp.
 """
 
 import os
@@ -10,12 +11,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter, eq
 from typing import Any
 
 from packrat_tasks.names import joined
 from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.database import make_cache_folder
 
 if sys.platform == "win32":
     from packrat_tasks.store.windows_stat import stat
@@ -25,8 +27,9 @@ else:
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 20
 _COARSE_TICK = 2 * _SECOND + _FINE_TICK  # FAT rounds to two seconds
+_EXFAT_TICK = _SECOND // 100
 
-_STAMP = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+_STAMP = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 _Entry = tuple[int | None, str]  # a hash of the stamp, and one of the content
 
@@ -67,7 +70,8 @@ class Index:
         entry = self._seen.get(path) or self._saved.get(path)
         if entry is None or entry[0] != stamp:
             recent = _is_recent(found.st_mtime_ns) or _is_recent(found.st_ctime_ns)
-            entry = (None if recent else stamp, self._hasher(full_path))
+            is_sound = not recent and self._has_change_time(found)
+            entry = (stamp if is_sound else None, self._hasher(full_path))
             self.hashed.add(path)
         self._seen[path] = entry
         return entry[1]
@@ -84,9 +88,33 @@ class Index:
             stamps, digests = ([entry[n] for entry in self._seen.values()] for n in (0, 1))
             self._cache.put_json(self._key, (list(self._seen), stamps, digests))
 
+    def _has_change_time(self, found: Any) -> bool:
+        """A disk without one gives `mtime` for it or, on Windows, a time long past.
+
+        The two are equal on any disk after a plain write, so the cache's disk is put to the test.
+        Others are known by keeping finer times than exFAT does.
+        """
+        if found.st_ctime_ns != found.st_mtime_ns or sys.platform == "win32":
+            return bool(found.st_ctime_ns > 0)
+        known = _probe(os.path.dirname(self._cache.database.path))
+        return known.get(found.st_dev, found.st_mtime_ns % _EXFAT_TICK != 0)
+
     @cached_property
     def _saved(self) -> dict[str, _Entry]:
         return dict(zip(self._paths, zip(self._stamps, self._digests, strict=True), strict=True))
+
+
+@cache
+def _probe(folder: str) -> dict[int, bool]:
+    """The device of the cache's folder, and whether it keeps a change time apart from `mtime`."""
+    with suppress(OSError):
+        make_cache_folder(folder)
+        found = os.stat(folder)
+        if found.st_ctime_ns == found.st_mtime_ns:
+            os.utime(folder, ns=(found.st_atime_ns, found.st_mtime_ns - 2 * _COARSE_TICK))
+            found = os.stat(folder)
+        return {found.st_dev: found.st_ctime_ns != found.st_mtime_ns}
+    return {}
 
 
 def _is_plain(paths: str) -> bool:

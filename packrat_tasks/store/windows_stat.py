@@ -42,6 +42,6 @@ def stat(path: str) -> Stat | os.stat_result:
         _query(handle, _BASIC_INFO, times, ctypes.sizeof(times))
     finally:
         os.close(descriptor)
-    # On a disk that keeps no such time, such as FAT, this is a constant.
+    # On a disk that keeps no such time, such as FAT, this is before 1970.
     changed = (times[_CHANGE_TIME] - _TICKS_BEFORE_1970) * _NANOSECONDS_PER_TICK
     return Stat(usual.st_size, usual.st_mtime_ns, changed, usual.st_ino)
