@@ -21,7 +21,7 @@ from packrat_tasks.status import look
 from packrat_tasks.store import manifest
 from packrat_tasks.store.folder import read_output
 from packrat_tasks.store.layout_lock import lock_path
-from packrat_tasks.store.outputs import Claims, Outputs
+from packrat_tasks.store.outputs import Outputs
 from packrat_tasks.store.upkeep import bounded_cache
 from packrat_tasks.workers import Workers
 
@@ -36,11 +36,10 @@ def differences(job: Job, workers: Workers) -> list[str]:
         outputs = Outputs(job.workspace, job.recipe.name, steps)
         product = produce(Report(job, status), status.lock, steps, outputs, workers)
         fail_on(product.extent.problems)
-        folder, listing = outputs.folder, outputs.manifest_of(product.files)
-        due = (*product.files, manifest.as_output(listing))
+        folder, due = outputs.folder, outputs.due(product.files)
         held = {file.path: outputs.content(file.path) for file in due}
         stale = [file.path for file in due if held[file.path] != file.digest]
-        surplus = outputs.removable(Claims(folder, [listing]))
+        surplus = outputs.removable(due)
 
     files = [("stale" if held[path] else "missing", folder.shown(path)) for path in stale]
     files += (("surplus", folder.shown(path)) for path in surplus)

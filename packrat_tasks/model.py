@@ -28,6 +28,9 @@ EXTENSIONS: dict[ImageType, str] = {
     "avif": ".avif",
     "jpeg": ".jpg",
 }
+# Each page says that it is Packrat's. Editors drop a PNG chunk whose last letter is a capital.
+PNG_MARK = b"paCK"
+XMP_MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Packrat"/>'
 BAND_ROWS = 64  # of a page, which are compressed together
 DEFAULT_DURATION = 100
 DEFAULT_CACHE_SIZE = 1 << 30
@@ -124,6 +127,7 @@ class Recipe(NamedTuple):
     after: tuple[str, ...] = ()
     allow_empty: bool = False
     match: str | None = None  # the folder or file for which `each` made this atlas
+    above_match: str = ""  # what leads from the fixed part of `each` into that folder: `cave/`
 
     @property
     def variants(self) -> list["Recipe"]:
@@ -162,6 +166,9 @@ class Workspace(NamedTuple):
     shard: Shard = Shard()
     jobs: int | None = None
     report: str | None = None
+    project: str = "../.."  # the root in manifests: its path from the config's `output`
+    owner: str | None = None  # its path from the folder in use, if `project` cannot tell that
+    output_is_configured: bool = True  # and not set by the environment
 
     def shown(self, path: str) -> str:
         """A path as messages give it: from the config's folder, if it lies below that."""

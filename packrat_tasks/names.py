@@ -21,6 +21,19 @@ def joined(folder: str, path: str) -> str:
     return os.path.join(folder, native)
 
 
+def relative(path: str, start: str) -> str:
+    """A path from a folder, with `/`. One on another drive stays whole."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return path
+
+
+def is_below(path: str, folder: str) -> bool:
+    """Whether a tidy, absolute path is a folder or lies in it."""
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
 def composed(name: str) -> str:
     """The NFC form of a name, which macOS may have stored decomposed."""
     return name if name.isascii() else unicodedata.normalize("NFC", name)

@@ -1,13 +1,12 @@
 """Which atlases a config has at this moment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from packrat_tasks.config.atlas_names import name_problems
-from packrat_tasks.errors import PackratError, Problem, fail_on
-from packrat_tasks.model import Job, Recipe, Rule, Workspace
-from packrat_tasks.sources.discovery import Family, expand_each, find_art
-from packrat_tasks.sources.rules import idle_rules, own_rules
+from packrat_tasks.errors import PackratError, fail_on
+from packrat_tasks.model import Job, Recipe, Workspace
+from packrat_tasks.sources.discovery import Family, expand_each
 
 
 class Plan(NamedTuple):
@@ -18,17 +17,6 @@ class Plan(NamedTuple):
     @property
     def atlases(self) -> list[Recipe]:
         return self.singles + [member for family in self.families for member in family.members]
-
-    def idle_rules(self) -> Iterator[Problem]:
-        """Warn of rules that several atlases share, if they match a source in none of them."""
-        users: dict[tuple[str, tuple[str, ...]], list[Recipe]] = {}
-        for recipe in self.atlases:
-            for rule in recipe.settings.sprite:
-                if rule not in own_rules(recipe):
-                    users.setdefault((rule.where, rule.match), []).append(recipe)
-        for (where, match), recipes in users.items():
-            names = (name for r in recipes for name, _ in find_art(Job(self.workspace, r)).art)
-            yield from idle_rules(self.workspace.config, [Rule(where, match, {})], names)
 
     def refreshed(self) -> "Plan":
         """The plan once the `after` tasks have run, and perhaps made or removed folders."""

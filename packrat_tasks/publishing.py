@@ -7,7 +7,7 @@ from packrat_tasks.errors import Problem, StaleLookError
 from packrat_tasks.model import EXTENSIONS, Job
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, as_recorded, atlas_key, lock_digest
-from packrat_tasks.store import layout_lock, manifest
+from packrat_tasks.store import former_outputs, layout_lock, manifest
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import toolchain
 from packrat_tasks.store.outputs import Changes, Outputs
@@ -23,13 +23,14 @@ def publish(report: Report, product: Product, cache: Cache, outputs: Outputs) ->
         layout_lock.check_fits(job, product.lock)
     status = _with_new_lock(job, seen, product, cache)
     record, records = _record(job, status, product, outputs), Records(cache, job.workspace)
+    former_outputs.note(job.workspace, cache)
     cache.save()
     with writing(job.workspace, job.workspace.output) as writer:
         if records.get(job.recipe.name) != seen.record or layout_lock.load(job) != seen.lock:
             raise StaleLookError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
         changes = outputs.write(writer, product.files, [source.path for source in status.sources])
         if status.lock is not None and status.lock != seen.lock:
-            layout_lock.save(job, status.lock)
+            layout_lock.save(job, status.lock, writer)
         if record != seen.record:
             records.put(job.recipe.name, record, status.sources)
 
@@ -50,12 +51,11 @@ def _with_new_lock(job: Job, status: Status, product: Product, cache: Cache) -> 
 
 
 def _record(job: Job, status: Status, product: Product, outputs: Outputs) -> Record:
-    listing = manifest.as_output(outputs.manifest_of(product.files))
     return Record(
         key=status.key,
         toolchain=toolchain("atlas"),
         settings=as_recorded(job.recipe.settings),
-        files={file.path: file.digest for file in (*product.files, listing)},
+        files={file.path: file.digest for file in outputs.due(product.files)},
         lock=lock_digest(status.lock),
         extent=product.extent,
     )

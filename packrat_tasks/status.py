@@ -17,9 +17,11 @@ from packrat_tasks.sources.files import hash_source, is_listed, unreadable
 from packrat_tasks.sources.rules import idle_rules, own_rules
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.index import Index
 from packrat_tasks.store.keys import digest, step_key, toolchain
 from packrat_tasks.store.outputs import Outputs
+from packrat_tasks.store.recognition import is_page
 from packrat_tasks.store.records import Record, Records
 
 _MOST_REASONS = 20
@@ -57,14 +59,19 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
         # The record is read first, so that a build which saw newer art is sure to have changed it.
         records = Records(cache, workspace)
         record = records.get(recipe.name)
-        art, problems, warnings, places = find_art(job)
-        warnings += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
+        art, problems, places = find_art(job)
+        if not (problems or recipe.allow_empty):
+            problems += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
         problems += _input_problems(job)
         lock = _layout_lock(job, places, problems)
         index = Index(cache, records.key("sources", recipe.name), workspace.root, hash_source)
         index.distrust(suspects)
         sources = _hashed(art, index, workspace.root, problems)
         key = atlas_key(job, sources, lock)
+        if not (record and record.key == key) and (pages := _pages_among(sources, job, records)):
+            sources = [source for source in sources if source not in pages]
+            key = atlas_key(job, sources, lock)
+            problems += [] if sources or recipe.allow_empty else map(_lone_page, pages[:1])
 
         edits: list[Edit] = []
         reasons = [f"{problem.file}: {problem.cause}" for problem in problems]
@@ -79,8 +86,8 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
         reasons.append("PACKRAT_NO_CACHE is set")
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
-    facts = (key, sources, lock, record, edits, reasons, problems, warnings, places, index.hashed)
-    return Status(*facts, time.perf_counter() - start)
+    facts = (key, sources, lock, record, edits, reasons, problems)
+    return Status(*facts, [], places, index.hashed, time.perf_counter() - start)
 
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
@@ -134,6 +141,28 @@ def _hashed(
                 problems.append(unreadable(path, full_path, error))
     index.save()
     return sources
+
+
+def _pages_among(sources: list[Source], job: Job, records: Records) -> list[Source]:
+    """Pages in the output folder that have lost their manifest. One can be asked for by name."""
+    workspace, recipe = job
+    folder = Folder(workspace)
+    if not (inside := folder.own_paths(source.path for source in sources)):
+        return []
+    record, art = records.get(recipe.name), set(records.baked_from(recipe.name))
+    written = record.files if record else {}
+    return [
+        source
+        for source in sources
+        if source.path in inside and source not in art
+        if recipe.match or source.path not in recipe.sources
+        if written.get(inside[source.path]) == source.digest
+        or is_page(joined(workspace.root, source.path))
+    ]
+
+
+def _lone_page(source: Source) -> Problem:
+    return Problem(source.path, "this is a page that Packrat baked, and no art", "Delete it")
 
 
 def _causes(record: Record, settings: Settings, edits: list[Edit], lock: str | None) -> list[str]:

@@ -244,7 +244,10 @@ class Game:
             module = {"__file__": str(dodo), "__name__": "dodo"}
             exec(compile(dodo.read_text(), dodo, "exec"), module)
             module["DOIT_CONFIG"] = {"outfile": output} | module.get("DOIT_CONFIG", {})
-            status = DoitMain(ModuleTaskLoader(module), config_filenames=()).run(list(args))
+            try:
+                status = DoitMain(ModuleTaskLoader(module), config_filenames=()).run(list(args))
+            except SystemExit as stop:
+                status = stop.code
         return status, output.getvalue()
 
     def _as_process(self, args, env, module="doit", under=(), **options):

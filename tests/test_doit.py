@@ -288,7 +288,7 @@ def test_a_terminal_gets_a_progress_bar_when_work_is_long(game, patience, shown)
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize("streams", [">/dev/full 2>&1", ">&- 2>&-"], ids=["full", "closed"])
 def test_lines_that_cannot_be_printed_fail_no_atlas(levels, streams):
-    levels.write("art/cave/skipped.psd", "")
+    levels.write(".packrat", "in the cache's way, which is worth a warning")
     shell = ["sh", "-c", f'"$@" {streams}', "-"]
     run = levels.shell("--output-file", "log", under=shell, fails=None)
     assert list(run.outcomes.values()) == ["baked"] * 3
@@ -303,3 +303,23 @@ def test_a_report_without_room_costs_one_warning(levels, args):
     shell = ["sh", "-c", 'ulimit -f 2048; PACKRAT_REPORT=report "$@"', "-"]  # in blocks of 512
     (warning,) = levels.shell(*args, under=shell).warnings
     assert warning.startswith("warning: report: cannot be written")
+
+
+@pytest.mark.parametrize("blank_lines", [0, 200])
+@pytest.mark.parametrize("line", ["task_atlas = atlas_tasks()", "from baking import task_atlas"])
+def test_tasks_run_in_the_order_written(game, blank_lines, line):
+    game.draw("s", noise(1))
+    game.write("baking.py", DODO)
+    task = 'def task_{}():\n    return {{"actions": [lambda: None]}}\n'.format
+    parts = ["from packrat_tasks import atlas_tasks", task("draw"), line, task("ship")]
+    game.write("dodo.py", ("\n" * (blank_lines + 1)).join(parts))
+    ran = [line[3:] for line in game.shell().output.splitlines() if line.startswith(".  ")]
+    assert ran == ["draw", "atlas:a", "ship"]
+
+
+def test_a_clean_that_cannot_remove_exits_with_an_error(game):
+    game.draw("s", noise(1))
+    game.doit()
+    (game.out / ".packrat-lock").mkdir()
+    (error,) = game.shell("clean", fails=True).errors
+    assert "build/atlases: cannot be written" in error

@@ -156,3 +156,21 @@ def test_the_example_reloads_this_format_as_it_gains_a_page(game, watch, browser
     assert_shows(page, LIME, 144)
     assert page.evaluate("rat.anims.isPlaying && rat.anims.currentAnim.key") == "rat/sway"
     assert not [error for error in browser.errors if "409" not in error]
+
+
+@pytest.mark.parametrize("more", ["", "hashed_names = true\nimage = ['webp', 'png']\nscales = 2"])
+def test_two_atlases_with_one_animation_key_are_an_error(game, more):
+    def configure(options):
+        formats = f'formats = [{{ format = "phaser"{options} }}]'
+        game.configure(f'[atlas.who]\neach = "art/*"\n{formats}\n{more}\n')
+
+    for n, name in enumerate(("hero/walk_1", "hero/walk_2", "foe/walk_1", "foe/walk_2")):
+        game.draw(name, noise(n))
+    configure("")
+    for _ in range(2):
+        (error,) = game.doit(fails=True).errors
+        assert "`who/foe` and `who/hero` both give Phaser an animation `walk`" in error
+    assert game.packrat("check", fails=True).errors == [error]
+    for mend in (', animations_prefix = "{atlas}/"', ', key = "skin"'):
+        configure(mend)
+        game.doit()

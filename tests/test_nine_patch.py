@@ -63,10 +63,9 @@ def test_the_ninth_of_a_run_and_other_types_are_plain(game):
     for name in ("run.9.png", "run.10.png", "v0.9.bmp", "walk.8.png", "walk.9.png"):
         game.draw(name, noise(1))
     game.configure(f'{ATLAS}[[atlas.a.sprite]]\nmatch = "walk"\npivot = [0, 0]')
-    (warning,) = game.doit().warnings
-    assert "the rule for walk" in warning
-    assert game.read().names == ["run.9", "run.10", "v0.9", "walk.8", "walk.9"]
-    assert "pivot" not in game.read().records["walk.9"]
+    (error,) = game.doit(fails=True).errors
+    assert "the rule for walk" in error
+    assert game.bake().names == ["run.9", "run.10", "v0.9", "walk.8", "walk.9"]
 
 
 @pytest.mark.parametrize(

@@ -46,8 +46,9 @@ def test_the_manifest_lists_every_file_on_a_line_of_its_own(baked):
         for name in ("a.png", "a.json")
     ]
     assert json.loads(text) == {
-        "version": 1,
+        "version": 2,
         "atlas": "a",
+        "project": "../..",
         "config": "packrat.toml",
         "files": files,
     }
@@ -224,16 +225,16 @@ def test_a_manifest_cannot_claim_a_path_outside_the_output(baked, path):
         assert precious.exists()
 
 
-def test_a_failed_clean_is_told_although_doit_exits_with_0(baked):
-    baked.write("build/atlases/a.manifest.json", '{"version": 2, "atlas": "a", "config": "c"}')
-    (error,) = baked.doit("clean", fails=False).errors
+def test_a_failed_clean_exits_with_an_error(baked):
+    baked.write("build/atlases/a.manifest.json", '{"version": 3, "atlas": "a", "config": "c"}')
+    (error,) = baked.doit("clean", fails=True).errors
     assert "Upgrade Packrat" in error
     assert "a.png" in baked.outputs()
 
 
 def test_a_manifest_from_a_newer_version_is_left_alone(baked):
     manifest = baked.out / "a.manifest.json"
-    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
+    manifest.write_text(manifest.read_text().replace('"version": 2', '"version": 3'))
     before = baked.outputs()
     assert "Upgrade Packrat" in baked.doit(fails=True).errors[0]
     assert baked.outputs() == before

@@ -20,7 +20,7 @@ LAYERS = [
     {"unpacking"},
     {"watch"},
     {"tasks"},
-    {"ahead", "checking", "sharing"},
+    {"ahead", "checking", "cross_checks", "sharing"},
     {"bake", "plan", "shards", "console"},
     {"steps", "publishing"},
     {"report"},

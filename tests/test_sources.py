@@ -64,6 +64,9 @@ def test_art_outside_the_project_can_be_listed_by_absolute_path(game, tmp_path):
         ("wip/", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok"]),
         ("art/wip", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok", "ui/wip/x"]),
         ("art/*.png", ["ui/draft_b", "ui/ok", "ui/wip/x", "wip/y"]),
+        ("ui/wip", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok", "wip/y"]),
+        ("*/*.png", ["ui/wip/x"]),
+        ("/ui/wip", ["Draft_c", "draft_a", "ui/draft_b", "ui/ok", "ui/wip/x", "wip/y"]),
         ("art/ui/**", ["Draft_c", "draft_a", "wip/y"]),
     ],
 )
@@ -121,14 +124,83 @@ def test_scratch_files_the_output_and_the_cache_are_not_art(game):
     assert game.read().names == ["ok"]
 
 
-def test_art_in_a_format_that_cannot_be_read_gets_a_warning(game):
-    draw_all(game, "ok")
-    game.doit()
-    game.write("art/hero.PSD", "8BPS")
-    (warning,) = game.doit().warnings
-    assert "art/hero.PSD: skipped" in warning
-    game.set(exclude="*.PSD")
+def test_art_that_cannot_be_read_is_an_error_unless_its_export_lies_beside_it(game):
+    draw_all(game, "ok", "hero", "other/boss")
+    game.draw("panel.9.png", nine_patch())
+    for master in ("hero.PSD", "panel.xcf"):
+        game.write(f"art/{master}", "a master")
     assert not game.doit().warnings
+    before = game.outputs()
+    (game.art / "hero.png").unlink()
+    game.write("art/boss.kra", "a master")
+    errors = game.doit(fails=True).errors
+    assert [error.split(": ")[1] for error in errors] == ["art/boss.kra", "art/hero.PSD"]
+    assert "Export it as hero.png beside it" in errors[1]
+    assert game.outputs() == before
+    assert game.bake(exclude=["hero.PSD", "*.kra"]).names == ["ok", "other/boss", "panel"]
+
+
+def nine_patch():
+    pixels = np.pad(noise(1, 4, 4), ((1, 1), (1, 1), (0, 0)))
+    pixels[0, 2] = pixels[2, 0] = (0, 0, 0, 255)
+    return pixels
+
+
+def test_a_folder_of_nothing_but_unreadable_art_gets_one_error(game):
+    game.write("art/hero.svg", "<svg/>")
+    (error,) = game.doit(fails=True).errors
+    assert "art/hero.svg: Packrat cannot read SVG" in error
+
+
+@pytest.mark.parametrize(
+    "folder", ["@eaDir", "#recycle", "$RECYCLE.BIN", "@Recycle", "__MACOSX", "node_modules"]
+)
+def test_other_programs_folders_are_skipped(game, folder):
+    draw_all(game, "ui/ok", "recycler/bin", f"{folder}/x/thumb", f"ui/{folder}/ok")
+    game.configure(ATLAS + '[atlas.b]\neach = "art/*"\n[atlas.c]\nsources = "art/**/*.png"\n')
+    assert sorted(game.doit().outcomes) == ["a", "b/recycler", "b/ui", "c"]
+    assert game.read("a").names == game.read("c").names == ["recycler/bin", "ui/ok"]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "hero (Studio's conflicted copy 2024-03-01).png",
+        "hero (conflicted copy 2024-03-01 101500).png",
+        "hero (Case Conflict).png",
+        "hero (In Konflikt stehende Kopie von PC 2024-03-01).png",
+        "hero (PC \u306e\u7af6\u5408\u30b3\u30d4\u30fc 2024-03-01).png",
+        "hero (SFConflict art 2024-03-01-10-15-00).png",
+        "hero.sync-conflict-20240301-101500-ABCDEFG.png",
+        "hero_conflict-20240301-101500.png",
+        "hero_PC_Mar-01-101500-2024_Conflict.png",
+        "hero [conflicted].png",
+        "hero-DESKTOP-4F7K2QA.png",
+        "hero-Studio's MacBook Pro.png",
+        "hero_REMOTE_4127.png",
+        "foes (Selective Sync Conflict)/bat.png",
+    ],
+)
+@pytest.mark.parametrize("key", ['sources = "art"', 'each = "art/*"'])
+def test_a_conflict_copy_is_an_error(game, copy, key):
+    draw_all(game, "hero", copy)
+    game.configure(f"[atlas.a]\n{key}\n")
+    (error,) = game.doit(fails=True).errors
+    assert f"art/{copy}: this is a sync tool's copy" in error
+    assert not [path for path in game.outputs() if "hero." not in path]
+
+
+def test_names_that_only_resemble_a_conflict_copy_are_art(game):
+    names = [
+        "conflict",
+        "face_conflicted",
+        "icon-MacBook-Pro",
+        "orc (1)",
+        "tower_BASE_2",
+        "war (conflict)",
+    ]
+    draw_all(game, *names)
+    assert game.bake().names == names
 
 
 def test_links_are_followed_without_looping(game):
@@ -217,13 +289,30 @@ def test_exclude_works_outside_the_project(game, tmp_path, listed):
     assert game.read().names == ["a"]
 
 
-def test_each_warns_of_unreadable_art_and_can_be_held_to_folders(game):
+def test_each_refuses_unreadable_art_and_can_be_held_to_folders(game):
     draw_all(game, "cave/a", "cover")
     game.write("art/forest/a.psd", "8BPS")
     game.configure('[atlas.a]\neach = "art/*/"\n')
-    run = game.doit()
+    run = game.doit(fails=True)
     assert list(run.outcomes) == ["a/cave"]
-    assert [warning.split(": ")[1] for warning in run.warnings] == ["art/forest/a.psd"]
+    assert [error.split(": ")[1] for error in run.errors] == ["art/forest/a.psd"]
+
+
+def test_exclusions_add_up(game):
+    draw_all(game, "ok", "draft", "unreleased/boss")
+    game.configure(f'[defaults]\nexclude = "unreleased"\n{ATLAS}exclude = "draft.png"\n')
+    game.doit()
+    assert game.read().names == ["ok"]
+
+
+@pytest.mark.parametrize("pattern", ["drafts/wip", "cave/drafts", "art/cave/drafts"])
+def test_exclude_counts_from_each_match_and_from_the_fixed_part(game, pattern):
+    draw_all(game, "cave/ok", "cave/drafts/wip/boss")
+    game.configure(f'[atlas.a]\neach = "art/*"\nexclude = "{pattern}"\nallow_empty = true\n')
+    game.doit()
+    assert game.read("a/cave").names == ["ok"]
+    (game.art / "cave/ok.png").unlink()
+    assert not game.doit().outcomes
 
 
 def test_pillows_own_size_limit_does_not_apply(game, monkeypatch):

@@ -3,6 +3,7 @@
 import argparse
 
 from packrat_tasks import console
+from packrat_tasks.cross_checks import cross_problems
 from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
 from packrat_tasks.model import Job
 from packrat_tasks.store.folder import Folder
@@ -31,9 +32,10 @@ def run(arguments: argparse.Namespace) -> int:
                 problems.append(Problem(str(error), "changed during the check", "Check again"))
             else:
                 stale |= _tell(f"{recipe.name} is not current", lines)
+        problems += [] if problems else cross_problems(plan)
         # After a failure, a former atlas may be one whose folder was only mistyped.
-        surplus = [] if problems else sweep(plan.workspace, plan.atlases, dry_run=True).removed
-        shown = map(Folder(plan.workspace).shown, surplus)
+        swept = () if problems else sweep(plan.workspace, plan.atlases, dry_run=True)
+        shown = (Folder(place).shown(path) for place, changes in swept for path in changes.removed)
         stale |= _tell("Outputs remain of former atlases", [f"surplus {path}" for path in shown])
     fail_on(problems)
     console.say("Run doit, and commit what it changes." if stale else "All is current.")

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from packrat_tasks.config import keys
@@ -18,6 +18,7 @@ from packrat_tasks.names import composed
 
 _INHERITED = keys.FINDING | keys.SETTINGS
 _NESTED = ("formats", "sprite")
+_ADDED = ("exclude", "exclude_layers", "exclude_tags")  # Other keys replace the default.
 _AT_TOP = dict.fromkeys(keys.TOP, "to the top, above the first [table]")
 _IN_ATLAS = dict.fromkeys(keys.ART, "under [atlas.NAME]")
 _IN_TABLE = dict.fromkeys([*_INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
@@ -73,7 +74,10 @@ def _read_atlas(
         mend = f'Write a name with a dot or a slash in quotes: [atlas."{name}/{inner[0]}"]'
         reader.complain(f"`{where}.{inner[0]}` is an atlas inside an atlas", mend)
         return Recipe(name, Settings())
-    given = defaults | _read_table(reader, where, table)
+    own = _read_table(reader, where, table)
+    given = defaults | own | {k: defaults[k] + own[k] for k in _ADDED if k in defaults and k in own}
+    if "sprite" in own:
+        given["sprite"] = (*_exclusions_of(defaults.get("sprite", ())), *own["sprite"])
     finding = {key: given.pop(key) for key in (*keys.ART, *keys.FINDING) if key in given}
     listed = [key for key in keys.ART if finding.get(key)]
     if len(listed) > 1:
@@ -88,6 +92,13 @@ def _read_atlas(
     return Recipe(name, within_limits(reader, where, given), **finding)
 
 
+def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:
+    """What still holds of the default rules in an atlas that has its own."""
+    for rule in rules:
+        if values := {key: value for key, value in rule.values.items() if key in _ADDED}:
+            yield rule._replace(values=values)
+
+
 def _from_root(root: str, path: str) -> str:
     """A tidy path, made relative if it lies below the root, so that no key holds the root."""
     tidy = posixpath.normpath(expanded(path)) + "/"
@@ -97,8 +108,14 @@ def _from_root(root: str, path: str) -> str:
 
 
 def _exclusions(root: str, pattern: str) -> list[str]:
-    """As in git, a pattern with an inner `/` counts from the root. It may be absolute too."""
+    """The globs for `Tree`. One with an inner `/` counts from the root and from the listed folder.
+
+    One that starts with `/` is absolute, or counts only from the root.
+    """
     if "/" not in pattern.rstrip("/"):
         return [f"**/{pattern.rstrip('/')}"]
     path = _from_root(root, pattern)
-    return [path, path[1:]] if path.startswith("/") else [path]
+    if path.startswith("/"):
+        return [path, path[1:]]
+    is_plain = not pattern.startswith("**/") and path == posixpath.normpath(pattern)
+    return [path, f"./{path}"] if is_plain else [path]

@@ -11,7 +11,7 @@ from packrat_tasks.config.kinds import Choice, Kind, Path, Text, Whole, expanded
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.errors import Problem, fail_on
 from packrat_tasks.model import DEFAULT_CACHE_SIZE, Shard, Workspace
-from packrat_tasks.names import from_disk, joined
+from packrat_tasks.names import from_disk, is_below, joined, relative
 
 _SHARD = Text("a share such as 2/8, counting from 1", r"[1-9][0-9]{0,3}/[1-9][0-9]{0,3}")
 _VARIABLES: dict[str, Kind] = {
@@ -25,15 +25,17 @@ _VARIABLES: dict[str, Kind] = {
 
 
 def make_workspace(config: str, root: str, top: Mapping[str, Any]) -> Workspace:
-    given = {"output": DEFAULT_OUTPUT, "cache": DEFAULT_CACHE, **top, **_variables()}
+    configured = {"output": DEFAULT_OUTPUT, "cache": DEFAULT_CACHE, **top}
+    given = configured | _variables()
     fail_on(_foreign_drives(config, given))
     remote, report = given.get("remote"), given.get("report")
     if remote and not re.match(r"[A-Za-z][\w+.-]+://", remote):
         remote = _full(root, remote)
+    output, project = _full(root, given["output"]), _project(root, configured["output"])
     workspace = Workspace(
         config,
         root,
-        output=_full(root, given["output"]),
+        output=output,
         cache=_full(root, given["cache"]),
         cache_size=given.get("cache_size", DEFAULT_CACHE_SIZE),
         trust_cache=given.get("no_cache") not in ("1", "true"),
@@ -42,10 +44,26 @@ def make_workspace(config: str, root: str, top: Mapping[str, Any]) -> Workspace:
         shard=given.get("shard", Shard()),
         jobs=given.get("jobs"),
         report=report and _full(os.curdir, report),
+        project=project,
+        owner=_owner(root, output, project),
+        output_is_configured=output == _full(root, configured["output"]),
     )
     if workspace.output == workspace.cache:
         fail_on([Problem(config, "`output` and `cache` are one folder", "Give each its own")])
     return workspace
+
+
+def _project(root: str, output: str) -> str:
+    """The way back from the config's `output`, unless that would tell of this machine's folders."""
+    is_local = os.path.isabs(expanded(output)) and not is_below(_full(root, output), root)
+    return "" if is_local else from_disk(relative(root, _full(root, output)))
+
+
+def _owner(root: str, output: str, project: str) -> str | None:
+    """The real way back, if the environment or a link leads to a folder that others may share."""
+    root, output = os.path.realpath(root), os.path.realpath(output)
+    way_back = from_disk(relative(root, output))
+    return None if is_below(output, root) or way_back == project else way_back
 
 
 def _variables() -> dict[str, Any]:

@@ -8,7 +8,7 @@ from PIL import Image, features
 
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.limits import MAX_PAGE_SIDE
-from packrat_tasks.model import Effort
+from packrat_tasks.model import XMP_MARK, Effort
 from packrat_tasks.pages.palette import encode_png8
 from packrat_tasks.pages.underpaint import underpainted
 
@@ -126,7 +126,7 @@ def _can_write(codec: str) -> bool:
 def _saved(pixels: Image.Image, container: str, **options: Any) -> bytes:
     file = io.BytesIO()
     try:
-        pixels.save(file, container, **options)
+        pixels.save(file, container, xmp=XMP_MARK, **options)
     except (OSError, RuntimeError, ValueError) as error:  # Each codec raises another.
         raise BadArtError(
             f"the {container} encoder failed on a page of {pixels.width}x{pixels.height} ({error})",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from PIL import Image, ImageChops
 from zlib_ng import zlib_ng
 
-from packrat_tasks.model import Effort
+from packrat_tasks.model import PNG_MARK, Effort
 from packrat_tasks.raster import crop
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -58,7 +58,8 @@ def indexed(width: int, rows: Image.Image, depth: int, palette: bytes, effort: E
 
 
 def _header(width: int, height: int, depth: int, colour_type: int) -> bytes:
-    return _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0))
+    fields = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)
+    return _chunk(b"IHDR", fields) + _chunk(PNG_MARK, b"")
 
 
 def _file(head: bytes, bands: Sequence[Band]) -> list[bytes]:

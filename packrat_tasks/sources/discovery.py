@@ -3,27 +3,37 @@
 import os
 import posixpath
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from packrat_tasks import limits
 from packrat_tasks.errors import Problem
 from packrat_tasks.globs import has_wildcard
 from packrat_tasks.model import Job, Recipe
-from packrat_tasks.names import composed
+from packrat_tasks.names import composed, folded, from_disk, joined
+from packrat_tasks.sources.clutter import conflict_copies, is_conflict_copy
+from packrat_tasks.sources.files import with_evicted
 from packrat_tasks.sources.tree import Entry, Tree
 
 ART = frozenset(
-    ("png", "apng", "gif", "webp", "jpg", "jpeg", "jfif", "bmp", "tga", "tif", "tiff")
+    ("png", "apng", "gif", "webp", "jpg", "jpeg", "jpe", "jfif", "bmp", "tga", "tif", "tiff")
 ) | {"ase", "aseprite"}
 UNREADABLE = frozenset(
-    ("psd", "psb", "svg", "xcf", "kra", "ora", "ai", "clip", "pdn", "pxo", "piskel", "pyxel")
-) | {"avif", "heic", "jxl", "jp2", "qoi", "exr", "hdr", "ico", "pcx", "dds", "ktx", "ktx2"}
+    {
+        *("psd", "psb", "xcf", "kra", "krz", "ora", "clip", "pdn", "sai", "sai2", "mdp", "pxd"),
+        *("procreate", "afphoto", "afdesign", "af", "pspimage", "pxo", "piskel", "pyxel", "pixil"),
+        *("gal", "svg", "svgz", "ai", "eps", "cdr", "sketch", "fig", "xd", "wmf", "emf"),
+        *("avif", "heic", "heif", "jxl", "jp2", "j2k", "jxr", "qoi", "exr", "hdr", "ico", "icns"),
+        *("cur", "pcx", "lbm", "iff", "dib", "pbm", "pgm", "ppm", "pnm", "pam", "xbm", "xpm"),
+        *("dds", "ktx", "ktx2", "pvr", "astc", "basis"),
+    }
+)
 
 
 class Found(NamedTuple):
     art: list[tuple[str, str]]  # each source's name and path, sorted
     problems: list[Problem]
-    warnings: list[Problem]
     places: set[str]
 
 
@@ -33,7 +43,6 @@ class Family(NamedTuple):
     recipe: Recipe
     members: list[Recipe]
     problems: list[Problem]
-    warnings: list[Problem]
     places: set[str]
 
 
@@ -41,10 +50,10 @@ def find_art(job: Job) -> Found:
     recipe, tree = job.recipe, Tree(job)
     art: list[tuple[str, str]] = []
     problems: list[Problem] = []
-    unreadable: list[str] = []
     whole = recipe.settings.keep_extension
     for pattern in recipe.sources:
         count = len(art)
+        unreadable: list[str] = []
         for match in tree.matches(pattern):
             for path_start, below_start, names in tree.files(match):
                 for name in sorted(names):  # which leaves the last sort little to do
@@ -54,15 +63,18 @@ def find_art(job: Job) -> Found:
                     elif stem and extension.lower() in UNREADABLE:
                         unreadable.append(path_start + name)
                 if len(art) > limits.MAX_ATLAS_FRAMES:
-                    return Found([], [_too_many(job)], [], tree.places)
-        if len(art) == count and not recipe.allow_empty and not tree.problems:
+                    return Found([], [_too_many(job)], tree.places)
+        problems += _conflict_copies(recipe, pattern, [path for _, path in art[count:]])
+        lacking = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern)]
+        if len(art) == count and not (recipe.allow_empty or tree.problems or lacking):
             problems.append(_no_art(job, tree, "sources", pattern))
+        problems += lacking
     if not "".join([name for name, _ in art]).isascii():
         garbled = sorted({path for name, path in art if not _is_text(name)})
         problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in garbled)
         art = [(composed(name), path) for name, path in art if _is_text(name)]
     art = sorted(art if len(recipe.sources) == 1 else dict.fromkeys(art))
-    return Found(art, tree.problems + problems, _skipped(unreadable), tree.places)
+    return Found(art, list(dict.fromkeys(tree.problems + problems)), tree.places)
 
 
 def expand_each(job: Job) -> Family:
@@ -70,21 +82,28 @@ def expand_each(job: Job) -> Family:
     recipe, tree = job.recipe, Tree(job)
     atlases: dict[str, Recipe] = {}
     problems: list[Problem] = []
-    unreadable: list[str] = []
     for pattern in recipe.each:
         empty = True
+        unreadable: list[str] = []
         for match in tree.matches(pattern.removesuffix("/")):
             if pattern.endswith("/") and not match.trail:
                 continue
-            if any(extension_of(path) in ART for path in _paths(tree, match)):
+            member = _member(job, match)
+            inside = Tree(Job(job.workspace, member))  # for which `exclude` counts from the match
+            start = match._replace(below="") if match.trail else match
+            if any(extension_of(path) in ART for path in _paths(inside, start)):
                 empty = False
-                atlases[match.path] = _member(job, match)
+                atlases[match.path] = member
             else:
-                unreadable += (p for p in _paths(tree, match) if extension_of(p) in UNREADABLE)
-        if empty and not recipe.allow_empty and not tree.problems:
+                unreadable += (p for p in _paths(inside, start) if extension_of(p) in UNREADABLE)
+                tree.problems += inside.problems
+                tree.places |= inside.places
+        lacking = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern.rstrip("/"))]
+        if empty and not (recipe.allow_empty or tree.problems or lacking):
             problems.append(_no_art(job, tree, "each", pattern))
-    warnings = _skipped(unreadable)
-    return Family(recipe, list(atlases.values()), tree.problems + problems, warnings, tree.places)
+        problems += lacking
+    problems = list(dict.fromkeys(tree.problems + problems))
+    return Family(recipe, list(atlases.values()), problems, tree.places)
 
 
 def extension_of(path: str) -> str:
@@ -117,7 +136,8 @@ def _member(job: Job, match: Entry) -> Recipe:
     name = match.below if match.trail else posixpath.splitext(match.below)[0]
     name = name or os.path.basename(os.path.abspath(os.path.join(job.workspace.root, match.path)))
     name = f"{job.recipe.name}/{composed(name)}"
-    return job.recipe._replace(name=name, sources=(match.path,), each=(), match=match.path)
+    member = job.recipe._replace(name=name, sources=(match.path,), each=(), match=match.path)
+    return member._replace(above_match=match.starts[1] if match.trail else "")
 
 
 def _no_art(job: Job, tree: Tree, key: str, pattern: str) -> Problem:
@@ -143,6 +163,35 @@ def _too_many(job: Job) -> Problem:
     return Problem(job.workspace.config, cause, "Split the atlas")
 
 
-def _skipped(paths: list[str]) -> list[Problem]:
-    cause, mend = "skipped, as Packrat cannot read ", "Export a PNG, or `exclude` it"
-    return [Problem(path, cause + extension_of(path).upper(), mend) for path in sorted(set(paths))]
+def _unexported(job: Job, unreadable: list[str]) -> Iterator[Problem]:
+    """An export is a file of the same name that Packrat reads, whether or not it is listed."""
+
+    @cache
+    def exports_in(folder: str) -> set[str]:
+        with suppress(OSError):
+            names = with_evicted([*map(from_disk, os.listdir(joined(job.workspace.root, folder)))])
+            stems = {folded(n.rpartition(".")[0]) for n in names if extension_of(n) in ART}
+            return stems | set(map(unmarked, stems))
+        return set()
+
+    for path in sorted(unreadable):
+        folder, name = posixpath.split(path)
+        stem = name.rpartition(".")[0]
+        if folded(stem) not in exports_in(folder):
+            cause = f"Packrat cannot read {extension_of(path).upper()}"
+            yield Problem(path, cause, f"Export it as {stem}.png beside it, or `exclude` it")
+
+
+def _conflict_copies(recipe: Recipe, pattern: str, paths: list[str]) -> Iterator[Problem]:
+    """Such a copy may hold the newer work, so it is not just skipped. One can be asked for."""
+    for path in conflict_copies(paths):
+        if recipe.match or not is_conflict_copy(pattern):
+            mend = "Keep the right version under the plain name and delete this, or `exclude` it"
+            yield Problem(path, "this is a sync tool's copy of edits that conflicted", mend)
+
+
+def _not_checked_out(tree: Tree, pattern: str) -> Iterator[Problem]:
+    if paths := [path for path in tree.not_checked_out(pattern) if extension_of(path) in ART]:
+        which = f"it and {len(paths) - 1:,} more files" if paths[1:] else "it"
+        mend = "Add the folder with `git sparse-checkout add`, or `exclude` it"
+        yield Problem(paths[0], f"this sparse checkout leaves {which} out", mend)

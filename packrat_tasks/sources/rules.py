@@ -53,7 +53,7 @@ def own_rules(recipe: Recipe) -> list[Rule]:
 
 
 def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iterator[Problem]:
-    """Warn of the rules that match none of these files, and can mean no layer of one."""
+    """The rules that match none of these files, and can mean no layer of one."""
     seen: list[str] = []
 
     def all_names() -> Iterator[str]:
@@ -70,4 +70,5 @@ def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iter
 
 def idle_warning(config: str, rule: Rule) -> Problem:
     cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` matches no source"
-    return Problem(config, cause, "Match a source's name, such as `foes/bat`, not its file's")
+    mend = "Match a source's name, such as `foes/bat`, not its file's; or remove the rule"
+    return Problem(config, cause, mend)

@@ -13,12 +13,11 @@ from typing import NamedTuple
 from packrat_tasks import globs, limits
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
-from packrat_tasks.names import composed, from_disk, joined
+from packrat_tasks.names import composed, from_disk, is_below, joined
+from packrat_tasks.sources.checkout import is_text_link, left_out_by_sparse_checkout, stand_in
+from packrat_tasks.sources.clutter import SCRATCH, is_clutter
 from packrat_tasks.sources.files import is_evicted, is_listed, out_of_reach, with_evicted
-from packrat_tasks.store import manifest
-
-SCRATCH = (".", "~$")
-"""How the names of hidden files and of editors' scratch files start."""
+from packrat_tasks.store.recognition import without_outputs
 
 
 class Entry(NamedTuple):
@@ -53,11 +52,14 @@ class Tree:
         self.places: set[str] = set()
         self._workspace, self._root = job.workspace, job.workspace.root
         self._exclude = job.recipe.exclude
+        self._above_match = job.recipe.above_match
         self._first_routes: dict[str, str] = {}  # by a link's real path
         self._later_routes: dict[str, set[str]] = {}  # by the folder that their links lead to
         self._given_up = False
         anywhere = tuple(pattern for pattern in self._exclude if pattern.startswith("**/"))
-        anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere)
+        inner = tuple(pattern for pattern in self._exclude if pattern.startswith("./"))
+        anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere + inner)
+        self._inner = globs.matcher(tuple(pattern[2:] for pattern in inner), or_below=True)
         self._anywhere = globs.matcher(anywhere, or_below=True)
         self._anchored = globs.matcher(anchored, or_below=True)
 
@@ -67,14 +69,24 @@ class Tree:
         if self.exists(pattern) or not globs.has_wildcard(pattern):
             yield from self._named(pattern)
             return
-        parts = pattern.split("/")
-        fixed = 0
-        while not globs.has_wildcard(parts[fixed]) or self.exists("/".join(parts[: fixed + 1])):
-            fixed += 1
-        base = "/".join(parts[:fixed]) or ("/" if fixed else ".")
+        base, parts = self._split(pattern)
         for start in self._named(base):
             if start.trail:
-                yield from self._glob(start, parts[fixed:])
+                yield from self._glob(start, parts)
+
+    def not_checked_out(self, pattern: str) -> Iterator[str]:
+        """The files that a path or a glob would give, were they not left out of the checkout."""
+        is_glob = globs.has_wildcard(pattern) and not self.exists(pattern)
+        base, parts = self._split(pattern) if is_glob else (pattern, ["**"])
+        folder = os.path.realpath(joined(self._root, base))
+        start, wanted = Entry(base, "").starts[0], globs.matcher(("/".join(parts),), or_below=True)
+        for full_path in left_out_by_sparse_checkout(folder):
+            if full_path.startswith(folder + os.sep) and not os.path.lexists(full_path):
+                below = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
+                passed_over = (n.startswith(SCRATCH) or is_clutter(n) for n in below.split("/"))
+                is_seen = not (any(passed_over) or self._excluded(start + below, below))
+                if is_seen and wanted.match(composed(below)):
+                    yield start + below
 
     def files(self, entry: Entry) -> Iterator[Files]:
         """A file itself, or all the files below a folder."""
@@ -91,8 +103,16 @@ class Tree:
         return os.path.lexists(joined(self._root, path))
 
     @cached_property
-    def _ours(self) -> list[str]:
-        return [os.path.realpath(path) for path in (self._workspace.output, self._workspace.cache)]
+    def _cache(self) -> str:
+        return os.path.realpath(self._workspace.cache)
+
+    def _split(self, glob: str) -> tuple[str, list[str]]:
+        """The folder that is a glob's fixed part, and the other parts."""
+        parts = glob.split("/")
+        fixed = 0
+        while not globs.has_wildcard(parts[fixed]) or self.exists("/".join(parts[: fixed + 1])):
+            fixed += 1
+        return "/".join(parts[:fixed]) or ("/" if fixed else "."), parts[fixed:]
 
     def _as_stored(self, pattern: str) -> str:
         """Spell accents as the disk does. Names from macOS are decomposed, and typed ones not."""
@@ -105,7 +125,7 @@ class Tree:
     def _named(self, path: str) -> Iterator[Entry]:
         full_path, name = joined(self._root, path), posixpath.basename(path)
         self.places.add(full_path)
-        if self._excluded(path, name):
+        if self._excluded(path, name, by_name=True):
             return
         try:
             is_folder = stat.S_ISDIR(os.stat(full_path).st_mode)
@@ -115,10 +135,14 @@ class Tree:
             return
         except OSError:
             is_folder = False
-        if is_folder:
+        if is_folder or (not _has_extension(name) and is_text_link(full_path)):
             yield Entry(path, "", (os.path.realpath(full_path),))
         elif self.exists(path) or is_evicted(full_path):
             yield Entry(path, name)
+        else:
+            while (path := posixpath.dirname(path)) and not self.exists(path):
+                pass
+            self._refuse_stand_in(path)
 
     def _glob(self, start: Entry, parts: Sequence[str]) -> Iterator[Entry]:
         whole = globs.matcher(("/".join(parts),)).match
@@ -153,7 +177,8 @@ class Tree:
             item, linked = by_name[name], _is_link(by_name[name])
             if _leads_to_folder(item) if linked else item.is_dir():
                 real = os.path.realpath(item) if linked else item.path
-                if real in self._ours or _holds_any(real, folder.trail):
+                loops = any(is_below(path, real) for path in folder.trail)
+                if is_clutter(name) or real == self._cache or loops:
                     continue
                 folders.append(Entry(path_start + name, below_start + name, (*folder.trail, real)))
                 if linked:
@@ -162,8 +187,15 @@ class Tree:
                 names.append(name)
             if linked:
                 self.places.add(item.path)
-        names = _unbaked(folder.trail[-1], with_evicted(names))
-        return Files(path_start, below_start, self._seen(names, path_start, below_start)), folders
+        names = without_outputs(folder.trail[-1], with_evicted(names))
+        names = self._seen(names, path_start, below_start)
+        for name in [name for name in names if name[-4:-3] != "." and not _has_extension(name)]:
+            if is_text_link(full_path := joined(folder.trail[-1], name)):
+                folders.append(Entry(path_start + name, below_start + name, (full_path,)))
+                self.places.add(full_path)
+        if not (names or folders):
+            self._refuse_stand_in(folder.path)
+        return Files(path_start, below_start, names), folders
 
     def _seen(self, names: list[str], path_start: str, below_start: str) -> list[str]:
         """Those names in one folder that are neither scratch nor excluded."""
@@ -198,6 +230,8 @@ class Tree:
                 self._refuse(folder.path, "this link leads nowhere", mend)
             elif is_listed(folder.trail[-1]):  # Otherwise it was deleted just now.
                 self.problems.append(out_of_reach(folder.path))
+        except NotADirectoryError:  # a link that was checked out as text, or a file since just now
+            pass
         except OSError as error:
             cause = f"this folder cannot be listed ({error.strerror})"
             self._refuse(folder.path, cause, "Make it readable, or `exclude` it")
@@ -206,26 +240,31 @@ class Tree:
     def _refuse(self, path: str, cause: str, mend: str) -> None:
         self.problems.append(Problem(path, cause, mend))
 
+    def _refuse_stand_in(self, path: str) -> None:
+        if problem := stand_in(path, joined(self._root, path)):
+            self.problems.append(problem)
+
     def _give_up(self, path: str, cause: str) -> None:
         """Walk no further, as there may be no end of such folders."""
         if not self._given_up:
             self._given_up = True
             self._refuse(path, cause, "Simplify the folders, or `exclude` some")
 
-    def _excluded(self, path: str, below: str) -> bool:
-        """Outside the root, a bare name does not match the folders above what was listed."""
+    def _excluded(self, path: str, below: str, *, by_name: bool = False) -> bool:
+        """A pattern that starts with `./` counts from the listed folder, and others from the root.
+
+        Outside the root, a bare name does not match the folders above what was listed.
+        """
         own = below if path.startswith(("../", "/")) or path[1:3] == ":/" else path
         named = own not in (".", "..") and self._anywhere.match(composed(own))
-        return bool(named or self._anchored.match(composed(path)))
+        if named or self._anchored.match(composed(path)):
+            return True
+        forms = () if by_name else {below, self._above_match + below}
+        return any(self._inner.match(composed(form)) for form in forms)
 
 
 def _is_plain_file(item: os.DirEntry[str]) -> bool:
     return item.is_file(follow_symlinks=False)
-
-
-def _holds_any(folder: str, paths: Sequence[str]) -> bool:
-    inside = os.path.join(folder, "")
-    return any(os.path.join(path, "").startswith(inside) for path in paths)
 
 
 def _is_link(item: os.DirEntry[str]) -> bool:
@@ -241,16 +280,9 @@ def _leads_to_folder(link: os.DirEntry[str]) -> bool:
     try:
         os.stat(link)
     except OSError as error:
-        has_extension = os.path.splitext(link.name)[1][1:2].isalpha()
-        return error.errno in (errno.ENOENT, errno.EACCES) and not has_extension
+        return error.errno in (errno.ENOENT, errno.EACCES) and not _has_extension(link.name)
     return link.is_dir()
 
 
-def _unbaked(folder: str, names: list[str]) -> list[str]:
-    """The names that no manifest in this folder lists: pages are never art."""
-    if ".manifest." not in "/".join(names):
-        return names
-    lists = (name for name in names if name.endswith((manifest.MANIFEST, manifest.JOURNAL)))
-    listings = filter(None, (manifest.read(joined(folder, name)) for name in lists))
-    baked = {posixpath.basename(file.path) for listing in listings for file in listing.files}
-    return [name for name in names if name not in baked]
+def _has_extension(name: str) -> bool:
+    return os.path.splitext(name)[1][1:2].isalpha()

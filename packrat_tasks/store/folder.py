@@ -1,7 +1,6 @@
 """The output folder as a place on disk: which paths lie in it, and what its files hold."""
 
 import os
-import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +15,7 @@ from packrat_tasks.store import manifest
 from packrat_tasks.store.database import make_cache_folder
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
+from packrat_tasks.store.recognition import has_conflict
 
 
 class Folder:
@@ -44,19 +44,19 @@ class Folder:
             self._inside[folder] = real.startswith(top)
         return not folder or self._inside[folder]
 
-    def own_paths(self, sources: Iterable[str]) -> set[str]:
-        """Those sources that lie in this folder, as paths from it."""
-        inside = os.path.join(self._workspace.output, "")
+    def own_paths(self, sources: Iterable[str]) -> dict[str, str]:
+        """Those sources that lie in this folder, each with its path from it."""
+        inside = os.path.join(os.path.realpath(self._workspace.output), "")
 
         @cache
         def start(folder: str) -> str | None:
-            full = os.path.join(os.path.normpath(joined(self._workspace.root, folder)), "")
+            full = os.path.join(os.path.realpath(joined(self._workspace.root, folder)), "")
             below = from_disk(full[len(inside) :]).replace(os.sep, "/")
             return below if full.startswith(inside) else None
 
         parts = (source.rpartition("/") for source in sources)
-        starts = ((start(folder + slash), name) for folder, slash, name in parts)
-        return {below + name for below, name in starts if below is not None}
+        starts = ((folder + slash, start(folder + slash), name) for folder, slash, name in parts)
+        return {folder + name: below + name for folder, below, name in starts if below is not None}
 
     def same_file(self, path: str, other: str) -> bool:
         """Whether paths that are equal when folded name one file, as on Windows and macOS.
@@ -79,6 +79,12 @@ class Folder:
             if os.path.basename(old) != os.path.basename(path) and self.same_file(old, path):
                 yield old, path
 
+    def names_in(self, path: str, start: str = "") -> list[str]:
+        with suppress(OSError):
+            start = joined("", start)
+            return [from_disk(n) for n in os.listdir(self.full(path)) if n.startswith(start)]
+        return []
+
     def read_manifest(self, path: str) -> Manifest | None:
         return manifest.read(self.full(path))
 
@@ -99,19 +105,22 @@ class Folder:
                 if found and folded(path.rpartition(".manifest.")[0]) == folded(found.atlas):
                     yield found
 
-    def rescue(self, path: str, content: str) -> Problem:
+    def rescue(self, path: str, content: str, *, is_edited: bool) -> Problem:
         """Copy an edited output into the cache, and give the warning that says so."""
         stem, extension = os.path.splitext(path)
         copy = joined(self._workspace.cache, f"rescued/{stem}.{content[:8]}{extension}")
         make_cache_folder(self._workspace.cache)
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         shutil.copyfile(self.full(path), copy)
-        with open(copy, "rb") as file:
+        with open(copy, "r+b") as file:
             start = file.read(1 << 20)
+            os.fsync(file.fileno())  # No bake can make it again.
         if is_lfs_pointer(start):
             cause, mend = "this output was a Git LFS pointer", "Run `git lfs pull` before baking"
-        elif re.search(rb"(?m)^<{7} ", start):
+        elif has_conflict(start):
             cause, mend = "this output had a merge conflict", "Commit it as it is now"
+        elif not is_edited:
+            cause, mend = "this output was missing from its manifest", "Commit both as they are now"
         else:
             cause, mend = "this output was edited", "Make such changes in the sources or settings"
         kept = f"{cause}, and what it held is kept as {self._workspace.shown(copy)}"

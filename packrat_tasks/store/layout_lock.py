@@ -11,9 +11,10 @@ branches seldom touch one line. If they do, the lines of both sides are read.
 """
 
 import json
+import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from packrat_tasks.errors import PackratError, Problem
@@ -21,7 +22,8 @@ from packrat_tasks.limits import MAX_LOCK_BYTES
 from packrat_tasks.model import STILL, Job, Workspace
 from packrat_tasks.names import composed, joined, natural
 from packrat_tasks.store.ceilings import check_size, size_with_crlf
-from packrat_tasks.store.writer import writing
+from packrat_tasks.store.recognition import is_blank
+from packrat_tasks.store.writer import Writer, writing
 from packrat_tasks.text import JSON_STRING, BadTextError, read_text
 
 VERSION = 1
@@ -68,11 +70,16 @@ def load(job: Job) -> str | None:
     if not job.recipe.settings.stable:
         return None
     try:
-        return read_text(lock_path(job), MAX_LOCK_BYTES)
+        text = read_text(lock_path(job), MAX_LOCK_BYTES)
     except FileNotFoundError:
         return None
     except BadTextError as error:
-        raise _error(job, error.cause, error.mend) from None
+        if not is_blank(lock_path(job)):
+            raise _error(job, error.cause, error.mend) from None
+        text = ""
+    if not text.strip("\0\n\t "):
+        raise _error(job, "is empty, so every sprite could move")
+    return text
 
 
 def parse(job: Job, text: str) -> Lock:
@@ -98,7 +105,7 @@ def parse(job: Job, text: str) -> Lock:
         else:
             number = text.count("\n", 0, found.start()) + 1
             raise _error(job, f"line {number} is not a sprite's place: `{line[:60]}`")
-    if text.strip() and not has_version:
+    if text and not has_version:
         raise _error(job, "has no `version` line, so it may not be a layout lock")
     return lock
 
@@ -123,9 +130,14 @@ def check_fits(job: Job, text: str) -> None:
     check_size(job.workspace.shown(lock_path(job)), size_with_crlf(text.encode()), MAX_LOCK_BYTES)
 
 
-def save(job: Job, text: str) -> None:
-    with writing(job.workspace, folder(job.workspace)) as writer:
-        writer.publish(writer.stage(text.encode()), _file_name(job))
+def save(job: Job, text: str, of_outputs: Writer) -> None:
+    """`of_outputs` holds the lock on the output folder, which may be this very one."""
+    if os.path.islink(lock_path(job)):
+        raise _error(job, "this link stands where a new lock must be written", "Make it a file")
+    layouts = folder(job.workspace)
+    is_held = os.path.isdir(layouts) and os.path.samefile(layouts, job.workspace.output)
+    with nullcontext(of_outputs) if is_held else writing(job.workspace, layouts) as writer:
+        writer.publish(writer.stage(text.encode(), flush=True), _file_name(job))
 
 
 def _file_name(job: Job) -> str:

@@ -1,6 +1,8 @@
 """The manifest of an atlas: who owns it, and which files it has.
 
-A journal is the manifest of a write that has not finished, under another name.
+A journal is the manifest of a write that has not finished, under another name. A manifest is the
+same wherever it is written, so in a folder that the config does not name, an owner file beside it
+gives the way to the project.
 """
 
 import json
@@ -14,19 +16,21 @@ from packrat_tasks.model import Output
 from packrat_tasks.store.keys import digest
 from packrat_tasks.text import JSON_STRING, BadTextError, read_text
 
-VERSION = 1
+VERSION = 2
 MANIFEST = ".manifest.json"
 JOURNAL = ".manifest.journal"
+OWNER = ".manifest.owner"
 _HASH_DIGITS = 12
 HASH_PATTERN = rf"(?:\.[0-9a-f]{{{_HASH_DIGITS}}})?"
 
-_FIELD = rf'"(version|atlas|config|path|size|xxh128)"\s*:\s*({JSON_STRING}|[0-9]{{1,18}})'
+_FIELD = rf'"(version|atlas|project|config|path|size|xxh128)"\s*:\s*({JSON_STRING}|[0-9]{{1,18}})'
 
 
 class Manifest(NamedTuple):
     atlas: str
     config: str
     files: tuple[Output, ...]
+    project: str | None  # the config's folder, from the output folder; version 1 has none
     version: int = VERSION
 
 
@@ -36,10 +40,13 @@ def render(manifest: Manifest) -> bytes:
         json.dumps({"path": f.path, "size": f.size, "xxh128": f.digest}, ensure_ascii=False)
         for f in manifest.files
     ]
+    project = json.dumps(manifest.project, ensure_ascii=False)
+    project = "" if manifest.project is None else f'  "project": {project},\n'
     return (
         "{\n"
         f'  "version": {manifest.version},\n'
         f'  "atlas": {json.dumps(manifest.atlas, ensure_ascii=False)},\n'
+        f"{project}"
         f'  "config": {json.dumps(manifest.config, ensure_ascii=False)},\n'
         f"{_names(manifest.files)}"
         f'  "files": [{",".join(_indented(lines))}\n  ]\n'
@@ -55,6 +62,18 @@ def hashed_path(path: str, ending: str, content: str) -> str:
 def without_hash(path: str, ending: str) -> str:
     """Undoes `hashed_path`, where the content is not known."""
     return re.sub(rf"{HASH_PATTERN}{re.escape(ending)}\Z", lambda _: ending, path, count=1)
+
+
+def is_hashed(path: str, content: str = "") -> bool:
+    """Whether a path has a hash in it: that of this content, if one is given."""
+    wanted = content[:_HASH_DIGITS] or f"[0-9a-f]{{{_HASH_DIGITS}}}"
+    return bool(re.search(rf"\.{wanted}\.[^/]+\Z", path))
+
+
+def names_beside(atlas: str) -> re.Pattern[str]:
+    """Matches the names that an atlas's pages and descriptors may have beside its manifest."""
+    stem = rf"{re.escape(atlas)}(?:@[0-9.]+x)?(?:_[0-9]+)?"
+    return re.compile(rf"(?P<stem>{stem}){HASH_PATTERN}(?P<ending>\.[^/]+)")
 
 
 def plain_path(file: Output) -> str:
@@ -84,7 +103,8 @@ def parse(text: str) -> Manifest | None:
         return None
     atlas, config, version = (_value(first[key]) for key in ("atlas", "config", "version"))
     files = tuple(_file(fields) for fields in _runs(found) if "path" in fields)
-    return Manifest(atlas, config, files, int(version))
+    project = _value(first["project"]) if "project" in first else None
+    return Manifest(atlas, config, files, project, int(version))
 
 
 def _runs(found: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:

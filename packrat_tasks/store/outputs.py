@@ -1,30 +1,26 @@
-"""Changing an atlas's outputs without ever losing a file that Packrat did not write.
-
-A path is ours if a manifest, a journal or this machine's record lists it, or if it already holds
-the bytes due. Ours are replaced and removed freely while they hold bytes that one of those lists,
-and are rescued first if they do not. Anything else in the way is an error.
+"""Changing an atlas's outputs, as far as `ownership` allows.
 
 The order is journal, pages, descriptors, removals, manifest: after a kill at any point, every file
 is listed somewhere.
 """
 
 import os
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem, StaleLookError, fail_on
 from packrat_tasks.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
 from packrat_tasks.model import Output, Workspace
-from packrat_tasks.names import folded, from_disk, refused_here
+from packrat_tasks.names import refused_here
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.ceilings import check_size, size_with_crlf
 from packrat_tasks.store.folder import Folder, hash_output
 from packrat_tasks.store.index import Index
-from packrat_tasks.store.manifest import JOURNAL, MANIFEST, Manifest
+from packrat_tasks.store.keys import digest
+from packrat_tasks.store.manifest import JOURNAL, MANIFEST, OWNER, Manifest
+from packrat_tasks.store.ownership import Claims, Ownership, Verdict
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.writer import Writer
 
@@ -33,71 +29,6 @@ class Changes(NamedTuple):
     written: list[str]
     removed: list[str]
     warnings: list[Problem]
-
-
-class Claims:
-    """Paths that Packrat has written, each with the hashes that it may hold unedited."""
-
-    def __init__(self, folder: Folder, manifests: Iterable[Manifest] = ()) -> None:
-        self._folder = folder
-        self._spellings: dict[str, dict[str, set[str]]] = defaultdict(dict)
-        for listing in manifests:
-            for file in (*listing.files, manifest.as_output(listing)):
-                self.add(file.path, file.digest)
-
-    def add(self, path: str, content: str) -> None:
-        self._spellings[folded(path)].setdefault(path, set()).add(content)
-
-    def paths(self) -> list[str]:
-        return sorted(path for spellings in self._spellings.values() for path in spellings)
-
-    def on(self, path: str) -> set[str]:
-        """The hashes claimed for a path, under any spelling that names the same file."""
-        spellings = self._spellings.get(folded(path), {})
-        same = (other for other in spellings if self._folder.same_file(path, other))
-        return {content for other in same for content in spellings[other]}
-
-
-class _Rivals:
-    """Other atlases' claims on an atlas's paths: `level_1.png` was perhaps a page of `level`.
-
-    A path starts with the name of its atlas, so only a few manifests need to be tried. Each is read
-    once, as an atlas can have thousands of paths.
-    """
-
-    def __init__(self, folder: Folder, atlas: str) -> None:
-        self._folder, self._atlas = folder, atlas
-        self._atlases_in, self._claims_of = cache(self._list_atlases), cache(self._read_claims)
-
-    def on(self, path: str) -> dict[str, set[str]]:
-        """The hashes claimed for a path, by the config that claims them."""
-        found: dict[str, set[str]] = {}
-        for start in (path[:end] for end in range(1, len(path))):
-            if self._may_be_rival(start):
-                for config, claims in self._claims_of(start):
-                    if contents := claims.on(path):
-                        found.setdefault(config, set()).update(contents)
-        return found
-
-    def _may_be_rival(self, atlas: str) -> bool:
-        """One listing of this atlas's own folder spares a try for each start of each file's name.
-
-        The folder that it lies in is not listed, as thousands of atlases may share that.
-        """
-        below, _, name = atlas.rpartition("/")
-        if below.startswith(self._atlas):
-            return folded(name) in self._atlases_in(below)
-        return atlas != self._atlas
-
-    def _list_atlases(self, below: str) -> set[str]:
-        """The folded names of the atlases that may have a manifest or a journal in a folder."""
-        with suppress(OSError):
-            names = (folded(from_disk(name)) for name in os.listdir(self._folder.full(below)))
-            return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
-        return set()
-
-    def _read_claims(self, atlas: str) -> list[tuple[str, Claims]]:
-        return [(m.config, Claims(self._folder, [m])) for m in self._folder.listings(atlas)]
 
 
 class Outputs:
@@ -118,108 +49,138 @@ class Outputs:
             return None
 
     def interrupted(self) -> bool:
-        return self._journal() is not None
+        return os.path.lexists(self.folder.full(self._atlas + JOURNAL))
 
-    def manifest_of(self, files: Iterable[Output]) -> Manifest:
-        return Manifest(self._atlas, self._workspace.config, tuple(files))
+    def due(self, files: Sequence[Output]) -> list[Output]:
+        """An atlas's files, and last those that say whose they are."""
+        owner = f"{self._workspace.owner}\n".encode(errors="surrogateescape")
+        owner_file = Output(self._atlas + OWNER, len(owner), digest(owner), owner)
+        listing = manifest.as_output(self._manifest_of(files))
+        return [*files, *([owner_file] if self._workspace.owner else []), listing]
 
     def write(self, writer: Writer, files: Sequence[Output], sources: Collection[str]) -> Changes:
         """Make the folder hold these files and their manifest, and no others of this atlas."""
-        listing = self.manifest_of(files)
-        due = (*files, manifest.as_output(listing))
+        due, journal_path = self.due(files), self._atlas + JOURNAL
         self._check_sizes(files, due[-1])
-        stale = [file for file in due if self.content(file.path) != file.digest]
-        if any(file.data is None for file in stale):
-            raise StaleLookError(self.folder.shown(stale[0].path))
+        stale = {file.path: file.data for file in due if self.content(file.path) != file.digest}
+        if lacking := [path for path, data in stale.items() if data is None]:
+            raise StaleLookError(self.folder.shown(lacking[0]))
 
-        art = self.folder.own_paths(sources)
-        fail_on(self._too_new())
-        targets = [*(file.path for file in stale), self._atlas + JOURNAL]
-        fail_on(filter(None, (self._obstacle(path, art) for path in targets)))
-        surplus = self._surplus(Claims(self.folder, [listing]), art)
-        surplus = [path for path in surplus if not self._rivals.on(path)]
-        written = [file.path for file in stale]
-        journal = self._next_journal(files) if written or surplus else None
-        warnings = self._taken_over() + self._rescue([*written, *surplus])
+        art = set(self.folder.own_paths(sources).values())
+        fail_on(self._too_new() or self._other_project())
+        replaced = self._replaceable(stale | {journal_path: b""}, art)
+        surplus, left = self._surplus(self._claims([*art, *(file.path for file in due)]))
+        journal = self._next_journal(files) if stale or surplus else None
+        warnings = [*self._taken_over(), *self._rescue(replaced | surplus), *map(self._left, left)]
 
         self._drop_empty_folders(writer)
-        for old, new in self.folder.respelled(self._claimed.paths(), [file.path for file in due]):
+        for old, new in self.folder.respelled(self._ownership.candidates(), [f.path for f in due]):
             writer.rename(old, new)
         # All are staged first, so that a game sees old and new files together only for a moment.
-        steps = [(writer.stage(file.data or b""), file.path) for file in stale]
-        last = [steps.pop()] if written[-1:] == [due[-1].path] else []
-        if journal:
-            writer.publish(writer.stage(journal), self._atlas + JOURNAL)
-        for staged, path in [*steps, *((None, path) for path in surplus), *last]:
-            writer.publish(staged, path)
+        steps: dict[str, str | None] = {path: writer.stage(d or b"") for path, d in stale.items()}
+        steps |= dict.fromkeys(surplus) | ({journal_path: writer.stage(journal)} if journal else {})
+        ranks = {self._atlas + OWNER: -2, journal_path: -1, due[-1].path: 1}
+        for path in sorted(steps, key=lambda path: ranks.get(path, 0)):
+            writer.publish(steps[path], path)
         if journal or self.interrupted():
-            writer.publish(None, self._atlas + JOURNAL)
-        return Changes(written, surplus, warnings)
+            writer.publish(None, journal_path)
+        return Changes(list(stale), list(surplus), warnings)
 
-    def removable(self, spared: Claims | None = None) -> list[str]:
-        """The atlas's files, with its manifest last so that a killed removal can go on."""
-        paths = self._surplus(spared or Claims(self.folder))
-        return sorted(paths, key=lambda path: path == self._atlas + MANIFEST)
+    def removable(self, due: Sequence[Output]) -> list[str]:
+        """The atlas's files that a bake would remove, were these the files due."""
+        return list(self._surplus(self._claims(file.path for file in due))[0])
 
-    def remove(self, writer: Writer, spared: Claims | None = None) -> Changes:
+    def remove(
+        self, writer: Writer | None, spared: Claims | None = None, *, edited_too: bool = False
+    ) -> Changes:
+        """Remove the atlas, its manifest last so that a killed removal can go on.
+
+        Without a writer, this only says what would go.
+        """
         fail_on(self._too_new())
-        paths = self.removable(spared)
-        warnings = self._rescue(paths)
+        if self._ownership.other_project:
+            return Changes([], [], [])
+        surplus, left = self._surplus(spared or Claims(self.folder))
+        if edited_too:
+            surplus, left = surplus | dict.fromkeys(left, Verdict.EDITED), []
+        ranks = {self._atlas + MANIFEST: 1, self._atlas + OWNER: 2}
+        paths = sorted(surplus, key=lambda path: (ranks.get(path, 0), path))
+        if writer is None:
+            return Changes([], paths, [])
+        warnings = [*self._rescue(surplus), *map(self._left, left)]
         self._drop_empty_folders(writer)
-        for path in [*paths, self._atlas + JOURNAL] if self.interrupted() else paths:
+        journal = self._atlas + JOURNAL
+        has_journal = self.interrupted() and self._ownership.of(journal, b"") is Verdict.WRITTEN
+        for path in [*paths, journal] if has_journal else paths:
             writer.remove(path)
         self._records.forget(self._atlas)
         return Changes([], paths, warnings)
 
     @cached_property
-    def _listings(self) -> list[Manifest]:
-        return self.folder.listings(self._atlas)
-
-    @cached_property
-    def _claimed(self) -> Claims:
-        claims = Claims(self.folder, self._listings)
+    def _ownership(self) -> Ownership:
         record = self._records.get(self._atlas)
-        for path, content in record.files.items() if record else ():
-            claims.add(path, content)
+        return Ownership(self._workspace, self._atlas, self.index, record.files if record else {})
+
+    def _manifest_of(self, files: Iterable[Output]) -> Manifest:
+        return Manifest(self._atlas, self._workspace.config, tuple(files), self._workspace.project)
+
+    def _replaceable(self, due: Mapping[str, bytes | None], art: set[str]) -> dict[str, Verdict]:
+        """The files that lie at these paths. Fails unless all of them may be replaced."""
+        fail_on(filter(None, map(self._bad_path, due)))
+        present = (path for path in due if os.path.lexists(self.folder.full(path)))
+        found = {path: self._ownership.of(path, due[path]) for path in present}
+        barred = (path for path in found if path in art or found[path] is Verdict.FOREIGN)
+        fail_on(self._obstacle(path, art) for path in barred)
+        return found
+
+    def _claims(self, paths: Iterable[str]) -> Claims:
+        claims = Claims(self.folder)
+        for path in paths:
+            claims.add(path, "")
         return claims
 
-    @cached_property
-    def _rivals(self) -> _Rivals:
-        return _Rivals(self.folder, self._atlas)
+    def _surplus(self, wanted: Claims) -> tuple[dict[str, Verdict], list[str]]:
+        """The atlas's other files: those to remove, and those that stay as they were edited."""
+        ownership = self._ownership
+        paths = (p for p in ownership.candidates() if not wanted.on(p) and self.folder.holds(p))
+        paths = (p for p in paths if os.path.lexists(self.folder.full(p)))
+        found = {path: ownership.of(path) for path in paths if not ownership.is_shared(path)}
+        listing = self._atlas + MANIFEST  # Left behind, it would go on claiming the others.
+        left = [p for p, verdict in found.items() if verdict is Verdict.EDITED and p != listing]
+        return {p: v for p, v in found.items() if not (v is Verdict.FOREIGN or p in left)}, left
 
-    def _journal(self) -> Manifest | None:
-        return self.folder.read_manifest(self._atlas + JOURNAL)
-
-    def _known_contents(self, path: str) -> set[str]:
-        return self._claimed.on(path).union(*self._rivals.on(path).values())
-
-    def _obstacle(self, path: str, art: set[str]) -> Problem | None:
-        shown, full_path = self.folder.shown(path), self.folder.full(path)
+    def _bad_path(self, path: str) -> Problem | None:
         if refused_here(path):
             cause = "Windows cannot give a file this name"
-            return Problem(shown, cause, "Rename the file, tag or layer that it comes from")
-        if not self.folder.holds(path):
+            mend = "Rename the file, tag or layer that it comes from"
+        elif not self.folder.holds(path):
             cause = "a link leads this output out of the output folder"
-            return Problem(shown, cause, "Replace the link with a folder")
-        if not os.path.lexists(full_path):
-            return None
-        if path in art:
-            cause = f"this source stands where atlas {self._atlas} must write"
-        elif os.path.isdir(full_path):
-            cause = f"this folder stands where atlas {self._atlas} must write a file"
-        elif configs := self._rivals.on(path).keys() - {self._workspace.config}:
-            cause = f"atlas {self._atlas} would replace this output of {min(configs)}"
-        elif not (self._known_contents(path) or (path.endswith(JOURNAL) and self._journal())):
-            cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
+            mend = "Replace the link with a folder"
         else:
             return None
-        return Problem(shown, cause, "Move it, rename the atlas, or set another `output`")
+        return Problem(self.folder.shown(path), cause, mend)
 
-    def _check_sizes(self, files: Sequence[Output], listing: Output) -> None:
-        if largest := max(files, key=lambda file: file.size, default=None):
-            check_size(self.folder.shown(largest.path), largest.size, MAX_OUTPUT_BYTES)
-        size = size_with_crlf(listing.data or b"")
-        check_size(self.folder.shown(listing.path), size, MAX_MANIFEST_BYTES)
+    def _obstacle(self, path: str, art: set[str]) -> Problem:
+        full_path = self.folder.full(path)
+        if path in art:
+            cause = f"this source stands where atlas {self._atlas} must write"
+        elif os.path.islink(full_path):
+            cause = f"this link stands where atlas {self._atlas} must write a file"
+        elif os.path.isdir(full_path):
+            cause = f"this folder stands where atlas {self._atlas} must write a file"
+        elif config := self._ownership.other_owner(path):
+            cause = f"atlas {self._atlas} would replace this output of {config}"
+        else:
+            cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
+        mend = "Move it, rename the atlas, or set another `output`"
+        return Problem(self.folder.shown(path), cause, mend)
+
+    def _other_project(self) -> list[Problem]:
+        if not (config := self._ownership.other_project):
+            return []
+        cause = f"another project, {config}, has baked an atlas named {self._atlas} here"
+        mend = "Rename one of the two atlases and bake its project, or give each its own `output`"
+        return [Problem(self.folder.shown(self._atlas + MANIFEST), cause, mend)]
 
     def _too_new(self) -> list[Problem]:
         shown = self.folder.shown(self._atlas + MANIFEST)
@@ -227,50 +188,48 @@ class Outputs:
             Problem(
                 shown, f"a newer Packrat wrote this (version {item.version})", "Upgrade Packrat"
             )
-            for item in self._listings
+            for item in self._ownership.listings
             if item.version > manifest.VERSION
         ]
 
     def _taken_over(self) -> list[Problem]:
-        """Two configs that bake one atlas would undo each other's work at every run."""
+        """A project may switch between configs, but two that it means to use together clash."""
         return [
             Problem(
                 self.folder.shown(self._atlas + MANIFEST),
                 f"this atlas was baked by {item.config}, and now by {self._workspace.config}",
-                "If both still list it, rename one atlas or give each config its own `output`",
+                "If you need both at once, rename one atlas or give each config its own `output`",
             )
-            for item in self._listings[:1]
+            for item in self._ownership.listings[:1]
             if item.config != self._workspace.config
         ]
 
-    def _surplus(self, spared: Claims, art: Collection[str] = ()) -> list[str]:
+    def _left(self, path: str) -> Problem:
+        cause = f"this is no longer an output of atlas {self._atlas}, but was edited, so it stays"
+        return Problem(self.folder.shown(path), cause, "Delete it, unless it is your own")
+
+    def _rescue(self, files: Mapping[str, Verdict]) -> list[Problem]:
         return [
-            path
-            for path in self._claimed.paths()
-            if not spared.on(path)
-            and path not in art
-            and self.folder.holds(path)
-            and os.path.isfile(self.folder.full(path))
+            self.folder.rescue(path, self.index.digest(path), is_edited=verdict is Verdict.EDITED)
+            for path, verdict in files.items()
+            if verdict is not Verdict.WRITTEN
         ]
 
-    def _rescue(self, paths: Iterable[str]) -> list[Problem]:
-        present = (path for path in paths if os.path.isfile(self.folder.full(path)))
-        contents = ((path, self.index.digest(path)) for path in present)
-        return [
-            self.folder.rescue(path, content)
-            for path, content in contents
-            if content not in self._claimed.on(path) and content not in self._known_contents(path)
-        ]
+    def _check_sizes(self, files: Sequence[Output], listing: Output) -> None:
+        if largest := max(files, key=lambda file: file.size, default=None):
+            check_size(self.folder.shown(largest.path), largest.size, MAX_OUTPUT_BYTES)
+        size = size_with_crlf(listing.data or b"")
+        check_size(self.folder.shown(listing.path), size, MAX_MANIFEST_BYTES)
 
     def _drop_empty_folders(self, writer: Writer) -> None:
         """A killed write may have left some, which only the present lists can tell."""
-        writer.drop_empty_folders(filter(self.folder.holds, self._claimed.paths()))
+        writer.drop_empty_folders(filter(self.folder.holds, self._ownership.candidates()))
 
     def _next_journal(self, files: Sequence[Output]) -> bytes:
         """Lists the new files, and those of an earlier write that was killed too."""
-        earlier = self._journal()
+        earlier = self.folder.read_manifest(self._atlas + JOURNAL)
         listed = {(f.path, f.digest): f for f in (*(earlier.files if earlier else ()), *files)}
-        journal = manifest.render(self.manifest_of(listed.values()))
+        journal = manifest.render(self._manifest_of(listed.values()))
         mend = f"Run `doit clean` to drop what a killed build left of atlas {self._atlas}"
         check_size(self.folder.shown(self._atlas + JOURNAL), len(journal), MAX_MANIFEST_BYTES, mend)
         return journal

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from packrat_tasks.model import Extent, Source, Workspace
+from packrat_tasks.names import relative
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
 
@@ -24,6 +25,7 @@ class Record(NamedTuple):
 # Notes outlive upgrades, and one of another shape must not be found. The shape of a record is known
 # here; for the other kinds, raise the number.
 _PREFIX = f"local-1-{digest(str(Record._fields + Extent._fields).encode())[:6]}/"
+FOLDERS = "folders-1/"
 
 
 class Records:
@@ -49,13 +51,14 @@ class Records:
         self._cache.put_json(self.key("baked-from", atlas), sources)
         self._cache.save()
 
-    def atlases(self) -> list[str]:
-        prefix = self.key("record", "")
-        return [key.removeprefix(prefix) for key in self._cache.keys_below(prefix)]
-
     def forget(self, atlas: str) -> None:
         if self.get(atlas):
             self._cache.forget([self.key(kind, atlas) for kind in _KINDS])
+
+
+def folders_key(workspace: Workspace) -> str:
+    """The cache key of the note on a config's output folders."""
+    return FOLDERS + _scope(workspace._replace(output=workspace.root))
 
 
 def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
@@ -70,17 +73,10 @@ def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
 @lru_cache(maxsize=16)
 def _scope(workspace: Workspace) -> str:
     """Counted from the cache, places tell apart projects that share it, and survive a move."""
-    places = (_relative(path, workspace.cache) for path in (workspace.root, workspace.output))
+    places = (relative(path, workspace.cache) for path in (workspace.root, workspace.output))
     return digest(os.fsencode("\0".join([workspace.config, *places])))
 
 
 def _record(cache: Cache, key: str) -> Record | None:
     fields = cache.get_note(key)
     return Record(*fields)._replace(extent=Extent(*fields[-1])) if fields else None
-
-
-def _relative(path: str, start: str) -> str:
-    try:
-        return os.path.relpath(path, start).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        return path

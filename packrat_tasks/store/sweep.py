@@ -1,61 +1,75 @@
-"""Removing whole atlases: on request, or because their config no longer has them."""
+"""Removing whole atlases: on request, or because their config no longer has them there."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import nullcontext
 
 from packrat_tasks.model import Recipe, Workspace
+from packrat_tasks.store import former_outputs
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.folder import Folder
-from packrat_tasks.store.manifest import Manifest
-from packrat_tasks.store.outputs import Changes, Claims, Outputs
+from packrat_tasks.store.outputs import Changes, Outputs
+from packrat_tasks.store.ownership import Claims, is_own
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.writer import writing
 
 
 def clean(workspace: Workspace, atlas: str, *, dry_run: bool = False) -> Changes:
-    with Cache(workspace) as cache:
-        outputs = Outputs(workspace, atlas, cache)
-        if dry_run or not os.path.isdir(workspace.output):
-            return _foreseen(outputs)
-        with writing(workspace, workspace.output) as writer:
-            return outputs.remove(writer)
+    is_idle = dry_run or not os.path.isdir(workspace.output)
+    access = nullcontext() if is_idle else writing(workspace, workspace.output)
+    with Cache(workspace) as cache, access as writer:
+        return Outputs(workspace, atlas, cache).remove(writer, edited_too=True)
 
 
 def orphans(workspace: Workspace, live: Collection[Recipe]) -> list[str]:
-    """The atlases that this config once baked, other than the live ones."""
+    """The atlases that this config once baked and no longer has, or has in another folder."""
     with Cache(workspace) as cache:
-        return _orphans(workspace, live, list(Folder(workspace).manifests()), cache)
+        folders = _folders(workspace, live, cache)
+        return [atlas for place, kept in folders for atlas in _orphans(place, kept, cache)]
 
 
-def sweep(workspace: Workspace, live: Collection[Recipe], *, dry_run: bool = False) -> Changes:
-    """Remove the orphans' files, sparing any that another atlas now lists, or takes as art."""
+def sweep(
+    workspace: Workspace, live: Collection[Recipe], *, dry_run: bool = False
+) -> Iterator[tuple[Workspace, Changes]]:
+    """Remove the orphans' files, sparing any that another atlas now lists, or takes as art.
+
+    Gives what was done in each output folder, as the workspace that has it.
+    """
+    with Cache(workspace) as cache:
+        for place, kept in _folders(workspace, live, cache):
+            if _orphans(place, kept, cache):
+                yield place, _sweep_folder(place, kept, live, cache, dry_run)
+
+
+def _sweep_folder(
+    workspace: Workspace, kept: set[str], live: Collection[Recipe], cache: Cache, dry_run: bool
+) -> Changes:
     folder, changes = Folder(workspace), Changes([], [], [])
-    if not orphans(workspace, live):
-        return changes
-    access = nullcontext() if dry_run else writing(workspace, workspace.output)
-    with Cache(workspace) as cache, access as writer:
-        manifests = list(folder.manifests())
-        gone = _orphans(workspace, live, manifests, cache)
-        kept = (m for m in manifests if m.atlas not in gone or m.config != workspace.config)
-        spared = Claims(folder, kept)
-        for path in folder.own_paths(source for recipe in live for source in recipe.sources):
+    with nullcontext() if dry_run else writing(workspace, workspace.output) as writer:
+        gone = _orphans(workspace, kept, cache)
+        spared = Claims(folder, (m for m in folder.manifests() if m.atlas not in gone))
+        for path in folder.own_paths(s for recipe in live for s in recipe.sources).values():
             spared.add(path, "")
         for atlas in gone:
-            outputs = Outputs(workspace, atlas, cache)
-            done = outputs.remove(writer, spared) if writer else _foreseen(outputs, spared)
+            done = Outputs(workspace, atlas, cache).remove(writer, spared)
             changes.removed.extend(done.removed)
             changes.warnings.extend(done.warnings)
     return changes
 
 
-def _foreseen(outputs: Outputs, spared: Claims | None = None) -> Changes:
-    return Changes([], outputs.removable(spared), [])
+def _folders(
+    workspace: Workspace, live: Collection[Recipe], cache: Cache
+) -> list[tuple[Workspace, set[str]]]:
+    """Each output folder, with the atlases that belong in it."""
+    former = former_outputs.of(workspace, cache)
+    return [(workspace, {recipe.name for recipe in live}), *((place, set()) for place in former)]
 
 
-def _orphans(
-    workspace: Workspace, live: Collection[Recipe], manifests: list[Manifest], cache: Cache
-) -> list[str]:
-    owned = {manifest.atlas for manifest in manifests if manifest.config == workspace.config}
-    owned.update(Records(cache, workspace).atlases())
-    return sorted(owned - {recipe.name for recipe in live})
+def _orphans(workspace: Workspace, kept: set[str], cache: Cache) -> list[str]:
+    records, found = Records(cache, workspace), set()
+    for listing in Folder(workspace).manifests():
+        if listing.atlas not in kept:
+            record = records.get(listing.atlas)
+            if is_own(workspace, listing, record.files if record else {}):
+                found.add(listing.atlas)
+    return sorted(found)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packrat_tasks.model import Job
 from packrat_tasks.store.cache import ROW_BYTES, Cache, file_key, is_whole
-from packrat_tasks.store.records import Record, every_record
+from packrat_tasks.store.records import FOLDERS, Record, every_record
 
 _ROOM_TO_SPARE = 0.2  # so that the next prune is many bakes away
 _SHARE_OF_NOTES = 0.5
@@ -44,7 +44,7 @@ def prune(cache: Cache, limit: int) -> None:
     # A no-op reads only an atlas's record, yet its files are what the next checkout will want.
     # The notes outlast everything, so that even an atlas too large to keep is known to be current
     # and can be shared. They get only so much room, as they may be of projects that are long gone.
-    spared: set[str] = set()
+    spared = set(cache.keys_below(FOLDERS))
     room = limit * _SHARE_OF_NOTES
     records = sorted(every_record(cache), key=lambda found: used.get(found[0], 0), reverse=True)
     for record_key, record, notes in records:

@@ -35,10 +35,13 @@ class Writer:
         self._folder = folder
         self._ways_back: list[Callable[[], None]] = []
 
-    def stage(self, data: bytes) -> str:
-        """Write bytes to a temporary file, for `publish`."""
+    def stage(self, data: bytes, *, flush: bool = False) -> str:
+        """Write a temporary file, for `publish`. Flush what no bake can make again."""
         with open(staged := self._temporary(), "wb") as file:
             file.write(data)
+            if flush:
+                file.flush()
+                os.fsync(file.fileno())
         return staged
 
     def publish(self, staged: str | None, path: str) -> None:

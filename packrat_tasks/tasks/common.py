@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 from weakref import WeakKeyDictionary
 
+from doit import Globals
 from doit.exceptions import TaskFailed
 
 from packrat_tasks import console
@@ -60,15 +61,14 @@ class Cleaner:
         self._workspace = workspace
         self._done: set[str] = set()
 
-    def clean(self, atlases: Sequence[str], task: Task, dryrun: bool) -> Any:
+    def clean(self, atlases: Sequence[str], task: Task, dryrun: bool) -> None:
         try:
             for atlas in (atlas for atlas in atlases if atlas not in self._done):
                 self._done.add(atlas)
                 changes = clean(self._workspace, atlas, dry_run=dryrun)
                 announce_removal(task, self._workspace, changes, dryrun)
         except PackratError as error:
-            return failure(error.problems)
-        return None
+            failed_clean(error.problems)
 
 
 def group_of(task: Task) -> str:
@@ -142,6 +142,13 @@ def announce_removal(task: Task, workspace: Workspace, changes: Changes, dry_run
     verb = "would remove" if dry_run else "removed"
     for path in changes.removed if task.verbosity == 2 else ():
         console.remark(f"{verb} {doit_path(workspace, path)}")
+
+
+def failed_clean(problems: Iterable[Problem]) -> NoReturn:
+    """End the process. doit would print a clean action's failure, and then exit with 0."""
+    console.complain(problems)
+    Globals.dep_manager.close()
+    raise SystemExit(1)
 
 
 def failure(problems: Iterable[Problem]) -> Any:

@@ -28,7 +28,6 @@ from packrat_tasks.tasks.common import (
     Values,
     failure,
     values_of,
-    warn,
 )
 from packrat_tasks.tasks.run import current_run
 
@@ -67,7 +66,6 @@ class IsComplete(DependsOnSiblings, Diagnosable):
             task.meta = {"briefing": Briefing(run.always, run.processes)}
             if run.processes > 1 and now.members != self._family.members:
                 hide_doits_traceback()
-            warn(now.warnings)
             if self.exchange and (late := _late(self._plan, self._family, now)):
                 self.exchange.trade(task, run, [(job, look(job)) for job in late])
         else:  # In a run, the atlases have been baked by now.

@@ -1,15 +1,16 @@
-"""The closing subtask, which removes the outputs of atlases that no longer exist.
+"""The closing subtask: it checks the atlases together, and removes the outputs of former ones.
 
 It waits for every other subtask, so it runs only when all atlases have been baked without failure.
-A shard bakes only some of them, and so removes nothing.
+A shard bakes only some of them, and so does neither.
 """
 
 from typing import Any
 
+from packrat_tasks.cross_checks import cross_problems
 from packrat_tasks.errors import PackratError, fail_on
-from packrat_tasks.model import Recipe
 from packrat_tasks.plan import Plan
-from packrat_tasks.store import layout_lock
+from packrat_tasks.store import former_outputs, layout_lock
+from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.sweep import orphans, sweep
 from packrat_tasks.store.writer import settle
 from packrat_tasks.tasks.common import (
@@ -17,9 +18,9 @@ from packrat_tasks.tasks.common import (
     DependsOnSiblings,
     Task,
     announce_removal,
+    failed_clean,
     failure,
     group_of,
-    warn,
 )
 from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.run import current_run
@@ -42,10 +43,10 @@ class IsTidy(DependsOnSiblings):
         tables = [family.recipe for family in plan.families]
         super().__init__(recipe.name for recipe in plan.atlases + tables)
         self.origin, self.plan = origin, plan
-        self._orphans: list[str] = []
+        self._reasons: list[str] = []
 
     def __repr__(self) -> str:
-        return f"outputs remain of {', '.join(self._orphans)}"
+        return "; ".join(self._reasons)
 
     def configure_task(self, task: Task) -> None:
         super().configure_task(task)
@@ -58,35 +59,49 @@ class IsTidy(DependsOnSiblings):
                 settle(workspace, folder)
             # `doit --single` drops the wait, so this task can be reached after a failure.
             task.meta = {"after_failure": run.has_failed}
-            warn(self.plan.idle_rules())
+        if workspace.shard.total > 1:
+            return True
         try:
-            self._orphans = orphans(workspace, _live(self.plan))
+            plan = _current(self.plan)
         except PackratError:
             return True  # Another subtask reports it, and meanwhile nothing is removed.
-        return not self._orphans or workspace.shard.total > 1
+        self._reasons = [problem.cause for problem in cross_problems(plan)]
+        if former := orphans(workspace, plan.atlases):
+            self._reasons.append(f"outputs remain of {', '.join(former)}")
+        if run and not self._reasons:
+            _forget_former_outputs(plan)
+        return not self._reasons
 
 
 def tidy(plan: Plan, task: Task) -> Any:
     if plan.workspace.shard.total > 1 or (task.meta and task.meta["after_failure"]):
         return None
     try:
-        announce_removal(task, plan.workspace, sweep(plan.workspace, _live(plan)), dry_run=False)
+        plan = _current(plan)
+        fail_on(cross_problems(plan))
+        for workspace, changes in sweep(plan.workspace, plan.atlases):
+            announce_removal(task, workspace, changes, dry_run=False)
+        _forget_former_outputs(plan)
     except PackratError as error:
         return failure(error.problems)
     return None
 
 
-def clean_orphans(plan: Plan, task: Task, dryrun: bool) -> Any:
+def clean_orphans(plan: Plan, task: Task, dryrun: bool) -> None:
     try:
-        changes = sweep(plan.workspace, plan.atlases, dry_run=dryrun)
+        for workspace, changes in sweep(plan.workspace, plan.atlases, dry_run=dryrun):
+            announce_removal(task, workspace, changes, dryrun)
     except PackratError as error:
-        return failure(error.problems)
-    announce_removal(task, plan.workspace, changes, dryrun)
-    return None
+        failed_clean(error.problems)
 
 
-def _live(plan: Plan) -> list[Recipe]:
+def _forget_former_outputs(plan: Plan) -> None:
+    with Cache(plan.workspace) as cache:
+        former_outputs.note(plan.workspace, cache, alone=True)
+
+
+def _current(plan: Plan) -> Plan:
     if any(family.recipe.after for family in plan.families):
         plan = plan.refreshed()
     fail_on(problem for family in plan.families for problem in family.problems)
-    return plan.atlases
+    return plan

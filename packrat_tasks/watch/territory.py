@@ -7,9 +7,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from packrat_tasks.names import folded, joined
+from packrat_tasks.sources.clutter import SCRATCH
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.files import stub_of
-from packrat_tasks.sources.tree import SCRATCH
 from packrat_tasks.store.manifest import JOURNAL
 from packrat_tasks.watch.board import AtlasId
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from packrat_tasks import globs
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.names import composed, from_disk, joined, natural
+from packrat_tasks.sources.clutter import SCRATCH
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.files import with_evicted
-from packrat_tasks.sources.tree import SCRATCH
 
 MOST_ENTRIES = 200_000
 

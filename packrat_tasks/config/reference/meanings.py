@@ -5,8 +5,8 @@ from packrat_tasks.model import DEFAULT_DURATION
 SECTIONS = {
     "At the top": {
         "output": (
-            "Where atlases are written. It may lie among the art, as pages are never taken for "
-            "sources"
+            "Where atlases are written. It may lie among the art and hold art, as pages are never "
+            "taken for sources. If you change it, the former outputs are removed"
         ),
         "cache": (
             "Where finished steps are kept. It ignores itself in git. Deleting it loses only time, "
@@ -22,13 +22,14 @@ SECTIONS = {
             "named `<table>/<match>`. A final `/` matches only folders"
         ),
         "exclude": (
-            "Globs of paths from the config's folder. One with no `/` matches a file or folder "
-            "name anywhere"
+            "Globs of paths, from the config's folder or from the listed one. One with no `/` "
+            "matches a file or folder name anywhere, and one that starts with `/` counts only from "
+            "the config's folder"
         ),
         "after": "Your doit tasks that make these sources",
         "allow_empty": (
-            "Let an entry find no art. Otherwise that is an error, so that a typo or an unmounted "
-            "folder never wipes an atlas"
+            "Let an entry find no art, and a rule match no source. Otherwise each is an error, so "
+            "that a typo or an unmounted folder never wipes an atlas"
         ),
     },
     "Names": {
@@ -135,7 +136,7 @@ SECTIONS = {
 
 MEANINGS = {
     **{key: meaning for section in SECTIONS.values() for key, meaning in section.items()},
-    "defaults": "Settings for every atlas. An atlas's value replaces these, lists included",
+    "defaults": "Settings for every atlas. An atlas's value replaces these, but exclusions add up",
     "atlas": "The atlases, by name. Each has `sources` or `each`",
     "sprite": "Rules for the sources that they `match`. Later rules win",
 }

@@ -1,0 +1,83 @@
+"""Signs that a git checkout lacks some of its art, which must not pass for art that was removed."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.files import read_file
+from packrat_tasks.names import joined
+
+_LONGEST_LINK = 1024
+_MOST_GITMODULES_BYTES = 8 << 20
+
+
+def stand_in(path: str, full_path: str) -> Problem | None:
+    """The problem with what a checkout holds in place of a folder, if this is such a thing."""
+    if is_text_link(full_path):
+        cause = "this is a link to a folder, checked out as a text file"
+        mend = "Run `git config core.symlinks true` and check it out again, or `exclude` it"
+        return Problem(path, cause, mend)
+    if _is_unfetched_submodule(full_path):
+        mend = "Run `git submodule update --init --recursive`, or `exclude` it"
+        return Problem(path, "this git submodule has not been fetched", mend)
+    return None
+
+
+def is_text_link(full_path: str) -> bool:
+    """Where git cannot make links, as on Windows by default, it writes their targets as text."""
+    with suppress(OSError, ValueError):
+        target = read_file(full_path, _LONGEST_LINK).decode()
+        if target.strip() and "\n" not in target:
+            folder = os.path.dirname(full_path)
+            return target.startswith("../") or os.path.isdir(joined(folder, target))
+    return False
+
+
+def left_out_by_sparse_checkout(folder: str) -> list[str]:
+    """The full paths of the files that the checkout around a folder has been told to leave out."""
+    for top in _upwards(folder):
+        git = os.path.join(top, ".git")
+        if os.path.isfile(git):  # as in a worktree or a submodule
+            with suppress(OSError):
+                pointer = os.fsdecode(read_file(git, _LONGEST_LINK))
+                git = os.path.join(top, pointer.removeprefix("gitdir:").strip())
+        if os.path.isdir(git):
+            if not os.path.exists(os.path.join(git, "info", "sparse-checkout")):
+                break
+            with suppress(OSError):
+                return _skipped_files(top, os.stat(os.path.join(git, "index")).st_mtime_ns)
+    return []
+
+
+@lru_cache(maxsize=4)
+def _skipped_files(top: str, index_time: int) -> list[str]:
+    import subprocess
+
+    listed = subprocess.run(["git", "ls-files", "-tz"], cwd=top, capture_output=True).stdout
+    entries = (entry for entry in listed.split(b"\0") if entry.startswith(b"S "))
+    return [os.path.join(top, os.fsdecode(entry[2:])) for entry in entries]
+
+
+def _is_unfetched_submodule(folder: str) -> bool:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    if names != [".git"] and any(name == ".git" or not name.startswith(".") for name in names):
+        return False
+    folder = os.path.realpath(folder)
+    for top in _upwards(os.path.dirname(folder)):
+        with suppress(OSError):
+            text = os.fsdecode(read_file(os.path.join(top, ".gitmodules"), _MOST_GITMODULES_BYTES))
+            paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)
+            return folder in (os.path.normpath(os.path.join(top, path)) for path in paths)
+    return False
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder

@@ -1,0 +1,65 @@
+"""Telling Packrat's files from others by what they hold, for when no manifest lists them."""
+
+import os
+import posixpath
+import re
+from contextlib import suppress
+
+from packrat_tasks.files import is_lfs_pointer, read_file
+from packrat_tasks.limits import MAX_OUTPUT_BYTES
+from packrat_tasks.model import PNG_MARK, XMP_MARK
+from packrat_tasks.names import joined
+from packrat_tasks.store import manifest
+from packrat_tasks.store.manifest import JOURNAL, MANIFEST
+
+_AFTER_PNG_HEADER = 37  # where the name of the second chunk starts
+_START = 4096
+
+
+def is_page(full_path: str) -> bool:
+    """Whether a file bears the mark that Packrat puts in pages. WebP keeps it at the end."""
+    with suppress(OSError), open(full_path, "rb") as file:
+        start = file.read(_START)
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _START))
+        return start.startswith(PNG_MARK, _AFTER_PNG_HEADER) or XMP_MARK in start + file.read()
+    return False
+
+
+def is_blank(full_path: str) -> bool:
+    """Whether a file is empty or all zeros, as a power cut leaves one that was just written."""
+    with suppress(OSError):
+        return not read_file(full_path, MAX_OUTPUT_BYTES).strip(b"\0")
+    return False
+
+
+def has_conflict(data: bytes) -> bool:
+    return bool(re.search(rb"(?m)^<{7} ", data))
+
+
+def is_gits_work(data: bytes) -> bool:
+    """Whether git, and no person, made an output differ: by a merge, or by not fetching it."""
+    return has_conflict(data) or is_lfs_pointer(data)
+
+
+def is_earlier_version(data: bytes, due: bytes) -> bool:
+    """Whether a descriptor differs from the one that is due only in its numbers and page names."""
+
+    def without_numbers(text: bytes) -> bytes:
+        return re.sub(rb"\.[0-9a-f]{12}\b|[-_]?[0-9]+(?:\.[0-9]+)?", b"", text)
+
+    return without_numbers(data) == without_numbers(due)
+
+
+def without_outputs(folder: str, names: list[str]) -> list[str]:
+    """The names in a folder that no manifest there lists: pages are never art."""
+    if ".manifest." not in "/".join(names):
+        return names
+    baked: set[str] = set()
+    for atlas in {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}:
+        for ending in (JOURNAL, MANIFEST):  # A write that ends meanwhile leaves the second.
+            if listing := manifest.read(full_path := joined(folder, atlas + ending)):
+                baked.update(posixpath.basename(file.path) for file in listing.files)
+            elif is_blank(full_path):
+                named = filter(manifest.names_beside(atlas).fullmatch, names)
+                baked.update(name for name in named if is_blank(joined(folder, name)))
+    return [name for name in names if name not in baked]
