@@ -79,10 +79,10 @@ def _bake_once(report: Report, workers: Workers, orders: Orders) -> None:
             else:
                 lock = None if orders.repack else status.lock
                 product = produce(report, lock, cache, outputs, workers)
-            fail_on([] if orders.lenient else product.extent.problems)
+            fail_on([] if orders.lenient else product.extent.problems(job.workspace.config))
             publish(report, product, cache, outputs)
     elif status.record and not orders.lenient:  # A lenient bake may have written it.
-        fail_on(status.record.extent.problems)
+        fail_on(status.record.extent.problems(job.workspace.config))
 
 
 def produce(

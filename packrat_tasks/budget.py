@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from packrat_tasks.errors import Problem
 from packrat_tasks.model import Edition, Job, PackedAtlas, Sprite
 
 _SPRITES_LISTED = 5
 _UNITS = {"bytes": "bytes to download", "pages": "pages", "memory": "bytes in memory"}
 
 
-def overruns(job: Job, editions: Sequence[Edition]) -> Iterator[Problem]:
-    """At most one problem, for the edition that is furthest over."""
+def overruns(job: Job, editions: Sequence[Edition]) -> Iterator[list[str]]:
+    """At most one cause and its mend, for the edition that is furthest over."""
     settings = job.recipe.settings
     if not (budget := settings.budget):
         return
@@ -24,7 +23,7 @@ def overruns(job: Job, editions: Sequence[Edition]) -> Iterator[Problem]:
         sprites = ", ".join(map(_described, largest(worst.atlas)[:_SPRITES_LISTED]))
         cause = f"{which} is over its budget: {' and '.join(over)}. Its largest sprites: {sprites}"
         mend = "Shrink or remove art, or raise `budget`; `packrat report` says more"
-        yield Problem(job.workspace.config, cause, mend)
+        yield [cause, mend]
 
 
 def largest(atlas: PackedAtlas) -> list[Sprite]:

@@ -35,7 +35,7 @@ def differences(job: Job, workers: Workers) -> list[str]:
     with bounded_cache(job) as steps:
         outputs = Outputs(job.workspace, job.recipe.name, steps)
         product = produce(Report(job, status), status.lock, steps, outputs, workers)
-        fail_on(product.extent.problems)
+        fail_on(product.extent.problems(job.workspace.config))
         folder, listing = outputs.folder, outputs.manifest_of(product.files)
         due = (*product.files, manifest.as_output(listing))
         held = {file.path: outputs.content(file.path) for file in due}

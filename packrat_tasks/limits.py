@@ -48,6 +48,7 @@ MAX_XML_ELEMENTS = 1_000_000
 MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together
 MAX_ASEPRITE_LAYERS = 4_096
 MAX_ASEPRITE_NAME = 1_024  # characters in a tag's name, or in a layer's `group/child`
+MAX_ASEPRITE_NESTING = 128  # levels of user properties
 MAX_ASEPRITE_MARKUP_BYTES = 16 << 20  # tags, slices and user data, as stored and as JSON
 MAX_ASEPRITE_PALETTE_BYTES = 32 << 20  # enough for a whole new palette in every frame
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off

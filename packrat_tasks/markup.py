@@ -24,6 +24,13 @@ class Selection(NamedTuple):
     split_layers: bool | tuple[str, ...] = False
 
 
+class Names(NamedTuple):
+    """All in a file that a `Selection` can match, whether it is selected or not. They are NFC."""
+
+    layers: tuple[str, ...]  # each by its own name and by its path
+    tags: tuple[str, ...]
+
+
 class Tag(NamedTuple):
     name: str
     first: int

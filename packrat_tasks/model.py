@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.geometry import Rect
-from packrat_tasks.markup import Markup
+from packrat_tasks.markup import Markup, Names
 
 Alpha = Literal["clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
@@ -204,6 +204,7 @@ class Reading(NamedTuple):
     markup: Markup | None = None  # of an Aseprite file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a mend
     centre: Rect | None = None  # of a `.9.png`, whose size excludes its markers
+    names: Names | None = None  # of an Aseprite file, with the first of its readings
 
 
 def indexed(name: str, number: int) -> str:
@@ -316,11 +317,10 @@ class Extent(NamedTuple):
     page_sizes: list[list[int]]
     sprite_area: int
     bands: int
-    overruns: list[list[str]]  # of the budget, each as the fields of a problem
+    overruns: list[list[str]]  # of the budget, each a cause and a mend
 
-    @property
-    def problems(self) -> list[Problem]:
-        return [Problem(*fields) for fields in self.overruns]
+    def problems(self, config: str) -> list[Problem]:
+        return [Problem(config, *overrun) for overrun in self.overruns]
 
     @property
     def occupancy(self) -> float:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from math import isqrt, prod
 from typing import NamedTuple
 
-from packrat_tasks.errors import PackratError, Problem
+from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.exporters import exporter
-from packrat_tasks.layout import Box, Layout, Place, Rules, amend, fewest_pages, fits, pack, room
+from packrat_tasks.layout import Box, Layout, Place, amend, fewest_pages, fits, pack
 from packrat_tasks.limits import MAX_ALL_PAGES_PIXELS, MAX_PAGE_PIXELS, MAX_PAGES
 from packrat_tasks.model import (
     Animation,
@@ -20,6 +20,7 @@ from packrat_tasks.model import (
     Sheet,
     Sprite,
 )
+from packrat_tasks.sources.room import at_scale, layout_rules, room_of
 from packrat_tasks.stable import lock_lines, pack_to_keep, page_sizes, pins_of
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
@@ -44,8 +45,8 @@ _TOO_MANY_PAGES = _Excess(
 def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
     """A problem for each source that has a frame too large for any page."""
     settings = job.recipe.settings
-    most = room(_rules(settings))
-    if min(most) < 1:
+    room = room_of(settings)
+    if min(room.most) < 1:
         cause = f"`atlas.{job.recipe.name}` leaves no room on {_limit(settings)}"
         mend = "Raise `max_size`, or lower `border` or `multiple_of`"
         if settings.power_of_two and settings.multiple_of.bit_count() > 1:
@@ -54,16 +55,12 @@ def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
         return
     told: set[str] = set()
     for frame in frames:
-        width, height = _size(frame)
-        if not (fits(width, height, frame.may_turn, most) or frame.source in told):
+        if not (fits(*_size(frame), frame.may_turn, room.most) or frame.source in told):
             told.add(frame.source)
-            cause = f"a sprite of {frame.box.width}x{frame.box.height}"
-            cause += _at_scale(settings)
-            cause += f" ({width}x{height} once extruded)" if frame.extrude else ""
-            cause += f" does not fit {_limit(settings)}"
-            if most != settings.max_size:
-                cause += ", whose border and shape leave {}x{}".format(*most)
-            yield Problem(frame.source, cause, "Raise `max_size`, or make the art smaller")
+            try:
+                room._replace(extrude=frame.extrude, may_turn=frame.may_turn).check(*frame.box[2:])
+            except BadArtError as error:
+                yield error.problem(frame.source)
 
 
 class Placing(NamedTuple):
@@ -106,7 +103,7 @@ class _Search:
 
     def __init__(self, settings: Settings, cast: Cast, cels: list[Frame], cache: Cache) -> None:
         self.has_run = False
-        self.boxes, self.rules = _boxes(settings, cels), _rules(settings)
+        self.boxes, self.rules = _boxes(settings, cels), layout_rules(settings)
         self._settings, self._cast, self._cels, self._cache = settings, cast, cels, cache
         self._needs_sheets = [f.name for f in settings.formats if exporter(f.name).writes_sheets]
 
@@ -143,17 +140,17 @@ class _Search:
 
 def _within_limits(job: Job, search: _Search, lock: Lock | None) -> Layout:
     """The search's result. What is sure to be refused is not searched, which would be slow."""
-    name, at_scale = job.recipe.name, _at_scale(job.recipe.settings)
+    name, scale = job.recipe.name, at_scale(job.recipe.settings)
     if lock and (excess := _excess(page_sizes(lock, search.rules))):
         path = job.workspace.shown(layout_lock.lock_path(job))
         mend = f"Restore it from version control, or run `packrat repack {name}`"
-        raise PackratError([Problem(path, f"asks{at_scale} for {excess.cause}", mend)])
+        raise PackratError([Problem(path, f"asks{scale} for {excess.cause}", mend)])
     excess = _TOO_MANY_PAGES
     if fewest_pages(search.boxes, search.rules) <= MAX_PAGES:
         layout = search.run(lock)
         if not (excess := _excess(layout.pages)):
             return layout
-    cause = f"`atlas.{name}`{at_scale} needs {excess.cause}"
+    cause = f"`atlas.{name}`{scale} needs {excess.cause}"
     raise PackratError([Problem(job.workspace.config, cause, excess.mend)])
 
 
@@ -185,18 +182,13 @@ def _waste(job: Job, layout: Layout, search: _Search) -> Iterator[Problem]:
             yield Problem(
                 job.workspace.shown(layout_lock.lock_path(job)),
                 f"keeping these places wastes {saving:.0%} of the pages"
-                + _at_scale(job.recipe.settings),
+                + at_scale(job.recipe.settings),
                 f"Run `packrat repack {job.recipe.name}` when every sprite may move",
             )
 
 
 def _area(layout: Layout) -> int:
     return sum(map(prod, layout.pages))
-
-
-def _rules(settings: Settings) -> Rules:
-    """The first two fields are `max_size`, and each other is the setting of its name."""
-    return Rules(*settings.max_size, *(getattr(settings, field) for field in Rules._fields[2:]))
 
 
 def _size(frame: Frame) -> tuple[int, int]:
@@ -224,16 +216,10 @@ def _sprite(frame: Frame, at: Place) -> Sprite:
 def _too_long(sheet: Sheet, format_name: str, settings: Settings) -> Problem:
     return Problem(
         sheet.source,
-        f"the {len(sheet.frames)} frames of `{sheet.name}`{_at_scale(settings)} "
+        f"the {len(sheet.frames)} frames of `{sheet.name}`{at_scale(settings)} "
         f"do not fit {_limit(settings)}, and the {format_name} format needs them on one",
         "Raise `max_size`, or split the source",
     )
-
-
-def _at_scale(settings: Settings) -> str:
-    """Which variant a message is about, unless it is the art as drawn and has no mark."""
-    scale = settings.scales[0]
-    return "" if scale == settings.source_scale == 1 else f" at scale {scale:g}"
 
 
 def _limit(settings: Settings) -> str:

@@ -11,7 +11,7 @@ from packrat_tasks.store import layout_lock, manifest
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import toolchain
 from packrat_tasks.store.outputs import Changes, Outputs
-from packrat_tasks.store.products import Product, keep
+from packrat_tasks.store.products import Product, keep, with_paths
 from packrat_tasks.store.records import Record, Records
 from packrat_tasks.store.writer import writing
 
@@ -36,7 +36,7 @@ def publish(report: Report, product: Product, cache: Cache, outputs: Outputs) ->
     if report.outcome != "baked" and (changes.written or changes.removed or status != seen):
         report.outcome = "restored"
     report.status, report.record, report.written = status, record, changes.written
-    report.warnings += product.warnings + changes.warnings
+    report.warnings += with_paths(product.warnings, job, status.sources) + changes.warnings
     report.warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.trouble])
 
 

@@ -1,6 +1,6 @@
 """The steps from sources to finished files, in order: read, name, place, paint, export."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -22,14 +22,15 @@ from packrat_tasks.names import folded
 from packrat_tasks.pages.painter import Painter
 from packrat_tasks.placing import oversized, place
 from packrat_tasks.report import Report
+from packrat_tasks.sources.enlarging import refuse_excess
 from packrat_tasks.sources.naming import case_twins, name_frames
 from packrat_tasks.sources.reader import Reader
-from packrat_tasks.status import look
+from packrat_tasks.status import Status, look
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.manifest import hashed_path
-from packrat_tasks.store.products import Product
+from packrat_tasks.store.products import Product, without_paths
 from packrat_tasks.workers import Workers
 
 OnDisk = Callable[[str], str | None]
@@ -48,8 +49,7 @@ def make(report: Report, lock: str | None, cache: Cache, on_disk: OnDisk, worker
     warnings = report.art_warnings = []
     lock_lines: list[str] = []
     bands = 0
-    for job in _variants(report.job):
-        reader = Reader(job, cache, workers, report.decoded)
+    for job, reader in _readers(report.job, status, cache, workers, report.decoded):
         cast = _read(job, status.sources, reader, status.problems, warnings)
 
         placing = place(job, cast, lock, cache)
@@ -61,19 +61,20 @@ def make(report: Report, lock: str | None, cache: Cache, on_disk: OnDisk, worker
         for image in settings.image:
             pages = painter.paint(placing.atlas.pages, image, on_disk)
             atlas = _with_images(placing.atlas, pages)
-            descriptors = list(_export(atlas, settings, edition_formats(settings, image), warnings))
+            descriptors = list(_export(atlas, settings, edition_formats(settings, image)))
             editions.append(Edition(atlas, image, pages, descriptors))
         report.bands_encoded += painter.bands_encoded
         bands += painter.bands
 
     texts = [file for edition in editions for file in edition.descriptors]
-    texts += _export(editions[0].atlas, settings, common_formats(settings), warnings)
+    texts += _export(editions[0].atlas, settings, common_formats(settings))
     files = [*(page for edition in editions for page in edition.pages), *texts]
     fail_on(_shared_paths(report.job, files))
     _keep(texts, cache, on_disk)
     new_lock = layout_lock.render(lock_lines) if settings.stable else None
-    extent = _extent(editions[0].atlas, bands, overruns(report.job, editions))
-    return Made(Product(files, extent, list(dict.fromkeys(warnings)), new_lock), editions)
+    extent = _extent(editions[0].atlas, bands, list(overruns(report.job, editions)))
+    told = without_paths(warnings, report.job, status.sources)
+    return Made(Product(files, extent, told, new_lock), editions)
 
 
 def diagnose(job: Job, workers: Workers) -> tuple[list[Problem], list[Problem]]:
@@ -82,8 +83,8 @@ def diagnose(job: Job, workers: Workers) -> tuple[list[Problem], list[Problem]]:
     warnings: list[Problem] = []
     try:
         with suppress(StaleLookError), Cache(job.workspace) as cache:
-            for variant in _variants(job) if status.reasons else ():
-                reader = Reader(variant, cache, workers, set())
+            readers = _readers(job, status, cache, workers, set()) if status.reasons else ()
+            for variant, reader in readers:
                 _read(variant, status.sources, reader, status.problems, warnings)
     except PackratError as error:
         return list(error.problems), warnings
@@ -94,12 +95,28 @@ def describe(job: Job, sources: Sequence[Source], lock: str | None) -> PackedAtl
     """The first variant that these sources bake to. If it was baked, this reads only the cache."""
     job = _variants(job)[0]
     with Cache(job.workspace._replace(trust_cache=True)) as cache:
-        cast = _read(job, sources, Reader(job, cache, Workers(1), set()), [], [])
+        cast = _read(
+            job, sources, Reader(job, cache, Workers(1), set(), job.recipe.settings), [], []
+        )
         return place(job, cast, lock, cache).atlas
 
 
 def _variants(job: Job) -> list[Job]:
     return [job._replace(recipe=recipe) for recipe in job.recipe.variants]
+
+
+def _readers(
+    job: Job, status: Status, cache: Cache, workers: Workers, decoded: set[str]
+) -> Iterator[tuple[Job, Reader]]:
+    """Each variant and its reader. What the largest cannot hold is refused before any is made."""
+    variants = _variants(job)
+    largest = max(variants, key=lambda variant: variant.recipe.settings.factor)
+
+    def reader(variant: Job) -> Reader:
+        return Reader(variant, cache, workers, decoded, largest.recipe.settings)
+
+    refuse_excess(largest, status.sources, reader, status.problems)
+    return ((variant, reader(variant)) for variant in variants)
 
 
 def _read(
@@ -112,7 +129,8 @@ def _read(
     """The named frames. Fails with everything that is wrong with the art."""
     cast, clashes = name_frames(job.recipe, reader.read(sources))
     refusals, cautions = judge(job.recipe, cast)
-    warnings += [*reader.warnings, *case_twins(sources), *cautions]
+    warnings += [*reader.warnings, *cautions]
+    clashes += case_twins(sources)
     fail_on([*known, *reader.problems, *clashes, *oversized(job, cast.frames), *refusals])
     return cast
 
@@ -123,20 +141,17 @@ def _with_images(atlas: PackedAtlas, files: Sequence[Output]) -> PackedAtlas:
 
 
 def _export(
-    atlas: PackedAtlas, settings: Settings, choices: list[FormatChoice], warnings: list[Problem]
+    atlas: PackedAtlas, settings: Settings, choices: list[FormatChoice]
 ) -> Iterator[Output]:
     for choice in choices:
         writer = exporter(choice.name)
-        for item in writer.export(atlas, choice):
-            if isinstance(item, Problem):
-                warnings.append(item)
-                continue
-            path, data = item[0], item[1].encode()
+        for plain_path, text in writer.export(atlas, choice):
+            path, data = plain_path, text.encode()
             content = digest(data)
             if settings.hashed_names and writer.is_shipped:
                 ending = max(filter(path.endswith, choice.suffixes), key=len)
                 path = hashed_path(path, ending, content)
-            atlas.final_paths[item[0]] = path
+            atlas.final_paths[plain_path] = path
             yield Output(path, len(data), content, data)
 
 
@@ -155,8 +170,8 @@ def _keep(descriptors: Sequence[Output], cache: Cache, on_disk: OnDisk) -> None:
             cache.put_file(file.digest, [file.data or b""])
 
 
-def _extent(atlas: PackedAtlas, bands: int, problems: Iterable[Problem]) -> Extent:
+def _extent(atlas: PackedAtlas, bands: int, over_budget: list[list[str]]) -> Extent:
     places = {(sprite.page, sprite.covered) for sprite in atlas.sprites}
     area = sum(rect.width * rect.height for _, rect in places)
     sizes = [[page.width, page.height] for page in atlas.pages]
-    return Extent(sizes, area, bands, [list(problem) for problem in problems])
+    return Extent(sizes, area, bands, over_budget)

@@ -101,8 +101,8 @@ EXCESSIVE = [
         "alias = false\nextrude = 1000",
     ),
     ("`a` over the limit of 2,000,000,000", lambda: dots(2000), "alias = false\npadding = 1000"),
-    ("not enough memory", lambda: white(16_384, 16_384), ""),
-    ("not enough memory to read it", lambda: white(160, 160), "scales = 100"),
+    ("not enough memory", lambda: white(16_384, 16_384), "max_size = 16384"),
+    ("not enough memory to read it", lambda: white(160, 160), "scales = 100\nmax_size = 16384"),
 ]
 
 

@@ -77,21 +77,24 @@ def test_a_tag_that_c_cannot_hold_is_an_error(game):
     assert "cannot stand in a C string" in game.doit(fails=True).errors[0]
 
 
-def test_rules_select_layers_for_some_sources_and_later_ones_win(game):
+def test_rules_select_layers_for_some_sources_and_exclusions_add_up(game):
+    layers = map(layer, ("sketch", "body", "arm"))
+    data = sprite(frame(*layers, *(cel(n, [[RED]], at=(n, 0)) for n in range(3))), size=(3, 1))
     for name in ("plain", "foes/bat", "foes/boss"):
-        game.write(f"art/{name}.aseprite", two_layers())
+        game.write(f"art/{name}.aseprite", data)
+    game.write("art/foes/rat.ase", animation(frames(3), tags(tag("x", 0, 0), tag("y", 1, 1))))
     game.configure(
-        f'{ATLAS}exclude_layers = "body"\n'
-        '[[atlas.a.sprite]]\nmatch = "foes/*"\nexclude_layers = ["a*"]\n'
+        f'{ATLAS}exclude_layers = "sketch"\nexclude_tags = "x"\n'
+        '[[atlas.a.sprite]]\nmatch = "foes/*"\nexclude_layers = ["a*"]\nexclude_tags = "y"\n'
         '[[atlas.a.sprite]]\nmatch = "**/boss"\nexclude_layers = []\nsplit_layers = true\n'
     )
     assert not game.doit().warnings
     baked = game.read()
     assert {name: row(baked, name) for name in baked.names} == {
-        "plain": [CLEAR, BLUE],
-        "foes/bat": [RED, CLEAR],
-        "foes/boss/body": [RED, CLEAR],
-        "foes/boss/arm": [CLEAR, BLUE],
+        "plain": [CLEAR, RED, RED],
+        "foes/bat": [CLEAR, RED, CLEAR],
+        "foes/boss/body": [CLEAR, RED, CLEAR],
+        "foes/rat": [tuple(pixel) for pixel in frames(3)[2][0]],
     }
 
 
@@ -108,15 +111,6 @@ def test_a_rule_is_idle_only_if_it_matches_in_none_of_its_atlases(game, table):
 def test_split_layers_are_no_numbered_run(game):
     game.write("art/hero.aseprite", two_layers("Layer 1", "Layer 2"))
     assert game.bake(split_layers=True, numbered="index").names == ["hero/Layer 1", "hero/Layer 2"]
-
-
-def test_a_file_whose_frames_are_all_excluded_gets_a_warning(game):
-    game.draw("rock", noise(1))
-    game.write("art/wip.aseprite", animation(frames(2), tags(tag("_draft", 0, 1))))
-    game.set(exclude_tags="_*")
-    (warning,) = game.doit().warnings
-    assert "art/wip.aseprite: `exclude_tags` leaves it no frame" in warning
-    assert game.read().names == ["rock"]
 
 
 def test_the_readers_warnings_name_the_file_whatever_is_cached(game):

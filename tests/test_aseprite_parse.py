@@ -224,8 +224,14 @@ def test_an_extensions_properties_follow_under_its_name():
     assert list(found.items()) == [("z", 1), ("me/tool", {"n": 2})]
 
 
-@pytest.mark.parametrize("value", [(0x99, b""), (0x11, pack("<IH", 1, 0x11) * 5000)])
-def test_unknown_and_bottomless_properties_are_abandoned(value):
+def test_bottomless_properties_are_refused():
+    value = 0x11, pack("<IH", 1, 0x11) * 5000
+    with pytest.raises(BadArtError, match="levels of user properties, over the limit of 128"):
+        read(one(layer(), user_data(properties={"p": value})))
+
+
+def test_properties_of_an_unknown_type_are_abandoned():
+    value = 0x99, b""
     (found,) = read(one(layer(), user_data("kept", properties={"p": value}))).markup.layers
     assert (found["data"], "properties" in found) == ("kept", False)
 

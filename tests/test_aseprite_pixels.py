@@ -295,13 +295,13 @@ def test_a_palette_holds_from_its_frame_and_colours_linked_cels():
 @pytest.mark.parametrize(
     ("chunks", "expected"),
     [
-        ([], [BLACK, CLEAR]),
+        ([], [CLEAR, CLEAR]),
         ([palette([BLACK, RED, BLUE], name="named")], [RED, BLUE]),
         ([palette([BLACK, RED, *[BLUE] * 300])], [RED, BLUE]),
-        ([palette([RED], first=1, length=2**32 - 1)], [RED, BLACK]),
+        ([palette([RED], first=1, length=2**32 - 1)], [RED, CLEAR]),
         ([old_palette((0, [BLACK, RED, *[BLUE] * 254]))], [RED, BLUE]),
         ([old_palette((1, [RED, RED]), (1, [BLUE]))], [RED, BLUE]),
-        ([old_palette((9, [RED]))], [BLACK, BLACK]),
+        ([old_palette((9, [RED]))], [CLEAR, CLEAR]),
         ([old_palette((1, [(63, 32, 1)]), kind=0x0B)], [(255, 130, 4, 255), CLEAR]),
         ([old_palette((1, [(63, 32, 1)]), kind=0x11)], [(255, 130, 4, 255), CLEAR]),
         ([palette(COLOURS), old_palette((1, [BLUE]))], [RED, GREEN]),

@@ -19,6 +19,7 @@ from aseprite_files import (
     user_data,
 )
 
+from packrat_tasks.errors import BadArtError
 from packrat_tasks.markup import Selection
 from packrat_tasks.sources.aseprite import read_aseprite
 
@@ -73,34 +74,6 @@ def test_selecting_layers(layers, excluded, expected):
     assert (part.name, drawn(part), part.warnings) == ("", expected, ())
 
 
-@pytest.mark.parametrize("split", [False, True])
-@pytest.mark.parametrize("name", ["Arm", "photo"])
-def test_selecting_nothing_gives_blank_frames_and_lists_the_layers(name, split):
-    (part,) = read(HERO, layers=(name,), split_layers=split)
-    ((cause, _),) = part.warnings
-    assert "'shadow', 'body', 'body/arm'," in cause
-    assert (part.name, drawn(part), part.markup.layers) == ("", "", ())
-
-
-@pytest.mark.parametrize(
-    ("data", "selection", "cause"),
-    [
-        (HERO, {"exclude_layers": ("*",)}, "`exclude_layers` leaves nothing"),
-        (HERO, {"layers": ("eye",), "exclude_layers": ("body",)}, "`exclude_layers` leaves"),
-        (sprite(frame(layer(visible=False), cel(0, [[RED]]))), {}, "every layer is hidden"),
-    ],
-    ids=["all excluded", "the named one excluded", "all hidden"],
-)
-def test_art_that_comes_out_blank_gets_a_warning_with_the_reason(data, selection, cause):
-    (part,) = read(data, **selection)
-    assert part.warnings[0][0].startswith(cause)
-
-
-def test_a_long_list_of_layers_is_cut_short():
-    (part,) = read(sprite(frame(*[layer()] * 25)), layers=("arm",))
-    assert part.warnings[0][0].endswith("'layer' and 5 more)")
-
-
 @pytest.mark.parametrize(
     ("selection", "expected"),
     [
@@ -115,7 +88,16 @@ def test_a_long_list_of_layers_is_cut_short():
             {"split_layers": ("body", "head")},
             {"": "shadow epee", "body": "arm", "body/head": "eye"},
         ),
-        ({"split_layers": ("scar", "wing")}, {"": "shadow arm eye epee"}),
+        ({"split_layers": ("scar", "wing")}, {"": "shadow arm eye epee", "body/scar": "scar"}),
+        ({"split_layers": ("gear",)}, {"": "shadow arm eye epee", "gear": "hat"}),
+        ({"split_layers": ("cape", "photo")}, {"": "shadow arm eye epee", "gear/cape": "cape"}),
+        (
+            {"split_layers": ("gear/*",), "layers": ("gear",)},
+            {"gear/hat [1]": "hat", "gear/cape": "cape"},
+        ),
+        ({"split_layers": ("*",), "layers": ("gear",)}, {"gear/hat [1]": "hat"}),
+        ({"split_layers": ("scar",), "layers": ("eye",)}, {"": "eye"}),
+        ({"split_layers": ("scar",), "exclude_layers": ("body",)}, {"": "shadow epee"}),
     ],
 )
 def test_splitting_layers(selection, expected):
@@ -129,13 +111,11 @@ def test_a_split_layer_keeps_its_opacity_and_its_blank_frames_and_blends_with_no
     assert [rows(image) for image, _ in part.frames] == [[[(255, 0, 0, 128)]], [[CLEAR]]]
 
 
-def test_layers_of_one_name_are_split_off_together_with_a_warning():
-    cels = cel(0, [[RED]]), cel(1, [[BLUE]], at=(1, 0))
-    data = sprite(frame(layer("a"), layer("a"), layer(""), *cels), size=(2, 1))
-    twins, nameless = read(data, split_layers=True)
-    assert rows(next(twins.frames)[0]) == [[RED, BLUE]]
-    assert twins.warnings[0][0] == "2 layers are named 'a', so they are split off as one"
-    assert (nameless.name, nameless.warnings) == ("layer 2", ())
+def test_layers_of_one_name_cannot_be_split_apart():
+    data = sprite(frame(layer("a"), layer("a"), layer(""), cel(0, [[RED]])))
+    with pytest.raises(BadArtError, match="several layers are named 'a'"):
+        read(data, split_layers=True)
+    assert [part.name for part in read(data, split_layers=("layer 2",))] == ["", "layer 2"]
 
 
 def test_the_layer_list_has_what_is_drawn_and_the_groups_around_it():
@@ -169,9 +149,10 @@ def test_excluding_tags_drops_the_frames_that_no_kept_tag_uses(exclude, frames, 
     assert {t.name: (t.first, t.last) for t in part.markup.tags} == spans
 
 
-def test_untagged_frames_stay_and_a_file_with_none_left_has_no_parts():
+def test_untagged_frames_stay_and_a_file_with_none_left_is_refused():
     assert len(list(six_frames(tags(tag("a", 0, 4)), exclude=("*",))[0].frames)) == 1
-    assert six_frames(tags(tag("e\u0301", 0, 5)), exclude=("\xe9",)) == []
+    with pytest.raises(BadArtError, match="leaves it no frame"):
+        six_frames(tags(tag("e\u0301", 0, 5)), exclude=("\xe9",))
 
 
 @pytest.mark.parametrize(

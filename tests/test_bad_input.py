@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import aseprite_files as ase
 import pytest
 from game import noise
 from PIL import Image
@@ -53,10 +54,10 @@ def test_one_run_names_the_problems_of_all_its_atlases_once(game, args):
 def test_a_failed_run_gives_its_warnings_too(game, folder):
     game.configure('[atlas.a]\neach = "art/*"\n')
     game.write("art/failing/broken.png", "junk")
-    game.draw(f"{folder}/Hero", noise(1))
-    game.draw(f"{folder}/hero", noise(2))
+    chunks = ase.palette([ase.CLEAR, ase.RED]), ase.layer("ghost", opacity=9), ase.cel(0, [[1]])
+    game.write(f"art/{folder}/hero.ase", ase.sprite(ase.frame(*chunks), depth=ase.INDEXED))
     (warning,) = game.doit(fails=True).warnings
-    assert "Hero.png would be one file on Windows and macOS" in warning
+    assert "hero.ase: layer 'ghost' will not look" in warning
 
 
 def test_mending_the_file_mends_the_build(game):

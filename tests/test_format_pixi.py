@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from browser import ENGINES, PIXI
 from doc_blocks import block_of, blocks
-from game import flat, noise
+from game import ATLAS, flat, noise
 from web_art import (
     NARROW,
     ODD_URL,
@@ -100,10 +100,10 @@ def test_the_manual_plays_animations(game, start, scattered):
         for path in game.art.rglob("*.*"):
             if path.name != "rat.aseprite":
                 path.unlink()
-    game.set(formats="pixi", rotate=True, max_size=9 if scattered else NARROW)
-    warnings = game.doit().warnings
-    assert len(warnings) == (len(PLAYS) if scattered else 0)
-    assert all("art/rat.aseprite" in line and "pages" in line for line in warnings)
+    options = f'{{ format = "pixi", span_pages = {str(scattered).lower()} }}'
+    size = 9 if scattered else NARROW
+    game.configure(f"{ATLAS}formats = [{options}]\nrotate = true\nmax_size = {json.dumps(size)}")
+    assert not game.doit().warnings
 
     page = start(game.out)
     page.add_script_tag(

@@ -152,5 +152,6 @@ def test_plain_png_imports_neither_numpy_nor_plugins():
         "list(decode_image(sys.stdin.buffer.read()));"
         "print([name for name in sys.modules if name == 'numpy' or 'ImagePlugin' in name])"
     )
-    output = subprocess.check_output([sys.executable, "-c", script], input=saved(noise("P"), "PNG"))
+    data = saved(noise("RGB").quantize(9), "PNG")
+    output = subprocess.check_output([sys.executable, "-c", script], input=data)
     assert output.strip() == b"[]"

@@ -156,7 +156,7 @@ def test_a_split_layer_follows_its_files_rules_and_its_own(game):
     assert np.array_equal(np.hstack([baked[name] for name in arms]), loose(2))
 
 
-@pytest.mark.parametrize("match", ["hero/amr", "heor/arm", "**/arm"])
+@pytest.mark.parametrize("match", ["heor/arm", "**/arm"])
 def test_a_rule_that_reaches_no_layer_gets_one_warning(game, match):
     game.write("art/hero.aseprite", layered())
     configure(game, (match, {"pivot": [0, 0]}), top="split_layers = true")

@@ -241,22 +241,26 @@ def test_an_atlas_cannot_lie_among_anothers_sheets(game):
     assert "`a` and `a/b` could write the same file" in game.doit(fails=True).errors[0]
 
 
-def test_stills_that_no_format_lists_get_a_warning(game):
+def test_stills_that_no_other_format_lists_get_sheets(game):
     game.write("art/hero.aseprite", animation(walker(2)))
     game.draw("rock", noise(1))
-    game.set(formats="exojs")
-    (warning,) = game.doit().warnings
-    assert "art/rock.png: this still is packed, but in no sheet" in warning
-    game.set(formats=["exojs", "json-array"])
+    game.set(formats=["exojs", "typescript"])
     assert not game.doit().warnings
+    path = game.out / "a/rock.exojs.json"
+    assert list(ExoSheet(path).clips) == ["rock"]
+    (record,) = json.loads(path.read_bytes())["frames"]
+    assert np.array_equal(restored(rgba(game.out / "a.png"), record), noise(1))
+    game.set(formats=["exojs", "json-array"])
+    game.doit()
+    assert not path.exists()
 
 
-def test_what_exojs_would_misplay_gets_a_warning(game):
+def test_what_exojs_would_misplay_is_an_error(game):
     game.write("art/hero.aseprite", animation(walker(2), tags(tag("a", 0, 0), tag("a", 1, 1))))
     game.draw("grow_1", noise(1, 4, 4))
     game.draw("grow_2", noise(1, 9, 9))
     game.set(formats="exojs")
-    stretched, hidden = game.doit().warnings
+    stretched, hidden = game.doit(fails=True).errors
     assert "art/grow_1.png: the files of the run `grow` differ in size" in stretched
     assert "art/hero.aseprite: several tags are named `a`" in hidden
 

@@ -198,13 +198,13 @@ def test_a_run_of_bare_numbers_is_named_by_its_folder_or_its_atlas(game):
     assert game.bake(numbered="index").names == ["a_0000", "a_0001", "run_0000", "run_0001"]
 
 
-def test_names_that_differ_only_in_case_get_a_warning(game):
+def test_names_that_differ_only_in_case_are_an_error(game):
     draw_all(game, "Hero", "hero")
     if len(os.listdir(game.art)) == 1:
         pytest.skip("needs a disk that tells letter cases apart")
-    (warning,) = game.doit().warnings
-    assert "art/Hero.png" in warning
-    assert "art/hero.png" in warning
+    (error,) = game.doit(fails=True).errors
+    assert "art/Hero.png" in error
+    assert "art/hero.png" in error
 
 
 @pytest.mark.parametrize("listed", ["../library", "{library}"])

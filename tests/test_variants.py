@@ -227,7 +227,7 @@ def test_every_format_keeps_its_variants_apart(game):
         ('image = ["png", "png8"]', "would give files the same name"),
         ('scales = [2]\n[atlas."a@2x"]\nsources = "art"', "could write the same file"),
         ('scales = [2]\n[atlas."a@2x_1"]\nsources = "art"', "could write the same file"),
-        ("scales = [8]\nmax_size = 100", "a sprite of 128x128 at scale 8 does not fit"),
+        ("scales = [8]\nmax_size = 100", "a sprite of at least 120x120 at scale 8 does not fit"),
         ("scales = [100]\nsource_scale = 0.01", "over the limit"),
     ],
 )

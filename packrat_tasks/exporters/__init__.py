@@ -1,6 +1,5 @@
 """Descriptors: one module for each format, imported only when an atlas uses it."""
 
-from collections.abc import Iterator
 from importlib import import_module
 
 from packrat_tasks.errors import Problem
@@ -70,18 +69,12 @@ def judge(recipe: Recipe, cast: Cast) -> tuple[list[Problem], list[Problem]]:
 
     chosen = [(exporter(choice.name), choice) for choice in recipe.settings.formats]
     errors = [p for e, choice in chosen for check in e.errors for p in check(cast, choice)]
-    warnings = [p for e, choice in chosen for check in e.warnings for p in check(cast, choice)]
     files = [f for e, choice in chosen if e.files_below for f in e.files_below(cast, choice)]
     errors += unwritable_files(files, recipe.settings)
-    warnings += unportable_files(files)
-    if all(e.writes_sheets for e, _ in chosen):
-        warnings += _unlisted_stills(cast)
-    return errors, warnings
+    return errors, list(unportable_files(files))
 
 
-def _unlisted_stills(cast: Cast) -> Iterator[Problem]:
-    listed = {cast.frames[position].cel for sheet in cast.sheets for position in sheet.frames}
-    if stills := [frame.source for frame in cast.frames if frame.cel not in listed]:
-        which = f"this still and {len(stills) - 1} more are" if stills[1:] else "this still is"
-        cause = f"{which} packed, but in no sheet, so no descriptor says where"
-        yield Problem(stills[0], cause, 'Add "json-array" to `formats`, or `exclude` the stills')
+def has_only_sheets(settings: Settings) -> bool:
+    """Whether sheets are all that says where a sprite lies."""
+    chosen = [exporter(choice.name) for choice in settings.formats]
+    return {e.writes_sheets for e in chosen if not e.is_common} == {True}

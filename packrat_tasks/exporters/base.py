@@ -53,14 +53,14 @@ class Listed(NamedTuple):
 class Exporter(NamedTuple):
     """A format. Each module of this package that is named in `FORMATS` has one as `EXPORTER`.
 
-    `export` yields each descriptor's path from the output folder with its text, and any warnings.
+    `export` yields each descriptor's path from the output folder with its text.
     A path is the atlas's name or a page's stem, and a suffix; or the atlas's name, `/` and one of
     the paths that `files_below` gives, each with its source's. A format that `writes_sheets` writes
     only the latter, one for each sheet, and needs each sheet on one page.
 
     `limits` gives, for each setting that the format's readers restrict, the values that they can
     draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
-    `errors` and `warnings` judge the frames before they are packed. `read_back` takes a
+    `errors` judge the frames before they are packed. `read_back` takes a
     descriptor's name and text, and may raise if that is not as it was written. `inputs` are added
     to the options that the user chose.
 
@@ -72,13 +72,12 @@ class Exporter(NamedTuple):
     """
 
     suffix: str
-    export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str] | Problem]]
+    export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str]]]
     read_back: Callable[[str, str], Iterable[Listed]] | None = None
     options: Mapping[str, Option] = {}
     limits: Mapping[str, tuple[object, ...]] = {}
     turn: Literal["clockwise", "anticlockwise"] | None = "clockwise"
     errors: tuple[Check, ...] = ()
-    warnings: tuple[Check, ...] = ()
     files_below: Callable[[Cast, FormatChoice], list[tuple[str, str]]] | None = None
     writes_sheets: bool = False
     is_shipped: bool = True

@@ -25,11 +25,13 @@ def _playable(sheet: Sheet) -> Sheet:
 def _misplayed(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     for sheet in cast.sheets:
         if len({cast.frames[position].box[2:] for position in sheet.frames}) > 1:
-            cause = f"the files of the run `{sheet.name}` differ in size, so ExoJS stretches them"
+            cause = (
+                f"the files of the run `{sheet.name}` differ in size, so ExoJS would stretch them"
+            )
             yield Problem(sheet.source, cause, 'Give them one size, or set numbered = "off"')
         names = Counter(tag.name for tag in (sheet.markup.tags if sheet.markup else ()))
         for name in sorted(name for name, count in names.items() if count > 1):
-            cause = f"several tags are named `{name}`, and ExoJS plays only the last"
+            cause = f"several tags are named `{name}`, and ExoJS would play only the last"
             yield Problem(sheet.source, cause, "Rename the others")
 
 
@@ -37,5 +39,5 @@ EXPORTER = aseprite.EXPORTER._replace(
     suffix=".exojs.json",
     export=export,
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
-    warnings=(_misplayed,),
+    errors=(_misplayed,),
 )

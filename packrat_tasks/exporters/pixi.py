@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.errors import Problem, fail_on
 from packrat_tasks.exporters import json_hash
-from packrat_tasks.exporters.base import Exporter, Listed
+from packrat_tasks.exporters.base import Exporter, Listed, Option
 from packrat_tasks.exporters.json_text import (
     block,
     encode,
@@ -22,7 +22,9 @@ from packrat_tasks.exporters.web import reserved, url
 from packrat_tasks.model import Animation, FormatChoice, PackedAtlas, Sprite
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str] | Problem]:
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    if not choice.options["span_pages"]:
+        fail_on(_scattered(atlas))
     by_page: dict[int, list[Animation]] = defaultdict(list)
     for animation in atlas.animations:
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
@@ -43,7 +45,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
             block('"meta": {', meta, "}", 1),
         )
         yield path, block("{", sections, "}\n")
-    yield from _scattered(atlas)
 
 
 def read_back(name: str, text: str) -> Iterable[Listed]:
@@ -79,9 +80,9 @@ def _scattered(atlas: PackedAtlas) -> Iterator[Problem]:
             yield Problem(
                 atlas.sprites[animation.frames[0]].frame.source,
                 f"the animation `{animation.name}` lies on {pages} pages, "
-                "so it has gaps in Pixi's `sheet.animations`",
-                "Raise `max_size` and leave `keep_together` on, "
-                "or play it with `AnimatedSprite.fromFrames`",
+                "so it would have gaps in Pixi's `sheet.animations`",
+                "Raise `max_size`, leave `keep_together` on, and repack a `stable` atlas; or give "
+                "the format `span_pages = true`, and play it with `AnimatedSprite.fromFrames`",
             )
 
 
@@ -89,5 +90,6 @@ EXPORTER = Exporter(
     ".pixi.json",
     export,
     read_back,
+    options={"span_pages": Option(False)},
     errors=(repeated_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
 )

@@ -1,6 +1,7 @@
 """The XML of Starling and Sparrow, one file for each page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from string import digits
 
 from packrat_tasks.exporters import xml_text
 from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, link
@@ -16,7 +17,8 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
     for page in atlas.pages:
         path = page.stem + choice.suffix
         opening = f'<TextureAtlas imagePath="{escaped(link(path, page.image))}">\n'
-        elements = "".join(map(_sub_texture, page.sprites))
+        starts = _shared_pivots(page.sprites)
+        elements = "".join(_sub_texture(sprite, starts) for sprite in page.sprites)
         yield path, f"{xml_text.DECLARATION}{opening}{elements}</TextureAtlas>\n"
 
 
@@ -34,7 +36,13 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
         yield Listed(facts["name"], image, Rect(x, y, w, h), turned, (upright, facts))
 
 
-def _sub_texture(sprite: Sprite) -> str:
+def _shared_pivots(sprites: Sequence[Sprite]) -> tuple[str, ...]:
+    """Starling gives the pivot of `rat_1` to each `rat_...` of the page whose own is 0, 0."""
+    names = (sprite.frame.full_name for sprite in sprites if any(sprite.frame.pivot or ()))
+    return tuple({name.rstrip(digits) or name[0] for name in names if name[-1] in digits})
+
+
+def _sub_texture(sprite: Sprite, shared_pivots: tuple[str, ...]) -> str:
     """The rectangle is as it lies on the page. The frame around it, and the pivot, are upright."""
     frame = sprite.frame
     x, y, width, height = sprite.covered
@@ -44,7 +52,9 @@ def _sub_texture(sprite: Sprite) -> str:
     if frame.trimmed:
         text += f' frameX="{-frame.box.x}" frameY="{-frame.box.y}"'
         text += f' frameWidth="{frame.width}" frameHeight="{frame.height}"'
-    if frame.pivot:
+    if not any(frame.pivot or ()) and frame.full_name.startswith(shared_pivots):
+        text += ' pivotX="0.0001" pivotY="0"'
+    elif frame.pivot:
         text += ' pivotX="{}" pivotY="{}"'.format(*map(decimal, pivot_in_pixels(frame)))
     return f"  <SubTexture {text}/>\n"
 

@@ -1,18 +1,17 @@
 """From a file's bytes to its readings and pictures, as a pure function."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from math import prod
 from typing import Any, NamedTuple
 
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.geometry import Rect, scaled
 from packrat_tasks.limits import MAX_ASEPRITE_SPLIT_FRAMES
-from packrat_tasks.markup import Markup, Selection, Slice, SliceKey, Tag
+from packrat_tasks.markup import Markup, Names, Selection, Slice, SliceKey, Tag
 from packrat_tasks.memory import reuse_large_blocks
 from packrat_tasks.model import Cut, Reading
 from packrat_tasks.raster import Pixels
-from packrat_tasks.sources.aseprite import is_aseprite, read_aseprite
+from packrat_tasks.sources.aseprite import Part, is_aseprite, read_aseprite
 from packrat_tasks.sources.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.grid import cells
 from packrat_tasks.sources.images import check_size, decode_image
@@ -20,73 +19,111 @@ from packrat_tasks.sources.images.checks import check_limit, excess_of_pixels, o
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.sources.images.sniff import sniff
 from packrat_tasks.sources.nine_patch import without_markers
+from packrat_tasks.sources.room import Room
 from packrat_tasks.sources.trimming import Trimming, cut_out
 
 
 class Decoded(NamedTuple):
-    readings: list[Reading]  # several if layers were split, none if every frame was excluded
+    readings: list[Reading]  # several if layers were split
     pictures: dict[str, Pixels]
     is_aseprite: bool
 
 
-def decode(data: bytes, how: Trimming, selection: Selection) -> Decoded:
-    """Raises BadArtError."""
+def decode(data: bytes, how: Trimming, selection: Selection, room: Room) -> Decoded:
+    """Raises BadArtError. The room is the largest variant's, and decides only whether it does."""
     reuse_large_blocks()
     pictures: dict[str, Pixels] = {}
     try:
         if is_aseprite(data):
-            return Decoded(list(_read_parts(data, how, selection, pictures)), pictures, True)
-        return Decoded([_read_image(data, how, pictures)], pictures, False)
+            return Decoded(list(_read_parts(data, how, selection, room, pictures)), pictures, True)
+        return Decoded([_read_image(data, how, room, pictures)], pictures, False)
     except MemoryError:
         raise out_of_memory() from None
 
 
 def revive(fields: list[Any]) -> Reading:
     """A reading from its JSON form."""
-    width, height, cuts, layer, markup, warnings, centre = fields
+    width, height, cuts, layer, markup, warnings, centre, names = fields
     cuts = tuple(Cut(Rect(*box), *rest) for box, *rest in cuts)
     markup = markup and _revive_markup(*markup)
-    return Reading(width, height, cuts, layer, markup, (*warnings,), centre and Rect(*centre))
+    centre, names = centre and Rect(*centre), names and Names(*map(tuple, names))
+    return Reading(width, height, cuts, layer, markup, (*warnings,), centre, names)
 
 
-def _read_image(data: bytes, how: Trimming, pictures: dict[str, Pixels]) -> Reading:
-    def check(width: int, height: int, count: int) -> None:
-        check_size(width, height, count)
-        _check_scaled(how, width, height, count)
+def _read_image(data: bytes, how: Trimming, room: Room, pictures: dict[str, Pixels]) -> Reading:
+    marked = how.marked and sniff(data) == "PNG"
+
+    def check(width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
+        check_size(width, height, frames)
+        _check_scaled(how, room.factor, width, height, frames)
+        if marked:
+            _check_whole(None, room, max(1, width - 2), max(1, height - 2))
+        elif not how.trim or (opaque and how.threshold < 255):
+            _check_whole(how.grid, room, width, height)
 
     frames = decode_image(data, check)
-    if how.marked and sniff(data) == "PNG":
+    if marked:
         frame, centre = without_markers(frames)
-        return _read([frame], how._replace(trim=False, grid=None), pictures)._replace(centre=centre)
-    return _read(frames, how, pictures)
+        reading = _read([frame], how._replace(trim=False, grid=None), room, pictures)
+        return reading._replace(centre=centre)
+    return _read(frames, how, room, pictures)
 
 
 def _read_parts(
-    data: bytes, how: Trimming, selection: Selection, pictures: dict[str, Pixels]
+    data: bytes, how: Trimming, selection: Selection, room: Room, pictures: dict[str, Pixels]
 ) -> Iterator[Reading]:
-    parts = read_aseprite(data, selection, partial(_check_scaled, how))
-    for layer, frames, markup, warnings in parts:
+    def check(width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
+        _check_scaled(how, room.factor, width, height, frames)
+
+    parts = read_aseprite(data, selection, check)
+    own_room = room if room.holds_for_layers or not any(part.name for part in parts) else None
+    inked: set[str] = set()
+
+    def frames_of(part: Part) -> Iterator[TimedImage]:
+        for frame, duration in part.frames:
+            if part.name not in inked and frame.getbbox():
+                inked.add(part.name)
+            yield frame, duration
+
+    for part in parts:
         # Tags and slices describe the canvas, so they say nothing of a grid's cells.
-        kept = None if how.grid else markup
-        whole = kept and kept.has_nine_slice  # Engines draw a trimmed one wrongly.
-        reading = _read(frames, how._replace(trim=False) if whole else how, pictures)
+        markup = None if how.grid else part.markup
+        whole = markup and markup.has_nine_slice  # Engines draw a trimmed one wrongly.
+        own_how = how._replace(trim=False) if whole else how
+        if own_room and not own_how.trim:
+            _check_whole(how.grid, own_room, *part.size)
+        reading = _read(frames_of(part), own_how, own_room, pictures)
         count = len(parts) * len(reading.cuts)
         check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
-        yield reading._replace(layer=layer, markup=kept, warnings=warnings)
+        names = part.names if part is parts[0] else None
+        yield reading._replace(layer=part.name, markup=markup, warnings=part.warnings, names=names)
+    if blank := {part.name for part in parts} - inked:
+        from packrat_tasks.sources.aseprite.blanks import refuse_lost_art
+
+        refuse_lost_art(data, selection, blank)
 
 
-def _check_scaled(how: Trimming, width: int, height: int, count: int) -> None:
+def _check_scaled(how: Trimming, factor: float, width: int, height: int, count: int) -> None:
     """Hold a source to the limits at the size that its frames, or its cells, are enlarged to."""
-    if how.factor > 1:
+    if factor > 1:
         cell = how.grid or (width, height)
         count = count * width * height // prod(cell)
-        width, height = (scaled(side, how.factor) for side in cell)
+        width, height = (scaled(side, factor) for side in cell)
         if cause := excess_of_pixels(width, height, count):
             mend = "Lower `scales`, or raise `source_scale`"
-            raise BadArtError(f"enlarged {how.factor:g} times, it {cause}", mend)
+            raise BadArtError(f"enlarged {factor:g} times, it {cause}", mend)
 
 
-def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixels]) -> Reading:
+def _check_whole(grid: tuple[int, int] | None, room: Room, width: int, height: int) -> None:
+    """Hold to a page a canvas that loses nothing to trimming. A wrong grid has its own error."""
+    across, down = grid or (width, height)
+    if not (width % across or height % down):
+        room.check(scaled(across, room.factor), scaled(down, room.factor))
+
+
+def _read(
+    frames: Iterable[TimedImage], how: Trimming, room: Room | None, pictures: dict[str, Pixels]
+) -> Reading:
     size = (0, 0)
 
     def scaled_frames() -> Iterator[TimedImage]:
@@ -103,8 +140,12 @@ def _read(frames: Iterable[TimedImage], how: Trimming, pictures: dict[str, Pixel
                 frame = resized(frame, how.factor, how.scale_filter, keep_hidden_colour=hidden)
             yield frame, duration
 
+    def check(width: int, height: int) -> None:
+        if room and room.factor == how.factor:
+            room.check(width, height)
+
     cuts = []
-    for cut, pixels in cut_out(scaled_frames(), how):
+    for cut, pixels in cut_out(scaled_frames(), how, check):
         cuts.append(cut)
         pictures[cut.picture] = pixels
     return Reading(*size, tuple(cuts))

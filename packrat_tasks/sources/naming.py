@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.exporters import exporter
+from packrat_tasks.exporters import exporter, has_only_sheets
 from packrat_tasks.geometry import Rect, between
 from packrat_tasks.markup import Markup
 from packrat_tasks.model import (
@@ -59,6 +59,8 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
     positions = {s: roll.add_source(s, frames[s], reading.markup) for s, reading in named.items()}
     for stem, run in runs.items():
         roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
+    if has_only_sheets(settings):
+        roll.add_sheets_for_stills()
     cast = roll.in_export_order()
     if ruled and any(exporter(choice.name).writes_sheets for choice in settings.formats):
         cast = with_ruled_slices(cast, ruled)
@@ -66,6 +68,7 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
 
 
 def case_twins(sources: Iterable[Source]) -> Iterator[Problem]:
+    """A checkout that ignores case keeps one of the two, and would bake without the other."""
     firsts: dict[str, str] = {}
     for source in sources:
         if (first := firsts.setdefault(folded(source.path), source.path)) != source.path:
@@ -106,6 +109,12 @@ class _Roll:
     def add_run(self, stem: str, first: Source, positions: tuple[int, ...]) -> None:
         self._animations.append(Animation(stem, positions))
         self._sheets.append(Sheet(stem, first.path, positions, None))
+
+    def add_sheets_for_stills(self) -> None:
+        listed = {self._frames[at].cel for sheet in self._sheets for at in sheet.frames}
+        for position, frame in enumerate(self._frames):
+            if frame.cel not in listed:
+                self._sheets.append(Sheet(frame.name, frame.source, (position,), None))
 
     def in_export_order(self) -> Cast:
         keys = [(natural(frame.name), frame.number) for frame in self._frames]

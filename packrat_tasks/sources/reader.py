@@ -15,7 +15,9 @@ from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.decoding import Decoded, decode, revive
 from packrat_tasks.sources.discovery import nine_patch_names
 from packrat_tasks.sources.files import read_source
+from packrat_tasks.sources.misspelt import misspelt_names
 from packrat_tasks.sources.pictures import Pictures
+from packrat_tasks.sources.room import Room, room_of
 from packrat_tasks.sources.runs import find_runs
 from packrat_tasks.sources.totals import within_totals
 from packrat_tasks.sources.treatment import Treatment, Treatments, file_of, idle_layer_rules
@@ -29,6 +31,7 @@ class _Request(NamedTuple):
     source: Source
     how: Trimming
     selection: Selection
+    room: Room
 
     def key(self, is_aseprite: bool) -> str:
         """A selection is no part of an image's key, so changing it decodes no image."""
@@ -39,19 +42,24 @@ class _Request(NamedTuple):
 
 
 class Reader:
-    """Adds the path of each file that it decodes to `decoded`."""
+    """Adds the path of each file that it decodes to `decoded`.
 
-    def __init__(self, job: Job, cache: Cache, workers: Workers, decoded: set[str]) -> None:
+    It refuses at once what does not fit in `largest`, the settings of the atlas's largest variant.
+    """
+
+    def __init__(
+        self, job: Job, cache: Cache, workers: Workers, decoded: set[str], largest: Settings
+    ) -> None:
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self._job, self._cache, self._workers, self._decoded = job, cache, workers, decoded
-        self._pictures = Pictures(cache)
+        self._pictures, self._room = Pictures(cache), room_of(largest)
         self._origins: dict[str, _Request] = {}
 
     def read(self, sources: Sequence[Source]) -> dict[Source, Reading]:
         """The readings of the sound sources. What is wrong with the others goes to `problems`."""
         settings = self._job.recipe.settings
-        treatments, ways = Treatments(settings), cache(partial(_ways, settings))
+        treatments, ways = Treatments(settings), cache(partial(_ways, settings, self._room))
         marked = nine_patch_names([source.name for source in sources])
         requests = {
             source: _Request(source, *ways(treatments.of_file(source.name), source.name in marked))
@@ -62,7 +70,10 @@ class Reader:
         again = self._runs_in_one_box(requests, readings)
         if settings.sprite:
             again |= _layers_by_own_rules(treatments, requests, readings)
-            self.warnings += idle_layer_rules(self._job, sources, readings)
+        if not self.problems:  # or else a name may be in a file that could not be read
+            self.problems += misspelt_names(treatments, readings)
+            if settings.sprite:
+                self.problems += idle_layer_rules(self._job, sources, readings)
         for request, source, reading in self._read(dict.fromkeys(again.values())):
             if again.get(source) == request:
                 readings[source] = reading
@@ -102,9 +113,6 @@ class Reader:
             if isinstance(result, BadArtError):
                 self.problems.append(result.problem(source.path))
                 continue
-            if not result:
-                cause, mend = "`exclude_tags` leaves it no frame", "Tag less, or `exclude` the file"
-                self.warnings.append(Problem(source.path, cause, mend))
             for reading in result:
                 self.warnings += (Problem(source.path, *warning) for warning in reading.warnings)
                 for cut in reading.cuts:
@@ -152,14 +160,17 @@ class Reader:
             yield request, result
 
 
-def _ways(settings: Settings, treatment: Treatment, marked: bool) -> tuple[Trimming, Selection]:
+def _ways(
+    settings: Settings, room: Room, treatment: Treatment, marked: bool
+) -> tuple[Trimming, Selection, Room]:
     """All of a treatment that reading depends on, so that a change to the rest decodes nothing."""
     hidden = settings.alpha == "keep"
     how = Trimming(treatment.trim, settings.alpha_threshold, hidden, treatment.grid, marked)
     how = how._replace(must_be_opaque="jpeg" in settings.image)
     if settings.factor != 1:
         how = how._replace(factor=settings.factor, scale_filter=settings.scale_filter)
-    return how, Selection(*(getattr(treatment, field) for field in Selection._fields))
+    selection = Selection(*(getattr(treatment, field) for field in Selection._fields))
+    return how, selection, room._replace(extrude=treatment.extrude, may_turn=treatment.rotate)
 
 
 def _layers_by_own_rules(
@@ -186,7 +197,7 @@ def _decode(root: str, request: _Request) -> Decoded | BadArtError:
     if digest(data) != source.digest:
         raise StaleLookError(source.path)
     try:
-        return decode(data, request.how, request.selection)
+        return decode(data, request.how, request.selection, request.room)
     except BadArtError as error:
         return error
 

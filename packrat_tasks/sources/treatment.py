@@ -4,9 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
+from packrat_tasks.markup import Selection
 from packrat_tasks.model import Job, Reading, Settings, Source, Trim
 from packrat_tasks.sources.discovery import unmarked
 from packrat_tasks.sources.rules import Matcher, file_globs, idle_rules, idle_warning, own_rules
+from packrat_tasks.sources.spelling import resembles
+
+_ADDED_UP = ("exclude_layers", "exclude_tags")
 
 
 class Treatment(NamedTuple):
@@ -49,12 +53,17 @@ class Treatments:
         return found | self._names.matching(unmarked(source.name)) if reading.centre else found
 
     def _by(self, numbers: set[int]) -> Treatment:
-        """Later rules win, but nothing trims or turns a nine-slice: engines draw that wrongly."""
+        """Later rules win, and exclusions add up.
+
+        Nothing trims or turns a nine-slice: engines draw that wrongly.
+        """
         key = frozenset(numbers)
         if key not in self._known:
             treatment = self._usual
             for number in sorted(numbers):
-                treatment = treatment._replace(**self._rules[number].values)
+                values = self._rules[number].values
+                sums = {k: getattr(treatment, k) + values[k] for k in _ADDED_UP if k in values}
+                treatment = treatment._replace(**values | sums)
             if treatment.nine_slice:
                 treatment = treatment._replace(trim=False, rotate=False)
             self._known[key] = treatment
@@ -68,14 +77,31 @@ def file_of(layer: Source, reading: Reading) -> Source:
 def idle_layer_rules(
     job: Job, files: Collection[Source], readings: Mapping[Source, Reading]
 ) -> Iterator[Problem]:
-    """Warn of rules that the scan let pass, as they might mean a layer, but that match nothing."""
+    """The rules that the scan let pass, as they might mean a layer, but that do nothing.
+
+    One that other atlases share may be for a layer of theirs, unless it nearly names one here.
+    """
     config, names = job.workspace.config, [file.name for file in files]
-    rules = [rule for rule in own_rules(job.recipe) if file_globs(rule)]
-    idle = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), names)
-    if idle:
-        treatments = Treatments(Settings(sprite=tuple(rules)))
-        for source, reading in readings.items():
-            idle -= treatments.matching(source, reading)
-        left = [rules[number] for number in sorted(idle)]
-        told = set(idle_rules(config, left, names))
-        yield from (w for rule in left if (w := idle_warning(config, rule)) not in told)
+    rules = [rule for rule in job.recipe.settings.sprite if file_globs(rule)]
+    for_layers = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), names)
+    if not for_layers:
+        return
+    treatments, idle = Treatments(Settings(sprite=tuple(rules))), set(for_layers)
+    for source, reading in readings.items():
+        idle -= treatments.matching(source, reading)
+    layers = [source.name for source, reading in readings.items() if reading.layer]
+    own = {rule.where for rule in own_rules(job.recipe)}
+    told = set(idle_rules(config, [rules[n] for n in idle if rules[n].where in own], names))
+    for number in sorted(for_layers):
+        rule = rules[number]
+        if number not in idle:
+            if key := next((key for key in rule.values if key in Selection._fields), None):
+                cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` sets `{key}`"
+                cause += ", which is for whole files, on a split layer"
+                yield Problem(config, cause, "Set it in a rule that matches the file")
+        elif (problem := idle_warning(config, rule)) not in told:
+            meant = (name for name in layers for glob in rule.match if resembles(glob, name))
+            if name := next(meant, None):
+                yield problem._replace(mend=f"Write `{name}`, if that is meant")
+            elif rule.where in own:
+                yield problem

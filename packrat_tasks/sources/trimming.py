@@ -1,6 +1,6 @@
 """From decoded frames to the pictures that are packed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from PIL import Image
@@ -28,9 +28,15 @@ class Trimming(NamedTuple):
     must_be_opaque: bool = False
 
 
-def cut_out(frames: Iterable[TimedImage], how: Trimming) -> Iterator[tuple[Cut, Pixels]]:
-    """What is kept of each frame, and its pixels."""
-    cut = _with_one_box(frames, how) if how.trim == "shared" else _with_own_boxes(frames, how)
+BoxCheck = Callable[[int, int], None]
+"""Raises for a width and a height that are too much."""
+
+
+def cut_out(
+    frames: Iterable[TimedImage], how: Trimming, check: BoxCheck
+) -> Iterator[tuple[Cut, Pixels]]:
+    """What is kept of each frame, and its pixels. A box is checked before they are copied."""
+    cut = (_with_one_box if how.trim == "shared" else _with_own_boxes)(frames, how, check)
     for box, pixels, duration in cut:
         yield Cut(box, _picture_hash(pixels), duration), pixels
 
@@ -42,25 +48,31 @@ def is_blank(cut: Cut) -> bool:
 _Piece = tuple[Rect, Pixels, int | None]
 
 
-def _with_own_boxes(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Piece]:
+def _with_own_boxes(
+    frames: Iterable[TimedImage], how: Trimming, check: BoxCheck
+) -> Iterator[_Piece]:
     for frame, duration in frames:
         if isinstance(how.trim, Rect):
             box: Rect | None = how.trim
         else:
             box = _visible_box(frame, how.threshold) if how.trim else Rect(0, 0, *frame.size)
+        if box:
+            check(box.width, box.height)
         yield (box, _kept(frame, box, how), duration) if box else (_ONE_PIXEL, _BLANK, duration)
 
 
-def _with_one_box(frames: Iterable[TimedImage], how: Trimming) -> Iterator[_Piece]:
+def _with_one_box(frames: Iterable[TimedImage], how: Trimming, check: BoxCheck) -> Iterator[_Piece]:
     """The box is known only at the end, so each frame waits, cropped to all that it could need."""
     waiting: list[_Piece] = []
     distinct: dict[Pixels, Pixels] = {}
     visible: list[Rect] = []
     for frame, duration in frames:
+        if seen := _visible_box(frame, how.threshold):
+            check(seen.width, seen.height)
+            visible.append(seen)
         held = between(*frame.getbbox(alpha_only=not how.keep_hidden_colour) or _ONE_PIXEL.edges)
         pixels = _kept(frame, held, how)
         waiting.append((held, distinct.setdefault(pixels, pixels), duration))
-        visible += filter(None, [_visible_box(frame, how.threshold)])
     box = union(visible) if visible else None
     for held, pixels, duration in waiting:
         if box and box != held:

@@ -1,11 +1,15 @@
-"""The atlas step: finished files, kept under the key of everything that went into them."""
+"""The atlas step: finished files, kept under the key of everything that went into them.
 
-from collections.abc import Callable
+That key holds no path and not the config's name, so neither does a product.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.model import Extent, Output
+from packrat_tasks.model import Extent, Job, Output, Source
 from packrat_tasks.store.cache import Cache
+from packrat_tasks.store.layout_lock import lock_path
 
 
 class Product(NamedTuple):
@@ -13,8 +17,28 @@ class Product(NamedTuple):
 
     files: list[Output]
     extent: Extent
-    warnings: list[Problem]
+    warnings: list[Problem]  # as `without_paths` gives them
     lock: str | None = None  # the text of the layout lock that goes with them
+
+
+def without_paths(
+    warnings: Sequence[Problem], job: Job, sources: Sequence[Source]
+) -> list[Problem]:
+    """Each warning once, with a label for its file. No cause or mend may hold a path."""
+    labels = {path: label for label, path in _paths(job, sources).items()} if warnings else {}
+    return [warning._replace(file=labels[warning.file]) for warning in dict.fromkeys(warnings)]
+
+
+def with_paths(warnings: Sequence[Problem], job: Job, sources: Sequence[Source]) -> list[Problem]:
+    """A product's warnings, about the files as they lie in this project."""
+    paths = _paths(job, sources) if warnings else {}
+    return [w._replace(file=paths.get(w.file, job.workspace.config)) for w in warnings]
+
+
+def _paths(job: Job, sources: Sequence[Source]) -> dict[str, str]:
+    """What a warning can be about, by label. The key holds the order of the sources."""
+    paths = {f"source {number}": source.path for number, source in enumerate(sources)}
+    return paths | {"lock": job.workspace.shown(lock_path(job)), "config": job.workspace.config}
 
 
 def keep(cache: Cache, key: str, product: Product) -> None:

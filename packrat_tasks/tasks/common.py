@@ -111,7 +111,7 @@ def warn(warnings: Iterable[Problem]) -> None:
 def announce(task: Task, report: Report) -> None:
     if heard := listener.get():
         if report.record and not report.problems:
-            report.warnings += report.record.extent.problems
+            report.warnings += report.record.extent.problems(report.job.workspace.config)
         heard.looked(report)
     elif report.warnings:
         warn(report.warnings)

@@ -21,7 +21,7 @@ def shared():
 
 def seeds():
     """The files are tiny, so that most damage falls on the header."""
-    for overruns in (b"", b'["a", "b", "c"]'):
+    for overruns in (b"", b'["a", "b"]'):
         yield (
             b'{"files": [["a.png", 1], ["a/x/y.exojs.json", 2]], "warnings": [["a", "b", "c"]],'
             b' "extent": [[[3, 4]], 5, 6, [%b]], "lock": "version 1\\n"}\nxyz' % overruns

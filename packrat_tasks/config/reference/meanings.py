@@ -91,11 +91,12 @@ SECTIONS = {
         "alpha": 'The colour under alpha 0: `"clear"`, `"keep"` or `"bleed"`; or `"premultiply"`',
     },
     "Aseprite files": {
-        "layers": "The layers to draw",
-        "exclude_layers": "Layers to leave out",
-        "exclude_tags": "Tags to leave out, with their frames",
+        "layers": "The layers to draw, even if hidden",
+        "exclude_layers": "Layers to leave out. Those of `[defaults]`, an atlas and a rule add up",
+        "exclude_tags": "Tags to leave out, with their frames. They add up likewise",
         "split_layers": (
-            "`true`, or globs: layers that become sources of their own, such as `hero/arm`"
+            "Globs of layers that become sources of their own, such as `hero/arm`, even if hidden. "
+            "`true` means the visible ones"
         ),
     },
     "Shipping": {

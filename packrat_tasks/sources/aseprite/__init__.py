@@ -2,14 +2,15 @@
 
 `parse` turns bytes into a `document`, inflating nothing. `choose` applies the user's selection,
 `describe` makes the markup, and `composite` draws frames on demand with `cels` and `blend`.
-`parts` joins these stages. Importing this package loads none of them.
+`parts` joins these stages, and `blanks` judges the parts that came out blank. Importing this
+package loads none of them.
 """
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.errors import BadArtError
-from packrat_tasks.markup import Markup, Selection
+from packrat_tasks.markup import Markup, Names, Selection
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -34,6 +35,8 @@ class Part(NamedTuple):
     frames: Iterator[tuple["Image.Image", int]]
     markup: Markup
     warnings: tuple[tuple[str, str], ...]  # each a cause and a mend
+    size: tuple[int, int]  # of the canvas
+    names: Names  # of the whole file
 
 
 def is_aseprite(data: bytes) -> bool:
@@ -55,7 +58,7 @@ def is_aseprite(data: bytes) -> bool:
 def read_aseprite(
     data: bytes, selection: Selection, check: "SizeCheck | None" = None
 ) -> list[Part]:
-    """The selected parts of a file, bottom to top; none if all its frames are excluded.
+    """The selected parts of a file, bottom to top. There is at least one.
 
     The result depends on the arguments alone, so any thread may call this. Bad input raises only
     `BadArtError`, also from the frame iterators: damaged pixels are found on reaching them.

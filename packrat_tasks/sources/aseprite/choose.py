@@ -1,16 +1,14 @@
 """Which layers and frames a `Selection` picks from a document."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
+from packrat_tasks.errors import BadArtError
 from packrat_tasks.globs import matcher
 from packrat_tasks.markup import Selection, Tag
 from packrat_tasks.names import composed
 from packrat_tasks.sources.aseprite.cursor import unsupported
 from packrat_tasks.sources.aseprite.document import Document, Kind, Layer
-
-_MOST_LISTED = 20
 
 
 class Choice(NamedTuple):
@@ -18,7 +16,7 @@ class Choice(NamedTuple):
 
     name: str
     layers: list[Layer]
-    warnings: list[tuple[str, str]]
+    hidden: list[Layer]  # of a split group: those that it would draw if they were shown
 
 
 def choose_frames(document: Document, selection: Selection) -> tuple[list[int], list[Tag]]:
@@ -35,71 +33,69 @@ def choose_frames(document: Document, selection: Selection) -> tuple[list[int], 
     for tags, mark in ((dropped, b"\0"), (kept, b"\1")):
         for tag in tags:
             wanted[tag.first : tag.last + 1] = mark * (tag.last + 1 - tag.first)
+    if not any(wanted):
+        raise BadArtError("`exclude_tags` leaves it no frame", "Tag less, or `exclude` the file")
     return [number for number in range(count) if wanted[number]], kept
 
 
 def choose_layers(document: Document, selection: Selection) -> list[Choice]:
     """At least one part. No layer is in two: it goes with its innermost match in `split_layers`."""
-    drawn = _drawn(document.layers, selection)
+    drawn, hidden = drawn_and_hidden(document.layers, selection)
     for layer in drawn:
         if layer.kind > max(Kind):
             raise unsupported(f"a layer of type {layer.kind}, {layer.path!r}")
-    if not drawn:
-        return [Choice("", [], list(_nothing_drawn(document.layers, selection)))]
 
     split = selection.split_layers
-    is_split = _matches(("**",) if split is True else split or ())
+    is_split, is_asked_for = _matches(("**",) if split is True else split or ()), _asked(selection)
     heads: dict[int | None, Layer | None] = {None: None}  # the layer that names each layer's part
     for layer in document.layers:
         heads[layer.number] = layer if is_split(layer) else heads[layer.parent]
 
-    choices: dict[str, Choice] = {}
-    used: dict[int, str] = {}
+    choices: dict[int | None, Choice] = {}
+
+    def part(head: Layer | None) -> Choice:
+        choice = Choice(head.path if head else "", [], [])
+        return choices.setdefault(head.number if head else None, choice)
+
     for layer in drawn:
-        head = heads[layer.number]
-        name = head.path if head else ""
-        choices.setdefault(name, Choice(name, [], [])).layers.append(layer)
-        if head:
-            used[head.number] = name
-    for name, count in Counter(used.values()).items():
-        if count > 1:
-            cause = f"{count} layers are named {name!r}, so they are split off as one"
-            choices[name].warnings.append((cause, "Give each its own name"))
-    return list(choices.values())
+        part(heads[layer.number]).layers.append(layer)
+    for layer in hidden:
+        if layer.cels and (head := heads[layer.number]) and is_asked_for(head):
+            part(head).hidden.append(layer)
+    names: set[str] = set()
+    for name, _, _ in choices.values():
+        if name in names:
+            cause = f"several layers are named {name!r}, so they cannot be split apart"
+            raise BadArtError(cause, "Give each its own name")
+        names.add(name)
+    return list(choices.values()) or [part(None)]
 
 
-def _drawn(layers: list[Layer], selection: Selection) -> list[Layer]:
+def drawn_and_hidden(layers: list[Layer], selection: Selection) -> tuple[list[Layer], list[Layer]]:
+    """The selected layers, without groups: those that are drawn, and those that are not."""
     is_named, is_excluded = _matches(selection.layers), _matches(selection.exclude_layers)
-    shown: dict[int | None, bool] = {None: not selection.layers}
+    is_asked_for = _asked(selection)
+    selected: dict[int | None, bool] = {None: not selection.layers}
+    shown: dict[int | None, bool] = {None: True}
     barred: dict[int | None, bool] = {None: False}
-    drawn = []
+    drawn: list[Layer] = []
+    hidden: list[Layer] = []
     for layer in layers:
-        shown[layer.number] = is_named(layer) or (layer.visible and shown[layer.parent])
-        barred[layer.number] = is_excluded(layer) or layer.reference or barred[layer.parent]
-        if shown[layer.number] and not barred[layer.number] and layer.kind != Kind.GROUP:
-            drawn.append(layer)
-    return drawn
+        number, parent, named = layer.number, layer.parent, is_named(layer)
+        selected[number] = named or selected[parent]
+        shown[number] = named or is_asked_for(layer) or (layer.visible and shown[parent])
+        barred[number] = is_excluded(layer) or layer.reference or barred[parent]
+        if selected[number] and not barred[number] and layer.kind != Kind.GROUP:
+            (drawn if shown[number] else hidden).append(layer)
+    return drawn, hidden
+
+
+def _asked(selection: Selection) -> Callable[[Layer], bool]:
+    """Whether `split_layers` names a layer. Neither `true` nor a glob of only stars names any."""
+    split = selection.split_layers
+    return _matches(() if isinstance(split, bool) else tuple(g for g in split if g.strip("*/")))
 
 
 def _matches(globs: tuple[str, ...]) -> Callable[[Layer], bool]:
     match = matcher(globs).match
     return lambda layer: bool(match(layer.path) or match(composed(layer.name)))
-
-
-def _nothing_drawn(layers: list[Layer], selection: Selection) -> Iterator[tuple[str, str]]:
-    """A warning that names what is to blame, unless the file is simply empty."""
-    if _drawn(layers, selection._replace(exclude_layers=())):
-        cause, mend = "`exclude_layers` leaves nothing to draw", "Exclude fewer layers"
-    elif selection.layers:
-        cause, mend = "`layers` selects nothing to draw", "Name one of its layers"
-    elif any(layer.cels for layer in layers):
-        cause, mend = "every layer is hidden or a reference", "Show a layer"
-    else:
-        return
-    listed = ", ".join(repr(layer.path) for layer in layers[:_MOST_LISTED]) or "none"
-    if len(layers) > _MOST_LISTED:
-        listed += f" and {len(layers) - _MOST_LISTED:,} more"
-    yield (
-        f"{cause}, so the frames are blank (the file's layers: {listed})",
-        f"{mend}, or exclude the file",
-    )

@@ -1,4 +1,7 @@
-"""The palette chunks. Each edits the palette in force, which is RGBA bytes."""
+"""The palette chunks. Each edits the palette in force, which is RGBA bytes.
+
+It ends with the last entry that the file gives. Any that the file skips are clear.
+"""
 
 from packrat_tasks.sources.aseprite.cursor import Cursor
 
@@ -6,17 +9,13 @@ _BLACK = b"\0\0\0\xff"
 _REACH = 256  # a palette may be longer, but a pixel is one byte
 
 
-def resized(palette: bytes, length: int) -> bytes:
-    """The palette cut to `length` entries, or filled up with opaque black."""
-    length = min(length, _REACH)
-    return (palette + _BLACK * length)[: 4 * length]
-
-
 def edit_new(palette: bytes, chunk: Cursor) -> bytes:
     """Apply the chunk that has alpha and names, and may resize the palette."""
     length, first, last = chunk.fields("<III8x")
-    edited = bytearray(resized(palette, length) if length else palette)
-    for index in range(first, min(last + 1, len(edited) // 4)):
+    length = min(length or _REACH, _REACH)
+    edited = bytearray(palette[: 4 * length])
+    for index in range(first, min(last + 1, length)):
+        edited = edited.ljust(4 * index, b"\0")
         flags, colour = chunk.fields("<H4s")
         edited[4 * index : 4 * index + 4] = colour
         if flags & 1:
@@ -38,6 +37,6 @@ def edit_old(palette: bytes, chunk: Cursor, *, six_bit: bool) -> bytes:
         entries = bytearray(_BLACK * count)
         for channel in range(3):
             entries[channel::4] = colours[channel::3]
-        edited += _BLACK * ((start - len(edited)) // 4)
+        edited = edited.ljust(start, b"\0")
         edited[start : start + len(entries)] = entries
     return bytes(edited[: 4 * _REACH])

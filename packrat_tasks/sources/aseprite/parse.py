@@ -77,8 +77,8 @@ def parse(data: bytes) -> Document:
     if len(data) < _HEADER_SIZE:
         raise cut_off("Aseprite")
     file = Cursor(data, 0, len(data))
-    header = file.section(_HEADER_SIZE).fields("<4x2sHHHHIH8xB3xH")
-    magic, frame_count, width, height, depth, flags, usual_duration, transparent, colours = header
+    header = file.section(_HEADER_SIZE).fields("<4x2sHHHHIH8xB")
+    magic, frame_count, width, height, depth, flags, usual_duration, transparent = header
     if magic != FILE_MAGIC:
         raise damaged("it has no signature")
     if depth not in list(Depth):
@@ -90,7 +90,7 @@ def parse(data: bytes) -> Document:
     _check_counts(copy(file), frame_count, is_indexed=depth == Depth.INDEXED)
 
     document = Document(width, height, Depth(depth), transparent, [], [], [], [])
-    reader = _ChunkReader(document, has_opacity=bool(flags & 1), colours=colours or 256)
+    reader = _ChunkReader(document, has_opacity=bool(flags & 1))
     for _ in range(frame_count):
         duration, chunks = _next_frame(file)
         for kind, chunk in chunks:
@@ -136,8 +136,8 @@ def _chunks(frame: Cursor, count: int) -> Iterator[tuple[int, Cursor]]:
 class _ChunkReader:
     """Fills a document, and holds what earlier chunks mean for later ones."""
 
-    def __init__(self, document: Document, *, has_opacity: bool, colours: int) -> None:
-        self.palette = palettes.resized(b"", colours)
+    def __init__(self, document: Document, *, has_opacity: bool) -> None:
+        self.palette = b""
         self._document = document
         self._has_opacity = has_opacity
         self._has_new_palette = False

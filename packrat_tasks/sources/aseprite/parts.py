@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from packrat_tasks import limits
-from packrat_tasks.markup import Selection
+from packrat_tasks.markup import Names, Selection
+from packrat_tasks.names import composed
 from packrat_tasks.sources.aseprite import Part
 from packrat_tasks.sources.aseprite.choose import choose_frames, choose_layers
 from packrat_tasks.sources.aseprite.composite import Compositor
@@ -17,8 +18,6 @@ def read_parts(data: bytes, selection: Selection, check: SizeCheck | None) -> li
     """See `read_aseprite`. Every limit is checked before a pixel is inflated."""
     document = parse(data)
     kept, kept_tags = choose_frames(document, selection)
-    if not kept:
-        return []
     choices = choose_layers(document, selection)
     frames = len(choices) * len(kept)
     pixels = frames * document.width * document.height
@@ -32,10 +31,14 @@ def read_parts(data: bytes, selection: Selection, check: SizeCheck | None) -> li
     check_limit(work, limits.MAX_ASEPRITE_WORK, "pixels' worth of drawing", SELECT_LESS)
 
     markups = describe(document, [choice.layers for choice in choices], kept_tags, kept)
+    layers = (name for layer in document.layers for name in (composed(layer.name), layer.path))
+    tags = (composed(tag.name) for tag in document.tags)
+    names = Names(tuple(dict.fromkeys(layers)), tuple(dict.fromkeys(tags)))
+    size = document.width, document.height
     parts = []
     for choice, compositor, markup in zip(choices, compositors, markups, strict=True):
-        warnings = (*choice.warnings, *_warnings(compositor))
-        parts.append(Part(choice.name, compositor.frames(), markup, warnings))
+        warnings = tuple(_warnings(compositor))
+        parts.append(Part(choice.name, compositor.frames(), markup, warnings, size, names))
     return parts
 
 

@@ -4,11 +4,12 @@ import math
 from contextlib import suppress
 from typing import Any
 
+from packrat_tasks import limits
 from packrat_tasks.markup import UserData
 from packrat_tasks.sources.aseprite.cursor import Cursor
+from packrat_tasks.sources.images.checks import check_limit
 
 _UNSUPPORTED = "[unsupported type]"
-_MAX_NESTING = 128
 
 _BOOL, _TEXT, _LIST, _MAP = 0x01, 0x0D, 0x11, 0x12
 _NUMBERS = {2: "b", 3: "B", 4: "h", 5: "H", 6: "i", 7: "I", 8: "q", 9: "Q", 0x0B: "f", 0x0C: "d"}
@@ -47,8 +48,8 @@ def _properties(chunk: Cursor, extensions: dict[int, str]) -> dict[str, Any]:
 
 
 def _value(chunk: Cursor, kind: int, nesting: int) -> Any:
-    if nesting > _MAX_NESTING:
-        raise _UnreadableError
+    things = "levels of user properties"
+    check_limit(nesting, limits.MAX_ASEPRITE_NESTING, things, "Nest them less deeply")
     if kind == _BOOL:
         return chunk.take(1) != b"\0"
     if kind == _TEXT:

@@ -23,7 +23,10 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     else:
         width, height, depth, method = struct.unpack("<ii2xHI", take("BMP", data, 18, 16))
     size = width, abs(height)
-    check(*size, 1)
+    masks: tuple[int, ...] = _DEFAULT_MASKS.get(depth, (0, 0, 0, 0))
+    if method in (_MASKS, _ALPHA_MASKS):
+        masks = _masks(data, header, method)
+    check(*size, opaque=not masks[3])
     if start < 14 + header:
         raise damaged("BMP", "its pixels overlap its header")
     stride = (width * depth + 31) // 32 * 4
@@ -41,13 +44,12 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     elif method in (_PLAIN, _MASKS, _ALPHA_MASKS) and depth in _DEFAULT_MASKS:
         from packrat_tasks.sources.images import samples
 
-        masks = _DEFAULT_MASKS[depth] if method == _PLAIN else _masks(data, header, method)
         words = read("I;16", "I;16") if depth == 16 else read("I", "I;32")
         image = unless_all_clear(samples.split_words(words, masks))
     else:
         raise unsupported("BMP", f"compression {method} at {depth} bits")
     if image.mode == "P":
-        image = look_up(image, _palette(data[14 + header : start], header))
+        image = look_up("BMP", image, _palette(data, header, start))
     yield image.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if height > 0 else image, None
 
 
@@ -57,11 +59,14 @@ def _masks(data: bytes, header: int, method: int) -> tuple[int, ...]:
     return struct.unpack("<4I", take("BMP", data, 54, length).ljust(16, b"\0"))
 
 
-def _palette(table: bytes, header: int) -> bytes:
+def _palette(data: bytes, header: int, start: int) -> bytes:
+    table = data[14 + header : start]
     if not table:
         raise damaged("BMP", "it has no palette")
     step = 3 if header == _OS2_HEADER else 4
-    return b"".join(table[at : at + 3][::-1] for at in range(0, min(len(table), 256 * step), step))
+    used = int.from_bytes(data[46:50], "little") if header >= 40 else 0
+    length = min(len(table), step * min(used or 256, 256))
+    return b"".join(table[at : at + 3][::-1] for at in range(0, length, step))
 
 
 def _expand_runs(cursor: Cursor, size: Size, depth: int) -> Image.Image:

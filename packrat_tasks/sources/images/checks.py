@@ -1,19 +1,24 @@
 """The size limits, bounded reads, and the refusals that all formats word alike."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 from packrat_tasks import limits
 from packrat_tasks.errors import BadArtError
-
-SizeCheck = Callable[[int, int, int], None]
-"""Raises `BadArtError` for a width, a height and a count of frames that are too much."""
 
 SHRINK = "Scale it down, or split it into several files"
 EXPORT = "Export it as PNG"
 _RESTORE = "Export it again, or restore it from version control"
 
 
-def check_size(width: int, height: int, frames: int = 1) -> None:
+class SizeCheck(Protocol):
+    def __call__(self, width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
+        """Raises `BadArtError` if these frames, as they will stand once turned, are too much.
+
+        `opaque` says that the first can have no transparent pixel, so trimming will not shrink it.
+        """
+
+
+def check_size(width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
     """Refuse a canvas that is empty or past the limits. Call it before allocating pixels."""
     if width < 1 or height < 1:
         raise BadArtError(f"the image claims a size of {width}x{height} pixels", _RESTORE)

@@ -54,16 +54,20 @@ def directories(data: bytes) -> Iterator[dict[int, slice]]:
         yield fields
 
 
-def orient(image: Image.Image, exif: bytes) -> Image.Image:
-    """Turn an image as its EXIF block says. Like a browser, ignore a block that is unreadable."""
+def orientation_of(exif: bytes) -> int:
+    """What an EXIF block says. Like a browser, ignore a block that is unreadable."""
     if not exif:
-        return image
+        return 1
     exif = exif.removeprefix(b"Exif\0\0")
     try:
         value = exif[next(directories(exif))[ORIENTATION]]
     except (struct.error, OverflowError, StopIteration, KeyError, BadArtError):
-        return image
-    return turn(image, int.from_bytes(value, "little" if exif.startswith(b"II") else "big"))
+        return 1
+    return int.from_bytes(value, "little" if exif.startswith(b"II") else "big")
+
+
+def turned_size(width: int, height: int, orientation: int) -> tuple[int, int]:
+    return (height, width) if 5 <= orientation <= 8 else (width, height)
 
 
 def turn(image: Image.Image, orientation: int) -> Image.Image:

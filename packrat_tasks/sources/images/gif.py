@@ -49,7 +49,8 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     # Browsers grow the canvas to hold the first frame, and clip the later ones.
     first = frames[0]
     size = max(width, first.left + first.width), max(height, first.top + first.height)
-    check(*size, len(frames))
+    opaque = (first.width, first.height) == size and not first.control[0] & 1
+    check(*size, len(frames), opaque=opaque)
     stored = sum(frame.width * frame.height for frame in frames)  # What is clipped is decoded too.
     check_limit(stored, limits.MAX_SOURCE_PIXELS, "pixels in its frames", SHRINK)
     for image, duration in play(size, map(_patch, frames)):
@@ -94,6 +95,8 @@ def _patch(frame: _Frame) -> Patch:
     flags, hundredths, clear_index = struct.unpack("<BHB", frame.control)
     size = frame.width, frame.height
     indices = Image.frombytes("P", size, frame.blocks, "gif", frame.code_size, frame.interlaced)
-    image = look_up(indices, frame.palette, b"\xff" * clear_index + b"\0" if flags & 1 else b"")
+    image = look_up(
+        "GIF", indices, frame.palette, b"\xff" * clear_index + b"\0" if flags & 1 else b""
+    )
     disposal = _DISPOSALS.get(flags >> 2 & 7, Disposal.KEEP)
     return Patch(image, frame.left, frame.top, True, disposal, 10 * hundredths or None)

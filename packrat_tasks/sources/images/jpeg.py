@@ -16,7 +16,7 @@ from packrat_tasks.sources.images.checks import (
     take,
     unsupported,
 )
-from packrat_tasks.sources.images.exif import orient
+from packrat_tasks.sources.images.exif import orientation_of, turn, turned_size
 from packrat_tasks.sources.images.pixels import TimedImage
 
 # Within a scan, 0xFF is followed only by a stuffed zero or by a restart marker.
@@ -37,9 +37,11 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     if not header:
         raise damaged("JPEG", "it has no frame header")
     depth, height, width, channels = struct.unpack_from(">BHHB", header)
-    check(width, height, 1)
     scans = sum(marker == _SCAN for marker, _ in segments)
     check_limit(scans, limits.MAX_JPEG_SCANS, "scans", EXPORT)
+    blocks = (body for marker, body in segments if marker == _EXIF and body.startswith(b"Exif\0"))
+    orientation = orientation_of(next(blocks, b""))
+    check(*turned_size(width, height, orientation), opaque=True)
     if depth != 8 or channels not in _MODES:
         raise unsupported("JPEG", f"{channels} channels of {depth} bits")
     mode, raw_mode = _MODES[channels]
@@ -53,8 +55,7 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     # never read past its end, so noise placed there changes the pixels only of a short one.
     if marker in _HUFFMAN_FRAMES and read(_NOISE).tobytes() != image.tobytes():
         raise damaged("JPEG", "its pixels end early")
-    blocks = (body for marker, body in segments if marker == _EXIF and body.startswith(b"Exif\0"))
-    yield orient(image.convert("RGBA"), next(blocks, b"")), None
+    yield turn(image.convert("RGBA"), orientation), None
 
 
 def _segments(data: bytes) -> tuple[list[tuple[int, bytes]], int]:

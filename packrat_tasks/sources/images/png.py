@@ -15,7 +15,7 @@ from packrat_tasks.sources.images.checks import (
     damaged,
     unsupported,
 )
-from packrat_tasks.sources.images.exif import orient
+from packrat_tasks.sources.images.exif import orientation_of, turn, turned_size
 from packrat_tasks.sources.images.pixels import Size, TimedImage
 from packrat_tasks.sources.images.png_raster import DEPTHS, INDEXED, Encoding, decode_raster
 
@@ -47,16 +47,18 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     if colour_type == INDEXED and not encoding.palette:
         raise damaged("PNG", "it has no palette")
 
-    size, exif = (width, height), bodies.get(b"eXIf", b"")
+    size, orientation = (width, height), orientation_of(bodies.get(b"eXIf", b""))
     count = int.from_bytes(bodies[b"acTL"][:4]) if b"acTL" in bodies else 1
-    check(width, height, count)
+    controls = (body[4:12] for name, body in rest if name == b"fcTL")
+    is_covered = next(controls, header[:8]) == header[:8]  # by the first frame
+    check(*turned_size(*size, orientation), count, opaque=encoding.is_opaque and is_covered)
     if b"acTL" in bodies:
         patches = (_patch(*frame, size, encoding) for frame in _frames(rest, count))
         for image, duration in play(size, patches):
-            yield orient(image, exif), duration if count > 1 else None
+            yield turn(image, orientation), duration if count > 1 else None
     else:
         stream = b"".join([body for name, body in rest if name == b"IDAT"])
-        yield orient(decode_raster(stream, size, encoding), exif), None
+        yield turn(decode_raster(stream, size, encoding), orientation), None
 
 
 def _chunks(data: bytes) -> Iterator[Chunk]:

@@ -41,6 +41,10 @@ class Encoding(NamedTuple):
     palette: bytes
     transparency: bytes
 
+    @property
+    def is_opaque(self) -> bool:
+        return self.colour_type not in (GREY_ALPHA, RGBA) and not self.transparency
+
     def key(self) -> tuple[int, ...]:
         """The one colour that is transparent, at full depth; empty if there is none."""
         if not self.transparency or self.colour_type not in (GREY, RGB):
@@ -65,7 +69,7 @@ def decode_raster(stream: bytes, size: Size, encoding: Encoding) -> Image.Image:
     if encoding.colour_type in (INDEXED, GREY):
         raw_mode = "P" if encoding.depth == 8 else f"P;{encoding.depth}"
         indices = _unfilter(stream, size, encoding, "P", raw_mode)
-        return look_up(indices, *_palette(encoding))
+        return look_up("PNG", indices, *_palette(encoding))
     mode = _MODES[encoding.colour_type]
     image = _unfilter(stream, size, encoding, mode, mode)
     if key := encoding.key():

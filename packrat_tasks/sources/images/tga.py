@@ -8,7 +8,13 @@ from PIL import Image
 from packrat_tasks.sources.images import samples
 from packrat_tasks.sources.images.checks import Cursor, SizeCheck, damaged, take, unsupported
 from packrat_tasks.sources.images.exif import turn
-from packrat_tasks.sources.images.pixels import Size, TimedImage, look_up, unless_all_clear
+from packrat_tasks.sources.images.pixels import (
+    Size,
+    TimedImage,
+    check_indices,
+    look_up,
+    unless_all_clear,
+)
 
 _INDEXED, _COLOUR, _GREY, _RUN_LENGTH = 1, 2, 3, 8
 # What the extension area of version 2 can say of the spare bits.
@@ -23,7 +29,9 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     id_length, has_map, kind, first, entries, entry_depth = struct.unpack("<3BHHB", cursor.read(8))
     width, height, depth, flags = struct.unpack("<4xHHBB", cursor.read(10))
     size = width, height
-    check(*size, 1)
+    meaning = _spare_bits(data)
+    colour_depth = entry_depth if kind & ~_RUN_LENGTH == _INDEXED else depth
+    check(*size, opaque=colour_depth in (8, 24) or meaning in (_ABSENT, _JUNK))
     if depth == 1:
         raise unsupported("TGA", "1-bit pixels")
     cursor.read(id_length)
@@ -40,11 +48,12 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     elif kind == _INDEXED and depth == 8:
         palette = _colours(colour_map, (first + entries, 1), entry_depth)
         colours, alphas = palette.tobytes("raw", "RGB"), palette.tobytes("raw", "A")
-        image = look_up(Image.frombytes("P", size, pixels), colours, alphas)
+        indices = Image.frombytes("P", size, pixels)
+        check_indices("TGA", indices, range(first, min(first + entries, 256)))
+        image = look_up("TGA", indices, colours, alphas)
     else:
         raise unsupported("TGA", f"image type {kind} at {depth} bits")
 
-    meaning = _spare_bits(data)
     if meaning in (_ABSENT, _JUNK):
         image.putalpha(255)
     elif meaning == _PREMULTIPLIED:

@@ -20,7 +20,7 @@ from packrat_tasks.sources.images.checks import (
     unsupported,
 )
 from packrat_tasks.sources.images.exif import directories, turn
-from packrat_tasks.sources.images.pixels import Size, TimedImage
+from packrat_tasks.sources.images.pixels import Size, TimedImage, check_indices
 
 _THUMBNAIL_OR_MASK = 0b101
 _WHITE_IS_ZERO, _YCBCR = 0, 6
@@ -70,7 +70,8 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     size = None
     for page in pages:
         file.seek(page)
-        check(*file.size, len(pages))
+        opaque = not file.mode.endswith(("A", "a"))
+        check(*file.size, len(pages), opaque=opaque)
         if file.size != (size := size or file.size):
             raise BadArtError("the TIFF pages differ in size", "Save each page as its own file")
         _check_strips(file, len(data))
@@ -132,6 +133,8 @@ def _decode_page(file: _File) -> Image.Image:
         return raw_mode[:-1] + _SWAPPED[raw_mode[-1]]
 
     image = file.pixels(as_stored)
+    if image.mode in ("P", "PA"):
+        check_indices("TIFF", image, range(len(tags[Tag.ColorMap]) // 3))
     if depth <= 8 and not premultiplied:
         return image.convert("RGBA")
     peak = (1 << depth) - 1

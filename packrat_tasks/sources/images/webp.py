@@ -11,7 +11,7 @@ from PIL import Image
 from PIL._webp import WebPAnimDecoder
 
 from packrat_tasks.sources.images.checks import SizeCheck, check_size, damaged, take
-from packrat_tasks.sources.images.exif import orient
+from packrat_tasks.sources.images.exif import orientation_of, turn, turned_size
 from packrat_tasks.sources.images.pixels import TimedImage
 
 
@@ -21,14 +21,17 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     if data[12:16] == b"VP8X":  # without this header, the format's own limit is below ours
         check_size(*(1 + int.from_bytes(data[at : at + 3], "little") for at in (24, 27)))
     decoder = WebPAnimDecoder(data)
-    (width, height), _, _, count, _ = decoder.get_info()
+    (width, height), _, _, count, mode = decoder.get_info()
     if not count:
         raise damaged("WebP", "it has no frames")
-    check(width, height, count)
-    exif = decoder.get_chunk("EXIF") or b""
+    orientation = orientation_of(decoder.get_chunk("EXIF") or b"")
+    # The frames of an animation need not cover its canvas, which is clear.
+    is_animation = data[12:16] == b"VP8X" and data[20] & 2
+    opaque = mode != "RGBA" and not is_animation
+    check(*turned_size(width, height, orientation), count, opaque=opaque)
     start = 0
     for _ in range(count):
         pixels, end = decoder.get_next()
-        image = orient(Image.frombytes("RGBA", (width, height), pixels), exif)
+        image = turn(Image.frombytes("RGBA", (width, height), pixels), orientation)
         yield image, end - start if count > 1 and end > start else None
         start = end

@@ -55,7 +55,7 @@ def _product(header: Any, contents: memoryview) -> Product:
     _require(distinct and not contents and all(len(f.data or b"") == f.size for f in files))
     pages, area, bands, overruns = header["extent"]
     sizes = [[_count(width), _count(height)] for width, height in pages]
-    problems = [list(Problem(*map(_text, fields))) for fields in overruns]
+    problems = [[_text(cause), _text(mend)] for cause, mend in overruns]
     extent = Extent(sizes, _count(area), _count(bands), problems)
     warnings = [Problem(*map(_text, fields)) for fields in header["warnings"]]
     lock = None if header["lock"] is None else _text(header["lock"])
