@@ -89,7 +89,7 @@ def test_what_is_simply_empty_stays_blank(game):
 @pytest.mark.parametrize(
     "pair",
     [
-        *("skecth:sketch", "scetch:sketch", "sketc:sketch", "ketch:sketch", "guides:guide"),
+        *("skecth:sketch", "scetch:sketch", "sketc:sketch", "utline:outline", "guides:guide"),
         *("Sketch:sketch", "sketch: sketch", "bdy:body", "wlak_2:walk_2", "arm l:arm_l"),
         *("leftArm:left_arm", "skecth*:sketch 2", "wip_*:WIP_run", "body/amr:body/arm"),
     ],
@@ -103,7 +103,7 @@ def test_a_slip_resembles_the_name(pair):
     [
         *("walk2:walk1", "walk:walk1", "arm_l:arm_r", "handL:handR", "attackA:attackB", "bg:fg"),
         *("sketch:stretch", "test:rest", "draft:craft", "ref:red", "wip:whip", "_idle:idle"),
-        *("_*:idle", "hat:hair", "[s]ketch:Sketch"),
+        *("_*:idle", "hat:hair", "Layer*:player", "[s]ketch:Sketch"),
     ],
 )
 def test_another_name_does_not(pair):

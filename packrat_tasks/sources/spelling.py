@@ -61,7 +61,7 @@ def _is_typo(one: str, other: str) -> bool:
         return False
     if _is_swap(short, long):
         return True
-    if at == 0 and len(long) <= _LONG_WORD:  # `draft` is not `craft` or `raft`
+    if at == 0 and len(short) <= _LONG_WORD:  # `draft` is not `craft`, nor `layer` `player`
         return False
     if short[at:] == long[at + 1 :]:
         return len(long) >= _LONG_WORD or long[at] in "aeious" + long[at - 1]

@@ -3,7 +3,7 @@
 from image_files import noise, saved
 from PIL import Image
 
-from packrat_tasks.sources.images.exif import ORIENTATION, orient
+from packrat_tasks.sources.images.exif import ORIENTATION, orientation_of, turn
 
 PICTURE = noise(size=(2, 1))
 TURNS = [PICTURE, *map(PICTURE.transpose, Image.Transpose)]
@@ -18,4 +18,4 @@ def seeds():
 
 
 def check(data):
-    assert orient(PICTURE, data) in TURNS
+    assert turn(PICTURE, orientation_of(data)) in TURNS
