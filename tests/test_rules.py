@@ -156,12 +156,21 @@ def test_a_split_layer_follows_its_files_rules_and_its_own(game):
     assert np.array_equal(np.hstack([baked[name] for name in arms]), loose(2))
 
 
-@pytest.mark.parametrize("match", ["hero/amr", "heor/arm", "**/arm"])
-def test_a_rule_that_reaches_no_layer_gets_one_warning(game, match):
+@pytest.mark.parametrize("match", ["heor/arm", "**/arm"])
+def test_a_rule_that_reaches_no_layer_is_one_error(game, match):
     game.write("art/hero.aseprite", layered())
     configure(game, (match, {"pivot": [0, 0]}), top="split_layers = true")
-    (warning,) = game.doit().warnings
-    assert f"the rule for {match} in `atlas.a.sprite` matches no source" in warning
+    (error,) = game.doit(fails=True).errors
+    assert f"the rule for {match} in `atlas.a.sprite` matches no source" in error
+
+
+def test_an_atlas_with_rules_of_its_own_keeps_the_exclusions_of_the_default_ones(game):
+    game.write("art/hero.aseprite", layered())
+    default = '[[defaults.sprite]]\nmatch = "hero"\nexclude_layers = "arm"\npivot = [1, 1]\n'
+    own = '[[atlas.a.sprite]]\nmatch = "hero"\nsplit_layers = true\n'
+    game.configure(default + ATLAS + own)
+    game.doit()
+    assert {name.partition("_")[0] for name in game.read().names} == {"hero/body"}
     assert not any(column(game.read(), "pivot").values())
 
 
