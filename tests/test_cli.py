@@ -94,3 +94,67 @@ def test_a_broken_dodo_is_one_error(game, code, kind):
     game.write("dodo.py", code)
     (error,) = game.packrat("check", fails=True).errors
     assert error.startswith(f"error: dodo.py: {kind}: ")
+
+
+BY_VARIABLE = """from doit import get_var
+from packrat_tasks import atlas_tasks
+task_atlas = atlas_tasks(get_var("config", "none.toml"))
+"""
+BY_DATABASE = """from doit import Globals
+from packrat_tasks import atlas_tasks
+DOIT_CONFIG = {"backend": %r, "dep_file": "state"}
+def task_count():
+    print("saved:", Globals.dep_manager.get_values("count"))
+    Globals.dep_manager.remove("count")
+    return {"actions": [lambda: {"n": 7}]}
+task_atlas = atlas_tasks()
+"""
+DELAYED = """from doit import create_after
+from packrat_tasks import atlas_tasks
+def task_gen(): return {"actions": ["echo > made"]}
+@create_after(executed="gen", creates=["mine"])
+def task_mine(): return {"actions": None, "doc": open("made").read()}
+task_atlas = create_after(executed="gen", creates=["atlas"])(atlas_tasks())
+"""
+
+
+def test_commands_take_doits_variables(game):
+    game.draw("s", noise(1))
+    game.write("dodo.py", BY_VARIABLE)
+    game.write("hd.toml", ATLAS + "stable = true\nborder = 5\n")
+    game.shell("config=hd.toml")
+    assert game.packrat("check", "config=hd.toml").output == "All is current.\n"
+    assert "26" in game.packrat("report", "a", "--json", "config=hd.toml").output
+    assert game.packrat("repack", "config=hd.toml", "a").output.startswith("a: ")
+    game.packrat("cache", "info", "x=1", "-f", "dodo.py", "config=hd.toml")
+
+
+@pytest.mark.parametrize("words", [["check", "a"], ["report", "--jsno"], ["check", "--x=1"]])
+def test_other_words_are_refused(capsys, words):
+    assert f"unrecognized arguments: {words[1]}" in refusal(capsys, *words)
+
+
+@pytest.mark.parametrize("backend", ["dbm", "json", "sqlite3"])
+def test_a_task_creator_reads_doits_database_and_cannot_change_it(game, backend):
+    game.draw("s", noise(1))
+    game.write("dodo.py", BY_DATABASE % backend)
+    game.doit()
+    saved = {path: path.read_bytes() for path in game.root.glob("state*")}
+    assert game.packrat("check").output == "saved: {'n': 7}\nAll is current.\n"
+    assert saved == {path: path.read_bytes() for path in game.root.glob("state*")}
+
+
+def test_a_spoiled_database_stops_no_command(game):
+    game.draw("s", noise(1))
+    game.write(".doit.db", "spoiled")
+    game.packrat("cache", "info")
+
+
+def test_delayed_atlas_tasks_are_found(game):
+    game.draw("s", noise(1))
+    game.write("dodo.py", DELAYED)
+    run = game.packrat("check", fails=True)
+    assert "a is not current" in run.output
+    assert "the task `mine` cannot be created yet" in run.warnings[0]
+    game.doit()
+    assert game.packrat("check").output == "All is current.\n"

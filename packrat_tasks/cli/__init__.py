@@ -51,7 +51,7 @@ def _run(arguments: Sequence[str] | None) -> int:
 
     open_missing()
     parser = make_parser()
-    parsed = parser.parse_args(arguments)
+    parsed = _parse(parser, arguments)
     try:
         if parsed.version:
             from importlib.metadata import version
@@ -71,6 +71,20 @@ def _run(arguments: Sequence[str] | None) -> int:
         cause = error.strerror or str(error)
         console.complain([Problem(error.filename or "packrat", cause, "Mend that, and try again")])
     return 1
+
+
+def _parse(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> argparse.Namespace:
+    """As for doit, `name=value` may stand anywhere. No atlas has `=` in its name."""
+    parsed, rest = parser.parse_known_args(arguments)
+    if "variables" not in parsed:
+        return parser.parse_args(arguments)
+    words = [*getattr(parsed, "atlases", ()), *parsed.variables, *rest]
+    parsed.variables = [word for word in words if "=" in word and not word.startswith("-")]
+    names = [word for word in words if word not in parsed.variables]
+    if unknown := [word for word in names if word.startswith("-") or "atlases" not in parsed]:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    parsed.atlases = names
+    return parsed
 
 
 def _abandon_stdout() -> None:

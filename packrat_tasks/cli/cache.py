@@ -8,7 +8,7 @@ from packrat_tasks.config.kinds import Bytes, WrongValueError
 from packrat_tasks.errors import fail_on
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.upkeep import prune, shares, verify
-from packrat_tasks.tasks.loading import add_dodo_arguments, load_plans
+from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 from packrat_tasks.text import size_text
 
 PURPOSE = "look into the local cache, shrink it or check it"
@@ -29,7 +29,7 @@ _LABELS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", dest="action", required=True)
     for name, purpose in _ACTIONS.items():
-        add_dodo_arguments(actions.add_parser(name, help=purpose, description=purpose))
+        add_loading_arguments(actions.add_parser(name, help=purpose, description=purpose))
     told = "the most to leave, such as 200MB (default: cache_size)"
     actions.choices["prune"].add_argument("--size", type=_size, help=told)
 

@@ -8,12 +8,12 @@ from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
 from packrat_tasks.model import Job
 from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.sweep import sweep
-from packrat_tasks.tasks.loading import add_dodo_arguments, load_plans
+from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 from packrat_tasks.workers import workers_for
 
 PURPOSE = "list what a bake would change, and fail if there is anything; change no output"
 
-add_arguments = add_dodo_arguments
+add_arguments = add_loading_arguments
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -7,7 +7,7 @@ from packrat_tasks.cli.choosing import choose
 from packrat_tasks.errors import Problem, fail_on
 from packrat_tasks.model import Job
 from packrat_tasks.status import look
-from packrat_tasks.tasks.loading import add_dodo_arguments, load_plans
+from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 from packrat_tasks.workers import workers_for
 
 PURPOSE = "lay stable atlases out afresh, and write their outputs and locks"
@@ -18,7 +18,7 @@ _MEND = "Run doit: without stable = true, every layout is fresh"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     told = "atlases or `each` tables (default: every stable atlas)"
     parser.add_argument("atlases", nargs="*", metavar="ATLAS", help=told)
-    add_dodo_arguments(parser)
+    add_loading_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -1,15 +1,22 @@
 """The configs of a `dodo.py`, for commands that run no task."""
 
 import argparse
+from functools import partial
+from typing import Any
 
 from doit import Globals
 from doit.cmd_base import get_loader
 from doit.cmd_list import List
+from doit.dependency import Dependency
 from doit.doit_cmd import DoitMain
 from doit.exceptions import InvalidDodoFile
+from doit.loader import generate_tasks
 
+from packrat_tasks import console
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.plan import Plan
+from packrat_tasks.tasks.common import Task
+from packrat_tasks.tasks.database import copy_of_database
 from packrat_tasks.tasks.origin import ConfigError
 from packrat_tasks.tasks.tidy import IsTidy
 
@@ -20,6 +27,13 @@ def add_dodo_arguments(parser: argparse.ArgumentParser) -> None:
     add("-d", "--dir", metavar="FOLDER", help="doit's working folder (default: the dodo file's)")
 
 
+def add_loading_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those of a command that calls `load_plans`."""
+    told = "variables for `get_var` in the dodo file, as doit takes them"
+    parser.add_argument("variables", nargs="*", metavar="NAME=VALUE", help=told)
+    add_dodo_arguments(parser)
+
+
 def dodo_options(arguments: argparse.Namespace) -> dict[str, str]:
     """Those arguments that were given, under doit's names for them."""
     given = {"dodoFile": arguments.file, "cwdPath": arguments.dir}
@@ -27,17 +41,21 @@ def dodo_options(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def load_plans(arguments: argparse.Namespace) -> list[Plan]:
-    """Load the tasks as `doit list` would, but without doit's database."""
+    """Load the tasks as `doit list` would, but with a copy of doit's database."""
     Globals.dep_manager = None  # An earlier run in this process leaves its own there, closed.
     main = DoitMain()
-    main.process_args([])
+    main.process_args(arguments.variables)
     command = List(task_loader=get_loader(main.config), config=main.config)
-    defaults, _ = command.cmdparser.parse([])
-    values = {**defaults, **dodo_options(arguments)}
+    values, _ = command.cmdparser.parse([])
+    for key, value in dodo_options(arguments).items():
+        values[key] = value
     try:
         command.loader.setup(values)
-        tasks = command.loader.load_tasks(command, [])
-    except ConfigError as error:
+        values.update_defaults(command.loader.load_doit_config())
+        with copy_of_database(str(values["dep_file"]), partial(_database, command, values)):
+            tasks = command.loader.load_tasks(command, [])
+            tasks += _delayed(tasks, values["dodoFile"])
+    except (ConfigError, PackratError) as error:
         raise PackratError(error.problems) from None
     except Exception as error:  # The user's own code may raise anything.
         cause = str(error).split("\n")[0].rstrip(".")
@@ -46,8 +64,40 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
         else:
             cause, mend = f"{type(error).__name__}: {cause}", "Run `doit list` for the details"
         raise PackratError([Problem(values["dodoFile"], cause, mend)]) from None
-    checks = (check for task in tasks for check, _, _ in task.uptodate)
-    if plans := [check.plan for check in checks if isinstance(check, IsTidy)]:
+    if plans := _plans(tasks):
         return plans
     mend = "Add `task_atlas = atlas_tasks()` to it"
     raise PackratError([Problem(values["dodoFile"], "has no atlas tasks", mend)])
+
+
+def _plans(tasks: list[Task]) -> list[Plan]:
+    checks = (check for task in tasks for check, _, _ in task.uptodate)
+    return [check.plan for check in checks if isinstance(check, IsTidy)]
+
+
+def _database(command: Any, values: dict[str, Any], path: str) -> Any:
+    checker = command.get_checker_cls(values["check_file_uptodate"])
+    codec = command.get_codec_cls(values["codec_cls"])
+    return Dependency(command.get_backends()[values["backend"]], path, checker, codec)
+
+
+def _delayed(tasks: list[Task], dodo: str) -> list[Task]:
+    """The tasks of `create_after(creates=...)`, for which doit has given only placeholders.
+
+    Such a creator may read what another task has yet to make, and then fails through no fault.
+    """
+    made: list[Task] = []
+    failures: dict[str, Exception] = {}
+    for creator, task in {task.loader.creator: task for task in tasks if task.loader}.items():
+        try:
+            made += generate_tasks(task.name, creator(**task.loader.kwargs or {}))
+        except ConfigError:
+            raise
+        except Exception as error:
+            failures[task.name] = error
+    for name, failure in failures.items():
+        cause = f"the task `{name}` cannot be created yet ({type(failure).__name__})"
+        if not _plans(tasks + made):
+            raise PackratError([Problem(dodo, cause, "Run doit first")])
+        console.warn([Problem(dodo, cause, "If it has atlases, run doit first")])
+    return made

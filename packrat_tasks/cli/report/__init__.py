@@ -14,7 +14,7 @@ from functools import partial
 from packrat_tasks import console
 from packrat_tasks.cli.choosing import choose
 from packrat_tasks.errors import fail_on
-from packrat_tasks.tasks.loading import add_dodo_arguments, load_plans
+from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
 PURPOSE = "show what atlases cost, their costliest sprites and duplicated art; change no output"
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("atlases", nargs="*", metavar="ATLAS", help="atlases or `each` tables (default: all)")
     add("--json", action="store_true", help="print JSON in place of the tables")
     add("--html", type=_file, metavar="FILE", help="also write the preview, as one file")
-    add_dodo_arguments(parser)
+    add_loading_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
