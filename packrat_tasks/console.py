@@ -19,16 +19,16 @@ def say(line: str) -> None:
     _write(sys.stdout, line)
 
 
-def remark(line: str) -> None:
+def remark(line: str, stream: TextIO | None = None) -> None:
     """Say what nothing depends on: a full log or a closed pipe costs only the line."""
     with suppress(OSError):
-        say(line)
+        _write(stream or sys.stdout, line)
 
 
-def warn(warnings: Iterable[Problem]) -> None:
+def warn(warnings: Iterable[Problem], stream: TextIO | None = None) -> None:
     for warning in dict.fromkeys(warnings):
         with suppress(OSError):
-            _write(sys.stderr, f"warning: {warning}")
+            _write(stream or sys.stderr, f"warning: {warning}")
 
 
 def complain(problems: Iterable[Problem]) -> None:

@@ -1,6 +1,8 @@
 """Packrat among doit's commands and the user's own tasks."""
 
 import dbm
+import json
+import multiprocessing
 import os
 import re
 import shutil
@@ -323,3 +325,115 @@ def test_a_clean_that_cannot_remove_exits_with_an_error(game):
     (game.out / ".packrat-lock").mkdir()
     (error,) = game.shell("clean", fails=True).errors
     assert "build/atlases: cannot be written" in error
+
+
+THREE = "".join(f'[atlas.{name}]\nsources = "art/{name}"\n' for name in "abc")
+STARTING_BY = "import multiprocessing\nmultiprocessing.set_start_method(%r, force=True)\n"
+BESIDE_THE_BAKE = """
+import os, threading, time
+from packrat_tasks import atlas_tasks
+
+capturing = threading.Event()
+
+def linger():
+    capturing.set()
+    while not os.path.exists("baked"):
+        time.sleep(0.01)
+
+def task_mine(): return {"actions": [linger]}
+def task_first(): return {"actions": [lambda: capturing.wait(20)], "io": {"capture": False},
+    "verbosity": 0}
+task_atlas = atlas_tasks()
+def task_last(): return {"actions": ["echo > baked"], "task_dep": ["atlas"]}
+"""
+
+
+@pytest.fixture
+def three(game):
+    game.configure(THREE)
+    for n, name in enumerate("abc"):
+        game.draw(f"{name}/s", noise(n))
+    return game
+
+
+@pytest.fixture
+def warned(game):
+    """A game whose bake warns that it has replaced an edited output."""
+    game.draw("s", noise(1))
+    game.doit()
+    game.write("build/atlases/a.json", "edited")
+    game.draw("s", noise(2))
+    return game
+
+
+@pytest.mark.parametrize(
+    "manner", ["serial", "thread", *multiprocessing.get_all_start_methods()[:2]]
+)
+def test_the_json_reporter_holds_every_line_and_warning(warned, manner):
+    options = {"serial": [], "thread": ["-n2", "-P", "thread"]}.get(manner, ["-n2"])
+    if options == ["-n2"]:
+        warned.write("dodo.py", STARTING_BY % manner + DODO)
+    told = json.loads(warned.shell("-r", "json", *options, PACKRAT_REMOTE="unmounted").output)
+    (task,) = (task for task in told["tasks"] if task["name"] == "atlas:a")
+    assert task["out"].startswith("a: baked")
+    assert task["err"].startswith("warning: build/atlases/a.json")
+    assert re.fullmatch("warning: .*unmounted: the shared cache is not a folder.*", told["err"])
+
+
+@pytest.mark.parametrize("reporter", ["zero", "error-only"])
+def test_a_quiet_reporter_leaves_only_warnings(warned, reporter):
+    run = warned.doit("-r", reporter)
+    assert len(run.warnings) == 1
+    assert run.output.splitlines() == run.warnings
+    warned.configure(ATLAS.replace(".a]", ".b]"))
+    assert warned.doit("-r", reporter, "-n2", "-P", "thread").output == ""
+
+
+def test_a_python_task_in_another_thread_swallows_no_line(warned):
+    warned.write("dodo.py", BESIDE_THE_BAKE)
+    warned.configure(ATLAS + 'after = "first"\n')
+    run = warned.shell("-n2", "-P", "thread")
+    assert "a: baked" in run.output
+    assert len(run.warnings) == 1
+
+
+def test_an_ignored_atlas_stops_no_tidying_and_its_errors_are_not_told(three):
+    three.doit()
+    three.doit("ignore", "atlas:c")
+    kept = {path: data for path, data in three.outputs().items() if not path.startswith("b.")}
+    three.write("art/c/s.png", "no picture")
+    three.configure(THREE.replace('[atlas.b]\nsources = "art/b"\n', ""))
+    three.doit()
+    assert three.outputs() == kept
+    three.write("art/a/s.png", "no picture")
+    (error,) = three.doit(fails=True).errors
+    assert "art/a/s.png" in error
+
+
+def test_an_ignored_atlas_keeps_its_files_when_the_config_leaves_them(three):
+    three.doit()
+    three.doit("ignore", "atlas:c")
+    kept = {path: data for path, data in three.outputs().items() if path.startswith("c.")}
+    for config in (THREE, THREE.partition("[atlas.c]")[0]):
+        three.configure('output = "elsewhere"\n' + config)
+        three.doit()
+        assert three.outputs() == kept
+    three.configure('output = "elsewhere"\n' + THREE)
+    three.doit("forget", "atlas:c")
+    three.doit()
+    assert not three.outputs()
+
+
+@pytest.mark.parametrize("ignored", ["atlas:levels", "render"])
+def test_an_ignored_table_keeps_the_atlases_whose_art_is_gone(levels, ignored):
+    levels.write("dodo.py", DODO + 'def task_render(): return {"actions": None}\n')
+    levels.write("other/s.png", (levels.art / "cave/a.png").read_bytes())
+    table = EACH + 'after = "render"\n'
+    levels.configure(table + '[atlas.b]\nsources = "other"\n')
+    levels.doit()
+    kept = {path: data for path, data in levels.outputs().items() if not path.startswith("b.")}
+    levels.doit("ignore", ignored)
+    shutil.rmtree(levels.art)
+    levels.configure(table)
+    levels.doit()
+    assert levels.outputs() == kept

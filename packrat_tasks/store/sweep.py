@@ -29,7 +29,11 @@ def orphans(workspace: Workspace, live: Collection[Recipe]) -> list[str]:
 
 
 def sweep(
-    workspace: Workspace, live: Collection[Recipe], *, dry_run: bool = False
+    workspace: Workspace,
+    live: Collection[Recipe],
+    *,
+    dry_run: bool = False,
+    left_alone: Collection[str] = (),
 ) -> Iterator[tuple[Workspace, Changes]]:
     """Remove the orphans' files, sparing any that another atlas now lists, or takes as art.
 
@@ -37,6 +41,7 @@ def sweep(
     """
     with Cache(workspace) as cache:
         for place, kept in _folders(workspace, live, cache):
+            kept.update(left_alone)
             if _orphans(place, kept, cache):
                 yield place, _sweep_folder(place, kept, live, cache, dry_run)
 

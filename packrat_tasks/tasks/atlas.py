@@ -22,10 +22,12 @@ from packrat_tasks.tasks.common import (
     announce,
     doit_path,
     failure,
+    is_talkative,
     is_watching,
     values_of,
     warn,
 )
+from packrat_tasks.tasks.output import Action
 from packrat_tasks.tasks.pace import Pace
 from packrat_tasks.tasks.run import Run, current_run
 from packrat_tasks.workers import workers_for
@@ -53,8 +55,8 @@ def atlas_task(
         "task_dep": list(job.recipe.after),
         "targets": [doit_path(job.workspace, job.recipe.name + MANIFEST)],
         "uptodate": [IsCurrent(job, pace, exchange)],
-        "actions": [(bake_atlas, [job])],
-        "teardown": [pace.stop],
+        "actions": [Action(bake_atlas, [job])],
+        "teardown": [Action(pace.stop)],
         "clean": [(cleaner.clean, [[job.recipe.name]])],
         **UNCAPTURED,
     }
@@ -142,7 +144,7 @@ def take_briefing(task: Task) -> Briefing:
 def bake_and_announce(job: Job, status: Status, task: Task, briefing: Briefing) -> Report:
     from packrat_tasks.bake import Orders, bake
 
-    watched = briefing.processes == 1 and task.verbosity == 2 and sys.stderr and sys.stderr.isatty()
+    watched = briefing.processes == 1 and is_talkative(task) and sys.stderr and sys.stderr.isatty()
     with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
         workers = workers_for(job.workspace, briefing.processes, progress)
         orders = Orders(briefing.always, lenient=is_watching(), prepared=briefing.prepared)

@@ -11,7 +11,7 @@ from doit.exceptions import TaskFailed
 
 from packrat_tasks import console
 from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.model import Workspace
+from packrat_tasks.model import Recipe, Workspace
 from packrat_tasks.names import joined
 from packrat_tasks.report import Report
 from packrat_tasks.store import manifest
@@ -19,7 +19,9 @@ from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.outputs import Changes
 from packrat_tasks.store.sweep import clean
+from packrat_tasks.tasks import output
 from packrat_tasks.tasks.run import current_run
+from packrat_tasks.tasks.saved import forget_if_garbled, is_ignored
 
 Task = Any
 """A `doit.task.Task`, which has no type annotations."""
@@ -45,13 +47,19 @@ _told: WeakKeyDictionary[object, set[Problem]] = WeakKeyDictionary()  # by run
 
 
 class DependsOnSiblings:
-    """Makes a subtask wait for others of its group, whose name is known only once doit has it."""
+    """Makes a subtask wait for others of its group, whose name is known only once doit has it.
 
-    def __init__(self, siblings: Iterable[str]) -> None:
+    Ignored ones are left out, as doit would ignore this subtask with them.
+    """
+
+    def __init__(self, siblings: Iterable[Recipe]) -> None:
         self._siblings = list(siblings)
 
     def configure_task(self, task: Task) -> None:
-        task.task_dep.extend(f"{group_of(task)}:{name}" for name in self._siblings)
+        group = group_of(task)
+        siblings = {f"{group}:{recipe.name}": recipe for recipe in self._siblings}
+        forget_if_garbled([group, task.name, *siblings])
+        task.task_dep.extend(name for name, r in siblings.items() if not is_skipped(group, r))
 
 
 class Cleaner:
@@ -73,6 +81,11 @@ class Cleaner:
 
 def group_of(task: Task) -> str:
     return str(task.name.partition(":")[0])
+
+
+def is_skipped(group: str, recipe: Recipe) -> bool:
+    """Whether doit ignores a subtask, or else a task that it waits for."""
+    return any(map(is_ignored, [f"{group}:{recipe.name}", *recipe.after]))
 
 
 def is_packrats(task: Task) -> bool:
@@ -101,11 +114,15 @@ def is_watching() -> bool:
     return listener.get() is not None
 
 
+def is_talkative(task: Task) -> bool:
+    return task.verbosity == 2 and (is_watching() or not output.is_quiet())
+
+
 def warn(warnings: Iterable[Problem]) -> None:
     if heard := listener.get():
         heard.warned(warnings)
     else:
-        console.warn(_untold(warnings))
+        output.warn(_untold(warnings))
 
 
 def announce(task: Task, report: Report) -> None:
@@ -115,8 +132,8 @@ def announce(task: Task, report: Report) -> None:
         heard.looked(report)
     elif report.warnings:
         warn(report.warnings)
-    if task.verbosity == 2 and (line := report.line()):
-        console.remark(line)
+    if (line := report.line()) and is_talkative(task):
+        output.remark(line)
     workspace = report.job.workspace
     if workspace.report:
         try:
@@ -140,8 +157,8 @@ def announce_removal(task: Task, workspace: Workspace, changes: Changes, dry_run
     if heard := listener.get():
         heard.removed(workspace, changes.removed)
     verb = "would remove" if dry_run else "removed"
-    for path in changes.removed if task.verbosity == 2 else ():
-        console.remark(f"{verb} {doit_path(workspace, path)}")
+    for path in changes.removed if is_talkative(task) else ():
+        output.remark(f"{verb} {doit_path(workspace, path)}")
 
 
 def failed_clean(problems: Iterable[Problem]) -> NoReturn:

@@ -29,6 +29,7 @@ from packrat_tasks.tasks.common import (
     failure,
     values_of,
 )
+from packrat_tasks.tasks.output import Action
 from packrat_tasks.tasks.run import current_run
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def family_task(
         "doc": f"an atlas for each of {', '.join(family.recipe.each)}",
         "task_dep": list(family.recipe.after),
         "uptodate": [IsComplete(plan, family, exchange)],
-        "actions": [(bake_late_atlases, [plan, family])],
+        "actions": [Action(bake_late_atlases, [plan, family])],
         "clean": [(cleaner.clean, [[member.name for member in family.members]])],
         **UNCAPTURED,
     }
@@ -51,7 +52,7 @@ def family_task(
 
 class IsComplete(DependsOnSiblings, Diagnosable):
     def __init__(self, plan: Plan, family: Family, exchange: "Exchange | None") -> None:
-        super().__init__(member.name for member in family.members)
+        super().__init__(family.members)
         self._plan, self._family, self.exchange = plan, family, exchange
         self._reasons: list[str] = []
 

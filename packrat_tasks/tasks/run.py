@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from doit.runner import Runner
 
+from packrat_tasks.tasks.saved import is_ignored
+
 
 class Run(NamedTuple):
     always: bool
@@ -23,8 +25,8 @@ class Run(NamedTuple):
         """The `uptodate` checks of the tasks that this run means to reach, and has not yet."""
         nodes, tasks = self.dispatcher.nodes, self.dispatcher.tasks
         names = dict.fromkeys([*nodes, *self.dispatcher.selected_tasks])
-        unreached = (tasks[n] for n in names if n not in nodes or nodes[n].run_status is None)
-        return [check for task in unreached for check, _, _ in task.uptodate]
+        unreached = (n for n in names if n not in nodes or nodes[n].run_status is None)
+        return [check for n in unreached if not is_ignored(n) for check, _, _ in tasks[n].uptodate]
 
 
 def current_run() -> Run | None:
@@ -35,6 +37,16 @@ def current_run() -> Run | None:
             failed = bool(runner.final_result)
             return Run(runner.always_execute, runner.continue_, failed, processes, dispatcher)
     return None
+
+
+def runner_and_task() -> tuple[Any, Any]:
+    """doit's runner, in a worker too, and the task whose action called. Either may be None."""
+    for frame in _callers():
+        if frame.f_code is Runner.execute_task.__code__:
+            return frame.f_locals["self"], frame.f_locals["task"]
+        if frame.f_code is Runner.run_all.__code__:
+            return frame.f_locals["self"], None
+    return None, None
 
 
 def dodo_frame() -> FrameType:

@@ -1,8 +1,18 @@
 """What doit has saved of Packrat's tasks."""
 
 from collections.abc import Iterable
+from types import SimpleNamespace
 
 from doit import Globals
+
+
+def is_ignored(task: str) -> bool:
+    """Whether `doit ignore` has marked the task of this name, which need not exist any longer."""
+    database = Globals.dep_manager
+    try:
+        return bool(database and database.status_is_ignore(SimpleNamespace(name=task)))
+    except (ValueError, AttributeError):  # garbled
+        return False
 
 
 def forget_if_garbled(tasks: Iterable[str]) -> None:

@@ -1,7 +1,8 @@
 """The closing subtask: it checks the atlases together, and removes the outputs of former ones.
 
 It waits for every other subtask, so it runs only when all atlases have been baked without failure.
-A shard bakes only some of them, and so does neither.
+A shard bakes only some of them, and so does neither. What `doit ignore` has marked is not waited
+for, and keeps its outputs wherever they are.
 """
 
 from typing import Any
@@ -21,10 +22,12 @@ from packrat_tasks.tasks.common import (
     failed_clean,
     failure,
     group_of,
+    is_skipped,
 )
 from packrat_tasks.tasks.origin import Origin
+from packrat_tasks.tasks.output import Action
 from packrat_tasks.tasks.run import current_run
-from packrat_tasks.tasks.saved import forget_if_garbled
+from packrat_tasks.tasks.saved import is_ignored
 
 
 def tidy_task(origin: Origin, plan: Plan) -> dict[str, Any]:
@@ -32,7 +35,7 @@ def tidy_task(origin: Origin, plan: Plan) -> dict[str, Any]:
         "name": "_tidy",
         "doc": "remove the outputs of atlases that no longer exist",
         "uptodate": [IsTidy(origin, plan)],
-        "actions": [(tidy, [plan])],
+        "actions": [Action(tidy, [plan])],
         "clean": [(clean_orphans, [plan])],
         **UNCAPTURED,
     }
@@ -41,47 +44,52 @@ def tidy_task(origin: Origin, plan: Plan) -> dict[str, Any]:
 class IsTidy(DependsOnSiblings):
     def __init__(self, origin: Origin, plan: Plan) -> None:
         tables = [family.recipe for family in plan.families]
-        super().__init__(recipe.name for recipe in plan.atlases + tables)
+        super().__init__(plan.atlases + tables)
         self.origin, self.plan = origin, plan
         self._reasons: list[str] = []
 
     def __repr__(self) -> str:
         return "; ".join(self._reasons)
 
-    def configure_task(self, task: Task) -> None:
-        super().configure_task(task)
-        forget_if_garbled([group_of(task), task.name, *task.task_dep])
-
     def __call__(self, task: Task) -> bool:
-        workspace = self.plan.workspace
+        workspace, group = self.plan.workspace, group_of(task)
+        skipped = [f.recipe.name for f in self.plan.families if is_skipped(group, f.recipe)]
         if run := current_run():
             for folder in (workspace.output, layout_lock.folder(workspace)):
                 settle(workspace, folder)
-            # `doit --single` drops the wait, so this task can be reached after a failure.
-            task.meta = {"after_failure": run.has_failed}
+            task.meta = None
         if workspace.shard.total > 1:
             return True
         try:
-            plan = _current(self.plan)
+            plan = _current(self.plan, skipped)
         except PackratError:
             return True  # Another subtask reports it, and meanwhile nothing is removed.
         self._reasons = [problem.cause for problem in cross_problems(plan)]
-        if former := orphans(workspace, plan.atlases):
-            self._reasons.append(f"outputs remain of {', '.join(former)}")
-        if run and not self._reasons:
+        former = orphans(workspace, plan.atlases)
+        ignored = [atlas for atlas in former if _is_ignored(plan, group, atlas)]
+        if unwanted := [atlas for atlas in former if atlas not in ignored]:
+            self._reasons.append(f"outputs remain of {', '.join(unwanted)}")
+        # `doit --single` drops the wait, so this task can be reached after a failure.
+        if run and not run.has_failed:
+            task.meta = {"tables": skipped, "atlases": ignored}
+        if run and not (self._reasons or ignored):
             _forget_former_outputs(plan)
         return not self._reasons
 
 
 def tidy(plan: Plan, task: Task) -> Any:
-    if plan.workspace.shard.total > 1 or (task.meta and task.meta["after_failure"]):
+    """Its check says in `task.meta` what is ignored, or leaves that empty if nothing may go."""
+    if not (ignored := task.meta):
         return None
     try:
-        plan = _current(plan)
+        plan = _current(plan, ignored["tables"])
         fail_on(cross_problems(plan))
-        for workspace, changes in sweep(plan.workspace, plan.atlases):
+        for workspace, changes in sweep(
+            plan.workspace, plan.atlases, left_alone=ignored["atlases"]
+        ):
             announce_removal(task, workspace, changes, dry_run=False)
-        _forget_former_outputs(plan)
+        if not ignored["atlases"]:
+            _forget_former_outputs(plan)
     except PackratError as error:
         return failure(error.problems)
     return None
@@ -100,8 +108,15 @@ def _forget_former_outputs(plan: Plan) -> None:
         former_outputs.note(plan.workspace, cache, alone=True)
 
 
-def _current(plan: Plan) -> Plan:
+def _is_ignored(plan: Plan, group: str, atlas: str) -> bool:
+    """Whether an atlas is ignored, or its `each` table is. The config may have lost the atlas."""
+    tables = (f.recipe for f in plan.families if atlas.startswith(f"{f.recipe.name}/"))
+    recipes = (*tables, *(recipe for recipe in plan.singles if recipe.name == atlas))
+    return is_ignored(f"{group}:{atlas}") or any(is_skipped(group, recipe) for recipe in recipes)
+
+
+def _current(plan: Plan, ignored_tables: list[str]) -> Plan:
     if any(family.recipe.after for family in plan.families):
         plan = plan.refreshed()
-    fail_on(problem for family in plan.families for problem in family.problems)
+    fail_on(p for f in plan.families if f.recipe.name not in ignored_tables for p in f.problems)
     return plan
