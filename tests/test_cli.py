@@ -124,7 +124,7 @@ def test_commands_take_doits_variables(game):
     game.write("hd.toml", ATLAS + "stable = true\nborder = 5\n")
     game.shell("config=hd.toml")
     assert game.packrat("check", "config=hd.toml").output == "All is current.\n"
-    assert "26" in game.packrat("report", "a", "--json", "config=hd.toml").output
+    assert '"name": "a"' in game.packrat("report", "a", "--json", "config=hd.toml").output
     assert game.packrat("repack", "config=hd.toml", "a").output.startswith("a: ")
     game.packrat("cache", "info", "x=1", "-f", "dodo.py", "config=hd.toml")
 

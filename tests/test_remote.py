@@ -315,7 +315,7 @@ def test_a_server_that_is_down(team, folder, mode):
 
 
 @pytest.mark.parametrize(
-    ("status", "cause"), [(403, "refuses access"), (500, "HTTP 500"), (301, "in another region")]
+    ("status", "cause"), [(403, "refuses access"), (501, "HTTP 501"), (301, "in another region")]
 )
 def test_a_server_that_refuses_or_fails(team, serve, status, cause):
     url = serve(lambda handler: handler.send_error(status, explain=handler.path))

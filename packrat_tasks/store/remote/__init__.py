@@ -1,4 +1,4 @@
-"""The shared cache: one object for each atlas key, in a folder or an object store.
+"""The shared cache: one entry for each atlas key, in a folder or an object store.
 
 Nothing here raises, and everything may be called from several threads. The first thing to go wrong
 is kept as `trouble`. A remote that cannot be read is then left alone; one that cannot be written is
@@ -12,8 +12,9 @@ from packrat_tasks.errors import Problem
 from packrat_tasks.limits import MAX_REMOTE_ENTRY_BYTES
 from packrat_tasks.store.products import Product
 from packrat_tasks.store.remote import entry
+from packrat_tasks.store.remote.location import open_shelf, shown
 from packrat_tasks.store.remote.patience import Patience, Tally
-from packrat_tasks.store.remote.shelves import RemoteError, Shelf, open_shelf, shown
+from packrat_tasks.store.remote.shelves import RemoteError, Shelf
 
 _OVER_LIMIT = f"is over the limit of {MAX_REMOTE_ENTRY_BYTES >> 20} MiB"
 
@@ -26,7 +27,7 @@ class Remote:
         self._lacking: set[str] = set()  # keys found missing or unusable
         self._shelf: Shelf | None = None
         try:
-            self._shelf = open_shelf(location, writes=writes)
+            self._shelf = self._patience.wait(lambda _: open_shelf(location, writes=writes))
         except RemoteError as error:
             self._give_up(error)
 
@@ -36,7 +37,7 @@ class Remote:
             return None
         name = entry.name(key)
         try:
-            found = self._patience.wait(partial(_download, shelf, name))
+            found = _download(shelf, name, self._patience)
         except RemoteError as error:
             self._give_up(error)
             return None
@@ -65,7 +66,7 @@ class Remote:
                 cause = f"the atlas of {product.files[0].path} {_OVER_LIMIT}, and is not shared"
                 self._note(cause, "Split it into several atlases")
             else:
-                self._patience.wait(lambda _: shelf.put(name, data), len(data))
+                self._patience.send(len(data), shelf.upload(name, data))
         except RemoteError as error:
             self._writes = False
             self._note(f"the shared cache {error.cause}, so nothing is uploaded", error.mend)
@@ -84,12 +85,31 @@ class Remote:
         self.trouble = self.trouble or Problem(shown(self._location), cause, mend)
 
 
-def _download(shelf: Shelf, name: str, tally: Tally) -> tuple[int, bytearray] | None:
+def _download(shelf: Shelf, name: str, patience: Patience) -> tuple[int, bytearray] | None:
+    """An entry's stated size and its bytes. One whose parts have expired counts as missing."""
+    if (found := patience.wait(partial(_read, shelf, name, MAX_REMOTE_ENTRY_BYTES))) is None:
+        return None
+    spans, last = entry.parts_of(found[1])
+    if not spans:
+        return found
+    size, data = spans[-1][1] + len(last), bytearray()
+    for start, end in spans if size <= MAX_REMOTE_ENTRY_BYTES else ():
+        request = partial(_read, shelf, entry.part_name(name, start, end), end - start)
+        if (part := patience.wait(request)) is None:
+            return None
+        data += part[1]
+        if len(data) != end:
+            break
+    data += last
+    return size, data
+
+
+def _read(shelf: Shelf, name: str, most: int, tally: Tally) -> tuple[int, bytearray] | None:
     """An object's stated size and its bytes, or none of them if that is too large or untrue."""
     if (found := shelf.get(name)) is None:
         return None
     (size, chunks), data = found, bytearray()
-    for chunk in chunks if size <= MAX_REMOTE_ENTRY_BYTES else ():
+    for chunk in chunks if size <= most else ():
         data += chunk
         tally(len(chunk))
         if len(data) > size:

@@ -2,9 +2,15 @@
 
 The checksum covers the key too, so an entry under another's name is refused. It finds damage, not
 forgery; whatever an entry holds, it gives only plain relative paths and values of the right types.
+
+In a bucket, the start of a large entry may lie in other objects, its parts. The entry's own object
+then opens with a line that says where each of them ends.
 """
 
 import json
+import re
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from xxhash import xxh3_128
@@ -15,10 +21,28 @@ from packrat_tasks.store.keys import digest
 from packrat_tasks.store.products import Product
 
 VERSION = 1  # in the name, so that other versions' entries are simply not found
+LEAST_PART_BYTES = 128 << 10
 
 
 def name(key: str) -> str:
     return f"v{VERSION}/{key.rpartition('/')[2]}"
+
+
+def part_name(name: str, start: int, end: int) -> str:
+    return f"{name}.{start}-{end}"
+
+
+def parts_line(ends: Sequence[int]) -> bytes:
+    return f"parts {' '.join(map(str, ends))}\n".encode() if ends else b""
+
+
+def parts_of(data: bytearray) -> tuple[list[tuple[int, int]], bytearray]:
+    """The start and end of each part that an object names, and the bytes that follow them."""
+    if line := re.match(rb"parts((?: [0-9]{1,10}){1,9999})\n", data):
+        spans = list(pairwise([0, *map(int, line[1].split())]))
+        if all(end - start >= LEAST_PART_BYTES for start, end in spans):
+            return spans, data[line.end() :]
+    return [], data
 
 
 def pack(key: str, product: Product) -> bytes:
