@@ -3,6 +3,8 @@
 import json
 import shutil
 import socket
+import threading
+import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import quote, urlsplit
@@ -232,3 +234,16 @@ def test_a_port_in_use_is_a_clear_error():
             serving(Board(), port, []),
         ):
             pass
+
+
+def test_clients_that_have_left_hold_no_thread():
+    """A connection is closed by the thread that serves it."""
+    with serving(Board(), 0, []) as url:
+        before = set(threading.enumerate())
+        for route in ["/events", "/_/events"] * 10:
+            with opened(url, route) as stream:
+                until(stream, "state")
+        deadline = time.monotonic() + 20
+        while set(threading.enumerate()) - before and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert not set(threading.enumerate()) - before

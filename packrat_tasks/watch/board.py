@@ -59,6 +59,7 @@ class Snapshot(NamedTuple):
     errors: tuple[Fault, ...] = ()
     warnings: tuple[Fault, ...] = ()
     building: bool = False
+    standing_by: bool = False  # The files on disk are another run's.
 
 
 class Board:
@@ -76,8 +77,14 @@ class Board:
                 self._snapshot = snapshot
                 self._changed.notify_all()
 
-    def wait(self, seen: Snapshot, timeout: float) -> Snapshot:
-        """The first snapshot other than `seen`, or `seen` itself after the timeout."""
+    def wait(self, seen: Snapshot, timeout: float, left: threading.Event) -> Snapshot:
+        """The first snapshot other than `seen`. That itself after the timeout or a dismissal."""
         with self._changed:
-            self._changed.wait_for(lambda: self._snapshot is not seen, timeout)
+            self._changed.wait_for(lambda: self._snapshot is not seen or left.is_set(), timeout)
             return self._snapshot
+
+    def dismiss(self, left: threading.Event) -> None:
+        """End the wait of the reader that gave this event."""
+        with self._changed:
+            left.set()
+            self._changed.notify_all()

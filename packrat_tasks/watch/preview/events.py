@@ -5,6 +5,7 @@ keep or to replay, and a client that was slow or away still ends up with the cur
 """
 
 import json
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ from packrat_tasks.watch.board import Baked, Board, Fault, Snapshot
 VERSION = 1
 
 _RETRY_MILLISECONDS = 500
-_QUIET_SECONDS = 60  # Only a write finds out that a client has left.
+_QUIET_SECONDS = 60  # Only a write finds out that a client has vanished without hanging up.
 _MOST_EDITS = 50
 
 Json = dict[str, Any]
@@ -24,14 +25,14 @@ Notice = Callable[[str, Baked, Baked | None], Json | None]
 """What to say of an atlas, given its name, its state and the state last told. None for nothing."""
 
 
-def stream(board: Board, notice: Notice) -> Iterator[bytes]:
-    """The text of an endless stream. Blocks between its parts."""
+def stream(board: Board, notice: Notice, left: threading.Event) -> Iterator[bytes]:
+    """The text of a stream, until its client has left. Blocks between its parts."""
     told = board.snapshot
     atlases = [notice(name, baked, None) for name, baked in told.atlases.items()]
     state = {"version": VERSION, "atlases": atlases, **_status(told)}
     yield f"retry: {_RETRY_MILLISECONDS}\n\n".encode() + _event("state", state)
-    while True:
-        now = board.wait(told, _QUIET_SECONDS)
+    while not left.is_set():
+        now = board.wait(told, _QUIET_SECONDS, left)
         yield b": idle\n\n" if now is told else b"".join(_differences(told, now, notice))
         told = now
 

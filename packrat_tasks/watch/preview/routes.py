@@ -1,5 +1,8 @@
 """Answering one request. The routes below `/_/` are the page's own, and may change at any time."""
 
+import socket
+import threading
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -83,9 +86,26 @@ class Handler(BaseHTTPRequestHandler):
     def _stream(self, notice: events.Notice) -> None:
         self._begin(HTTPStatus.OK, "text/event-stream", _INERT_POLICY)
         self.end_headers()
-        if self.command == "GET":
-            for part in events.stream(self._board, notice):
+        if self.command != "GET":
+            return
+        left = threading.Event()
+        reader = threading.Thread(target=self._await_hang_up, args=[left], daemon=True)
+        reader.start()
+        try:
+            for part in events.stream(self._board, notice, left):
                 self.wfile.write(part)
+        finally:
+            with suppress(OSError):
+                self.connection.shutdown(socket.SHUT_RDWR)
+            reader.join()
+
+    def _await_hang_up(self, left: threading.Event) -> None:
+        with suppress(OSError):
+            while True:
+                with suppress(TimeoutError):
+                    if not self.connection.recv(4096):
+                        break
+        self._board.dismiss(left)
 
     def _refuse(self, status: HTTPStatus, why: str) -> None:
         self._send(f"{why}\n".encode(), "text/plain", status=status)
