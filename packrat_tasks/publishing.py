@@ -1,6 +1,7 @@
 """The last step of a bake: write the files and the layout lock, and record what they are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 
 from packrat_tasks.config.atlas_names import stems
 from packrat_tasks.errors import Problem, StaleLookError
@@ -15,6 +16,9 @@ from packrat_tasks.store.products import Product, keep
 from packrat_tasks.store.records import Record, Records
 from packrat_tasks.store.writer import writing
 
+before_writing: ContextVar[Callable[[Report], None] | None] = ContextVar("guard", default=None)
+"""Called under the output folder's lock. The watcher raises from it to call a write off."""
+
 
 def publish(report: Report, product: Product, cache: Cache, outputs: Outputs) -> None:
     """Raises StaleLookError if another build has got there first."""
@@ -25,6 +29,8 @@ def publish(report: Report, product: Product, cache: Cache, outputs: Outputs) ->
     record, records = _record(job, status, product, outputs), Records(cache, job.workspace)
     cache.save()
     with writing(job.workspace, job.workspace.output) as writer:
+        if guard := before_writing.get():
+            guard(report)
         if records.get(job.recipe.name) != seen.record or layout_lock.load(job) != seen.lock:
             raise StaleLookError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
         changes = outputs.write(writer, product.files, [source.path for source in status.sources])

@@ -358,7 +358,6 @@ def test_a_second_doit(game, watch):
         game.draw("x/s", noise(seed))
         game.shell()
     game.shell("forget", "--all")
-    game.shell("clean")
     watcher.until_equal_to_clean_build()
     game.draw("x/s", noise(9))
     watcher.until_equal_to_clean_build()

@@ -85,13 +85,3 @@ def test_exec_follows_a_change_that_another_process_baked(game, watch):
         game.doit()
     told = watcher.until((game.root / "told.txt").read_text)
     assert told.split() == ["build/atlases/a.png", "build/atlases/a.manifest.json"]
-
-
-def test_the_whole_project_goes_away_and_comes_back(game, watch):
-    watcher = watch(game)
-    game.root.rename(game.root.parent / "aside")
-    watcher.until(lambda: watcher.errors)
-    (game.root.parent / "aside").rename(game.root)
-    for seed in (5, 6):
-        game.draw("x/s", noise(seed))
-        watcher.until_baked("x/s", noise(seed))

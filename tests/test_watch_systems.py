@@ -7,6 +7,7 @@ import threading
 import unicodedata
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from watchdog import events
@@ -105,4 +106,15 @@ def test_windows_polls_a_drive_that_reports_nothing(tmp_path, listen):
     emitter.stop()
     emitter.join()
     with pytest.raises(observer.NoEventsError):
+        sentry.cover(Interests(), afresh=False)
+
+
+def test_windows_polls_once_the_inner_thread_has_died(tmp_path, listen):
+    sentry, _ = listen("win32", tmp_path / "art")
+    (emitter,) = sentry._observer.emitters
+    dead = SimpleNamespace(_reader_thread=threading.Thread())
+    with (
+        mock.patch.object(emitter, "_reader", dead, create=True),
+        pytest.raises(observer.NoEventsError),
+    ):
         sentry.cover(Interests(), afresh=False)

@@ -101,3 +101,62 @@ def test_a_save_is_baked_once_a_second_doit_frees_the_database(game, watch):
     lock.unlink()
     watcher.until(lambda: "All is well again" in watcher.output, seconds=20)
     assert (game.read()["s"] == noise(2)).all()
+
+
+@pytest.mark.parametrize("mode", [[], pytest.param(["--poll"], marks=pytest.mark.trial)])
+def test_a_watch_list_is_followed(game, watch, mode):
+    creator = """
+import glob, os
+
+def task_render():
+    yield {"name": None, "watch": ["src"]}
+    for path in glob.glob("src/*.raw"):
+        name = os.path.basename(path)[:-4]
+        yield {"name": name, "actions": [f"cp {path} art/{name}.png"], "file_dep": [path]}
+"""
+    game.write("dodo.py", DODO + creator)
+    game.set(after="render")
+    watcher = watch(game, *mode)
+    for seed, name in enumerate("bc", 2):
+        game.write(f"src/{name}.raw", game.draw("../spare", noise(seed)).read_bytes())
+        watcher.until_baked(name, noise(seed))
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["ship", "--to", "y", "--poll"],
+        ["--poll", "--", "ship", "-f", "y"],
+        ["ship", "--poll", "--", "-f", "y"],
+    ],
+)
+def test_a_task_takes_its_own_options(game, watch, args):
+    option = {"name": "to", "long": "to", "short": "f", "default": "x"}
+    define(game, ship={"actions": ["touch %(to)s"], "params": [option]})
+    assert "by polling" in watch(game, *args).output
+    assert (game.root / "y").exists()
+
+
+@pytest.mark.trial
+def test_doits_own_settings_are_followed(game, watch):
+    option = {"name": "to", "long": "to", "default": "x"}
+    define(game, ship={"actions": ["touch %(to)s"], "params": [option]})
+    watcher = watch(game)
+    game.write("pyproject.toml", '[tool.doit]\nloader = "mine"\n')
+    watcher.until(lambda: "mine" in watcher.errors[0])
+    game.write("pyproject.toml", '[tool.doit.tasks.ship]\nto = "y"\n')
+    watcher.until((game.root / "y").exists)
+    watcher.until_well()
+
+
+@pytest.mark.trial
+def test_exec_hears_of_every_name_however_many(game, watch):
+    game.doit()
+    watcher = watch(game, "--exec", 'echo "$PACKRAT_CHANGED_SOURCES" >> told.txt')
+    names = [f"many/{'n' * 200}{n}x" for n in range(200)]
+    for name in names:
+        game.draw(f"../{name}", noise(1, 2, 2))
+    (game.root / "many").rename(game.art / "many")
+    due = {f"art/{name}.png" for name in names}
+    watcher.until(lambda: set((game.root / "told.txt").read_text().split()) == due)

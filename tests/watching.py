@@ -17,6 +17,20 @@ PACKRAT = ("-m", "packrat_tasks", "watch")
 LONG_ENOUGH_TO_REACT = 0.8
 NEEDS_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals and a POSIX shell")
 BOTH_MODES = pytest.mark.parametrize("mode", [[], ["--poll"]], ids=["events", "polling"])
+# Holds up the watcher's next bake after its look, once a file `hold` exists, until `held` is gone.
+SLOW_BAKE = """
+import os, time
+from packrat_tasks import bake
+
+def publish(*args, publish=bake.publish):
+    if os.path.exists("hold"):
+        os.rename("hold", "held")
+        while os.path.exists("held"):
+            time.sleep(0.01)
+    publish(*args)
+
+bake.publish = publish
+"""
 
 
 def define(game, preamble="", **tasks):

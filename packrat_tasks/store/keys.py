@@ -41,6 +41,13 @@ def toolchain(step: str) -> str:
     return digest(" ".join([_own_code(), *versions]).encode())
 
 
+def fix_toolchains() -> list[str]:
+    """Work them all out now, for a process that may outlive an upgrade. Gives their libraries."""
+    for step in _LIBRARIES:
+        toolchain(step)
+    return list(_MODULES.values())
+
+
 @cache
 def _own_code() -> str:
     """A hash of the package's source: installs from git differ without a new version number."""

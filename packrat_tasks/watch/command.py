@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from doit.cmd_base import Command
@@ -21,8 +21,13 @@ _MISUSED = 3  # as doit exits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    tasks = "the tasks to run, with their own options (default: as for plain doit)"
+    parser.add_argument("tasks", nargs=argparse.REMAINDER, metavar="TASK", help=tasks)
+    _add_options(parser)
+
+
+def _add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("tasks", nargs="*", metavar="TASK", help="the tasks to run (default: as for plain doit)")
     add(
         "--serve",
         nargs="?",
@@ -51,6 +56,7 @@ def port(text: str) -> int:
 
 def run(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> int:
     """Watch until stopped, and give the exit status."""
+    _take_late_options(arguments)
     outlive_readers()
     children = Children()
     with until_stopped(children.end):
@@ -63,20 +69,30 @@ def run(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> 
     return 0
 
 
+def _take_late_options(arguments: argparse.Namespace) -> None:
+    """The watcher's options may follow a task. The others, and all after `--`, are the task's."""
+    parser = argparse.ArgumentParser("packrat watch", allow_abbrev=False)
+    _add_options(parser)
+    words = arguments.tasks
+    end = words.index("--") if "--" in words else len(words)
+    arguments.tasks = parser.parse_known_args(words[:end], arguments)[1] + words[end + 1 :]
+
+
 def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: Children) -> None:
     """Returns only if the command line makes watching futile."""
     from packrat_tasks.watch.board import Board
     from packrat_tasks.watch.hook import Hook
+    from packrat_tasks.watch.installation import Installation, RefusedImport
     from packrat_tasks.watch.ledger import Ledger
     from packrat_tasks.watch.loop import Loop
     from packrat_tasks.watch.runner import WarmDoit
     from packrat_tasks.watch.session import Session
 
-    board = Board()
+    installation, board = Installation(), Board()
     ledger = Ledger(board)
-    session = Session(WarmDoit(arguments.tasks, options), ledger)
+    session = Session(WarmDoit(arguments.tasks, options), ledger, installation)
     hook = Hook(arguments.exec, children) if arguments.exec else None
-    with ExitStack() as stack:
+    with suppress(RefusedImport), installation.guarding_imports(), ExitStack() as stack:
         if arguments.serve is not None:
             from packrat_tasks.watch.preview import serving
 
@@ -86,6 +102,7 @@ def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: 
         if loop.start():
             console.say(loop.describe())
             loop.watch()
+    installation.check()
 
 
 class DoitCommand(Command):  # type: ignore[misc]
@@ -98,7 +115,7 @@ class DoitCommand(Command):  # type: ignore[misc]
         # doit has taken out whatever holds `=`, such as a command for --exec, so start from argv.
         if self.name in sys.argv:
             arguments = sys.argv[sys.argv.index(self.name) + 1 :]
-        return run(self._parser().parse_intermixed_args(arguments), self.opt_vals)
+        return run(self._parser().parse_args(arguments), self.opt_vals)
 
     def help(self) -> str:
         return self._parser().format_help()

@@ -22,8 +22,8 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.code = Stamps()
-        self._start, self._path = os.getcwd(), list(sys.path)
-        self._folder = self._workdir = self._start
+        self.start, self._path = os.getcwd(), list(sys.path)
+        self.folder = self._workdir = self.start
         self._modules: set[str] = set()
 
     def setup(self, options: dict[str, Any]) -> None:
@@ -44,7 +44,7 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
         finally:
             sys.dont_write_bytecode = wrote_bytecode
             files = {name: _file_of(name) for name in sys.modules.keys() - known}
-            users = {name: file for name, file in files.items() if _is_the_users(file)}
+            users = {name: file for name, file in files.items() if is_the_users(file)}
             self._modules.update(users)
             self.code.merge(Stamps(users.values()))
 
@@ -55,16 +55,16 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
         if not (places := _places(error)):
             return Problem("doit", cause, "Run `doit` for the details")
         path, line = places[-1]
-        shown = path.removeprefix(os.path.join(self._folder, ""))
+        shown = path.removeprefix(os.path.join(self.folder, ""))
         return Problem(f"{shown}:{line}", cause, "Mend it and save")
 
     def _import(self, options: dict[str, Any]) -> None:
         self.namespace = None
         for name in self._modules:
             sys.modules.pop(name, None)
-        file = os.path.normpath(os.path.join(self._start, options["dodoFile"]))
-        self.code, self._folder = Stamps([*self.code.paths, file]), os.path.dirname(file)
-        os.chdir(self._start)  # Only now, as it fails while the project is away.
+        file = os.path.normpath(os.path.join(self.start, options["dodoFile"]))
+        self.code, self.folder = Stamps([*self.code.paths, file]), os.path.dirname(file)
+        os.chdir(self.start)  # Only now, as it fails while the project is away.
         sys.path[:] = self._path
         importlib.invalidate_caches()
         with self.following_imports():
@@ -77,10 +77,10 @@ def _places(error: BaseException) -> list[tuple[str, int | None]]:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
-    return [(path, line) for path, line in places if _is_the_users(path)]
+    return [(path, line) for path, line in places if is_the_users(path)]
 
 
-def _is_the_users(path: str) -> bool:
+def is_the_users(path: str) -> bool:
     """Whether a file is Python that belongs to neither the interpreter, a library nor Packrat."""
     libraries = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))

@@ -30,15 +30,17 @@ class Hook:
             changes = [self._changes.get()]
             while not self._changes.empty():
                 changes.append(self._changes.get())
-            if cause := self._run(changes):
-                console.warn([Problem("--exec", cause, "It runs again after the next change")])
+            lists = [_batches(names) for names in zip(*changes, strict=True)]
+            for turn in range(max(map(len, lists))):
+                if cause := self._run([batches[min(turn, len(batches) - 1)] for batches in lists]):
+                    console.complain([Problem("--exec", cause, "It runs again at the next change")])
 
-    def _run(self, changes: Sequence[Change]) -> str | None:
+    def _run(self, lists: Sequence[str]) -> str | None:
         """Says what went wrong, if anything did."""
         # Names are never put into the command, where they could be run as shell code.
         variables = {
-            f"PACKRAT_CHANGED_{field.upper()}": _lines(lists)
-            for field, *lists in zip(Change._fields, *changes, strict=True)
+            f"PACKRAT_CHANGED_{field.upper()}": names
+            for field, names in zip(Change._fields, lists, strict=True)
         }
         try:
             status = self._children.run(self._command, variables)
@@ -47,8 +49,11 @@ class Hook:
         return f"the command ended with status {status}" if status else None
 
 
-def _lines(lists: Sequence[Sequence[str]]) -> str:
-    text = "\n".join(dict.fromkeys(name for names in lists for name in names))
-    if len(text) > _LONGEST_LIST:
-        return text[:_LONGEST_LIST].rpartition("\n")[0] + "\n..."
-    return text
+def _batches(lists: Sequence[Sequence[str]]) -> list[str]:
+    """The names, one to a line, in as many texts as it takes for each to fit in a variable."""
+    batches = [""]
+    for name in dict.fromkeys(name for names in lists for name in names):
+        if len(batches[-1]) + len(name) > _LONGEST_LIST:
+            batches.append("")
+        batches[-1] += name + "\n"
+    return [batch.removesuffix("\n") for batch in batches]

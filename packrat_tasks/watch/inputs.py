@@ -1,4 +1,4 @@
-"""The files that the user's tasks read, and whether any was saved after it was read.
+"""The user's tasks' `file_dep` and `watch` lists, and whether a file was saved after it was read.
 
 A file is stamped before its first reader runs, so a save during a run starts another. Tasks may
 write these files too, and no event tells that from a save. So a file is taken for a task's own
@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from packrat_tasks.tasks.common import Task
-from packrat_tasks.watch.stamps import Stamps
+from packrat_tasks.watch.stamps import Stamps, files_of, is_tree
 
 _MOST_RUNS_IN_A_ROW = 10
 
@@ -31,10 +31,19 @@ class Inputs:
         self.overtaken_tasks: set[str] = set()
         self._read = Stamps()
         self._read_by_task = Stamps()
+        self._trees = Stamps()
         self._written_during: dict[str, list[str]] = {}  # by task
         self._streaks: dict[str, _Streak] = {}
 
+    def before_run(self) -> None:
+        """A task creator lists its folder before any task is reached."""
+        self._trees = Stamps(filter(is_tree, self.stamps.paths))
+
     def before_task(self, task: Task) -> None:
+        for tree in (os.path.join(os.path.abspath(path), "") for path in task.watch):
+            if tree not in self._trees.paths:
+                self._trees.merge(Stamps([tree]))
+            self._read.paths[tree] = self._trees.paths[tree]
         self._read_by_task = Stamps(map(os.path.abspath, task.file_dep))
         self._read.merge(self._read_by_task)
 
@@ -59,6 +68,8 @@ class Inputs:
 
 
 def _content(path: str) -> bytes | None:
+    if is_tree(path):
+        return hashlib.sha256(ascii([(f, _content(f)) for f in files_of(path)]).encode()).digest()
     with suppress(OSError), open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
     return None

@@ -38,6 +38,8 @@ class Ledger:
         self._warned_before: list[Problem] = []
         self._errors: list[tuple[AtlasId | None, Problem]] = []
         self._building = False
+        self._wait: Problem | None = None
+        self._standby: Problem | None = None
 
     def is_news(self, status: Status, atlas: AtlasId) -> bool:
         """Whether a look shows something that doit has not yet been run on."""
@@ -86,6 +88,19 @@ class Ledger:
     def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
         self.change.outputs.extend(doit_path(workspace, path) for path in paths)
 
+    # Why nothing is baked
+
+    def wait_for(self, reason: Problem | None) -> None:
+        console.warn([reason] if reason and reason != self._wait else [])
+        if reason != self._wait:
+            self._wait = reason
+            self._post()
+
+    def stand_by(self, reason: Problem | None) -> None:
+        console.warn([reason] if reason and reason != self._standby else [])
+        self._standby = reason
+        self._post()
+
     # Errors
 
     def is_told(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> bool:
@@ -115,12 +130,14 @@ class Ledger:
             return Fault(names.get(atlas) if atlas else None, problem)
 
         warnings = (fault(atlas, w) for atlas, listed in self._warnings.items() for w in listed)
+        pauses = (Fault(None, reason) for reason in (self._wait, self._standby) if reason)
         self._board.post(
             Snapshot(
                 {names[atlas]: baked for atlas, baked in self._baked.items()},
                 tuple(fault(*error) for error in self._errors),
-                tuple(dict.fromkeys(warnings)),
+                tuple(dict.fromkeys([*pauses, *warnings])),
                 self._building,
+                self._standby is not None,
             )
         )
 

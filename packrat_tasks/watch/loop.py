@@ -14,6 +14,7 @@ from packrat_tasks.watch.inbox import Inbox
 from packrat_tasks.watch.ledger import Ledger
 from packrat_tasks.watch.observer import NoEventsError, Sentry
 from packrat_tasks.watch.session import Looks, Session
+from packrat_tasks.watch.standby import Standby
 from packrat_tasks.watch.territory import Concern, Owner
 
 _TICK = 1.0  # seconds between checks that the subscriptions still hear
@@ -21,6 +22,8 @@ _GRACE = 0.4  # a half-written file is an error only if nothing more happens for
 _FULL_SCAN = 60.0  # macOS does not say when it has lost events
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0  # before a hindered run is tried again; it doubles
 _POLL = 0.25
+_GIT_TICK = 0.05  # between checks whether git has finished
+_GIT_SILENCE = 2.0  # a longer wait for git is told of
 _POLL_DUTY = 0.1  # a large project is polled less often, to take at most this share of a core
 _WARM = ("bake", "steps", "layout.search", "sources.images.png")
 
@@ -30,6 +33,10 @@ class Loop:
         self._session, self._ledger, self._hook = session, ledger, hook
         self._inbox = Inbox()
         self._sentry = None if poll else Sentry(self._inbox)
+        self._standby = Standby(session, ledger)
+        self._waiting_since: float | None = None  # for git
+        if self._sentry:
+            session.builds.removed_by_runs = self._sentry.removed_by_runs
         self._last_run = self._last_full_scan = time.monotonic()
         self._scan_seconds = 0.0
         self._pause = _FIRST_PAUSE
@@ -53,7 +60,8 @@ class Loop:
         return True
 
     def describe(self) -> str:
-        count = len(self._ledger.reports)
+        planned = sum(len(plan.atlases) for plan in self._session.plans)
+        count = planned if self._session.is_owed else len(self._ledger.reports)
         how = "" if self._sentry else " by polling"
         return f"Watching {count} atlas{'' if count == 1 else 'es'}{how}. Ctrl-C stops."
 
@@ -69,15 +77,61 @@ class Loop:
         if self._sentry is None:
             time.sleep(max(_POLL, self._scan_seconds / _POLL_DUTY))
             return {Concern.EVERYTHING}
+        if self._waiting_since is not None:
+            is_brief = time.monotonic() - self._waiting_since < _GIT_SILENCE
+            return self._inbox.take(_GIT_TICK if is_brief else _POLL)
         owners = self._inbox.take(_TICK if self._errors_are_told else _GRACE)
         if not owners and time.monotonic() - self._last_full_scan > _FULL_SCAN:
             return {Concern.EVERYTHING}
         return owners
 
     def _step(self, owners: set[Owner]) -> None:
+        self._session.guard.check_footing()
         # Subscribe before looking, so that whatever the look misses raises an event.
         if (not owners or Concern.EVERYTHING in owners) and self._resubscribed(bool(owners)):
             owners = {Concern.EVERYTHING}
+        if self._waits_for_git(owners):
+            return
+        if self._waiting_since is not None or self._session.lap.called_off:
+            owners, self._waiting_since = {Concern.EVERYTHING}, None
+            self._session.lap.called_off = False
+        self._session.git.note()
+        if not self._stands_by(owners):
+            self._act({Concern.EVERYTHING} if self._session.is_owed else owners)
+
+    def _waits_for_git(self, owners: set[Owner]) -> bool:
+        session, git = self._session, self._session.git
+        is_due = session.is_owed and not self._standby.is_on
+        is_due |= session.is_hindered or not self._errors_are_told
+        is_due |= self._waiting_since is not None
+        operation = git.operation() if owners or is_due else None
+        if operation and owners:
+            # The look may find art that was saved by hand while a rebase is stopped.
+            is_due |= session.needs_run(owners, self._look(owners))
+            operation = git.operation()
+        if operation is None:
+            self._ledger.wait_for(None)
+        elif is_due:
+            self._waiting_since = self._waiting_since or time.monotonic()
+            if time.monotonic() - self._waiting_since > _GIT_SILENCE:
+                self._ledger.wait_for(operation)
+        return operation is not None
+
+    def _stands_by(self, owners: set[Owner]) -> bool:
+        if self._standby.is_on and not owners:
+            return True
+        if not self._standby.is_on and owners.isdisjoint((Concern.EVERYTHING, Concern.OUTPUT)):
+            return False
+        start = time.monotonic()
+        if not self._standby.holds():
+            return False
+        self._last_full_scan = time.monotonic()
+        self._scan_seconds = min(self._last_full_scan - start, _TICK)
+        self._cover(afresh=False)
+        self._ledger.tell(self._session.errors)
+        return True
+
+    def _act(self, owners: set[Owner]) -> None:
         looks = self._look(owners)
         if (owners or self._session.lap.broken_config) and self._session.needs_run(owners, looks):
             self._run(looks if self._sentry else _when_still(looks, lambda: self._look(owners)))
@@ -101,6 +155,8 @@ class Loop:
     def _run(self, looks: Looks) -> None:
         self._session.run(looks)
         self._last_run = time.monotonic()
+        if self._session.lap.called_off:
+            self._inbox.put({Concern.EVERYTHING})
         if self._hook and self._ledger.change.outputs:
             self._hook.fire(self._ledger.change)
 

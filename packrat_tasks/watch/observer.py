@@ -4,14 +4,16 @@ import errno
 import logging
 import os
 import sys
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from watchdog.observers.api import EventEmitter, ObservedWatch
 
+from packrat_tasks.names import folded
+from packrat_tasks.store.manifest import MANIFEST
 from packrat_tasks.watch.inbox import TELLS_OF_CLOSING, Inbox, State
+from packrat_tasks.watch.stamps import identity
 from packrat_tasks.watch.territory import Concern, Interests, Territory
 
 # Opening and reading are left out: a build's own reads would start the next.
@@ -26,6 +28,7 @@ _STATES: dict[str, State] = {
     events.EVENT_TYPE_DELETED: "gone",
 }
 
+_WRITERS_LOCK = ".packrat-lock"
 _LOGGERS = ("watchdog", "fsevents")
 _OBSERVER_OPTIONS: dict[str, Any] = {}
 
@@ -56,6 +59,8 @@ class Sentry(events.FileSystemEventHandler):
     """Puts in the inbox what happens in a territory."""
 
     def __init__(self, inbox: Inbox) -> None:
+        self.removed_by_runs: set[str] = set()  # manifests that went while their folder was locked
+        self._locked: frozenset[str] = frozenset()
         self._inbox = inbox
         self._territory = Territory(Interests())
         self._watches: dict[tuple[str, bool], _Watch] = {}
@@ -95,23 +100,38 @@ class Sentry(events.FileSystemEventHandler):
         # Windows tells of a deleted folder as of a file.
         may_be_folder = event.is_directory or (state == "gone" and sys.platform == "win32")
         source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
+        self._note_removal(event.event_type, folded(source))
         for path, told in ((source, None if destination else state), (destination, state)):
             if path and (owners := self._territory.concerned(path, may_be_folder)):
                 ours = owners == {Concern.OUTPUT} or self._territory.is_output(path)
                 self._inbox.put(owners, path, None if ours else told)
 
+    def _note_removal(self, kind: str, path: str) -> None:
+        """Only the order of events tells a run that has another cache from `rm`."""
+        if path.endswith(_WRITERS_LOCK):
+            folder = {path.removesuffix(_WRITERS_LOCK)}
+            if kind == events.EVENT_TYPE_CREATED:
+                self._locked |= folder
+            elif kind == events.EVENT_TYPE_DELETED:
+                self._locked -= folder
+        elif path.endswith(MANIFEST) and kind == events.EVENT_TYPE_DELETED:
+            if path.startswith(tuple(self._locked)):
+                self.removed_by_runs.add(path)
+            else:
+                self.removed_by_runs.discard(path)
+
     def _deaf(self) -> set[tuple[str, bool]]:
         """A subscription follows its folder, so it goes deaf when that is renamed or replaced."""
-        alive = {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
+        alive = {emitter.watch for emitter in self._observer.emitters if _hears(emitter)}
         ended = {key for key, watch in self._watches.items() if watch.handle not in alive}
-        moved = {key for key, watch in self._watches.items() if watch.identity != _identity(key[0])}
+        moved = {key for key, watch in self._watches.items() if watch.identity != identity(key[0])}
         # On Windows, watchdog takes a drive that cannot report changes for a deleted folder.
         if sys.platform == "win32" and ended - moved:
-            raise NoEventsError("the drive does not support it")
+            raise NoEventsError("the drive does not support it, or has failed")
         return ended | moved
 
     def _subscribe(self, folder: str, recursive: bool) -> None:
-        identity = _identity(folder)
+        found = identity(folder)
         # macOS watches all below in any case. If told not to, watchdog drops the events of
         # subfolders that come and go, and all events if the disk spells the path otherwise.
         deep = recursive or sys.platform == "darwin"
@@ -124,7 +144,7 @@ class Sentry(events.FileSystemEventHandler):
                 raise NoEventsError(why) from error
             self._inbox.put({Concern.EVERYTHING})  # It has just gone, so cover afresh.
         else:
-            self._watches[folder, recursive] = _Watch(handle, identity)
+            self._watches[folder, recursive] = _Watch(handle, found)
 
 
 class _Complaints(logging.Handler):
@@ -142,8 +162,7 @@ class _Complaints(logging.Handler):
         self._inbox.put({Concern.EVERYTHING})
 
 
-def _identity(folder: str) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = os.stat(folder)
-        return status.st_dev, status.st_ino
-    return None
+def _hears(emitter: EventEmitter) -> bool:
+    """On Windows an inner thread reads the changes, and the emitter outlives it."""
+    inner = getattr(getattr(emitter, "_reader", None), "_reader_thread", None)
+    return emitter.is_alive() and (inner is None or inner.is_alive())

@@ -1,7 +1,9 @@
 """Running doit again and again in one warm process."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
 from typing import Any
 
 from doit.cmd_base import get_loader
@@ -19,14 +21,22 @@ from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.watch.database import database_problem, release
 from packrat_tasks.watch.dodo import Dodo
 from packrat_tasks.watch.inputs import Inputs
+from packrat_tasks.watch.stamps import Stamps
+
+_SETTINGS = ("pyproject.toml", "doit.cfg")
+
+
+class CalledOff(BaseException):
+    """Ends a run. doit would take an ordinary exception for a task's failure."""
 
 
 class Lap(ZeroReporter):  # type: ignore[misc]
     """What one run of doit came to. As doit's reporter, it prints only the user's tasks' names."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, guard: Callable[[Task], None]) -> None:
         super().__init__(sys.stdout, {})
-        self.inputs = inputs
+        self.inputs, self._guard = inputs, guard
+        self.called_off = False
         self.errors: list[tuple[Task | None, Problem]] = []
         self.finished = False  # or else it stopped short of running the tasks
         self.misused = False  # the command line names a file or a task that does not exist
@@ -41,6 +51,7 @@ class Lap(ZeroReporter):  # type: ignore[misc]
         self.inputs.after_task(task)
 
     def execute_task(self, task: Task) -> None:
+        self._guard(task)
         if task.actions and not task.name.startswith("_") and task.name not in self.packrat_tasks:
             console.say(f".  {task.title()}")
 
@@ -91,25 +102,50 @@ class WarmDoit:
     """`doit run` with the same arguments each time. `options` are its own, such as `dodoFile`."""
 
     def __init__(self, arguments: Sequence[str], options: Mapping[str, Any]) -> None:
-        self.inputs = Inputs()
+        self.inputs, self.dodo = Inputs(), _Loader()
+        self._given, self._options = arguments, options
+        self._configure()
+
+    def code_changes(self) -> list[str]:
+        return self.dodo.code.changes() + self.settings.changes()
+
+    def _configure(self) -> None:
+        """Read doit's own settings, which lie where it was started. Raises PackratError."""
+        self.settings = Stamps(os.path.join(self.dodo.start, name) for name in _SETTINGS)
+        self._is_configured, self.dodo.namespace = False, None
         try:
-            main = DoitMain()
-            self.dodo = get_loader(main.config, _Loader(), main.get_cmds())
-            self._arguments = main.process_args(arguments)
-            self._command = Run(task_loader=self.dodo, config=main.config, opt_vals=dict(options))
+            with chdir(self.dodo.start):
+                main = DoitMain()
+            get_loader(main.config, self.dodo, main.get_cmds())
+            self._arguments = main.process_args(self._given)
+            options = dict(self._options)
+            self._command = Run(task_loader=self.dodo, config=main.config, opt_vals=options)
         except Exception as error:
             cause = f"cannot start ({' '.join(str(error).split())})"
             mend = "Check its settings in pyproject.toml and doit.cfg"
             raise PackratError([Problem("doit", cause, mend)]) from error
+        if loader := main.config.get("GLOBAL", {}).get("loader"):
+            cause = f"its settings name the task loader `{loader}`, which the watcher cannot use"
+            raise PackratError([Problem("doit", cause, "Define the tasks in a dodo file")])
+        self._is_configured = True
 
-    def run(self, prepare: Callable[[list[Task]], None]) -> Lap:
-        """`prepare` is given the tasks before any is run."""
-        lap = self.dodo.lap = Lap(self.inputs)
+    def run(self, prepare: Callable[[list[Task]], None], guard: Callable[[Task], None]) -> Lap:
+        """`prepare` is given the tasks before any is run, and `guard` each that is about to be.
+
+        Both may raise CalledOff.
+        """
+        lap = self.dodo.lap = Lap(self.inputs, guard)
         self.dodo.prepare = prepare
         try:
+            if self.settings.changes() or not self._is_configured:
+                self._configure()
             with self.dodo.following_imports():
                 self._command.parse_execute(list(self._arguments))
             lap.finished = True
+        except CalledOff:
+            lap.called_off = True
+        except PackratError as error:
+            lap.errors += ((None, problem) for problem in error.problems)
         except ConfigError as error:
             lap.errors += ((None, problem) for problem in error.problems)
             lap.broken_config = error.origin

@@ -4,13 +4,16 @@ Events only say where to look. doit runs if a look finds something that it has n
 Packrat's own writing nor a task that saves the same art again can start an endless loop.
 """
 
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters import inputs
+from packrat_tasks.model import Job, Workspace
 from packrat_tasks.names import joined
 from packrat_tasks.plan import Plan
+from packrat_tasks.publishing import before_writing
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, look
 from packrat_tasks.store.writer import is_refusal
@@ -20,16 +23,27 @@ from packrat_tasks.tasks.family import IsComplete
 from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.tasks.tidy import IsTidy
 from packrat_tasks.watch.board import AtlasId, id_of
+from packrat_tasks.watch.builds import Builds
+from packrat_tasks.watch.git import Git
+from packrat_tasks.watch.guard import Guard
+from packrat_tasks.watch.installation import Installation
 from packrat_tasks.watch.ledger import Ledger
-from packrat_tasks.watch.runner import Lap, WarmDoit
+from packrat_tasks.watch.runner import CalledOff, Lap, WarmDoit
 from packrat_tasks.watch.territory import Concern, Interests, Owner
 
 Looks = dict[AtlasId, Status]
 
 
 class Session:
-    def __init__(self, doit: WarmDoit, ledger: Ledger) -> None:
-        self.lap = Lap(doit.inputs)
+    """The listener of each run, which passes what it hears to the ledger."""
+
+    def __init__(self, doit: WarmDoit, ledger: Ledger, installation: Installation) -> None:
+        self.lap = Lap(doit.inputs, self._guard_task)
+        self.git, self.builds = Git(), Builds()
+        self.targets: set[str] = set()  # of all tasks
+        self.unbaked: dict[AtlasId, tuple[Job, Status]] = {}  # looks taken while standing by
+        self.guard = Guard(installation, self.git, self.builds, self._is_edited)
+        self.is_owed = False  # a run is due, whatever the looks show
         self.errors: list[tuple[AtlasId | None, Problem]] = []
         self.interests = Interests()
         self._doit, self._ledger = doit, ledger
@@ -44,13 +58,44 @@ class Session:
         refused = (is_refusal(problem) for _, problem in self.errors)
         return self.lap.lacked_database or any(refused)
 
+    @property
+    def plans(self) -> list[Plan]:
+        return [plan for _, plan in self._plans]
+
+    def files(self) -> set[str]:
+        """All that a run reads, other than art and layout locks."""
+        return {path for path, _ in self._places() if not os.path.isdir(path) or path[-1] == os.sep}
+
+    def owe_a_run(self) -> None:
+        self.is_owed = self._missed = True
+
+    def show(self, looks: Mapping[AtlasId, tuple[Job, Status]]) -> None:
+        """Follow the places of looks that no run has acted on."""
+        self.unbaked = dict(looks)
+        self.interests = self._interests()
+
+    def reload_if_edited(self) -> None:
+        """Bring the plans up to date, and run no task."""
+
+        def prepare(tasks: list[Task]) -> None:
+            self._take_plans(tasks)
+            raise CalledOff
+
+        if self._is_edited():
+            self._doit.run(prepare, self._guard_task)
+            self.owe_a_run()
+
     def look_at(self, owners: Collection[Owner]) -> Looks:
         everything = Concern.EVERYTHING in owners
         reports = {} if self.lap.broken_config else self._ledger.reports
-        return {a: look(report.job) for a, report in reports.items() if everything or a in owners}
+        looks = {a: look(report.job) for a, report in reports.items() if everything or a in owners}
+        for atlas, status in looks.items():
+            if status.edits:
+                self.git.follow(reports[atlas].job, status)
+        return looks
 
     def needs_run(self, owners: Collection[Owner], looks: Looks) -> bool:
-        if self._doit.dodo.code.changes():
+        if self.is_owed or self._doit.code_changes():
             return True
         if origin := self.lap.broken_config:
             return _essence(origin) != [problem for _, problem in self.errors]
@@ -62,25 +107,52 @@ class Session:
             return True
         if {Concern.EVERYTHING, Concern.PLAN}.isdisjoint(owners):
             return False
-        return any(_essence(origin) != _essence(plan) for origin, plan in self._plans)
+        return self._is_edited()
 
     def run(self, looks: Looks) -> None:
         """Run doit. Atlases with neither news nor new settings are taken as current."""
         news = {a: status for a, status in looks.items() if self._ledger.is_news(status, a)}
         earlier = dict(self._ledger.reports)
         self._ledger.begin()
-        token = listener.set(self._ledger)
+        self._inputs.before_run()
+        hearing, guarding = listener.set(self), before_writing.set(self.guard.before_write)
         try:
-            self.lap = self._doit.run(lambda tasks: self._prepare(tasks, news))
+            self.lap = self._doit.run(lambda tasks: self._prepare(tasks, news), self._guard_task)
         finally:
-            listener.reset(token)
-        self._missed = not self.lap.finished
+            listener.reset(hearing)
+            before_writing.reset(guarding)
+        if not self.lap.misused:
+            self.guard.note_home(self._doit.dodo.folder)
+        self.guard.check_footing()
+        self._missed, self.is_owed, self.unbaked = not self.lap.finished, self.lap.called_off, {}
         self._unreached = dict(self._left_behind(earlier, self._unreached | news))
         reports = self._ledger.reports.values()  # A file in an output's way is an input too.
         blamed = [joined(r.job.workspace.root, p.file) for r in reports for p in r.problems]
         self._inputs.after_run([*blamed, *(self._inputs.stamps.paths if self._missed else ())])
-        self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
+        if not self.lap.called_off:
+            self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
         self.interests = self._interests()
+
+    def looked(self, report: Report) -> None:
+        self.git.follow(report.job, report.status)
+        self.builds.looked(report)
+        self._ledger.looked(report)
+
+    def warned(self, warnings: Iterable[Problem]) -> None:
+        self._ledger.warned(warnings)
+
+    def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
+        self.builds.removed(workspace, paths)
+        self._ledger.removed(workspace, paths)
+
+    def _guard_task(self, task: Task) -> None:
+        if isinstance(check := _check_of(task), IsTidy):
+            self.guard.before_sweep(check.plan)
+
+    def _is_edited(self) -> bool:
+        """Whether loading the tasks again would give other plans."""
+        plans = (_essence(origin) != _essence(plan) for origin, plan in self._plans)
+        return bool(self._doit.code_changes()) or any(plans)
 
     def _is_news(self, status: Status, atlas: AtlasId) -> bool:
         last = self._unreached.get(atlas)
@@ -99,16 +171,25 @@ class Session:
             elif atlas in stale:
                 yield atlas, stale[atlas]
 
-    def _interests(self) -> Interests:
-        files = (*self._doit.dodo.code.paths, *self._inputs.stamps.paths)
+    def _places(self) -> set[tuple[str, Owner]]:
+        files = (
+            *self._doit.dodo.code.paths,
+            *self._doit.settings.paths,
+            *self._inputs.stamps.paths,
+        )
         places: set[tuple[str, Owner]] = {(path, Concern.FILES) for path in files}
         origins = (self.lap.broken_config, *(origin for origin, _ in self._plans))
         places.update((origin.file, Concern.PLAN) for origin in origins if origin and origin.file)
         families = (family for _, plan in self._plans for family in plan.families)
         places.update((place, Concern.PLAN) for family in families for place in family.places)
         places.update((path, Concern.PLAN) for _, plan in self._plans for path in _templates(plan))
+        return places
 
+    def _interests(self) -> Interests:
+        places = self._places()
+        places.update((p, a) for a, (_, status) in self.unbaked.items() for p in status.places)
         outputs: dict[str, set[tuple[str, AtlasId]]] = defaultdict(set)
+        outputs.update((plan.workspace.output, set()) for plan in self.plans)
         for atlas, report in self._ledger.reports.items():
             places.update((place, atlas) for place in report.status.places)
             paths = report.record.files if report.record else ()
@@ -125,12 +206,18 @@ class Session:
             for _, check in checks:
                 if isinstance(check, IsCurrent | IsComplete):
                     check.exchange = None
-        self._plans = [(c.origin, c.plan) for _, c in checks if isinstance(c, IsTidy)]
+        self._take_plans(tasks)
+        self.builds.adopt(self.plans)
         atlases = [(task, check) for task, check in checks if isinstance(check, IsCurrent)]
         self._ledger.keep_only({id_of(check.job) for _, check in atlases})
         if not self._missed:
             for task, check in atlases:
                 self._spare_a_look(task, check, looks)
+
+    def _take_plans(self, tasks: list[Task]) -> None:
+        checks = map(_check_of, tasks)
+        self._plans = [(c.origin, c.plan) for c in checks if isinstance(c, IsTidy)]
+        self.targets = {os.path.abspath(target) for task in tasks for target in task.targets}
 
     def _spare_a_look(self, task: Task, check: IsCurrent, looks: Looks) -> None:
         atlas = id_of(check.job)

@@ -19,7 +19,9 @@ class Concern(Enum):
 
     EVERYTHING = auto()
     PLAN = auto()  # a config, a template, or which atlases an `each` stands for
-    FILES = auto()  # the user's Python, or a `file_dep` of one of their tasks
+    FILES = (
+        auto()
+    )  # the user's Python, doit's settings, or what one of their tasks reads or watches
     OUTPUT = auto()  # anything in an output folder
 
 
@@ -83,7 +85,7 @@ class Territory:
             if os.path.basename(path).startswith(SCRATCH) or path in self._caches:
                 break
             found = self._owners.get(folder, set())
-            owners |= found if may_be_art else found & {Concern.OUTPUT}
+            owners |= found if may_be_art else found & {Concern.OUTPUT, Concern.FILES}
             path = folder
         return owners
 

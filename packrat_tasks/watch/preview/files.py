@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 
+from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.folder import Folder, read_output
 from packrat_tasks.store.keys import digest
 from packrat_tasks.watch.board import Snapshot
@@ -29,10 +30,18 @@ def media_type(path: str) -> str:
 
 
 def current_output(snapshot: Snapshot, path: str, wanted: str | None) -> bytes | None:
-    """What an output holds now, if it is a plain file inside its folder and has the hash wanted."""
+    """What an output holds now, if it is a plain file inside its folder and has the hash wanted.
+
+    While the folder is left to another run, the watcher's own files come from the cache.
+    """
     for baked in snapshot.atlases.values():
         if path in baked.files:
-            data = _read_plain(Folder(baked.job.workspace), path)
+            data = None
+            if snapshot.standing_by:
+                with Cache(baked.job.workspace) as stored:
+                    data = stored.get_file(baked.files[path])
+            if data is None:
+                data = _read_plain(Folder(baked.job.workspace), path)
             if data is not None and (wanted is None or digest(data) == wanted):
                 return data
     return None

@@ -1,0 +1,67 @@
+"""The last check before the watcher changes an output.
+
+A bake takes time, in which git, another run or an upgrade may have come.
+"""
+
+import time
+from collections.abc import Callable
+
+from packrat_tasks.errors import PackratError, Problem, fail_on
+from packrat_tasks.plan import Plan
+from packrat_tasks.report import Report
+from packrat_tasks.status import look
+from packrat_tasks.watch.builds import Builds, slot_of
+from packrat_tasks.watch.git import Git
+from packrat_tasks.watch.installation import Installation
+from packrat_tasks.watch.runner import CalledOff
+from packrat_tasks.watch.stamps import identity
+
+_PATIENCE = 0.3  # seconds for which a write waits for git, in case it is only `git status`
+
+
+class Guard:
+    """`before_write` and `before_sweep` raise CalledOff."""
+
+    def __init__(
+        self, installation: Installation, git: Git, builds: Builds, is_edited: Callable[[], bool]
+    ) -> None:
+        self._installation, self._git, self._builds = installation, git, builds
+        self._is_edited = is_edited
+        self._homes: dict[str, tuple[int, int] | None] = {}
+
+    def note_home(self, folder: str) -> None:
+        self._homes.setdefault(folder, identity(folder))
+
+    def check_footing(self) -> None:
+        """Raises PackratError if the watcher cannot go on."""
+        cause = "this folder was moved, renamed or removed, so the watcher has stopped"
+        moved = (home for home, was in self._homes.items() if identity(home) != was)
+        fail_on(Problem(home, cause, "Start it again in the project's folder") for home in moved)
+        self._installation.check()
+
+    def before_write(self, report: Report) -> None:
+        job, status = report.job, report.status
+        self._git.follow(job, status)
+        self._before_any_change()
+        if self._builds.is_overtaken(slot_of(job)):
+            raise CalledOff
+        if self._git.has_worked() and look(job).key != status.key:
+            raise CalledOff
+
+    def before_sweep(self, plan: Plan) -> None:
+        self._before_any_change()
+        if self._builds.changed([plan]):
+            raise CalledOff
+
+    def _before_any_change(self) -> None:
+        try:
+            self.check_footing()
+        except PackratError:
+            raise CalledOff from None
+        deadline = time.monotonic() + _PATIENCE
+        while self._git.operation():
+            if time.monotonic() > deadline:
+                raise CalledOff
+            time.sleep(0.01)
+        if self._git.has_worked() and self._is_edited():
+            raise CalledOff

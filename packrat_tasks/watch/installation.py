@@ -1,0 +1,92 @@
+"""Noticing that Packrat, or a library that shapes its outputs, is not the one that was started.
+
+The keys of the running code are worked out at the start, and no module is imported once the code
+on disk differs. So whatever this process stores, it made with the code that its keys name.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+
+from packrat_tasks.errors import Problem, fail_on
+from packrat_tasks.store.keys import digest, fix_toolchains
+from packrat_tasks.watch.dodo import is_the_users
+from packrat_tasks.watch.stamps import Stamps
+
+_PACKRAT = "packrat_tasks"
+
+
+class RefusedImport(SystemExit):
+    """A decoder would blame an ordinary exception on the art. This one ends a thread quietly."""
+
+
+class _Package:
+    def __init__(self, name: str, origin: str) -> None:
+        folder = Path(origin).parent
+        # A library is known by its version. Packrat and its plugins are known by their source.
+        self._site = folder.parent if Path(origin).stem == "__init__" else folder
+        files = map(str, folder.rglob("*.py")) if name == _PACKRAT else [origin]
+        self._stamps = Stamps(files)
+        self._contents = {path: _content(path) for path in self._stamps.paths}
+        self._releases = [] if name == _PACKRAT else _releases(self._site, name)
+
+    def has_changed(self) -> bool:
+        if not all(map(os.path.exists, self._releases)):
+            return True
+        touched = Stamps(self._stamps.changes())
+        if any(_content(path) != self._contents[path] for path in touched.paths):
+            return True
+        self._stamps.paths.update(touched.paths)
+        return False
+
+
+class Installation:
+    def __init__(self) -> None:
+        plugins = (e.module.partition(".")[0] for e in entry_points(group="packrat.exporters"))
+        self._packages = {
+            name: _Package(name, spec.origin)
+            for name in (_PACKRAT, *fix_toolchains(), "jinja2", *plugins)
+            # The user's own modules are imported again with the dodo file.
+            if (spec := find_spec(name)) and spec.origin and not is_the_users(spec.origin)
+        }
+        self._changed: str | None = None
+
+    def check(self) -> None:
+        """Raises PackratError after an upgrade."""
+        changed = (name for name, package in self._packages.items() if package.has_changed())
+        if name := self._changed or next(changed, None):
+            what = "Packrat" if name == _PACKRAT else name
+            cause = f"{what} was upgraded, changed or removed, so the watcher has stopped"
+            fail_on([Problem("watch", cause, "Start it again")])
+
+    @contextmanager
+    def guarding_imports(self) -> Iterator[None]:
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+
+    def find_spec(self, module: str, *_: object) -> None:
+        """Python asks this before each import. It finds nothing, but may refuse."""
+        name = module.partition(".")[0]
+        if name in self._packages and self._packages[name].has_changed():
+            self._changed = name
+            raise RefusedImport
+
+
+def _content(path: str) -> str | None:
+    with suppress(OSError):
+        return digest(Path(path).read_bytes())
+    return None
+
+
+def _releases(site: Path, package: str) -> list[Path]:
+    """The folders that describe a package's distribution, whose names hold its version."""
+    records = site.glob("*.dist-info/RECORD")
+    starts = (f"\n{package}/".encode(), f"\n{package}.py,".encode())
+    return [r.parent for r in records if any(map((b"\n" + r.read_bytes()).__contains__, starts))]

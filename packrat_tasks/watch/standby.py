@@ -1,0 +1,102 @@
+"""Leaving another run's finished build alone, until the next save.
+
+`RELEASE=1 doit && vite build` must ship what that doit made. So while the outputs are another
+run's, the watcher runs no task at all. A save counts only if it came after that run's last write.
+"""
+
+import os
+import time
+from collections.abc import Iterable
+
+from packrat_tasks.errors import Problem
+from packrat_tasks.model import Job
+from packrat_tasks.names import joined
+from packrat_tasks.status import Status, look
+from packrat_tasks.store.layout_lock import lock_path
+from packrat_tasks.watch.board import id_of
+from packrat_tasks.watch.builds import Verdict, jobs_of
+from packrat_tasks.watch.ledger import Ledger
+from packrat_tasks.watch.session import Session
+from packrat_tasks.watch.stamps import Stamps, changed_at, files_of
+
+_NOTICE = Problem(
+    "watch",
+    "another run has changed the outputs, and they are left as it made them",
+    "The watcher bakes its own again at the next save",
+)
+_TIME_TO_BAKE = 2.0  # that the other run is given for art which its own task may have made
+
+Contents = dict[str, object]
+"""By full path, something that changes when the file does."""
+
+
+class Standby:
+    def __init__(self, session: Session, ledger: Ledger) -> None:
+        self.is_on = False
+        self._session, self._ledger = session, ledger
+        self._seen: Contents = {}
+
+    def holds(self) -> bool:
+        """Look at the outputs, and say whether the watcher must keep still."""
+        verdict = self._survey()
+        if not (self.is_on or verdict.finished):
+            return False
+        if not self.is_on:
+            self._seen = _art((r.job, r.status) for r in self._ledger.reports.values())
+        saves, verdict = self._saves(verdict)
+        if saves and saves <= self._maybe_generated():
+            time.sleep(_TIME_TO_BAKE)
+            saves, verdict = self._saves(verdict, saves)
+        builds = self._session.builds
+        harmed = builds.has_new_damage() or verdict.damaged
+        if saves or (harmed and not verdict.finished):
+            builds.foreign.clear()
+        self.is_on = bool(builds.foreign)
+        self._session.owe_a_run()
+        self._ledger.stand_by(_NOTICE if self.is_on else None)
+        return self.is_on
+
+    def _survey(self, earlier: Verdict = Verdict()) -> Verdict:  # noqa: B008
+        session = self._session
+        if not (changed := session.builds.changed(session.plans)):
+            return earlier
+        session.reload_if_edited()  # The other run may just have read a newer config.
+        verdict = session.builds.judge(changed, session.plans, session.git.has_moved_since)
+        return Verdict(*map(max, earlier, verdict))  # type: ignore[arg-type]
+
+    def _saves(self, verdict: Verdict, known: Iterable[str] = ()) -> tuple[set[str], Verdict]:
+        """The files that were saved since the last call, and after the other run's last write."""
+        now = self._contents()
+        while (later := self._survey(verdict)) != verdict:
+            verdict, now = later, self._contents()
+        before, self._seen = self._seen, now
+        changed = {p for p in before.keys() | now.keys() if before.get(p) != now.get(p)}
+        outputs = tuple(os.path.join(plan.workspace.output, "") for plan in self._session.plans)
+        art = _art(self._session.unbaked.values())
+        saves = {
+            p for p in changed - self._session.targets if p in art or not p.startswith(outputs)
+        }
+        saves.update(known)
+        if verdict.finished:
+            saves = {path for path in saves if changed_at(path) > verdict.finished}
+        return saves, verdict
+
+    def _contents(self) -> Contents:
+        session = self._session
+        session.reload_if_edited()
+        session.show({id_of(job): (job, look(job)) for job in jobs_of(session.plans)})
+        files = Stamps(file for path in session.files() for file in files_of(path))
+        return {**files.paths, **_art(session.unbaked.values())}
+
+    def _maybe_generated(self) -> set[str]:
+        return set(_art(pair for pair in self._session.unbaked.values() if pair[0].recipe.after))
+
+
+def _art(looks: Iterable[tuple[Job, Status]]) -> Contents:
+    contents: Contents = {}
+    for job, status in looks:
+        root = job.workspace.root
+        contents |= {os.path.normpath(joined(root, s.path)): s.digest for s in status.sources}
+        if status.lock is not None:
+            contents[os.path.normpath(lock_path(job))] = status.lock
+    return contents

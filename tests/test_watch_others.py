@@ -1,0 +1,196 @@
+"""`packrat watch` beside other runs of doit, whose finished builds it must leave alone."""
+
+import json
+import time
+from urllib.request import urlopen
+
+import pytest
+from game import noise
+from watching import BOTH_MODES, NEEDS_POSIX, SLOW_BAKE
+
+pytestmark = NEEDS_POSIX
+trial = pytest.mark.trial
+
+NOTICE = "another run has changed the outputs"
+PREAMBLE = "import os\nfrom packrat_tasks import *\nRELEASE = bool(os.environ.get('RELEASE'))\n"
+SCALED = "[Atlas(n, f'art/{n}', stable=True, scales=[1, 2] if RELEASE else [1]) for n in 'ab']"
+RELEASES = {
+    "settings": SCALED,
+    "art": "[Atlas('a', 'art/b' if RELEASE else 'art/a')]",
+    "more atlases": "[Atlas(n, f'art/{n}') for n in ('ab' if RELEASE else 'a')]",
+    "fewer atlases": "[Atlas(n, f'art/{n}') for n in ('a' if RELEASE else 'ab')]",
+}
+
+
+@pytest.fixture
+def game(game):
+    game.draw("a/s", noise(1))
+    game.draw("b/t", noise(2))
+    declare(game, SCALED)
+    return game
+
+
+def declare(game, atlases, more=""):
+    game.write("dodo.py", f"{PREAMBLE}task_atlas = atlas_tasks(Project({atlases}))\n{more}")
+
+
+def assert_stays(watcher, outputs):
+    watcher.until(lambda: NOTICE in watcher.output)
+    watcher.until_at_rest()
+    assert watcher.game.outputs() == outputs
+
+
+def assert_resumes(watcher):
+    watcher.game.draw("a/s", noise(9))
+    watcher.until_baked("s", noise(9))
+    watcher.until_at_rest()
+    watcher.game.assert_equals_clean_build()
+    assert watcher.output.count(NOTICE) == 1
+    assert not watcher.errors
+
+
+@trial
+@pytest.mark.parametrize("cache", [{}, {"PACKRAT_CACHE": "other"}], ids=["one cache", "two"])
+@pytest.mark.parametrize("difference", RELEASES)
+def test_a_release_build_stays_until_the_next_save(game, watch, difference, cache):
+    declare(game, RELEASES[difference])
+    watcher, ours = watch(game), game.outputs()
+    game.shell(RELEASE="1", **cache)
+    release = game.outputs()
+    assert release != ours
+    assert_stays(watcher, release)
+    assert_resumes(watcher)
+
+
+@trial
+@BOTH_MODES
+def test_neither_a_scan_nor_a_touch_nor_the_runs_own_tasks_are_a_save(game, watch, mode):
+    more = """
+from packrat_tasks.watch import loop
+loop._FULL_SCAN = 0.1
+
+def task_list_them():
+    action = "sleep 0.5; ls build/atlases > list.txt"
+    manifest = "build/atlases/a.manifest.json"
+    return {"actions": [action], "file_dep": [manifest], "targets": ["list.txt"]}
+
+def task_ship():
+    return {"actions": ["cp list.txt shipped.txt"], "file_dep": ["list.txt"]}
+"""
+    declare(game, SCALED, more)
+    game.doit()
+    watcher = watch(game, "--exec", "touch told", *mode)
+    game.shell(RELEASE="1")
+    release = game.outputs()
+    (game.art / "a/s.png").touch()
+    time.sleep(1.2)
+    assert_stays(watcher, release)
+    assert "a@2x.png" in (game.root / "shipped.txt").read_text()
+    assert not (game.root / "told").exists()
+    assert_resumes(watcher)
+    watcher.until((game.root / "told").exists)
+
+
+@trial
+def test_a_run_that_makes_art_between_its_atlases(game, watch):
+    atlases = "[Atlas('a', 'art/a', border=RELEASE + 1), Atlas('b', 'art/b', after='make')]"
+    make = "'sleep 1; cp two.png art/b/made.png' if RELEASE else 'cp one.png art/b/made.png'"
+    declare(game, atlases, f"def task_make():\n    return {{'actions': [{make}]}}\n")
+    game.draw("../one", noise(3))
+    game.draw("../two", noise(4))
+    watcher, ours = watch(game), game.outputs()
+    game.shell("atlas:a", "atlas:b", RELEASE="1")
+    release = game.outputs()
+    time.sleep(2.5)
+    assert_stays(watcher, release)
+    assert release["a.json"] != ours["a.json"]
+    assert (game.read("b")["made"] == noise(4)).all()
+
+
+@trial
+@pytest.mark.parametrize("cache", [{}, {"PACKRAT_CACHE": "other"}], ids=["one cache", "two"])
+def test_a_bake_that_another_run_overtakes_is_not_written(game, watch, cache):
+    declare(game, SCALED, SLOW_BAKE)
+    watcher = watch(game)
+    game.write("hold", "")
+    game.draw("a/s", noise(3))
+    watcher.until((game.root / "held").exists)
+    game.shell(RELEASE="1", **cache)
+    release = game.outputs()
+    (game.root / "held").unlink()
+    assert_stays(watcher, release)
+
+
+@pytest.mark.parametrize("saved", [pytest.param("before", marks=trial), "after"])
+def test_only_a_save_after_the_build_counts_if_both_are_found_at_once(game, watch, saved):
+    watcher = watch(game)
+    with watcher.paused():
+        game.draw("a/s", noise(3))
+        game.doit(RELEASE="1")
+        if saved == "after":
+            time.sleep(0.02)
+            game.draw("a/s", noise(4))
+    if saved == "after":
+        watcher.until_baked("s", noise(4))
+        watcher.until(lambda: "b@2x.png" not in game.outputs())
+    else:
+        assert_stays(watcher, game.outputs())
+
+
+@trial
+def test_an_atlas_that_came_with_the_other_run_is_followed(game, watch):
+    watcher = watch(game)
+    with watcher.paused():
+        game.draw("../new/s", noise(3))
+        declare(game, SCALED + " + [Atlas('c', 'new')]")
+        game.doit(RELEASE="1")
+    assert_stays(watcher, game.outputs())
+    game.draw("../new/s", noise(4))
+    watcher.until_baked("s", noise(4), "c")
+
+
+@trial
+@BOTH_MODES
+def test_clean_stays_clean(game, watch, mode):
+    watcher = watch(game, *mode)
+    game.shell("clean")
+    assert_stays(watcher, {})
+    assert_resumes(watcher)
+
+
+@trial
+@pytest.mark.parametrize("harmed", ["a.png", "a.manifest.json"])
+def test_a_build_that_is_damaged_is_repaired(game, watch, harmed):
+    watcher = watch(game)
+    game.shell(RELEASE="1")
+    assert_stays(watcher, game.outputs())
+    (game.out / harmed).unlink()
+    watcher.until(lambda: "b@2x.png" not in game.outputs() and harmed in game.outputs())
+
+
+@trial
+def test_the_preview_says_so_and_keeps_the_watchers_own_files(game, watch):
+    declare(game, RELEASES["art"])
+    watcher, ours = watch(game, "--serve", "0"), game.outputs()
+    game.shell(RELEASE="1")
+    assert_stays(watcher, game.outputs())
+    with urlopen(f"{watcher.url}events") as stream:
+        state = json.loads(next(line for line in stream if line.startswith(b"data: "))[6:])
+    assert NOTICE in state["warnings"][0]["cause"]
+    assert not state["building"]
+    for path in ("a.png", "a.json"):
+        with urlopen(
+            f"{watcher.url}files/{path}?hash={state['atlases'][0]['files'][path]}"
+        ) as file:
+            assert file.read() == ours[path]
+
+
+@trial
+def test_a_plain_doit_gives_the_outputs_back(game, watch):
+    watcher = watch(game)
+    game.shell(RELEASE="1")
+    assert_stays(watcher, game.outputs())
+    before = len(watcher.lines)
+    game.shell()
+    watcher.until(lambda: watcher.lines[before:])
+    assert len(watcher.bakes) == 2
