@@ -1,4 +1,4 @@
-"""Adding Packrat's two lines to a `dodo.py`, and keeping every byte that it had."""
+"""Adding Packrat's lines to a `dodo.py`, and keeping every byte that it had."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ from codecs import BOM_UTF8
 from itertools import chain, count
 from typing import NamedTuple
 
+from packrat_tasks.cli.init.database import chosen_backend, database_lines
 from packrat_tasks.errors import PackratError, Problem
 
 DODO = "dodo.py"
@@ -21,9 +22,7 @@ class Dodo(NamedTuple):
 
 
 def with_atlas_tasks(data: bytes) -> Dodo:
-    """The lines go last, clear of any docstring, coding line or `from __future__`."""
-    tree = _parse(data)
-    nodes = list(ast.walk(tree))
+    nodes = list(ast.walk(_parse(data)))
     if present := _present(data, nodes):
         return present
 
@@ -34,7 +33,23 @@ def with_atlas_tasks(data: bytes) -> Dodo:
     lines = ["from packrat_tasks import atlas_tasks", "", f"task_{task} = atlas_tasks()"]
     if "atlas_tasks" in words:  # The user's own, which an import must not replace.
         lines = ["import packrat_tasks", "", f"task_{task} = packrat_tasks.atlas_tasks()"]
+    return Dodo(_with_lines(data, lines), task)
 
+
+def backend_of(data: bytes) -> str | None:
+    """The kind of database that the project chooses for doit, if it does."""
+    return chosen_backend(list(ast.walk(_parse(data))))
+
+
+def with_safe_database(data: bytes) -> bytes:
+    if backend_of(data):
+        return data
+    return _with_lines(data, database_lines(list(ast.walk(_parse(data)))))
+
+
+def _with_lines(data: bytes, lines: list[str]) -> bytes:
+    """They go last, clear of any docstring, coding line or `from __future__`."""
+    tree = _parse(data)
     # `doit.run(globals())` under a main guard sees only what stands above it.
     mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
     old = data.removeprefix(mark).splitlines(keepends=True)
@@ -45,7 +60,7 @@ def with_atlas_tasks(data: bytes) -> Dodo:
         ends = (len(before) - len(before.rstrip(b"\r\n"))) // len(newline)
         lines[:0] = [""] * (3 - ends)
     lines += [""] * (3 if after else 1)
-    return Dodo(mark + before + newline.join(line.encode() for line in lines) + after, task)
+    return mark + before + newline.join(line.encode() for line in lines) + after
 
 
 def _parse(data: bytes) -> ast.Module:

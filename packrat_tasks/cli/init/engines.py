@@ -19,11 +19,6 @@ class Engine(NamedTuple):
     homes: tuple[str, ...] = ()  # folders from which its paths count, if the project has one
     settings_for_several: str = ""  # if `settings` would give several atlases the same names
 
-    @property
-    def names_pages(self) -> bool:
-        """Whether what is printed may hold a page's name, as it does where no lines suit."""
-        return not self.lines or bool(re.search(r"\$(first_page|page|sheet)", "".join(self.lines)))
-
     def settings_for(self, atlases: int) -> str:
         return (self.settings_for_several or self.settings) if atlases > 1 else self.settings
 
@@ -33,16 +28,22 @@ def _formats(*names: str) -> str:
 
 
 _WEB = ("public",)
+_NUMBERED = "\nnumber_pages = true  # so that no file is renamed when a second page appears"
+_PHASER = """\
+# A game has one list of animations, so each name there starts with that of its atlas.
+formats = [{ format = "phaser", animations_prefix = "{atlas}/" }]"""
 _BY_INDEX = """
 numbered = "index"    # walk_1.png and walk_2.png are frames 0 and 1 of "walk"
 frame_names = "tag"   # an Aseprite tag's frames are named after it"""
 
-ANY = Engine("any engine", _formats("json-array"))
+ANY = Engine("any engine", _formats("json-array") + _NUMBERED)
 ENGINES = {
-    "phaser": Engine("Phaser", _formats("phaser"), loading.PHASER, _WEB),
-    "pixi": Engine("PixiJS", _formats("pixi"), (loading.PIXI,), _WEB),
+    "phaser": Engine("Phaser", _PHASER, loading.PHASER, _WEB),
+    "pixi": Engine("PixiJS", _formats("pixi") + _NUMBERED, (loading.PIXI,), _WEB),
     "css": Engine("CSS", _formats("css"), (loading.CSS,), _WEB),
-    "typescript": Engine("TypeScript", _formats("pixi", "typescript"), (loading.TYPESCRIPT,), _WEB),
+    "typescript": Engine(
+        "TypeScript", _formats("pixi", "typescript") + _NUMBERED, (loading.TYPESCRIPT,), _WEB
+    ),
     "exojs": Engine("ExoJS", _formats("json-array", "exojs"), (loading.EXOJS,), _WEB),
     "godot": Engine("Godot 4", _formats("godot"), loading.GODOT),
     "godot3": Engine("Godot 3", 'formats = [{ format = "godot", version = "3" }]', loading.GODOT_3),
@@ -60,7 +61,9 @@ ENGINES = {
         ("android/assets", "core/assets", "assets"),
     ),
     "starling": Engine("Starling", _formats("starling") + _BY_INDEX, (loading.STARLING,)),
-    "cocos2d": Engine("cocos2d", _formats("cocos2d"), (loading.COCOS2D,), ("Resources", "Content")),
+    "cocos2d": Engine(
+        "cocos2d", _formats("cocos2d") + _NUMBERED, (loading.COCOS2D,), ("Resources", "Content")
+    ),
 }
 
 _ALIASES = {

@@ -12,12 +12,11 @@ class Example(NamedTuple):
     """Real names from one atlas."""
 
     atlas: str
-    first_page: str
-    page: str  # that holds the frame
     frame: str
     region: str  # the frame's name without an index
     still: str = ""  # the frame, if it is one
     animation: str = ""
+    key: str = ""  # of that animation in Phaser
     sheet: str = ""
     tag: str = ""  # of that sheet
     prefix: str = ""  # of the names in a C header
@@ -55,7 +54,7 @@ new Phaser.Game({
 });
 """
 _PHASER_ANIMATED = _PHASER_STILL.replace(
-    "'$frame');\n", "'$frame');\n      this.add.sprite(300, 100, '$atlas').play('$animation');\n"
+    "'$frame');\n", "'$frame');\n      this.add.sprite(300, 100, '$atlas').play('$key');\n"
 )
 PHASER = (_PHASER_ANIMATED, _PHASER_STILL)
 
@@ -65,7 +64,7 @@ import { Application, Assets, Sprite } from 'pixi.js';
 const app = new Application();
 await app.init();
 document.body.append(app.canvas);
-await Assets.load('$address/$first_page.pixi.json');
+await Assets.load('$address/${atlas}_1.pixi.json');
 app.stage.addChild(Sprite.from('$frame'));
 """
 
@@ -173,7 +172,11 @@ assets.loadQueue(function():void { addChild(new Image(assets.getTexture("$frame"
 """
 
 COCOS2D = """\
-SpriteFrameCache::getInstance()->addSpriteFramesWithFile("$address/$page.plist");
+for (int page = 1; ; page++) {
+    std::string sheet = "$address/${atlas}_" + std::to_string(page) + ".plist";
+    if (!FileUtils::getInstance()->isFileExist(sheet)) break;
+    SpriteFrameCache::getInstance()->addSpriteFramesWithFile(sheet);
+}
 auto hero = Sprite::createWithSpriteFrameName("$frame");
 hero->setPosition(100, 100);
 addChild(hero);

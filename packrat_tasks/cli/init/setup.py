@@ -9,18 +9,20 @@ from pathlib import Path
 
 from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.init import engines
-from packrat_tasks.cli.init.dodo import DODO, Dodo, with_atlas_tasks
-from packrat_tasks.cli.init.draft import CONFIG, draft
+from packrat_tasks.cli.init.database import BACKEND, USUAL_FILE
+from packrat_tasks.cli.init.dodo import DODO, Dodo, backend_of, with_atlas_tasks, with_safe_database
+from packrat_tasks.cli.init.draft import CONFIG, Drafted, draft
 from packrat_tasks.cli.init.engines import Engine
 from packrat_tasks.cli.init.loading import Example, filled
-from packrat_tasks.cli.init.survey import MOST_ENTRIES, Survey
-from packrat_tasks.cli.init.trial import try_out
+from packrat_tasks.cli.init.omissions import summary
+from packrat_tasks.cli.init.survey import Survey
+from packrat_tasks.cli.init.trial import Trial, try_out
 from packrat_tasks.config import load_file
 from packrat_tasks.config.formats import read_formats
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.console import say, warn
 from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.model import Job, Recipe
+from packrat_tasks.model import FormatChoice, Job, Recipe
 from packrat_tasks.plan import make_plan
 from packrat_tasks.store.manifest import MANIFEST
 
@@ -36,20 +38,18 @@ def set_up(engine_name: str | None, *, schema: bool) -> None:
         old = Path(DODO).read_bytes() if os.path.lexists(DODO) else b""
     dodo = with_atlas_tasks(old)
 
-    example, output = None, ""
+    example, output, is_new = None, "", dodo.data != old
     if not dodo.reads_default_config:
         say(f"{DODO} has a config of its own, so this project needs no {CONFIG}.")
     elif os.path.lexists(CONFIG):
         example, output = _keep_config(root, engine)
     else:
-        output = engines.free_output(root, home)
+        output, is_new = engines.free_output(root, home), True
         example = _write_config(root, engine, output, f"{_SCHEMA_LINE}\n" * schema)
     if schema:
         _write(_SCHEMA, (files("packrat_tasks") / _SCHEMA).read_bytes())
         say(f"Wrote {_SCHEMA}, for a config whose first line is `{_SCHEMA_LINE}`.")
-    if dodo.data != old:
-        _write(DODO, dodo.data)
-        say(f"Added the task `{dodo.task}` to {DODO}." if old else f"Wrote {DODO}.")
+    _write_dodo(old, dodo, is_new=is_new)
 
     if os.path.lexists(".git") and b".doit.db" not in read_start(".gitignore"):
         say("Add `.doit.db*` to .gitignore, and the output folder unless you will commit it.")
@@ -67,25 +67,58 @@ def _detected(root: str) -> Engine:
 
 def _write_config(root: str, engine: Engine, output: str, heading: str) -> Example | None:
     survey = Survey(root, output)
-    if not survey.complete:
-        cause = f"only the {MOST_ENTRIES:,} files and folders nearest the top were searched"
-        warn([Problem(CONFIG, cause, "Add any art that lies deeper to `sources`")])
-    if not (troves := survey.troves()):
-        cause = "there is no art here, outside build outputs, docs, libraries and packed atlases"
+    if not survey.troves():
+        _tell_what_is_left_out(survey, "")
+        cause = "there is no art here" + ", apart from what is left out" * bool(survey.left_out)
         mend = "Put images or Aseprite files in a folder named `art`, and run this again"
         raise PackratError([Problem(os.path.basename(root) or root, cause, mend)])
 
-    made = draft(root, troves, output, engine)
+    text, atlases = draft(root, survey, output, engine)
+    trials = [try_out(atlas.job) for atlas in atlases]
     if os.path.lexists(CONFIG):
         raise PackratError([Problem(CONFIG, "appeared while the art was tried", "Run this again")])
-    _write(CONFIG, (heading + made.text).encode())
+    _write(CONFIG, (heading + text).encode())
     say(f"Wrote {CONFIG}:")
-    for name, trove in made.troves.items():
-        count, where = len(trove.art), trove.folder or "this folder"
-        left_out = f"; `exclude` leaves out {len(trove.left_out):,} more" * bool(trove.left_out)
-        say(f"  atlas `{name}`: {count:,} file{'s' * (count != 1)} in {where}{left_out}")
-    warn(made.problems)
-    return made.example
+    for atlas, trial in zip(atlases, trials, strict=True):
+        _tell_of_atlas(atlas, trial)
+    _tell_what_is_left_out(survey, f", which {CONFIG} lists")
+    if problems := [problem for trial in trials for problem in trial.problems]:
+        say("These stay in, and stop the bake until you mend or `exclude` them:")
+        warn(problems)
+    return next((trial.example for trial in trials if trial.example), None)
+
+
+def _tell_of_atlas(atlas: Drafted, trial: Trial) -> None:
+    recipe, count, where = atlas.job.recipe, len(atlas.trove.art), atlas.trove.folder
+    say(f"  atlas `{recipe.name}`: {count:,} file{'s' * (count != 1)} in {where or 'this folder'}")
+    if atlas.largest:
+        width, height = recipe.settings.max_size
+        say(f"    `max_size` is raised to {width}x{height}, for {atlas.largest}")
+    if not trial.is_whole:
+        say("    It is too large to try here, so the first bake will name any bad file")
+
+
+def _tell_what_is_left_out(survey: Survey, rest: str) -> None:
+    if survey.left_out:
+        say("Left out:")
+        for line in summary(survey.left_out, rest):
+            say(line)
+
+
+def _write_dodo(old: bytes, dodo: Dodo, *, is_new: bool) -> None:
+    """The `dodo.py` of a project that was set up already stays as it is."""
+    data = with_safe_database(dodo.data) if is_new else old
+    if data != old:
+        _write(DODO, data)
+    if dodo.data != old:
+        say(f"Added the task `{dodo.task}` to {DODO}." if old else f"Wrote {DODO}.")
+    if old and data != dodo.data:
+        say(f"{DODO} gives doit a new database, which runs that overlap cannot spoil.")
+        if any(name.startswith(USUAL_FILE) for name in os.listdir()):
+            say("Your own tasks will run once more for that. The old database is left as it is.")
+    elif (backend := backend_of(data)) in (None, "dbm", "json"):
+        say(f"Runs that overlap can spoil doit's `{backend or 'dbm'}` database, which is kept.")
+        say(f'To prevent that, give doit the `backend` "{BACKEND}" and a new `dep_file`.')
 
 
 def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
@@ -96,7 +129,7 @@ def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
     suited = [recipe for recipe in plan.atlases if _suits(recipe, engine)]
     variants = (variant for recipe in suited for variant in recipe.variants)
     if recipe := next(filter(_has_plain_names, variants), None):
-        return try_out(Job(plan.workspace, recipe))[0], output
+        return try_out(Job(plan.workspace, recipe)).example, output
     if suited:
         listing = f"{output}/{suited[0].name}{MANIFEST}"
         say(f"Its files are named by scale, image type or content: {listing} lists them.")
@@ -107,11 +140,17 @@ def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
 
 
 def _suits(recipe: Recipe, engine: Engine) -> bool:
-    """Whether an atlas has the very formats that the engine's lines load."""
+    """Whether an atlas has the very files that the engine's lines load, however it grows."""
+
+    def files_of(choice: FormatChoice) -> FormatChoice:
+        return choice._replace(options=choice.options | {"animations_prefix": ""})
 
     def has(settings: str) -> bool:
-        wanted = read_formats(TableReader(CONFIG), "", tomllib.loads(settings)["formats"])
-        return all(choice in recipe.settings.formats for choice in wanted)
+        table = tomllib.loads(settings)
+        wanted = map(files_of, read_formats(TableReader(CONFIG), "", table["formats"]))
+        if table.get("number_pages") and not recipe.settings.number_pages:
+            return False
+        return all(choice in map(files_of, recipe.settings.formats) for choice in wanted)
 
     return any(map(has, filter(None, (engine.settings, engine.settings_for_several))))
 
@@ -124,7 +163,8 @@ def _has_plain_names(variant: Recipe) -> bool:
 def _tell_what_to_run(dodo: Dodo) -> None:
     """Among the user's own tasks, plain `doit` may do too much, or not bake at all."""
     chosen = any(b"default_tasks" in read_start(f) for f in (DODO, "doit.cfg", "pyproject.toml"))
-    task = f" {dodo.task}" if chosen or dodo != with_atlas_tasks(b"") else ""
+    plain = with_atlas_tasks(b"").data
+    task = f" {dodo.task}" if chosen or dodo.data not in (plain, with_safe_database(plain)) else ""
     say("")
     say(f"Run `doit{task}` to bake, or `packrat watch{task}` to bake on every save.")
     if chosen:
@@ -138,10 +178,15 @@ def _tell_how_to_load(engine: Engine, example: Example, output: str, home: str |
         say(f"Then, in {engine.title}:")
         _show(lines)
         return
-    say(f"Then {output}/{example.page}.json, in TexturePacker's JSON Array format,")
-    say(f"says where `{example.frame}` lies on its page.")
-    if engine is engines.ANY:
-        say("For an engine's own format, run `packrat init --engine NAME`.")
+    if engine.lines:
+        say(f"{engine.title} plays only animations, and none was found to show.")
+        return
+    stem = f"{output}/{example.atlas}"
+    say(f"Then {stem}_1.json, in TexturePacker's JSON Array format, says where sprites")
+    say(
+        f"such as `{example.frame}` lie. Each further page has a file too: {stem}_2.json and so on."
+    )
+    say("For an engine's own format, run `packrat init --engine NAME`.")
 
 
 def _show(lines: str) -> None:
@@ -154,6 +199,8 @@ def _write(path: str, data: bytes) -> None:
         with suppress(FileNotFoundError):
             open(path, "r+b").close()  # Replacing it would not heed that it is read-only.
         file.write(data)
+        file.flush()
+        os.fsync(file.fileno())  # Or a power cut could leave it empty, and nothing makes it again.
 
 
 @contextmanager

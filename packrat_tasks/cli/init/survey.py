@@ -1,38 +1,49 @@
-"""Guessing, from names and a few small files, which folders of a repository hold its art."""
+"""Guessing which folders of a repository hold its art, and what else lies among it."""
 
 import os
 import posixpath
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from packrat_tasks import globs
 from packrat_tasks.cli.files import read_start
+from packrat_tasks.cli.init.omissions import Omission, Why
+from packrat_tasks.cli.init.pages import packed_pages
+from packrat_tasks.cli.init.sizes import size_of
+from packrat_tasks.cli.init.twins import losers, stem_of
+from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.names import composed, from_disk, joined, natural
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.files import with_evicted
 from packrat_tasks.sources.tree import SCRATCH
 
-MOST_ENTRIES = 200_000
+MOST_ENTRIES = 1_000_000
+_MOST_GLANCED = 2_000  # folders below one that is passed over, in search of an image
+_SMALLEST_SCREEN = 240 * 160
 
 _ART_FOLDER = re.compile(r"(?i)art(work)?|assets|gfx|graphics|images|img|sprites|textures")
-# `build` or `target` may well be art, but only below a folder of art.
-_NEVER_ART = re.compile(r"(?i)node_modules|bower_components|site-packages|__\w+__|screen_?shots?")
+# `build` or `store` may well be art, but only below a folder of art.
+_NEVER_ART = re.compile(
+    r"(?i)node_modules|bower_components|site-packages|__\w+__|.*screen[-_ ]?shots?|fastlane"
+    r"|(app|play)[-_ ]?store|google[-_ ]?play|store[-_ ]?listings?|press[-_ ]?kit"
+)
 _SELDOM_ART = re.compile(
     r"(?i)(cmake-)?build([-_].*)?|dist|out|target|bin|obj|exports?|coverage|htmlcov|te?mp|venv"
     r"|docs?|documentation|_site|tests?|vendor|third[-_]?party|external|_?deps|addons|cocos2d"
     r"|(mipmap|drawable)(-.*)?|.*\.(xcassets|iconset)"
     r"|ios|lwjgl3?|proj\..*|src-tauri"  # launchers, with their icons
+    r"|(store|steam|itch)([-_. ]?(assets|page|io))?|metadata|marketing|press|promo"
 )
 _MARKS_OF_TOOLS = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"}
-_NO_SPRITE = re.compile(r"(?i)screen[-_ ]?shot|favicon|apple-touch-icon|android-chrome|ic_launcher")
-_NO_SPRITE_AT_TOP = re.compile(r"(?i)icon|logo|banner|cover|preview|demo|splash")
-_DESCRIPTORS = ("json", "xml", "plist", "atlas", "fnt", "tpsheet")
-_DESCRIBES = re.compile(
-    rb'"(frames|textures|xxh128)"\s*:|<TextureAtlas|<key>frames<|<font>|^\s*(size:|info face)',
-    re.MULTILINE,
+_NO_SPRITE = re.compile(
+    r"(?i)(favicon|apple-touch-icon|android-chrome|ic_launcher).*|feature[-_ ]?graphic"
+    r"|screen[-_ ]?shot[^a-z]*"
 )
+_NO_SPRITE_AT_TOP = re.compile(r"(?i)(icon|logo|banner|cover|preview|demo|splash)[-_ @0-9x]*")
+_SCREENSHOT = re.compile(r"(?i)screen[-_ ]?shot")
 
 
 class Trove(NamedTuple):
@@ -40,28 +51,27 @@ class Trove(NamedTuple):
 
     folder: str  # "" at the top
     art: list[str]
-    left_out: dict[str, str]  # why, for each file or folder in it that is not to be baked
+    excluded: dict[str, Omission]  # what its sources would take, and must not
 
 
 class Survey:
-    """Walks breadth first, so that giving up on a huge repository loses only its depths."""
+    """`left_out` has each image that is not to be baked, or else a folder that holds it."""
 
     def __init__(self, root: str, output: str) -> None:
+        self.left_out: dict[str, Omission] = {}
         self._root, self._output = root, output
         self._ignored = globs.matcher(tuple(_ignored_by_git(root)))
-        self._art: list[str] = []
-        self._left_out: dict[str, str] = {}
-        waiting, entries = deque([""]), 0
-        while waiting and entries < MOST_ENTRIES:
-            folder = waiting.popleft()
-            files, folders = self._listing(folder)
-            entries += len(files) + len(folders)
-            if folder and not _MARKS_OF_TOOLS.isdisjoint(files + folders):
-                self._left_out[folder] = "not art"
-                continue
-            self._judge_files(folder, files)
-            waiting += self._judge_folders(folder, folders)
-        self.complete = not waiting
+        self._submodules = _submodules(root)
+        self._left_to_the_bake: set[str] = set()  # which skips or refuses these unasked
+
+        files = list(self._files())
+        art = [path for path in files if extension_of(path) in ART]
+        others = [path for path in files if extension_of(path) not in ART]
+        self.left_out |= packed_pages(root, art, others) if art else {}
+        self.left_out |= {path: Omission(Why.NO_SPRITE) for path in art if self._is_no_sprite(path)}
+        self.left_out |= losers(root, [path for path in art if path not in self.left_out])
+        self._art = [path for path in art if path not in self.left_out]
+        self._judge_unreadable([path for path in others if extension_of(path) in UNREADABLE], art)
 
     def troves(self) -> list[Trove]:
         """One for each folder at the top that has art, the fullest first."""
@@ -69,16 +79,34 @@ class Survey:
         for path in sorted(self._art, key=natural):
             by_top[path.partition("/")[0] if "/" in path else ""].append(path)
         homes = ((_home(art) if top else "", art) for top, art in by_top.items())
-        troves = [Trove(home, art, self._left_out_of(home)) for home, art in homes]
+        troves = [Trove(home, art, self._excluded_from(home, art)) for home, art in homes]
         return sorted(troves, key=lambda trove: (-len(trove.art), trove.folder))
 
-    def _left_out_of(self, home: str) -> dict[str, str]:
+    def _excluded_from(self, home: str, art: list[str]) -> dict[str, Omission]:
+        endings = tuple({posixpath.splitext(path)[1] for path in art})
+
         def is_inside(path: str) -> bool:
             if home:
                 return path.startswith(f"{home}/")
-            return "/" not in path and extension_of(path) in ART
+            return "/" not in path and path.endswith(endings)
 
-        return {path: why for path, why in self._left_out.items() if is_inside(path)}
+        paths = filter(is_inside, self.left_out.keys() - self._left_to_the_bake)
+        return {path: self.left_out[path] for path in paths}
+
+    def _files(self) -> Iterator[str]:
+        waiting, entries = [""], 0
+        for folder in waiting:  # which grows
+            files, folders = self._listing(folder)
+            entries += len(files) + len(folders)
+            if entries > MOST_ENTRIES:
+                cause = f"there are over {MOST_ENTRIES:,} files and folders to search for art"
+                mend = "Run this in a folder nearer the art, or write packrat.toml yourself"
+                raise PackratError([Problem(os.path.basename(self._root) or "/", cause, mend)])
+            if folder and not _MARKS_OF_TOOLS.isdisjoint(files + folders):
+                self._pass_over(folder)
+            else:
+                yield from (posixpath.join(folder, name) for name in files)
+                waiting += self._judge_folders(folder, folders)
 
     def _listing(self, folder: str) -> tuple[list[str], list[str]]:
         """The names of files and of folders. Only links at the top are followed: none can loop."""
@@ -89,9 +117,15 @@ class Survey:
                 for item in items:
                     is_folder = item.is_dir(follow_symlinks=not folder)
                     (folders if is_folder else files).append(from_disk(item.name))
-        except OSError:
-            self._left_out[folder] = "cannot be listed"
+        except OSError as error:
+            self._unseen(folder, f"({error.strerror})")
+        if folder in self._submodules and not files + folders:
+            self._unseen(folder, "(a submodule that is not fetched)")
         return _visible(with_evicted(files)), sorted(_visible(folders))
+
+    def _unseen(self, folder: str, detail: str) -> None:
+        self.left_out[folder] = Omission(Why.UNSEEN, detail)
+        self._left_to_the_bake.add(folder)
 
     def _judge_folders(self, parent: str, names: list[str]) -> Iterator[str]:
         among_art = any(map(_ART_FOLDER.fullmatch, parent.split("/")))
@@ -99,12 +133,21 @@ class Survey:
             path = posixpath.join(parent, name)
             if path == self._output or (not parent and self._leads_back(name)):
                 continue
-            doubtful = _SELDOM_ART.fullmatch(name) or self._ignored.match(composed(path))
+            ignored = self._ignored.match(composed(path))
             vouched_for = among_art or _ART_FOLDER.fullmatch(name)
-            if _NEVER_ART.fullmatch(name) or (doubtful and not vouched_for):
-                self._left_out[path] = "not art"
+            if _NEVER_ART.fullmatch(name) or (_SELDOM_ART.fullmatch(name) and not vouched_for):
+                self._pass_over(path)
+            elif ignored and not vouched_for:
+                self._pass_over(path, ".gitignore names it")
             else:
                 yield path
+
+    def _pass_over(self, folder: str, reason: str = "") -> None:
+        """A folder without an image is not worth a word, or a place in `exclude`."""
+        walk = os.walk(joined(self._root, folder))
+        names = (name for _, _, files in islice(walk, _MOST_GLANCED) for name in files)
+        if any(extension_of(name) in ART | UNREADABLE for name in names) or next(walk, None):
+            self.left_out[folder] = Omission(Why.FOLDER, reason and f"({reason})")
 
     def _leads_back(self, name: str) -> bool:
         """Whether this is a link to a folder of the repository, or to one that holds it."""
@@ -112,51 +155,29 @@ class Survey:
         root, target = (os.path.join(os.path.realpath(path), "") for path in (self._root, link))
         return os.path.islink(link) and (root.startswith(target) or target.startswith(root))
 
-    def _judge_files(self, folder: str, names: list[str]) -> None:
-        kinds = {name: name.rpartition(".")[2].lower() for name in names if "." in name}
-        images = sorted((name for name, kind in kinds.items() if kind in ART), key=_preference)
-        descriptors = defaultdict(list)
-        for name, kind in kinds.items():
-            if kind in UNREADABLE:
-                self._left_out[posixpath.join(folder, name)] = "Packrat cannot read these"
-            elif kind in _DESCRIPTORS:
-                descriptors[name.partition(".")[0]].append(posixpath.join(folder, name))
+    def _is_no_sprite(self, path: str) -> bool:
+        """`screenshot_button` is art, as its size shows."""
+        stem = stem_of(posixpath.basename(path))
+        if _NO_SPRITE.fullmatch(stem) or ("/" not in path and _NO_SPRITE_AT_TOP.fullmatch(stem)):
+            return True
+        width, height = size_of(joined(self._root, path)) if _SCREENSHOT.search(stem) else (0, 0)
+        return width * height >= _SMALLEST_SCREEN
 
-        stems: set[str] = set()
-        for name in images:
-            path, stem = posixpath.join(folder, name), composed(name.rpartition(".")[0])
-            if _NO_SPRITE.match(name) or (not folder and _NO_SPRITE_AT_TOP.match(name)):
-                self._left_out[path] = "not art"
-            elif descriptors and self._is_page(name, descriptors):
-                self._left_out[path] = "already packed"
-            elif stem in stems:
-                self._left_out[path] = "another file has the same name"
+    def _judge_unreadable(self, paths: list[str], art: list[str]) -> None:
+        """One with an export is not excluded, so that it is an error if the export goes."""
+        baked, stems = {stem_of(path): path for path in self._art}, set(map(stem_of, art))
+        for path in paths:
+            if export := baked.get(stem_of(path)):
+                self.left_out[path] = Omission(Why.SAME, f"({export} wins)")
+                self._left_to_the_bake.add(path)
+            elif stem_of(path) in stems or self._is_no_sprite(path):
+                self.left_out[path] = Omission(Why.NO_SPRITE)
             else:
-                stems.add(stem)
-                self._art.append(path)
-
-    def _is_page(self, image: str, descriptors: dict[str, list[str]]) -> bool:
-        """Whether an atlas or a font of that name, with or without a page's number, names it."""
-        stem = image.partition(".")[0]
-        for key in {stem, re.sub(r"[-_]?[0-9]+$", "", stem)} & descriptors.keys():
-            for path in descriptors[key]:
-                text = read_start(joined(self._root, path))
-                if image.encode(errors="replace") in text and _DESCRIBES.search(text):
-                    return not _is_aseprite(image)
-        return False
+                self.left_out[path] = Omission(Why.UNREADABLE)
 
 
 def _visible(names: list[str]) -> list[str]:
     return [name for name in names if not name.startswith(SCRATCH)]
-
-
-def _is_aseprite(name: str) -> bool:
-    return extension_of(name) in ("ase", "aseprite")
-
-
-def _preference(name: str) -> tuple[bool, bool, str]:
-    """Of files with one name, the first is taken for the original and the others for exports."""
-    return not _is_aseprite(name), extension_of(name) != "png", name
 
 
 def _home(art: list[str]) -> str:
@@ -172,3 +193,8 @@ def _ignored_by_git(root: str) -> Iterator[str]:
     for line in (line.strip().rstrip("/") for line in lines):
         if line.strip("/*") and not line.startswith(("#", "!")):
             yield line.lstrip("/") if "/" in line else f"**/{line}"
+
+
+def _submodules(root: str) -> set[str]:
+    text = read_start(joined(root, ".gitmodules")).decode(errors="replace")
+    return set(re.findall(r"(?m)^\s*path\s*=\s*(.*?)\s*$", text))

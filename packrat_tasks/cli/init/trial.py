@@ -3,45 +3,82 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import prod
+from typing import NamedTuple
 
-from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.loading import Example
+from packrat_tasks.cli.init.sizes import size_of
+from packrat_tasks.cli.init.twins import is_aseprite
 from packrat_tasks.errors import PackratError, Problem, StaleLookError
+from packrat_tasks.exporters.base import for_atlas
 from packrat_tasks.exporters.c_text import prefix_of
-from packrat_tasks.model import STILL, Job, PackedAtlas, Recipe
-from packrat_tasks.names import joined
-from packrat_tasks.sources.discovery import extension_of, find_art
+from packrat_tasks.model import STILL, Job, PackedAtlas, Recipe, Source
+from packrat_tasks.names import joined, natural
+from packrat_tasks.sources.discovery import find_art
+from packrat_tasks.sources.files import hash_source
 from packrat_tasks.status import look
+from packrat_tasks.steps import describe
 
 MOST_FILES = 1_000
 MOST_BYTES = 16 << 20
+MOST_PIXELS = 100_000_000
+_MOST_SAMPLES = 8
 
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+
+class Trial(NamedTuple):
+    example: Example | None
+    problems: list[Problem]  # that will stop a bake
+    is_whole: bool  # or else only a few files were read
 
 
-def is_small(root: str, paths: Sequence[str]) -> bool:
+def try_out(job: Job) -> Trial:
+    found = find_art(job)
+    if not _is_small(job.workspace.root, [path for _, path in found.art]):
+        return Trial(_sampled(job, found.art), found.problems, is_whole=False)
+    status = look(job)
+    problems = status.problems
+    try:
+        return Trial(_example(job, describe(job, status.sources, status.lock)), problems, True)
+    except PackratError as error:
+        problems = [*problems, *error.problems]
+    except StaleLookError:
+        pass
+    blamed = {problem.file for problem in problems}
+    return Trial(_sampled(job, [a for a in found.art if a[1] not in blamed]), problems, True)
+
+
+def _is_small(root: str, paths: Sequence[str]) -> bool:
     """Whether so much art is read in a moment."""
     if len(paths) > MOST_FILES:
         return False
-    files = filter(os.path.isfile, (joined(root, path) for path in paths))
-    return sum(map(os.path.getsize, files)) <= MOST_BYTES
+    files = list(filter(os.path.isfile, (joined(root, path) for path in paths)))
+    if sum(map(os.path.getsize, files)) > MOST_BYTES:
+        return False
+    return sum(prod(size_of(file)) for file in files) <= MOST_PIXELS
 
 
-def try_out(job: Job) -> tuple[Example | None, list[Problem]]:
-    """A sprite to show, and what would stop a bake. A large atlas gets only a glance."""
-    from packrat_tasks.steps import describe  # only now, as it imports Pillow
+def _sampled(job: Job, art: Sequence[tuple[str, str]]) -> Example | None:
+    """An example from the first few files that can be baked."""
+    root = job.workspace.root
+    for sample in _samples(art):
+        with suppress(PackratError, StaleLookError, OSError):
+            if _is_small(root, [path for _, path in sample]):
+                sources = [Source(n, path, hash_source(joined(root, path))) for n, path in sample]
+                return _example(job, describe(job, sources, None))
+    return None
 
-    art = find_art(job).art
-    paths = [path for _, path in art]
-    if not is_small(job.workspace.root, paths):
-        return _likely_example(job, art), list(_too_large(job, paths))
-    status = look(job)
-    try:
-        return _example(job, describe(job, status.sources, status.lock)), status.problems
-    except PackratError as error:
-        return None, [*status.problems, *error.problems]
-    except StaleLookError:
-        return None, status.problems
+
+def _samples(art: Sequence[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+    """A still comes with the next of its run, which can change its name, and with an animation."""
+    ranked = sorted(art, key=lambda a: (is_aseprite(a[1]), _awkward(a[0]), natural(a[0])))
+    animated = [a for a in ranked if is_aseprite(a[1])][:1]
+    for tries, (name, _) in enumerate(ranked[:_MOST_SAMPLES]):
+        run = [a for a in ranked if a[0].rstrip("0123456789") == name.rstrip("0123456789")]
+        numbered = name[-1:].isdigit()
+        chosen = [a for a in run if a[0][-1:].isdigit()][:2] if numbered else [ranked[tries]]
+        yield sorted({*chosen, *animated})
+        yield sorted(chosen)
 
 
 def _example(job: Job, atlas: PackedAtlas) -> Example | None:
@@ -52,14 +89,14 @@ def _example(job: Job, atlas: PackedAtlas) -> Example | None:
         atlas.sprites,
         key=lambda s: (s.frame.number != STILL, s.turned, _awkward(s.frame.name)),
     )
+    animation = min((a.name for a in atlas.animations), key=_awkward, default="")
     example = Example(
         atlas=atlas.name,
-        first_page=atlas.pages[0].stem,
-        page=atlas.pages[sprite.page].stem,
         frame=sprite.frame.full_name,
         region=sprite.frame.name,
         still=sprite.frame.name if sprite.frame.number == STILL else "",
-        animation=min((a.name for a in atlas.animations), key=_awkward, default=""),
+        animation=animation,
+        key=animation and _phaser_prefix(job.recipe) + animation,
         prefix=_c_prefix(job.recipe),
     )
     if sheet := min(atlas.sheets, key=lambda sheet: _awkward(sheet.name), default=None):
@@ -68,11 +105,9 @@ def _example(job: Job, atlas: PackedAtlas) -> Example | None:
     return example
 
 
-def _likely_example(job: Job, art: Sequence[tuple[str, str]]) -> Example:
-    atlas = job.recipe.name
-    name, _ = min(art, key=lambda a: (extension_of(a[1]) != "png", _awkward(a[0])))
-    page = f"{atlas}_1" if job.recipe.settings.number_pages else atlas
-    return Example(atlas, page, page, name, name, name, prefix=_c_prefix(job.recipe))
+def _phaser_prefix(recipe: Recipe) -> str:
+    options = (choice.options for choice in recipe.settings.formats if choice.name == "phaser")
+    return next((for_atlas(given["animations_prefix"], recipe.name) for given in options), "")
 
 
 def _c_prefix(recipe: Recipe) -> str:
@@ -83,13 +118,3 @@ def _c_prefix(recipe: Recipe) -> str:
 def _awkward(name: str) -> tuple[bool, bool]:
     """Whether a name may need an escape in some language, and whether it may be of a run."""
     return not re.fullmatch(r"[A-Za-z0-9_/-]+", name), name[-1:].isdigit()
-
-
-def _too_large(job: Job, paths: Sequence[str]) -> Iterator[Problem]:
-    limit = min(job.recipe.settings.max_size)
-    for path in paths:
-        if extension_of(path) == "png":
-            head = read_start(joined(job.workspace.root, path), 24)
-            sides = int.from_bytes(head[16:20]), int.from_bytes(head[20:])
-            if head.startswith(_PNG_START) and max(sides) > limit:
-                yield Problem(path, "larger than a page", "Raise `max_size`, or `exclude` it")

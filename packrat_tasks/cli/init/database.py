@@ -1,0 +1,60 @@
+"""Giving doit a database that runs which overlap cannot spoil, as they do its usual one."""
+
+import ast
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from doit.doit_cmd import DoitConfig
+
+BACKEND = "sqlite3"
+USUAL_FILE = ".doit.db"
+_ENDING = ".sqlite3"  # A file of another backend may lie at the usual name.
+
+
+def chosen_backend(nodes: list[ast.AST]) -> str | None:
+    """The backend that the project names, in the nodes of `dodo.py` or in doit's other files."""
+    return _in_dodo(nodes, "backend") or _in_files("backend")
+
+
+def database_lines(nodes: list[ast.AST]) -> list[str]:
+    """Lines for the end of `dodo.py`, which keep its other settings and the database's folder."""
+    usual = _in_files("dep_file") or USUAL_FILE
+    comment = "# Runs of doit that overlap cannot spoil this kind of database."
+    words = {value for node in nodes for value in vars(node).values() if isinstance(value, str)}
+    starred = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
+    if "DOIT_CONFIG" not in words and not starred:
+        file = json.dumps(usual + _ENDING)
+        return [comment, f'DOIT_CONFIG = {{"backend": "{BACKEND}", "dep_file": {file}}}']
+    # What it holds may come from another module, and so is known only when it runs.
+    file = f'str(DOIT_CONFIG.get("dep_file", {json.dumps(usual)})) + "{_ENDING}"'
+    return [
+        comment,
+        'DOIT_CONFIG = dict(globals().get("DOIT_CONFIG", {}))',
+        'if "backend" not in DOIT_CONFIG:',
+        f'    DOIT_CONFIG["backend"] = "{BACKEND}"',
+        f'    DOIT_CONFIG["dep_file"] = {file}',
+    ]
+
+
+def _in_dodo(nodes: list[ast.AST], key: str) -> str | None:
+    """What a statement that sets `DOIT_CONFIG` gives this key."""
+    statements = (node for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign))
+    for statement in statements:
+        target, _, assigned = ast.unparse(statement).partition(" = ")
+        if target == f"DOIT_CONFIG['{key}']":
+            return assigned.strip("'")
+        if target.partition(":")[0] == "DOIT_CONFIG" and isinstance(statement.value, ast.Dict):
+            for name, value in zip(statement.value.keys, statement.value.values, strict=True):
+                if isinstance(name, ast.Constant) and name.value == key:
+                    return ast.unparse(value).strip("'")
+    return None
+
+
+def _in_files(key: str) -> str | None:
+    reader = DoitConfig()
+    with suppress(Exception):  # doit itself says what is wrong with a file that it cannot read.
+        reader.loads(filter(os.path.exists, ("pyproject.toml", "doit.cfg")))
+    sections: dict[str, dict[str, Any]] = reader.as_dict()
+    return sections["run"].get(key) or sections["GLOBAL"].get(key)

@@ -1,0 +1,102 @@
+"""Which images are the pages of atlases and fonts that another tool packed."""
+
+import posixpath
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import unquote
+
+from packrat_tasks.cli.init.descriptors import Descriptor, read_descriptor
+from packrat_tasks.cli.init.omissions import Omission, Why
+from packrat_tasks.cli.init.sizes import size_of
+from packrat_tasks.cli.init.twins import is_aseprite, is_export_of, stem_of
+from packrat_tasks.names import composed, folded, joined
+from packrat_tasks.sources.discovery import ART, extension_of
+from packrat_tasks.store import manifest
+
+
+def packed_pages(root: str, art: Sequence[str], others: Iterable[str]) -> dict[str, Omission]:
+    """The pages among the art, by the descriptors among the other files."""
+    images = _Images(root, art)
+    found: dict[str, tuple[str, Descriptor]] = {}
+    pages: dict[str, Omission] = {}
+    for path in sorted(others):
+        if path.endswith(manifest.MANIFEST) and (listing := manifest.read(joined(root, path))):
+            baked = (_beside(path, posixpath.basename(file.path)) for file in listing.files)
+            listed = Omission(Why.PAGE, f"({path} lists it)")
+            pages |= dict.fromkeys(filter(None, map(images.at, baked)), listed)
+        elif descriptor := read_descriptor(joined(root, path)):
+            for page in images.named_by(path, descriptor):
+                found.setdefault(page, (path, descriptor))
+
+    loose = {_subject(path) for path in art if path not in found}
+    sources = {stem_of(path): path for path in art if is_aseprite(path)}
+    for page, (path, descriptor) in found.items():
+        subjects = set(map(_subject, descriptor.frames))
+        if len(descriptor.frames) == 1 and subjects == {_subject(page)}:
+            continue  # The image is the one sprite that it holds.
+        source = sources.get(stem_of(page))
+        if is_export_of(root, page, source) if source else subjects <= loose:
+            detail = f"{source} wins: this is its sheet" if source else f"{path} describes it"
+            pages.setdefault(page, Omission(Why.SAME if source else Why.PAGE, f"({detail})"))
+        else:
+            command = shlex.join(["packrat", "unpack", path, stem_of(page)])
+            differs = f"it differs from {source}; " if source else ""
+            pages.setdefault(page, Omission(Why.ONLY_COPY, f"({differs}`{command}` gets them)"))
+    return pages
+
+
+class _Images:
+    """Looks up a name as a descriptor made on another system may have spelled it."""
+
+    def __init__(self, root: str, art: Sequence[str]) -> None:
+        self._root = root
+        self._paths = {path: path for path in art if not is_aseprite(path)}
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for path in list(self._paths):
+            self._paths.setdefault(folded(path), path)
+            self._by_name[posixpath.basename(path)].append(path)
+            self._by_stem[stem_of(path)].append(path)
+
+    def at(self, path: str) -> str | None:
+        return self._paths.get(path) or self._paths.get(folded(unquote(path)))
+
+    def named_by(self, path: str, descriptor: Descriptor) -> Iterator[str]:
+        for written in descriptor.images:
+            link = written.replace("\\", "/").partition("?")[0]
+            name = posixpath.basename(link)
+            if page := self.at(_beside(path, link)) or self.at(_beside(path, name)):
+                yield page
+            else:
+                yield from self._moved(path, name, descriptor)
+
+    def _moved(self, path: str, name: str, descriptor: Descriptor) -> Iterator[str]:
+        """A page that was converted, renamed with its descriptor, or put in another folder."""
+        own_stem = _beside(path, posixpath.basename(path).partition(".")[0])
+        stems = (stem_of(_beside(path, name)) if name else "", stem_of(path), composed(own_stem))
+        elsewhere = self._by_name.get(name, [])
+        choices = [*(self._by_stem.get(stem) for stem in stems), [] if elsewhere[1:] else elsewhere]
+        sprites = set(map(_plain, descriptor.frames))
+        for page in next(filter(None, choices), []):
+            if descriptor.size:
+                if descriptor.size == size_of(joined(self._root, page)):
+                    yield page
+            elif _plain(page) not in sprites:
+                yield page
+
+
+def _beside(path: str, link: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
+
+
+def _plain(name: str) -> str:
+    """A file's or a frame's name without its folders and its extension."""
+    name = posixpath.basename(name)
+    return folded(stem_of(name) if extension_of(name) in ART else name)
+
+
+def _subject(name: str) -> str:
+    """What a file's name and those of its frames have in common, whichever tool numbered them."""
+    return re.sub(r"[-_ .]*[0-9]+$", "", _plain(name).removesuffix(".9"))

@@ -1,0 +1,30 @@
+"""How large art is, by its files' headers alone."""
+
+import struct
+import warnings
+
+from PIL import ExifTags, Image
+
+from packrat_tasks.cli.files import read_start
+from packrat_tasks.sources.aseprite import FILE_MAGIC
+
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
+
+
+def size_of(path: str) -> tuple[int, int]:
+    """The width and the height, or zeros for a file that is left for the bake to refuse."""
+    head = read_start(path, 24)
+    if len(head) < 24:
+        return 0, 0
+    if head.startswith(_PNG_START):
+        return struct.unpack_from(">II", head, 16)
+    if head[4:6] == FILE_MAGIC:
+        return struct.unpack_from("<HH", head, 8)
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            is_photo = image.format in ("JPEG", "WEBP")
+            turned = is_photo and image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
+            return (image.height, image.width) if turned else image.size
+    except Exception:  # Pillow has no one type for bad input.
+        return 0, 0
