@@ -96,7 +96,7 @@ def test_cocos2d_counts_offsets_from_the_centre_and_upwards(game):
     game.configure(blocks("engines/cocos2d.md")[0] + 'alpha = "premultiply"')
     game.doit()
     assert sprite_frames(game.out)["s"]["spriteOffset"] == "{-1.5,2}"
-    assert plistlib.loads(game.outputs()["sprites.plist"])["metadata"]["premultiplyAlpha"]
+    assert plistlib.loads(game.outputs()["sprites_1.plist"])["metadata"]["premultiplyAlpha"]
 
 
 def test_names_stay_text(game):

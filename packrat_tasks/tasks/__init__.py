@@ -20,6 +20,7 @@ from packrat_tasks.tasks.family import family_task
 from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.pace import Pace
 from packrat_tasks.tasks.run import dodo_globals
+from packrat_tasks.tasks.saved import commit_removals_at_once
 from packrat_tasks.tasks.tidy import tidy_task
 
 TaskCreator = Callable[[], Iterator[dict[str, Any]]]
@@ -47,6 +48,7 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
 
 def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
     console.escape_for_doit()
+    commit_removals_at_once()
     plan = origin.plan()
     workspace = plan.workspace
     cleaner, pace, exchange = Cleaner(workspace), Pace(), None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from doit import Globals
+from doit.dependency import SqliteDB
 
 
 def forget_if_garbled(tasks: Iterable[str]) -> None:
@@ -17,3 +18,18 @@ def forget_if_garbled(tasks: Iterable[str]) -> None:
             database.get_values(task)
         except (ValueError, AttributeError):  # not JSON, or not an object
             database.remove(task)
+
+
+def commit_removals_at_once() -> None:
+    """doit drops a failed task's entry at once, but commits only as it ends.
+
+    A run that goes on after a failure would hold SQLite's write lock, and fail every other run.
+    """
+    database = Globals.dep_manager
+    if database and isinstance(database.backend, SqliteDB):
+
+        def remove(task: str) -> None:
+            with database.backend._conn:
+                database.backend.remove(task)
+
+        database.remove = remove

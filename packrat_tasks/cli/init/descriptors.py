@@ -27,6 +27,11 @@ class Descriptor(NamedTuple):
 
 
 def read_descriptor(path: str) -> Descriptor | None:
+    is_font = path.lower().endswith(".fnt")  # in any of the many forms that engines have
+    return _by_content(path) or (Descriptor([""], []) if is_font else None)
+
+
+def _by_content(path: str) -> Descriptor | None:
     if not _OPENING.search(read_start(path, _HEAD).replace(b"\0", b"")):
         return None
     data = read_start(path, limits.MAX_DESCRIPTOR_BYTES)
@@ -62,7 +67,7 @@ def _json(text: str) -> Descriptor | None:
         return Descriptor([str(top["imagePath"])], [*_records(top["SubTexture"])])
     if "frames" not in top:
         pages = top["textures"]
-        frames = [name for p in pages for name in _records(p.get("frames") or p["sprites"])]
+        frames = [name for p in pages for name in _records(p.get("frames", p.get("sprites", [])))]
         return Descriptor([str(page["image"]) for page in pages], frames)
     meta, records = top.get("meta", {}), _records(top["frames"])
     image = meta.get("image") or top.get("file") or ""
@@ -92,7 +97,7 @@ def _xml(text: str) -> Descriptor | None:
     if "<TextureAtlas" in text:
         images = values("TextureAtlas", "imagePath") or [""]
         return Descriptor(images, values("SubTexture|sprite", "name|n"))
-    if "<font" in text and "<char" in text:
+    if re.search(r"<[Ff]ont\b", text) and re.search(r"<[Cc]hars?\b", text):
         return Descriptor(values("page", "file") or [""], [])
     return None
 

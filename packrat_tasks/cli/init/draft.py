@@ -43,7 +43,7 @@ def draft(root: str, survey: Survey, output: str, engine: Engine) -> tuple[str, 
         text += _table(name, trove, size, largest)
     excluded = {path for trove in troves for path in trove.excluded}
     if rest := {path: why for path, why in survey.left_out.items() if path not in excluded}:
-        text += "\n# `packrat init` also left these out, which needs no `exclude`.\n"
+        text += "\n# `packrat init` left these out too. They need no `exclude`.\n"
         text += "".join(f"{line}\n" for line in _listed(rest, ""))
     workspace, recipes = validate(CONFIG, root, tomllib.loads(text))
     by_name = {recipe.name: Job(workspace, recipe) for recipe in recipes}

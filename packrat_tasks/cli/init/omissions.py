@@ -12,7 +12,7 @@ _MOST_SHOWN = 8  # for each reason
 class Why(Enum):
     """Those that most need the user's eye come first."""
 
-    ONLY_COPY = "Packed pages whose sprites are not all here as loose art"
+    ONLY_COPY = "Packed pages that may hold the only copy of some sprites"
     DIFFERS = "Files that differ from another of the same name"
     UNREADABLE = "Art that Packrat cannot read, until you export a PNG beside it"
     UNSEEN = "Folders that could not be searched"

@@ -5,15 +5,18 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from urllib.parse import unquote
 
 from packrat_tasks.cli.init.descriptors import Descriptor, read_descriptor
 from packrat_tasks.cli.init.omissions import Omission, Why
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.cli.init.twins import is_aseprite, is_export_of, stem_of
+from packrat_tasks.errors import PackratError
 from packrat_tasks.names import composed, folded, joined
 from packrat_tasks.sources.discovery import ART, extension_of
 from packrat_tasks.store import manifest
+from packrat_tasks.unpacking.descriptors import read_atlas
 
 
 def packed_pages(root: str, art: Sequence[str], others: Iterable[str]) -> dict[str, Omission]:
@@ -30,21 +33,30 @@ def packed_pages(root: str, art: Sequence[str], others: Iterable[str]) -> dict[s
             for page in images.named_by(path, descriptor):
                 found.setdefault(page, (path, descriptor))
 
-    loose = {_subject(path) for path in art if path not in found}
+    loose = {_plain(path) for path in art if path not in found}
     sources = {stem_of(path): path for path in art if is_aseprite(path)}
+    animated = set(map(_plain, sources.values()))
     for page, (path, descriptor) in found.items():
-        subjects = set(map(_subject, descriptor.frames))
-        if len(descriptor.frames) == 1 and subjects == {_subject(page)}:
-            continue  # The image is the one sprite that it holds.
+        frames = list(map(_plain, descriptor.frames))
+        if page in pages or list(map(_unnumbered, frames)) == [_unnumbered(_plain(page))]:
+            continue  # An image that is the one sprite in its descriptor is loose art.
         source = sources.get(stem_of(page))
-        if is_export_of(root, page, source) if source else subjects <= loose:
-            detail = f"{source} wins: this is its sheet" if source else f"{path} describes it"
-            pages.setdefault(page, Omission(Why.SAME if source else Why.PAGE, f"({detail})"))
+        if source and is_export_of(root, page, source):
+            pages[page] = Omission(Why.SAME, f"({source} wins: this is its sheet)")
+        elif not source and all(f in loose or _unnumbered(f) in animated for f in frames):
+            pages[page] = Omission(Why.PAGE, f"({path} describes it)")
         else:
-            command = shlex.join(["packrat", "unpack", path, stem_of(page)])
             differs = f"it differs from {source}; " if source else ""
-            pages.setdefault(page, Omission(Why.ONLY_COPY, f"({differs}`{command}` gets them)"))
+            pages[page] = Omission(Why.ONLY_COPY, f"({differs}{_way_out(root, path, page)})")
     return pages
+
+
+def _way_out(root: str, descriptor: str, page: str) -> str:
+    try:
+        read_atlas(Path(joined(root, descriptor)))
+    except PackratError:
+        return f"{descriptor} describes it"
+    return f"to bake them, run `{shlex.join(['packrat', 'unpack', descriptor, stem_of(page)])}`"
 
 
 class _Images:
@@ -97,6 +109,5 @@ def _plain(name: str) -> str:
     return folded(stem_of(name) if extension_of(name) in ART else name)
 
 
-def _subject(name: str) -> str:
-    """What a file's name and those of its frames have in common, whichever tool numbered them."""
-    return re.sub(r"[-_ .]*[0-9]+$", "", _plain(name).removesuffix(".9"))
+def _unnumbered(name: str) -> str:
+    return re.sub(r"[-_ .]*[0-9]+$", "", name)

@@ -71,6 +71,8 @@ def _write_config(root: str, engine: Engine, output: str, heading: str) -> Examp
         _tell_what_is_left_out(survey, "")
         cause = "there is no art here" + ", apart from what is left out" * bool(survey.left_out)
         mend = "Put images or Aseprite files in a folder named `art`, and run this again"
+        if survey.left_out:
+            mend = f"Put your art in a folder named `art`, or list it in a {CONFIG} of your own"
         raise PackratError([Problem(os.path.basename(root) or root, cause, mend)])
 
     text, atlases = draft(root, survey, output, engine)
