@@ -72,7 +72,7 @@ def test_other_runs_work_beside_a_long_one_in_which_a_task_failed(repo, watch):
             time.sleep(0.02)
         try:
             repo.shell("own")
-            assert not watch(repo).errors
+            assert not watch(repo, "atlas").errors
             repo.packrat("check")
         finally:
             up.unlink()

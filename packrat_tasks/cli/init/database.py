@@ -2,11 +2,8 @@
 
 import ast
 import json
-import os
-from contextlib import suppress
-from typing import Any
 
-from doit.doit_cmd import DoitConfig
+from packrat_tasks.tasks.settings import setting_in_files
 
 BACKEND = "sqlite3"
 USUAL_FILE = ".doit.db"
@@ -15,12 +12,12 @@ _ENDING = ".sqlite3"  # A file of another backend may lie at the usual name.
 
 def chosen_backend(nodes: list[ast.AST]) -> str | None:
     """The backend that the project names, in the nodes of `dodo.py` or in doit's other files."""
-    return _in_dodo(nodes, "backend") or _in_files("backend")
+    return _in_dodo(nodes, "backend") or setting_in_files("backend")
 
 
 def database_lines(nodes: list[ast.AST]) -> list[str]:
     """Lines for the end of `dodo.py`, which keep its other settings and the database's folder."""
-    usual = _in_files("dep_file") or USUAL_FILE
+    usual = setting_in_files("dep_file") or USUAL_FILE
     comment = "# Runs of doit that overlap cannot spoil this kind of database."
     words = {value for node in nodes for value in vars(node).values() if isinstance(value, str)}
     starred = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
@@ -50,11 +47,3 @@ def _in_dodo(nodes: list[ast.AST], key: str) -> str | None:
                 if isinstance(name, ast.Constant) and name.value == key:
                     return ast.unparse(value).strip("'")
     return None
-
-
-def _in_files(key: str) -> str | None:
-    reader = DoitConfig()
-    with suppress(Exception):  # doit itself says what is wrong with a file that it cannot read.
-        reader.loads(filter(os.path.exists, ("pyproject.toml", "doit.cfg")))
-    sections: dict[str, dict[str, Any]] = reader.as_dict()
-    return sections["run"].get(key) or sections["GLOBAL"].get(key)
