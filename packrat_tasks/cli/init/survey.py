@@ -165,12 +165,15 @@ class Survey:
 
     def _judge_unreadable(self, paths: list[str], art: list[str]) -> None:
         """One with an export is not excluded, so that it is an error if the export goes."""
-        baked, stems = {stem_of(path): path for path in self._art}, set(map(stem_of, art))
+        baked = {stem_of(path): path for path in self._art}
+        others = {stem_of(path): path for path in art}
         for path in paths:
             if export := baked.get(stem_of(path)):
                 self.left_out[path] = Omission(Why.SAME, f"({export} wins)")
                 self._left_to_the_bake.add(path)
-            elif stem_of(path) in stems or self._is_no_sprite(path):
+            elif export := others.get(stem_of(path)):
+                self.left_out[path] = Omission(self.left_out[export].why, f"(as is {export})")
+            elif self._is_no_sprite(path):
                 self.left_out[path] = Omission(Why.NO_SPRITE)
             else:
                 self.left_out[path] = Omission(Why.UNREADABLE)
