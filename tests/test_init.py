@@ -10,7 +10,7 @@ import tomllib
 import pytest
 from doc_blocks import blocks
 from game import ATLAS, DODO, REPO
-from repository import Repository, lines_of
+from newcomer import Repository, lines_of
 
 from packrat_tasks.cli.init import survey, trial
 from packrat_tasks.cli.init.engines import ENGINES

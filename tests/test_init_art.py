@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from aseprite_files import animation
 from game import flat, margin, noise
-from repository import Repository, lines_of
+from newcomer import Repository, lines_of
 
 from packrat_tasks.cli.init import trial
 

@@ -4,7 +4,7 @@ import re
 import time
 
 import pytest
-from repository import Repository
+from newcomer import Repository
 
 OWN = "def task_own():\n    return {'actions': [], 'file_dep': ['art/hero.png']}\n"
 SERVE = """

@@ -11,7 +11,7 @@ import test_format_raylib
 from aseprite_files import animation
 from browser import ENGINES, PIXI
 from game import flat, noise, rgba
-from repository import Repository, lines_of
+from newcomer import Repository, lines_of
 from web_art import count_of, from_png, from_shot, installed
 
 godot, love, raylib = test_format_godot.godot, test_format_lua.love, test_format_raylib.raylib
