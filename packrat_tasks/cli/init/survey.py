@@ -16,9 +16,9 @@ from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.cli.init.twins import losers, stem_of
 from packrat_tasks.errors import PackratError, Problem
 from packrat_tasks.names import composed, from_disk, joined, natural
+from packrat_tasks.sources.clutter import SCRATCH
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.files import with_evicted
-from packrat_tasks.sources.tree import SCRATCH
 
 MOST_ENTRIES = 1_000_000
 _MOST_GLANCED = 2_000  # folders below one that is passed over, in search of an image
