@@ -91,7 +91,7 @@ def test_pages_grow_for_a_wide_or_tall_picture(repo, any_size):
 
 
 def test_bad_files_stay_in_until_they_are_mended(repo, any_size):
-    repo.paint("art/a:b")
+    repo.paint("art/a:b", "art/hero (conflicted copy)")
     for path in ("art/boss.png", "other/boss.png"):
         repo.write(path, (repo.root / "art/hero.png").read_bytes()[:900])
     run = repo.init("--engine", "libgdx")
@@ -99,7 +99,7 @@ def test_bad_files_stay_in_until_they_are_mended(repo, any_size):
     assert 'createSprite("hero")' in lines_of(run)
     errors = repo.doit("--continue", fails=True).errors
     assert {error.split(": ")[1] for error in errors} == {
-        *("art/a:b.png", "art/boss.png", "other/boss.png")
+        *("art/a:b.png", "art/hero (conflicted copy).png", "art/boss.png", "other/boss.png")
     }
 
 
@@ -115,7 +115,7 @@ def test_an_exclusion_takes_no_other_file(repo):
     repo.paint("art/e1", "art/art/a", "art/draft")
     assert {"e1", "art/a", "draft"} < set(baked(repo).names)
     repo.write("art/later.xcf", "")
-    assert "art/later.xcf" in repo.doit(fails=None).output
+    assert "art/later.xcf" in repo.doit(fails=True).errors[0]
 
 
 # Packed pages
@@ -156,6 +156,17 @@ def test_a_page_is_passed_over_whatever_its_descriptor_is_called(repo, path):
     assert repo.config["atlas"]["sprites"]["exclude"] == ["./art/old.png"]
 
 
+def test_the_outputs_of_a_former_config_are_no_art(repo):
+    repo.write("package.json", '"vite"')
+    repo.init("--engine", "pixi")
+    repo.doit()
+    repo.write("art/stray.png", (repo.root / "public/atlases/sprites_1.png").read_bytes())
+    (repo.root / "packrat.toml").unlink()
+    assert "art/stray.png  (Packrat made it)" in repo.init("--engine", "pixi").output
+    assert list(repo.config["atlas"]) == ["sprites"]
+    repo.doit()
+
+
 def test_art_that_other_files_mention_is_baked(repo):
     repo.paint("art/tiles", "art/spark", "art/lone")
     tileset = {"image": "tiles.png", "tiles": [{"id": 0, "frames": [1]}]}
@@ -189,6 +200,7 @@ def test_all_that_is_passed_over_is_named(repo):
     repo.paint(*(f"{folder}/deep/1" for folder in folders), "logo", "art/Screenshot 2031-01-02")
     repo.draw("art/level_screenshot", flat(255, 320, 200))
     repo.paint("art/screenshot_button", "art/store/shelf", "demon")
+    repo.paint("@eaDir/logo.png/thumb", "art/@eaDir/hero.png/thumb")
     repo.write("docs/manual.txt", "")
     repo.write(".gitmodules", '[submodule "foes"]\n\tpath = foes\n')
     (repo.root / "foes").mkdir()

@@ -61,7 +61,9 @@ class Tree:
         anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere + inner)
         self._inner = globs.matcher(tuple(pattern[2:] for pattern in inner), or_below=True)
         self._anywhere = globs.matcher(anywhere, or_below=True)
-        self._anchored = globs.matcher(anchored, or_below=True)
+        # `packrat init` may list thousands of paths, which would make one expression slow.
+        self._plain = {composed(p) for p in anchored if not globs.has_wildcard(p)}
+        self._anchored = globs.matcher(tuple(filter(globs.has_wildcard, anchored)), or_below=True)
 
     def matches(self, pattern: str) -> Iterator[Entry]:
         """The files and folders that a path or a glob names."""
@@ -257,10 +259,17 @@ class Tree:
         """
         own = below if path.startswith(("../", "/")) or path[1:3] == ":/" else path
         named = own not in (".", "..") and self._anywhere.match(composed(own))
-        if named or self._anchored.match(composed(path)):
+        if named or self._anchored.match(composed(path)) or _is_under(composed(path), self._plain):
             return True
         forms = () if by_name else {below, self._above_match + below}
         return any(self._inner.match(composed(form)) for form in forms)
+
+
+def _is_under(path: str, paths: set[str]) -> bool:
+    """Whether it is one of these paths, or lies below one."""
+    while path and path not in paths:
+        path = path.rpartition("/")[0]
+    return bool(path)
 
 
 def _is_plain_file(item: os.DirEntry[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Which images are the pages of atlases and fonts that another tool packed."""
+"""Which images are the pages of atlases and fonts that were packed before."""
 
 import posixpath
 import re
@@ -15,7 +15,7 @@ from packrat_tasks.cli.init.twins import is_aseprite, is_export_of, stem_of
 from packrat_tasks.errors import PackratError
 from packrat_tasks.names import composed, folded, joined
 from packrat_tasks.sources.discovery import ART, extension_of
-from packrat_tasks.store import manifest
+from packrat_tasks.store.recognition import is_page
 from packrat_tasks.unpacking.descriptors import read_atlas
 
 
@@ -23,17 +23,14 @@ def packed_pages(root: str, art: Sequence[str], others: Iterable[str]) -> dict[s
     """The pages among the art, by the descriptors among the other files."""
     images = _Images(root, art)
     found: dict[str, tuple[str, Descriptor]] = {}
-    pages: dict[str, Omission] = {}
+    own = Omission(Why.PAGE, "(Packrat made it)")
+    pages = {path: own for path in art if is_page(joined(root, path))}
     for path in sorted(others):
-        if path.endswith(manifest.MANIFEST) and (listing := manifest.read(joined(root, path))):
-            baked = (_beside(path, posixpath.basename(file.path)) for file in listing.files)
-            listed = Omission(Why.PAGE, f"({path} lists it)")
-            pages |= dict.fromkeys(filter(None, map(images.at, baked)), listed)
-        elif descriptor := read_descriptor(joined(root, path)):
+        if descriptor := read_descriptor(joined(root, path)):
             for page in images.named_by(path, descriptor):
                 found.setdefault(page, (path, descriptor))
 
-    loose = {_plain(path) for path in art if path not in found}
+    loose = {_plain(path) for path in art if path not in found and path not in pages}
     sources = {stem_of(path): path for path in art if is_aseprite(path)}
     animated = set(map(_plain, sources.values()))
     for page, (path, descriptor) in found.items():

@@ -66,7 +66,7 @@ def _detected(root: str) -> Engine:
 
 
 def _write_config(root: str, engine: Engine, output: str, heading: str) -> Example | None:
-    survey = Survey(root, output)
+    survey = Survey(root)
     if not survey.troves():
         _tell_what_is_left_out(survey, "")
         cause = "there is no art here" + ", apart from what is left out" * bool(survey.left_out)

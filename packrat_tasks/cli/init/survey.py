@@ -15,10 +15,12 @@ from packrat_tasks.cli.init.pages import packed_pages
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.cli.init.twins import losers, stem_of
 from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.names import composed, from_disk, joined, natural
-from packrat_tasks.sources.clutter import SCRATCH
+from packrat_tasks.names import composed, folded, from_disk, joined, natural
+from packrat_tasks.sources.checkout import stand_in
+from packrat_tasks.sources.clutter import SCRATCH, is_clutter
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.files import with_evicted
+from packrat_tasks.store.recognition import without_outputs
 
 MOST_ENTRIES = 1_000_000
 _MOST_GLANCED = 2_000  # folders below one that is passed over, in search of an image
@@ -27,7 +29,7 @@ _SMALLEST_SCREEN = 240 * 160
 _ART_FOLDER = re.compile(r"(?i)art(work)?|assets|gfx|graphics|images|img|sprites|textures")
 # `build` or `store` may well be art, but only below a folder of art.
 _NEVER_ART = re.compile(
-    r"(?i)node_modules|bower_components|site-packages|__\w+__|.*screen[-_ ]?shots?|fastlane"
+    r"(?i)bower_components|site-packages|__\w+__|.*screen[-_ ]?shots?|fastlane"
     r"|(app|play)[-_ ]?store|google[-_ ]?play|store[-_ ]?listings?|press[-_ ]?kit"
 )
 _SELDOM_ART = re.compile(
@@ -57,11 +59,10 @@ class Trove(NamedTuple):
 class Survey:
     """`left_out` has each image that is not to be baked, or else a folder that holds it."""
 
-    def __init__(self, root: str, output: str) -> None:
+    def __init__(self, root: str) -> None:
         self.left_out: dict[str, Omission] = {}
-        self._root, self._output = root, output
+        self._root = root
         self._ignored = globs.matcher(tuple(_ignored_by_git(root)))
-        self._submodules = _submodules(root)
         self._left_to_the_bake: set[str] = set()  # which skips or refuses these unasked
 
         files = list(self._files())
@@ -119,9 +120,13 @@ class Survey:
                     (folders if is_folder else files).append(from_disk(item.name))
         except OSError as error:
             self._unseen(folder, f"({error.strerror})")
-        if folder in self._submodules and not files + folders:
-            self._unseen(folder, "(a submodule that is not fetched)")
-        return _visible(with_evicted(files)), sorted(_visible(folders))
+        files = _visible(without_outputs(joined(self._root, folder), with_evicted(files)))
+        folders = sorted(name for name in _visible(folders) if not is_clutter(name))
+        links = [posixpath.join(folder, name) for name in files if "." not in name]
+        for path in links if files or folders else [folder]:
+            if problem := stand_in(path, joined(self._root, path)):
+                self._unseen(path, f"({problem.cause})")
+        return files, folders
 
     def _unseen(self, folder: str, detail: str) -> None:
         self.left_out[folder] = Omission(Why.UNSEEN, detail)
@@ -131,7 +136,7 @@ class Survey:
         among_art = any(map(_ART_FOLDER.fullmatch, parent.split("/")))
         for name in names:
             path = posixpath.join(parent, name)
-            if path == self._output or (not parent and self._leads_back(name)):
+            if not parent and self._leads_back(name):
                 continue
             ignored = self._ignored.match(composed(path))
             vouched_for = among_art or _ART_FOLDER.fullmatch(name)
@@ -165,10 +170,10 @@ class Survey:
 
     def _judge_unreadable(self, paths: list[str], art: list[str]) -> None:
         """One with an export is not excluded, so that it is an error if the export goes."""
-        baked = {stem_of(path): path for path in self._art}
+        baked = {folded(stem_of(path)): path for path in self._art}
         others = {stem_of(path): path for path in art}
         for path in paths:
-            if export := baked.get(stem_of(path)):
+            if export := baked.get(folded(stem_of(path))):
                 self.left_out[path] = Omission(Why.SAME, f"({export} wins)")
                 self._left_to_the_bake.add(path)
             elif export := others.get(stem_of(path)):
@@ -196,8 +201,3 @@ def _ignored_by_git(root: str) -> Iterator[str]:
     for line in (line.strip().rstrip("/") for line in lines):
         if line.strip("/*") and not line.startswith(("#", "!")):
             yield line.lstrip("/") if "/" in line else f"**/{line}"
-
-
-def _submodules(root: str) -> set[str]:
-    text = read_start(joined(root, ".gitmodules")).decode(errors="replace")
-    return set(re.findall(r"(?m)^\s*path\s*=\s*(.*?)\s*$", text))
