@@ -153,7 +153,7 @@ def test_a_page_is_passed_over_whatever_its_descriptor_is_called(repo, path):
     repo.write(path, json.dumps(content) if isinstance(content, dict) else content)
     repo.paint("art/old")
     assert f"art/old.png  ({path} describes it)" in repo.init().output
-    assert repo.config["atlas"]["sprites"]["exclude"] == ["./art/old.png"]
+    assert repo.config["atlas"]["sprites"]["exclude"] == ["/art/old.png"]
 
 
 def test_the_outputs_of_a_former_config_are_no_art(repo):

@@ -117,5 +117,7 @@ def _exclusions(root: str, pattern: str) -> list[str]:
     path = _from_root(root, pattern)
     if path.startswith("/"):
         return [path, path[1:]]
+    if pattern.startswith("/"):  # `/game/a.png` in the root `/game` may be meant either way.
+        return [path, posixpath.normpath(pattern)[1:]]
     is_plain = not pattern.startswith("**/") and path == posixpath.normpath(pattern)
     return [path, f"./{path}"] if is_plain else [path]

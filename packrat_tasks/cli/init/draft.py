@@ -103,7 +103,7 @@ def _listed(left_out: Mapping[str, Omission], indent: str) -> Iterator[str]:
 
 def _pattern(path: str) -> str:
     """One that matches this path alone, counted from the config's folder."""
-    return "./" + (re.sub(r"[]*?]", r"[\g<0>]", path) if has_wildcard(path) else path)
+    return "/" + (re.sub(r"[]*?]", r"[\g<0>]", path) if has_wildcard(path) else path)
 
 
 def _comment(text: str) -> str:
