@@ -1,7 +1,6 @@
 """The preview's server and its stream, over plain HTTP, through `packrat watch --serve`."""
 
 import json
-import shutil
 import socket
 import threading
 import time
@@ -196,7 +195,7 @@ def test_files_come_from_the_output_folder_that_is_configured_now(game, watch):
     watcher = watch(game, "--serve", "0")
     game.configure(ATLAS)
     watcher.until(lambda: watcher.lines[1:])
-    shutil.rmtree(game.root / "other")
+    watcher.until(lambda: not (game.root / "other/a.png").exists())
     assert get(watcher.url, "/files/a.png") == game.outputs()["a.png"]
 
 

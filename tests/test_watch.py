@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import aseprite_files as ase
 import pytest
 from game import DODO, noise
 from watching import BOTH_MODES, LONG_ENOUGH_TO_REACT, NEEDS_POSIX, define
@@ -133,11 +134,13 @@ def test_it_starts_on_missing_art_and_warns_once(game, watch):
     game.configure('[atlas.a]\nsources = "not/yet/here"\n')
     watcher = watch(game)
     assert "does not exist" in watcher.errors[0]
-    game.write("not/yet/here/hero.psd", "8BPS")
+    chunks = ase.palette([ase.CLEAR, ase.RED]), ase.layer(opacity=9), ase.cel(0, [[1]])
+    ghost = ase.sprite(ase.frame(*chunks), depth=ase.INDEXED)
+    game.write("not/yet/here/ghost.ase", ghost)
     for seed in (3, 4):
         game.draw("../not/yet/here/s", noise(seed))
         watcher.until_baked("s", noise(seed))
-    assert watcher.output.count("hero.psd: skipped") == 1
+    assert watcher.output.count("warning: not/yet/here/ghost.ase") == 1
 
 
 def test_a_save_during_a_build(game, watch):

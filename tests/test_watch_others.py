@@ -194,3 +194,15 @@ def test_a_plain_doit_gives_the_outputs_back(game, watch):
     game.shell()
     watcher.until(lambda: watcher.lines[before:])
     assert len(watcher.bakes) == 2
+
+
+@trial
+def test_a_release_to_another_folder_leaves_both_builds(game, watch):
+    declare(game, "[Atlas('a', 'art/a')], output='dist' if RELEASE else 'build/atlases'")
+    watcher = watch(game)
+    game.shell(RELEASE="1")
+    game.draw("a/s", noise(9))
+    watcher.until_baked("s", noise(9))
+    watcher.until_at_rest()
+    assert (game.root / "dist/a.png").exists()
+    assert NOTICE not in watcher.output
