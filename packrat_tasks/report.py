@@ -32,7 +32,7 @@ class Report:
         self.written: list[str] = []
         self.seconds = status.seconds
         self.problems: list[Problem] = []
-        self.warnings = list(status.warnings)
+        self.warnings: list[Problem] = []
         self.art_warnings: list[Problem] = []  # as far as the steps got; a product has its own
 
     @contextmanager

@@ -42,7 +42,6 @@ class Status(NamedTuple):
     edits: list[Edit]  # since the record was made
     reasons: list[str]
     problems: list[Problem]
-    warnings: list[Problem]
     places: set[str]  # see `Tree`
     hashed: set[str]
     seconds: float
@@ -86,8 +85,8 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
         reasons.append("PACKRAT_NO_CACHE is set")
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
-    facts = (key, sources, lock, record, edits, reasons, problems)
-    return Status(*facts, [], places, index.hashed, time.perf_counter() - start)
+    facts = (key, sources, lock, record, edits, reasons, problems, places, index.hashed)
+    return Status(*facts, time.perf_counter() - start)
 
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:

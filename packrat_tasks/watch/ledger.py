@@ -45,7 +45,7 @@ class Ledger:
         """Whether a look shows something that doit has not yet been run on."""
         report = self.reports[atlas]
         last = report.status
-        if (status.key, status.warnings, status.places) != (last.key, last.warnings, last.places):
+        if (status.key, status.places) != (last.key, last.places):
             return True
         if report.problems:
             return status.reasons != last.reasons
@@ -116,12 +116,12 @@ class Ledger:
         self._post()
 
     def _note_warnings(self, atlas: AtlasId, report: Report) -> None:
-        """A bake's warnings stand until the next bake; a mere look repeats only the scan's."""
-        before, earlier = self._warnings.get(atlas, []), self.reports.get(atlas)
+        """A bake's warnings stand until the next bake."""
+        before = self._warnings.get(atlas, [])
         console.warn(warning for warning in report.warnings if warning not in before)
         self._warnings[atlas] = list(report.warnings)
-        if earlier and report.outcome not in ("baked", "restored"):
-            self._warnings[atlas] += (w for w in before if w not in earlier.status.warnings)
+        if report.outcome not in ("baked", "restored"):
+            self._warnings[atlas] = list(dict.fromkeys([*report.warnings, *before]))
 
     def _post(self) -> None:
         names = shown_names(self.reports)

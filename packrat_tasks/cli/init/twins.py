@@ -15,17 +15,19 @@ from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.omissions import Omission, Why
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.markup import Selection
-from packrat_tasks.model import indexed
+from packrat_tasks.model import Settings, indexed
 from packrat_tasks.names import composed, joined, natural
 from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.decoding import decode
 from packrat_tasks.sources.discovery import extension_of
+from packrat_tasks.sources.room import room_of
 from packrat_tasks.sources.trimming import Trimming, is_blank
 
 _ASEPRITE = ("ase", "aseprite")
 _RANKS = {"png": 0, "jpg": 2, "jpeg": 2, "jfif": 2, "gif": 3, "aseprite": 4, "ase": 5}
 _ANIMATABLE = (*_ASEPRITE, "gif", "apng", "webp")
 _NUMBERED = re.compile(r"(.+?)[-_ .]?[0-9]+", re.DOTALL)
+_ANY_SIZE = room_of(Settings(max_size=(limits.MAX_PAGE_SIDE, limits.MAX_PAGE_SIDE)))
 _MOST_TRIES = 200_000  # places at which a sheet's frames are looked for
 
 
@@ -110,9 +112,7 @@ def _beside_frames(root: str, path: str, run: list[str]) -> Iterator[tuple[str, 
     files = [_read(root, file) for file in run]
     if all(f and f.size == source.size and set(f.frames) <= set(source.frames) for f in files):
         yield from ((file, Omission(Why.SAME, f"({path} wins)")) for file in run)
-    elif len(run) >= len(
-        source.frames
-    ):  # Fewer cannot stand for it, so the bake reports the clash.
+    elif len(run) >= len(source.frames):  # Fewer cannot stand for it, and the bake says so.
         first, last = run[0], posixpath.basename(run[-1])
         yield path, Omission(Why.DIFFERS, f"({first} to {last} win)")
 
@@ -120,7 +120,7 @@ def _beside_frames(root: str, path: str, run: list[str]) -> Iterator[tuple[str, 
 def _read(root: str, path: str) -> _Art | None:
     data = read_start(joined(root, path), limits.MAX_SOURCE_BYTES)
     try:
-        decoded = decode(data, Trimming(True, 0, False), Selection())
+        decoded = decode(data, Trimming(True, 0, False), Selection(), _ANY_SIZE)
     except BadArtError:
         return None
     reading = decoded.readings[0]
