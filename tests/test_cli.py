@@ -158,3 +158,11 @@ def test_delayed_atlas_tasks_are_found(game):
     assert "the task `mine` cannot be created yet" in run.warnings[0]
     game.doit()
     assert game.packrat("check").output == "All is current.\n"
+
+
+def test_the_settings_of_plain_doit_are_used(game):
+    game.draw("s", noise(1))
+    (game.root / "dodo.py").rename(game.root / "tasks.py")
+    game.write("doit.cfg", "[run]\ndodoFile = tasks.py\nnum_process = 2\n")
+    game.shell()
+    game.packrat("check")

@@ -45,7 +45,8 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
     Globals.dep_manager = None  # An earlier run in this process leaves its own there, closed.
     main = DoitMain()
     main.process_args(arguments.variables)
-    command = List(task_loader=get_loader(main.config), config=main.config)
+    config = {**main.config, "list": main.config.get("run", {})}  # the settings of plain `doit`
+    command = List(task_loader=get_loader(config), config=config)
     values, _ = command.cmdparser.parse([])
     for key, value in dodo_options(arguments).items():
         values[key] = value
