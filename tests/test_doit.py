@@ -437,3 +437,13 @@ def test_an_ignored_table_keeps_the_atlases_whose_art_is_gone(levels, ignored):
     levels.configure(table)
     levels.doit()
     assert levels.outputs() == kept
+
+
+@pytest.mark.parametrize("spelling", ['"./" + %r', "Path(%r)", "Path(%r).absolute()"])
+def test_a_file_dep_bakes_first_however_it_is_spelled(game, spelling):
+    game.draw("s", noise(1))
+    dependency = f'"file_dep": [{spelling % "build/atlases/a.manifest.json"}]'
+    game.write(
+        "dodo.py", f"from pathlib import Path\n{DODO}" + USER_TASK.format(dependency=dependency)
+    )
+    assert game.doit("ship").outcomes == {"a": "baked"}

@@ -47,3 +47,32 @@ def test_a_wrong_shard_is_refused(game, shard):
     (error,) = game.doit(fails=True, PACKRAT_SHARD=shard).errors
     assert "`PACKRAT_SHARD` cannot be" in error
     assert "such as 2/8" in error
+
+
+@pytest.mark.parametrize(
+    ("need", "after"),
+    [
+        ('"task_dep": ["atlas"]', "[]"),
+        ('"calc_dep": ["atlas:a/q"]', "[]"),
+        ('"file_dep": ["build/atlases/a/q.manifest.json"]', "[]"),
+        ('"task_dep": ["atlas:a"]', '"render"'),
+    ],
+)
+def test_a_task_that_needs_another_shards_atlas_does_not_run(game, need, after):
+    for atlas in "pq":
+        game.draw(f"../seed/{atlas}/s", noise(1))
+    tasks = f"""import shutil
+def task_render():
+    return {{"actions": [(shutil.copytree, ["seed", "art"], {{"dirs_exist_ok": True}})]}}
+def task_ship(): return {{"actions": ["echo > shipped"], {need}}}
+"""
+    game.write("dodo.py", DODO + tasks)
+    game.configure(f"{EACH}after = {after}")
+    if after == "[]":  # Outputs of an earlier run are there, and might be stale.
+        game.doit("render")
+        game.doit("atlas")
+    (error,) = game.doit("ship", PACKRAT_SHARD="1/2", fails=True).errors
+    assert "PACKRAT_SHARD: the task `ship` needs `atlas:a" in error
+    assert not (game.root / "shipped").exists()
+    game.doit("atlas", PACKRAT_SHARD="1/2")
+    game.doit("ship")

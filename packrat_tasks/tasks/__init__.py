@@ -15,9 +15,10 @@ from packrat_tasks import console
 from packrat_tasks.config.api import Project, StrPath
 from packrat_tasks.model import Job
 from packrat_tasks.shards import own_share
-from packrat_tasks.tasks.atlas import atlas_task, idle_task
+from packrat_tasks.tasks.atlas import atlas_task
 from packrat_tasks.tasks.common import Cleaner
 from packrat_tasks.tasks.family import family_task
+from packrat_tasks.tasks.idle import idle_task
 from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.pace import Pace
 from packrat_tasks.tasks.run import dodo_frame

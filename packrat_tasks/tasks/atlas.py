@@ -12,7 +12,6 @@ from packrat_tasks.report import Report
 from packrat_tasks.signals import hide_doits_traceback, without_traceback
 from packrat_tasks.sources.discovery import find_art
 from packrat_tasks.status import Status, as_recorded, look
-from packrat_tasks.store.manifest import MANIFEST
 from packrat_tasks.store.writer import settle
 from packrat_tasks.tasks.common import (
     UNCAPTURED,
@@ -20,10 +19,10 @@ from packrat_tasks.tasks.common import (
     Task,
     Values,
     announce,
-    doit_path,
     failure,
     is_talkative,
     is_watching,
+    manifest_spellings,
     values_of,
     warn,
 )
@@ -44,6 +43,7 @@ class Briefing(NamedTuple):
     processes: int = 1
     status: Status | None = None
     prepared: "Prepared | None" = None
+    refusal: Problem | None = None
 
 
 def atlas_task(
@@ -53,18 +53,13 @@ def atlas_task(
         "name": job.recipe.name,
         "doc": f"from {', '.join(job.recipe.sources)}",
         "task_dep": list(job.recipe.after),
-        "targets": [doit_path(job.workspace, job.recipe.name + MANIFEST)],
+        "targets": manifest_spellings(job),
         "uptodate": [IsCurrent(job, pace, exchange)],
         "actions": [Action(bake_atlas, [job])],
         "teardown": [Action(pace.stop)],
         "clean": [(cleaner.clean, [[job.recipe.name]])],
         **UNCAPTURED,
     }
-
-
-def idle_task(job: Job) -> dict[str, Any]:
-    """Stands in for an atlas of another shard, so that tasks which name it still load."""
-    return {"name": job.recipe.name, "doc": "baked by another shard", "actions": None}
 
 
 class Diagnosable(ABC):

@@ -11,7 +11,7 @@ from doit.exceptions import TaskFailed
 
 from packrat_tasks import console
 from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.model import Recipe, Workspace
+from packrat_tasks.model import Job, Recipe, Workspace
 from packrat_tasks.names import joined
 from packrat_tasks.report import Report
 from packrat_tasks.store import manifest
@@ -96,6 +96,13 @@ def doit_path(workspace: Workspace, path: str) -> str:
     """An output as a user would write it in `file_dep`, where doit compares spellings."""
     full_path = joined(workspace.output, path)
     return full_path.removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+
+
+def manifest_spellings(job: Job) -> list[str]:
+    """A task's `file_dep` waits for an atlas only if it is, letter for letter, one of these."""
+    path = doit_path(job.workspace, job.recipe.name + manifest.MANIFEST)
+    dotted = path if os.path.isabs(path) else f"./{path}"
+    return list(dict.fromkeys([path, dotted, os.path.normpath(path), os.path.abspath(path)]))
 
 
 def values_of(workspace: Workspace, atlases: Sequence[str]) -> Values:

@@ -29,6 +29,7 @@ from packrat_tasks.tasks.common import (
     failure,
     values_of,
 )
+from packrat_tasks.tasks.idle import unmet_need
 from packrat_tasks.tasks.output import Action
 from packrat_tasks.tasks.run import current_run
 
@@ -64,7 +65,11 @@ class IsComplete(DependsOnSiblings, Diagnosable):
         workspace, now = self._plan.workspace, _refreshed(self._plan, self._family)
         self._reasons = [problem.cause for problem in now.problems]
         if run := current_run():
-            task.meta = {"briefing": Briefing(run.always, run.processes)}
+            may_lack = workspace.shard.total > 1 and now.recipe.after  # Late ones have no stand-in.
+            refusal = unmet_need(run, task) if may_lack else None
+            task.meta = {"briefing": Briefing(run.always, run.processes, refusal=refusal)}
+            if refusal:
+                return False
             if run.processes > 1 and now.members != self._family.members:
                 hide_doits_traceback()
             if self.exchange and (late := _late(self._plan, self._family, now)):
@@ -84,6 +89,8 @@ def bake_late_atlases(plan: Plan, family: Family, task: Task) -> Any:
     now = _refreshed(plan, family)
     problems = list(now.problems)
     briefing = take_briefing(task)
+    if briefing.refusal:
+        return failure([briefing.refusal])
     for job in _late(plan, family, now):
         problems += bake_and_announce(job, look(job), task, briefing).problems
     if problems:
