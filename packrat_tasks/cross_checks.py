@@ -10,7 +10,7 @@ from packrat_tasks.exporters.base import for_atlas
 from packrat_tasks.model import Job, Recipe, Rule, Workspace
 from packrat_tasks.plan import Plan
 from packrat_tasks.sources.discovery import find_art
-from packrat_tasks.sources.rules import idle_rules, own_rules
+from packrat_tasks.sources.rules import idle_rules
 from packrat_tasks.store import manifest
 from packrat_tasks.store.folder import Folder, read_output
 
@@ -29,16 +29,18 @@ def cross_problems(plan: Plan) -> list[Problem]:
 
 def _idle_shared_rules(plan: Plan) -> Iterator[Problem]:
     """Rules that several atlases share, if they match a source in none of them."""
-    users: dict[tuple[str, tuple[str, ...]], list[Recipe]] = {}
+    users: dict[str, list[Recipe]] = {}
+    rules: dict[str, dict[tuple[str, ...], Rule]] = {}
     for recipe in plan.atlases:
-        own = own_rules(recipe)
+        own = f"atlas.{recipe.name}.sprite"
+        for where in {rule.where for rule in recipe.settings.sprite} - {own}:
+            users.setdefault(where, []).append(recipe)
         for rule in recipe.settings.sprite:
-            if rule not in own:
-                users.setdefault((rule.where, rule.match), []).append(recipe)
-    for (where, match), recipes in users.items():
+            rules.setdefault(rule.where, {})[rule.match] = rule
+    for where, recipes in sorted(users.items()):
         if not any(recipe.allow_empty for recipe in recipes):
             names = (name for r in recipes for name, _ in find_art(Job(plan.workspace, r)).art)
-            yield from idle_rules(plan.workspace.config, [Rule(where, match, {})], names)
+            yield from idle_rules(plan.workspace.config, list(rules[where].values()), names)
 
 
 def _shared_animation_keys(plan: Plan) -> Iterator[Problem]:

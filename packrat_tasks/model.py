@@ -33,6 +33,7 @@ PNG_MARK = b"paCK"
 XMP_MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Packrat"/>'
 BAND_ROWS = 64  # of a page, which are compressed together
 DEFAULT_DURATION = 100
+DEFAULT_OUTPUT = "build/atlases"
 DEFAULT_CACHE_SIZE = 1 << 30
 STILL = -1  # the index of a frame that stands alone
 

@@ -13,7 +13,7 @@ from packrat_tasks.exporters import by_content, inputs
 from packrat_tasks.model import Job, Settings, Source
 from packrat_tasks.names import joined
 from packrat_tasks.sources.discovery import find_art
-from packrat_tasks.sources.files import hash_source, is_listed, unreadable
+from packrat_tasks.sources.files import PAGE, hash_source, is_listed, unreadable
 from packrat_tasks.sources.rules import idle_rules, own_rules
 from packrat_tasks.store import layout_lock
 from packrat_tasks.store.cache import Cache
@@ -21,7 +21,6 @@ from packrat_tasks.store.folder import Folder
 from packrat_tasks.store.index import Index
 from packrat_tasks.store.keys import digest, step_key, toolchain
 from packrat_tasks.store.outputs import Outputs
-from packrat_tasks.store.recognition import is_page
 from packrat_tasks.store.records import Record, Records
 
 _MOST_REASONS = 20
@@ -66,11 +65,9 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
         index = Index(cache, records.key("sources", recipe.name), workspace.root, hash_source)
         index.distrust(suspects)
         sources = _hashed(art, index, workspace.root, problems)
+        if PAGE in "".join([source.digest for source in sources]):
+            sources = _without_pages(sources, job, problems)
         key = atlas_key(job, sources, lock)
-        if not (record and record.key == key) and (pages := _pages_among(sources, job, records)):
-            sources = [source for source in sources if source not in pages]
-            key = atlas_key(job, sources, lock)
-            problems += [] if sources or recipe.allow_empty else map(_lone_page, pages[:1])
 
         edits: list[Edit] = []
         reasons = [f"{problem.file}: {problem.cause}" for problem in problems]
@@ -80,6 +77,8 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
             if record.key != key:
                 edits = list(_edits(records.baked_from(recipe.name), sources))
                 reasons += _causes(record, recipe.settings, edits, lock)
+            if not owner_as_recorded(job).items() <= record.settings.items():
+                reasons += [] if reasons else ["the project has moved"]
             reasons += _damage(record, Outputs(workspace, recipe.name, cache))
     if not workspace.trust_cache:
         reasons.append("PACKRAT_NO_CACHE is set")
@@ -102,6 +101,11 @@ def lock_digest(lock: str | None) -> str | None:
 def as_recorded(settings: Settings) -> dict[str, Any]:
     """The settings as they come back from a record."""
     return dict(json.loads(json.dumps(by_content(settings)._asdict())))
+
+
+def owner_as_recorded(job: Job) -> dict[str, Any]:
+    """What the outputs say of their project. It is in no key, as only the manifest holds it."""
+    return {"project": job.workspace.project, "owner": job.workspace.owner}
 
 
 def _input_problems(job: Job) -> list[Problem]:
@@ -142,26 +146,18 @@ def _hashed(
     return sources
 
 
-def _pages_among(sources: list[Source], job: Job, records: Records) -> list[Source]:
-    """Pages in the output folder that have lost their manifest. One can be asked for by name."""
+def _without_pages(sources: list[Source], job: Job, problems: list[Problem]) -> list[Source]:
+    """A page is art only if it is listed by name. In the output folder it has lost its manifest."""
     workspace, recipe = job
-    folder = Folder(workspace)
-    if not (inside := folder.own_paths(source.path for source in sources)):
-        return []
-    record, art = records.get(recipe.name), set(records.baked_from(recipe.name))
-    written = record.files if record else {}
-    return [
-        source
-        for source in sources
-        if source.path in inside and source not in art
-        if recipe.match or source.path not in recipe.sources
-        if written.get(inside[source.path]) == source.digest
-        or is_page(joined(workspace.root, source.path))
-    ]
-
-
-def _lone_page(source: Source) -> Problem:
-    return Problem(source.path, "this is a page that Packrat baked, and no art", "Delete it")
+    listed = () if recipe.match else recipe.sources
+    pages = {s.path for s in sources if s.digest.startswith(PAGE) and s.path not in listed}
+    art = [s._replace(digest=s.digest.removeprefix(PAGE)) for s in sources if s.path not in pages]
+    strays = pages - Folder(workspace).own_paths(pages).keys() if art else pages
+    mend = "Delete or `exclude` it, or list the file itself in `sources`"
+    problems += (
+        Problem(path, "this is a page that Packrat baked", mend) for path in sorted(strays)
+    )
+    return art
 
 
 def _causes(record: Record, settings: Settings, edits: list[Edit], lock: str | None) -> list[str]:

@@ -75,7 +75,8 @@ def test_empty_folders_and_short_notes_are_no_stand_ins(game):
     game.draw("ok", noise(1))
     (game.art / "later").mkdir()
     game.write(".gitmodules", '[submodule "engine"]\n\tpath = engine\n')
-    game.write("art/LICENSE", "CC0")
+    game.write("LICENSE", "CC0")
+    game.write("art/LICENSE", "../LICENSE")
     game.write("art/TODO", "later\n")
     assert game.bake().names == ["ok"]
 
@@ -179,3 +180,52 @@ def test_what_only_the_other_side_of_a_merge_listed_is_removed(game, tmp_path, h
     game.doit()
     left = game.outputs().items() - branch.outputs().items() - mine.items()
     assert (left, mine.items() <= game.outputs().items()) == (set(), True)
+
+
+@pytest.mark.parametrize(
+    "format",
+    [
+        "css",
+        "typescript",
+        "json-hash",
+        "phaser",
+        "starling",
+        "cocos2d",
+        "libgdx",
+        "lua",
+        "c",
+        "godot",
+    ],
+)
+def test_a_clone_bakes_after_a_merge_has_lost_a_new_formats_lines(game, tmp_path, format):
+    for n in range(3):
+        game.draw(f"s{n}x", noise(n))
+    game.bake(formats=["json-array", format])
+    branch = game.checkout(tmp_path / "branch")
+    for folder in (game, branch):
+        folder.draw("new", noise(9, 20, 30))
+    branch.bake()
+    shutil.copytree(branch.out, game.out, dirs_exist_ok=True)
+    shutil.rmtree(game.root / ".packrat")
+    game.doit()
+    game.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize(
+    "listing", ['sources = "art"', 'sources = "art/*/*.png"', 'each = "art/*"']
+)
+@pytest.mark.parametrize("left", [None, "desktop.ini"])
+def test_a_submodule_without_its_folder_or_with_only_litter_is_unfetched(game, listing, left):
+    game.draw("ui/ok", noise(1))
+    game.write(".gitmodules", '[submodule "foes"]\n\tpath = art/foes\n')
+    game.write(f"art/foes/{left}", "") if left else None
+    game.configure(f"[atlas.a]\n{listing}\n")
+    (error,) = game.doit(fails=True).errors
+    assert "art/foes: this git submodule has not been fetched" in error
+
+
+@pytest.mark.parametrize("target", ["../common", "/mnt/studio/ui"])
+def test_a_link_as_text_may_have_any_name_and_target(game, target):
+    game.draw("ok", noise(1))
+    game.write("art/ui.common", target)
+    assert "art/ui.common: this is a link to a folder" in game.doit(fails=True).errors[0]

@@ -103,13 +103,16 @@ def as_version_1(path):
     path.write_bytes(re.sub(r'  "project": .*\n', "", text).encode())
 
 
-def test_a_manifest_of_version_1_is_swept_only_from_the_projects_own_folders(tmp_path):
+def test_a_manifest_of_version_1_is_swept_only_where_it_can_be_no_other_projects(tmp_path):
     two = Neighbours(tmp_path / "top", "nested")
     two.run(two.first, "hud")
     as_version_1(two.out / "hud.manifest.json")
     two.run(two.second, "world")
     assert two.pages() == ["hud.png", "world.png"]
     forget_everything(two.first)
+    two.run(two.first, "menu")
+    assert two.pages() == ["hud.png", "menu.png", "world.png"]
+    (two.second.root / "packrat.toml").unlink()
     two.run(two.first, "menu")
     assert two.pages() == ["menu.png", "world.png"]
 
@@ -158,6 +161,7 @@ def test_a_python_config_may_choose_among_folders(game):
     game.draw("s", noise(1))
     dodo('os.environ.get("TO", "dev")')
     game.doit(TO="dist")
+    dodo('os.environ.get("TO",  "dev")')
     game.doit()
     assert (game.root / "dist/a.png").exists()
     dodo('"dist" if "TO" in os.environ else "dev"')
@@ -277,3 +281,60 @@ def test_an_edited_file_stays_when_it_is_no_longer_an_output(game):
     assert "a.json: this is no longer an output of atlas a, but was edited" in warning
     assert game.outputs() == game.clean_outputs() | {"a.json": b"my own"}
     assert not game.doit().warnings
+
+
+def test_a_project_that_is_renamed_says_so_in_its_manifests(tmp_path):
+    game = Game(tmp_path / "old", config := 'output = "../public"\n' + ATLAS)
+    game.draw("s", noise(1))
+    game.doit()
+    Game(game.root.rename(tmp_path / "new"), config).doit()
+    assert json.loads((tmp_path / "public/a.manifest.json").read_text())["project"] == "../new"
+
+
+def test_art_that_is_saved_under_a_pages_name_among_the_art_stays(game):
+    game.draw("s", noise(1))
+    game.configure('output = "art"\n' + ATLAS)
+    game.doit()
+    mine = game.draw("a", noise(2)).read_bytes()
+    assert "art/a.png: this source stands where" in game.doit(fails=True).errors[0]
+    assert (game.art / "a.png").read_bytes() == mine
+
+
+def test_a_copy_of_a_page_among_the_art_is_an_error_unless_it_is_listed(game):
+    game.draw("s", noise(1))
+    game.doit()
+    game.write("art/public/old.png", game.outputs()["a.png"])
+    (error,) = game.doit(fails=True).errors
+    assert "art/public/old.png: this is a page that Packrat baked" in error
+    game.configure('[atlas.a]\nsources = ["art/*.png", "art/public/old.png"]\n')
+    game.doit()
+    assert game.read().names == ["old", "s"]
+
+
+def test_a_kept_copy_of_an_earlier_bake_stays(game):
+    game.draw("s", noise(1))
+    game.doit()
+    kept = {
+        n.replace("a", "a_2025"): d.replace(b"a.png", b"a_2025.png")
+        for n, d in game.outputs().items()
+        if "manifest" not in n
+    }
+    game.draw("t", noise(2))
+    game.doit()
+    for name, data in kept.items():
+        game.write(f"build/atlases/{name}", data)
+    forget_everything(game)
+    game.doit()
+    assert kept.items() <= game.outputs().items()
+
+
+def test_another_tools_descriptor_is_not_taken_for_one_that_a_merge_lost(game):
+    game.draw("s", noise(1))
+    game.doit()
+    game.write(
+        "build/atlases/a.hash.json", json.dumps(json.loads(game.outputs()["a.json"]), indent=2)
+    )
+    game.write("build/atlases/a.manifest.json", "")
+    forget_everything(game)
+    game.set(formats=["json-array", "json-hash"])
+    assert "a.hash.json: Packrat did not write this file" in game.doit(fails=True).errors[0]

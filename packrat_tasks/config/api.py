@@ -6,6 +6,7 @@ from typing import Required, TypedDict, Unpack
 
 from packrat_tasks.errors import Problem, fail_on
 from packrat_tasks.model import (
+    DEFAULT_OUTPUT,
     Alpha,
     Effort,
     FrameNames,
@@ -18,7 +19,6 @@ from packrat_tasks.model import (
 
 StrPath = str | PathLike[str]
 
-DEFAULT_OUTPUT = "build/atlases"
 DEFAULT_CACHE = ".packrat"
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from packrat_tasks.config import keys
-from packrat_tasks.config.api import DEFAULT_CACHE, DEFAULT_OUTPUT
+from packrat_tasks.config.api import DEFAULT_CACHE
 from packrat_tasks.config.kinds import Choice, Kind, Path, Text, Whole, expanded
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.errors import Problem, fail_on
-from packrat_tasks.model import DEFAULT_CACHE_SIZE, Shard, Workspace
+from packrat_tasks.model import DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT, Shard, Workspace
 from packrat_tasks.names import from_disk, is_below, joined, relative
 
 _SHARD = Text("a share such as 2/8, counting from 1", r"[1-9][0-9]{0,3}/[1-9][0-9]{0,3}")

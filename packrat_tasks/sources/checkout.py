@@ -9,6 +9,7 @@ from functools import lru_cache
 from packrat_tasks.errors import Problem
 from packrat_tasks.files import read_file
 from packrat_tasks.names import joined
+from packrat_tasks.sources.clutter import LITTER, is_clutter
 
 _LONGEST_LINK = 1024
 _MOST_GITMODULES_BYTES = 8 << 20
@@ -20,20 +21,31 @@ def stand_in(path: str, full_path: str) -> Problem | None:
         cause = "this is a link to a folder, checked out as a text file"
         mend = "Run `git config core.symlinks true` and check it out again, or `exclude` it"
         return Problem(path, cause, mend)
-    if _is_unfetched_submodule(full_path):
-        mend = "Run `git submodule update --init --recursive`, or `exclude` it"
-        return Problem(path, "this git submodule has not been fetched", mend)
-    return None
+    return unfetched(path) if _is_unfetched_submodule(full_path) else None
+
+
+def unfetched(path: str) -> Problem:
+    mend = "Run `git submodule update --init --recursive`, or `exclude` it"
+    return Problem(path, "this git submodule has not been fetched", mend)
 
 
 def is_text_link(full_path: str) -> bool:
     """Where git cannot make links, as on Windows by default, it writes their targets as text."""
     with suppress(OSError, ValueError):
-        target = read_file(full_path, _LONGEST_LINK).decode()
-        if target.strip() and "\n" not in target:
-            folder = os.path.dirname(full_path)
-            return target.startswith("../") or os.path.isdir(joined(folder, target))
+        text = read_file(full_path, _LONGEST_LINK).decode()
+        if text.strip() and "\n" not in text:
+            target = joined(os.path.dirname(full_path), text)
+            is_path = re.match(r"\.\./|(?:[A-Za-z]:)?/\w", text) and not os.path.isfile(target)
+            return bool(is_path) or os.path.isdir(target)
     return False
+
+
+def absent_submodules(folder: str) -> list[str]:
+    """The full paths of the submodules around a folder that have not even an empty one.
+
+    Archives and copies often leave empty folders out.
+    """
+    return [path for path in _submodules(folder) if not os.path.lexists(path)]
 
 
 def left_out_by_sparse_checkout(folder: str) -> list[str]:
@@ -63,18 +75,25 @@ def _skipped_files(top: str, index_time: int) -> list[str]:
 
 def _is_unfetched_submodule(folder: str) -> bool:
     try:
-        names = os.listdir(folder)
+        names = [name for name in os.listdir(folder) if not (name in LITTER or is_clutter(name))]
     except OSError:
         return False
     if names != [".git"] and any(name == ".git" or not name.startswith(".") for name in names):
         return False
     folder = os.path.realpath(folder)
-    for top in _upwards(os.path.dirname(folder)):
+    return folder in _submodules(os.path.dirname(folder))
+
+
+def _submodules(folder: str) -> list[str]:
+    """Those of the repository around a folder."""
+    for top in _upwards(folder):
         with suppress(OSError):
             text = os.fsdecode(read_file(os.path.join(top, ".gitmodules"), _MOST_GITMODULES_BYTES))
             paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)
-            return folder in (os.path.normpath(os.path.join(top, path)) for path in paths)
-    return False
+            return [os.path.normpath(os.path.join(top, path)) for path in paths]
+        if os.path.lexists(os.path.join(top, ".git")):
+            break
+    return []
 
 
 def _upwards(folder: str) -> Iterator[str]:

@@ -18,24 +18,27 @@ _FOLDERS = frozenset(
     }
 )
 
-_COPY = (
-    "conflicted copy|case conflict|selective sync conflict|sfconflict|in konflikt stehende kopie"
-    "|konfliktkopie|copie en conflit|copia en conflicto|c\u00f3pia em conflito|copia in conflitto"
-    "|\u043a\u043e\u043d\u0444\u043b\u0438\u043a\u0442\u0443\u044e\u0449\u0430\u044f"
-    "|\u7af6\u5408\u30b3\u30d4\u30fc|\u51b2\u7a81\u526f\u672c"
-)
+LITTER = frozenset({"desktop.ini", "Thumbs.db"})
+"""What Windows puts in a folder that is otherwise empty."""
+
+# The word for a conflict in Dropbox's other languages than those that spell it `[ck]onfli...`.
+_WORDS = "\u043d\u0444\u043b|\u7af6\u5408|\u51b2\u7a81|\u885d\u7a81|\ucda9\ub3cc|mo[dt]strid"
 _CONFLICTS = (
-    rf"(?i:\([^/]*(?:{_COPY})[^/]*\))",  # Dropbox, Nextcloud, Seafile
+    rf"(?i:\([^/]*(?:[ck]onfli|{_WORDS})[^/]*\d{{4}}-\d\d-\d\d[^/]*\))",  # Dropbox, Nextcloud...
+    r"(?i:\([^/]*(?:conflicted copy|(?:case|sync|space|unicode encoding) conflict)[^/]*\))",
     r"[(\[]conflicted(?: \d+)?[)\]]|\[Conflict(?: \d+)?\]",  # pCloud, Google Drive
     r"[._](?:sync-)?conflict-\d{8}-\d{6}",  # Syncthing, ownCloud
     r"-\d{6}-\d{4}_\w*Conflict",  # Synology Drive
-    r"\.Conflict\d*\.",  # Resilio
-    r"-(?:DESKTOP|LAPTOP)-[0-9A-Z]{7,8}\b",  # OneDrive adds the computer's name,
-    r"-[^/]+s[- ]MacBook[- ](?:Pro|Air)\b",  # such as `Studio's MacBook Pro`
-    r"_(?:BACKUP|BASE|LOCAL|REMOTE)_\d{3,}\.",  # git mergetool
+    r"\.Conflict\d*\.|\.conflict\d+\.",  # Resilio, rclone
 )
-# Each of those holds one of these, or something that is not ASCII.
-_HINTS = ("onfl", "TOP-", "MacBook", "_BA", "_LOCAL_", "_REMOTE_")
+# These could be a sprite's own name, unless the file without them is there too. OneDrive adds the
+# computer's name, and git's mergetool its process's number.
+_SUFFIXES = (
+    r"(?:-(?:DESKTOP|LAPTOP)-[0-9A-Z]{7,8}|-(?:[^-/]+[- ])?(?:MacBook(?:[- ](?:Pro|Air))?|iMac))"
+    r"(?:-\d+)?(?=\.\w+\Z)|_(?:BACKUP|BASE|LOCAL|REMOTE)_[1-9]\d{2,}(?=\.\w+\Z)"
+)
+# Each of them all holds one of these, or something that is not ASCII.
+_HINTS = ("onfli", "strid", "TOP-", "Mac", "_BA", "_LOCAL_", "_REMOTE_")
 
 
 def is_clutter(folder_name: str) -> bool:
@@ -53,4 +56,6 @@ def conflict_copies(paths: Sequence[str]) -> list[str]:
     text = "\n".join(paths)
     if text.isascii() and not any(hint in text for hint in _HINTS):
         return []
-    return list(filter(is_conflict_copy, paths))
+    known = set(paths)
+    plain = {path: re.sub(_SUFFIXES, "", path) for path in paths}
+    return [p for p in paths if is_conflict_copy(p) or (plain[p] != p and plain[p] in known)]

@@ -98,7 +98,9 @@ def expand_each(job: Job) -> Family:
                 unreadable += (p for p in _paths(inside, start) if extension_of(p) in UNREADABLE)
                 tree.problems += inside.problems
                 tree.places |= inside.places
+        copies = _conflict_copies(recipe, pattern, list(atlases))
         lacking = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern.rstrip("/"))]
+        lacking += (problem for problem in copies if not is_conflict_copy(problem.file))
         if empty and not (recipe.allow_empty or tree.problems or lacking):
             problems.append(_no_art(job, tree, "each", pattern))
         problems += lacking

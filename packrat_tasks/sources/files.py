@@ -9,7 +9,9 @@ from packrat_tasks.files import read_file
 from packrat_tasks.limits import MAX_SOURCE_BYTES
 from packrat_tasks.names import refused_here
 from packrat_tasks.store.keys import digest
+from packrat_tasks.store.recognition import has_page_mark
 
+PAGE = "page:"
 _SHORT_PATH = 240  # characters that Windows always takes
 _STUB = ".icloud"  # Before macOS 14, iCloud leaves `.NAME.icloud` for a file that it takes away.
 
@@ -19,7 +21,9 @@ def read_source(full_path: str) -> bytes:
 
 
 def hash_source(full_path: str) -> str:
-    return digest(read_source(full_path))
+    """A hash of the content, after `PAGE` if it is a page that Packrat baked."""
+    data = read_source(full_path)
+    return PAGE * has_page_mark(data) + digest(data)
 
 
 def with_evicted(names: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ import posixpath
 import stat
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -14,10 +15,18 @@ from packrat_tasks import globs, limits
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.names import composed, from_disk, is_below, joined
-from packrat_tasks.sources.checkout import is_text_link, left_out_by_sparse_checkout, stand_in
-from packrat_tasks.sources.clutter import SCRATCH, is_clutter
+from packrat_tasks.sources.checkout import (
+    absent_submodules,
+    is_text_link,
+    left_out_by_sparse_checkout,
+    stand_in,
+    unfetched,
+)
+from packrat_tasks.sources.clutter import LITTER, SCRATCH, is_clutter
 from packrat_tasks.sources.files import is_evicted, is_listed, out_of_reach, with_evicted
 from packrat_tasks.store.recognition import without_outputs
+
+_MANY = 4
 
 
 class Entry(NamedTuple):
@@ -77,18 +86,29 @@ class Tree:
                 yield from self._glob(start, parts)
 
     def not_checked_out(self, pattern: str) -> Iterator[str]:
-        """The files that a path or a glob would give, were they not left out of the checkout."""
+        """The files that a path or a glob would give, were they not left out of the checkout.
+
+        A submodule that might hold some goes to `problems`.
+        """
         is_glob = globs.has_wildcard(pattern) and not self.exists(pattern)
         base, parts = self._split(pattern) if is_glob else (pattern, ["**"])
-        folder = os.path.realpath(joined(self._root, base))
-        start, wanted = Entry(base, "").starts[0], globs.matcher(("/".join(parts),), or_below=True)
-        for full_path in left_out_by_sparse_checkout(folder):
-            if full_path.startswith(folder + os.sep) and not os.path.lexists(full_path):
-                below = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
-                passed_over = (n.startswith(SCRATCH) or is_clutter(n) for n in below.split("/"))
-                is_seen = not (any(passed_over) or self._excluded(start + below, below))
-                if is_seen and wanted.match(composed(below)):
-                    yield start + below
+        folder, start = os.path.realpath(joined(self._root, base)), Entry(base, "").starts[0]
+
+        def seen(full_paths: list[str]) -> Iterator[str]:
+            for full_path in full_paths:
+                if full_path.startswith(folder + os.sep) and not os.path.lexists(full_path):
+                    below = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
+                    skipped = (n.startswith(SCRATCH) or is_clutter(n) for n in below.split("/"))
+                    if not (any(skipped) or self._excluded(start + below, below)):
+                        yield below
+
+        starts = tuple("/".join(parts[: count + 1]) for count in range(len(parts)))
+        for below in seen(absent_submodules(folder)):
+            if globs.matcher(starts, or_below=True).match(composed(below)):
+                self.problems.append(unfetched(start + below))
+        for below in seen(left_out_by_sparse_checkout(folder)):
+            if globs.matcher(starts[-1:], or_below=True).match(composed(below)):
+                yield start + below
 
     def files(self, entry: Entry) -> Iterator[Files]:
         """A file itself, or all the files below a folder."""
@@ -137,7 +157,7 @@ class Tree:
             return
         except OSError:
             is_folder = False
-        if is_folder or (not _has_extension(name) and is_text_link(full_path)):
+        if is_folder or (_may_be_links([name]) and is_text_link(full_path)):
             yield Entry(path, "", (os.path.realpath(full_path),))
         elif self.exists(path) or is_evicted(full_path):
             yield Entry(path, name)
@@ -191,11 +211,11 @@ class Tree:
                 self.places.add(item.path)
         names = without_outputs(folder.trail[-1], with_evicted(names))
         names = self._seen(names, path_start, below_start)
-        for name in [name for name in names if name[-4:-3] != "." and not _has_extension(name)]:
+        for name in _may_be_links(names):
             if is_text_link(full_path := joined(folder.trail[-1], name)):
                 folders.append(Entry(path_start + name, below_start + name, (full_path,)))
                 self.places.add(full_path)
-        if not (names or folders):
+        if not folders and len(names) <= len(LITTER) and set(names) <= LITTER:
             self._refuse_stand_in(folder.path)
         return Files(path_start, below_start, names), folders
 
@@ -291,6 +311,13 @@ def _leads_to_folder(link: os.DirEntry[str]) -> bool:
     except OSError as error:
         return error.errno in (errno.ENOENT, errno.EACCES) and not _has_extension(link.name)
     return link.is_dir()
+
+
+def _may_be_links(names: list[str]) -> list[str]:
+    """The files worth opening to see: not PNGs, nor the many of one type that lie beside art."""
+    others = [name for name in names if name[-4:] != ".png"]
+    counts = Counter(name.rpartition(".")[2] for name in others)
+    return [n for n in others if counts[n.rpartition(".")[2]] < _MANY or not _has_extension(n)]
 
 
 def _has_extension(name: str) -> bool:

@@ -5,14 +5,14 @@ is listed somewhere.
 """
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem, StaleLookError, fail_on
 from packrat_tasks.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
-from packrat_tasks.model import Output, Workspace
-from packrat_tasks.names import refused_here
+from packrat_tasks.model import EXTENSIONS, Output, Workspace
+from packrat_tasks.names import is_below, refused_here
 from packrat_tasks.store import manifest
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.ceilings import check_size, size_with_crlf
@@ -21,6 +21,7 @@ from packrat_tasks.store.index import Index
 from packrat_tasks.store.keys import digest
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST, OWNER, Manifest
 from packrat_tasks.store.ownership import Claims, Ownership, Verdict
+from packrat_tasks.store.recognition import is_page
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.writer import Writer
 
@@ -58,8 +59,17 @@ class Outputs:
         listing = manifest.as_output(self._manifest_of(files))
         return [*files, *([owner_file] if self._workspace.owner else []), listing]
 
-    def write(self, writer: Writer, files: Sequence[Output], sources: Collection[str]) -> Changes:
-        """Make the folder hold these files and their manifest, and no others of this atlas."""
+    def write(
+        self,
+        writer: Writer,
+        files: Sequence[Output],
+        sources: Collection[str],
+        places: Collection[str],
+    ) -> Changes:
+        """Make the folder hold these files and their manifest, and no others of this atlas.
+
+        `places` are the folders in which the sources were looked for.
+        """
         due, journal_path = self.due(files), self._atlas + JOURNAL
         self._check_sizes(files, due[-1])
         stale = {file.path: file.data for file in due if self.content(file.path) != file.digest}
@@ -69,6 +79,9 @@ class Outputs:
         art = set(self.folder.own_paths(sources).values())
         fail_on(self._too_new() or self._other_project())
         replaced = self._replaceable(stale | {journal_path: b""}, art)
+        if any(is_below(self._workspace.output, os.path.normpath(place)) for place in places):
+            drawn = set(self._drawn_over(replaced))
+            fail_on(self._obstacle(path, drawn) for path in sorted(drawn))
         surplus, left = self._surplus(self._claims([*art, *(file.path for file in due)]))
         journal = self._next_journal(files) if stale or surplus else None
         warnings = [*self._taken_over(), *self._rescue(replaced | surplus), *map(self._left, left)]
@@ -132,6 +145,13 @@ class Outputs:
         barred = (path for path in found if path in art or found[path] is Verdict.FOREIGN)
         fail_on(self._obstacle(path, art) for path in barred)
         return found
+
+    def _drawn_over(self, files: Mapping[str, Verdict]) -> Iterator[str]:
+        """Among the art, a picture that was saved under a page's name is a new sprite."""
+        for path, verdict in files.items():
+            is_image = path.endswith(tuple(EXTENSIONS.values()))
+            if verdict is Verdict.EDITED and is_image and not is_page(self.folder.full(path)):
+                yield path
 
     def _claims(self, paths: Iterable[str]) -> Claims:
         claims = Claims(self.folder)

@@ -5,6 +5,7 @@ that was interrupted. The record in the cache says only which bytes Packrat once
 checkout may have put anything at their paths. `Ownership.of` weighs all of these.
 """
 
+import glob
 import os
 import posixpath
 from collections import defaultdict
@@ -19,7 +20,12 @@ from packrat_tasks.store import manifest
 from packrat_tasks.store.folder import Folder, read_output
 from packrat_tasks.store.index import Index
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST, OWNER, Manifest
-from packrat_tasks.store.recognition import is_blank, is_earlier_version, is_gits_work
+from packrat_tasks.store.recognition import (
+    has_page_mark,
+    is_blank,
+    is_earlier_version,
+    is_gits_work,
+)
 from packrat_tasks.store.unlisted import unlisted_files
 
 
@@ -35,15 +41,27 @@ class Verdict(Enum):
 def is_own(workspace: Workspace, listing: Manifest, recorded: Mapping[str, str]) -> bool:
     """Whether a manifest is this config's for certain, so that its atlas may be swept away.
 
-    Version 1 names no project. It is ours in our own folders, or if it has the recorded bytes.
+    Version 1 names no project. It is ours if it has the recorded bytes, or lies in our own folders
+    with no other project near.
     """
     if listing.config != workspace.config:
         return False
     if listing.project is None:
         written = manifest.as_output(listing)
-        is_inside = is_below(workspace.output, workspace.root) and not workspace.owner
-        return is_inside or recorded.get(written.path) == written.digest
+        return recorded.get(written.path) == written.digest or _is_alone(workspace)
     return _project_of(workspace, listing) == (workspace.owner or workspace.project)
+
+
+def _is_alone(workspace: Workspace) -> bool:
+    if workspace.owner or not is_below(workspace.output, workspace.root):
+        return False
+    name = glob.escape(_file_name(workspace.config))
+    near = (glob.glob(up + name, root_dir=workspace.root) for up in ("../", "*/", "*/*/"))
+    return not any(near)
+
+
+def _file_name(config: str) -> str:
+    return posixpath.basename(config).partition(":")[0]
 
 
 def other_config(workspace: Workspace, listing: Manifest) -> str | None:
@@ -55,7 +73,7 @@ def other_config(workspace: Workspace, listing: Manifest) -> str | None:
     if project in (None, "", workspace.owner or workspace.project):
         return None
     root = os.path.realpath(joined(os.path.realpath(workspace.output), project or ""))
-    config = joined(root, posixpath.basename(listing.config).partition(":")[0])
+    config = joined(root, _file_name(listing.config))
     if root == os.path.realpath(workspace.root) or not os.path.isfile(config):
         return None
     return from_disk(relative(config, os.path.realpath(workspace.root)))
@@ -161,8 +179,13 @@ class Ownership:
             return Verdict.DAMAGED if is_gits_work(data) else Verdict.EDITED
         if path == self._atlas + MANIFEST and self._is_as_recorded_but_for(path):
             return Verdict.EDITED
-        is_earlier = due and self.listings and is_earlier_version(data, due)
-        if is_earlier or (due and self._has_blank_manifest) or path in self._unlisted:
+        if (
+            due
+            and self._may_have_lost_lines
+            and (has_page_mark(data) or is_earlier_version(data, due))
+        ):
+            return Verdict.DAMAGED
+        if path in self._unlisted:
             return Verdict.DAMAGED
         return Verdict.FOREIGN
 
@@ -208,9 +231,13 @@ class Ownership:
         return bool(others) and all(self._content(path) == self._recorded[path] for path in others)
 
     @cached_property
-    def _unlisted(self) -> set[str]:
-        """Looked for only if the manifest is not the one that this machine wrote."""
+    def _may_have_lost_lines(self) -> bool:
+        """Whether the atlas has a manifest, and not the one that this machine wrote."""
         path = self._atlas + MANIFEST
-        if self._content(path) == self._recorded.get(path, ""):
-            return set()
-        return {p for m in self.listings for p in unlisted_files(self._folder, m, self._content)}
+        is_recorded = self._content(path) == self._recorded.get(path, "")
+        return not is_recorded and bool(self.listings or self._has_blank_manifest)
+
+    @cached_property
+    def _unlisted(self) -> set[str]:
+        listings = self.listings if self._may_have_lost_lines else []
+        return {p for m in listings for p in unlisted_files(self._folder, m, self._content)}

@@ -14,14 +14,21 @@ from packrat_tasks.store.manifest import JOURNAL, MANIFEST
 
 _AFTER_PNG_HEADER = 37  # where the name of the second chunk starts
 _START = 4096
+_MOSTLY = 0.6
+
+
+def has_page_mark(data: bytes) -> bool:
+    """Whether an image bears the mark that Packrat puts in pages. WebP keeps it at the end."""
+    if data.startswith(b"\x89PNG"):
+        return data.startswith(PNG_MARK, _AFTER_PNG_HEADER)
+    return XMP_MARK in data[:_START] or XMP_MARK in data[-_START:]
 
 
 def is_page(full_path: str) -> bool:
-    """Whether a file bears the mark that Packrat puts in pages. WebP keeps it at the end."""
     with suppress(OSError), open(full_path, "rb") as file:
         start = file.read(_START)
         file.seek(max(0, os.fstat(file.fileno()).st_size - _START))
-        return start.startswith(PNG_MARK, _AFTER_PNG_HEADER) or XMP_MARK in start + file.read()
+        return has_page_mark(start + file.read())
     return False
 
 
@@ -42,12 +49,18 @@ def is_gits_work(data: bytes) -> bool:
 
 
 def is_earlier_version(data: bytes, due: bytes) -> bool:
-    """Whether a descriptor differs from the one that is due only in its numbers and page names."""
+    """Whether a descriptor is the one that is due, but for its numbers and some of its sprites.
 
-    def without_numbers(text: bytes) -> bytes:
-        return re.sub(rb"\.[0-9a-f]{12}\b|[-_]?[0-9]+(?:\.[0-9]+)?", b"", text)
+    It must open alike, and most of its text must be lines that are due. Another tool's differ.
+    """
 
-    return without_numbers(data) == without_numbers(due)
+    def lines(text: bytes) -> list[bytes]:
+        return re.sub(rb"\.[0-9a-f]{12}\b|[-_]?[0-9]+(?:\.[0-9]+)?|,", b"", text).splitlines()
+
+    old, new = lines(data), lines(due)
+    known = set(new)
+    shared = sum(len(line) for line in old if line in known)
+    return old[:2] == new[:2] and shared > _MOSTLY * sum(map(len, old))
 
 
 def without_outputs(folder: str, names: list[str]) -> list[str]:
