@@ -40,6 +40,7 @@ MAX_TEMPLATE_NUMBER_BITS = 10_000
 MAX_DESCRIPTOR_BYTES = 32 << 20  # with the descriptors that it links to
 MAX_DESCRIPTOR_PARTS = 3_000_000  # lines, brackets and separators, counted before parsing
 MAX_DESCRIPTOR_FRAMES = 50_000
+MAX_DESCRIPTOR_TRIANGLES = 1_000_000
 MAX_DESCRIPTOR_NAME = 1_000  # characters
 MAX_XML_DEPTH = 32
 MAX_XML_ELEMENTS = 1_000_000

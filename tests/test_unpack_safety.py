@@ -199,6 +199,8 @@ MALFORMED = {
     '`frames["hero"].offset` is "{1}", not 2 numbers': plist(COCOS_2 | {"offset": "{1}"}),
     ".frame` is a table, not text": cyclic(),
     "damaged binary": plist(COCOS_3, fmt=plistlib.FMT_BINARY)[:-9],
+    '`frames["hero"].verticesUV` is missing': hashed(triangles=[[0, 1, 2]]),
+    "does not name three corners": hashed(triangles=[[0, 1, 2]], verticesUV=[[2, 3], [4, 5]]),
     "DOCTYPE with entities": ENTITY + '<TextureAtlas imagePath="&e;"/>',
     "Remove the DOCTYPE": ENTITY + "<plist><string>&e;</string></plist>",
     "nested far too deeply": "[" * 200_000,

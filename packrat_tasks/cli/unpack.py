@@ -12,14 +12,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     formats = "JSON Array or Hash, Aseprite, libGDX, Starling or cocos2d"
     parser.add_argument("descriptor", type=Path, metavar="DESCRIPTOR", help=formats)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the sprites go")
-    told = "the pages have premultiplied alpha, though the descriptor does not say so"
-    parser.add_argument("--premultiplied", action="store_true", help=told)
+    alpha = parser.add_mutually_exclusive_group()
+    told = "the pages have premultiplied alpha, whatever the descriptor says"
+    alpha.add_argument("--premultiplied", action="store_true", default=None, help=told)
+    told = "the pages have straight alpha, though they look premultiplied"
+    alpha.add_argument(
+        "--straight", action="store_false", default=None, dest="premultiplied", help=told
+    )
+    told = "cut the regions of an .atlas even where they overlap"
+    parser.add_argument("--rectangles", action="store_true", help=told)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from packrat_tasks.unpacking import unpack
 
-    done = unpack(arguments.descriptor, arguments.folder, premultiplied=arguments.premultiplied)
+    done = unpack(
+        arguments.descriptor,
+        arguments.folder,
+        premultiplied=arguments.premultiplied,
+        rectangles=arguments.rectangles,
+    )
     console.warn(done.warnings)
     sprites = "1 sprite" if done.sprites == 1 else f"{done.sprites:,} sprites"
     console.say(f"Unpacked {sprites} into {arguments.folder}.")

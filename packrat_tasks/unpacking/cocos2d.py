@@ -1,20 +1,24 @@
 """The property lists of cocos2d, in formats 0 to 3. A frame's keys show which it is in."""
 
 from packrat_tasks.geometry import Rect
-from packrat_tasks.limits import MAX_DESCRIPTOR_FRAMES
+from packrat_tasks.limits import MAX_DESCRIPTOR_FRAMES, MAX_DESCRIPTOR_TRIANGLES
 from packrat_tasks.unpacking.fields import Field
-from packrat_tasks.unpacking.records import Atlas, Frame, Page, Pair, polygon_warning
+from packrat_tasks.unpacking.records import Atlas, Frame, Page, Pair, mesh
 
 
 def read(root: Field) -> Atlas:
     frames: list[Frame] = []
-    polygons: list[Field] = []
+    count = 0
     for name, record in root.need("frames").entries():
         frame = _oldest(name, record) if record.get("width") else _frame(name, record)
+        if triangles := record.get("triangles"):
+            corners = record.need("verticesUV").words()
+            frame = frame._replace(mesh=mesh(corners, triangles.words(), triangles))
+            count += len(frame.mesh)
         frames += [frame, *(frame._replace(name=a.text()) for a in record.items("aliases"))]
-        polygons += record.present("triangles")
         # Not left until the end, as a binary list can share its aliases among all frames.
         root.check_count("frames or more", len(frames), MAX_DESCRIPTOR_FRAMES)
+        root.check_count("triangles or more", count, MAX_DESCRIPTOR_TRIANGLES)
     metadata = root.part("metadata")
     size = metadata.get("size")
     page = Page(
@@ -22,9 +26,9 @@ def read(root: Field) -> Atlas:
         metadata.present("realTextureFileName", "textureFileName"),
         (size, size.whole_pair()) if size else None,
         frames,
-        metadata.says("premultiplyAlpha"),
+        metadata.stated("premultiplyAlpha"),
     )
-    return Atlas([page], [polygon_warning(field) for field in polygons[:1]])
+    return Atlas([page])
 
 
 def _frame(name: str, record: Field) -> Frame:

@@ -4,7 +4,6 @@ import base64
 import io
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 from PIL import AvifImagePlugin, Image
 
 from packrat_tasks import limits
@@ -12,7 +11,7 @@ from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.raster import crop
 from packrat_tasks.sources.images import check_size, decode_image
 from packrat_tasks.sources.images.checks import damaged
-from packrat_tasks.unpacking import files
+from packrat_tasks.unpacking import alpha, files, markers, polygons
 from packrat_tasks.unpacking.records import Frame, Page
 
 # Pillow turns anticlockwise, which undoes a frame's turn.
@@ -23,11 +22,12 @@ _UPRIGHT = {
 }
 
 
-def check_pages(pages: Sequence[Page]) -> None:
+def check_pages(pages: Sequence[Page], *, alpha_known: bool, rectangles: bool) -> None:
     """Refuse unless every page decodes, is the size stated, and holds its frames."""
-    pixels = 0
+    pixels, signs = 0, []
     for page in pages:
-        size = width, height = _image(page).size
+        image, exact = _image(page)
+        size = width, height = image.size
         if (pixels := pixels + width * height) > limits.MAX_SOURCE_PIXELS:
             cause = f"takes the pages over the limit of {limits.MAX_SOURCE_PIXELS:,} pixels"
             page.field.refuse(cause, "Split the atlas")
@@ -40,15 +40,21 @@ def check_pages(pages: Sequence[Page]) -> None:
             if right > width or bottom > height:
                 cause = f"reaches ({right}, {bottom}), beyond the image of {width}x{height}"
                 frame.place.refuse(cause, "Correct it, or use the image that was made with it")
+        if page.by_spine and not rectangles:
+            polygons.check_apart(image, page.frames)
+        if not alpha_known:
+            signs.append(alpha.signs(image, exact=exact))
+    if not alpha_known:
+        alpha.check(pages, signs)
 
 
 def sprites(pages: Sequence[Page]) -> Iterator[bytes]:
     """A PNG file for each frame of the checked pages, in order."""
     for page in pages:
-        image = _image(page)
+        image, _ = _image(page)
         for frame in page.frames:
             file = io.BytesIO()
-            _sprite(image, frame, page.premultiplied).save(file, "PNG")
+            _sprite(image, frame, bool(page.premultiplied)).save(file, "PNG")
             yield file.getvalue()
 
 
@@ -56,20 +62,14 @@ def _sprite(page: Image.Image, frame: Frame, premultiplied: bool) -> Image.Image
     whole = Image.new("RGBA", frame.size)
     if frame.box.width and frame.box.height:
         kept = crop(page, frame.covered.edges)
+        kept = polygons.masked(kept, frame.covered, frame.mesh) if frame.mesh else kept
         kept = kept.transpose(_UPRIGHT[frame.turn]) if frame.turn else kept
-        whole.paste(_straight(kept) if premultiplied else kept, (frame.box.x, frame.box.y))
-    return whole
+        whole.paste(alpha.straight(kept) if premultiplied else kept, (frame.box.x, frame.box.y))
+    return markers.marked(whole, frame) if frame.pad else whole
 
 
-def _straight(image: Image.Image) -> Image.Image:
-    """Rounds, as Pillow does not, so that premultiplying again gives the same page."""
-    pixels = np.array(image, np.uint16)
-    colour, alpha = pixels[..., :3], pixels[..., 3:]
-    colour[:] = (np.minimum(colour, alpha) * 255 + alpha // 2) // np.maximum(alpha, 1)
-    return Image.fromarray(pixels.astype(np.uint8))
-
-
-def _image(page: Page) -> Image.Image:
+def _image(page: Page) -> tuple[Image.Image, bool]:
+    """The page, and whether its file is sure to hold the packer's exact colours."""
     if page.images and (name := page.images[0]).text().startswith("data:"):
         try:
             return _decoded(base64.b64decode(name.text().partition(",")[2]))
@@ -83,14 +83,15 @@ def _image(page: Page) -> Image.Image:
         raise PackratError([Problem(str(path), error.cause, mend)]) from None
 
 
-def _decoded(data: bytes) -> Image.Image:
+def _decoded(data: bytes) -> tuple[Image.Image, bool]:
     """Pages may be AVIF, which sources may not."""
     if data[4:11] != b"ftypavi":
-        return next(decode_image(data))[0]
+        is_full_png = data[1:4] == b"PNG" and data[25:26] != b"\3"  # 3 is a palette
+        return next(decode_image(data))[0], is_full_png
     try:
         with AvifImagePlugin.AvifImageFile(io.BytesIO(data)) as image:
             check_size(*image.size)
-            return image.convert("RGBA")
+            return image.convert("RGBA"), False
     except BadArtError:
         raise
     except Exception as error:  # the codec has no one type for bad input

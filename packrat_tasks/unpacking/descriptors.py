@@ -11,7 +11,7 @@ from packrat_tasks.text import BadTextError, decode_text
 from packrat_tasks.unpacking import cocos2d, libgdx, starling, syntax, texture_packer
 from packrat_tasks.unpacking.fields import Field, quoted
 from packrat_tasks.unpacking.files import find, read
-from packrat_tasks.unpacking.records import Atlas, Frame, Page
+from packrat_tasks.unpacking.records import Atlas, Frame, Page, frames_of
 
 _KNOWN = "Name the atlas's JSON, libGDX .atlas, Starling .xml or cocos2d .plist"
 
@@ -37,7 +37,7 @@ def read_atlas(descriptor: Path) -> Atlas:
     pages = [page for page in pages if page.frames]
     if not pages:
         whole.refuse("lists no frames", _KNOWN)
-    frames = [frame for page in pages for frame in page.frames]
+    frames = frames_of(pages)
     for frame in frames:
         _check_frame(frame)
     pixels = sum(frame.size[0] * frame.size[1] for frame in frames)
@@ -76,6 +76,8 @@ def _check_counts(whole: Field, pages: list[Page]) -> None:
     frames = sum(len(page.frames) for page in pages)
     whole.check_count("pages", len(pages), limits.MAX_PAGES)
     whole.check_count("frames", frames, limits.MAX_DESCRIPTOR_FRAMES)
+    triangles = sum(len(frame.mesh) for frame in frames_of(pages))
+    whole.check_count("triangles", triangles, limits.MAX_DESCRIPTOR_TRIANGLES)
 
 
 def _check_frame(frame: Frame) -> None:

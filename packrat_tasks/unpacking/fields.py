@@ -76,6 +76,10 @@ class Field(NamedTuple):
         """Whether any of these flags is there and set."""
         return any(field.flag() for field in self.present(*keys))
 
+    def stated(self, *keys: str) -> bool | None:
+        """As `says`, but None if none of the flags is there."""
+        return self.says(*keys) if self.present(*keys) else None
+
     def entries(self) -> Iterator[tuple[str, "Field"]]:
         table = self._table()
         self.check_count("entries", len(table) + len(table.repeats), MAX_DESCRIPTOR_FRAMES)
@@ -125,6 +129,10 @@ class Field(NamedTuple):
         if len(parts) != count:
             self.expect(f"{count} numbers with commas between them")
         return [self._replace(value=part.strip("{} \t\n")) for part in parts]
+
+    def words(self) -> list["Field"]:
+        """The numbers in text such as `1 2 3`."""
+        return self._replace(value=self.text().split()).items()
 
     def wholes(self, count: int) -> list[int]:
         return [part.whole() for part in self.split(count)]

@@ -24,7 +24,6 @@ _ANTICLOCKWISE = {"false": 0, "0": 0, "true": 90, "90": 90, "180": 180, "270": 2
 
 def read(whole: Field, text: str) -> Atlas:
     pages: list[Page] = []
-    paddings: list[Field] = []
     for after_blank, name, table in _blocks(whole, text):
         if after_blank and not table.keys() & {"xy", "bounds"}:
             pages.append(_page(name, Field(whole.file, f"pages[{quoted(name)}]", table)))
@@ -33,10 +32,7 @@ def read(whole: Field, text: str) -> Atlas:
         if not pages:
             region.refuse("is on no page", "Put the name of its image on a line above it")
         pages[-1].frames.append(_frame(name, region))
-        paddings += region.present("pad")
-    cause, mend = "is room for content, which no `sprite` rule holds", "Set that in the game"
-    warnings = [warning for page in pages for warning in scale_warnings(page.field)]
-    return Atlas(pages, warnings + [padding.problem(cause, mend) for padding in paddings[:1]])
+    return Atlas(pages, [warning for page in pages for warning in scale_warnings(page.field)])
 
 
 def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
@@ -62,7 +58,7 @@ def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
 def _page(name: str, page: Field) -> Page:
     size = page.get("size")
     stated = (size, size.whole_pair()) if size else None
-    return Page(page, [page._replace(value=name)], stated, [], page.says("pma"))
+    return Page(page, [page._replace(value=name)], stated, [], page.stated("pma"), by_spine=True)
 
 
 def _frame(name: str, region: Field) -> Frame:
@@ -90,8 +86,9 @@ def _frame(name: str, region: Field) -> Frame:
         Rect(left, size[1] - bottom - height, width, height),
         size,
         fractions(across, size[1] - up, size) if pivot else None,
-        _borders(region.get("split")),
+        _borders(region.get("split"), size),
         duration.whole() if duration else None,
+        pad=_margins(pad) if (pad := region.get("pad")) else None,
     )
 
 
@@ -106,8 +103,19 @@ def _turn(rotate: Field | None) -> int:
     return rotate.expect("true, false, 0, 90, 180 or 270") if degrees is None else -degrees % 360
 
 
-def _borders(split: Field | None) -> Borders | None:
+def _margins(field: Field) -> Borders:
+    left, right, top, bottom = field.wholes(4)
+    return left, top, right, bottom
+
+
+def _borders(split: Field | None, size: Pair) -> Borders | None:
+    """libGDX stretches a right or bottom part that takes the whole width or height."""
     if split is None:
         return None
-    left, right, top, bottom = split.wholes(4)
-    return left, top, right, bottom
+    left, top, right, bottom = _margins(split)
+    return (
+        left,
+        top,
+        0 if (left, right) == (0, size[0]) else right,
+        0 if (top, bottom) == (0, size[1]) else bottom,
+    )

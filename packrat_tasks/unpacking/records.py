@@ -9,6 +9,8 @@ from packrat_tasks.unpacking.fields import Field
 
 Pair = tuple[int, int]
 Borders = tuple[int, int, int, int]  # left, top, right, bottom
+Point = tuple[float, float]
+Triangle = tuple[Point, Point, Point]
 
 
 class Frame(NamedTuple):
@@ -21,6 +23,8 @@ class Frame(NamedTuple):
     pivot: tuple[float, float] | None = None  # fractions of `size`
     borders: Borders | None = None
     duration: int | None = None  # milliseconds
+    mesh: Sequence[Triangle] = ()  # on the page; if there is one, nothing outside it is drawn
+    pad: Borders | None = None  # around a nine-slice's content
 
     @property
     def covered(self) -> Rect:
@@ -32,7 +36,18 @@ class Page(NamedTuple):
     images: Sequence[Field]  # names for its file, the likeliest first
     size: tuple[Field, Pair] | None  # where the descriptor states one
     frames: list[Frame]
-    premultiplied: bool = False
+    premultiplied: bool | None = None  # None if the descriptor does not say
+    by_spine: bool = False  # whether it is in a format that Spine writes too
+
+
+def frames_of(pages: Sequence[Page]) -> list[Frame]:
+    return [frame for page in pages for frame in page.frames]
+
+
+def with_frames(pages: Sequence[Page], frames: Sequence[Frame]) -> list[Page]:
+    """The pages, with these in place of the frames that `frames_of` gives."""
+    remaining = iter(frames)
+    return [page._replace(frames=[next(remaining) for _ in page.frames]) for page in pages]
 
 
 class Atlas(NamedTuple):
@@ -46,14 +61,21 @@ def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:
     return x / (size[0] or 1), y / (size[1] or 1)
 
 
-def polygon_warning(field: Field) -> Problem:
-    cause = "shows that sprites were packed as polygons, but they are cut as rectangles"
-    return field.problem(cause, "Look for pieces of their neighbours, and erase those")
+def mesh(corners: Sequence[Field], indices: Sequence[Field], triangles: Field) -> list[Triangle]:
+    """From flat lists: the corners' x and y, and three of their positions for each triangle."""
+    numbers = [field.number() for field in corners]
+    points = dict(enumerate(zip(numbers[::2], numbers[1::2], strict=False)))
+    order = [field.whole() for field in indices]
+    if len(numbers) % 2 or len(order) % 3 or not points.keys() >= set(order):
+        triangles.refuse("does not name three corners of `verticesUV` for each triangle")
+    used = [points[index] for index in order]
+    return list(zip(used[::3], used[1::3], used[2::3], strict=True))
 
 
 def scale_warnings(page: Field) -> Iterator[Problem]:
     if (scale := page.get("scale")) and scale.number() != 1:
-        cause = f"is {scale.number():g}, and the sprites stay at that scale"
+        factor = f"{scale.number():g}"
         yield scale.problem(
-            cause, "Unpack the largest variant, and set `source_scale` to its scale"
+            f"is {factor}, and the sprites stay at that scale",
+            f"Set source_scale = {factor} and scales = [{factor}], or unpack a larger variant",
         )

@@ -12,7 +12,7 @@ def read(whole: Field, root: Element) -> Atlas:
     elements = root.findall("SubTexture")
     records = zip(Field(whole.file, "SubTexture", elements).items(), elements, strict=True)
     frames = [_frame(field._replace(value=Table(element.items()))) for field, element in records]
-    return Atlas([Page(page, page.present("imagePath"), None, frames)])
+    return Atlas([Page(page, page.present("imagePath"), None, frames, premultiplied=False)])
 
 
 def _frame(record: Field) -> Frame:

@@ -12,7 +12,8 @@ from packrat_tasks.unpacking.records import (
     Frame,
     Page,
     Pair,
-    polygon_warning,
+    Triangle,
+    mesh,
     scale_warnings,
 )
 
@@ -23,22 +24,25 @@ def read(root: Field) -> Atlas:
     # A Phaser multiatlas has for each page what the others have once.
     tables = [(texture, texture) for texture in root.items("textures")] or [(root, meta)]
     by_aseprite = any("aseprite" in app.text().lower() for app in meta.present("app"))
+    # Aseprite never premultiplies, but Packrat's own sheets, which give this version, may.
+    from_editor = by_aseprite and [field.value for field in meta.present("version")] != ["1.3"]
     pages: list[Page] = []
     warnings: list[Problem] = []
     for table, facts in tables:
         records = _records(table.need("frames"))
         frames = [_frame(name, record, by_aseprite) for name, record in records]
         size = facts.get("size")
+        premultiplied = facts.stated("premultiplyAlpha", "premultipliedAlpha")
         pages.append(
             Page(
                 table,
                 facts.present("image"),
                 (size, size.pair("w", "h")) if size else None,
                 aseprite.amended(frames, meta) if by_aseprite else frames,
-                facts.says("premultiplyAlpha", "premultipliedAlpha"),
+                False if from_editor else premultiplied,
             )
         )
-        warnings += _losses(facts, [record for _, record in records])
+        warnings += _losses(facts)
     for field in (*root.present("animations"), *meta.present("frameTags", "slices")):
         if field.value:
             warnings.append(_markup_warning(field))
@@ -87,6 +91,16 @@ def _frame(name: str, record: Field, by_aseprite: bool) -> Frame:
         (pivot.need("x").number(), pivot.need("y").number()) if pivot else None,
         _borders(record, size),
         round(duration.number()) if duration else None,
+        _mesh(record),
+    )
+
+
+def _mesh(record: Field) -> list[Triangle]:
+    if not (triangles := record.get("triangles")):
+        return []
+    corners = [number for corner in record.need("verticesUV").items() for number in corner.items()]
+    return mesh(
+        corners, [index for three in triangles.items() for index in three.items()], triangles
     )
 
 
@@ -97,9 +111,7 @@ def _borders(record: Field, size: Pair) -> Borders | None:
     return centre.rect().margins(*size) if centre else None
 
 
-def _losses(facts: Field, records: list[Field]) -> Iterator[Problem]:
-    if polygons := [field for record in records for field in record.present("triangles")]:
-        yield polygon_warning(polygons[0])
+def _losses(facts: Field) -> Iterator[Problem]:
     yield from scale_warnings(facts)
     if normals := facts.get("normalMap"):
         yield normals.problem("is not unpacked", "Name it as `image`, and unpack again elsewhere")

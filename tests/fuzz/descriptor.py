@@ -29,12 +29,19 @@ def seeds():
         *TEXTS.values(),
         hashed(META | {"scale": "2", "related_multi_packs": ["atlas.txt"]}, scale9Borders=BOX),
         array("0", "1", meta=META | {"app": "aseprite", "slices": SLICES}, duration=50),
-        array("../a[.png", "A[.9", anchor=BOX, triangles=[]),
+        array(
+            "../a[.png",
+            "A[.9",
+            anchor=BOX,
+            triangles=[[0, 1, 2]],
+            verticesUV=[[2, 3], [8, 3], [2, 9]],
+        ),
         NEW_GDX + "split:1,2,3,4\npad:1,1,1,1\npivot:3,4\nindex:2\nduration:5\n",
         STARLING.replace("rotated", 'pivotX="1.5" rotated'),
     ]
     yield from map(str.encode, texts)
     yield plist(COCOS_0)
+    yield plist(COCOS_3 | {"triangles": "0 1 2", "verticesUV": "2 3 8 3 2 9"})
     yield plist(COCOS_2 | {"sourceColorRect": "{{2,1},{10,6}}"}, fmt=plistlib.FMT_BINARY)
     yield plist(COCOS_3 | {"aliases": ["b"], "anchor": "{0,1}"}, fmt=plistlib.FMT_BINARY)
 
