@@ -12,6 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     formats = "JSON Array or Hash, Aseprite, libGDX, Starling or cocos2d"
     parser.add_argument("descriptor", type=Path, metavar="DESCRIPTOR", help=formats)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the sprites go")
+    told = "the page, in place of the one that the descriptor names"
+    parser.add_argument("--image", type=Path, metavar="FILE", help=told)
     alpha = parser.add_mutually_exclusive_group()
     told = "the pages have premultiplied alpha, whatever the descriptor says"
     alpha.add_argument("--premultiplied", action="store_true", default=None, help=told)
@@ -29,6 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     done = unpack(
         arguments.descriptor,
         arguments.folder,
+        image=arguments.image,
         premultiplied=arguments.premultiplied,
         rectangles=arguments.rectangles,
     )
@@ -39,4 +42,6 @@ def run(arguments: argparse.Namespace) -> int:
         console.say(f"To keep pivots, nine-slices and timing, copy {done.rules} into packrat.toml.")
     if done.had_extensions:
         console.say("To keep the `.png` in frames' names, set keep_extension = true.")
+    if done.had_indexes:
+        console.say('To keep the regions\' indexes, set numbered = "suffix".')
     return 0

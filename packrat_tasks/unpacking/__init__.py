@@ -5,30 +5,41 @@ pages and the folder have all been checked.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.unpacking import cutting, folder, markers, naming, rules
+from packrat_tasks.unpacking import cutting, files, folder, markers, naming, rules
 from packrat_tasks.unpacking.descriptors import read_atlas
 from packrat_tasks.unpacking.records import frames_of, with_frames
+
+_MOST_WARNINGS = 20  # of each kind
 
 
 class Unpacked(NamedTuple):
     sprites: int
     rules: Path | None
     had_extensions: bool
+    had_indexes: bool
     warnings: list[Problem]
 
 
 def unpack(
-    descriptor: Path, target: Path, *, premultiplied: bool | None = None, rectangles: bool = False
+    descriptor: Path,
+    target: Path,
+    *,
+    image: Path | None = None,
+    premultiplied: bool | None = None,
+    rectangles: bool = False,
 ) -> Unpacked:
     atlas = read_atlas(descriptor)
-    pages = atlas.pages
+    pages = files.with_files(atlas.pages, image)
     if premultiplied is not None:
         pages = [page._replace(premultiplied=premultiplied) for page in pages]
+    pages, grown = cutting.checked(
+        pages, alpha_known=premultiplied is not None, rectangles=rectangles
+    )
     frames = frames_of(pages)
     names, renamed = naming.source_names(frames)
     frames, unmarked = markers.settled(frames, names)
@@ -41,17 +52,29 @@ def unpack(
     rules_path = f"{descriptor.name}.rules.toml"
 
     folder.check_vacant(target, [*paths, rules_path] if text else paths)
-    cutting.check_pages(pages, alpha_known=premultiplied is not None, rectangles=rectangles)
 
-    def files() -> Iterator[tuple[str, bytes]]:
+    def contents() -> Iterator[tuple[str, bytes]]:
         yield from zip(paths, cutting.sprites(pages), strict=True)
         if text:
             yield rules_path, text.encode(errors="replace")
 
-    folder.fill(target, files())
+    folder.fill(target, contents())
     return Unpacked(
         len(frames),
         target / rules_path if text else None,
         any(frame.name.endswith(naming.PNG) for frame in frames),
-        [*atlas.warnings, *renamed, *unmarked, *unfit],
+        atlas.has_indexes,
+        [
+            *_first(atlas.warnings, "things stay in the descriptor"),
+            *_first(renamed, "frames were renamed"),
+            *_first(grown, "frames grew"),
+            *_first([*unmarked, *unfit], "values stay in the descriptor"),
+        ],
     )
+
+
+def _first(warnings: Sequence[Problem], kind: str) -> list[Problem]:
+    if (more := len(warnings) - _MOST_WARNINGS) <= 1:
+        return list(warnings)
+    last = warnings[_MOST_WARNINGS]._replace(cause=f"{more:,} more {kind}")
+    return [*warnings[:_MOST_WARNINGS], last]

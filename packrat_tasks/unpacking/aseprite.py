@@ -16,8 +16,9 @@ _IMAGE_TYPES = "|".join(map(re.escape, EXTENSIONS.values()))
 _MARKS = re.compile(rf"{HASH_PATTERN}({_IMAGE_TYPES})?(\.(aseprite|ase|exojs))?$")
 
 
-def amended(frames: list[Frame], meta: Field) -> list[Frame]:
-    slices = tuple(map(_slice, meta.items("slices")))
+def amended(frames: list[Frame], meta: Field, *, sliced: bool) -> list[Frame]:
+    """Slices describe the canvas, so they say nothing of a grid's cells."""
+    slices = tuple(map(_slice, meta.items("slices"))) if sliced else ()
     if len(slices) * len(frames) > MAX_ASEPRITE_SLICE_FRAMES:
         cause = f"times the frames is over the limit of {MAX_ASEPRITE_SLICE_FRAMES:,}"
         meta.need("slices").refuse(cause, "Remove some")
@@ -33,7 +34,7 @@ def amended(frames: list[Frame], meta: Field) -> list[Frame]:
 
 def _sliced(frame: Frame, number: int, markup: Markup) -> Frame:
     """With the pivot and the nine-slice that baking the Aseprite file would give it."""
-    if min(frame.size) < 1:  # which is refused later
+    if min(frame.size) < 1:  # blank, or refused later
         return frame
     reading = Reading(*frame.size, cuts=(), markup=markup)
     centre = centre_of(reading, number)

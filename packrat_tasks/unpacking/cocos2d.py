@@ -9,8 +9,11 @@ from packrat_tasks.unpacking.records import Atlas, Frame, Page, Pair, mesh
 def read(root: Field) -> Atlas:
     frames: list[Frame] = []
     count = 0
+    metadata = root.part("metadata")
+    can_turn = all(field.whole() != 1 for field in metadata.present("format"))
     for name, record in root.need("frames").entries():
         frame = _oldest(name, record) if record.get("width") else _frame(name, record)
+        frame = frame if can_turn else frame._replace(turn=0)
         if triangles := record.get("triangles"):
             corners = record.need("verticesUV").words()
             frame = frame._replace(mesh=mesh(corners, triangles.words(), triangles))
@@ -19,7 +22,6 @@ def read(root: Field) -> Atlas:
         # Not left until the end, as a binary list can share its aliases among all frames.
         root.check_count("frames or more", len(frames), MAX_DESCRIPTOR_FRAMES)
         root.check_count("triangles or more", count, MAX_DESCRIPTOR_TRIANGLES)
-    metadata = root.part("metadata")
     size = metadata.get("size")
     page = Page(
         root,
@@ -38,29 +40,38 @@ def _frame(name: str, record: Field) -> Frame:
         place = record.need("textureRect")
         original, offset, rotated = "spriteSourceSize", "spriteOffset", "textureRotated"
     x, y, width, height = place.wholes(4)
-    size = record.need(original).whole_pair()
-    left, top = _corner((width, height), size, *record.need(offset).split(2))
-    if exact := record.get("sourceColorRect"):
-        # Some tools drop the half from an offset. Others leave this at 0, 0: cocos2d ignores it.
+    if kept := record.get("spriteSize"):  # cocos2d takes only the corner from `textureRect`.
+        width, height = kept.whole_pair()
+    stated, shift = record.get(original), record.get(offset)
+    size = _original(stated.whole_pair() if stated else (0, 0), (width, height))
+    across, up = (part.number() for part in shift.split(2)) if shift else (0, 0)
+    left, top = _corner((width, height), size, across, up)
+    if (exact := record.get("sourceColorRect")) and exact.text().count(",") == 3:
+        # Some tools drop the half from an offset. Others write anything here: cocos2d ignores it.
         stated_left, stated_top, _, _ = (part.number() for part in exact.split(4))
         if abs(stated_left - left) < 1 and abs(stated_top - top) < 1:
             left, top = stated_left, stated_top
     box = Rect(round(left), round(top), width, height)
     pivot = None
     if anchor := record.get("anchor"):
-        across, up = anchor.split(2)
-        pivot = across.number(), 1 - up.number()
+        across, up = (part.number() for part in anchor.split(2))
+        pivot = across, 1 - up
     return Frame(name, place, (x, y), 90 if record.says(rotated) else 0, box, size, pivot)
 
 
 def _oldest(name: str, record: Field) -> Frame:
-    width, height = record.pair("originalWidth", "originalHeight")
-    size = abs(width), abs(height)  # as cocos2d takes them
     kept = record.pair("width", "height")
-    left, top = _corner(kept, size, record.need("offsetX"), record.need("offsetY"))
+    stated = abs(record.floor("originalWidth")), abs(record.floor("originalHeight"))
+    size = _original(stated, kept)
+    across, up = (f.number() if (f := record.get(key)) else 0 for key in ("offsetX", "offsetY"))
+    left, top = _corner(kept, size, across, up)
     return Frame(name, record, record.pair("x", "y"), 0, Rect(round(left), round(top), *kept), size)
 
 
-def _corner(kept: Pair, size: Pair, across: Field, up: Field) -> tuple[float, float]:
+def _original(stated: Pair, kept: Pair) -> Pair:
+    return stated if all(stated) else kept
+
+
+def _corner(kept: Pair, size: Pair, across: float, up: float) -> tuple[float, float]:
     """Of the kept box. The offset is from centre to centre, with y up."""
-    return (size[0] - kept[0]) / 2 + across.number(), (size[1] - kept[1]) / 2 - up.number()
+    return (size[0] - kept[0]) / 2 + across, (size[1] - kept[1]) / 2 - up

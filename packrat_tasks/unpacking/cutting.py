@@ -4,15 +4,15 @@ import base64
 import io
 from collections.abc import Iterator, Sequence
 
-from PIL import AvifImagePlugin, Image
+from PIL import AvifImagePlugin, Image, ImageOps
 
 from packrat_tasks import limits
 from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.raster import crop
 from packrat_tasks.sources.images import check_size, decode_image
 from packrat_tasks.sources.images.checks import damaged
-from packrat_tasks.unpacking import alpha, files, markers, polygons
-from packrat_tasks.unpacking.records import Frame, Page
+from packrat_tasks.unpacking import alpha, files, fitting, markers, polygons
+from packrat_tasks.unpacking.records import Frame, Page, with_frames
 
 # Pillow turns anticlockwise, which undoes a frame's turn.
 _UPRIGHT = {
@@ -22,30 +22,30 @@ _UPRIGHT = {
 }
 
 
-def check_pages(pages: Sequence[Page], *, alpha_known: bool, rectangles: bool) -> None:
-    """Refuse unless every page decodes, is the size stated, and holds its frames."""
-    pixels, signs = 0, []
+def checked(
+    pages: Sequence[Page], *, alpha_known: bool, rectangles: bool
+) -> tuple[list[Page], list[Problem]]:
+    """Refuse unless every page decodes and holds its frames. Those grow to hold their art."""
+    pixels, signs, frames, warnings = 0, [], [], []
     for page in pages:
         image, exact = _image(page)
-        size = width, height = image.size
-        if (pixels := pixels + width * height) > limits.MAX_SOURCE_PIXELS:
+        if (pixels := pixels + image.width * image.height) > limits.MAX_SOURCE_PIXELS:
             cause = f"takes the pages over the limit of {limits.MAX_SOURCE_PIXELS:,} pixels"
             page.field.refuse(cause, "Split the atlas")
-        if page.size and page.size[1] not in (size, (0, 0)):  # Old Spine writes 0, 0.
-            field, stated = page.size
-            cause = f"is {stated[0]}x{stated[1]}, but the image is {width}x{height}"
-            field.refuse(cause, "Use the image that was made with this descriptor, or correct it")
+        fitting.check_stated_size(page, image)
         for frame in page.frames:
-            _, _, right, bottom = frame.covered.edges
-            if right > width or bottom > height:
-                cause = f"reaches ({right}, {bottom}), beyond the image of {width}x{height}"
-                frame.place.refuse(cause, "Correct it, or use the image that was made with it")
+            fitting.check_on_page(frame, image)
+            visible = frame.largest_size != frame.size and _kept(image, frame).getbbox()
+            frames.append(fitting.grown(frame, visible) if visible else frame)
+            if frames[-1].size != frame.size:
+                warnings.append(fitting.growth_warning(frame, frames[-1]))
         if page.by_spine and not rectangles:
             polygons.check_apart(image, page.frames)
         if not alpha_known:
             signs.append(alpha.signs(image, exact=exact))
     if not alpha_known:
         alpha.check(pages, signs)
+    return with_frames(pages, frames), warnings
 
 
 def sprites(pages: Sequence[Page]) -> Iterator[bytes]:
@@ -61,21 +61,28 @@ def sprites(pages: Sequence[Page]) -> Iterator[bytes]:
 def _sprite(page: Image.Image, frame: Frame, premultiplied: bool) -> Image.Image:
     whole = Image.new("RGBA", frame.size)
     if frame.box.width and frame.box.height:
-        kept = crop(page, frame.covered.edges)
-        kept = polygons.masked(kept, frame.covered, frame.mesh) if frame.mesh else kept
-        kept = kept.transpose(_UPRIGHT[frame.turn]) if frame.turn else kept
+        kept = _kept(page, frame)
         whole.paste(alpha.straight(kept) if premultiplied else kept, (frame.box.x, frame.box.y))
     return markers.marked(whole, frame) if frame.pad else whole
 
 
+def _kept(page: Image.Image, frame: Frame) -> Image.Image:
+    """What goes in the frame's box."""
+    kept = crop(page, frame.covered.edges)
+    kept = polygons.masked(kept, frame.covered, frame.mesh) if frame.mesh else kept
+    kept = kept.transpose(_UPRIGHT[frame.turn]) if frame.turn else kept
+    kept = ImageOps.mirror(kept) if frame.flips[0] else kept
+    return ImageOps.flip(kept) if frame.flips[1] else kept
+
+
 def _image(page: Page) -> tuple[Image.Image, bool]:
     """The page, and whether its file is sure to hold the packer's exact colours."""
-    if page.images and (name := page.images[0]).text().startswith("data:"):
+    if not (path := page.file):
+        name = page.images[0]
         try:
             return _decoded(base64.b64decode(name.text().partition(",")[2]))
         except (ValueError, BadArtError):
             name.refuse("holds no image that Packrat can read")
-    path = files.find(page.images) if page.images else files.namesake(page.field)
     try:
         return _decoded(files.read(path, limits.MAX_SOURCE_BYTES))
     except BadArtError as error:

@@ -1,11 +1,13 @@
 """Telling a descriptor's format by its content, and following its links to further pages."""
 
 import os
+from math import prod
 from pathlib import Path
 
 from packrat_tasks import limits
 from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.files import is_lfs_pointer
+from packrat_tasks.geometry import Rect
 from packrat_tasks.sources.images import check_size
 from packrat_tasks.text import BadTextError, decode_text
 from packrat_tasks.unpacking import cocos2d, libgdx, starling, syntax, texture_packer
@@ -22,27 +24,28 @@ def read_atlas(descriptor: Path) -> Atlas:
     paths, seen = [descriptor], {os.path.realpath(descriptor)}
     pages: list[Page] = []
     warnings: list[Problem] = []
-    room = limits.MAX_DESCRIPTOR_BYTES
+    room, has_indexes = limits.MAX_DESCRIPTOR_BYTES, False
     for path in paths:  # which grows
         data = read(path, room)
         room -= len(data)
         atlas = _parsed(Field(path, "", None), data)
         pages += atlas.pages
         warnings += atlas.warnings
+        has_indexes |= atlas.has_indexes
         for linked in (find([link]) for link in atlas.links):
             if (real := os.path.realpath(linked)) not in seen:
                 seen.add(real)
                 paths.append(linked)
         _check_counts(whole, pages)
-    pages = [page for page in pages if page.frames]
+    pages = [p._replace(frames=list(map(_drawable, p.frames))) for p in pages if p.frames]
     if not pages:
         whole.refuse("lists no frames", _KNOWN)
     frames = frames_of(pages)
     for frame in frames:
         _check_frame(frame)
-    pixels = sum(frame.size[0] * frame.size[1] for frame in frames)
+    pixels = sum(prod(frame.largest_size) for frame in frames)
     whole.check_count("pixels in its frames", pixels, limits.MAX_SOURCE_PIXELS)
-    return Atlas(pages, warnings)
+    return Atlas(pages, warnings, has_indexes=has_indexes)
 
 
 def _parsed(whole: Field, data: bytes) -> Atlas:
@@ -62,7 +65,7 @@ def _parsed(whole: Field, data: bytes) -> Atlas:
         root = syntax.parse_xml(whole, text)
         if root.tag == "plist":
             return cocos2d.read(syntax.xml_plist(whole, root))
-        if root.tag == "TextureAtlas":
+        if root.tag == "TextureAtlas" or root.find("SubTexture") is not None:
             return starling.read(whole, root)
     elif libgdx.SIGN.search(text):
         return libgdx.read(whole, text)
@@ -80,21 +83,21 @@ def _check_counts(whole: Field, pages: list[Page]) -> None:
     whole.check_count("triangles", triangles, limits.MAX_DESCRIPTOR_TRIANGLES)
 
 
+def _drawable(frame: Frame) -> Frame:
+    """A blank frame lies nowhere, and a PNG has at least one pixel."""
+    if not (frame.box.width and frame.box.height):
+        frame = frame._replace(corner=(0, 0), box=Rect(0, 0, 0, 0))
+    return frame._replace(size=(frame.size[0] or 1, frame.size[1] or 1))
+
+
 def _check_frame(frame: Frame) -> None:
-    box, (width, height) = frame.box, frame.size
     if len(frame.name) > limits.MAX_DESCRIPTOR_NAME:
         limit = f"{limits.MAX_DESCRIPTOR_NAME:,} characters"
         cause = f"belongs to {quoted(frame.name)}, a name over {limit}"
         frame.place.refuse(cause, "Shorten it")
-    if min(*frame.corner, box.width, box.height) < 0:
+    if min(*frame.corner, frame.box.width, frame.box.height, *frame.size) < 0:
         frame.place.refuse("has a negative position or size")
     try:
-        check_size(width, height)
+        check_size(*frame.largest_size)
     except BadArtError as error:
         frame.place.refuse(f"belongs to a sprite that cannot be made: {error.cause}")
-    if min(box.margins(width, height)) < 0:
-        frame.place.refuse(
-            f"is {box.width}x{box.height} pixels, which at the offset ({box.x}, {box.y}) "
-            f"do not fit the original size of {width}x{height}",
-            "Correct the frame's size, offset or original size",
-        )

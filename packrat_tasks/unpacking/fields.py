@@ -1,5 +1,6 @@
 """A descriptor's values, each knowing where it stands, so that an error can name it."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from packrat_tasks.limits import MAX_DESCRIPTOR_FRAMES
 CORRECT = "Correct it, or export the atlas again"
 
 _LARGEST = 1e9
+_NOISE = 1e-3  # what arithmetic in floats leaves on a whole number
 _LONGEST_TEXT = 200  # characters that are read as numbers, or looked at for a message
 _DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
@@ -115,7 +117,12 @@ class Field(NamedTuple):
 
     def whole(self) -> int:
         number = self.number()
-        return int(number) if number == int(number) else self.expect("a whole number")
+        is_whole = abs(number - round(number)) < _NOISE
+        return round(number) if is_whole else self.expect("a whole number")
+
+    def floor(self, key: str) -> int:
+        """An offset or an original size, which may be left out or hold part of a pixel."""
+        return math.floor(field.number() + _NOISE) if (field := self.get(key)) else 0
 
     def pair(self, first: str, second: str) -> tuple[int, int]:
         return self.need(first).whole(), self.need(second).whole()

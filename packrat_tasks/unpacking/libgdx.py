@@ -19,11 +19,14 @@ from packrat_tasks.unpacking.records import (
 SIGN = re.compile(r"^[ \t]*(xy|bounds|size)[ \t]*:", re.MULTILINE)
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
+_SUFFIX = re.compile(r"_[0-9]+\Z")
 _ANTICLOCKWISE = {"false": 0, "0": 0, "true": 90, "90": 90, "180": 180, "270": 270}
 
 
 def read(whole: Field, text: str) -> Atlas:
     pages: list[Page] = []
+    has_indexes = False
+    lookalikes: list[Field] = []
     for after_blank, name, table in _blocks(whole, text):
         if after_blank and not table.keys() & {"xy", "bounds"}:
             pages.append(_page(name, Field(whole.file, f"pages[{quoted(name)}]", table)))
@@ -32,7 +35,16 @@ def read(whole: Field, text: str) -> Atlas:
         if not pages:
             region.refuse("is on no page", "Put the name of its image on a line above it")
         pages[-1].frames.append(_frame(name, region))
-    return Atlas(pages, [warning for page in pages for warning in scale_warnings(page.field)])
+        if _index(region) >= 0:
+            has_indexes = True
+        elif _SUFFIX.search(name):
+            lookalikes.append(region)
+    warnings = [warning for page in pages for warning in scale_warnings(page.field)]
+    if has_indexes:
+        cause = 'has no index, but numbered = "suffix" would take the end of its name for one'
+        mend = "Rename its file, or find it by name and index in the game"
+        warnings += [region.problem(cause, mend) for region in lookalikes]
+    return Atlas(pages, warnings, has_indexes=has_indexes)
 
 
 def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
@@ -74,8 +86,10 @@ def _frame(name: str, region: Field) -> Frame:
         left, bottom = _pair(region.get("offset"))
         full_width, full_height = _pair(region.get("orig"))
     size = (full_width, full_height) if full_width or full_height else (width, height)
-    if (index := region.get("index")) and index.whole() >= 0:
-        name = indexed(name, index.whole())
+    if size == (width, height) or region.get("split"):  # libGDX draws just the region then.
+        left, bottom, size = 0, 0, (width, height)
+    if (index := _index(region)) >= 0:
+        name = indexed(name, index)
     pivot, duration = region.get("pivot"), region.get("duration")
     across, up = _pair(pivot)
     return Frame(
@@ -90,6 +104,10 @@ def _frame(name: str, region: Field) -> Frame:
         duration.whole() if duration else None,
         pad=_margins(pad) if (pad := region.get("pad")) else None,
     )
+
+
+def _index(region: Field) -> int:
+    return index.whole() if (index := region.get("index")) else -1
 
 
 def _pair(field: Field | None) -> Pair:

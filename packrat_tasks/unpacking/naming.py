@@ -14,7 +14,6 @@ from packrat_tasks.unpacking.records import Frame
 PNG = ".png"
 
 _LONGEST_PART = 230  # bytes, leaving room for a number and the extension
-_MOST_WARNINGS = 20
 _EXTENSIONS = ART | {"avif", "psd", "svg"}
 # What Windows refuses or alters, and the starts that baking would skip.
 _UNFIT = re.compile(r'[<>:"|?*\0-\x1f\x7f]|^\.|^~(?=\$)|[. ]\Z')
@@ -39,9 +38,6 @@ def source_names(frames: Sequence[Frame]) -> tuple[list[str], list[Problem]]:
         for frame, own, fit, name in zip(frames, wanted, safe, names, strict=True)
         if name != own
     ]
-    if (more := len(warnings) - _MOST_WARNINGS) > 1:
-        last = warnings[_MOST_WARNINGS]._replace(cause=f"{more:,} more frames were renamed")
-        warnings[_MOST_WARNINGS:] = [last]
     return names, warnings
 
 

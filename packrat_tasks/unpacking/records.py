@@ -1,10 +1,11 @@
 """What every format is read into. Lengths are in pixels, from the top left."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
-from packrat_tasks.geometry import Rect
+from packrat_tasks.geometry import Rect, union
 from packrat_tasks.unpacking.fields import Field
 
 Pair = tuple[int, int]
@@ -25,10 +26,16 @@ class Frame(NamedTuple):
     duration: int | None = None  # milliseconds
     mesh: Sequence[Triangle] = ()  # on the page; if there is one, nothing outside it is drawn
     pad: Borders | None = None  # around a nine-slice's content
+    flips: tuple[bool, bool] = (False, False)  # of the upright box's pixels: across, and down
 
     @property
     def covered(self) -> Rect:
         return Rect(*self.corner, self.box.width, self.box.height).turned(self.turn % 180 != 0)
+
+    @property
+    def largest_size(self) -> Pair:
+        """The box may poke out of the original, and the sprite then grows."""
+        return union([Rect(0, 0, *self.size), self.box])[2:]
 
 
 class Page(NamedTuple):
@@ -38,6 +45,7 @@ class Page(NamedTuple):
     frames: list[Frame]
     premultiplied: bool | None = None  # None if the descriptor does not say
     by_spine: bool = False  # whether it is in a format that Spine writes too
+    file: Path | None = None  # its image, once found, unless the descriptor holds that
 
 
 def frames_of(pages: Sequence[Page]) -> list[Frame]:
@@ -54,10 +62,11 @@ class Atlas(NamedTuple):
     pages: list[Page]
     warnings: Sequence[Problem] = ()
     links: Sequence[Field] = ()  # the descriptors of further pages
+    has_indexes: bool = False  # libGDX's, which have become the ends of names
 
 
 def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:
-    """A pivot in pixels as a `sprite` rule takes it. An empty size is refused later."""
+    """A pivot in pixels as a `sprite` rule takes it. An empty size becomes one pixel."""
     return x / (size[0] or 1), y / (size[1] or 1)
 
 

@@ -31,14 +31,17 @@ def read(root: Field) -> Atlas:
     for table, facts in tables:
         records = _records(table.need("frames"))
         frames = [_frame(name, record, by_aseprite) for name, record in records]
+        if by_aseprite:
+            is_grid = any(_is_cell(r, frame) for (_, r), frame in zip(records, frames, strict=True))
+            frames = aseprite.amended(frames, meta, sliced=not is_grid)
         size = facts.get("size")
         premultiplied = facts.stated("premultiplyAlpha", "premultipliedAlpha")
         pages.append(
             Page(
                 table,
                 facts.present("image"),
-                (size, size.pair("w", "h")) if size else None,
-                aseprite.amended(frames, meta) if by_aseprite else frames,
+                (size, (size.floor("w"), size.floor("h"))) if size else None,
+                frames,
                 False if from_editor else premultiplied,
             )
         )
@@ -63,23 +66,33 @@ def _refuse_companions(root: Field) -> None:
 def _records(frames: Field) -> list[tuple[str, Field]]:
     if not isinstance(frames.value, list):
         return list(frames.entries())
-    return [(record.need("filename").text(), record) for record in frames.items()]
+    return [(_name(record, number), record) for number, record in enumerate(frames.items())]
+
+
+def _name(record: Field, number: int) -> str:
+    """Phaser takes a number for a name, and Pixi knows the frames of a list by position."""
+    if not (name := record.get("filename")):
+        return str(number)
+    return str(name.value) if type(name.value) is int else name.text()
 
 
 def _frame(name: str, record: Field, by_aseprite: bool) -> Frame:
-    """Tools disagree on `trimmed` and on the size in `spriteSourceSize`, so neither decides."""
+    """Tools disagree on the size in `spriteSourceSize`, and engines do not draw by it."""
     place, rotated = record.need("frame"), record.says("rotated")
     x, y, width, height = place.rect()
-    left = top = 0
-    if kept := record.get("spriteSourceSize"):
-        left, top, kept_width, kept_height = kept.rect()
-        if rotated and (kept_width, kept_height) == (height, width):  # given as it lies
-            width, height = height, width
-        elif by_aseprite and width - kept_width == height - kept_height > 0:  # "inner padding"
-            inset = (width - kept_width) // 2
-            x, y, width, height = x + inset, y + inset, kept_width, kept_height
-    original, duration = record.get("sourceSize"), record.get("duration")
-    size = original.pair("w", "h") if original else (left + width, top + height)
+    kept, original = record.part("spriteSourceSize"), record.part("sourceSize")
+    left, top, kept_width, kept_height = map(kept.floor, "xywh")
+    if rotated and (kept_width, kept_height) == (height, width):  # given as it lies
+        width, height = height, width
+    elif by_aseprite and kept_width and width - kept_width == height - kept_height > 0:
+        inset = (width - kept_width) // 2  # "inner padding"
+        x, y, width, height = x + inset, y + inset, kept_width, kept_height
+    size = original.floor("w") or max(left, 0) + width, original.floor("h") or max(top, 0) + height
+    trimmed = record.stated("trimmed")
+    # Aseprite's Split Grid gives each cell its place on the canvas as an offset.
+    if trimmed is False or (size == (width, height) and (by_aseprite or not trimmed)):
+        left, top, size = 0, 0, (width, height)
+    duration = record.get("duration")
     pivot = record.get("anchor") or record.get("pivot")
     return Frame(
         name,
@@ -93,6 +106,11 @@ def _frame(name: str, record: Field, by_aseprite: bool) -> Frame:
         round(duration.number()) if duration else None,
         _mesh(record),
     )
+
+
+def _is_cell(record: Field, frame: Frame) -> bool:
+    """Whether it had an offset that is no trim."""
+    return tuple(map(record.part("spriteSourceSize").floor, "xy")) != frame.box[:2]
 
 
 def _mesh(record: Field) -> list[Triangle]:
