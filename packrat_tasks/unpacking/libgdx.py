@@ -19,12 +19,14 @@ from packrat_tasks.unpacking.records import (
 SIGN = re.compile(r"^[ \t]*(xy|bounds|size)[ \t]*:", re.MULTILINE)
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
+_SUFFIX = re.compile(r"_[0-9]+\Z")
 _ANTICLOCKWISE = {"false": 0, "0": 0, "true": 90, "90": 90, "180": 180, "270": 270}
 
 
 def read(whole: Field, text: str) -> Atlas:
     pages: list[Page] = []
-    paddings: list[Field] = []
+    has_indexes = False
+    lookalikes: list[Field] = []
     for after_blank, name, table in _blocks(whole, text):
         if after_blank and not table.keys() & {"xy", "bounds"}:
             pages.append(_page(name, Field(whole.file, f"pages[{quoted(name)}]", table)))
@@ -33,10 +35,16 @@ def read(whole: Field, text: str) -> Atlas:
         if not pages:
             region.refuse("is on no page", "Put the name of its image on a line above it")
         pages[-1].frames.append(_frame(name, region))
-        paddings += region.present("pad")
-    cause, mend = "is room for content, which no `sprite` rule holds", "Set that in the game"
+        if _index(region) >= 0:
+            has_indexes = True
+        elif _SUFFIX.search(name):
+            lookalikes.append(region)
     warnings = [warning for page in pages for warning in scale_warnings(page.field)]
-    return Atlas(pages, warnings + [padding.problem(cause, mend) for padding in paddings[:1]])
+    if has_indexes:
+        cause = 'has no index, but numbered = "suffix" would take the end of its name for one'
+        mend = "Rename its file, or find it by name and index in the game"
+        warnings += [region.problem(cause, mend) for region in lookalikes]
+    return Atlas(pages, warnings, has_indexes=has_indexes)
 
 
 def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
@@ -62,7 +70,7 @@ def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
 def _page(name: str, page: Field) -> Page:
     size = page.get("size")
     stated = (size, size.whole_pair()) if size else None
-    return Page(page, [page._replace(value=name)], stated, [], page.says("pma"))
+    return Page(page, [page._replace(value=name)], stated, [], page.stated("pma"), by_spine=True)
 
 
 def _frame(name: str, region: Field) -> Frame:
@@ -78,8 +86,10 @@ def _frame(name: str, region: Field) -> Frame:
         left, bottom = _pair(region.get("offset"))
         full_width, full_height = _pair(region.get("orig"))
     size = (full_width, full_height) if full_width or full_height else (width, height)
-    if (index := region.get("index")) and index.whole() >= 0:
-        name = indexed(name, index.whole())
+    if size == (width, height) or region.get("split"):  # libGDX draws just the region then.
+        left, bottom, size = 0, 0, (width, height)
+    if (index := _index(region)) >= 0:
+        name = indexed(name, index)
     pivot, duration = region.get("pivot"), region.get("duration")
     across, up = _pair(pivot)
     return Frame(
@@ -90,9 +100,14 @@ def _frame(name: str, region: Field) -> Frame:
         Rect(left, size[1] - bottom - height, width, height),
         size,
         fractions(across, size[1] - up, size) if pivot else None,
-        _borders(region.get("split")),
+        _borders(region.get("split"), size),
         duration.whole() if duration else None,
+        pad=_margins(pad) if (pad := region.get("pad")) else None,
     )
+
+
+def _index(region: Field) -> int:
+    return index.whole() if (index := region.get("index")) else -1
 
 
 def _pair(field: Field | None) -> Pair:
@@ -106,8 +121,19 @@ def _turn(rotate: Field | None) -> int:
     return rotate.expect("true, false, 0, 90, 180 or 270") if degrees is None else -degrees % 360
 
 
-def _borders(split: Field | None) -> Borders | None:
+def _margins(field: Field) -> Borders:
+    left, right, top, bottom = field.wholes(4)
+    return left, top, right, bottom
+
+
+def _borders(split: Field | None, size: Pair) -> Borders | None:
+    """libGDX stretches a right or bottom part that takes the whole width or height."""
     if split is None:
         return None
-    left, right, top, bottom = split.wholes(4)
-    return left, top, right, bottom
+    left, top, right, bottom = _margins(split)
+    return (
+        left,
+        top,
+        0 if (left, right) == (0, size[0]) else right,
+        0 if (top, bottom) == (0, size[1]) else bottom,
+    )
