@@ -8,7 +8,7 @@ import sys
 import tomllib
 
 import pytest
-from doc_blocks import blocks
+from doc_blocks import block_with, blocks
 from game import ATLAS, DODO, REPO
 from newcomer import Repository, lines_of
 
@@ -117,6 +117,7 @@ def test_the_schema_is_named_by_a_relative_path(hero):
     assert json.loads((hero.root / "packrat.schema.json").read_bytes())["title"] == "packrat.toml"
 
 
+@pytest.mark.trial
 def test_a_reader_that_has_left_gets_no_traceback(hero):
     reading, writing = os.pipe()
     os.close(reading)
@@ -234,6 +235,18 @@ def test_an_awkward_name_is_escaped(repo):
     assert r"Sprite.from('rat\'s')" in lines_of(repo.init("--engine", "pixi"))
 
 
+@pytest.mark.parametrize("engine", ["pixi", "typescript"])
+def test_pixi_plays_an_animation_as_its_page_does(repo, engine):
+    repo.paint("art/bg_1", "art/bg_2")
+    lines = lines_of(repo.init("--engine", engine))
+    function = block_with("engines/pixi.md", "function animated").partition("\n\n")[2]
+    assert "animated(sheet, 'bg')" in lines
+    assert function in re.sub(r": (any|number|\w+Name)", "", lines)
+    repo.configure((repo.root / "packrat.toml").read_text() + "max_size = 16")
+    repo.doit()
+    assert len([*repo.out.glob("*.png")]) == 2
+
+
 def test_a_config_whose_page_would_be_renamed_gets_the_setting_and_no_lines(hero):
     hero.write("packrat.toml", ATLAS + 'formats = "pixi"')
     said = hero.init("--engine", "pixi").output
@@ -262,6 +275,12 @@ def test_a_large_project_gets_the_lines_of_a_small_one(tmp_path, monkeypatch, en
         repo.write("art/rat.aseprite", RAT)
         lines.append(lines_of(repo.init("--engine", engine)))
     assert lines[0] == lines[1]
+
+
+def test_a_large_project_gets_the_lines_that_play_a_numbered_run(hero, monkeypatch):
+    monkeypatch.setattr(trial, "MOST_FILES", 3)
+    hero.paint("art/fly_1", "art/fly_2", "art/fly_3")
+    assert "animated(sheet, 'fly')" in lines_of(hero.init("--engine", "pixi"))
 
 
 # Finding art

@@ -8,10 +8,12 @@ import struct
 import numpy as np
 import pytest
 from aseprite_files import animation
-from game import flat, margin, noise
+from game import Game, flat, margin, noise
 from newcomer import Repository, lines_of
+from PIL import Image
 
 from packrat_tasks.cli.init import trial
+from packrat_tasks.exporters import FORMATS
 
 POSES = [margin(noise(seed, 6, 5), 1, 2, 1, 1) for seed in (11, 12, 13)]
 FRAMES = ["rat_0000", "rat_0001", "rat_0002"]
@@ -124,7 +126,22 @@ RECORD = {"frame": {"x": 0, "y": 0, "w": 4, "h": 4}}
 GDX = "\nold.png\nsize: 16, 16\nformat: RGBA8888\nhero\n  xy: 0, 0\n  size: 4, 4\n"
 XML = '<TextureAtlas imagePath="{}"><SubTexture name="hero" x="0" y="0"/></TextureAtlas>'
 PLIST = {"frames": {"hero.png": {}}, "metadata": {"textureFileName": "old.png"}}
+REGION = """[gd_resource type="AtlasTexture" load_steps=2 format=3]
+[ext_resource type="Texture2D" uid="uid://c1" path="res://art/{}.png" id="1_a"]
+[resource]
+atlas = ExtResource("1_a")
+region = Rect2(0, 0, 12, 16)
+margin = Rect2(2, 0, 4, 0)
+"""
+PACKED = "--\n-- created with TexturePacker\n-- graphics.newImageSheet('hero.png')\n"
+BOX = "width:4px;height:4px"
 DESCRIPTORS = {
+    "art/hero.tres": REGION.format("old"),
+    "art/old.lua": PACKED + 'S.sheet = {frames = {{x=0, y=0}}}\nS.frameIndex = {["hero"] = 1}',
+    "art/love.lua": PACKED + 'T = g.newImage( "old.png" )\nQ["hero"] = g.newQuad(0, 0, 4, 4, T)',
+    "art/easel.json": {"images": ["old.png"], "frames": [[0, 0, 4, 4]], "animations": {"hero": 0}},
+    "art/defold.tpinfo": 'pages {\n  name: "old.png"\n  sprites {\n    name: "hero"\n  }\n}',
+    "art/old.tpsheet": ":format=40000\r\nhero;0;0;4;4\r\n",
     "art/hash.json": {"frames": {"hero.png": RECORD}, "meta": {"image": "old.png"}},
     "art/array.txt": {"frames": [{"filename": "hero", **RECORD}], "meta": {"image": "OLD.PNG"}},
     "art/multi.json": {"textures": [{"image": "old.png", "frames": [{"filename": "hero"}]}]},
@@ -154,6 +171,68 @@ def test_a_page_is_passed_over_whatever_its_descriptor_is_called(repo, path):
     repo.paint("art/old")
     assert f"art/old.png  ({path} describes it)" in repo.init().output
     assert repo.config["atlas"]["sprites"]["exclude"] == ["/art/old.png"]
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        f".a{{background:url(old.png) 0 0;{BOX}}}.b{{background:url('old.png') -4px 0;{BOX}}}",
+        f"/* {'x' * 3000} */ .sprite {{ background-image: url(/art/old.png?v=2) }}\n"
+        f".a {{ {BOX}; background-position: -0px 0 }} .b {{ {BOX}; background-position: 0 -4px }}",
+        f".i {{ background: url(old.png); {BOX} }} .page {{ background: url(hero.png) }}\n"
+        ".i-a { background-position: 0 0 } .i.b { background-position: -4px 0 }",
+    ],
+    ids=["whole rules", "after a shared class", "named for a shared class"],
+)
+def test_css_sprites_are_passed_over(repo, css):
+    repo.paint("art/old")
+    repo.write("style.css", css)
+    assert "art/old.png  (style.css describes it)" in repo.init().output
+    assert repo.config["atlas"]["sprites"]["exclude"] == ["/art/old.png"]
+
+
+def test_a_page_is_known_by_each_format_of_packrats_or_by_its_mark(repo, tmp_path):
+    formats = sorted(FORMATS.keys() - {"template", "typescript"})  # which need not name a page
+    tables = (f'[atlas.{name}]\nsources = "art"\nformats = "{name}"\n' for name in formats)
+    former = Game(tmp_path / "former", "".join(tables))
+    former.write("art/rat.aseprite", animation(POSES))
+    former.doit()
+    for path, content in former.outputs().items():
+        if path.endswith(".png"):  # An optimiser drops the mark.
+            repo.draw(f"art/old/{path}", np.array(Image.open(former.out / path)))
+        elif ".manifest." not in path:
+            repo.write(f"art/old/{path}", content)
+    repo.write("art/marked.png", former.outputs()["c.png"])
+    repo.init()
+    pages = {"/art/marked.png", *(f"/art/old/{name}.png" for name in formats)}
+    assert set(repo.config["atlas"]["sprites"]["exclude"]) == pages
+    assert baked(repo).names == ["hero"]
+
+
+def test_backgrounds_and_sheets_that_are_cut_by_hand_are_baked(repo):
+    names = ["button", "easel", "frames", "hero", "items", "scene", "sky", "walk"]
+    repo.paint(*(f"art/{name}" for name in names))
+    repo.draw("art/sword", noise(1, 5, 5))
+    repo.write(
+        "art/style.css",
+        f"body {{ background: url(sky.png) }} .a {{ background-position: 0 0; {BOX} }}"
+        f".b {{ background-position: 0 -4px; {BOX} }}"
+        f".c {{ background: url(sky.png) 0 0; {BOX} }} .d {{ background: url(sky.png) 0 0; {BOX} }}"
+        f".ok {{ background: url(button.png) 0 0; {BOX} }}"
+        ".ok:hover { background-position: 0 -4px } .ok.down { background-position: 0 -8px }",
+    )
+    repo.write(
+        "art/hero.css",
+        f".a{{background:url(x.png) 0 0;{BOX}}}.b{{background:url(x.png) -4px 0;{BOX}}}",
+    )
+    repo.write("hero.tscn", REGION.format("scene").replace("gd_resource", "gd_scene"))
+    repo.write("hero.tres", REGION.format("frames").replace("AtlasTexture", "SpriteFrames"))
+    repo.write("sword.tres", REGION.format("items"))
+    repo.write("art/walk.lua", '-- no TexturePacker\nnewImage("walk.png")\nnewQuad(0, 0, 4, 4)')
+    repo.write("art/easel.json", '{"images": ["easel.png"], "frames": {"width": 4, "height": 4}}')
+    said = repo.init().output
+    assert "art/items.png  (may be a packed page, as sword.tres cuts" in said
+    assert baked(repo).names == sorted([*names, "sword"])
 
 
 def test_the_outputs_of_a_former_config_are_no_art(repo):
@@ -188,7 +267,8 @@ def test_the_printed_command_gets_the_only_copy_of_a_sprite_baked(repo):
     repo.write("art/cast.json", json.dumps(sheet))
     said = repo.init().output
     assert "only copy" in said
-    repo.packrat(*shlex.split(said.partition("run `packrat ")[2].partition("`")[0]))
+    command = shlex.split(said.partition("run `packrat ")[2].partition("`")[0])
+    assert repo._main(command, repo.environment())[0] == 0
     assert np.array_equal(baked(repo)["old page/bat"], noise(7)[:4, :4])
 
 
@@ -210,6 +290,30 @@ def test_all_that_is_passed_over_is_named(repo):
     }
     assert baked(repo).names == ["demon"]
     assert repo.read("art").names == ["hero", "screenshot_button", "store/shelf"]
+
+
+def test_a_stores_screenshots_are_passed_over_and_a_shops_art_is_not(repo):
+    shots = {"store/en/title": (1242, 2208), "store/shot1": (800, 480), "promo/a": (800, 480)}
+    art = {"store/counter": (800, 480), "store/bg_phone": (480, 800), "store/1": (64, 48)}
+    art |= {"promo/badge": (64, 48), "levels/1": (800, 480)}
+    for name, size in (shots | art).items():
+        repo.draw(f"art/{name}", Image.new("1", size))
+    said = repo.init().output
+    assert all(f"art/{name}.png\n" in said for name in shots)
+    assert "art/store/counter.png  (may be a screenshot)" in said
+    assert "max_size" not in repo.config["atlas"]["sprites"]
+    assert set(baked(repo).names) == {"hero", *art}
+
+
+def test_linked_folders_are_searched_as_a_bake_searches_them(repo, tmp_path):
+    shared = Repository(tmp_path / "shared")
+    shared.draw("sky", flat(255, 3000, 2))
+    shared.paint("screenshots/1")
+    (shared.root / "loop").symlink_to(".")
+    (repo.root / "art/up").symlink_to("..")
+    (repo.root / "art/shared").symlink_to(shared.root)
+    assert "for art/shared/sky.png" in repo.init().output
+    assert baked(repo).names == ["hero", "shared/sky"]
 
 
 def test_a_long_list_is_cut_short_in_the_terminal_and_whole_in_the_config(repo):

@@ -29,6 +29,11 @@ def repo(tmp_path):
     return repo
 
 
+def slow(*values):
+    """Only a process of its own reads the settings in other files."""
+    return pytest.param(*values, marks=pytest.mark.trial)
+
+
 def sqlite_files(repo):
     files = (path for path in repo.root.iterdir() if path.is_file())
     return [path.name for path in files if path.read_bytes().startswith(b"SQLite")]
@@ -40,17 +45,18 @@ def sqlite_files(repo):
         ("", {".doit.db": "of another backend"}, [".doit.db.sqlite3"]),
         ("DOIT_CONFIG = {'dep_file': 'state'}\n", {"state": "old"}, ["state.sqlite3"]),
         ("DOIT_CONFIG = {'backend': 'json'}\n", {}, []),
-        ("from mine import *\n", {"mine.py": "DOIT_CONFIG = dict(backend='json')"}, []),
-        ("", {"doit.cfg": "[GLOBAL]\nbackend = json\n"}, []),
-        ("", {"pyproject.toml": "[tool.doit]\ndep_file = 'state'\n"}, ["state.sqlite3"]),
+        slow("from mine import *\n", {"mine.py": "DOIT_CONFIG = dict(backend='json')"}, []),
+        slow("", {"doit.cfg": "[GLOBAL]\nbackend = json\n"}, []),
+        slow("", {"pyproject.toml": "[tool.doit]\ndep_file = 'state'\n"}, ["state.sqlite3"]),
     ],
 )
-def test_the_projects_own_settings_and_database_are_kept(repo, code, files, expected):
+def test_the_projects_own_settings_and_database_are_kept(repo, request, code, files, expected):
     repo.write("dodo.py", code + OWN)
     for name, content in files.items():
         repo.write(name, content)
     repo.init()
-    assert repo.shell().outcomes == {"sprites": "baked"}
+    doit = repo.shell if request.node.get_closest_marker("trial") else repo.doit
+    assert doit().outcomes == {"sprites": "baked"}
     assert sqlite_files(repo) == expected
     assert {name: (repo.root / name).read_text() for name in files} == files
 

@@ -8,6 +8,7 @@ import pytest
 import test_format_godot
 import test_format_lua
 import test_format_raylib
+import test_format_typescript
 from aseprite_files import animation
 from browser import ENGINES, PIXI
 from game import flat, noise, rgba
@@ -15,6 +16,7 @@ from newcomer import Repository, lines_of
 from web_art import count_of, from_png, from_shot, installed
 
 godot, love, raylib = test_format_godot.godot, test_format_lua.love, test_format_raylib.raylib
+tsc = test_format_typescript.tsc
 HERO = noise(0)
 COCOS2D = """
 #include <fstream>
@@ -43,10 +45,11 @@ def grown(game, engine, *, animated=False):
         game.draw("art/hero", HERO)
     lines = lines_of(game.init("--engine", engine))
     game.doit()
-    game.draw("art/backdrop", flat((0, 0, 255, 255), 2048, 2048))
+    game.configure((game.root / "packrat.toml").read_text() + "max_size = 64")
+    game.draw("art/backdrop", flat((0, 0, 255, 255), 64, 64))
     game.doit()
     pages = [rgba(path) for path in sorted(game.out.glob("*.png"))]
-    assert [len(page) == 2048 for page in pages] == [True, False]
+    assert [len(page) == 64 for page in pages] == [True, False]
     return lines
 
 
@@ -62,15 +65,41 @@ def test_phaser(game, browser, phaser):
     assert not browser.complaints
 
 
-def test_pixi(game, browser):
-    lines = grown(game, "pixi")
+def run_in_pixi(game, browser, lines):
     (game.root / "pixi").symlink_to(installed(PIXI) / "dist")
     page = browser.open(browser.serve(game.root))
     imports = json.dumps({"imports": {"pixi.js": "./pixi/pixi.mjs"}})
     page.add_script_tag(type="importmap", content=imports)
     page.add_script_tag(type="module", content=f"{lines}app.render(); window.shown = true;")
     page.wait_for_function("window.shown")
+    return page
+
+
+def test_pixi(game, browser):
+    page = run_in_pixi(game, browser, grown(game, "pixi"))
     assert count_of(from_png(page.screenshot()), HERO) == 1
+    assert not browser.complaints
+
+
+@pytest.mark.parametrize("engine", ["pixi", "typescript"])
+def test_pixi_plays_every_frame_once_each_has_a_later_page(game, browser, tsc, engine):
+    game.paint("art/fly_1", "art/fly_2", "art/fly_3")
+    lines = lines_of(game.init("--engine", engine))
+    game.configure((game.root / "packrat.toml").read_text() + "max_size = 20")
+    game.draw("art/backdrop", flat((0, 0, 255, 255), 20, 20))
+    game.doit()
+    assert not json.loads((game.out / "sprites_1.pixi.json").read_bytes())["animations"]
+    assert len([*game.out.glob("*.png")]) == 4
+    if engine == "typescript":
+        (game.root / "node_modules").symlink_to(ENGINES / "node_modules")
+        assert tsc(lines) == ""
+        lines = (game.root / "main.js").read_text()
+    page = run_in_pixi(game, browser, f"{lines}window.app = app;")
+    page.evaluate("() => { app.stage.removeChildAt(0); window.fly = app.stage.children[0]; }")
+    for n in range(3):
+        page.wait_for_function(f"fly.currentFrame == {n} && (fly.stop(), app.render(), true)")
+        assert count_of(from_png(page.screenshot()), noise(n)) == 1
+        page.evaluate("() => { fly.play(); }")
     assert not browser.complaints
 
 

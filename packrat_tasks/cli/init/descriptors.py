@@ -6,6 +6,7 @@ A file that merely mentions an image, as a Tiled map or a particle effect does, 
 import html
 import json
 import plistlib
+import posixpath
 import re
 import struct
 from contextlib import suppress
@@ -13,10 +14,21 @@ from typing import Any, NamedTuple
 
 from packrat_tasks import limits
 from packrat_tasks.cli.files import read_start
+from packrat_tasks.cli.init.css_sprites import sprites_by_image
+from packrat_tasks.exporters import exporter
+from packrat_tasks.exporters.base import NOTICE
 from packrat_tasks.text import BadTextError, decode_text
 
 _HEAD = 2048  # bytes, in which a descriptor shows what it may be
-_OPENING = re.compile(rb"\A\W*[{<]|\A(bplist|BMF\x03)|\binfo face|\n\s*(size|format) *:|:format=")
+_OPENING = re.compile(
+    rb"\A\W*([{<]|gd_resource)|\A(bplist|BMF\x03)|\binfo face|\n\s*(size|format) *:"
+    rb"|:(format|texture)=|\bpages *\{|url\(|TexturePacker|SheetInfo|Baked by Packrat"
+)
+_STYLE_SHEETS = (".css", ".scss", ".less")  # whose sprites may come after any number of rules
+_PACKED_LUA = re.compile(
+    r"(?im)^--.*(\$TexturePacker:|(created|generated) (with|by|using) TexturePacker)"
+    r"|^SheetInfo\.frameIndex\b"
+)
 _GDX_PAGE = re.compile(r"(?m)^[ \t]*([^\n:]+\.\w+)[ \t]*\n\s*(?:size *: *\d+ *,|format *: *RGB)")
 
 
@@ -24,6 +36,8 @@ class Descriptor(NamedTuple):
     images: list[str]  # as written; "" for the image that is named like the descriptor
     frames: list[str]  # none for a font
     size: tuple[int, int] | None = None  # of its one page, if it says
+    cut: tuple[int, int] | None = None  # the size of its one frame, if a person may have cut that
+    shares_name: bool = True  # whether an image that is named like it may be its page
 
 
 def read_descriptor(path: str) -> Descriptor | None:
@@ -32,7 +46,8 @@ def read_descriptor(path: str) -> Descriptor | None:
 
 
 def _by_content(path: str) -> Descriptor | None:
-    if not _OPENING.search(read_start(path, _HEAD).replace(b"\0", b"")):
+    is_style_sheet = path.lower().endswith(_STYLE_SHEETS)
+    if not (is_style_sheet or _OPENING.search(read_start(path, _HEAD).replace(b"\0", b""))):
         return None
     data = read_start(path, limits.MAX_DESCRIPTOR_BYTES)
     # The parsers, and looking into what they give, have no one type for a file of another kind.
@@ -44,7 +59,9 @@ def _by_content(path: str) -> Descriptor | None:
         text = _text(data).replace("\r\n", "\n").lstrip()
         if text.startswith("{"):
             return _json(text)
-        return _xml(text) if text.startswith("<") else _lines(text)
+        if text.startswith("[gd_resource"):
+            return _godot(path, text)
+        return _xml(text) if text.startswith("<") else _lines(text) or _code(text)
     return None
 
 
@@ -69,6 +86,10 @@ def _json(text: str) -> Descriptor | None:
         pages = top["textures"]
         frames = [name for p in pages for name in _records(p.get("frames", p.get("sprites", [])))]
         return Descriptor([str(page["image"]) for page in pages], frames)
+    if "images" in top and isinstance(top["frames"], list) and isinstance(top["frames"][0], list):
+        return Descriptor(
+            [*map(str, top["images"])], [*top.get("animations", "")] or [""]
+        )  # EaselJS
     meta, records = top.get("meta", {}), _records(top["frames"])
     image = meta.get("image") or top.get("file") or ""
     if not records or not all("frame" in r or {"x", "y"} <= r.keys() for r in records.values()):
@@ -106,13 +127,59 @@ def _lines(text: str) -> Descriptor | None:
     if text.startswith("info "):
         pages = re.findall(r'(?m)^page .*?\bfile=(?:"(.*?)"|(\S+))', text)
         return Descriptor([quoted or bare for quoted, bare in pages], [])
-    if images := re.findall(r"(?m)^:texture=(.+)", text):  # TexturePacker's sheet for Unity
-        return Descriptor(images, re.findall(r"(?m)^([^#:\n;]+);", text))
+    if re.search(r"(?m)^:(format=\d|texture=)", text):  # TexturePacker's sheet for Unity
+        images = re.findall(r"(?m)^:(?:texture|normalmap)=(.*\S)", text)
+        return Descriptor(images or [""], re.findall(r"(?m)^([^#:\n;]+);", text))
+    if images := re.findall(r'(?m)^pages *\{\s*name: *"(.*?)"', text):  # and for Defold
+        return Descriptor(images, re.findall(r'\bsprites *\{\s*name: *"(.*?)"', text))
     if _GDX_PAGE.match(text):  # libGDX and Spine
         images = _GDX_PAGE.findall(text)
         names = (line.strip() for line in text.split("\n") if ":" not in line)
         return Descriptor(images, [name for name in names if name and name not in images])
     return None
+
+
+def _code(text: str) -> Descriptor | None:
+    """Lua and C count only if a packer wrote them, as a game's own code cuts up sheets too."""
+    if NOTICE in text[:_HEAD]:
+        if text.startswith("@charset"):
+            images = re.findall(r'url\("(.*?)"\)', text)
+            return Descriptor([*dict.fromkeys(images)], re.findall(r"(?m)^\.(\S+) \{ ", text))
+        return _read_back("lua" if text.startswith("--") else "c", text)
+    if _PACKED_LUA.search(text):
+        return _lua(re.sub(r"(?m)^[ \t]*--.*", "", text))
+    sprites = sprites_by_image(text)
+    names = [name for classes in sprites.values() for name in classes]
+    return Descriptor([*sprites], names, shares_name=False) if sprites else None
+
+
+def _read_back(format_name: str, text: str) -> Descriptor | None:
+    read = exporter(format_name).read_back
+    listed = [*read("", text)] if read else []
+    images = dict.fromkeys(item.image for item in listed)
+    return Descriptor([*images], [item.name for item in listed]) if listed else None
+
+
+def _lua(code: str) -> Descriptor | None:
+    """TexturePacker's, for Corona, LÖVE or Moai. Corona's does not name its page."""
+    if not re.search(r"newQuad\s*\(\s*\d|\b(x|u0)\s*=\s*\d", code):
+        return None
+    images = re.findall(r"""(?:newImage\s*\(|\b(?:texture|image)\s*=)\s*["'](.+?)["']""", code)
+    frames = re.findall(r"""(?:\[|\bname\s*=)\s*["'](.+?)["']""", code)
+    return Descriptor(images or [""], frames or [""])
+
+
+def _godot(path: str, text: str) -> Descriptor | None:
+    """Godot's editor links by `res://`, and the regions in its other resources are cut by hand."""
+    images = re.findall(r'(?m)^\[ext_resource (?=.*type="Texture).*\bpath="(.*?)"', text)
+    if not any(image.startswith("res://") for image in images):
+        return _read_back("godot", text)
+    if not re.match(r'.*type="AtlasTexture"', text):
+        return None
+    boxes = re.findall(r"(?m)^(?:region|margin) = Rect2\((.*)\)", text)
+    width, height = (int(sum(float(box.split(",")[n]) for box in boxes)) for n in (2, 3))
+    name = posixpath.splitext(posixpath.basename(path))[0]
+    return Descriptor(images, [name], cut=(width, height))
 
 
 def _binary_font(data: bytes) -> Descriptor:

@@ -32,6 +32,10 @@ _NUMBERED = "\nnumber_pages = true  # so that no file is renamed when a second p
 _PHASER = """\
 # A game has one list of animations, so each name there starts with that of its atlas.
 formats = [{ format = "phaser", animations_prefix = "{atlas}/" }]"""
+_PIXI = """\
+# An animation may lie on several pages, where Pixi's own `sheet.animations` has gaps.
+# Once you have one, `packrat init --engine {}` prints the lines that play it.
+formats = [{{ format = "pixi", span_pages = true }}{}]"""
 _BY_INDEX = """
 numbered = "index"    # walk_1.png and walk_2.png are frames 0 and 1 of "walk"
 frame_names = "tag"   # an Aseprite tag's frames are named after it"""
@@ -39,10 +43,10 @@ frame_names = "tag"   # an Aseprite tag's frames are named after it"""
 ANY = Engine("any engine", _formats("json-array") + _NUMBERED)
 ENGINES = {
     "phaser": Engine("Phaser", _PHASER, loading.PHASER, _WEB),
-    "pixi": Engine("PixiJS", _formats("pixi") + _NUMBERED, (loading.PIXI,), _WEB),
+    "pixi": Engine("PixiJS", _PIXI.format("pixi", "") + _NUMBERED, loading.PIXI, _WEB),
     "css": Engine("CSS", _formats("css"), (loading.CSS,), _WEB),
     "typescript": Engine(
-        "TypeScript", _formats("pixi", "typescript") + _NUMBERED, (loading.TYPESCRIPT,), _WEB
+        "TypeScript", _PIXI.format("ts", ', "typescript"') + _NUMBERED, loading.TYPESCRIPT, _WEB
     ),
     "exojs": Engine("ExoJS", _formats("json-array", "exojs"), (loading.EXOJS,), _WEB),
     "godot": Engine("Godot 4", _formats("godot"), loading.GODOT),

@@ -58,7 +58,7 @@ _PHASER_ANIMATED = _PHASER_STILL.replace(
 )
 PHASER = (_PHASER_ANIMATED, _PHASER_STILL)
 
-PIXI = """\
+_PIXI_STILL = """\
 import { Application, Assets, Sprite } from 'pixi.js';
 
 const app = new Application();
@@ -67,9 +67,39 @@ document.body.append(app.canvas);
 await Assets.load('$address/${atlas}_1.pixi.json');
 app.stage.addChild(Sprite.from('$frame'));
 """
+_PIXI_ANIMATED = _PIXI_STILL.replace("{ App", "{ AnimatedSprite, App").replace(
+    "await Assets", "const sheet = await Assets"
+)
+_PIXI_ANIMATED += """\
+app.stage.addChild(animated(sheet, '$animation')).position.set(300, 100);
 
-TYPESCRIPT = PIXI.replace("\n", "\nimport type { FrameName } from './$output/$atlas';\n", 1)
-TYPESCRIPT = TYPESCRIPT.replace("'$frame'", "'$frame' satisfies FrameName")
+// Unlike `sheet.animations`, this finds the frames on every page.
+function animated(sheet, name) {
+  const pages = [sheet, ...sheet.linkedSheets];
+  const { data } = pages.find((page) => page.data.timing[name]);
+  const { durations, repeat } = data.timing[name];
+  const cycle = data.animations[name].map((frame, n) => ({
+    texture: pages.find((page) => page.textures[frame]).textures[frame],
+    time: durations[n],
+  }));
+  const textures = Array(repeat || 1).fill(cycle).flat();
+  return new AnimatedSprite({ textures, loop: !repeat, updateAnchor: true, autoPlay: true });
+}
+"""
+PIXI = (_PIXI_ANIMATED, _PIXI_STILL)
+
+
+def _typed(lines: str) -> str:
+    names = "AnimationName, FrameName" if "$animation" in lines else "FrameName"
+    return (
+        lines.replace("\n", f"\nimport type {{ {names} }} from './$output/$atlas';\n", 1)
+        .replace("'$frame'", "'$frame' satisfies FrameName")
+        .replace("(sheet, name)", "(sheet: any, name: AnimationName)")
+        .replace("(frame, n)", "(frame: FrameName, n: number)")
+    )
+
+
+TYPESCRIPT = tuple(map(_typed, PIXI))
 
 CSS = """\
 <link rel="stylesheet" href="$address/$atlas.css">

@@ -41,3 +41,10 @@ def summary(left_out: Mapping[str, Omission], rest: str) -> Iterator[str]:
             yield f"    {path}  {left_out[path].detail}".rstrip()
         if more := len(paths[_MOST_SHOWN:]):
             yield f"    and {more:,} more{rest}"
+
+
+def doubts_summary(doubts: Mapping[str, str]) -> Iterator[str]:
+    for path in sorted(doubts, key=natural)[:_MOST_SHOWN]:
+        yield f"    {path}  (may be {doubts[path]})"
+    if len(doubts) > _MOST_SHOWN:
+        yield f"    and {len(doubts) - _MOST_SHOWN:,} more"

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,16 +20,30 @@ from packrat_tasks.store.recognition import is_page
 from packrat_tasks.unpacking.descriptors import read_atlas
 
 
-def packed_pages(root: str, art: Sequence[str], others: Iterable[str]) -> dict[str, Omission]:
-    """The pages among the art, by the descriptors among the other files."""
+def packed_pages(
+    root: str, art: Sequence[str], others: Iterable[str]
+) -> tuple[dict[str, Omission], dict[str, str]]:
+    """The pages among the art, by the other files; and sheets that may be pages, with why."""
     images = _Images(root, art)
     found: dict[str, tuple[str, Descriptor]] = {}
     own = Omission(Why.PAGE, "(Packrat made it)")
     pages = {path: own for path in art if is_page(joined(root, path))}
+    cuts: dict[str, dict[str, Descriptor]] = defaultdict(dict)
     for path in sorted(others):
         if descriptor := read_descriptor(joined(root, path)):
             for page in images.named_by(path, descriptor):
-                found.setdefault(page, (path, descriptor))
+                if descriptor.cut:
+                    cuts[page][path] = descriptor
+                else:
+                    found.setdefault(page, (path, descriptor))
+
+    doubts = {}
+    for page, regions in cuts.items():
+        path, frames = min(regions), [region.frames[0] for region in regions.values()]
+        if 2 * sum(images.has_copy(region, page) for region in regions.values()) >= len(regions):
+            found.setdefault(page, (path, Descriptor([page], frames)))
+        else:
+            doubts[page] = f"a packed page, as {path} cuts a region from it"
 
     loose = {_plain(path) for path in art if path not in found and path not in pages}
     sources = {stem_of(path): path for path in art if is_aseprite(path)}
@@ -45,7 +60,7 @@ def packed_pages(root: str, art: Sequence[str], others: Iterable[str]) -> dict[s
         else:
             differs = f"it differs from {source}; " if source else ""
             pages[page] = Omission(Why.ONLY_COPY, f"({differs}{_way_out(root, path, page)})")
-    return pages
+    return pages, doubts
 
 
 def _way_out(root: str, descriptor: str, page: str) -> str:
@@ -64,6 +79,9 @@ class _Images:
         self._paths = {path: path for path in art if not is_aseprite(path)}
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
+        self._by_sprite: dict[str, list[str]] = defaultdict(list)
+        for path in art:
+            self._by_sprite[_plain(path)].append(path)
         for path in list(self._paths):
             self._paths.setdefault(folded(path), path)
             self._by_name[posixpath.basename(path)].append(path)
@@ -72,8 +90,18 @@ class _Images:
     def at(self, path: str) -> str | None:
         return self._paths.get(path) or self._paths.get(folded(unquote(path)))
 
+    def has_copy(self, region: Descriptor, page: str) -> bool:
+        """Whether other art has the name and the size of a region."""
+        namesakes = (path for path in self._by_sprite[_plain(region.frames[0])] if path != page)
+        return any(size_of(joined(self._root, path)) == region.cut for path in namesakes)
+
     def named_by(self, path: str, descriptor: Descriptor) -> Iterator[str]:
         for written in descriptor.images:
+            if written.startswith("res://"):  # from a Godot project, which is some folder above
+                inner = written.removeprefix("res://")
+                tries = (self.at((top / inner).as_posix()) for top in Path(path).parents)
+                yield from islice(filter(None, tries), 1)
+                continue
             link = written.replace("\\", "/").partition("?")[0]
             name = posixpath.basename(link)
             if page := self.at(_beside(path, link)) or self.at(_beside(path, name)):
@@ -84,7 +112,8 @@ class _Images:
     def _moved(self, path: str, name: str, descriptor: Descriptor) -> Iterator[str]:
         """A page that was converted, renamed with its descriptor, or put in another folder."""
         own_stem = _beside(path, posixpath.basename(path).partition(".")[0])
-        stems = (stem_of(_beside(path, name)) if name else "", stem_of(path), composed(own_stem))
+        stems = [stem_of(_beside(path, name)) if name else "", stem_of(path), composed(own_stem)]
+        stems = stems if descriptor.shares_name else stems[:1]
         elsewhere = self._by_name.get(name, [])
         choices = [*(self._by_stem.get(stem) for stem in stems), [] if elsewhere[1:] else elsewhere]
         sprites = set(map(_plain, descriptor.frames))

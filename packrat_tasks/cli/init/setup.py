@@ -14,7 +14,7 @@ from packrat_tasks.cli.init.dodo import DODO, Dodo, backend_of, with_atlas_tasks
 from packrat_tasks.cli.init.draft import CONFIG, Drafted, draft
 from packrat_tasks.cli.init.engines import Engine
 from packrat_tasks.cli.init.loading import Example, filled
-from packrat_tasks.cli.init.omissions import summary
+from packrat_tasks.cli.init.omissions import doubts_summary, summary
 from packrat_tasks.cli.init.survey import Survey
 from packrat_tasks.cli.init.trial import Trial, try_out
 from packrat_tasks.config import load_file
@@ -84,6 +84,10 @@ def _write_config(root: str, engine: Engine, output: str, heading: str) -> Examp
     for atlas, trial in zip(atlases, trials, strict=True):
         _tell_of_atlas(atlas, trial)
     _tell_what_is_left_out(survey, f", which {CONFIG} lists")
+    if survey.doubts:
+        say("Taken for art, so `exclude` any that is not:")
+        for line in doubts_summary(survey.doubts):
+            say(line)
     if problems := [problem for trial in trials for problem in trial.problems]:
         say("These stay in, and stop the bake until you mend or `exclude` them:")
         warn(problems)
@@ -145,7 +149,9 @@ def _suits(recipe: Recipe, engine: Engine) -> bool:
     """Whether an atlas has the very files that the engine's lines load, however it grows."""
 
     def files_of(choice: FormatChoice) -> FormatChoice:
-        return choice._replace(options=choice.options | {"animations_prefix": ""})
+        return choice._replace(
+            options=choice.options | {"animations_prefix": "", "span_pages": True}
+        )
 
     def has(settings: str) -> bool:
         table = tomllib.loads(settings)

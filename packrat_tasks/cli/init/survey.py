@@ -3,19 +3,20 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from packrat_tasks import globs
+from packrat_tasks import globs, limits
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.omissions import Omission, Why
 from packrat_tasks.cli.init.pages import packed_pages
+from packrat_tasks.cli.init.screenshots import is_for_a_store, may_be_for_a_store
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.cli.init.twins import losers, stem_of
 from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.names import composed, folded, from_disk, joined, natural
+from packrat_tasks.names import composed, folded, from_disk, is_below, joined, natural
 from packrat_tasks.sources.checkout import stand_in
 from packrat_tasks.sources.clutter import SCRATCH, is_clutter
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
@@ -57,7 +58,10 @@ class Trove(NamedTuple):
 
 
 class Survey:
-    """`left_out` has each image that is not to be baked, or else a folder that holds it."""
+    """`left_out` has each image that is not to be baked, or else a folder that holds it.
+
+    `doubts` has what is baked though it may be no art, and what else it may be.
+    """
 
     def __init__(self, root: str) -> None:
         self.left_out: dict[str, Omission] = {}
@@ -68,10 +72,13 @@ class Survey:
         files = list(self._files())
         art = [path for path in files if extension_of(path) in ART]
         others = [path for path in files if extension_of(path) not in ART]
-        self.left_out |= packed_pages(root, art, others) if art else {}
+        pages, doubts = packed_pages(root, art, others) if art else ({}, {})
+        self.left_out |= pages
         self.left_out |= {path: Omission(Why.NO_SPRITE) for path in art if self._is_no_sprite(path)}
         self.left_out |= losers(root, [path for path in art if path not in self.left_out])
         self._art = [path for path in art if path not in self.left_out]
+        doubts |= {path: "a screenshot" for path in self._art if may_be_for_a_store(root, path)}
+        self.doubts = {path: doubts[path] for path in self._art if path in doubts}
         self._judge_unreadable([path for path in others if extension_of(path) in UNREADABLE], art)
 
     def troves(self) -> list[Trove]:
@@ -95,8 +102,17 @@ class Survey:
         return {path: self.left_out[path] for path in paths}
 
     def _files(self) -> Iterator[str]:
-        waiting, entries = [""], 0
-        for folder in waiting:  # which grows
+        """Links are followed as a bake follows them: not in a loop, nor by endless routes."""
+        waiting: list[tuple[str, tuple[str, ...]]] = [
+            ("", ())
+        ]  # with the real paths that led there
+        routes: Counter[str] = Counter()
+        entries = 0
+        for folder, trail in waiting:  # which grows
+            real = os.path.realpath(joined(self._root, folder))
+            routes[real] += 1
+            if any(is_below(path, real) for path in trail) or routes[real] > limits.MAX_LINK_ROUTES:
+                continue
             files, folders = self._listing(folder)
             entries += len(files) + len(folders)
             if entries > MOST_ENTRIES:
@@ -107,16 +123,16 @@ class Survey:
                 self._pass_over(folder)
             else:
                 yield from (posixpath.join(folder, name) for name in files)
-                waiting += self._judge_folders(folder, folders)
+                waiting += ((path, (*trail, real)) for path in self._judge_folders(folder, folders))
 
     def _listing(self, folder: str) -> tuple[list[str], list[str]]:
-        """The names of files and of folders. Only links at the top are followed: none can loop."""
+        """The names of files and of folders."""
         files: list[str] = []
         folders: list[str] = []
         try:
             with os.scandir(joined(self._root, folder)) as items:
                 for item in items:
-                    is_folder = item.is_dir(follow_symlinks=not folder)
+                    is_folder = os.path.isdir(item) if item.is_symlink() else item.is_dir()
                     (folders if is_folder else files).append(from_disk(item.name))
         except OSError as error:
             self._unseen(folder, f"({error.strerror})")
@@ -149,7 +165,7 @@ class Survey:
 
     def _pass_over(self, folder: str, reason: str = "") -> None:
         """A folder without an image is not worth a word, or a place in `exclude`."""
-        walk = os.walk(joined(self._root, folder))
+        walk = os.walk(joined(self._root, folder), followlinks=True)
         names = (name for _, _, files in islice(walk, _MOST_GLANCED) for name in files)
         if any(extension_of(name) in ART | UNREADABLE for name in names) or next(walk, None):
             self.left_out[folder] = Omission(Why.FOLDER, reason and f"({reason})")
@@ -166,7 +182,7 @@ class Survey:
         if _NO_SPRITE.fullmatch(stem) or ("/" not in path and _NO_SPRITE_AT_TOP.fullmatch(stem)):
             return True
         width, height = size_of(joined(self._root, path)) if _SCREENSHOT.search(stem) else (0, 0)
-        return width * height >= _SMALLEST_SCREEN
+        return width * height >= _SMALLEST_SCREEN or is_for_a_store(self._root, path)
 
     def _judge_unreadable(self, paths: list[str], art: list[str]) -> None:
         """One with an export is not excluded, so that it is an error if the export goes."""

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import prod
+from string import digits
 from typing import NamedTuple
 
 from packrat_tasks.cli.init.loading import Example
@@ -72,11 +74,14 @@ def _sampled(job: Job, art: Sequence[tuple[str, str]]) -> Example | None:
 def _samples(art: Sequence[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
     """A still comes with the next of its run, which can change its name, and with an animation."""
     ranked = sorted(art, key=lambda a: (is_aseprite(a[1]), _awkward(a[0]), natural(a[0])))
+    runs: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for a in ranked:
+        if a[0][-1:].isdigit():
+            runs[a[0].rstrip(digits)].append(a)
     animated = [a for a in ranked if is_aseprite(a[1])][:1]
+    animated = animated or next((run[:2] for run in runs.values() if run[1:]), [])
     for tries, (name, _) in enumerate(ranked[:_MOST_SAMPLES]):
-        run = [a for a in ranked if a[0].rstrip("0123456789") == name.rstrip("0123456789")]
-        numbered = name[-1:].isdigit()
-        chosen = [a for a in run if a[0][-1:].isdigit()][:2] if numbered else [ranked[tries]]
+        chosen = runs[name.rstrip(digits)][:2] if name[-1:].isdigit() else [ranked[tries]]
         yield sorted({*chosen, *animated})
         yield sorted(chosen)
 
