@@ -23,6 +23,8 @@ padding = 2
 trim = true
 rotate = true
 keep_together = false
+extrude = 0
+alpha = "clear"
 """
 
 _DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"

@@ -11,8 +11,9 @@ from packrat_tasks.errors import Problem
 from packrat_tasks.geometry import Rect
 from packrat_tasks.markup import Markup, Names
 
-Alpha = Literal["clear", "keep", "bleed", "premultiply"]
+Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
+Extrude = int | Literal["auto"]
 FrameNames = Literal["source", "tag"]
 ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
 Numbered = Literal["animate", "index", "off"]
@@ -75,7 +76,7 @@ class Settings(NamedTuple):
     max_size: tuple[int, int] = (2048, 2048)
     padding: int = 2
     border: int = 0
-    extrude: int = 0
+    extrude: Extrude = "auto"
     trim: Trim = True
     alpha_threshold: int = 0
     rotate: bool = False
@@ -83,7 +84,7 @@ class Settings(NamedTuple):
     power_of_two: bool = False
     square: bool = False
     multiple_of: int = 1
-    alpha: Alpha = "clear"
+    alpha: Alpha = "auto"
     effort: Effort = "normal"
     packer: Packer = "auto"
     keep_together: bool = True
@@ -234,6 +235,7 @@ class Frame(NamedTuple):
     picture: str
     duration: int
     extrude: int
+    auto_extrude: bool  # into the padding, where the art touches its canvas
     may_turn: bool
     pivot: tuple[float, float] | None  # as fractions of the untrimmed size
     centre: Rect | None  # the part of a nine-slice that stretches

@@ -232,7 +232,24 @@ def _pages(recipe: Recipe, layout: Layout, sprites: Sequence[Sprite]) -> tuple[P
         on_page[sprite.page].append(sprite)
     numbered = recipe.settings.number_pages or len(layout.pages) > 1
     stem, scale = recipe.stem, recipe.settings.scales[0]
-    return tuple(
+    pages = (
         Page(f"{stem}_{n + 1}" if numbered else stem, *size, tuple(on_page[n]), scale)
         for n, size in enumerate(layout.pages)
     )
+    return tuple(_unwrapped(page, recipe.settings) for page in pages)
+
+
+def _unwrapped(page: Page, settings: Settings) -> Page:
+    """One row more for a page that its engine would wrap, unless its shape was asked for."""
+    is_shaped = settings.power_of_two or settings.square or settings.multiple_of > 1
+    if (
+        page.width.bit_count() == page.height.bit_count() == 1
+        and any(exporter(choice.name).wraps for choice in settings.formats)
+        and settings.extrude == "auto"
+        and not (is_shaped or settings.border)
+        and len({sprite.covered for sprite in page.sprites}) > 1
+    ):
+        if page.height < settings.max_size[1]:
+            return page._replace(height=page.height + 1)
+        return page._replace(width=min(page.width + 1, settings.max_size[0]))
+    return page

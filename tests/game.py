@@ -58,6 +58,11 @@ def rgba(path):
         return np.array(image.convert("RGBA"))
 
 
+def cleared(pixels):
+    """Without the colour under alpha 0, which only filtering can show."""
+    return np.where(pixels[..., 3:] == 0, 0, pixels)
+
+
 def covered(record):
     """The x, y, width and height that a JSON frame covers on its page."""
     x, y, w, h = (record["frame"][key] for key in "xywh")
@@ -120,6 +125,10 @@ class Baked:
         self.sizes = [(page.shape[1], page.shape[0]) for page in self.pages]
 
     def __getitem__(self, name):
+        return cleared(self.stored(name))
+
+    def stored(self, name):
+        """A frame with the colour under its clear pixels."""
         return restored(self.pages[self.page_of[name]], self.records[name])
 
 

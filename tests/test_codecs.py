@@ -149,7 +149,7 @@ def test_filtering_finds_the_arts_colour_beyond_its_edge(image):
 @pytest.mark.parametrize("image", ["png8", "webp", "avif"])
 def test_clear_parts_of_a_premultiplied_page_stay_black(image):
     page = np.asarray(Image.fromarray(ramp()).convert("RGBa"))
-    result = decoded(encoded(page, image, premultiplied=True))
+    result = decoded(encoded(page, image, alpha="premultiply"))
     assert result[:8].max() <= 4
     assert rms(result - page) < 5
 
@@ -179,7 +179,7 @@ def test_avif_is_given_no_colour_that_processors_could_round_differently():
     assert not halves(given).any()
     assert np.array_equal(abs(given.astype(int) - page).sum(axis=2), halves(page))
     given, page = (
-        encoded(p, "avif", 100, effort="fast", premultiplied=True) for p in (given, page)
+        encoded(p, "avif", 100, effort="fast", alpha="premultiply") for p in (given, page)
     )
     assert given == page
 

@@ -36,7 +36,7 @@ def _art(game):
         (ATLAS + "padding = 1.5", "`atlas.a.padding` cannot be 1.5"),
         (ATLAS + "padding = nan", "`atlas.a.padding` cannot be NaN"),
         (ATLAS + "rotate = 1", "cannot be 1. Use true or false."),
-        (ATLAS + 'alpha = "blead"', 'Use "clear", "keep", "bleed" or "premultiply".'),
+        (ATLAS + 'alpha = "blead"', 'Use "auto", "clear", "keep", "bleed" or "premultiply".'),
         (ATLAS + "max_size = [1, 2, 3]", "[width, height]"),
         (ATLAS + "max_size = 1000000", "from 1 to 32768"),
         (ATLAS + 'formats = ["json"]', 'unknown format "json"'),

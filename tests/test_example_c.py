@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import pytest
-from game import REPO, margin, noise, rgba
+from game import REPO, cleared, margin, noise, rgba
 from PIL import Image
 
 BAT = "sample_assets/characters/bat"
@@ -72,13 +72,17 @@ def test_make_draws_a_turned_and_unevenly_trimmed_frame(built):
     assert frame["rotated"]
     assert frame["left"] > 0
     assert 0 < top < frame["bottom"]
-    assert np.array_equal(rgba(built.folder / "build/fly.png"), rgba(built.art / "fly_3.png"))
+    assert np.array_equal(
+        cleared(rgba(built.folder / "build/fly.png")), rgba(built.art / "fly_3.png")
+    )
 
 
 @pytest.mark.parametrize("index", range(4))
 def test_every_frame_equals_its_source(built, index):
     assert built.frame("fly", index)["rotated"]
-    assert np.array_equal(built.drawn("fly", index), rgba(built.art / f"fly_{index + 1}.png"))
+    assert np.array_equal(
+        cleared(built.drawn("fly", index)), rgba(built.art / f"fly_{index + 1}.png")
+    )
 
 
 @pytest.mark.parametrize(("name", "index"), [("fly", 4), ("fly", -1), ("fly", "x"), ("walk", 0)])
@@ -98,4 +102,4 @@ def test_stills_with_no_symmetry_are_drawn_both_turned_and_upright(toolchain, tm
     example.make()
     for name in stills:
         assert example.frame(name, -1)["rotated"] == (name == "wide")
-        assert np.array_equal(example.drawn(name, -1), rgba(example.art / f"{name}.png"))
+        assert np.array_equal(cleared(example.drawn(name, -1)), rgba(example.art / f"{name}.png"))

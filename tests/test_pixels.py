@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from game import Game, covered, flat, margin, noise
+from game import Game, cleared, covered, flat, margin, noise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -14,10 +14,6 @@ from PIL import Image
 from packrat_tasks.pages import bleed
 
 RED, BLUE = (255, 0, 0, 255), (0, 0, 255, 255)
-
-
-def cleared(pixels):
-    return np.where(pixels[..., 3:] == 0, 0, pixels)
 
 
 def test_trimming_records_the_offset(game):
@@ -31,12 +27,12 @@ def test_trimming_records_the_offset(game):
 
 
 def test_a_blank_frame_is_kept_as_one_clear_pixel(game):
-    for n, pixels in enumerate([noise(1, 32, 32), flat((9, 9, 9, 0), 32, 32), noise(2, 32, 32)], 1):
+    for n, pixels in enumerate([noise(1, 32, 32), flat((0, 0, 0, 0), 32, 32), noise(2, 32, 32)], 1):
         game.draw(f"blink_{n}", pixels)
     baked = game.bake(alpha="keep")
     assert baked.records["blink_2"]["spriteSourceSize"] == {"x": 0, "y": 0, "w": 1, "h": 1}
     assert baked["blink_2"].shape == (32, 32, 4)
-    assert not baked["blink_2"].any()
+    assert not baked.stored("blink_2").any()
 
 
 def test_the_threshold_trims_faint_margins_but_not_faint_insides(game):
@@ -72,6 +68,7 @@ def test_extrusion_repeats_the_edge_into_the_corners(game):
 @pytest.mark.parametrize(
     ("alpha", "hidden", "soft"),
     [
+        ("auto", (200, 100, 50, 0), (200, 100, 50, 128)),
         ("clear", (0, 0, 0, 0), (200, 100, 50, 128)),
         ("keep", (1, 2, 3, 0), (200, 100, 50, 128)),
         ("bleed", (200, 100, 50, 0), (200, 100, 50, 128)),
@@ -82,14 +79,14 @@ def test_alpha_modes(game, alpha, hidden, soft):
     pixels = flat((200, 100, 50, 128), 3, 3)
     pixels[1, 1] = (1, 2, 3, 0)
     game.draw("s", pixels)
-    baked = game.bake(alpha=alpha)["s"]
+    baked = game.bake(alpha=alpha).stored("s")
     assert (tuple(baked[1, 1]), tuple(baked[0, 0])) == (hidden, soft)
 
 
 def test_premultiplying_rounds_every_value_to_the_nearest(game):
     value, alpha = np.meshgrid(np.arange(256), np.arange(256))
     game.draw("all", np.dstack([value, value, value, alpha]).astype(np.uint8))
-    baked = game.bake(alpha="premultiply", trim=False)["all"]
+    baked = game.bake(alpha="premultiply", trim=False).stored("all")
     assert np.array_equal(baked[..., 0], (value * alpha + 127) // 255)
     assert np.array_equal(baked[..., 3], alpha)
 
@@ -121,7 +118,7 @@ def test_bleeding_takes_the_mean_of_the_ring_before_however_a_ring_is_divided(mo
 def test_bleeding_reaches_halfway_across_the_padding(game):
     game.draw("red", flat(RED))
     game.draw("blue", flat(BLUE))
-    baked = game.bake(alpha="bleed", padding=6, max_size=[14, 4])
+    baked = game.bake(alpha="bleed", extrude=0, padding=6, max_size=[14, 4])
     row = [tuple(pixel) for pixel in baked.pages[0][0]]
     left, right = row[0], row[-1]
     assert {left, right} == {RED, BLUE}
@@ -213,7 +210,7 @@ def test_under_any_settings_frames_keep_apart_and_restore_to_their_sources(shape
 
     assert baked.records.keys() == sources.keys()
     for name, pixels in sources.items():
-        assert np.array_equal(cleared(baked[name]), cleared(pixels))
+        assert np.array_equal(baked[name], cleared(pixels))
 
     reach, gap, edge = chosen["extrude"], chosen["padding"], chosen["border"]
     for sheet, page, size in zip(baked.sheets, baked.pages, baked.sizes, strict=True):

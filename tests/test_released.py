@@ -120,15 +120,20 @@ def texts(game):
 
 @pytest.mark.parametrize("cache", ["kept", "lost"])
 def test_a_stored_project_bakes_to_the_same_places_and_descriptors(stored, cache):
-    before, pixels = texts(stored), stored.read("all").pages[0]
+    before, baked = texts(stored), stored.read("all")
     if cache == "lost":
         shutil.rmtree(stored.root / "cache")
     assert not stored.doit().warnings
     assert texts(stored) == before
-    assert (stored.read("all").pages[0] == pixels).all()
+    assert all((stored.read("all")[name] == baked[name]).all() for name in baked.names)
     as_stored = stored.outputs()
     stored.doit(PACKRAT_NO_CACHE="1")
     assert stored.outputs() == as_stored
+
+    bare_edges = '[defaults]\nextrude = 0\nalpha = "clear"\n'  # the changelog's upgrade step
+    stored.configure((stored.root / "packrat.toml").read_text().replace("[defaults]\n", bare_edges))
+    stored.doit()
+    assert (stored.read("all").pages[0] == baked.pages[0]).all()
 
 
 def test_stored_manifests_still_tell_which_files_are_ours(stored):

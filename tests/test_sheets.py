@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from aseprite_files import animation, cel, frame, key, layer, slice_, sprite, tag, tags, user_data
-from game import ATLAS, margin, noise, restored, rgba
+from game import ATLAS, cleared, margin, noise, restored, rgba
 from PIL import Image
 
 
@@ -16,7 +16,7 @@ class ExoSheet:
     def __init__(self, path):
         self.json = json.loads(path.read_bytes())
         self.meta = self.json["meta"]
-        self.page = rgba(path.parent / self.meta["image"])
+        self.page = cleared(rgba(path.parent / self.meta["image"]))
         records = self.json["frames"]
         if isinstance(records, dict):  # JavaScript lists keys like these in numeric order
             records = [records[name] for name in sorted(records, key=int)]

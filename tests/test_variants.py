@@ -83,7 +83,7 @@ def test_keep_holds_the_colour_under_clear_pixels_in_a_variant(game, scale):
     game.draw("s", pixels)
     game.set(scales=scale, alpha="keep", trim=False)
     game.doit()
-    baked = game.read(f"a@{scale}x")["s"]
+    baked = game.read(f"a@{scale}x").stored("s")
     assert {tuple(p[:3]) for p in baked[0] if p[3]} == {RED[:3]}
     assert {tuple(p[:3]) for p in baked[0] if not p[3]} == {(9, 200, 30)}
 

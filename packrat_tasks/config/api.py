@@ -9,6 +9,7 @@ from packrat_tasks.model import (
     DEFAULT_OUTPUT,
     Alpha,
     Effort,
+    Extrude,
     FrameNames,
     ImageType,
     Numbered,
@@ -24,7 +25,7 @@ DEFAULT_CACHE = ".packrat"
 
 class _ForAtlasOrRule(TypedDict, total=False):
     trim: Trim
-    extrude: int
+    extrude: Extrude
     rotate: bool
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]

@@ -20,7 +20,10 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
     for key, by_format in limits.items():
         first, *others = by_format.values()
         common: list[Any] = [v for v in first if all(v in allowed for allowed in others)]
-        if key not in given and common and getattr(settings, key) not in common:
+        is_auto = key == "alpha" and settings.alpha == "auto"
+        if is_auto and "auto" not in common and "clear" in common:
+            settings = settings._replace(alpha="clear")
+        elif (is_auto or key not in given) and common and getattr(settings, key) not in common:
             settings = settings._replace(**{key: common[0]})
         for who, value in _uses(where, settings, key):
             if against := [name for name, allowed in by_format.items() if value not in allowed]:
@@ -30,7 +33,14 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
                     f"which readers of {one_of(against)} cannot draw",
                     f"{mend} that format from this atlas",
                 )
-    return _with_turn(reader, where, settings)
+    return _with_turn(reader, where, _with_alpha(settings))
+
+
+def _with_alpha(settings: Settings) -> Settings:
+    """Colour under alpha 0 costs bytes, and an engine that premultiplies throws it away."""
+    loaded = [e for choice in settings.formats if not (e := exporter(choice.name)).is_common]
+    is_unused = settings.alpha == "auto" and loaded and all(e.premultiplies for e in loaded)
+    return settings._replace(alpha="clear") if is_unused else settings
 
 
 def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]:

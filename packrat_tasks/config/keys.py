@@ -54,7 +54,7 @@ FINDING: dict[str, Kind] = {
 
 _FOR_ATLAS_OR_RULE: dict[str, Kind] = {
     "trim": Choice((True, False, "shared")),
-    "extrude": _GAP,
+    "extrude": Either(Choice(("auto",)), _GAP),
     "rotate": FLAG,
     "layers": _GLOBS,
     "exclude_layers": _GLOBS,

@@ -12,7 +12,7 @@ Check = Callable[[Cast, FormatChoice], Iterable[Problem]]
 
 NOTICE = "Baked by Packrat. Change the sources or the settings, not this file."
 SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
-STRAIGHT_ALPHA = ("clear", "keep", "bleed")  # for readers that always premultiply for themselves
+STRAIGHT_ALPHA = ("auto", "clear", "keep", "bleed")  # for readers that always premultiply
 
 
 class Option(NamedTuple):
@@ -64,6 +64,9 @@ class Exporter(NamedTuple):
     descriptor's name and text, and may raise if that is not as it was written. `inputs` are added
     to the options that the user chose.
 
+    If its engine `premultiplies` a page on loading it, colour under alpha 0 is of no use to it.
+    If it `wraps` a page whose sides are powers of two, filtering blends the opposite edges.
+
     With `hashed_names`, a descriptor that `is_shipped` is renamed as it is yielded. So one that
     refers to others comes after them, and finds their names in the atlas's `final_paths`.
 
@@ -80,6 +83,8 @@ class Exporter(NamedTuple):
     errors: tuple[Check, ...] = ()
     files_below: Callable[[Cast, FormatChoice], list[tuple[str, str]]] | None = None
     writes_sheets: bool = False
+    premultiplies: bool = False
+    wraps: bool = False
     is_shipped: bool = True
     is_common: bool = False
     inputs: Mapping[str, Input] = {}

@@ -111,4 +111,5 @@ EXPORTER = Exporter(
     read_back,
     options={"animations_suffix": Option(".anims.plist")},
     errors=(_unwritable_names, repeated_animations),
+    premultiplies=True,
 )

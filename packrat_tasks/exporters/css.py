@@ -109,5 +109,6 @@ EXPORTER = Exporter(
     read_back,
     options={"prefix": Option("{atlas}-", r"\S*", "text without spaces")},
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
+    premultiplies=True,
     errors=(_shared_classes,),
 )

@@ -63,6 +63,8 @@ EXPORTER = Exporter(
         "animations_suffix": Option(".anims.json"),
     },
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
+    premultiplies=True,
+    wraps=True,
     errors=(
         repeated_animations,
         reserved("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),

@@ -91,5 +91,6 @@ EXPORTER = Exporter(
     export,
     read_back,
     options={"span_pages": Option(False)},
+    premultiplies=True,
     errors=(repeated_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
 )

@@ -64,5 +64,6 @@ EXPORTER = Exporter(
     export,
     read_back,
     limits={"alpha": STRAIGHT_ALPHA},  # Flash premultiplies every PNG as it loads it.
+    premultiplies=True,
     errors=(lambda cast, choice: xml_text.refusals(frame_names(cast)),),
 )

@@ -8,7 +8,7 @@ from PIL import Image, features
 
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.limits import MAX_PAGE_SIDE
-from packrat_tasks.model import XMP_MARK, Effort
+from packrat_tasks.model import XMP_MARK, Alpha, Effort
 from packrat_tasks.pages.palette import encode_png8
 from packrat_tasks.pages.underpaint import underpainted
 
@@ -52,20 +52,20 @@ def encode_page(
     dither: bool,
     effort: Effort,
     *,
-    premultiplied: bool = False,
+    alpha: Alpha = "clear",
 ) -> bytes:
     """The file for an RGBA page that `check_page` admits. Raises `BadArtError` if a codec fails.
 
-    Colour under alpha 0 would glow on a `premultiplied` page, so none is put there.
+    Colour under alpha 0 would glow on a premultiplied page, so none is put there.
     """
     if image == "png8":
-        return encode_png8(pixels, dither, effort, premultiplied)
+        return encode_png8(pixels, dither, effort, alpha)
     if image == "webp-lossless":
         method, work = _LOSSLESS_WEBP_WORK[effort]
         return _saved(pixels, "WEBP", lossless=True, exact=True, method=method, quality=work)
     if image == "jpeg":
         return _as_jpeg(underpainted(pixels).convert("RGB"), quality, effort)
-    if not premultiplied:
+    if alpha != "premultiply":
         pixels = underpainted(pixels)
     if image == "avif":
         return _as_avif(pixels, quality, effort)

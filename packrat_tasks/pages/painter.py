@@ -11,7 +11,7 @@ from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.memory import reuse_large_blocks
 from packrat_tasks.model import BAND_ROWS, EXTENSIONS, ImageType, Output, Page, Settings
 from packrat_tasks.pages import png
-from packrat_tasks.pages.decals import Decal, decal_of, draw
+from packrat_tasks.pages.decals import Decal, decals_of, draw
 from packrat_tasks.raster import Pixels
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
@@ -136,7 +136,7 @@ class Painter:
         knobs = (first.image, settings.quality, settings.dither, settings.effort)
 
         def encode(canvas: Image.Image) -> list[bytes]:
-            return [encode_page(canvas, *knobs, premultiplied=settings.alpha == "premultiply")]
+            return [encode_page(canvas, *knobs, alpha=settings.alpha)]
 
         canvases = [self._canvas(plan) for plan in plans]
         return self._workers.map(f"encoding {first.path}", encode, canvases, "lengthy")
@@ -153,7 +153,7 @@ class Painter:
     def _strips(self, page: Page) -> list[_Strip]:
         tops = range(0, page.height, BAND_ROWS)
         strips = [_Strip(top, page.width, min(BAND_ROWS, page.height - top), []) for top in tops]
-        for decal in sorted({decal_of(sprite, self._settings) for sprite in page.sprites}):
+        for decal in decals_of(page, self._settings):
             first, last = max(0, decal.y) // BAND_ROWS, (decal.y + decal.height - 1) // BAND_ROWS
             for strip in strips[first : last + 1]:
                 strip.decals.append(decal)
@@ -193,7 +193,7 @@ class Painter:
     ) -> Iterator[png.Band]:
         # Tall decals cross many bands, so they are drawn once, beforehand.
         tall = sorted({d for strip in strips for d in strip.decals if d.height > BAND_ROWS})
-        manner: Manner = "threads" if self._settings.alpha == "bleed" else "alone"
+        manner: Manner = "threads" if self._settings.alpha in ("auto", "bleed") else "alone"
         drawings = self._workers.map(
             "drawing", lambda d: draw(d, pictures[d.picture]), tall, manner
         )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from packrat_tasks.model import Effort
+from packrat_tasks.model import Alpha, Effort
 from packrat_tasks.pages import png
 from packrat_tasks.pages.clusters import Ints
 from packrat_tasks.pages.quantise import quantise
@@ -14,9 +14,9 @@ _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]
 _EDGE = 24  # the least step in a channel, from pixel to pixel, that is not part of a gradient
 
 
-def encode_png8(pixels: Image.Image, dither: bool, effort: Effort, premultiplied: bool) -> bytes:
+def encode_png8(pixels: Image.Image, dither: bool, effort: Effort, alpha: Alpha) -> bytes:
     colours, counts, which = _census(pixels)
-    palette, entry, other, share = quantise(colours, counts, dither, effort, premultiplied)
+    palette, entry, other, share = quantise(colours, counts, dither, effort, alpha)
     indices = entry[which]
     if share.any():
         height, width = which.shape

@@ -25,7 +25,7 @@ _LEVELS = {"fast": 2, "normal": 6, "best": 9}
 _PIECE = 2 << 20  # bytes compressed in one call, during which Ctrl-C has to wait
 _TRIAL_GROUPS, _TRIAL_ROWS = 3, 2
 # Unfiltered rows also match rows further up, which a short trial cannot show.
-_GAIN_FROM_DISTANT_ROWS = 0.85
+_GAIN_FROM_DISTANT_ROWS = 0.8
 
 
 class Band(NamedTuple):

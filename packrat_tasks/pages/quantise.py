@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from packrat_tasks.model import Effort
+from packrat_tasks.model import Alpha, Effort
 from packrat_tasks.pages.clusters import REACH, Ints, means, nearest, rounded, split, thinned
 
 ENTRIES = 256
@@ -29,15 +29,16 @@ class Quantised(NamedTuple):
     share: Ints  # of every `SHARES` pixels, how many take `other`
 
 
-def quantise(
-    colours: Ints, counts: Ints, dither: bool, effort: Effort, premultiplied: bool
-) -> Quantised:
+def quantise(colours: Ints, counts: Ints, dither: bool, effort: Effort, alpha: Alpha) -> Quantised:
     """`colours` are distinct rows of RGBA in order of alpha. Clear and opaque ones stay so."""
+    premultiplied = alpha == "premultiply"
     clear = int(np.count_nonzero(colours[:, 3] == 0))
     if not clear:
         return _reduced(colours, counts, ENTRIES, dither, effort, premultiplied)
     uncovered = colours[:clear] | np.array([0, 0, 0, 255], np.uint8)
-    room = max(_CLEAR_ENTRIES, ENTRIES - (len(colours) - clear))
+    room = ENTRIES - (len(colours) - clear)
+    if alpha != "auto" or room < 1:  # Colour that nobody asked for makes no exact page lossy.
+        room = max(_CLEAR_ENTRIES, room)
     hidden = _reduced(uncovered, counts[:clear], room, False, "fast", premultiplied)
     hidden.palette[:, 3] = 0
     if clear == len(colours):

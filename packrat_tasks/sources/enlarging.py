@@ -32,7 +32,7 @@ def refuse_excess(
     treatments, room, problems = Treatments(settings), room_of(settings), reader.problems
     for source, reading in within_totals(job, treatments, readings):
         treatment = treatments.of(source, reading)
-        own = room._replace(extrude=treatment.extrude, may_turn=treatment.rotate)
+        own = room._replace(extrude=treatment.extrusion, may_turn=treatment.rotate)
         try:
             for cut in reading.cuts:
                 own.check(*cut.box[2:], exact=False)

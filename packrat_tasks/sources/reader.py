@@ -170,7 +170,7 @@ def _ways(
     if settings.factor != 1:
         how = how._replace(factor=settings.factor, scale_filter=settings.scale_filter)
     selection = Selection(*(getattr(treatment, field) for field in Selection._fields))
-    return how, selection, room._replace(extrude=treatment.extrude, may_turn=treatment.rotate)
+    return how, selection, room._replace(extrude=treatment.extrusion, may_turn=treatment.rotate)
 
 
 def _layers_by_own_rules(

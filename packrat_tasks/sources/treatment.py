@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.markup import Selection
-from packrat_tasks.model import Job, Reading, Settings, Source, Trim
+from packrat_tasks.model import Extrude, Job, Reading, Settings, Source, Trim
 from packrat_tasks.sources.discovery import unmarked
 from packrat_tasks.sources.rules import Matcher, file_globs, idle_rules, idle_warning, own_rules
 from packrat_tasks.sources.spelling import resembles
@@ -17,7 +17,7 @@ class Treatment(NamedTuple):
     """All that a rule can set. The fields without a default are settings of the atlas too."""
 
     trim: Trim
-    extrude: int
+    extrude: Extrude
     rotate: bool
     layers: tuple[str, ...]
     exclude_layers: tuple[str, ...]
@@ -27,6 +27,11 @@ class Treatment(NamedTuple):
     nine_slice: tuple[int, int, int, int] | None = None  # left, top, right, bottom
     grid: tuple[int, int] | None = None
     duration: int | None = None
+
+    @property
+    def extrusion(self) -> int:
+        """The room that `extrude` takes on each side."""
+        return 0 if self.extrude == "auto" else self.extrude
 
 
 class Treatments:

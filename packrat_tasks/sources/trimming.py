@@ -55,7 +55,7 @@ def _with_own_boxes(
         if isinstance(how.trim, Rect):
             box: Rect | None = how.trim
         else:
-            box = _visible_box(frame, how.threshold) if how.trim else Rect(0, 0, *frame.size)
+            box = _needed_box(frame, how) if how.trim else Rect(0, 0, *frame.size)
         if box:
             check(box.width, box.height)
         yield (box, _kept(frame, box, how), duration) if box else (_ONE_PIXEL, _BLANK, duration)
@@ -67,7 +67,7 @@ def _with_one_box(frames: Iterable[TimedImage], how: Trimming, check: BoxCheck) 
     distinct: dict[Pixels, Pixels] = {}
     visible: list[Rect] = []
     for frame, duration in frames:
-        if seen := _visible_box(frame, how.threshold):
+        if seen := _needed_box(frame, how):
             check(seen.width, seen.height)
             visible.append(seen)
         held = between(*frame.getbbox(alpha_only=not how.keep_hidden_colour) or _ONE_PIXEL.edges)
@@ -81,10 +81,13 @@ def _with_one_box(frames: Iterable[TimedImage], how: Trimming, check: BoxCheck) 
         yield (box, pixels, duration) if box else (_ONE_PIXEL, _BLANK, duration)
 
 
-def _visible_box(frame: Image.Image, threshold: int) -> Rect | None:
-    if threshold:
-        frame = frame.getchannel("A").point([0] * (threshold + 1) + [255] * (255 - threshold))
-    edges = frame.getbbox()
+def _needed_box(frame: Image.Image, how: Trimming) -> Rect | None:
+    """Around all that is more than faint, and any colour under alpha 0 that is to be kept."""
+    if how.threshold:
+        marks = [255 * how.keep_hidden_colour, *[0] * how.threshold, *[255] * (255 - how.threshold)]
+        mask = frame.getchannel("A").point(marks)
+        frame = Image.composite(frame, Image.new("RGBA", frame.size), mask) if marks[0] else mask
+    edges = frame.getbbox(alpha_only=not how.keep_hidden_colour)
     return between(*edges) if edges else None
 
 

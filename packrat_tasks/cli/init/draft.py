@@ -36,7 +36,6 @@ def draft(root: str, survey: Survey, output: str, engine: Engine) -> tuple[str, 
         f"output = {_quoted(output)}\n\n"
         f"[defaults]  # for every atlas\n{engine.settings_for(len(troves))}\n"
         "# max_size = 2048  # what does not fit goes to further pages\n"
-        "# extrude = 1      # against seams between tiles\n"
     )
     needs = [_page_size(root, trove) for trove in troves]
     for name, trove, (size, largest) in zip(_names(troves), troves, needs, strict=True):

@@ -82,14 +82,14 @@ SECTIONS = {
             "Alpha at or below this counts as margin. Pixels inside the kept box are not changed"
         ),
         "extrude": (
-            "Repeat each sprite's edge pixels this far outside its rectangle. With `trim = false`, "
-            "1 cures seams between tiles"
+            '`"auto"` [prevents seams](edges.md) with one pixel of the padding. A number repeats '
+            "each sprite's edge that far, in room of its own; 0 does nothing"
         ),
         "alias": (
             "Frames with equal trimmed pixels share a rectangle. It is repeated on another page "
             "only to keep an animation whole"
         ),
-        "alpha": 'The colour under alpha 0: `"clear"`, `"keep"` or `"bleed"`; or `"premultiply"`',
+        "alpha": "The colour under alpha 0, as in the table below",
     },
     "Aseprite files": {
         "layers": "The layers to draw, even if hidden",
