@@ -204,6 +204,8 @@ class Painter:
             for decal in strip.decals:
                 pixels = drawn.get(decal) or draw(decal, pictures[decal.picture])
                 canvas.paste(pixels, (decal.x, decal.y - strip.top))
+                if decal.y + decal.height > strip.top + strip.rows:  # The next band needs it too.
+                    drawn[decal] = pixels
             return png.encode_band(canvas, self._settings.effort)
 
         return self._workers.map(f"encoding {page.stem}", encode, strips)
