@@ -9,14 +9,14 @@ from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.geometry import Rect
-from packrat_tasks.markup import Markup, Names
+from packrat_tasks.markup import Markup, Names, NinePatch
 
 Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
 Effort = Literal["fast", "normal", "best"]
 Extrude = int | Literal["auto"]
 FrameNames = Literal["source", "tag"]
 ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
-Numbered = Literal["animate", "index", "off"]
+Numbered = Literal["animate", "index", "suffix", "off"]
 Packer = Literal["auto", "rectpack"]
 ScaleFilter = Literal["smooth", "nearest"]
 Trim = bool | Literal["shared"]
@@ -206,14 +206,15 @@ class Cut(NamedTuple):
 class Reading(NamedTuple):
     """All that a bake needs to know of a source, short of its pixels."""
 
-    width: int  # like the markup and the centre, this is before any scaling, and the cuts after
+    width: int  # like the markup and the patch, this is before any scaling, and the cuts after
     height: int
     cuts: tuple[Cut, ...]
     layer: str = ""  # if it was split from its file
     markup: Markup | None = None  # of an Aseprite file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a mend
-    centre: Rect | None = None  # of a `.9.png`, whose size excludes its markers
+    patch: NinePatch | None = None  # of a `.9.png`, whose size excludes its markers
     names: Names | None = None  # of an Aseprite file, with the first of its readings
+    repeat: int = 0  # how often an animated image plays; 0 for ever
 
 
 def indexed(name: str, number: int) -> str:
@@ -239,6 +240,7 @@ class Frame(NamedTuple):
     may_turn: bool
     pivot: tuple[float, float] | None  # as fractions of the untrimmed size
     centre: Rect | None  # the part of a nine-slice that stretches
+    patch: NinePatch | None = None  # of a `.9.png`, with a rule's borders in place of its own
 
     @property
     def full_name(self) -> str:
@@ -265,6 +267,7 @@ class Sheet(NamedTuple):
     source: str  # the path of its first file
     frames: tuple[int, ...]
     markup: Markup | None
+    repeat: int = 0  # of one without markup
 
 
 class Cast(NamedTuple):

@@ -24,12 +24,13 @@ RAT = [name for name in FRAMES if name.startswith("rat")]
 DURATIONS = dict(zip(RAT, (100, 250, 50, 70), strict=True))
 PIVOT = (7, 12)  # the rat's, which is 28 by 16
 BORDERS = (1, 2, 3, 4)  # the panel's
-CYCLES = {"rat/bite": [RAT[2], RAT[1]], "rat/walk": [RAT[0], RAT[1], RAT[2], RAT[1]]}
+NAMED = {"rat/bite": [RAT[2], RAT[1]], "rat/walk": [RAT[0], RAT[1], RAT[2], RAT[1]]}  # by tag
+CYCLES = NAMED | {"rat/walk": [RAT[0], *NAMED["rat/bite"] * 2]}  # as played, with the inner tag
 REPEATS = {"rat/bite": 2, "rat/walk": 0}
 MOMENTS = [  # an animation, the seconds since its start, and the frame that is due
-    *(("rat/walk", ms / 1000, RAT[n]) for ms, n in ((90, 0), (340, 1), (360, 2), (410, 1))),
+    *(("rat/walk", ms / 1000, RAT[n]) for ms, n in ((90, 0), (140, 2), (390, 1), (410, 2))),
     *(("rat/bite", ms / 1000, RAT[n]) for ms, n in ((40, 2), (60, 1), (310, 2), (610, 1))),
-    ("rat/walk", 0.66, RAT[0]),
+    ("rat/walk", 0.71, RAT[0]),
 ]
 ODD_NAMES = [
     *('q"uote', "back\\slash", "tri??!graph", "\u00e9a", "new\nline", "%s{0}", "x*/y", "\x7f1"),

@@ -1,5 +1,7 @@
 """Aseprite files in a bake: names, selection, trimming, slices, and what an edit costs."""
 
+import json
+
 import numpy as np
 import pytest
 from aseprite_files import (
@@ -9,6 +11,7 @@ from aseprite_files import (
     RED,
     animation,
     cel,
+    cel_chunk,
     frame,
     key,
     layer,
@@ -17,6 +20,7 @@ from aseprite_files import (
     sprite,
     tag,
     tags,
+    user_data,
 )
 from game import ATLAS, covered, margin, noise
 
@@ -69,6 +73,14 @@ def test_two_tags_with_one_name_cannot_name_frames(game):
     game.set(frame_names="tag")
     (error,) = game.doit(fails=True).errors
     assert "art/hero.aseprite: it gives two frames named `hero/a_0000`" in error
+
+
+def test_a_cel_with_no_image_keeps_its_user_data(game):
+    empty = cel_chunk(0, 2, bytes(4)), user_data("footstep")
+    game.write("art/hero.ase", sprite(frame(layer(), cel(0, [[RED]])), frame(*empty)))
+    assert row(game.bake(formats=["json-array", "aseprite"]), "hero_0001") == [CLEAR]
+    (listed,) = json.loads((game.out / "a/hero.aseprite.json").read_bytes())["meta"]["layers"]
+    assert listed["cels"] == [{"frame": 1, "data": "footstep"}]
 
 
 def test_a_tag_that_c_cannot_hold_is_an_error(game):

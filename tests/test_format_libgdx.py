@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scene
 from game import noise, rgba
-from scene import CYCLES, FRAMES, RAT
+from scene import FRAMES, NAMED, RAT
 
 
 def regions(path):
@@ -49,7 +49,7 @@ def test_the_documented_config_makes_animations_of_names_and_indexes(game):
         game.draw(f"run_{n}", noise(n))
     scene.bake_as_documented(game, "libgdx")
     found = sorted(regions(game.out / "sprites.atlas"), key=lambda region: region["index"])
-    due = {name: [FRAMES[frame] for frame in cycle] for name, cycle in CYCLES.items()}
+    due = {name: [FRAMES[frame] for frame in cycle] for name, cycle in NAMED.items()}
     for name, frames in (due | {"run": [noise(2), noise(10)]}).items():
         assert np.array_equal([r["pixels"] for r in found if r["name"] == name], frames)
 
@@ -69,6 +69,13 @@ def test_pages_tell_their_filter_and_alpha(game):
     scene.bake(game, '{ format = "libgdx", filter = "mipmap" }', 'alpha = "premultiply"')
     page = regions(game.out / "sprites.atlas")[0]["page"]
     assert (page["filter"], page["pma"]) == (["MipMapLinearLinear", "Linear"], ["true"])
+
+
+def test_mipmaps_get_pages_that_every_device_draws(game):
+    game.draw("s", noise(1, 10, 30))
+    for more, size in (("", [16, 32]), ("power_of_two = false", [10, 30])):
+        scene.bake(game, '{ format = "libgdx", filter = "mipmap" }', more)
+        assert regions(game.out / "sprites.atlas")[0]["page"]["size"] == size
 
 
 def test_it_shares_no_turned_page_with_a_clockwise_format(game):

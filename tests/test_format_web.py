@@ -43,8 +43,8 @@ def test_two_animations_of_one_name_are_refused(game, format):
     game.write("art/rat.aseprite", animation([noise(1), noise(2)], moves))
     game.draw("rat/walk_1", noise(3))
     game.draw("rat/walk_2", noise(4))
-    in_one_file, in_two = errors(game, format)
-    assert all(part in in_one_file for part in ("art/rat.aseprite", "rat/idle`"))
+    in_two, in_one_file = errors(game, format)
+    assert all(part in in_one_file for part in ("art/rat.aseprite", "rat/walk/idle`"))
     assert all(part in in_two for part in ("art/rat.aseprite", "art/rat/walk_1.png", "rat/walk`"))
 
 

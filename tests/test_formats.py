@@ -138,7 +138,7 @@ def test_tables_hold_cycles_and_borders_and_take_names_that_an_enum_cannot(game,
     more = 'for (int n = 0; n < 4; n++) printf("%u", packrat_sprites[7].nine_slice[n]);'
     lines = compile_and_run(game, program("gcc"), "c99", ["sprites.h"], [], PRINT_TABLES + more)
     bite, walk = (name.encode().hex() for name in scene.CYCLES)
-    assert lines == ["1 11 2", f"{bite} 300 2 2 1", f"{walk} 650 0 0 1 2 1", "1234"]
+    assert lines == ["1 11 2", f"{bite} 300 2 2 1", f"{walk} 700 0 0 2 1 2 1", "1234"]
 
 
 @pytest.mark.parametrize("pages", ["max_size = 30", "max_size = 300"])

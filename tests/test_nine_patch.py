@@ -1,10 +1,13 @@
 """Android's `.9.png` files."""
 
+import json
+
 import numpy as np
 import pytest
-from aseprite_files import BLACK, CLEAR, RED, WHITE
+from aseprite_files import BLACK, BLUE, CLEAR, RED, WHITE, animation, key, slice_
 from game import ATLAS, flat, margin, noise
 from PIL import Image
+from test_format_libgdx import regions
 
 PICTURE = margin(noise(1, 9, 6), left=1)
 CENTRE = {"x": 2, "y": 1, "w": 5, "h": 3}
@@ -49,8 +52,106 @@ def test_renaming_a_file_makes_it_a_nine_patch(game):
     game.bake()
     path.rename(game.art / "panel.9.png")
     assert np.array_equal(game.bake()["panel"], PICTURE)
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_it_stands_for_the_plain_picture_beside_it(game, kept):
+    name = "panel.png" if kept else "panel"
     game.draw("panel", noise(1))
+    game.bake(keep_extension=kept)
+    path = game.draw("panel.9.png", patch())
+    assert np.array_equal(game.bake(keep_extension=kept)[name], PICTURE)
+    path.unlink()
+    assert np.array_equal(game.bake(keep_extension=kept)[name], noise(1))
+
+
+def test_a_plain_picture_from_another_folder_clashes(game):
+    game.draw("x/panel", noise(1))
+    game.draw("y/panel.9.png", patch())
+    game.configure('[atlas.a]\nsources = ["art/x", "art/y"]')
     assert "both give a frame named `panel`" in game.doit(fails=True).errors[0]
+
+
+def line(colour, xs, ys):
+    return {(x, y): colour for x in xs for y in ys}
+
+
+NO_TOP, NO_LEFT = line(CLEAR, range(12), [0]), line(CLEAR, [0], range(8))
+BOTTOM, RIGHT = line(BLACK, range(2, 8), [7]), line(BLACK, [11], range(1, 5))
+SPLIT = [2, 3, 1, 2]
+BORDERS = {  # what is painted, and the `split` and the `pad` that are due
+    "content": (BOTTOM | RIGHT, SPLIT, [1, 3, 0, 2]),
+    "content across": (BOTTOM, SPLIT, [1, 3, -1, -1]),
+    "content as split": (line(BLACK, range(3, 8), [7]) | line(BLACK, [11], [2, 3, 4]), SPLIT, None),
+    "content only": (NO_TOP | NO_LEFT | RIGHT, [0, 0, 0, 0], [-1, -1, 0, 2]),
+    "unpacked": (BOTTOM | line(BLACK, [11], range(8)), SPLIT, [1, 3, -1, -1]),
+    "off-black dot": ({(11, 3): (1, 2, 3, 255)}, SPLIT, [-1, -1, 2, 3]),
+    "no left": (NO_LEFT, [2, 3, 0, 6], None),
+    "no top": (NO_TOP, [0, 10, 1, 2], None),
+    "no line": (NO_TOP | NO_LEFT, None, None),
+    "two lines": ({(5, 0): CLEAR}, [2, 6, 1, 2], None),
+    "smudges": ({(2, 0): (0, 0, 0, 128), (10, 0): RED}, SPLIT, None),
+}
+
+
+def test_libgdx_gets_what_its_own_packer_gives(game):
+    for name, (painted, *_) in BORDERS.items():
+        game.draw(f"{name}.9.png", patch(painted=painted))
+    for border in (0, 1):  # and then from the cache
+        baked = game.bake(formats=["libgdx", "json-array"], border=border)
+        found = {r["name"]: (r.get("split"), r.get("pad")) for r in regions(game.out / "a.atlas")}
+        assert found == {name: due[1:] for name, due in BORDERS.items()}
+    assert all(np.array_equal(baked[name], PICTURE) for name in BORDERS)
+    assert baked.records["no left"]["scale9Borders"] == CENTRE | {"y": 0, "h": 6}
+
+
+def test_the_content_area_is_scaled_and_outlasts_a_rule(game):
+    game.draw("panel.9.png", patch(painted=BOTTOM | NO_LEFT))
+    rule = '[[atlas.a.sprite]]\nmatch = "panel"\nnine_slice = [1, 2, 3, 1]'
+    for more, split in (("", [4, 6, 0, 12]), (rule, [2, 6, 4, 2])):
+        game.configure(f'{ATLAS}formats = "libgdx"\nscales = [2]\n{more}')
+        game.doit()
+        (region,) = regions(game.out / "a@2x.atlas")
+        assert (region["split"], region["pad"]) == (split, [2, 6, -1, -1])
+
+
+def test_a_decimal_name_without_lines_is_not_cropped(game):
+    game.draw("zoom_0.9.png", margin(noise(1), 1, 1, 1, 1))
+    (error,) = game.doit(fails=True).errors
+    assert "art/zoom_0.9.png: it is named as a nine-patch, but its top and left" in error
+
+
+@pytest.mark.parametrize("scale_filter", ["smooth", "nearest"])
+def test_a_variant_keeps_each_colour_in_its_part(game, scale_filter):
+    panel = flat(RED, 11, 9)
+    panel[3:5, 3:8] = BLUE
+    marked = margin(panel, 1, 1, 1, 1)
+    marked[0, 4:9] = marked[4:6, 0] = BLACK
+    game.draw("marked.9.png", marked)
+    game.draw("ruled", panel)
+    game.draw("overruled.9.png", margin(panel, 1, 1, 1, 1))
+    two = [slice_(f"{x}", key(0, (x, 0, 11, 9), center=(3, 3, 5, 2))) for x in (0, 11)]
+    game.write("art/one.ase", animation([panel], two[0]))
+    game.write("art/two.ase", animation([np.hstack([panel, panel])], *two))
+    scales = [0.3, 0.5, 0.75, 1.37, 2]
+    game.configure(
+        f'{ATLAS}scales = {scales}\nscale_filter = "{scale_filter}"\n'
+        'formats = ["json-array", "aseprite"]\n'
+        '[[atlas.a.sprite]]\nmatch = "*ruled"\nnine_slice = [3, 3, 3, 4]'
+    )
+    game.doit()
+    for scale in scales:
+        baked = game.read(f"a@{scale}x")
+        for name in ("marked", "ruled", "overruled", "one"):
+            x, y, w, h = baked.records[name]["scale9Borders"].values()
+            due = flat(RED, *baked[name].shape[1::-1])
+            due[y : y + h, x : x + w] = BLUE
+            assert np.array_equal(baked[name], due), (name, scale)
+        sheet = json.loads((game.out / f"a@{scale}x/two.aseprite.json").read_bytes())
+        for item in sheet["meta"]["slices"]:
+            bounds, centre = item["keys"][0]["bounds"], item["keys"][0]["center"]
+            corner = baked["two"][bounds["y"] + centre["y"] :, bounds["x"] + centre["x"] :]
+            assert (corner[: centre["h"], : centre["w"]] == BLUE).all()
 
 
 def test_nine_patches_form_runs(game):
@@ -71,11 +172,9 @@ def test_the_ninth_of_a_run_and_other_types_are_plain(game):
 @pytest.mark.parametrize(
     ("frames", "message"),
     [
-        ([patch(painted={(5, 0): CLEAR})], "its top border has 2 black lines"),
-        ([patch(painted={(0, y): CLEAR for y in range(8)})], "its left border has no black line"),
-        ([patch(painted={(3, 0): (0, 0, 0, 128)})], "pixel at (3, 0) is #00000080"),
+        ([patch(painted={(8, 0): (0, 0, 0, 128)})], "pixel at (8, 0) is #00000080"),
         ([patch(painted={(0, 1): RED})], "pixel at (0, 1) is #ff0000ff"),
-        ([patch(painted={(11, 3): (1, 2, 3, 255)})], "pixel at (11, 3) is #010203ff"),
+        ([patch(painted=RIGHT | {(11, 3): (1, 2, 3, 255)})], "pixel at (11, 3) is #010203ff"),
         ([flat(BLACK, 5, 2)], "its 5x2 pixels are all border"),
         ([patch(), patch(WHITE)], "it has several frames"),
     ],

@@ -7,8 +7,10 @@ and stays as that release left it.
 import argparse
 import inspect
 import json
+import re
 import shutil
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 import pytest
 from game import REPO, Game, noise
@@ -118,13 +120,32 @@ def texts(game):
     }
 
 
+# The one difference: as stored, `rat/walk` does not play the repeats of `rat/bite`, inside it.
+WALK = {
+    "all.anims.json": r'(?s)"rat/walk".*?\]',
+    "all.anims.plist": r"(?s)rat/walk<.*?</array>",
+    "all.css": r"(?s)animation: all-play-rat\\/walk.*?100%",
+    "all.h": r'(?m)^    2, [0-9, ]+$|"rat/walk".*',
+    "all.lua": r'"rat/walk".*',
+    "all.pixi.json": r'"rat/walk".*',
+    "all.tres": r'"rat/walk".*',
+}
+
+
+def without_walk(texts):
+    return {p: re.sub(WALK[p.name], "", t) if p.name in WALK else t for p, t in texts.items()}
+
+
 @pytest.mark.parametrize("cache", ["kept", "lost"])
 def test_a_stored_project_bakes_to_the_same_places_and_descriptors(stored, cache):
     before, baked = texts(stored), stored.read("all")
     if cache == "lost":
         shutil.rmtree(stored.root / "cache")
     assert not stored.doit().warnings
-    assert texts(stored) == before
+    after = texts(stored)
+    assert without_walk(after) == without_walk(before)
+    walk = json.loads(after[Path("atlases/all.pixi.json")])["animations"]["rat/walk"]
+    assert walk == [f"rat_000{n}" for n in (0, 2, 1, 2, 1)]
     assert all((stored.read("all")[name] == baked[name]).all() for name in baked.names)
     as_stored = stored.outputs()
     stored.doit(PACKRAT_NO_CACHE="1")

@@ -112,13 +112,25 @@ def test_a_grid_gives_every_cell_row_by_row(game, trim, width):
 
 
 def test_a_grid_cuts_an_aseprite_still_and_each_cell_is_a_nine_slice(game):
-    markup = slice_("s", key(0, (0, 0, 24, 10), pivot=(1, 1))), tags(tag("t", 0, 0))
-    game.write("art/boxes.aseprite", animation([sheet([loose(1), loose(2)], 2)], *markup))
+    game.write("art/boxes.aseprite", animation([sheet([loose(1), loose(2)], 2)]))
     rule = {"grid": [12, 10], "nine_slice": [1, 1, 1, 1]}
     baked = bake(game, ("boxes.*", rule), top='keep_extension = true\nframe_names = "tag"')
     names = ["boxes.aseprite_0000", "boxes.aseprite_0001"]
     assert column(baked, "scale9Borders", "xywh") == dict.fromkeys(names, (1, 1, 10, 8))
-    assert column(baked, "pivot") == dict.fromkeys(names)
+
+
+def test_a_grid_carries_tags_and_slices_to_its_cells(game):
+    def draw(bounds):
+        marks = slice_("s", key(0, bounds, pivot=(2, 4))), tags(tag("t", 0, 0, "reverse"))
+        game.write("art/boxes.ase", animation([sheet([loose(n) for n in range(3)], 3)], *marks))
+
+    draw((13, 1, 5, 5))
+    baked = bake(game, ("boxes", {"grid": [12, 10]}), top='frame_names = "tag"')
+    assert list(column(baked, "pivot", "xy").values()) == [None, (0.25, 0.5), None]
+    assert np.array_equal(baked["boxes/t_0000"], loose(2))
+    draw((10, 1, 5, 5))
+    (error,) = game.doit(fails=True).errors
+    assert "art/boxes.ase: its slice `s` does not lie within one cell" in error
 
 
 def test_a_rule_wins_over_slices_and_durations_of_a_file(game):

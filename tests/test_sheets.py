@@ -297,3 +297,12 @@ def test_a_rules_pivot_and_borders_are_a_slice(game, format):
     assert doubled["keys"][1]["center"] == rect(2, 4, 2, 4)
     assert "box" in ExoSheet(game.out / f"a/box.{format}.json").clips
     game.assert_equals_clean_build()
+
+
+def test_exojs_links_to_its_page_by_url(game):
+    game.write("art/stage #2/s.ase", animation(walker(2)))
+    game.configure('[atlas.a]\neach = "art/*"\nformats = ["exojs", "aseprite"]')
+    game.doit()
+    for kind, link in (("exojs", "../stage%20%232.png"), ("aseprite", "../stage #2.png")):
+        sheet = json.loads((game.out / f"a/stage #2/s.{kind}.json").read_bytes())
+        assert sheet["meta"]["image"] == link

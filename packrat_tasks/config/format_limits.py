@@ -14,6 +14,8 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
     settings = Settings(**given)
     limits: dict[str, dict[str, Sequence[object]]] = {}
     for choice in settings.formats:
+        defaults: dict[str, Any] = dict(exporter(choice.name).defaults(choice))
+        settings = settings._replace(**{k: v for k, v in defaults.items() if k not in given})
         for key, allowed in exporter(choice.name).limits.items():
             limits.setdefault(key, {})[choice.name] = allowed
 

@@ -4,9 +4,9 @@ Frames are named by position, because Phaser looks them up that way and ExoJS ig
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.base import Exporter, Listed, Option, link
 from packrat_tasks.exporters.json_text import (
     block,
     encode,
@@ -23,14 +23,16 @@ from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sheet, Sprite, 
 _DIALECT = fields(app="https://www.aseprite.org/", version="1.3")
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(
+    atlas: PackedAtlas, choice: FormatChoice, refer: Callable[[str, str], str] = link
+) -> Iterator[tuple[str, str]]:
     for sheet in atlas.sheets:
         path = f"{atlas.stem}/{sheet.name}{choice.suffix}"
         sprites = [atlas.sprites[position] for position in sheet.frames]
         markup = markup_of(sheet)
         meta = [
             *_DIALECT,
-            *page_fields(path, atlas.pages[sprites[0].page]),
+            *page_fields(path, atlas.pages[sprites[0].page], refer),
             block('"frameTags": [', map(_tag, markup.tags), "]", 2),
             block('"layers": [', map(encode, markup.layers), "]", 2),
             block('"slices": [', map(_slice, markup.slices), "]", 2),
@@ -51,7 +53,7 @@ def markup_of(sheet: Sheet) -> Markup:
 
 def whole_tag(sheet: Sheet) -> Tag:
     """A tag that plays the whole sheet under its own name."""
-    return Tag(sheet.name, 0, len(sheet.frames) - 1, "forward", 0, {})
+    return Tag(sheet.name, 0, len(sheet.frames) - 1, "forward", sheet.repeat, {})
 
 
 def _frames(sprites: list[Sprite], layout: str) -> str:

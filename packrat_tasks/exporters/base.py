@@ -62,7 +62,7 @@ class Exporter(NamedTuple):
     draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
     `errors` judge the frames before they are packed. `read_back` takes a
     descriptor's name and text, and may raise if that is not as it was written. `inputs` are added
-    to the options that the user chose.
+    to the options that the user chose, and `defaults` gives values for settings left unset.
 
     If its engine `premultiplies` a page on loading it, colour under alpha 0 is of no use to it.
     If it `wraps` a page whose sides are powers of two, filtering blends the opposite edges.
@@ -88,6 +88,7 @@ class Exporter(NamedTuple):
     is_shipped: bool = True
     is_common: bool = False
     inputs: Mapping[str, Input] = {}
+    defaults: Callable[[FormatChoice], Mapping[str, object]] = lambda _: {}
 
 
 def link(descriptor: str, target: str) -> str:

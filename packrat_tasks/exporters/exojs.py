@@ -6,24 +6,36 @@ stretches frames that were trimmed to different sizes.
 
 from collections import Counter
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.exporters import aseprite
+from packrat_tasks.exporters.base import Listed
+from packrat_tasks.exporters.web import url
+from packrat_tasks.markup import tag_paths
 from packrat_tasks.model import Cast, FormatChoice, PackedAtlas, Sheet
+from packrat_tasks.names import composed
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    return aseprite.export(atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice)
+    return aseprite.export(atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice, url)
+
+
+def read_back(name: str, text: str) -> list[Listed]:
+    return [item._replace(image=unquote(item.image)) for item in aseprite.read_back(name, text)]
 
 
 def _playable(sheet: Sheet) -> Sheet:
-    if sheet.markup is None or sheet.markup.tags:
+    """It has a tag, and those of one name are told apart by the tags around them."""
+    if sheet.markup is None:
         return sheet
-    return sheet._replace(markup=sheet.markup._replace(tags=(aseprite.whole_tag(sheet),)))
+    named = zip(sheet.markup.tags, tag_paths(sheet.markup.tags), strict=True)
+    tags = tuple(t if path == composed(t.name) else t._replace(name=path) for t, path in named)
+    return sheet._replace(markup=sheet.markup._replace(tags=tags or (aseprite.whole_tag(sheet),)))
 
 
 def _misplayed(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    for sheet in cast.sheets:
+    for sheet in map(_playable, cast.sheets):
         if len({cast.frames[position].box[2:] for position in sheet.frames}) > 1:
             cause = (
                 f"the files of the run `{sheet.name}` differ in size, so ExoJS would stretch them"
@@ -38,6 +50,7 @@ def _misplayed(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
 EXPORTER = aseprite.EXPORTER._replace(
     suffix=".exojs.json",
     export=export,
+    read_back=read_back,
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
     errors=(_misplayed,),
 )

@@ -45,8 +45,8 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
 
 def _stills(cast: Cast) -> list[int]:
     """The frames that stand alone, and those that no animation shows."""
-    shown = {position for animation in cast.animations for position in animation.frames}
-    return [n for n, frame in enumerate(cast.frames) if frame.number == STILL or n not in shown]
+    shown = {cast.frames[at].cel for animation in cast.animations for at in animation.frames}
+    return [n for n, f in enumerate(cast.frames) if f.number == STILL or f.cel not in shown]
 
 
 def _animations(cast: Cast, choice: FormatChoice) -> Sequence[Animation]:

@@ -56,7 +56,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
 def _region(sprite: Sprite, indexes: bool) -> str:
     frame = sprite.frame
     name, index = (frame.name, frame.number) if indexes else (frame.full_name, STILL)
-    split = "  split: {0}, {2}, {1}, {3}\n".format(*borders(frame)) if frame.centre else ""
+    split = _nine_slice(frame) if frame.centre else ""
     return (
         f"{name}\n"
         f"  rotate: {'true' if sprite.turned else 'false'}\n"
@@ -67,6 +67,22 @@ def _region(sprite: Sprite, indexes: bool) -> str:
         f"  offset: {frame.box.x}, {bottom_margin(frame)}\n"
         f"  index: {index}\n"
     )
+
+
+def _nine_slice(frame: Frame) -> str:
+    """Left, right, top and bottom. A side with no line is spelt as libGDX's packer spells it."""
+    left, top, right, bottom = borders(frame)
+    split, pad = (left, right, top, bottom), None
+    if frame.patch:
+        (across, down), content = frame.patch
+        if across or down:
+            split = (*(across or (0, frame.width)), *(down or (0, frame.height)))
+        if any(content):
+            pad = (*(content[0] or (-1, -1)), *(content[1] or (-1, -1)))
+        if pad == split and (across or down):
+            pad = None
+    line = "  {}: {}, {}, {}, {}\n".format
+    return line("split", *split) + (line("pad", *pad) if pad else "")
 
 
 def _extras(frame: Frame) -> str:
@@ -82,6 +98,11 @@ def _unwritable_names(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
     return unwritable(names, _FORBIDDEN.search, _HOLDER)
 
 
+def _defaults(choice: FormatChoice) -> dict[str, object]:
+    """WebGL 1 and OpenGL ES 2 draw mipmaps of other sizes black."""
+    return {"power_of_two": True} if choice.options["filter"] == "mipmap" else {}
+
+
 EXPORTER = Exporter(
     ".atlas",
     export,
@@ -91,6 +112,7 @@ EXPORTER = Exporter(
         "indexes": Option(True),
         "extras": Option(False),
     },
+    defaults=_defaults,
     turn="anticlockwise",
     errors=(_unwritable_names,),
 )

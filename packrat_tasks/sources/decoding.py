@@ -7,19 +7,22 @@ from typing import Any, NamedTuple
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.geometry import Rect, scaled
 from packrat_tasks.limits import MAX_ASEPRITE_SPLIT_FRAMES
-from packrat_tasks.markup import Markup, Names, Selection, Slice, SliceKey, Tag
+from packrat_tasks.markup import Markup, Names, NinePatch, Selection, Slice, SliceKey, Tag
 from packrat_tasks.memory import reuse_large_blocks
 from packrat_tasks.model import Cut, Reading
 from packrat_tasks.raster import Pixels
 from packrat_tasks.sources.aseprite import Part, is_aseprite, read_aseprite
 from packrat_tasks.sources.aseprite.cursor import SELECT_LESS
+from packrat_tasks.sources.cell_markup import markup_of_cells
 from packrat_tasks.sources.grid import cells
-from packrat_tasks.sources.images import check_size, decode_image
+from packrat_tasks.sources.images import check_size, decode_image, plays
 from packrat_tasks.sources.images.checks import check_limit, excess_of_pixels, out_of_memory
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.sources.images.sniff import sniff
 from packrat_tasks.sources.nine_patch import without_markers
 from packrat_tasks.sources.room import Room
+from packrat_tasks.sources.scaled_marks import scaled_parts
+from packrat_tasks.sources.slices import centre_of, inside_borders, keys_in_force
 from packrat_tasks.sources.trimming import Trimming, cut_out
 
 
@@ -43,11 +46,12 @@ def decode(data: bytes, how: Trimming, selection: Selection, room: Room) -> Deco
 
 def revive(fields: list[Any]) -> Reading:
     """A reading from its JSON form."""
-    width, height, cuts, layer, markup, warnings, centre, names = fields
+    width, height, cuts, layer, markup, warnings, patch, names, repeat = fields
     cuts = tuple(Cut(Rect(*box), *rest) for box, *rest in cuts)
     markup = markup and _revive_markup(*markup)
-    centre, names = centre and Rect(*centre), names and Names(*map(tuple, names))
-    return Reading(width, height, cuts, layer, markup, (*warnings,), centre, names)
+    patch = patch and NinePatch(*((x and tuple(x), y and tuple(y)) for x, y in patch))
+    names = names and Names(*map(tuple, names))
+    return Reading(width, height, cuts, layer, markup, (*warnings,), patch, names, repeat)
 
 
 def _read_image(data: bytes, how: Trimming, room: Room, pictures: dict[str, Pixels]) -> Reading:
@@ -63,10 +67,10 @@ def _read_image(data: bytes, how: Trimming, room: Room, pictures: dict[str, Pixe
 
     frames = decode_image(data, check)
     if marked:
-        frame, centre = without_markers(frames)
-        reading = _read([frame], how._replace(trim=False, grid=None), room, pictures)
-        return reading._replace(centre=centre)
-    return _read(frames, how, room, pictures)
+        frame, patch = without_markers(frames)
+        return _read([frame], how._replace(trim=False, grid=None), room, pictures, patch=patch)
+    reading = _read(frames, how, room, pictures)
+    return reading._replace(repeat=plays(data)) if reading.cuts[1:] and not how.grid else reading
 
 
 def _read_parts(
@@ -86,17 +90,18 @@ def _read_parts(
             yield frame, duration
 
     for part in parts:
-        # Tags and slices describe the canvas, so they say nothing of a grid's cells.
-        markup = None if how.grid else part.markup
+        markup: Markup | None = part.markup
+        if how.grid:
+            markup = markup_of_cells(part.markup, part.size, how.grid, len(parts))
         whole = markup and markup.has_nine_slice  # Engines draw a trimmed one wrongly.
         own_how = how._replace(trim=False) if whole else how
         if own_room and not own_how.trim:
             _check_whole(how.grid, own_room, *part.size)
-        reading = _read(frames_of(part), own_how, own_room, pictures)
+        reading = _read(frames_of(part), own_how, own_room, pictures, markup)
         count = len(parts) * len(reading.cuts)
         check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
         names = part.names if part is parts[0] else None
-        yield reading._replace(layer=part.name, markup=markup, warnings=part.warnings, names=names)
+        yield reading._replace(layer=part.name, warnings=part.warnings, names=names)
     if blank := {part.name for part in parts} - inked:
         from packrat_tasks.sources.aseprite.blanks import refuse_lost_art
 
@@ -122,13 +127,24 @@ def _check_whole(grid: tuple[int, int] | None, room: Room, width: int, height: i
 
 
 def _read(
-    frames: Iterable[TimedImage], how: Trimming, room: Room | None, pictures: dict[str, Pixels]
+    frames: Iterable[TimedImage],
+    how: Trimming,
+    room: Room | None,
+    pictures: dict[str, Pixels],
+    markup: Markup | None = None,
+    patch: NinePatch | None = None,
 ) -> Reading:
     size = (0, 0)
 
+    def parts(number: int) -> list[tuple[Rect, Rect]]:
+        canvas = Reading(*size, (), markup=markup)
+        centre = patch.centre(*size) if patch else centre_of(canvas, number)
+        centre = inside_borders(how.borders, size) if how.borders else centre
+        return scaled_parts(size, centre, keys_in_force(canvas, number), how.factor)
+
     def scaled_frames() -> Iterator[TimedImage]:
         nonlocal size
-        for frame, duration in cells(frames, how.grid) if how.grid else frames:
+        for number, (frame, duration) in enumerate(cells(frames, how.grid) if how.grid else frames):
             size = frame.size
             if how.must_be_opaque and frame.tobytes("raw", "A").strip(b"\xff"):
                 mend = 'Use image = "webp", or move the file to an atlas of another `image`'
@@ -136,8 +152,8 @@ def _read(
             if how.factor != 1:
                 from packrat_tasks.sources.scaling import resized  # It needs NumPy.
 
-                hidden = how.keep_hidden_colour
-                frame = resized(frame, how.factor, how.scale_filter, keep_hidden_colour=hidden)
+                way, hidden = how.scale_filter, how.keep_hidden_colour
+                frame = resized(frame, how.factor, way, parts(number), keep_hidden_colour=hidden)
             yield frame, duration
 
     def check(width: int, height: int) -> None:
@@ -148,7 +164,7 @@ def _read(
     for cut, pixels in cut_out(scaled_frames(), how, check):
         cuts.append(cut)
         pictures[cut.picture] = pixels
-    return Reading(*size, tuple(cuts))
+    return Reading(*size, tuple(cuts), markup=markup, patch=patch)
 
 
 def _revive_markup(tags: list[Any], slices: list[Any], layers: list[Any]) -> Markup:

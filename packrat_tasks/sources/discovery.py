@@ -69,7 +69,10 @@ def find_art(job: Job) -> Found:
         if len(art) == count and not (recipe.allow_empty or tree.problems or lacking):
             problems.append(_no_art(job, tree, "sources", pattern))
         problems += lacking
-    if not "".join([name for name, _ in art]).isascii():
+    names_in_a_row = "".join([name for name, _ in art])
+    if ".9" in names_in_a_row:
+        art = _without_unmarked(art)
+    if not names_in_a_row.isascii():
         garbled = sorted({path for name, path in art if not _is_text(name)})
         problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in garbled)
         art = [(composed(name), path) for name, path in art if _is_text(name)]
@@ -124,6 +127,14 @@ def unmarked(name: str, instead: str = "") -> str:
     stem, _, extension = name.rpartition(".9")
     is_marked = stem[-1:] not in ("", "/") and extension.lower() in ("", ".png")
     return stem + instead + extension if is_marked else name
+
+
+def _without_unmarked(art: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """`panel.9.png` stands for the `panel.png` beside it, from which it was made."""
+    marked = nine_patch_names([name for name, _ in art])
+    patches = (path for name, path in art if name in marked and extension_of(path) == "png")
+    plain = {path[: -len(".9.png")] for path in patches}
+    return [(n, path) for n, path in art if path[:-4] not in plain or extension_of(path) != "png"]
 
 
 def _paths(tree: Tree, match: Entry) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """From readings to named frames in export order, and the animations and sheets among them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.errors import BadArtError, Problem
 from packrat_tasks.exporters import exporter, has_only_sheets
-from packrat_tasks.geometry import Rect, between
-from packrat_tasks.markup import Markup
+from packrat_tasks.markup import NinePatch, Tag, tag_paths
 from packrat_tasks.model import (
     DEFAULT_DURATION,
     STILL,
@@ -17,12 +17,13 @@ from packrat_tasks.model import (
     Sheet,
     Source,
 )
-from packrat_tasks.names import composed, folded, natural
+from packrat_tasks.names import folded, natural
 from packrat_tasks.sources.discovery import unmarked
+from packrat_tasks.sources.playback import Playback
 from packrat_tasks.sources.ruled_slices import with_ruled_slices
 from packrat_tasks.sources.runs import find_runs, repeated_numbers
 from packrat_tasks.sources.scaled_marks import scaled_frame, scaled_reading
-from packrat_tasks.sources.slices import centre_of, pivot_of
+from packrat_tasks.sources.slices import centre_of, inside_borders, pivot_of
 from packrat_tasks.sources.treatment import Treatment, Treatments
 
 
@@ -36,11 +37,12 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
     cels = 0
     for source, reading in readings.items():
         treatment = treatments.of(source, reading)
-        if reading.centre:
+        if reading.patch:
+            problems += _decimal_names(source, reading.patch)
             source = source._replace(name=unmarked(source.name))
         if treatment.nine_slice or treatment.grid:
             problems += _misfits(treatment, source, reading)
-        if treatment.pivot or treatment.nine_slice or reading.centre:
+        if treatment.pivot or treatment.nine_slice or reading.patch:
             ruled.add(source.name)
         frames[source] = list(_frames(treatment, source, reading, cels))
         if settings.factor != 1:
@@ -50,21 +52,23 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
         cels += len(reading.cuts)
 
     runs = find_runs(recipe, named)
-    for stem, run in runs.items() if settings.numbered == "index" else ():
+    for stem, run in runs.items() if settings.numbered in ("index", "suffix") else ():
         problems += repeated_numbers(run)
-        for index, (_, source, extension) in enumerate(run):
+        for place, (number, source, extension) in enumerate(run):
+            index = number if settings.numbered == "suffix" else place
             frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
     roll = _Roll(by_tag=settings.frame_names == "tag")
-    positions = {s: roll.add_source(s, frames[s], reading.markup) for s, reading in named.items()}
+    positions = {s: roll.add_source(s, frames[s], reading) for s, reading in named.items()}
     for stem, run in runs.items():
-        roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
+        if len(run) > 1:
+            roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
     if has_only_sheets(settings):
         roll.add_sheets_for_stills()
     cast = roll.in_export_order()
     if ruled and any(exporter(choice.name).writes_sheets for choice in settings.formats):
         cast = with_ruled_slices(cast, ruled)
-    return cast, [*problems, *_clashes(cast.frames)]
+    return cast, [*problems, *roll.problems, *_clashes(cast.frames)]
 
 
 def case_twins(sources: Iterable[Source]) -> Iterator[Problem]:
@@ -80,30 +84,24 @@ class _Roll:
     """A cast in the making. Positions count frames as they are added."""
 
     def __init__(self, *, by_tag: bool) -> None:
-        self._by_tag = by_tag
+        self.problems: list[Problem] = []
+        self._by_tag, self._playback = by_tag, Playback()
         self._frames: list[Frame] = []
         self._animations: list[Animation] = []
         self._sheets: list[Sheet] = []
 
-    def add_source(self, source: Source, frames: list[Frame], markup: Markup | None) -> list[int]:
+    def add_source(self, source: Source, frames: list[Frame], reading: Reading) -> list[int]:
         """Add a source's frames, and give a position for each."""
+        markup, repeat = reading.markup, reading.repeat
         tags = markup.tags if markup else ()
         placed = {} if tags and self._by_tag else dict(enumerate(map(self._add, frames)))
-        for tag in tags:
-            name, order = f"{source.name}/{composed(tag.name)}", tag.playing_order()
-            if self._by_tag:
-                steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(order))
-                cycle = tuple(map(self._add, steps))
-                placed.update(zip(order, cycle, strict=True))
-            else:
-                cycle = tuple(placed[n] for n in order)
-            self._animations.append(Animation(name, cycle, tag.repeat))
-
+        if tags:
+            self._add_tags(source, frames, tags, placed)
         positions = [placed[n] if n in placed else self._add(f) for n, f in enumerate(frames)]
         if len(frames) > 1 and not tags:
-            self._animations.append(Animation(source.name, tuple(positions)))
+            self._animations.append(Animation(source.name, tuple(positions), repeat))
         if len(frames) > 1 or markup:
-            self._sheets.append(Sheet(source.name, source.path, tuple(positions), markup))
+            self._sheets.append(Sheet(source.name, source.path, tuple(positions), markup, repeat))
         return positions
 
     def add_run(self, stem: str, first: Source, positions: tuple[int, ...]) -> None:
@@ -114,7 +112,7 @@ class _Roll:
         listed = {self._frames[at].cel for sheet in self._sheets for at in sheet.frames}
         for position, frame in enumerate(self._frames):
             if frame.cel not in listed:
-                self._sheets.append(Sheet(frame.name, frame.source, (position,), None))
+                self._sheets.append(Sheet(frame.full_name, frame.source, (position,), None))
 
     def in_export_order(self) -> Cast:
         keys = [(natural(frame.name), frame.number) for frame in self._frames]
@@ -128,6 +126,25 @@ class _Roll:
             tuple(sorted(sheets, key=lambda sheet: natural(sheet.name))),
         )
 
+    def _add_tags(
+        self, source: Source, frames: list[Frame], tags: Sequence[Tag], placed: dict[int, int]
+    ) -> None:
+        """`placed` has the position of each of the source's frames, and gains those named here."""
+        try:  # Once past the limit, every later file would be too.
+            cycles = [] if self.problems else self._playback.cycles(tags)
+        except BadArtError as error:
+            self.problems.append(error.problem(source.path))
+            cycles = []
+        for tag, path, (played, repeat) in zip(tags, tag_paths(tags), cycles, strict=False):
+            name = f"{source.name}/{path}"
+            own = tag.own_cycle() if self._by_tag else []
+            steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(own))
+            cycle = tuple(map(self._add, steps))
+            placed.update(zip(own, cycle, strict=True))
+            if played != own:
+                cycle = tuple(placed[n] for n in played)
+            self._animations.append(Animation(name, cycle, repeat))
+
     def _add(self, frame: Frame) -> int:
         self._frames.append(frame)
         return len(self._frames) - 1
@@ -135,8 +152,11 @@ class _Roll:
 
 def _frames(treatment: Treatment, source: Source, reading: Reading, cel: int) -> Iterator[Frame]:
     """A rule wins over what the file says."""
-    markup = reading.markup
-    centre = _centre(treatment.nine_slice, reading) if treatment.nine_slice else reading.centre
+    markup, patch, size = reading.markup, reading.patch, (reading.width, reading.height)
+    centre = patch.centre(*size) if patch else None
+    if borders := treatment.nine_slice:
+        centre = inside_borders(borders, size)
+        patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
     may_turn = treatment.rotate and not (centre or (markup and markup.has_nine_slice))
     for index, cut in enumerate(reading.cuts):
         number = index if len(reading.cuts) > 1 else STILL
@@ -156,19 +176,22 @@ def _frames(treatment: Treatment, source: Source, reading: Reading, cel: int) ->
             may_turn=may_turn,
             pivot=treatment.pivot or (pivot_of(reading, index) if markup else None),
             centre=centre or (centre_of(reading, index) if markup else None),
+            patch=patch,
         )
 
 
-def _centre(borders: tuple[int, int, int, int], reading: Reading) -> Rect:
-    left, top, right, bottom = borders
-    return between(left, top, reading.width - right, reading.height - bottom)
+def _decimal_names(source: Source, patch: NinePatch) -> Iterator[Problem]:
+    """`zoom_0.9.png` with no lines is likely a plain picture, which would lose its rim and name."""
+    if not any(patch.stretch) and re.search(r"(?i)[0-9]\.9(\.png)?$", source.name):
+        cause = "it is named as a nine-patch, but its top and left borders have no black line"
+        yield Problem(source.path, cause, "Draw one along what stretches, or drop the `.9`")
 
 
 def _misfits(treatment: Treatment, source: Source, reading: Reading) -> Iterator[Problem]:
-    if treatment.grid and reading.centre:
+    if treatment.grid and reading.patch:
         cause = f"grid = {list(treatment.grid)} cannot cut a nine-patch"
         yield Problem(source.path, cause, "Narrow the rule's `match`")
-    if treatment.nine_slice and min(_centre(treatment.nine_slice, reading)[2:]) < 1:
+    if treatment.nine_slice and not inside_borders(treatment.nine_slice, reading[:2]):
         size = f"{reading.width}x{reading.height}"
         cause = f"nine_slice = {list(treatment.nine_slice)} leaves no centre in a frame of {size}"
         yield Problem(source.path, cause, "Give thinner borders, as [left, top, right, bottom]")

@@ -1,24 +1,24 @@
-"""Android's `.9.png`: a picture inside a border of one pixel, on which black lines are drawn.
+"""`.9.png`: a picture inside a border of one pixel, on which black lines are drawn.
 
-The lines at the top and left mark what stretches. Those at the bottom and right mark room for
-content, in black, and optical bounds, in red; no frame keeps these.
+The lines at the top and left mark what stretches, and those at the bottom and right the room for
+content. As in libGDX's packer, only a side's first line counts, and any side may have none.
+Android's tools also leave the border white, and mark optical bounds in red.
 """
 
-import re
 from collections.abc import Iterable
 
 from PIL import Image
 
 from packrat_tasks.errors import BadArtError
-from packrat_tasks.geometry import Rect, between
+from packrat_tasks.markup import Lines, Margins, NinePatch
 from packrat_tasks.raster import crop
 from packrat_tasks.sources.images.pixels import TimedImage
 
-_BLACK, _WHITE, _RED = (0, 0, 0, 255), (255, 255, 255, 255), (255, 0, 0, 255)
+_BLACK, _WHITE, _RED = b"\0\0\0\xff", b"\xff\xff\xff\xff", b"\xff\0\0\xff"
 
 
-def without_markers(frames: Iterable[TimedImage]) -> tuple[TimedImage, Rect]:
-    """The picture, and the part of it that stretches."""
+def without_markers(frames: Iterable[TimedImage]) -> tuple[TimedImage, NinePatch]:
+    """The picture, and what its border says of it."""
     remaining = iter(frames)
     image, duration = next(remaining)
     right, bottom = image.width - 1, image.height - 1
@@ -26,34 +26,37 @@ def without_markers(frames: Iterable[TimedImage]) -> tuple[TimedImage, Rect]:
         raise _refusal("it has several frames", "Keep one")
     if min(right, bottom) < 2:
         raise _refusal(f"its {image.width}x{image.height} pixels are all border", "Draw inside it")
-    x, x_end = _stretch("top", _edge(image, ((x, 0) for x in range(1, right))))
-    y, y_end = _stretch("left", _edge(image, ((0, y) for y in range(1, bottom))))
-    _edge(image, ((x, bottom) for x in range(1, right)), _RED)
-    _edge(image, ((right, y) for y in range(1, bottom)), _RED)
-    return (crop(image, (1, 1, right, bottom)), duration), between(x, y, x_end, y_end)
+
+    def lines(row: int, column: int, *, is_content: bool) -> Lines:
+        across = _line(image, [(x, row) for x in range(right + 1)], is_content)
+        return across, _line(image, [(column, y) for y in range(bottom + 1)], is_content)
+
+    patch = NinePatch(lines(0, 0, is_content=False), lines(bottom, right, is_content=True))
+    return (crop(image, (1, 1, right, bottom)), duration), patch
 
 
-def _edge(image: Image.Image, points: Iterable[tuple[int, int]], *ignored: object) -> bytes:
-    """1 for each black pixel and 0 for each blank one. Some editors leave the border white."""
-    marks = bytearray()
-    for point in points:
-        colour = image.getpixel(point)
-        assert isinstance(colour, tuple)
-        if colour[3] and colour not in (_BLACK, _WHITE, *ignored):
-            cause = f"the border's pixel at {point} is #{bytes(colour).hex()}"
+def _line(image: Image.Image, side: list[tuple[int, int]], is_content: bool) -> Margins | None:
+    """A line starts at an opaque pixel, and is black up to a blank one. It has no corner."""
+    if is_content and all(image.getpixel(point) == tuple(_BLACK) for point in side):
+        return None  # It is how libGDX's unpacker draws a missing line.
+    points = side[1:-1]
+    blanks = (_WHITE, _RED) if is_content else (_WHITE,)
+    start = None
+    for at, point in enumerate(points):
+        pixel = image.getpixel(point)
+        assert isinstance(pixel, tuple)
+        colour = bytes(pixel)
+        is_blank = not colour[3] or colour in blanks
+        if start is None:
+            if is_blank or colour[3] < 255:
+                continue
+            start = at
+        if is_blank:
+            return start, len(points) - at
+        if colour != _BLACK and not (is_content and at == start):  # which libGDX does not check
+            cause = f"the border's pixel at {point} is #{colour.hex()}"
             raise _refusal(cause, "Make it opaque black or clear")
-        marks.append(colour == _BLACK)
-    return bytes(marks)
-
-
-def _stretch(side: str, marks: bytes) -> tuple[int, int]:
-    lines = [line.span() for line in re.finditer(b"\1+", marks)]
-    if not lines:
-        raise _refusal(f"its {side} border has no black line", "Draw one along what stretches")
-    if len(lines) > 1:
-        cause = f"its {side} border has {len(lines)} black lines, and only one part can stretch"
-        raise _refusal(cause, "Keep one line")
-    return lines[0]
+    return None if start is None else (start, 0)
 
 
 def _refusal(cause: str, mend: str) -> BadArtError:

@@ -69,7 +69,7 @@ class Reader:
         readings = dict(within_totals(self._job, treatments, found))
         again = self._runs_in_one_box(requests, readings)
         if settings.sprite:
-            again |= _layers_by_own_rules(treatments, requests, readings)
+            again |= _by_own_rules(treatments, requests, readings)
         if not self.problems:  # or else a name may be in a file that could not be read
             self.problems += misspelt_names(treatments, readings)
             if settings.sprite:
@@ -169,20 +169,24 @@ def _ways(
     how = how._replace(must_be_opaque="jpeg" in settings.image)
     if settings.factor != 1:
         how = how._replace(factor=settings.factor, scale_filter=settings.scale_filter)
+        how = how._replace(borders=treatment.nine_slice)
     selection = Selection(*(getattr(treatment, field) for field in Selection._fields))
     return how, selection, room._replace(extrude=treatment.extrusion, may_turn=treatment.rotate)
 
 
-def _layers_by_own_rules(
+def _by_own_rules(
     treatments: Treatments, requests: Mapping[Source, _Request], readings: Mapping[Source, Reading]
 ) -> dict[Source, _Request]:
-    """Split layers that are not cut as their file is. Only reading the file told their names."""
+    """Split layers and nine-patches with rules of their own. Only reading told their names."""
     again = {}
     for source, reading in readings.items():
-        if reading.layer:
-            file = requests[file_of(source, reading)]
+        if reading.layer or reading.patch:
+            file = requests[file_of(source, reading) if reading.layer else source]
             own = treatments.of(source, reading)
-            if (request := file.but(trim=own.trim, grid=own.grid)) != file:
+            request = file.but(trim=own.trim, grid=own.grid) if reading.layer else file
+            if file.how.factor != 1:
+                request = request.but(borders=own.nine_slice)
+            if request != file:
                 again[source] = request
     return again
 

@@ -1,5 +1,6 @@
 """A frame at another size. The arithmetic is in integers, so all machines get the same pixels."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import gcd
 from typing import Any, NamedTuple
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from packrat_tasks.geometry import scaled
+from packrat_tasks.geometry import Rect, scaled
 from packrat_tasks.model import ScaleFilter
+from packrat_tasks.raster import crop
 
 Numbers = NDArray[np.integer[Any]]
 
@@ -29,10 +31,29 @@ class _Taps(NamedTuple):
 
 
 def resized(
-    frame: Image.Image, factor: float, how: ScaleFilter, *, keep_hidden_colour: bool = False
+    frame: Image.Image,
+    factor: float,
+    how: ScaleFilter,
+    parts: Sequence[tuple[Rect, Rect]] = (),
+    *,
+    keep_hidden_colour: bool = False,
 ) -> Image.Image:
-    """Scale the whole canvas, so that the frames of an animation stay in register."""
-    width, height = scaled(frame.width, factor), scaled(frame.height, factor)
+    """Scale the whole canvas, so that the frames of an animation stay in register.
+
+    With `parts`, which cover the result, each is scaled from one rectangle to the other instead.
+    """
+    size = scaled(frame.width, factor), scaled(frame.height, factor)
+    if not parts:
+        return _to_size(frame, *size, how, keep_hidden_colour)
+    result = Image.new("RGBA", size)
+    for old, new in parts:
+        result.paste(_to_size(crop(frame, old.edges), *new[2:], how, keep_hidden_colour), new[:2])
+    return result
+
+
+def _to_size(
+    frame: Image.Image, width: int, height: int, how: ScaleFilter, keep_hidden_colour: bool
+) -> Image.Image:
     if (width, height) == frame.size:
         return frame
     pixels = np.asarray(frame)

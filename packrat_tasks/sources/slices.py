@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from packrat_tasks.geometry import Rect, between
 from packrat_tasks.markup import SliceKey
 from packrat_tasks.model import Reading
+from packrat_tasks.sources.images.pixels import Size
 
 
 def pivot_of(reading: Reading, frame: int) -> tuple[float, float] | None:
-    for key in _keys_in_force(reading, frame):
+    for key in keys_in_force(reading, frame):
         if key.pivot:
             x, y = key.bounds.x + key.pivot[0], key.bounds.y + key.pivot[1]
             return x / reading.width, y / reading.height
@@ -19,7 +20,7 @@ def pivot_of(reading: Reading, frame: int) -> tuple[float, float] | None:
 
 
 def centre_of(reading: Reading, frame: int) -> Rect | None:
-    for key in _keys_in_force(reading, frame):
+    for key in keys_in_force(reading, frame):
         if key.center:
             left, top, right, bottom = key.center.moved(key.bounds.x, key.bounds.y).edges
             right, bottom = min(right, reading.width), min(bottom, reading.height)
@@ -29,6 +30,13 @@ def centre_of(reading: Reading, frame: int) -> Rect | None:
     return None
 
 
-def _keys_in_force(reading: Reading, frame: int) -> Iterator[SliceKey]:
+def inside_borders(borders: tuple[int, int, int, int], size: Size) -> Rect | None:
+    """The centre that a rule's `nine_slice` leaves, if it leaves one."""
+    left, top, right, bottom = borders
+    centre = between(left, top, size[0] - right, size[1] - bottom)
+    return centre if min(centre[2:]) > 0 else None
+
+
+def keys_in_force(reading: Reading, frame: int) -> Iterator[SliceKey]:
     slices = reading.markup.slices if reading.markup else ()
     return filter(None, (item.key_at(frame) for item in slices))

@@ -18,7 +18,7 @@ def within_totals(
     for source, reading in readings:
         frames += len(reading.cuts)
         if reading.markup and settings.frame_names == "tag":
-            frames += sum(len(tag.playing_order()) for tag in reading.markup.tags)
+            frames += sum(len(tag.own_cycle()) for tag in reading.markup.tags)
         gap = 2 * treatments.of(source, reading).extrusion + settings.padding
         for box, picture, _ in reading.cuts:
             if not settings.alias or (picture, gap) not in seen:

@@ -55,7 +55,7 @@ class Treatments:
         if reading.layer:
             file = file_of(source, reading).name
             return self._names.matching(file) | (found & self._files.matching(file))
-        return found | self._names.matching(unmarked(source.name)) if reading.centre else found
+        return found | self._names.matching(unmarked(source.name)) if reading.patch else found
 
     def _by(self, numbers: set[int]) -> Treatment:
         """Later rules win, and exclusions add up.

@@ -26,6 +26,7 @@ class Trimming(NamedTuple):
     factor: float = 1.0
     scale_filter: ScaleFilter = "smooth"
     must_be_opaque: bool = False
+    borders: tuple[int, int, int, int] | None = None  # a rule's nine-slice, if it is scaled
 
 
 BoxCheck = Callable[[int, int], None]

@@ -23,10 +23,13 @@ def check(data):
     size = width, max(1, len(data[1:]) // width)
     pixels = bytes(level for n in data[1:] + bytes(width) for level in COLOURS[n % len(COLOURS)])
     try:
-        (picture, _), centre = without_markers([(Image.frombytes("RGBA", size, pixels), None)])
+        (picture, _), patch = without_markers([(Image.frombytes("RGBA", size, pixels), None)])
     except BadArtError:
         return
     whole = Rect(0, 0, size[0] - 2, size[1] - 2)
     assert picture.size == whole[2:]
+    for margins, length in zip(patch.content, picture.size, strict=True):
+        assert not margins or (min(margins) >= 0 and sum(margins) < length)
+    centre = patch.centre(*picture.size) or whole
     assert min(centre.width, centre.height) > 0
     assert union([whole, centre]) == whole

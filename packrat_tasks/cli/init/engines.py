@@ -36,9 +36,9 @@ _PIXI = """\
 # An animation may lie on several pages, where Pixi's own `sheet.animations` has gaps.
 # Once you have one, `packrat init --engine {}` prints the lines that play it.
 formats = [{{ format = "pixi", span_pages = true }}{}]"""
-_BY_INDEX = """
-numbered = "index"    # walk_1.png and walk_2.png are frames 0 and 1 of "walk"
-frame_names = "tag"   # an Aseprite tag's frames are named after it"""
+_BY_TAG = '\nframe_names = "tag"   # an Aseprite tag\'s frames are named after it'
+_BY_INDEX = '\nnumbered = "index"    # walk_1.png and walk_2.png are frames 0 and 1 of "walk"'
+_BY_SUFFIX = '\nnumbered = "suffix"   # walk_1.png and walk_2.png are frames 1 and 2 of "walk"'
 
 ANY = Engine("any engine", _formats("json-array") + _NUMBERED)
 ENGINES = {
@@ -60,11 +60,11 @@ ENGINES = {
     ),
     "libgdx": Engine(
         "libGDX",
-        _formats("libgdx") + _BY_INDEX,
+        _formats("libgdx") + _BY_SUFFIX + _BY_TAG,
         (loading.LIBGDX,),
         ("android/assets", "core/assets", "assets"),
     ),
-    "starling": Engine("Starling", _formats("starling") + _BY_INDEX, (loading.STARLING,)),
+    "starling": Engine("Starling", _formats("starling") + _BY_INDEX + _BY_TAG, (loading.STARLING,)),
     "cocos2d": Engine(
         "cocos2d", _formats("cocos2d") + _NUMBERED, (loading.COCOS2D,), ("Resources", "Content")
     ),

@@ -39,11 +39,12 @@ SECTIONS = {
         ),
         "numbered": (
             'Stills such as `walk_1`, `walk_2` keep their names and are an animation. `"index"` '
-            'makes them the indexed frames of `walk`, from 0. `"off"` leaves them unrelated'
+            'makes them the indexed frames of `walk`, from 0. `"suffix"` takes any final `_N` as '
+            'the index, as libGDX does. `"off"` leaves them unrelated'
         ),
         "frame_names": (
             'With `"tag"`, the frames of an Aseprite tag are `hero/walk_0000` and so on, in '
-            "playing order"
+            "the tag's direction"
         ),
         "keep_extension": "Source names keep `.png`",
         "number_pages": (

@@ -76,7 +76,7 @@ def _has_art(document: Document, layers: list[Layer], frames: list[int]) -> bool
         (cel.x, cel.y, cel.raster, cel.tiling, document.frames[n].palette): cel
         for layer in layers
         for n, cel in layer.cels.items()
-        if n in numbers
+        if n in numbers and cel.has_image
     }
     reader = CelReader(document, cels.values())
     for (*_, palette), cel in cels.items():

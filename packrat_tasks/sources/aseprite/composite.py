@@ -163,7 +163,8 @@ def _scenes(document: Document, layers: list[Layer], kept: list[int]) -> Iterato
     stacks: dict[int, list[tuple[Layer, Cel]]] = {number: [] for number in kept}
     for layer in layers:
         for number in layer.cels.keys() & stacks.keys():
-            stacks[number].append((layer, layer.cels[number]))
+            if layer.cels[number].has_image:
+                stacks[number].append((layer, layer.cels[number]))
     for number, stack in stacks.items():
         coats = []
         for layer, cel in sorted(stack, key=lambda pair: _height(*pair)):

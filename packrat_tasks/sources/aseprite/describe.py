@@ -28,7 +28,7 @@ def describe(
         check_limit(size, limits.MAX_ASEPRITE_MARKUP_BYTES, things, SELECT_LESS)
 
     tags, slices = _tags(kept_tags, kept), _slices(document, kept)
-    _check_spans(tags, slices, len(kept), len(parts))
+    check_spans(tags, slices, len(kept), len(parts))
     for common in (*tags, *slices):
         count(common, len(parts))
     markups = []
@@ -42,7 +42,7 @@ def describe(
     return markups
 
 
-def _check_spans(tags: tuple[Tag, ...], slices: tuple[Slice, ...], frames: int, parts: int) -> None:
+def check_spans(tags: tuple[Tag, ...], slices: tuple[Slice, ...], frames: int, parts: int) -> None:
     """A tag or a slice takes a few bytes, but later steps visit it at each frame that it spans."""
     tagged = parts * sum(tag.last + 1 - tag.first for tag in tags)
     check_limit(tagged, limits.MAX_ASEPRITE_TAGGED_FRAMES, "frames in all its tags", SELECT_LESS)

@@ -88,6 +88,10 @@ class Cel(NamedTuple):
     tiling: Tiling | None
     user: UserData
 
+    @property
+    def has_image(self) -> bool:
+        return bool(self.raster.width and self.raster.height)
+
 
 class Layer(NamedTuple):
     number: int  # from the bottom, counting groups and hidden layers

@@ -229,7 +229,7 @@ class _ChunkReader:
         return layer
 
     def _read_cel(self, chunk: Cursor) -> Cel | None:
-        """Add a cel to its layer. Like Aseprite, drop one that has no layer or no image."""
+        """Add a cel to its layer. One with no pixels may still have user data."""
         number, x, y, opacity, cel_type, z_index = chunk.fields("<HhhBHh5x")
         layers = self._document.layers
         if number >= len(layers) or layers[number].kind not in (Kind.IMAGE, Kind.TILEMAP):
@@ -244,7 +244,7 @@ class _ChunkReader:
         else:
             raster, tiling = self._read_cel_content(chunk, cel_type, layer)
             pixels = raster.width * raster.height
-            if not pixels:
+            if not pixels and len(self._document.frames) in layer.cels:
                 return None
             check_limit(pixels, limits.MAX_ASEPRITE_PIXELS, "pixels in one cel", SHRINK)
             cel = Cel(x, y, opacity, z_index, raster, tiling, {})

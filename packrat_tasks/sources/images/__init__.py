@@ -18,9 +18,11 @@ from packrat_tasks.sources.images.checks import SizeCheck, check_size, damaged, 
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.sources.images.sniff import sniff
 
-__all__ = ["check_size", "decode_image"]
+__all__ = ["check_size", "decode_image", "plays"]
 
 Decoder = Callable[[bytes, SizeCheck], Iterator[TimedImage]]
+
+_ENDLESS = 0xFFFF  # plays or more: the most that GIF and WebP can count
 
 
 def decode_image(data: bytes, check: SizeCheck = check_size) -> Iterator[TimedImage]:
@@ -42,6 +44,13 @@ def decode_image(data: bytes, check: SizeCheck = check_size) -> Iterator[TimedIm
     except Exception as error:  # the codecs have no one type for bad input
         _check_pillow(kind)
         raise damaged(kind) from error
+
+
+def plays(data: bytes) -> int:
+    """How often a browser plays a file that decodes to several frames; 0 is for ever."""
+    module = import_module(f"{__name__}.{sniff(data).lower()}")
+    count: int = module.plays(data) if hasattr(module, "plays") else 0
+    return count if count < _ENDLESS else 0
 
 
 @cache

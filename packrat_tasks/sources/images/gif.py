@@ -1,5 +1,6 @@
 """GIF, played as browsers play it. Delays are kept as stored, however short."""
 
+import re
 import struct
 from collections.abc import Iterator
 from itertools import islice
@@ -20,7 +21,8 @@ from packrat_tasks.sources.images.checks import (
 from packrat_tasks.sources.images.pixels import TimedImage, look_up
 
 _EXTENSION, _IMAGE, _TRAILER = b"!", b",", b";"
-_CONTROL = b"\xf9"
+_CONTROL, _APPLICATION = b"\xf9", b"\xff"
+_LOOP = re.compile(rb"\x0b(?:NETSCAPE2\.0|ANIMEXTS1\.0)\x03\x01(..)", re.DOTALL)
 _NO_CONTROL = bytes(4)
 # 4 is not in the standard, but old encoders wrote it for 3 and browsers accept it.
 _DISPOSALS = {2: Disposal.CLEAR, 3: Disposal.RESTORE, 4: Disposal.RESTORE}
@@ -36,6 +38,7 @@ class _Frame(NamedTuple):
     control: bytes
     code_size: int
     blocks: bytes
+    plays: int  # of the whole file, as far as it has told by this frame
 
 
 def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
@@ -57,13 +60,23 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
         yield image, duration if len(frames) > 1 else None
 
 
+def plays(data: bytes) -> int:
+    """A GIF counts the plays after the first, and with no count it plays once."""
+    cursor = Cursor("GIF", data)
+    *_, last = _frames(cursor, _palette(cursor, cursor.read(13)[10]))
+    return last.plays
+
+
 def _frames(cursor: Cursor, global_palette: bytes) -> Iterator[_Frame]:
-    control = _NO_CONTROL
+    control, count = _NO_CONTROL, 1
     while (introducer := cursor.read(1)) != _TRAILER:
         if introducer == _EXTENSION:
             label, blocks = cursor.read(1), _blocks(cursor)
             if label == _CONTROL:
                 control = blocks[1:5]
+            elif label == _APPLICATION and (loop := _LOOP.match(blocks)):
+                repeats = int.from_bytes(loop[1], "little")
+                count = repeats + 1 if repeats else 0
         elif introducer == _IMAGE:
             left, top, width, height, flags = struct.unpack("<4HB", cursor.read(9))
             check_size(width, height)
@@ -72,7 +85,8 @@ def _frames(cursor: Cursor, global_palette: bytes) -> Iterator[_Frame]:
             if not palette:
                 raise damaged("GIF", "a frame has no palette")
             code_size, blocks = cursor.read(1)[0], _blocks(cursor)
-            yield _Frame(left, top, width, height, interlaced, palette, control, code_size, blocks)
+            box = left, top, width, height
+            yield _Frame(*box, interlaced, palette, control, code_size, blocks, count)
             control = _NO_CONTROL
         elif introducer != b"\0":  # some encoders end a run of sub-blocks twice
             raise damaged("GIF", f"byte {cursor.at - 1} starts no known block")

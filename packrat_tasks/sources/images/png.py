@@ -61,6 +61,10 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
         yield turn(decode_raster(stream, size, encoding), orientation), None
 
 
+def plays(data: bytes) -> int:
+    return next(int.from_bytes(body[4:8]) for name, body in _chunks(data) if name == b"acTL")
+
+
 def _chunks(data: bytes) -> Iterator[Chunk]:
     """Yield verified chunks up to IEND. What follows that is not ours to judge."""
     start, name, count = 8, b"", 0

@@ -17,7 +17,7 @@ from packrat_tasks.sources.images.pixels import TimedImage
 
 def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     """Yield each frame, having first checked that the file is as long as it says."""
-    data = take("WebP", data, 0, 8 + int.from_bytes(data[4:8], "little"))
+    data = _as_long_as_it_says(data)
     if data[12:16] == b"VP8X":  # without this header, the format's own limit is below ours
         check_size(*(1 + int.from_bytes(data[at : at + 3], "little") for at in (24, 27)))
     decoder = WebPAnimDecoder(data)
@@ -35,3 +35,12 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
         image = turn(Image.frombytes("RGBA", (width, height), pixels), orientation)
         yield image, end - start if count > 1 and end > start else None
         start = end
+
+
+def plays(data: bytes) -> int:
+    count: int = WebPAnimDecoder(_as_long_as_it_says(data)).get_info()[1]
+    return count
+
+
+def _as_long_as_it_says(data: bytes) -> bytes:
+    return take("WebP", data, 0, 8 + int.from_bytes(data[4:8], "little"))
