@@ -82,6 +82,16 @@ def test_phaser_draws_and_plays_several_pages(game, load):
         assert_play(stage.play("cast", name), name)
 
 
+def test_even_frames_take_their_time_from_the_total(game, load):
+    for n in range(3):
+        game.draw(f"walk_{n}", noise(n))
+    game.configure(f'{ATLAS}formats = "phaser"\n[[atlas.a.sprite]]\nmatch = "*"\nduration = 70')
+    game.doit()
+    assert (game.out / "a.anims.json").read_text().count('"duration"') == 1
+    stage = load(["multiatlas", "a", "a.phaser.json"], ["animation", "moves", "a.anims.json"])
+    assert [duration for _, duration in stage.play("a", "walk")] == pytest.approx([70] * 6, abs=1)
+
+
 def test_phaser_draws_json_hash(game, load):
     draw_cast(game)
     game.set(formats="json-hash")

@@ -46,8 +46,10 @@ def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) 
         duration=sum(frame.duration for frame in frames),
         repeat=animation.repeat - 1,  # Phaser counts the plays after the first; -1 is for ever.
     )
+    # Every version shares the total out evenly, but some add a frame's own duration to its share.
+    own = ', "duration": {}' if len({frame.duration for frame in frames}) > 1 else ""
     steps = (
-        f'{{"key": {encode(key)}, "frame": {encode(f.full_name)}, "duration": {f.duration}}}'
+        f'{{"key": {encode(key)}, "frame": {encode(f.full_name)}{own.format(f.duration)}}}'
         for f in frames
     )
     return block(f'{{{", ".join(head)}, "frames": [', steps, "]}", 2)

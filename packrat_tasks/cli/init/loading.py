@@ -54,7 +54,11 @@ new Phaser.Game({
 });
 """
 _PHASER_ANIMATED = _PHASER_STILL.replace(
-    "'$frame');\n", "'$frame');\n      this.add.sprite(300, 100, '$atlas').play('$key');\n"
+    "'$frame');\n",
+    """'$frame');
+      // Frames of unequal durations need Phaser 3.80 or later, other than 3.88.
+      this.add.sprite(300, 100, '$atlas').play('$key');
+""",
 )
 PHASER = (_PHASER_ANIMATED, _PHASER_STILL)
 
