@@ -119,10 +119,10 @@ def test_errors_warnings_and_a_lost_watcher_show(game, watch, browser):
     expect(page).to_have_title("⚠ 1 error · a · Packrat")
     await_colour(page, "#stage canvas", RED)
 
-    game.write("art/draft.psd", "8BPS")
+    game.write("build/atlases/a.json", "edited")
     game.draw("s", flat(GREEN))
     expect(page.locator("#errors")).to_be_hidden()
-    expect(page.locator("#warnings")).to_contain_text("art/draft.psd")
+    expect(page.locator("#warnings")).to_contain_text("a.json: this output was edited")
     await_colour(page, "#stage canvas", GREEN)
 
     watcher.process.terminate()

@@ -32,7 +32,8 @@ def check(data):
     paths = [file.path for file in found.files]
     again = manifest.parse(manifest.render(found).decode())
     assert (again.atlas, [file.path for file in again.files]) == (found.atlas, paths)
-    assert removable(tuple(paths)) <= sound().keys()
+    if found.version <= manifest.VERSION:  # A newer one is refused.
+        assert removable(tuple(paths)) <= sound().keys()
 
 
 @cache
