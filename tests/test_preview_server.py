@@ -199,6 +199,7 @@ def test_files_come_from_the_output_folder_that_is_configured_now(game, watch):
     assert get(watcher.url, "/files/a.png") == game.outputs()["a.png"]
 
 
+@pytest.mark.trial
 def test_the_server_is_quiet_and_stops_with_streams_open(game, watch):
     watcher = watch(game, "--serve", "0")
     with opened(watcher.url, "/events") as stream:

@@ -50,7 +50,7 @@ def cpu_seconds(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-@BOTH_MODES
+@pytest.mark.parametrize("mode", [[], ["--poll"]], ids=["events", "polling"])
 def test_saves_however_they_are_made(game, watch, mode):
     watcher, sprite = watch(game, *mode), game.art / "x/s.png"
     game.draw("x/s", noise(10))
@@ -81,6 +81,7 @@ def test_an_edit_looks_at_its_own_atlas_alone(game, watch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+@pytest.mark.trial
 def test_idle_takes_no_cpu_whatever_is_read_or_scribbled(game, watch):
     define(game, always={"actions": ["echo ran >> ran.txt; touch art/x/s.png"]})
     watcher = watch(game)
@@ -448,6 +449,7 @@ def test_it_is_a_doit_command_too_beside_a_task_called_watch(game, watch):
     assert "--serve" in game.shell("-f", "tasks.py", "help", "packrat-watch").output
 
 
+@pytest.mark.trial
 def test_no_cache_is_obeyed_once(game, watch):
     game.doit()
     watcher = watch(game, "--poll", PACKRAT_NO_CACHE="1")

@@ -6,7 +6,7 @@ from urllib.request import urlopen
 
 import pytest
 from game import noise
-from watching import BOTH_MODES, NEEDS_POSIX, SLOW_BAKE
+from watching import BOTH_MODES, LONG_ENOUGH_TO_REACT, NEEDS_POSIX, SLOW_BAKE
 
 pytestmark = NEEDS_POSIX
 trial = pytest.mark.trial
@@ -101,7 +101,6 @@ def test_a_run_that_makes_art_between_its_atlases(game, watch):
     watcher, ours = watch(game), game.outputs()
     game.shell("atlas:a", "atlas:b", RELEASE="1")
     release = game.outputs()
-    time.sleep(2.5)
     assert_stays(watcher, release)
     assert release["a.json"] != ours["a.json"]
     assert (game.read("b")["made"] == noise(4)).all()
@@ -206,3 +205,154 @@ def test_a_release_to_another_folder_leaves_both_builds(game, watch):
     watcher.until_at_rest()
     assert (game.root / "dist/a.png").exists()
     assert NOTICE not in watcher.output
+
+
+GENERATOR = """
+import shutil, time
+
+def make():
+    if not RELEASE and os.path.exists("slow"):
+        os.rename("slow", "slowed")
+        time.sleep(1.5)
+    shutil.copyfile("two.png" if RELEASE else "one.png", "art/b/made.png")
+
+def pause(name):
+    if RELEASE and os.path.exists(name):
+        os.rename(name, "held")
+        while os.path.exists("held"):
+            time.sleep(0.01)
+
+def task_make():
+    return {"actions": [make], "targets": TARGETS}
+
+def task_between():
+    return {"actions": [(pause, ["hold"])], "task_dep": ["make"]}
+
+def task_serve():
+    return {"actions": [(pause, ["serve"])], "task_dep": ["atlas"]}
+"""
+
+
+@pytest.fixture
+def release(game):
+    """Starts a release whose own task makes other art, and holds it at one of its pauses."""
+    runs = []
+
+    def start(*args, at="hold", **env):
+        game.write(at, "")
+        runs.append(game.started(*args, RELEASE="1", **env))
+        deadline = time.monotonic() + 40
+        while not (game.root / "held").exists():
+            assert runs[-1].poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return runs[-1]
+
+    generate(game)
+    yield start
+    (game.root / "held").unlink(missing_ok=True)
+    for run in runs:
+        with run:
+            run.kill()
+
+
+def generate(game, targets=()):
+    atlases = "[Atlas('a', 'art/a'), Atlas('b', 'art/b', after='between')]"
+    declare(game, atlases, f"TARGETS = {list(targets)}\n{GENERATOR}")
+    game.draw("../one", noise(3))
+    game.draw("../two", noise(4))
+
+
+def finish(game, run):
+    (game.root / "held").unlink()
+    assert run.wait(40) == 0
+
+
+@pytest.mark.parametrize(
+    ("targets", "mode", "args", "env"),
+    [
+        pytest.param(["art/b/made.png"], [], [], {}, id="a target"),
+        pytest.param([], [], [], {}, id="no target", marks=trial),
+        pytest.param([], ["--poll"], [], {}, id="polling", marks=trial),
+        pytest.param([], [], ["-n", "2"], {}, id="workers", marks=trial),
+        pytest.param([], [], [], {"PACKRAT_CACHE": "other"}, id="two caches", marks=trial),
+    ],
+)
+def test_art_that_a_release_makes_is_no_save(game, watch, release, targets, mode, args, env):
+    generate(game, targets)
+    watcher = watch(game, *mode)
+    run = release(*args, **env)
+    time.sleep(LONG_ENOUGH_TO_REACT)
+    finish(game, run)
+    assert_stays(watcher, game.outputs())
+    assert (game.read("b")["made"] == noise(4)).all()
+    game.draw("a/s", noise(9))
+    watcher.until_baked("made", noise(3), "b")
+
+
+@trial
+def test_a_release_that_came_and_went_unseen_keeps_its_art(game, watch, release):
+    watcher = watch(game)
+    for _ in range(2):
+        with watcher.paused():
+            game.shell(RELEASE="1")
+        assert_stays(watcher, game.outputs())
+        assert (game.read("b")["made"] == noise(4)).all()
+
+
+@trial
+def test_a_save_that_the_other_run_has_missed_is_baked_after_it(game, watch, release):
+    watcher = watch(game)
+    run = release("atlas:a", "atlas:b")
+    game.draw("a/s", noise(9))
+    watcher.until(lambda: "the watcher waits for it" in watcher.output)
+    assert (game.read("a")["s"] == noise(1)).all()
+    finish(game, run)
+    watcher.until_baked("s", noise(9))
+
+
+@pytest.mark.parametrize("args", [[], pytest.param(["-n", "2"], marks=trial)])
+def test_a_server_that_follows_the_atlases_holds_up_no_save(game, watch, release, args):
+    watcher = watch(game)
+    run = release(*args, "serve", at="serve")
+    game.draw("a/s", noise(9))
+    watcher.until_baked("s", noise(9))
+    assert run.poll() is None
+
+
+@trial
+def test_a_killed_run_holds_up_nothing(game, watch, release):
+    watcher = watch(game)
+    release("-n", "2").kill()
+    game.draw("a/s", noise(9))
+    watcher.until_baked("s", noise(9))
+    watcher.until_baked("made", noise(3), "b")
+
+
+@trial
+def test_a_run_waits_for_the_task_that_the_watcher_has_begun(game, watch, release):
+    watcher = watch(game)
+    game.write("slow", "")
+    game.draw("a/s", noise(9))
+    watcher.until((game.root / "slowed").exists)
+    run = release()
+    time.sleep(1.5)
+    finish(game, run)
+    assert_stays(watcher, game.outputs())
+    assert (game.read("b")["made"] == noise(4)).all()
+
+
+@trial
+def test_a_watcher_that_starts_during_a_release_leaves_it_alone(game, watch, release):
+    run = release()
+    watcher = watch(game)
+    finish(game, run)
+    assert_stays(watcher, game.outputs())
+    assert (game.read("b")["made"] == noise(4)).all()
+
+
+def test_a_run_that_cannot_show_itself_bakes_all_the_same(game):
+    for name in ("run.lock", "run.json", "watch.lock"):
+        (game.root / ".packrat" / name).mkdir(parents=True)
+    game.doit()
+    assert (game.read("a")["s"] == noise(1)).all()

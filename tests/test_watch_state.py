@@ -54,6 +54,7 @@ def test_a_lock_is_both_input_and_output(game, watch, mode):
 
 
 @BOTH_MODES
+@pytest.mark.trial
 def test_a_small_cache_stays_small_and_starts_nothing(game, watch, mode):
     game.configure(f"cache_size = {SMALL}\n{STABLE}")
     watcher = watch(game, *mode)

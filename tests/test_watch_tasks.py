@@ -64,6 +64,7 @@ def test_tasks_that_write_their_own_and_each_others_inputs_come_to_rest(game, wa
 
 
 @BOTH_MODES
+@pytest.mark.trial
 def test_a_failing_task_before_an_atlas_is_not_run_for_ever(game, watch, mode):
     define(
         game,

@@ -16,7 +16,9 @@ from game import DODO
 PACKRAT = ("-m", "packrat_tasks", "watch")
 LONG_ENOUGH_TO_REACT = 0.8
 NEEDS_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals and a POSIX shell")
-BOTH_MODES = pytest.mark.parametrize("mode", [[], ["--poll"]], ids=["events", "polling"])
+BOTH_MODES = pytest.mark.parametrize(
+    "mode", [[], pytest.param(["--poll"], marks=pytest.mark.trial)], ids=["events", "polling"]
+)
 # Holds up the watcher's next bake after its look, once a file `hold` exists, until `held` is gone.
 SLOW_BAKE = """
 import os, time

@@ -21,6 +21,7 @@ from packrat_tasks.tasks.family import family_task
 from packrat_tasks.tasks.idle import idle_task
 from packrat_tasks.tasks.origin import Origin
 from packrat_tasks.tasks.pace import Pace
+from packrat_tasks.tasks.progress import follow_run
 from packrat_tasks.tasks.run import dodo_frame
 from packrat_tasks.tasks.saved import commit_removals_at_once
 from packrat_tasks.tasks.tidy import tidy_task
@@ -39,6 +40,7 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
     with suppress(OSError):
         if os.path.samefile(folder, "."):  # It may be spelled through a link, as /var is on macOS.
             folder = os.getcwd()
+    follow_run(folder)
 
     def task_atlas() -> Iterator[dict[str, Any]]:
         """Bake sprite atlases"""

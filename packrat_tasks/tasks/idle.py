@@ -1,6 +1,5 @@
 """In a shard, the stand-in for another shard's atlas, so that tasks which name it still load."""
 
-from collections.abc import Iterable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -8,7 +7,7 @@ from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.tasks.common import UNCAPTURED, Task, failure, is_packrats, manifest_spellings
 from packrat_tasks.tasks.output import Action
-from packrat_tasks.tasks.run import Run, current_run
+from packrat_tasks.tasks.run import Run, current_run, with_needs
 
 _users: WeakKeyDictionary[object, dict[str, str]] = WeakKeyDictionary()  # by run
 
@@ -29,23 +28,14 @@ def unmet_need(run: Run, task: Task) -> Problem | None:
     """The problem, if a task of the user's in this run would read what this shard does not bake."""
     tasks = run.dispatcher.tasks
     if (users := _users.get(run.dispatcher)) is None:
-        reached = (tasks[name] for name in _with_needs(tasks, run.dispatcher.selected_tasks))
+        reached = (tasks[name] for name in with_needs(tasks, run.dispatcher.selected_tasks))
         own = [task.name for task in reached if task.actions and not is_packrats(task)]
-        users = {need: name for name in own for need in _with_needs(tasks, [name])}
+        users = {need: name for name in own for need in with_needs(tasks, [name])}
         _users[run.dispatcher] = users
     if task.name not in users:
         return None
     cause = f"the task `{users[task.name]}` needs `{task.name}`, which other shards have a part in"
     return Problem("PACKRAT_SHARD", cause, "Give shards `doit atlas`, and run it in the last job")
-
-
-def _with_needs(tasks: dict[str, Task], names: Iterable[str]) -> list[str]:
-    found, waiting = dict[str, None](), list(names)
-    while waiting:
-        if (name := waiting.pop()) not in found and (task := tasks.get(name)):
-            found[name] = None
-            waiting += (*task.task_dep, *task.calc_dep, *task.setup_tasks)
-    return list(found)
 
 
 def _title(task: Task) -> str:

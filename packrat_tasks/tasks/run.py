@@ -5,10 +5,11 @@ than `doit info`. It is found on the call stack, and only ever read.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 
+from doit import cmd_run
 from doit.runner import Runner
 
 from packrat_tasks.tasks.saved import is_ignored
@@ -37,6 +38,22 @@ def current_run() -> Run | None:
             failed = bool(runner.final_result)
             return Run(runner.always_execute, runner.continue_, failed, processes, dispatcher)
     return None
+
+
+def with_needs(tasks: dict[str, Any], names: Iterable[str]) -> list[str]:
+    found, waiting = dict[str, None](), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found and (task := tasks.get(name)):
+            found[name] = None
+            waiting += (*task.task_dep, *task.calc_dep, *task.setup_tasks)
+    return list(found)
+
+
+def run_command() -> Any:
+    """doit's `run` command, from the moment that it loads the dodo file. Otherwise None."""
+    frames = (frame for frame in _callers() if frame.f_code is cmd_run.Run.execute.__code__)
+    command = next((frame.f_locals["self"] for frame in frames), None)
+    return command if isinstance(command, cmd_run.Run) else None
 
 
 def runner_and_task() -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.model import Job, Workspace
-from packrat_tasks.names import folded
+from packrat_tasks.names import folded, joined
 from packrat_tasks.plan import Plan
 from packrat_tasks.report import Report
 from packrat_tasks.status import Status, as_recorded, look
@@ -23,6 +23,7 @@ from packrat_tasks.store.products import restore
 from packrat_tasks.store.records import Records
 from packrat_tasks.store.sweep import orphans
 from packrat_tasks.store.writer import settle
+from packrat_tasks.watch.others import Others
 from packrat_tasks.watch.stamps import Stamps, changed_at
 
 Files = Mapping[str, str]
@@ -65,7 +66,9 @@ class Verdict(NamedTuple):
 class Builds:
     """The manifests as the watcher last wrote or judged them."""
 
-    def __init__(self) -> None:
+    def __init__(self, others: Others) -> None:
+        self.last_unnoted_write = 0.0  # by a run that left no note, such as `doit clean`
+        self._others = others
         self.removed_by_runs: set[str] = set()  # real, folded paths; the observer adds to them
         self.foreign: set[Slot] = set()  # finished, but not as the watcher would have them
         self._known: dict[Slot, Files | None] = {}
@@ -123,6 +126,8 @@ class Builds:
                 continue
             # A writer's last act is to remove its lock from the folder.
             finished = max(finished, changed_at(slot.workspace.output))
+            if changed_at(slot.manifest) > self._others.last.ended:
+                self.last_unnoted_write = finished
             job = jobs.get(slot)
             if job if files is None else self._is_foreign(slot, files, job, is_checked_out):
                 self.foreign.add(slot)
@@ -150,6 +155,8 @@ class Builds:
         self.removed_by_runs.discard(path)
         if any(os.path.lexists(Folder(slot.workspace).full(file)) for file in files):
             return False
+        if self._others.last.began <= changed_at(slot.manifest) <= self._others.last.ended:
+            return True
         with Cache(slot.workspace) as cache:  # A run forgets the record, and keeps the product.
             bake = self._bakes.get(slot)
             forgotten = Records(cache, slot.workspace).get(slot.atlas) is None
@@ -169,6 +176,8 @@ class Builds:
             if job is None:
                 return True
             status = look(job)
+            if self._has_generated_art(slot, status):
+                return True
             if record is None:
                 due = restore(cache, status.key, files.get)
                 return due is None or files != {file.path: file.digest for file in due.files}
@@ -177,6 +186,15 @@ class Builds:
         looks = (status, self._bakes.get(slot, status))
         same_art = any(used == [source.name for source in each.sources] for each in looks)
         return (record.toolchain, record.settings) != ways or not same_art
+
+    def _has_generated_art(self, slot: Slot, status: Status) -> bool:
+        """Whether the other run's tasks made other art than the watcher's had."""
+        ours = self._bakes[slot].sources if slot in self._bakes else ()
+        differing = {(s.path, s.digest) for s in ours} ^ {
+            (s.path, s.digest) for s in status.sources
+        }
+        paths = (joined(slot.workspace.root, path) for path, _ in differing)
+        return any(self._others.has_made(path, slot.manifest) for path in paths)
 
 
 def jobs_of(plans: Sequence[Plan]) -> list[Job]:

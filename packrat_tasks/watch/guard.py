@@ -1,4 +1,4 @@
-"""The last check before the watcher changes an output.
+"""The last check before the watcher runs a task or changes an output.
 
 A bake takes time, in which git, another run or an upgrade may have come.
 """
@@ -13,6 +13,7 @@ from packrat_tasks.status import look
 from packrat_tasks.watch.builds import Builds, slot_of
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.installation import Installation
+from packrat_tasks.watch.others import Others
 from packrat_tasks.watch.runner import CalledOff
 from packrat_tasks.watch.stamps import identity
 
@@ -20,13 +21,18 @@ _PATIENCE = 0.3  # seconds for which a write waits for git, in case it is only `
 
 
 class Guard:
-    """`before_write` and `before_sweep` raise CalledOff."""
+    """The methods named `before_...` raise CalledOff."""
 
     def __init__(
-        self, installation: Installation, git: Git, builds: Builds, is_edited: Callable[[], bool]
+        self,
+        installation: Installation,
+        git: Git,
+        builds: Builds,
+        others: Others,
+        is_edited: Callable[[], bool],
     ) -> None:
         self._installation, self._git, self._builds = installation, git, builds
-        self._is_edited = is_edited
+        self._others, self._is_edited = others, is_edited
         self._homes: dict[str, tuple[int, int] | None] = {}
 
     def note_home(self, folder: str) -> None:
@@ -38,6 +44,14 @@ class Guard:
         moved = (home for home, was in self._homes.items() if identity(home) != was)
         fail_on(Problem(home, cause, "Start it again in the project's folder") for home in moved)
         self._installation.check()
+
+    def before_task(self, *, is_users: bool) -> None:
+        """Each side takes its lock before it looks for the other's, so one of them gives way."""
+        self._others.end_task()
+        if is_users:
+            self._others.begin_task()
+        if self._others.has_come():
+            raise CalledOff
 
     def before_write(self, report: Report) -> None:
         job, status = report.job, report.status
@@ -63,5 +77,5 @@ class Guard:
             if time.monotonic() > deadline:
                 raise CalledOff
             time.sleep(0.01)
-        if self._git.has_worked() and self._is_edited():
+        if self._others.has_come() or (self._git.has_worked() and self._is_edited()):
             raise CalledOff

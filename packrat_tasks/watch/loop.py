@@ -22,8 +22,8 @@ _GRACE = 0.4  # a half-written file is an error only if nothing more happens for
 _FULL_SCAN = 60.0  # macOS does not say when it has lost events
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0  # before a hindered run is tried again; it doubles
 _POLL = 0.25
-_GIT_TICK = 0.05  # between checks whether git has finished
-_GIT_SILENCE = 2.0  # a longer wait for git is told of
+_BUSY_TICK = 0.05  # between checks whether git or another run has finished
+_SILENCE = 2.0  # a longer wait for them is told of
 _POLL_DUTY = 0.1  # a large project is polled less often, to take at most this share of a core
 _WARM = ("bake", "steps", "layout.search", "sources.images.png")
 
@@ -34,7 +34,7 @@ class Loop:
         self._inbox = Inbox()
         self._sentry = None if poll else Sentry(self._inbox)
         self._standby = Standby(session, ledger)
-        self._waiting_since: float | None = None  # for git
+        self._waiting_since: float | None = None  # for git or another run
         if self._sentry:
             session.builds.removed_by_runs = self._sentry.removed_by_runs
         self._last_run = self._last_full_scan = time.monotonic()
@@ -78,8 +78,8 @@ class Loop:
             time.sleep(max(_POLL, self._scan_seconds / _POLL_DUTY))
             return {Concern.EVERYTHING}
         if self._waiting_since is not None:
-            is_brief = time.monotonic() - self._waiting_since < _GIT_SILENCE
-            return self._inbox.take(_GIT_TICK if is_brief else _POLL)
+            is_brief = time.monotonic() - self._waiting_since < _SILENCE
+            return self._inbox.take(_BUSY_TICK if is_brief else _POLL)
         owners = self._inbox.take(_TICK if self._errors_are_told else _GRACE)
         if not owners and time.monotonic() - self._last_full_scan > _FULL_SCAN:
             return {Concern.EVERYTHING}
@@ -90,14 +90,27 @@ class Loop:
         # Subscribe before looking, so that whatever the look misses raises an event.
         if (not owners or Concern.EVERYTHING in owners) and self._resubscribed(bool(owners)):
             owners = {Concern.EVERYTHING}
-        if self._waits_for_git(owners):
+        self._session.others.invite()
+        if self._waits_for_run(owners) or self._waits_for_git(owners):
             return
         if self._waiting_since is not None or self._session.lap.called_off:
             owners, self._waiting_since = {Concern.EVERYTHING}, None
             self._session.lap.called_off = False
         self._session.git.note()
+        self._session.others.note()
         if not self._stands_by(owners):
             self._act({Concern.EVERYTHING} if self._session.is_owed else owners)
+
+    def _waits_for_run(self, owners: set[Owner]) -> bool:
+        run = self._session.others.run()
+        if run and (owners or self._waiting_since is not None):
+            self._keep_waiting(run)
+        return run is not None
+
+    def _keep_waiting(self, reason: Problem) -> None:
+        self._waiting_since = self._waiting_since or time.monotonic()
+        if time.monotonic() - self._waiting_since > _SILENCE:
+            self._ledger.wait_for(reason)
 
     def _waits_for_git(self, owners: set[Owner]) -> bool:
         session, git = self._session, self._session.git
@@ -112,9 +125,7 @@ class Loop:
         if operation is None:
             self._ledger.wait_for(None)
         elif is_due:
-            self._waiting_since = self._waiting_since or time.monotonic()
-            if time.monotonic() - self._waiting_since > _GIT_SILENCE:
-                self._ledger.wait_for(operation)
+            self._keep_waiting(operation)
         return operation is not None
 
     def _stands_by(self, owners: set[Owner]) -> bool:
@@ -125,6 +136,8 @@ class Loop:
         start = time.monotonic()
         if not self._standby.holds():
             return False
+        if self._session.others.has_come():
+            self._inbox.put({Concern.EVERYTHING})
         self._last_full_scan = time.monotonic()
         self._scan_seconds = min(self._last_full_scan - start, _TICK)
         self._cover(afresh=False)

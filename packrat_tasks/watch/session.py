@@ -18,7 +18,7 @@ from packrat_tasks.report import Report
 from packrat_tasks.status import Status, look
 from packrat_tasks.store.writer import is_refusal
 from packrat_tasks.tasks.atlas import IsCurrent
-from packrat_tasks.tasks.common import Task, Values, listener
+from packrat_tasks.tasks.common import Task, Values, is_packrats, listener
 from packrat_tasks.tasks.family import IsComplete
 from packrat_tasks.tasks.origin import ConfigError, Origin
 from packrat_tasks.tasks.tidy import IsTidy
@@ -28,6 +28,7 @@ from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
 from packrat_tasks.watch.installation import Installation
 from packrat_tasks.watch.ledger import Ledger
+from packrat_tasks.watch.others import Others
 from packrat_tasks.watch.runner import CalledOff, Lap, WarmDoit
 from packrat_tasks.watch.territory import Concern, Interests, Owner
 
@@ -39,10 +40,11 @@ class Session:
 
     def __init__(self, doit: WarmDoit, ledger: Ledger, installation: Installation) -> None:
         self.lap = Lap(doit.inputs, self._guard_task)
-        self.git, self.builds = Git(), Builds()
+        self.git, self.others = Git(), Others(doit.dodo)
+        self.builds = Builds(self.others)
         self.targets: set[str] = set()  # of all tasks
         self.unbaked: dict[AtlasId, tuple[Job, Status]] = {}  # looks taken while standing by
-        self.guard = Guard(installation, self.git, self.builds, self._is_edited)
+        self.guard = Guard(installation, self.git, self.builds, self.others, self._is_edited)
         self.is_owed = False  # a run is due, whatever the looks show
         self.errors: list[tuple[AtlasId | None, Problem]] = []
         self.interests = Interests()
@@ -82,7 +84,11 @@ class Session:
             raise CalledOff
 
         if self._is_edited():
-            self._doit.run(prepare, self._guard_task)
+            hearing = listener.set(self)
+            try:
+                self._doit.run(prepare, self._guard_task)
+            finally:
+                listener.reset(hearing)
             self.owe_a_run()
 
     def look_at(self, owners: Collection[Owner]) -> Looks:
@@ -119,6 +125,7 @@ class Session:
         try:
             self.lap = self._doit.run(lambda tasks: self._prepare(tasks, news), self._guard_task)
         finally:
+            self.others.end_task()
             listener.reset(hearing)
             before_writing.reset(guarding)
         if not self.lap.misused:
@@ -146,6 +153,8 @@ class Session:
         self._ledger.removed(workspace, paths)
 
     def _guard_task(self, task: Task) -> None:
+        if task.actions:
+            self.guard.before_task(is_users=not is_packrats(task))
         if isinstance(check := _check_of(task), IsTidy):
             self.guard.before_sweep(check.plan)
 
@@ -206,6 +215,9 @@ class Session:
             for _, check in checks:
                 if isinstance(check, IsCurrent | IsComplete):
                     check.exchange = None
+        else:  # Only now is it known where the dodo file lies.
+            self.others.note()
+        self.others.invite()
         self._take_plans(tasks)
         self.builds.adopt(self.plans)
         atlases = [(task, check) for task, check in checks if isinstance(check, IsCurrent)]

@@ -1,11 +1,10 @@
 """Leaving another run's finished build alone, until the next save.
 
 `RELEASE=1 doit && vite build` must ship what that doit made. So while the outputs are another
-run's, the watcher runs no task at all. A save counts only if it came after that run's last write.
+run's, the watcher runs no task at all. A save counts only if that run had read the file by then.
 """
 
 import os
-import time
 from collections.abc import Iterable
 
 from packrat_tasks.errors import Problem
@@ -14,7 +13,7 @@ from packrat_tasks.names import joined
 from packrat_tasks.status import Status, look
 from packrat_tasks.store.layout_lock import lock_path
 from packrat_tasks.watch.board import id_of
-from packrat_tasks.watch.builds import Verdict, jobs_of
+from packrat_tasks.watch.builds import Verdict, jobs_of, slot_of
 from packrat_tasks.watch.ledger import Ledger
 from packrat_tasks.watch.session import Session
 from packrat_tasks.watch.stamps import Stamps, changed_at, files_of
@@ -24,7 +23,6 @@ _NOTICE = Problem(
     "another run has changed the outputs, and they are left as it made them",
     "The watcher bakes its own again at the next save",
 )
-_TIME_TO_BAKE = 2.0  # that the other run is given for art which its own task may have made
 
 Contents = dict[str, object]
 """By full path, something that changes when the file does."""
@@ -43,10 +41,13 @@ class Standby:
             return False
         if not self.is_on:
             self._seen = _art((r.job, r.status) for r in self._ledger.reports.values())
-        saves, verdict = self._saves(verdict)
-        if saves and saves <= self._maybe_generated():
-            time.sleep(_TIME_TO_BAKE)
-            saves, verdict = self._saves(verdict, saves)
+        now = self._contents()
+        while (later := self._survey(verdict)) != verdict:
+            verdict, now = later, self._contents()
+        if self._session.others.has_come():  # It may have written some of that.
+            self.is_on = True
+            return True
+        saves, self._seen = self._saves(now), now
         builds = self._session.builds
         harmed = builds.has_new_damage() or verdict.damaged
         if saves or (harmed and not verdict.finished):
@@ -64,22 +65,27 @@ class Standby:
         verdict = session.builds.judge(changed, session.plans, session.git.has_moved_since)
         return Verdict(*map(max, earlier, verdict))  # type: ignore[arg-type]
 
-    def _saves(self, verdict: Verdict, known: Iterable[str] = ()) -> tuple[set[str], Verdict]:
-        """The files that were saved since the last call, and after the other run's last write."""
-        now = self._contents()
-        while (later := self._survey(verdict)) != verdict:
-            verdict, now = later, self._contents()
-        before, self._seen = self._seen, now
+    def _saves(self, now: Contents) -> set[str]:
+        """The files that were saved since the last call, and after the other run read them."""
+        session, before = self._session, self._seen
         changed = {p for p in before.keys() | now.keys() if before.get(p) != now.get(p)}
-        outputs = tuple(os.path.join(plan.workspace.output, "") for plan in self._session.plans)
-        art = _art(self._session.unbaked.values())
-        saves = {
-            p for p in changed - self._session.targets if p in art or not p.startswith(outputs)
-        }
-        saves.update(known)
-        if verdict.finished:
-            saves = {path for path in saves if changed_at(path) > verdict.finished}
-        return saves, verdict
+        read: dict[str, float] = {}
+        baked = ((report.job, report.status) for report in self._ledger.reports.values())
+        for job, status in (*baked, *session.unbaked.values()):
+            looked = session.others.looked_at(slot_of(job).manifest)
+            read |= {path: min(looked, read.get(path, looked)) for path in _art([(job, status)])}
+            if status.lock is not None:  # The bake itself writes it.
+                read[os.path.normpath(lock_path(job))] = session.others.last.ended
+        outputs = tuple(os.path.join(plan.workspace.output, "") for plan in session.plans)
+        saves = {p for p in changed - session.targets if p in read or not p.startswith(outputs)}
+
+        def is_unseen(path: str) -> bool:
+            seen = read.get(path) or session.others.read_at(path)
+            if path not in now and path not in read:  # It came and went during the standby.
+                seen = session.others.last.ended
+            return changed_at(path) > max(seen, session.builds.last_unnoted_write)
+
+        return set(filter(is_unseen, saves))
 
     def _contents(self) -> Contents:
         session = self._session
@@ -87,9 +93,6 @@ class Standby:
         session.show({id_of(job): (job, look(job)) for job in jobs_of(session.plans)})
         files = Stamps(file for path in session.files() for file in files_of(path))
         return {**files.paths, **_art(session.unbaked.values())}
-
-    def _maybe_generated(self) -> set[str]:
-        return set(_art(pair for pair in self._session.unbaked.values() if pair[0].recipe.after))
 
 
 def _art(looks: Iterable[tuple[Job, Status]]) -> Contents:
