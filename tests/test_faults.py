@@ -94,7 +94,8 @@ def assert_recovers(game, folder):
     clean.doit(**ALONE)
     assert tree(game) == tree(clean)
     assert (game.root / ".packrat/.gitignore").read_text() == "*\n"
-    assert len(set(os.listdir(game.root / ".packrat")) - {"rescued", "run.lock", "run.json"}) == 2
+    kept = set(os.listdir(game.root / ".packrat")) - {"rescued"}
+    assert len(kept - {"run.lock", "run.json", "run.json.lock"}) == 2
     assert set(game.doit().outcomes.values()) == {"up-to-date"}
     return run.status == 3
 

@@ -13,7 +13,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from packrat_tasks.config.api import DEFAULT_CACHE
+from packrat_tasks.errors import PackratError
 from packrat_tasks.store.database import make_cache_folder
+from packrat_tasks.store.lock import locked
 
 _TRIES, _PAUSE_SECONDS = 20, 0.005  # `is_held` takes the lock for a moment
 
@@ -25,6 +27,15 @@ class Note(NamedTuple):
     ended: float = 0.0
     ran_users_tasks: bool = False
     read: dict[str, float] = {}  # noqa: RUF012  # by full path: a `file_dep` or an atlas's manifest
+
+
+def _merged(last: Note, note: Note) -> Note:
+    """Of runs that overlap, the one that read a file first may have written its atlas last."""
+    if not note.began <= last.ended <= time.time():
+        return note
+    read = last.read | {p: min(t, last.read.get(p, t)) for p, t in note.read.items()}
+    ran = last.ran_users_tasks or note.ran_users_tasks
+    return Note(min(last.began, note.began), max(last.ended, note.ended), ran, read)
 
 
 class Lock:
@@ -70,8 +81,10 @@ class Presence:
                 make_cache_folder(self.folder)
 
     def leave(self, note: Note) -> None:
-        with suppress(OSError), open(self._note, "w", encoding="ascii") as file:
-            json.dump(note, file)
+        with suppress(OSError, PackratError), locked(f"{self._note}.lock"):
+            note = _merged(self.note(), note)
+            with open(self._note, "w", encoding="ascii") as file:
+                json.dump(note, file)
 
     def note(self) -> Note:
         with suppress(OSError, ValueError, TypeError), open(self._note, "rb") as file:

@@ -58,7 +58,7 @@ class Others:
     def looked_at(self, manifest: str) -> float:
         """The same for an atlas's art. One that appeared during the run had no task of its own."""
         manifest = os.path.normpath(manifest)
-        written = min(changed_at(manifest), self.last.ended)
+        written = min(changed_at(manifest), self.last.ended) if os.path.exists(manifest) else 0.0
         return self.last.read.get(manifest, max(self.last.began, written))
 
     def has_made(self, art: str, manifest: str) -> bool:
