@@ -28,6 +28,7 @@ WRITES = "openat,write,pwrite64,ftruncate,sendfile,mkdir,rmdir,rename,link,linka
 ALONE = {"PACKRAT_JOBS": "1"}
 # A fault in doit's own database is doit's to report.
 OWN_DATABASE = ("--db-file", "../doit.db")
+MERGED = b"<<<<<<< ours\nan afternoon's work"  # Other edits of a former output stay where they are.
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def edited(game):
     game.configure(AFTER)
     (game.art / "rat").rename(game.art / "cat")
     game.draw("large", noise(3, 60, 60))
-    (game.out / "in/a.json").write_text("an afternoon's work")
+    (game.out / "in/a.json").write_bytes(MERGED)
     return game
 
 
@@ -152,7 +153,7 @@ def test_a_kill_at_any_write_is_mended_by_the_next_build(edited, copies, program
         edit_again(game, chance)
         casualties += assert_recovers(game, tmp_path)
         kept = {path.read_bytes() for path in game.root.glob(".packrat/rescued/**/*.*")}
-        assert kept == (set() if start == "first build" else {b"an afternoon's work"}), call
+        assert kept == (set() if start == "first build" else {MERGED}), call
     print(f"{killed} kills; doit's database was a casualty of {casualties}")
     assert killed > max(20, 0.8 * len(calls))
 
