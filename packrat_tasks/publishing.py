@@ -7,7 +7,7 @@ from packrat_tasks.config.atlas_names import stems
 from packrat_tasks.errors import Problem, StaleLookError
 from packrat_tasks.model import EXTENSIONS, Job
 from packrat_tasks.report import Report
-from packrat_tasks.status import Status, as_recorded, atlas_key, lock_digest, owner_as_recorded
+from packrat_tasks.status import Status, as_recorded, atlas_key, lock_digest
 from packrat_tasks.store import former_outputs, layout_lock, manifest
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import toolchain
@@ -61,7 +61,7 @@ def _record(job: Job, status: Status, product: Product, outputs: Outputs) -> Rec
     return Record(
         key=status.key,
         toolchain=toolchain("atlas"),
-        settings=as_recorded(job.recipe.settings) | owner_as_recorded(job),
+        settings=as_recorded(job),
         files={file.path: file.digest for file in outputs.due(product.files)},
         lock=lock_digest(status.lock),
         extent=product.extent,

@@ -77,7 +77,7 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
             if record.key != key:
                 edits = list(_edits(records.baked_from(recipe.name), sources))
                 reasons += _causes(record, recipe.settings, edits, lock)
-            if not owner_as_recorded(job).items() <= record.settings.items():
+            if not _owner(job).items() <= record.settings.items():
                 reasons += [] if reasons else ["the project has moved"]
             reasons += _damage(record, Outputs(workspace, recipe.name, cache))
     if not workspace.trust_cache:
@@ -98,13 +98,18 @@ def lock_digest(lock: str | None) -> str | None:
     return None if lock is None else digest(lock.encode())
 
 
-def as_recorded(settings: Settings) -> dict[str, Any]:
-    """The settings as they come back from a record."""
+def as_recorded(job: Job) -> dict[str, Any]:
+    """The settings that a record holds: the atlas's, and what its manifest says of the project."""
+    return plain_settings(job.recipe.settings) | _owner(job)
+
+
+def plain_settings(settings: Settings) -> dict[str, Any]:
+    """The settings as they come back from JSON."""
     return dict(json.loads(json.dumps(by_content(settings)._asdict())))
 
 
-def owner_as_recorded(job: Job) -> dict[str, Any]:
-    """What the outputs say of their project. It is in no key, as only the manifest holds it."""
+def _owner(job: Job) -> dict[str, Any]:
+    """This is in no key, as no page or descriptor depends on it."""
     return {"project": job.workspace.project, "owner": job.workspace.owner}
 
 
@@ -171,7 +176,7 @@ def _causes(record: Record, settings: Settings, edits: list[Edit], lock: str | N
 def _new_ways(record: Record, settings: Settings) -> Iterator[str]:
     if record.toolchain != toolchain("atlas"):
         yield "Packrat or a library was upgraded"
-    for name, value in as_recorded(settings).items():
+    for name, value in plain_settings(settings).items():
         if record.settings.get(name, value) != value:
             edited = _new_inputs(record, settings) if name == "formats" else []
             yield from edited or [f"changed setting {name}"]

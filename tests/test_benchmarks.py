@@ -31,6 +31,7 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.trial
 def test_bake_prints_every_figure_and_leaves_the_folder_alone(game):
     game.draw("a", noise(1))
     game.draw("b_has_nothing_to_repaint", flat(0))
@@ -74,6 +75,7 @@ def test_race_measures_the_pages_and_draws_a_chart(game, tmp_path):
     assert "Packrat" in "".join(ElementTree.parse(chart).getroot().itertext())
 
 
+@pytest.mark.trial
 def test_git_growth_leaves_the_folder_alone(game, program):
     program("git")
     game.draw("a", noise(1))

@@ -212,6 +212,7 @@ def test_linked_art(game, watch):
     watcher.until_equal_to_clean_build()
 
 
+@pytest.mark.trial
 def test_a_branch_switch_of_5000_files_is_one_or_two_builds(game, watch, program):
     def git(*args, given=b""):
         subprocess.run([program("git"), *args], cwd=game.root, input=given, check=True)

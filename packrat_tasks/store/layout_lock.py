@@ -74,7 +74,7 @@ def load(job: Job) -> str | None:
     except FileNotFoundError:
         return None
     except BadTextError as error:
-        if not is_blank(lock_path(job)):
+        if isinstance(error.__context__, OSError) or not is_blank(lock_path(job)):
             raise _error(job, error.cause, error.mend) from None
         text = ""
     if not text.strip("\0\n\t "):

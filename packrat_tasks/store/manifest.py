@@ -104,6 +104,8 @@ def parse(text: str) -> Manifest | None:
     atlas, config, version = (_value(first[key]) for key in ("atlas", "config", "version"))
     files = tuple(_file(fields) for fields in _runs(found) if "path" in fields)
     project = _value(first["project"]) if "project" in first else None
+    if "\0" in f"{atlas}{config}{project}":
+        raise ValueError("no path holds a null")
     return Manifest(atlas, config, files, project, int(version))
 
 

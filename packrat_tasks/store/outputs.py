@@ -129,6 +129,11 @@ class Outputs:
         self._records.forget(self._atlas)
         return Changes([], paths, warnings)
 
+    def forget(self, writer: Writer) -> None:
+        """For an atlas that only the cache knows of. A killed removal may have left its folders."""
+        self._drop_empty_folders(writer)
+        self._records.forget(self._atlas)
+
     @cached_property
     def _ownership(self) -> Ownership:
         record = self._records.get(self._atlas)

@@ -51,6 +51,10 @@ class Records:
         self._cache.put_json(self.key("baked-from", atlas), sources)
         self._cache.save()
 
+    def atlases(self) -> list[str]:
+        prefix = self.key("record", "")
+        return [key.removeprefix(prefix) for key in self._cache.keys_below(prefix)]
+
     def forget(self, atlas: str) -> None:
         if self.get(atlas):
             self._cache.forget([self.key(kind, atlas) for kind in _KINDS])

@@ -25,7 +25,7 @@ def orphans(workspace: Workspace, live: Collection[Recipe]) -> list[str]:
     """The atlases that this config once baked and no longer has, or has in another folder."""
     with Cache(workspace) as cache:
         folders = _folders(workspace, live, cache)
-        return [atlas for place, kept in folders for atlas in _orphans(place, kept, cache)]
+        return [atlas for place, kept in folders for atlas in sorted(_gone(place, kept, cache))]
 
 
 def sweep(
@@ -42,7 +42,7 @@ def sweep(
     with Cache(workspace) as cache:
         for place, kept in _folders(workspace, live, cache):
             kept.update(left_alone)
-            if _orphans(place, kept, cache):
+            if _gone(place, kept, cache):
                 yield place, _sweep_folder(place, kept, live, cache, dry_run)
 
 
@@ -59,6 +59,9 @@ def _sweep_folder(
             done = Outputs(workspace, atlas, cache).remove(writer, spared)
             changes.removed.extend(done.removed)
             changes.warnings.extend(done.warnings)
+        if writer:
+            for atlas in _recorded(workspace, kept, cache):
+                Outputs(workspace, atlas, cache).forget(writer)
     return changes
 
 
@@ -68,6 +71,15 @@ def _folders(
     """Each output folder, with the atlases that belong in it."""
     former = former_outputs.of(workspace, cache)
     return [(workspace, {recipe.name for recipe in live}), *((place, set()) for place in former)]
+
+
+def _gone(workspace: Workspace, kept: set[str], cache: Cache) -> set[str]:
+    return {*_orphans(workspace, kept, cache), *_recorded(workspace, kept, cache)}
+
+
+def _recorded(workspace: Workspace, kept: set[str], cache: Cache) -> set[str]:
+    has_folder = os.path.isdir(workspace.output)
+    return set(Records(cache, workspace).atlases()) - kept if has_folder else set()
 
 
 def _orphans(workspace: Workspace, kept: set[str], cache: Cache) -> list[str]:

@@ -11,7 +11,7 @@ from packrat_tasks.model import Job
 from packrat_tasks.report import Report
 from packrat_tasks.signals import hide_doits_traceback, without_traceback
 from packrat_tasks.sources.discovery import find_art
-from packrat_tasks.status import Status, as_recorded, look
+from packrat_tasks.status import Status, look, plain_settings
 from packrat_tasks.store.writer import settle
 from packrat_tasks.tasks.common import (
     UNCAPTURED,
@@ -93,7 +93,7 @@ class IsCurrent(Diagnosable):
             self.exchange.trade(task, run, [(self.job, status)], lambda: _jobs_ahead(run, self))
         current = not self._reasons and values == values_of(workspace, [recipe.name])
         if run is None:
-            task.meta = {"settings": as_recorded(recipe.settings)}
+            task.meta = {"settings": plain_settings(recipe.settings)}
         elif current and not run.always:
             announce(task, Report(self.job, status))
         else:

@@ -181,7 +181,7 @@ class Builds:
             if record is None:
                 due = restore(cache, status.key, files.get)
                 return due is None or files != {file.path: file.digest for file in due.files}
-            ways = toolchain("atlas"), as_recorded(job.recipe.settings)
+            ways = toolchain("atlas"), as_recorded(job)
             used = [source.name for source in records.baked_from(slot.atlas)]
         looks = (status, self._bakes.get(slot, status))
         same_art = any(used == [source.name for source in each.sources] for each in looks)

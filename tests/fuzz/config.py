@@ -10,7 +10,7 @@ from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.toml_file import parse_toml
 from packrat_tasks.config.validation import validate
 from packrat_tasks.errors import PackratError
-from packrat_tasks.status import as_recorded
+from packrat_tasks.status import plain_settings
 from packrat_tasks.text import BadTextError, decode_text
 
 EVERYTHING = """
@@ -50,7 +50,7 @@ def check(data):
         return
     list(name_problems("packrat.toml", recipes))
     for recipe in recipes:
-        json.dumps(as_recorded(recipe.settings), allow_nan=False, ensure_ascii=False).encode()
+        json.dumps(plain_settings(recipe.settings), allow_nan=False, ensure_ascii=False).encode()
         rules = (glob for rule in recipe.settings.sprite for glob in rule.match)
         patterns = (*recipe.sources, *recipe.each, *recipe.exclude, *rules)
         assert all(map(globs.matcher(patterns).match, map(globs.composed, patterns)))
