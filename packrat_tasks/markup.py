@@ -51,7 +51,7 @@ class Tag(NamedTuple):
         return self.direction.startswith("pingpong")
 
     def own_cycle(self) -> list[int]:
-        """The frames that `frame_names = "tag"` names. No repeat and no other tag changes them."""
+        """One cycle in its own direction, whatever its repeats and the tags inside it."""
         frames = list(range(self.first, self.last + 1))
         if self.is_reversed:
             frames.reverse()

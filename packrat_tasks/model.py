@@ -31,7 +31,8 @@ EXTENSIONS: dict[ImageType, str] = {
 }
 # Each page says that it is Packrat's. Editors drop a PNG chunk whose last letter is a capital.
 PNG_MARK = b"paCK"
-XMP_MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Packrat"/>'
+XMP_MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Packrat'
+PREMULTIPLIED_MARK = b" premultiplied"  # follows either, on such a page
 BAND_ROWS = 64  # of a page, which are compressed together
 DEFAULT_DURATION = 100
 DEFAULT_OUTPUT = "build/atlases"

@@ -218,7 +218,7 @@ def _too_long(sheet: Sheet, format_name: str, settings: Settings) -> Problem:
         sheet.source,
         f"the {len(sheet.frames)} frames of `{sheet.name}`{at_scale(settings)} "
         f"do not fit {_limit(settings)}, and the {format_name} format needs them on one",
-        "Raise `max_size`, or split the source",
+        'Raise `max_size`, split the source, or set numbered = "off" if they are separate stills',
     )
 
 

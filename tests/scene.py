@@ -24,8 +24,8 @@ RAT = [name for name in FRAMES if name.startswith("rat")]
 DURATIONS = dict(zip(RAT, (100, 250, 50, 70), strict=True))
 PIVOT = (7, 12)  # the rat's, which is 28 by 16
 BORDERS = (1, 2, 3, 4)  # the panel's
-NAMED = {"rat/bite": [RAT[2], RAT[1]], "rat/walk": [RAT[0], RAT[1], RAT[2], RAT[1]]}  # by tag
-CYCLES = NAMED | {"rat/walk": [RAT[0], *NAMED["rat/bite"] * 2]}  # as played, with the inner tag
+BITE = [RAT[2], RAT[1]]
+CYCLES = {"rat/bite": BITE, "rat/walk": [RAT[0], *BITE * 2]}  # as played, with the inner tag
 REPEATS = {"rat/bite": 2, "rat/walk": 0}
 MOMENTS = [  # an animation, the seconds since its start, and the frame that is due
     *(("rat/walk", ms / 1000, RAT[n]) for ms, n in ((90, 0), (140, 2), (390, 1), (410, 2))),

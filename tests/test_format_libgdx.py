@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scene
 from game import noise, rgba
-from scene import FRAMES, NAMED, RAT
+from scene import CYCLES, FRAMES, RAT
 
 
 def regions(path):
@@ -49,7 +49,7 @@ def test_the_documented_config_makes_animations_of_names_and_indexes(game):
         game.draw(f"run_{n}", noise(n))
     scene.bake_as_documented(game, "libgdx")
     found = sorted(regions(game.out / "sprites.atlas"), key=lambda region: region["index"])
-    due = {name: [FRAMES[frame] for frame in cycle] for name, cycle in NAMED.items()}
+    due = {name: [FRAMES[frame] for frame in cycle] for name, cycle in CYCLES.items()}
     for name, frames in (due | {"run": [noise(2), noise(10)]}).items():
         assert np.array_equal([r["pixels"] for r in found if r["name"] == name], frames)
 

@@ -8,7 +8,7 @@ import numpy as np
 import scene
 from doc_blocks import blocks
 from game import margin, noise, rgba
-from scene import CYCLES, DURATIONS, FRAMES, NAMED, RAT, REPEATS
+from scene import CYCLES, DURATIONS, FRAMES, RAT, REPEATS
 
 
 def sub_textures(folder):
@@ -69,7 +69,7 @@ def test_starlings_documented_config_gives_names_that_sort_into_animations(game)
         game.draw(f"run_{n}", noise(n))
     scene.bake_as_documented(game, "starling")
     found = sub_textures(game.out)
-    walk = [FRAMES[name] for name in NAMED["rat/walk"]]
+    walk = [FRAMES[name] for name in CYCLES["rat/walk"]]
     for start, due in (("rat/walk_", walk), ("run_", [noise(2), noise(10)])):
         assert np.array_equal(
             [found[n]["pixels"] for n in sorted(found) if n.startswith(start)], due

@@ -70,11 +70,37 @@ def test_tags_name_their_own_cycle_whatever_they_play(game):
     draw_tags(game, ("nod", 0, 2, PONG, 2), ("hold", 1, 1, FORWARD, 2))
     found = animations(game, frame_names="tag", formats=["json-array", "godot", "aseprite"])
     assert game.read().names == ["s/hold_0000", *(f"s/nod_000{n}" for n in range(4))]
-    cels = [digits([name], 1).replace("3", "1") for name in found["s/nod"][0]]
+    cels = [digits([name], 1) for name in found["s/nod"][0]]
     assert ("".join(cels), found["s/nod"][1]) == ("0112110", 1)
     assert not list(game.out.glob("a/s/*.tres"))  # No frame is left over as a still.
     nod, _ = json.loads((game.out / "a/s.aseprite.json").read_bytes())["meta"]["frameTags"]
     assert (nod["direction"], nod["repeat"]) == (PONG, "2")
+
+
+@pytest.mark.parametrize("format", ["libgdx", "starling"])
+def test_engines_that_play_by_index_get_a_name_for_each_frame_played(game, format):
+    draw_tags(game, ("nod", 0, 2, PONG, 2), ("hold", 1, 1, FORWARD, 2))
+    cels = game.bake()
+    named = game.bake(frame_names="tag", formats=["json-array", format])
+    shown = [named[name].tobytes() for name in named.names if "nod" in name]
+    assert shown == [cels[f"s_000{n}"].tobytes() for n in "0112110"]
+
+
+def test_a_repeating_tag_does_not_change_several_others_over_its_frames(game):
+    draw_tags(
+        game, ("open", 0, 2, FORWARD, 1), ("close", 0, 2, REVERSE, 1), ("rattle", 0, 2, PONG, 4)
+    )
+    found = animations(game)
+    assert [digits(*found[f"s/{name}"]) for name in ("open", "close")] == ["012", "210"]
+
+
+def test_one_of_two_tags_of_one_name_can_be_excluded(game):
+    spans = [("stand", 0, 1), ("idle", 0, 0), ("sit", 2, 3), ("idle", 2, 2)]
+    draw_tags(game, *((*span, FORWARD, 0) for span in spans))
+    found = animations(game, exclude_tags="sit/idle")
+    assert {name: digits(names, 1) for name, (names, _) in found.items() if "idle" in name} == {
+        "s/idle": "0"
+    }
 
 
 def test_tags_of_one_name_are_told_apart_by_the_tags_around_them(game):

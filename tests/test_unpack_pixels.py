@@ -88,9 +88,17 @@ def test_undeclared_premultiplying_is_noticed(game, settings):
         game.set(**{"formats": ["json-hash"], "alpha": alpha} | settings)
         game.doit()
         (file,) = (f for f in game.out.rglob("*.json") if "manifest" not in f.name)
+        for page in (*game.out.glob("*.png"), *game.out.glob("*.webp")):  # as another tool's
+            page.write_bytes(without_mark(page.read_bytes()))
         run = unpack(file, game.root / alpha, fails=alpha == "premultiply")
     assert "Pass --premultiplied or --straight" in run.output
     assert not (game.root / "premultiply").exists()
+
+
+def without_mark(data):
+    if data.startswith(b"RIFF"):
+        return data.replace(b"Packrat", b"Another")
+    return data[:33] + data[33 + 12 + int.from_bytes(data[33:37]) :]
 
 
 def one_colour(desk, colour, **meta):
@@ -139,3 +147,12 @@ def test_a_pad_is_kept_in_the_markers_of_a_nine_patch(game, pad, content):
 def test_a_split_that_takes_a_whole_axis_stretches_it(desk):
     assert not desk.unpack(PANEL + "split:1,2,0,6\n").warnings
     assert desk.rules() == [{"match": ["panel"], "nine_slice": [1, 0, 2, 0]}]
+
+
+@pytest.mark.parametrize("image", ["png", "png8", "webp-lossless"])
+@pytest.mark.parametrize("alpha", ["auto", "premultiply"])
+def test_packrats_own_page_says_whether_it_is_premultiplied(game, tmp_path, image, alpha):
+    game.draw("shadow", flat((20, 20, 40, 128)))
+    game.bake(image=image, alpha=alpha)
+    unpack(game.out / "a.json", tmp_path / "out")
+    assert rgba(tmp_path / "out/shadow.png")[0, 0].tolist() == [20, 20, 40, 128]

@@ -66,6 +66,7 @@ class Exporter(NamedTuple):
 
     If its engine `premultiplies` a page on loading it, colour under alpha 0 is of no use to it.
     If it `wraps` a page whose sides are powers of two, filtering blends the opposite edges.
+    If it `plays_by_index`, it knows an animation only as the frames that share a name.
 
     With `hashed_names`, a descriptor that `is_shipped` is renamed as it is yielded. So one that
     refers to others comes after them, and finds their names in the atlas's `final_paths`.
@@ -85,6 +86,7 @@ class Exporter(NamedTuple):
     writes_sheets: bool = False
     premultiplies: bool = False
     wraps: bool = False
+    plays_by_index: bool = False
     is_shipped: bool = True
     is_common: bool = False
     inputs: Mapping[str, Input] = {}

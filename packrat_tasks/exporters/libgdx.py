@@ -115,4 +115,5 @@ EXPORTER = Exporter(
     defaults=_defaults,
     turn="anticlockwise",
     errors=(_unwritable_names,),
+    plays_by_index=True,
 )

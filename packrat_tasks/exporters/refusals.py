@@ -43,7 +43,9 @@ def clashes(
         elif (rival, source) not in told:
             told.add((rival, source))
             both = "two of its names give" if rival == source else f"it and {rival} both give"
-            yield Problem(source, f"{both} {what} `{shared}`", _RENAME)
+            is_run = rival != source and re.search(r"[0-9]", source + rival)
+            mend = _RENAME + ', or set numbered = "off" if they are no run' * bool(is_run)
+            yield Problem(source, f"{both} {what} `{shared}`", mend)
 
 
 def repeated_animations(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:

@@ -65,5 +65,6 @@ EXPORTER = Exporter(
     read_back,
     limits={"alpha": STRAIGHT_ALPHA},  # Flash premultiplies every PNG as it loads it.
     premultiplies=True,
+    plays_by_index=True,
     errors=(lambda cast, choice: xml_text.refusals(frame_names(cast)),),
 )

@@ -8,7 +8,7 @@ from PIL import Image, features
 
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.limits import MAX_PAGE_SIDE
-from packrat_tasks.model import XMP_MARK, Alpha, Effort
+from packrat_tasks.model import PREMULTIPLIED_MARK, XMP_MARK, Alpha, Effort
 from packrat_tasks.pages.palette import encode_png8
 from packrat_tasks.pages.underpaint import underpainted
 
@@ -60,23 +60,29 @@ def encode_page(
     """
     if image == "png8":
         return encode_png8(pixels, dither, effort, alpha)
+    mark = XMP_MARK + PREMULTIPLIED_MARK * (alpha == "premultiply") + b'"/>'
     if image == "webp-lossless":
         method, work = _LOSSLESS_WEBP_WORK[effort]
-        return _saved(pixels, "WEBP", lossless=True, exact=True, method=method, quality=work)
+        return _saved(
+            pixels, "WEBP", xmp=mark, lossless=True, exact=True, method=method, quality=work
+        )
     if image == "jpeg":
-        return _as_jpeg(underpainted(pixels).convert("RGB"), quality, effort)
+        return _as_jpeg(underpainted(pixels).convert("RGB"), quality, effort, mark)
     if alpha != "premultiply":
         pixels = underpainted(pixels)
     if image == "avif":
-        return _as_avif(pixels, quality, effort)
+        return _as_avif(pixels, quality, effort, mark)
     # Without `exact`, libwebp would replace the colours under clear pixels with worse ones.
-    return _saved(pixels, "WEBP", quality=quality, method=_WEBP_METHODS[effort], exact=True)
+    return _saved(
+        pixels, "WEBP", xmp=mark, quality=quality, method=_WEBP_METHODS[effort], exact=True
+    )
 
 
-def _as_avif(pixels: Image.Image, quality: int, effort: Effort) -> bytes:
+def _as_avif(pixels: Image.Image, quality: int, effort: Effort, mark: bytes) -> bytes:
     return _saved(
         untied(pixels),
         "AVIF",
+        xmp=mark,
         quality=quality,
         speed=_AVIF_SPEEDS[effort],
         subsampling="4:4:4",
@@ -100,14 +106,14 @@ def untied(pixels: Image.Image) -> Image.Image:
     return Image.fromarray(rows)
 
 
-def _as_jpeg(pixels: Image.Image, quality: int, effort: Effort) -> bytes:
-    plain = _saved(pixels, "JPEG", quality=quality, subsampling="4:4:4")
+def _as_jpeg(pixels: Image.Image, quality: int, effort: Effort, mark: bytes) -> bytes:
+    plain = _saved(pixels, "JPEG", xmp=mark, quality=quality, subsampling="4:4:4")
     # Pillow fails to optimise a file that outgrows both a byte for each pixel and the
     # process-wide `ImageFile.MAXBLOCK`, so one that comes near the first is left as it is.
     if effort == "fast" or len(plain) * 9 // 8 + 1024 > pixels.width * pixels.height:
         return plain
     tighter = (
-        _saved(pixels, "JPEG", quality=quality, subsampling="4:4:4", **{way: True})
+        _saved(pixels, "JPEG", xmp=mark, quality=quality, subsampling="4:4:4", **{way: True})
         for way in (("optimize", "progressive") if effort == "best" else ("optimize",))
     )
     return min(tighter, key=len)
@@ -126,7 +132,7 @@ def _can_write(codec: str) -> bool:
 def _saved(pixels: Image.Image, container: str, **options: Any) -> bytes:
     file = io.BytesIO()
     try:
-        pixels.save(file, container, xmp=XMP_MARK, **options)
+        pixels.save(file, container, **options)
     except (OSError, RuntimeError, ValueError) as error:  # Each codec raises another.
         raise BadArtError(
             f"the {container} encoder failed on a page of {pixels.width}x{pixels.height} ({error})",

@@ -115,7 +115,8 @@ class Painter:
         bands = self._cached_bands(plan.band_keys)
         strips = zip(plan.band_keys, plan.strips, strict=True)
         bands |= self._encode(plan.page, {key: s for key, s in strips if key not in bands})
-        return png.assemble(plan.page.width, plan.page.height, [bands[k] for k in plan.band_keys])
+        in_order = [bands[key] for key in plan.band_keys]
+        return png.assemble(plan.page.width, plan.page.height, in_order, self._settings.alpha)
 
     def _whole(self, plans: list[_Plan]) -> Iterator[list[bytes]]:
         """No type but plain PNG can be encoded in bands, so each worker takes a page."""

@@ -23,7 +23,9 @@ def encode_png8(pixels: Image.Image, dither: bool, effort: Effort, alpha: Alpha)
         thresholds = np.tile(_BAYER, (height // 4 + 1, width // 4 + 1))[:height, :width]
         indices = np.where((thresholds < share[which]) & _smooth(pixels), other[which], indices)
     depth = next(bits for bits in (1, 2, 4, 8) if len(palette) <= 1 << bits)
-    return png.indexed(pixels.width, _packed(indices, depth), depth, palette.tobytes(), effort)
+    return png.indexed(
+        pixels.width, _packed(indices, depth), depth, palette.tobytes(), effort, alpha
+    )
 
 
 def _census(pixels: Image.Image) -> tuple[Ints, Ints, Ints]:

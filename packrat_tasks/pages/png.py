@@ -12,7 +12,7 @@ from typing import NamedTuple
 from PIL import Image, ImageChops
 from zlib_ng import zlib_ng
 
-from packrat_tasks.model import PNG_MARK, Effort
+from packrat_tasks.model import PNG_MARK, PREMULTIPLIED_MARK, Alpha, Effort
 from packrat_tasks.raster import crop
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -42,24 +42,26 @@ def encode_band(pixels: Image.Image, effort: Effort) -> Band:
     return _smallest_band(pixels, filters, effort)
 
 
-def assemble(width: int, height: int, bands: Sequence[Band]) -> list[bytes]:
+def assemble(width: int, height: int, bands: Sequence[Band], alpha: Alpha = "clear") -> list[bytes]:
     """The parts of the file, to be joined."""
-    return _file(_header(width, height, 8, _RGBA), bands)
+    return _file(_header(width, height, 8, _RGBA, alpha), bands)
 
 
-def indexed(width: int, rows: Image.Image, depth: int, palette: bytes, effort: Effort) -> bytes:
+def indexed(
+    width: int, rows: Image.Image, depth: int, palette: bytes, effort: Effort, alpha: Alpha
+) -> bytes:
     """A file of one band, from rows of indices packed into bytes and a palette of RGBA."""
     colours = b"".join(palette[start : start + 3] for start in range(0, len(palette), 4))
-    head = _header(width, rows.height, depth, _INDEXED) + _chunk(b"PLTE", colours)
+    head = _header(width, rows.height, depth, _INDEXED, alpha) + _chunk(b"PLTE", colours)
     if alphas := palette[3::4].rstrip(b"\xff"):
         head += _chunk(b"tRNS", alphas)
     filters = [_NONE, _SUB, _UP] if effort == "best" else [_NONE]
     return b"".join(_file(head, [_smallest_band(rows, filters, effort)]))
 
 
-def _header(width: int, height: int, depth: int, colour_type: int) -> bytes:
+def _header(width: int, height: int, depth: int, colour_type: int, alpha: Alpha) -> bytes:
     fields = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)
-    return _chunk(b"IHDR", fields) + _chunk(PNG_MARK, b"")
+    return _chunk(b"IHDR", fields) + _chunk(PNG_MARK, PREMULTIPLIED_MARK * (alpha == "premultiply"))
 
 
 def _file(head: bytes, bands: Sequence[Band]) -> list[bytes]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from packrat_tasks.errors import BadArtError, Problem
+from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.exporters import exporter, has_only_sheets
+from packrat_tasks.limits import MAX_ATLAS_FRAMES
 from packrat_tasks.markup import NinePatch, Tag, tag_paths
 from packrat_tasks.model import (
     DEFAULT_DURATION,
@@ -58,7 +59,8 @@ def name_frames(recipe: Recipe, readings: Mapping[Source, Reading]) -> tuple[Cas
             index = number if settings.numbered == "suffix" else place
             frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
-    roll = _Roll(by_tag=settings.frame_names == "tag")
+    as_played = any(exporter(choice.name).plays_by_index for choice in settings.formats)
+    roll = _Roll(by_tag=settings.frame_names == "tag", as_played=as_played)
     positions = {s: roll.add_source(s, frames[s], reading) for s, reading in named.items()}
     for stem, run in runs.items():
         if len(run) > 1:
@@ -83,9 +85,9 @@ def case_twins(sources: Iterable[Source]) -> Iterator[Problem]:
 class _Roll:
     """A cast in the making. Positions count frames as they are added."""
 
-    def __init__(self, *, by_tag: bool) -> None:
+    def __init__(self, *, by_tag: bool, as_played: bool) -> None:
         self.problems: list[Problem] = []
-        self._by_tag, self._playback = by_tag, Playback()
+        self._by_tag, self._as_played, self._playback = by_tag, as_played, Playback()
         self._frames: list[Frame] = []
         self._animations: list[Animation] = []
         self._sheets: list[Sheet] = []
@@ -137,10 +139,13 @@ class _Roll:
             cycles = []
         for tag, path, (played, repeat) in zip(tags, tag_paths(tags), cycles, strict=False):
             name = f"{source.name}/{path}"
-            own = tag.own_cycle() if self._by_tag else []
+            own = (played if self._as_played else tag.own_cycle()) if self._by_tag else []
+            if len(self._frames) + len(own) > MAX_ATLAS_FRAMES:
+                cause = f"its tags take the atlas over the limit of {MAX_ATLAS_FRAMES:,} frames"
+                raise PackratError([Problem(source.path, cause, "Give them fewer repeats")])
             steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(own))
             cycle = tuple(map(self._add, steps))
-            placed.update(zip(own, cycle, strict=True))
+            placed.update(zip(own[::-1], cycle[::-1], strict=True))  # A frame's first name stands.
             if played != own:
                 cycle = tuple(placed[n] for n in played)
             self._animations.append(Animation(name, cycle, repeat))

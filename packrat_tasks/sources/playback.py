@@ -6,6 +6,7 @@ A ping-pong changes direction after each pass, and does not double the step at w
 """
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -85,13 +86,14 @@ def _nestable(tags: Sequence[Tag]) -> list[tuple[int, int, int]]:
     """The tags that can be a step of another, sorted.
 
     `open` and `close` over the same frames are two animations, and neither is inside the other.
-    So a later tag over the same frames is inside the first only if it is there to repeat them.
+    So of two tags over the same frames, the later is inside the first only if it repeats them.
     """
     spans = [(tag.first, -tag.last) for tag in tags]
+    counts = Counter(spans)
     return [
         (*span, n)
         for n, span in enumerate(spans)
-        if tags[n].repeat > 1 or n == 0 or span != spans[n - 1]
+        if n == 0 or span != spans[n - 1] or (tags[n].repeat > 1 and counts[span] == 2)
     ]
 
 

@@ -4,10 +4,11 @@ import os
 import posixpath
 import re
 from contextlib import suppress
+from functools import partial
 
-from packrat_tasks.files import is_lfs_pointer, read_file
+from packrat_tasks.files import is_lfs_pointer
 from packrat_tasks.limits import MAX_OUTPUT_BYTES
-from packrat_tasks.model import PNG_MARK, XMP_MARK
+from packrat_tasks.model import PNG_MARK, PREMULTIPLIED_MARK, XMP_MARK
 from packrat_tasks.names import joined
 from packrat_tasks.store import manifest
 from packrat_tasks.store.manifest import JOURNAL, MANIFEST
@@ -24,6 +25,11 @@ def has_page_mark(data: bytes) -> bool:
     return XMP_MARK in data[:_START] or XMP_MARK in data[-_START:]
 
 
+def is_marked_premultiplied(data: bytes) -> bool:
+    ends = data[:_START] + data[-_START:]
+    return any(mark + PREMULTIPLIED_MARK in ends for mark in (PNG_MARK, XMP_MARK))
+
+
 def is_page(full_path: str) -> bool:
     with suppress(OSError), open(full_path, "rb") as file:
         start = file.read(_START)
@@ -35,7 +41,9 @@ def is_page(full_path: str) -> bool:
 def is_blank(full_path: str) -> bool:
     """Whether a file is empty or all zeros, as a power cut leaves one that was just written."""
     with suppress(OSError):
-        return not read_file(full_path, MAX_OUTPUT_BYTES).strip(b"\0")
+        if os.path.isfile(full_path) and os.path.getsize(full_path) <= MAX_OUTPUT_BYTES:
+            with open(full_path, "rb") as file:
+                return not any(part.strip(b"\0") for part in iter(partial(file.read, 1 << 20), b""))
     return False
 
 

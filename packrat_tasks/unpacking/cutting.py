@@ -11,6 +11,7 @@ from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.raster import crop
 from packrat_tasks.sources.images import check_size, decode_image
 from packrat_tasks.sources.images.checks import damaged
+from packrat_tasks.store.recognition import has_page_mark, is_marked_premultiplied
 from packrat_tasks.unpacking import alpha, files, fitting, markers, polygons
 from packrat_tasks.unpacking.records import Frame, Page, with_frames
 
@@ -26,6 +27,8 @@ def checked(
     pages: Sequence[Page], *, alpha_known: bool, rectangles: bool
 ) -> tuple[list[Page], list[Problem]]:
     """Refuse unless every page decodes and holds its frames. Those grow to hold their art."""
+    if not alpha_known and (told := _as_marked(pages)):
+        pages, alpha_known = told, True
     pixels, signs, frames, warnings = 0, [], [], []
     for page in pages:
         image, exact = _image(page)
@@ -46,6 +49,18 @@ def checked(
     if not alpha_known:
         alpha.check(pages, signs)
     return with_frames(pages, frames), warnings
+
+
+def _as_marked(pages: Sequence[Page]) -> list[Page] | None:
+    """Pages that Packrat baked say whether they are premultiplied."""
+    told = []
+    for page in pages:
+        if not (
+            page.file and has_page_mark(data := files.read(page.file, limits.MAX_SOURCE_BYTES))
+        ):
+            return None
+        told.append(page._replace(premultiplied=is_marked_premultiplied(data)))
+    return told
 
 
 def sprites(pages: Sequence[Page]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from packrat_tasks.errors import BadArtError
 from packrat_tasks.globs import matcher
-from packrat_tasks.markup import Selection, Tag
+from packrat_tasks.markup import Selection, Tag, tag_paths
 from packrat_tasks.names import composed
 from packrat_tasks.sources.aseprite.cursor import unsupported
 from packrat_tasks.sources.aseprite.document import Document, Kind, Layer
@@ -25,9 +25,9 @@ def choose_frames(document: Document, selection: Selection) -> tuple[list[int], 
     excluded = matcher(selection.exclude_tags)
     dropped: list[Tag] = []
     kept: list[Tag] = []
-    for tag in document.tags:
+    for tag, path in zip(document.tags, tag_paths(document.tags), strict=True):
         if tag.first < count:
-            tags = dropped if excluded.match(composed(tag.name)) else kept
+            tags = dropped if excluded.match(composed(tag.name)) or excluded.match(path) else kept
             tags.append(tag._replace(last=min(tag.last, count - 1)))
     wanted = bytearray(b"\1" * count)
     for tags, mark in ((dropped, b"\0"), (kept, b"\1")):

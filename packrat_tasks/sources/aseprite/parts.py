@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from packrat_tasks import limits
-from packrat_tasks.markup import Names, Selection
+from packrat_tasks.markup import Names, Selection, tag_paths
 from packrat_tasks.names import composed
 from packrat_tasks.sources.aseprite import Part
 from packrat_tasks.sources.aseprite.choose import choose_frames, choose_layers
@@ -32,7 +32,7 @@ def read_parts(data: bytes, selection: Selection, check: SizeCheck | None) -> li
 
     markups = describe(document, [choice.layers for choice in choices], kept_tags, kept)
     layers = (name for layer in document.layers for name in (composed(layer.name), layer.path))
-    tags = (composed(tag.name) for tag in document.tags)
+    tags = [*(composed(tag.name) for tag in document.tags), *tag_paths(document.tags)]
     names = Names(tuple(dict.fromkeys(layers)), tuple(dict.fromkeys(tags)))
     size = document.width, document.height
     parts = []
