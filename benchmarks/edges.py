@@ -1,9 +1,11 @@
 """What the default `extrude` and `alpha` cost, over pages with bare edges.
 
-Each is a cold `doit` process. The three settings take turns, and the best time of each counts.
+Each is a cold `doit` process. The three settings take turns, and a time is the median of each
+round's ratio, as a shared machine's speed drifts by more than they differ.
 """
 
 from pathlib import Path
+from statistics import median
 
 from benchmarks.arguments import Parser, run
 from benchmarks.project import Project, scratch_folder
@@ -19,7 +21,7 @@ def ratios(folder: Path, scratch: Path, runs: int) -> list[float]:
     settings = enumerate((_BARE, *_SETTINGS.values()))
     projects = [Project.create(scratch / str(number), folder, lines) for number, lines in settings]
     rounds = [[project.cold().seconds for project in projects] for _ in range(runs)]
-    times = map(min, zip(*rounds, strict=True))
+    times = (median(each[n] / each[0] for each in rounds) for n in range(len(projects)))
     bare, *others = zip((pages_in(project.build)[1] for project in projects), times, strict=True)
     return [cost / least for costs in others for cost, least in zip(costs, bare, strict=True)]
 
@@ -27,7 +29,7 @@ def ratios(folder: Path, scratch: Path, runs: int) -> list[float]:
 def main() -> None:
     parser = Parser("edges", __doc__)
     parser.add_folders()
-    parser.add_runs()
+    parser.add_count("--runs", 21, "the median of N")
     arguments = parser.parse_args()
     found = []
     for folder in arguments.folders:
@@ -35,9 +37,9 @@ def main() -> None:
             found.append((folder.name, ratios(folder, scratch, arguments.runs)))
     means = map(mean_ratio, zip(*(row for _, row in found), strict=True))
     rows = [[name, *(figure(ratio, 3) for ratio in row)] for name, row in found]
-    rows.append(["Geometric mean", *(figure(mean, 3) for mean in means)])
+    rows.append(["Geometric mean", *(figure(mean, 4) for mean in means)])
     header = ["Set", *(f"{name}, {cost}" for name in _SETTINGS for cost in ("bytes", "time"))]
-    show(markdown(header, rows), f"Best of {arguments.runs} round(s).")
+    show(markdown(header, rows), f"Median of {arguments.runs} round(s).")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Decals: a picture as it is pasted on a page, turned, extruded and with its alpha treated."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from PIL import Image
 
 from packrat_tasks.model import Alpha, Frame, Page, Settings, Sprite
-from packrat_tasks.pages.edges import BOTTOM, LEFT, RIGHT, TOP, extruded, with_rim, with_rim_colour
+from packrat_tasks.pages import edges
+from packrat_tasks.pages.edges import BOTTOM, LEFT, RIGHT, TOP
 from packrat_tasks.raster import Pixels, crop
 
 _TURNS = {1: Image.Transpose.ROTATE_270, -1: Image.Transpose.ROTATE_90}
@@ -22,7 +24,7 @@ class Decal(NamedTuple):
     picture: str
     turn: int  # quarter turns, clockwise
     extrude: int
-    sides: int  # of the upright picture: those whose edge is repeated in the halo
+    sides: int  # as it lies: those whose edge is repeated in the halo
     halo: int  # how much of the padding it takes, over two opposite sides
     alpha: Alpha
 
@@ -53,26 +55,56 @@ def _decal(sprite: Sprite, sides: int, settings: Settings) -> Decal:
     x, y, width, height = sprite.covered
     place = (y - before, x - before, width + growth, height + growth)
     turn = sprite.turned * (-1 if settings.anticlockwise else 1)
-    return Decal(*place, sprite.frame.picture, turn, extrude, sides, halo, settings.alpha)
+    lying = edges.turned_sides(sides, turn)
+    return Decal(*place, sprite.frame.picture, turn, extrude, lying, halo, settings.alpha)
 
 
 def draw(decal: Decal, picture: Pixels) -> Image.Image:
-    """The decal's pixels, from those of its picture."""
+    """The decal's pixels, from those of its picture. Only bleeding fills in its halo here."""
     pixels = picture.image()
-    if decal.extrude:
-        pixels = extruded(pixels, decal.extrude)
-    has_rim = decal.halo >= _RIM
-    if has_rim:
-        pixels = with_rim(pixels, decal.sides)
-    if decal.alpha == "auto":
-        pixels = with_rim_colour(pixels)
     if decal.turn:
         pixels = pixels.transpose(_TURNS[decal.turn])
+    if decal.extrude:
+        pixels = edges.extruded(pixels, decal.extrude)
     if decal.alpha == "premultiply":
         return Image.frombytes("RGBA", pixels.size, pixels.convert("RGBa").tobytes())
     if decal.alpha == "bleed":
         from packrat_tasks.pages.bleed import bleed
 
-        start = has_rim - decal.halo // 2
-        return bleed(crop(pixels, (start, start, start + decal.width, start + decal.height)))
+        whole = Image.new("RGBA", (decal.width, decal.height))
+        edges.paste_with_rim(whole, pixels, decal.halo // 2, decal.halo // 2, decal.sides)
+        return bleed(whole)
+    if decal.alpha == "auto" and not decal.halo:  # On the page, a neighbour may touch it.
+        return edges.with_hidden_colour(pixels, edges.rim_colours(pixels))
     return pixels
+
+
+def compose(
+    top: int, size: tuple[int, int], drawn: Sequence[tuple[Decal, Image.Image]]
+) -> Image.Image:
+    """Some rows of a page, from the decals that cross them.
+
+    Hidden colour is spread here, as a few long calls into Pillow take less time than many short
+    ones. It comes from the pictures alone, since one sprite's rim may touch another's.
+    """
+    width, rows = size
+    spreads = any(decal.alpha == "auto" and decal.halo for decal, _ in drawn)
+    extra = int(spreads)  # the row above and the row below, whose colours spread into these
+    canvas = Image.new("RGBA", (width, rows + 2 * extra))
+
+    def paste(decal: Decal, pixels: Image.Image, sides: int) -> None:
+        inset = 0 if decal.alpha == "bleed" else decal.halo // 2
+        x, y = decal.x + inset, decal.y + inset - top + extra
+        edges.paste_with_rim(canvas, pixels, x, y, sides if inset else 0)
+
+    if not spreads:
+        for decal, pixels in drawn:
+            paste(decal, pixels, decal.sides)
+        return canvas
+    for decal, pixels in drawn:
+        paste(decal, pixels, 0)
+    colours = edges.rim_colours(canvas)
+    for decal, pixels in drawn:
+        if decal.sides:
+            paste(decal, pixels, decal.sides)
+    return crop(edges.with_hidden_colour(canvas, colours), (0, 1, width, rows + 1))

@@ -9,7 +9,7 @@ from PIL import Image
 
 from packrat_tasks.raster import crop
 
-LEFT, RIGHT, TOP, BOTTOM = 1, 2, 4, 8
+LEFT, TOP, RIGHT, BOTTOM = 1, 2, 4, 8  # clockwise
 
 
 def extruded(pixels: Image.Image, reach: int) -> Image.Image:
@@ -27,41 +27,51 @@ def extruded(pixels: Image.Image, reach: int) -> Image.Image:
     return grown
 
 
-def with_rim(pixels: Image.Image, sides: int) -> Image.Image:
-    """The picture with one more texel all round: its edge again on these sides, or else clear."""
-    grown = Image.new("RGBA", (pixels.width + 2, pixels.height + 2))
-    for place in _places(sides):
-        grown.paste(pixels, place)
-    return grown
+def turned_sides(sides: int, turn: int) -> int:
+    """Where these sides lie after so many quarter turns clockwise."""
+    shifted = sides << turn % 4
+    return (shifted | shifted >> 4) & 15
+
+
+def paste_with_rim(canvas: Image.Image, pixels: Image.Image, x: int, y: int, sides: int) -> None:
+    """Paste a picture, with its edge repeated for one texel beyond these sides."""
+    for dx, dy in _shifts(sides):
+        canvas.paste(pixels, (x + dx, y + dy))
 
 
 @cache
-def _places(sides: int) -> list[tuple[int, int]]:
-    """Where to paste a picture, corners first, so that each copy leaves only its rim showing."""
-    columns = [1, *[0] * bool(sides & LEFT), *[2] * bool(sides & RIGHT)]
-    rows = [1, *[0] * bool(sides & TOP), *[2] * bool(sides & BOTTOM)]
-    return sorted(((x, y) for x in columns for y in rows), key=lambda place: place.count(1))
+def _shifts(sides: int) -> list[tuple[int, int]]:
+    """Corners come first and the picture itself last, so each copy leaves only its rim showing."""
+    columns = [0, *[-1] * bool(sides & LEFT), *[1] * bool(sides & RIGHT)]
+    rows = [0, *[-1] * bool(sides & TOP), *[1] * bool(sides & BOTTOM)]
+    return sorted(((dx, dy) for dx in columns for dy in rows), key=lambda shift: shift.count(0))
 
 
-def with_rim_colour(pixels: Image.Image) -> Image.Image:
-    """Give each clear texel that touches a visible one, if only by a corner, that one's colour.
+def rim_colours(art: Image.Image) -> Image.Image:
+    """Each visible texel, also in the clear ones that touch it, if only by a corner.
 
     A copy compresses better than a mean would, and adds no colour to a palette.
     """
+    return _spread(_spread(art, 0, 1), 1, 0)
+
+
+def with_hidden_colour(pixels: Image.Image, colours: Image.Image) -> Image.Image:
+    """The picture, with these colours under its clear texels. `colours` is used up."""
     alpha = pixels.tobytes("raw", "A")
-    if 0 not in alpha:
-        return pixels
-    down = _spread(pixels, alpha, 0, 1)
-    both = _spread(down, down.tobytes("raw", "A"), 1, 0)
-    both.putalpha(Image.frombuffer("L", pixels.size, alpha))
-    return both
+    colours.paste(pixels, (0, 0), _mask(pixels.size, alpha))
+    colours.putalpha(Image.frombuffer("L", pixels.size, alpha))
+    return colours
 
 
-def _spread(pixels: Image.Image, alpha: bytes, dx: int, dy: int) -> Image.Image:
-    """Each visible texel, also in the clear ones before and after it."""
-    visible = Image.frombytes("1", pixels.size, alpha, "raw", "1;8")  # so that nothing is blended
+def _spread(pixels: Image.Image, dx: int, dy: int) -> Image.Image:
+    visible = _mask(pixels.size, pixels.tobytes("raw", "A"))
     spread = Image.new("RGBA", pixels.size)
     spread.paste(pixels, (-dx, -dy))
     spread.paste(pixels, (dx, dy), visible)
     spread.paste(pixels, (0, 0), visible)
     return spread
+
+
+def _mask(size: tuple[int, int], alpha: bytes) -> Image.Image:
+    """One of mode 1 copies pixels; any other would blend them."""
+    return Image.frombytes("1", size, alpha, "raw", "1;8")

@@ -11,7 +11,7 @@ from packrat_tasks.errors import BadArtError, PackratError, Problem
 from packrat_tasks.memory import reuse_large_blocks
 from packrat_tasks.model import BAND_ROWS, EXTENSIONS, ImageType, Output, Page, Settings
 from packrat_tasks.pages import png
-from packrat_tasks.pages.decals import Decal, decals_of, draw
+from packrat_tasks.pages.decals import Decal, compose, decals_of, draw
 from packrat_tasks.raster import Pixels
 from packrat_tasks.store.cache import Cache
 from packrat_tasks.store.keys import digest, step_key
@@ -146,8 +146,11 @@ class Painter:
         decals = sorted({decal for strip in plan.strips for decal in strip.decals})
         pictures = self._load({decal.picture for decal in decals})
         canvas = Image.new("RGBA", (plan.page.width, plan.page.height))
-        for decal in decals:
-            canvas.paste(draw(decal, pictures[decal.picture]), (decal.x, decal.y))
+        drawn: dict[Decal, Image.Image] = {}
+        for strip in plan.strips:
+            drawn = {d: drawn.get(d) or draw(d, pictures[d.picture]) for d in strip.decals}
+            rows = compose(strip.top, (strip.width, strip.rows), list(drawn.items()))
+            canvas.paste(rows, (0, strip.top))
         self.bands_encoded += len(plan.strips)
         return canvas
 
@@ -194,19 +197,15 @@ class Painter:
     ) -> Iterator[png.Band]:
         # Tall decals cross many bands, so they are drawn once, beforehand.
         tall = sorted({d for strip in strips for d in strip.decals if d.height > BAND_ROWS})
-        manner: Manner = "threads" if self._settings.alpha in ("auto", "bleed") else "alone"
+        manner: Manner = "threads" if self._settings.alpha == "bleed" else "alone"
         drawings = self._workers.map(
             "drawing", lambda d: draw(d, pictures[d.picture]), tall, manner
         )
         drawn = dict(zip(tall, drawings, strict=True))
 
         def encode(strip: _Strip) -> png.Band:
-            canvas = Image.new("RGBA", (strip.width, strip.rows))
-            for decal in strip.decals:
-                pixels = drawn.get(decal) or draw(decal, pictures[decal.picture])
-                canvas.paste(pixels, (decal.x, decal.y - strip.top))
-                if decal.y + decal.height > strip.top + strip.rows:  # The next band needs it too.
-                    drawn[decal] = pixels
+            parts = [(d, drawn.get(d) or draw(d, pictures[d.picture])) for d in strip.decals]
+            canvas = compose(strip.top, (strip.width, strip.rows), parts)
             return png.encode_band(canvas, self._settings.effort)
 
         return self._workers.map(f"encoding {page.stem}", encode, strips)
