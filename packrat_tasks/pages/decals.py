@@ -75,7 +75,7 @@ def draw(decal: Decal, picture: Pixels) -> Image.Image:
         edges.paste_with_rim(whole, pixels, decal.halo // 2, decal.halo // 2, decal.sides)
         return bleed(whole)
     if decal.alpha == "auto" and not decal.halo:  # On the page, a neighbour may touch it.
-        return edges.with_hidden_colour(pixels, edges.rim_colours(pixels))
+        return edges.with_hidden_colour(pixels)
     return pixels
 
 
@@ -103,8 +103,11 @@ def compose(
         return canvas
     for decal, pixels in drawn:
         paste(decal, pixels, 0)
-    colours = edges.rim_colours(canvas)
-    for decal, pixels in drawn:
-        if decal.sides:
+    rimmed = [(decal, pixels) for decal, pixels in drawn if decal.sides]
+
+    def add_rims() -> None:
+        for decal, pixels in rimmed:
             paste(decal, pixels, decal.sides)
-    return crop(edges.with_hidden_colour(canvas, colours), (0, 1, width, rows + 1))
+
+    coloured = edges.with_hidden_colour(canvas, add_rims if rimmed else None)
+    return crop(coloured, (0, 1, width, rows + 1))

@@ -3,6 +3,7 @@
 Every default bake comes here, so it does without NumPy, whose import costs more than a repaint.
 """
 
+from collections.abc import Callable
 from functools import cache
 
 from PIL import Image
@@ -35,6 +36,8 @@ def turned_sides(sides: int, turn: int) -> int:
 
 def paste_with_rim(canvas: Image.Image, pixels: Image.Image, x: int, y: int, sides: int) -> None:
     """Paste a picture, with its edge repeated for one texel beyond these sides."""
+    if sides:  # Of a tall sprite, most bands hold neither the top nor the bottom.
+        sides &= LEFT | RIGHT | TOP * (y > 0) | BOTTOM * (y + pixels.height < canvas.height)
     for dx, dy in _shifts(sides):
         canvas.paste(pixels, (x + dx, y + dy))
 
@@ -47,24 +50,26 @@ def _shifts(sides: int) -> list[tuple[int, int]]:
     return sorted(((dx, dy) for dx in columns for dy in rows), key=lambda shift: shift.count(0))
 
 
-def rim_colours(art: Image.Image) -> Image.Image:
-    """Each visible texel, also in the clear ones that touch it, if only by a corner.
+def with_hidden_colour(art: Image.Image, add_rims: Callable[[], None] | None = None) -> Image.Image:
+    """Give each clear texel that touches a visible one, if only by a corner, that one's colour.
 
-    A copy compresses better than a mean would, and adds no colour to a palette.
+    A copy compresses better than a mean would, and adds no colour to a palette. `add_rims` draws
+    more on `art` once its colours have been taken.
     """
-    return _spread(_spread(art, 0, 1), 1, 0)
+    alpha = art.tobytes("raw", "A")
+    down = _spread(art, alpha, 0, 1)
+    coloured = _spread(down, down.tobytes("raw", "A"), 1, 0)
+    if add_rims:
+        add_rims()
+        alpha = art.tobytes("raw", "A")
+        coloured.paste(art, (0, 0), _mask(art.size, alpha))
+    coloured.putalpha(Image.frombuffer("L", art.size, alpha))
+    return coloured
 
 
-def with_hidden_colour(pixels: Image.Image, colours: Image.Image) -> Image.Image:
-    """The picture, with these colours under its clear texels. `colours` is used up."""
-    alpha = pixels.tobytes("raw", "A")
-    colours.paste(pixels, (0, 0), _mask(pixels.size, alpha))
-    colours.putalpha(Image.frombuffer("L", pixels.size, alpha))
-    return colours
-
-
-def _spread(pixels: Image.Image, dx: int, dy: int) -> Image.Image:
-    visible = _mask(pixels.size, pixels.tobytes("raw", "A"))
+def _spread(pixels: Image.Image, alpha: bytes, dx: int, dy: int) -> Image.Image:
+    """Each visible texel, also in the clear ones before and after it."""
+    visible = _mask(pixels.size, alpha)
     spread = Image.new("RGBA", pixels.size)
     spread.paste(pixels, (-dx, -dy))
     spread.paste(pixels, (dx, dy), visible)
