@@ -120,7 +120,7 @@ def texts(game):
     }
 
 
-# The one difference: as stored, `rat/walk` does not play the repeats of `rat/bite`, inside it.
+# The one difference: in `1`, `rat/walk` does not play the repeats of `rat/bite`, inside it.
 WALK = {
     "all.anims.json": r'(?s)"rat/walk".*?\]',
     "all.anims.plist": r"(?s)rat/walk<.*?</array>",
@@ -151,7 +151,11 @@ def test_a_stored_project_bakes_to_the_same_places_and_descriptors(stored, cache
     stored.doit(PACKRAT_NO_CACHE="1")
     assert stored.outputs() == as_stored
 
-    bare_edges = '[defaults]\nextrude = 0\nalpha = "clear"\n'  # the changelog's upgrade step
+
+@pytest.mark.parametrize("stored", ["1"], indirect=True)
+def test_the_upgrade_step_gives_pages_their_bare_edges_back(stored):
+    baked = stored.read("all")
+    bare_edges = '[defaults]\nextrude = 0\nalpha = "clear"\n'
     stored.configure((stored.root / "packrat.toml").read_text().replace("[defaults]\n", bare_edges))
     stored.doit()
     assert (stored.read("all").pages[0] == baked.pages[0]).all()
