@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterator
 
 _DIGITS = re.compile(r"([0-9]+)")
 _DEVICE = r"con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[1-9¹²³]"
@@ -32,6 +33,13 @@ def relative(path: str, start: str) -> str:
 def is_below(path: str, folder: str) -> bool:
     """Whether a tidy, absolute path is a folder or lies in it."""
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def parents(path: str) -> Iterator[str]:
+    """The folders that hold a path, nearest first."""
+    while (folder := os.path.dirname(path)) != path:
+        yield folder
+        path = folder
 
 
 def composed(name: str) -> str:

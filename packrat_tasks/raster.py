@@ -23,3 +23,8 @@ def crop(image: Image.Image, edges: tuple[int, int, int, int]) -> Image.Image:
     part = Image.new(image.mode, (right - left, bottom - top))
     part.paste(image, (-left, -top))
     return part
+
+
+def visible_mask(size: tuple[int, int], alpha: bytes) -> Image.Image:
+    """Where alpha is not 0. A mask of mode 1 copies pixels; any other would blend them."""
+    return Image.frombytes("1", size, alpha, "raw", "1;8")

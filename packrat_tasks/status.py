@@ -77,8 +77,8 @@ def look(job: Job, suspects: Sequence[str] = ()) -> Status:
             if record.key != key:
                 edits = list(_edits(records.baked_from(recipe.name), sources))
                 reasons += _causes(record, recipe.settings, edits, lock)
-            if not _owner(job).items() <= record.settings.items():
-                reasons += [] if reasons else ["the project has moved"]
+            if not (reasons or _owner(job).items() <= record.settings.items()):
+                reasons.append("the project has moved")
             reasons += _damage(record, Outputs(workspace, recipe.name, cache))
     if not workspace.trust_cache:
         reasons.append("PACKRAT_NO_CACHE is set")

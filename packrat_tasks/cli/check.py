@@ -32,7 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
                 problems.append(Problem(str(error), "changed during the check", "Check again"))
             else:
                 stale |= _tell(f"{recipe.name} is not current", lines)
-        problems += [] if problems else cross_problems(plan)
+        if not problems:
+            problems += cross_problems(plan)
         # After a failure, a former atlas may be one whose folder was only mistyped.
         swept = () if problems else sweep(plan.workspace, plan.atlases, dry_run=True)
         shown = (Folder(place).shown(path) for place, changes in swept for path in changes.removed)

@@ -8,7 +8,7 @@ from functools import cache
 
 from PIL import Image
 
-from packrat_tasks.raster import crop
+from packrat_tasks.raster import crop, visible_mask
 
 LEFT, TOP, RIGHT, BOTTOM = 1, 2, 4, 8  # clockwise
 
@@ -62,21 +62,16 @@ def with_hidden_colour(art: Image.Image, add_rims: Callable[[], None] | None = N
     if add_rims:
         add_rims()
         alpha = art.tobytes("raw", "A")
-        coloured.paste(art, (0, 0), _mask(art.size, alpha))
+        coloured.paste(art, (0, 0), visible_mask(art.size, alpha))
     coloured.putalpha(Image.frombuffer("L", art.size, alpha))
     return coloured
 
 
 def _spread(pixels: Image.Image, alpha: bytes, dx: int, dy: int) -> Image.Image:
     """Each visible texel, also in the clear ones before and after it."""
-    visible = _mask(pixels.size, alpha)
+    visible = visible_mask(pixels.size, alpha)
     spread = Image.new("RGBA", pixels.size)
     spread.paste(pixels, (-dx, -dy))
     spread.paste(pixels, (dx, dy), visible)
     spread.paste(pixels, (0, 0), visible)
     return spread
-
-
-def _mask(size: tuple[int, int], alpha: bytes) -> Image.Image:
-    """One of mode 1 copies pixels; any other would blend them."""
-    return Image.frombytes("1", size, alpha, "raw", "1;8")

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 from packrat_tasks.errors import Problem
 from packrat_tasks.files import read_file
-from packrat_tasks.names import joined
+from packrat_tasks.names import joined, parents
 from packrat_tasks.sources.clutter import LITTER, is_clutter
 
 _LONGEST_LINK = 1024
@@ -48,15 +47,21 @@ def absent_submodules(folder: str) -> list[str]:
     return [path for path in _submodules(folder) if not os.path.lexists(path)]
 
 
+def git_folder(work_tree: str) -> str | None:
+    """In a linked work tree or a submodule, `.git` is a file that says where the folder is."""
+    path = os.path.join(work_tree, ".git")
+    if not os.path.exists(path):
+        return None
+    with suppress(OSError, ValueError):
+        target = os.fsdecode(read_file(path, _LONGEST_LINK)).removeprefix("gitdir:").strip()
+        return os.path.realpath(os.path.join(work_tree, target))
+    return path
+
+
 def left_out_by_sparse_checkout(folder: str) -> list[str]:
     """The full paths of the files that the checkout around a folder has been told to leave out."""
-    for top in _upwards(folder):
-        git = os.path.join(top, ".git")
-        if os.path.isfile(git):  # as in a worktree or a submodule
-            with suppress(OSError):
-                pointer = os.fsdecode(read_file(git, _LONGEST_LINK))
-                git = os.path.join(top, pointer.removeprefix("gitdir:").strip())
-        if os.path.isdir(git):
+    for top in (folder, *parents(folder)):
+        if (git := git_folder(top)) and os.path.isdir(git):
             if not os.path.exists(os.path.join(git, "info", "sparse-checkout")):
                 break
             with suppress(OSError):
@@ -86,7 +91,7 @@ def _is_unfetched_submodule(folder: str) -> bool:
 
 def _submodules(folder: str) -> list[str]:
     """Those of the repository around a folder."""
-    for top in _upwards(folder):
+    for top in (folder, *parents(folder)):
         with suppress(OSError):
             text = os.fsdecode(read_file(os.path.join(top, ".gitmodules"), _MOST_GITMODULES_BYTES))
             paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)
@@ -94,9 +99,3 @@ def _submodules(folder: str) -> list[str]:
         if os.path.lexists(os.path.join(top, ".git")):
             break
     return []
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder

@@ -65,10 +65,10 @@ def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iter
     idle = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), all_names())
     if for_layers := {number for number in idle if file_globs(rules[number])}:
         idle = (idle - for_layers) | Matcher(map(file_globs, rules)).unmatched(for_layers, seen)
-    return (idle_warning(config, rules[number]) for number in sorted(idle))
+    return (idle_problem(config, rules[number]) for number in sorted(idle))
 
 
-def idle_warning(config: str, rule: Rule) -> Problem:
+def idle_problem(config: str, rule: Rule) -> Problem:
     cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` matches no source"
     mend = "Match a source's name, such as `foes/bat`, not its file's; or remove the rule"
     return Problem(config, cause, mend)

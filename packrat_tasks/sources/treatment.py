@@ -7,7 +7,7 @@ from packrat_tasks.errors import Problem
 from packrat_tasks.markup import Selection
 from packrat_tasks.model import Extrude, Job, Reading, Settings, Source, Trim
 from packrat_tasks.sources.discovery import unmarked
-from packrat_tasks.sources.rules import Matcher, file_globs, idle_rules, idle_warning, own_rules
+from packrat_tasks.sources.rules import Matcher, file_globs, idle_problem, idle_rules, own_rules
 from packrat_tasks.sources.spelling import resembles
 
 _ADDED_UP = ("exclude_layers", "exclude_tags")
@@ -104,7 +104,7 @@ def idle_layer_rules(
                 cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` sets `{key}`"
                 cause += ", which is for whole files, on a split layer"
                 yield Problem(config, cause, "Set it in a rule that matches the file")
-        elif (problem := idle_warning(config, rule)) not in told:
+        elif (problem := idle_problem(config, rule)) not in told:
             meant = (name for name in layers for glob in rule.match if resembles(glob, name))
             if name := next(meant, None):
                 yield problem._replace(mend=f"Write `{name}`, if that is meant")

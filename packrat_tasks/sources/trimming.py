@@ -7,7 +7,7 @@ from PIL import Image
 
 from packrat_tasks.geometry import Rect, between, union
 from packrat_tasks.model import Cut, ScaleFilter, Trim
-from packrat_tasks.raster import Pixels, crop
+from packrat_tasks.raster import Pixels, crop, visible_mask
 from packrat_tasks.sources.images.pixels import TimedImage
 from packrat_tasks.store.keys import digest
 
@@ -103,10 +103,8 @@ def _kept(frame: Image.Image, box: Rect, how: Trimming) -> Pixels:
     if not how.keep_hidden_colour:
         alpha = frame.tobytes("raw", "A")
         if 0 in alpha:
-            # A mask of mode 1 copies pixels; any other would blend them.
-            mask = Image.frombytes("1", frame.size, alpha, "raw", "1;8")
             part = Image.new("RGBA", box[2:])
-            part.paste(frame, (-box.x, -box.y), mask)
+            part.paste(frame, (-box.x, -box.y), visible_mask(frame.size, alpha))
             return Pixels(box.width, part.tobytes())
     part = frame if box == (0, 0, *frame.size) else crop(frame, box.edges)
     return Pixels(box.width, part.tobytes())

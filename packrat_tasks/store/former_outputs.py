@@ -27,7 +27,8 @@ def note(workspace: Workspace, cache: Cache, *, alone: bool = False) -> None:
     """Remember the folder in use; `alone`, once the others have been swept."""
     if workspace.output_is_configured:
         uses, output = _uses(workspace, cache), relative(workspace.output, workspace.root)
-        is_fixed = _program(workspace) is None or _is_spelled_out(workspace, output)
+        program = _program(workspace)
+        is_fixed = program is None or _is_spelled_out(output, program)
         now = _Use(output, workspace.project, workspace.owner, is_fixed)
         wanted = [*(use for use in uses if use.output != output and not alone), now]
         if wanted != uses:
@@ -44,7 +45,7 @@ def of(workspace: Workspace, cache: Cache) -> list[Workspace]:
     for use in _uses(workspace, cache) if workspace.output_is_configured else ():
         output = os.path.normpath(os.path.join(workspace.root, use.output))
         is_in_use = os.path.realpath(output) == os.path.realpath(workspace.output)
-        if use.is_fixed and not (is_in_use or _is_spelled_out(workspace, use.output)):
+        if use.is_fixed and not (is_in_use or _is_spelled_out(use.output, _program(workspace))):
             found.append(workspace._replace(output=output, project=use.project, owner=use.owner))
     return found
 
@@ -53,9 +54,8 @@ def _uses(workspace: Workspace, cache: Cache) -> list[_Use]:
     return [_Use(*fields) for fields in cache.get_note(folders_key(workspace)) or ()]
 
 
-def _is_spelled_out(workspace: Workspace, output: str) -> bool:
+def _is_spelled_out(output: str, program: bytes | None) -> bool:
     """Whether a config in Python has this path as text or, if it is the default, gives none."""
-    program = _program(workspace)
     if program is None:
         return False
     is_default = output == DEFAULT_OUTPUT and not re.search(rb"""\boutput["']?\s*[=:]""", program)
@@ -66,10 +66,8 @@ def _is_spelled_out(workspace: Workspace, output: str) -> bool:
 
 def _program(workspace: Workspace) -> bytes | None:
     file = workspace.config.partition(":")[0]
+    if not file.endswith(".py"):
+        return None
     with suppress(OSError):
-        return (
-            read_file(joined(workspace.root, file), MAX_CONFIG_BYTES)
-            if file.endswith(".py")
-            else None
-        )
+        return read_file(joined(workspace.root, file), MAX_CONFIG_BYTES)
     return b""

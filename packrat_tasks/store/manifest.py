@@ -54,6 +54,11 @@ def render(manifest: Manifest) -> bytes:
     ).encode()
 
 
+def atlases_among(names: Iterable[str]) -> set[str]:
+    """The atlases that have a manifest or a journal among the names in a folder."""
+    return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
+
+
 def hashed_path(path: str, ending: str, content: str) -> str:
     """An output's path with a hash of its content before its ending."""
     return f"{path.removesuffix(ending)}.{content[:_HASH_DIGITS]}{ending}"

@@ -138,8 +138,7 @@ class _Rivals:
 
     def _list_atlases(self, below: str) -> set[str]:
         """The folded names of the atlases that may have a manifest or a journal in a folder."""
-        names = map(folded, self._folder.names_in(below))
-        return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
+        return manifest.atlases_among(map(folded, self._folder.names_in(below)))
 
     def _read_claims(self, atlas: str) -> list[tuple[Manifest, Claims]]:
         return [(m, Claims(self._folder, [m])) for m in self._folder.listings(atlas)]

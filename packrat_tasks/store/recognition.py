@@ -76,7 +76,7 @@ def without_outputs(folder: str, names: list[str]) -> list[str]:
     if ".manifest." not in "/".join(names):
         return names
     baked: set[str] = set()
-    for atlas in {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}:
+    for atlas in manifest.atlases_among(names):
         for ending in (JOURNAL, MANIFEST):  # A write that ends meanwhile leaves the second.
             if listing := manifest.read(full_path := joined(folder, atlas + ending)):
                 baked.update(posixpath.basename(file.path) for file in listing.files)

@@ -20,7 +20,7 @@ from packrat_tasks.names import joined
 from packrat_tasks.signals import uninterrupted
 from packrat_tasks.store.lock import locked
 
-_LOCK = ".packrat-lock"
+WRITERS_LOCK = ".packrat-lock"
 _STAGING = ".packrat-staging"
 _REFUSED = "cannot be written"
 _RETRIES = 40 if sys.platform == "win32" else 0
@@ -119,7 +119,7 @@ def writing(workspace: Workspace, folder: str) -> Iterator[Writer]:
     writer, held = Writer(folder), ExitStack()
     try:
         os.makedirs(folder, exist_ok=True)
-        held.enter_context(locked(joined(folder, _LOCK)))
+        held.enter_context(locked(joined(folder, WRITERS_LOCK)))
         held.callback(writer.drop_staging)
     except OSError as error:
         writer.refusal = error
@@ -136,7 +136,7 @@ def writing(workspace: Workspace, folder: str) -> Iterator[Writer]:
 
 def settle(workspace: Workspace, folder: str) -> None:
     """Wait for a write that is under way, or clear up after one that was killed."""
-    if any(os.path.lexists(joined(folder, name)) for name in (_LOCK, _STAGING)):
+    if any(os.path.lexists(joined(folder, name)) for name in (WRITERS_LOCK, _STAGING)):
         with suppress(PackratError), writing(workspace, folder):
             pass
 
@@ -159,6 +159,6 @@ def _patiently(change: Callable[..., None], *paths: str) -> None:
 
 def _unwritable(workspace: Workspace, folder: str, error: OSError) -> Problem:
     path = error.filename2 or error.filename or folder
-    shown = workspace.shown(folder if _LOCK in path or _STAGING in path else path)
+    shown = workspace.shown(folder if WRITERS_LOCK in path or _STAGING in path else path)
     mend = "Check that the disk has room, and that this path is writable and not in use"
     return Problem(shown, f"{_REFUSED} ({error.strerror})", mend)

@@ -13,6 +13,7 @@ from fnmatch import fnmatchcase
 from packrat_tasks.errors import Problem
 from packrat_tasks.model import Job
 from packrat_tasks.names import joined
+from packrat_tasks.sources.checkout import git_folder
 from packrat_tasks.status import Status
 from packrat_tasks.watch.stamps import Stamps, changed_at
 
@@ -48,7 +49,7 @@ class Git:
         self._stable |= job.recipe.settings.stable
         self._folders.update(_with_parents(map(os.path.realpath, (root, *status.places))))
         inner = {joined(root, folder) for folder in _folders_of(status)}
-        self._folders.update(f for f in _with_parents(inner) - self._folders if _git_folder(f))
+        self._folders.update(f for f in _with_parents(inner) - self._folders if git_folder(f))
         if any(_sequence(git) for git in self._git_folders()):
             saves = (changed_at(joined(root, path)) for _, path in status.edits)
             self._saved = max([self._saved, *saves])
@@ -84,21 +85,10 @@ class Git:
         return None
 
     def _git_folders(self) -> list[str]:
-        return sorted(filter(None, map(_git_folder, self._folders)))
+        return sorted(filter(None, map(git_folder, self._folders)))
 
     def _traces(self) -> Iterator[str]:
         return (os.path.join(git, n) for git in self._git_folders() for n in ("index", *_MOVES))
-
-
-def _git_folder(work_tree: str) -> str | None:
-    """In a linked work tree or a submodule, `.git` is a file that says where the folder is."""
-    path = os.path.join(work_tree, ".git")
-    if not os.path.exists(path):
-        return None
-    with suppress(OSError), open(path, "rb") as file:
-        target = os.fsdecode(file.readline().removeprefix(b"gitdir:").strip())
-        return os.path.realpath(os.path.join(work_tree, target))
-    return path
 
 
 def _locks(git: str) -> list[str]:

@@ -12,6 +12,7 @@ from watchdog.observers.api import EventEmitter, ObservedWatch
 
 from packrat_tasks.names import folded
 from packrat_tasks.store.manifest import MANIFEST
+from packrat_tasks.store.writer import WRITERS_LOCK
 from packrat_tasks.watch.inbox import TELLS_OF_CLOSING, Inbox, State
 from packrat_tasks.watch.stamps import identity
 from packrat_tasks.watch.territory import Concern, Interests, Territory
@@ -28,7 +29,6 @@ _STATES: dict[str, State] = {
     events.EVENT_TYPE_DELETED: "gone",
 }
 
-_WRITERS_LOCK = ".packrat-lock"
 _LOGGERS = ("watchdog", "fsevents")
 _OBSERVER_OPTIONS: dict[str, Any] = {}
 
@@ -108,8 +108,8 @@ class Sentry(events.FileSystemEventHandler):
 
     def _note_removal(self, kind: str, path: str) -> None:
         """Only the order of events tells a run that has another cache from `rm`."""
-        if path.endswith(_WRITERS_LOCK):
-            folder = {path.removesuffix(_WRITERS_LOCK)}
+        if path.endswith(WRITERS_LOCK):
+            folder = {path.removesuffix(WRITERS_LOCK)}
             if kind == events.EVENT_TYPE_CREATED:
                 self._locked |= folder
             elif kind == events.EVENT_TYPE_DELETED:

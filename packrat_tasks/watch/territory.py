@@ -2,11 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from packrat_tasks.names import folded, joined
+from packrat_tasks.names import folded, joined, parents
 from packrat_tasks.sources.clutter import SCRATCH
 from packrat_tasks.sources.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.files import stub_of
@@ -19,9 +19,7 @@ class Concern(Enum):
 
     EVERYTHING = auto()
     PLAN = auto()  # a config, a template, or which atlases an `each` stands for
-    FILES = (
-        auto()
-    )  # the user's Python, doit's settings, or what one of their tasks reads or watches
+    FILES = auto()  # the user's Python, doit's settings, or what their tasks read or watch
     OUTPUT = auto()  # anything in an output folder
 
 
@@ -60,7 +58,7 @@ class Territory:
                 full_path = folded(joined(real, path.replace("/", os.sep)))
                 self._owners[full_path].add(atlas)
                 self._outputs.add(full_path)
-        self._above = {folder for place in self._owners for folder in _above(place)}
+        self._above = {folder for place in self._owners for folder in parents(place)}
 
     def reaches_beyond(self, other: "Territory") -> bool:
         """Whether it has places of whose events the other took no notice."""
@@ -81,7 +79,7 @@ class Territory:
         extension = extension_of(path)
         looks_like_art = extension in ART or extension in UNREADABLE
         may_be_art = may_be_folder or looks_like_art or os.path.islink(real_path)
-        for folder in _above(path):
+        for folder in parents(path):
             if os.path.basename(path).startswith(SCRATCH) or path in self._caches:
                 break
             found = self._owners.get(folder, set())
@@ -102,12 +100,5 @@ def _subscriptions(places: set[str]) -> dict[str, bool]:
     The folder above a place is watched too, to see the place itself appear or be replaced.
     """
     deep = {place for place in places if os.path.isdir(place) and not os.path.islink(place)}
-    shallow = {next(filter(os.path.isdir, _above(place)), place) for place in places}
-    return {f: f in deep for f in sorted(deep | shallow) if deep.isdisjoint(_above(f))}
-
-
-def _above(path: str) -> Iterator[str]:
-    """The folders that hold a path, nearest first."""
-    while (folder := os.path.dirname(path)) != path:
-        yield folder
-        path = folder
+    shallow = {next(filter(os.path.isdir, parents(place)), place) for place in places}
+    return {f: f in deep for f in sorted(deep | shallow) if deep.isdisjoint(parents(f))}

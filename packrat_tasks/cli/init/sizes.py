@@ -3,13 +3,13 @@
 import struct
 import warnings
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.sources.aseprite import FILE_MAGIC
+from packrat_tasks.sources.images.exif import ORIENTATION, turned_size
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-_ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
 
 
 def size_of(path: str) -> tuple[int, int]:
@@ -24,7 +24,6 @@ def size_of(path: str) -> tuple[int, int]:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             is_photo = image.format in ("JPEG", "WEBP")
-            turned = is_photo and image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
-            return (image.height, image.width) if turned else image.size
+            return turned_size(*image.size, image.getexif().get(ORIENTATION, 1) if is_photo else 1)
     except Exception:  # Pillow has no one type for bad input.
         return 0, 0

@@ -173,8 +173,8 @@ class Survey:
     def _leads_back(self, name: str) -> bool:
         """Whether this is a link to a folder of the repository, or to one that holds it."""
         link = joined(self._root, name)
-        root, target = (os.path.join(os.path.realpath(path), "") for path in (self._root, link))
-        return os.path.islink(link) and (root.startswith(target) or target.startswith(root))
+        root, target = os.path.realpath(self._root), os.path.realpath(link)
+        return os.path.islink(link) and (is_below(root, target) or is_below(target, root))
 
     def _is_no_sprite(self, path: str) -> bool:
         """`screenshot_button` is art, as its size shows."""

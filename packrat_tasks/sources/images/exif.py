@@ -67,7 +67,7 @@ def orientation_of(exif: bytes) -> int:
 
 
 def turned_size(width: int, height: int, orientation: int) -> tuple[int, int]:
-    return (height, width) if 5 <= orientation <= 8 else (width, height)
+    return (height, width) if orientation in (5, 6, 7, 8) else (width, height)
 
 
 def turn(image: Image.Image, orientation: int) -> Image.Image:
