@@ -23,6 +23,7 @@ from web_art import (
     follow_manual,
     from_png,
     installed,
+    run_in_pixi,
 )
 
 SHOOT_FRAMES = """async ([size, files, names]) => {
@@ -83,12 +84,7 @@ def test_odd_names_stay_text(game, start):
 
 def test_the_manual_shows_a_sprite(game, browser):
     script, *_ = follow_manual(game, "pixi")
-    (game.root / "pixi").symlink_to(installed(PIXI) / "dist")
-    page = browser.open(browser.serve(game.root))
-    imports = json.dumps({"imports": {"pixi.js": "./pixi/pixi.mjs"}})
-    page.add_script_tag(type="importmap", content=imports)
-    page.add_script_tag(type="module", content=f"{script}app.render(); window.shown = true;")
-    page.wait_for_function("window.shown")
+    page = run_in_pixi(game, browser, script)
     assert count_of(from_png(page.screenshot()), STILLS["hero"].pixels) == 1
     assert not browser.complaints
 

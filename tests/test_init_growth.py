@@ -10,10 +10,10 @@ import test_format_lua
 import test_format_raylib
 import test_format_typescript
 from aseprite_files import animation
-from browser import ENGINES, PIXI
+from browser import ENGINES
 from game import flat, noise, rgba
 from newcomer import Repository, lines_of
-from web_art import count_of, from_png, from_shot, installed
+from web_art import count_of, from_png, from_shot, run_in_pixi
 
 godot, love, raylib = test_format_godot.godot, test_format_lua.love, test_format_raylib.raylib
 tsc = test_format_typescript.tsc
@@ -63,16 +63,6 @@ def test_phaser(game, browser, phaser):
     shot = from_shot(page.evaluate("async (lines) => shoot((await adopt(lines)).game)", lines))
     assert count_of(shot, HERO) + count_of(shot, noise(1)) == 2
     assert not browser.complaints
-
-
-def run_in_pixi(game, browser, lines):
-    (game.root / "pixi").symlink_to(installed(PIXI) / "dist")
-    page = browser.open(browser.serve(game.root))
-    imports = json.dumps({"imports": {"pixi.js": "./pixi/pixi.mjs"}})
-    page.add_script_tag(type="importmap", content=imports)
-    page.add_script_tag(type="module", content=f"{lines}app.render(); window.shown = true;")
-    page.wait_for_function("window.shown")
-    return page
 
 
 def test_pixi(game, browser):

@@ -2,12 +2,14 @@
 
 import base64
 import io
+import json
 from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 import pytest
 from aseprite_files import animation, key, slice_, tag, tags
+from browser import PIXI
 from doc_blocks import blocks
 from game import margin, noise, rgba
 from scene import rebuilt
@@ -134,3 +136,13 @@ def count_of(screen, pixels):
     height, width, _ = art.shape
     corners = np.argwhere((screen == art[0, 0]).all(axis=2))
     return sum(np.array_equal(screen[y : y + height, x : x + width], art) for y, x in corners)
+
+
+def run_in_pixi(game, browser, lines):
+    (game.root / "pixi").symlink_to(installed(PIXI) / "dist")
+    page = browser.open(browser.serve(game.root))
+    imports = json.dumps({"imports": {"pixi.js": "./pixi/pixi.mjs"}})
+    page.add_script_tag(type="importmap", content=imports)
+    page.add_script_tag(type="module", content=f"{lines}app.render(); window.shown = true;")
+    page.wait_for_function("window.shown")
+    return page
