@@ -23,9 +23,9 @@ _PEER = "aseprite==0.1.0"
 _TARGET = 8
 
 _OURS = """\
-import packrat_tasks.sources.aseprite.parts
-from packrat_tasks.markup import Selection
-from packrat_tasks.sources.aseprite import read_aseprite
+import packrat_tasks.sources.decode.aseprite.parts
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.aseprite import read_aseprite
 
 def frames(data):
     (part,) = read_aseprite(data, Selection())

@@ -18,9 +18,9 @@ from benchmarks.arguments import Parser
 from benchmarks.shapes import Job, jobs
 from benchmarks.table import markdown
 from packrat_tasks.layout import methods, one_page, pack
-from packrat_tasks.layout.contest import Contest
 from packrat_tasks.layout.goals import Goal, SmallestPage
 from packrat_tasks.layout.methods import Method
+from packrat_tasks.layout.page_search import PageSearch
 
 
 def areas(work: Sequence[Job]) -> list[int]:
@@ -30,14 +30,14 @@ def areas(work: Sequence[Job]) -> list[int]:
 def areas_and_wins(work: Sequence[Job]) -> tuple[list[int], Counter[Method]]:
     winners: dict[Goal, Method] = {}
 
-    class Watched(Contest):
+    class Watched(PageSearch):
         def _try(self, entry: Any, plan: Any, frame: tuple[int, int]) -> None:
             before = self.goal.best
             super()._try(entry, plan, frame)
             if isinstance(self.goal, SmallestPage) and self.goal.best is not before:
                 winners[self.goal] = plan.method
 
-    with patch.object(one_page, "Contest", Watched):
+    with patch.object(one_page, "PageSearch", Watched):
         return areas(work), Counter(winners.values())
 
 

@@ -18,9 +18,10 @@ from PIL import Image
 from benchmarks.arguments import Parser, run
 from benchmarks.project import PEERS_SETTINGS, Project, scratch_folder
 from benchmarks.table import markdown, show
-from packrat_tasks.model import BAND_ROWS, Effort, ImageType, Settings
-from packrat_tasks.pages import png
-from packrat_tasks.pages.codecs import encode_page
+from packrat_tasks.model.atlas import BAND_ROWS
+from packrat_tasks.model.settings import Effort, ImageType, Settings
+from packrat_tasks.pages.encode import png
+from packrat_tasks.pages.encode.codecs import encode_page
 
 _QUALITY = Settings._field_defaults["quality"]
 

@@ -5,10 +5,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
-from browser import PHASERS, Browser, launched
-from game import REPO, Game
 from hypothesis import settings
-from watching import Watcher
+from support.browser import PHASERS, Browser, launched
+from support.game import REPO, Game
+from support.watching import Watcher
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -45,8 +45,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: Sequence[str] | None) -> int:
-    from packrat_tasks import console
-    from packrat_tasks.errors import PackratError, Problem
+    from packrat_tasks.base import console
+    from packrat_tasks.base.errors import PackratError, Problem
     from packrat_tasks.watch.streams import open_missing
 
     open_missing()

@@ -3,13 +3,13 @@
 import argparse
 from collections import Counter
 
-from packrat_tasks import console
-from packrat_tasks.config.kinds import Bytes, WrongValueError
-from packrat_tasks.errors import fail_on
-from packrat_tasks.store.cache import Cache
-from packrat_tasks.store.upkeep import prune, shares, verify
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import fail_on
+from packrat_tasks.base.text import size_text
+from packrat_tasks.cache.prune import prune, shares, verify
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.config.values import Bytes, WrongValueError
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
-from packrat_tasks.text import size_text
 
 PURPOSE = "look into the local cache, shrink it or check it"
 

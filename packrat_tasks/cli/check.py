@@ -2,14 +2,14 @@
 
 import argparse
 
-from packrat_tasks import console
-from packrat_tasks.cross_checks import cross_problems
-from packrat_tasks.errors import PackratError, Problem, StaleLookError, fail_on
-from packrat_tasks.model import Job
-from packrat_tasks.store.folder import Folder
-from packrat_tasks.store.sweep import sweep
+from packrat_tasks.bake.cross_checks import cross_problems
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import PackratError, Problem, StaleScanError, fail_on
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.folder import Folder
+from packrat_tasks.outputs.sweep import sweep
+from packrat_tasks.parallel.workers import workers_for
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
-from packrat_tasks.workers import workers_for
 
 PURPOSE = "list what a bake would change, and fail if there is anything; change no output"
 
@@ -17,7 +17,7 @@ add_arguments = add_loading_arguments
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from packrat_tasks.checking import differences
+    from packrat_tasks.compare.differences import differences
 
     problems: list[Problem] = []
     stale = False
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
                 lines = differences(Job(plan.workspace, recipe), workers_for(plan.workspace))
             except PackratError as error:
                 problems += error.problems
-            except StaleLookError as error:
+            except StaleScanError as error:
                 problems.append(Problem(str(error), "changed during the check", "Check again"))
             else:
                 stale |= _tell(f"{recipe.name} is not current", lines)

@@ -2,13 +2,13 @@
 
 import argparse
 
-from packrat_tasks import console
-from packrat_tasks.cli.choosing import choose
-from packrat_tasks.errors import Problem, fail_on
-from packrat_tasks.model import Job
-from packrat_tasks.status import look
+from packrat_tasks.bake.scan import scan
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.cli.atlas_arguments import choose
+from packrat_tasks.model.settings import Job
+from packrat_tasks.parallel.workers import workers_for
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
-from packrat_tasks.workers import workers_for
 
 PURPOSE = "lay stable atlases out afresh, and write their outputs and locks"
 
@@ -22,11 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from packrat_tasks.bake import Orders, bake
+    from packrat_tasks.bake.run import BakeOptions, bake
 
     jobs, problems = _chosen(arguments)
     for job in jobs:
-        report = bake(job, look(job), workers_for(job.workspace), Orders(repack=True))
+        report = bake(job, scan(job), workers_for(job.workspace), BakeOptions(repack=True))
         console.warn(report.warnings)
         problems += report.problems
         if not report.problems:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from packrat_tasks import console
+from packrat_tasks.base import console
 
 PURPOSE = "cut an atlas from any tool back into loose PNG sprites; overwrite nothing"
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from packrat_tasks.unpacking import unpack
+    from packrat_tasks.unpack import unpack
 
     done = unpack(
         arguments.descriptor,

@@ -5,7 +5,7 @@ import os
 from packrat_tasks.config.api import Project, StrPath, as_tables
 from packrat_tasks.config.toml_file import read_toml
 from packrat_tasks.config.validation import validate
-from packrat_tasks.model import Recipe, Workspace
+from packrat_tasks.model.settings import Recipe, Workspace
 
 
 def load_file(path: StrPath, folder: str) -> tuple[Workspace, list[Recipe]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Required, TypedDict, Unpack
 
-from packrat_tasks.errors import Problem, fail_on
-from packrat_tasks.model import (
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.model.settings import (
     DEFAULT_OUTPUT,
     Alpha,
     Effort,

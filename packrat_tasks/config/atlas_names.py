@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import folded, refused_here
 from packrat_tasks.exporters import common_formats, edition_formats, exporter
-from packrat_tasks.model import EXTENSIONS, FormatChoice, Recipe
-from packrat_tasks.names import folded, refused_here
-from packrat_tasks.store.manifest import MANIFEST
+from packrat_tasks.model.settings import EXTENSIONS, FormatChoice, Recipe
+from packrat_tasks.outputs.manifest import MANIFEST
 
 _USUAL_CLASH = "pages add `_1`, `_2` to a name, and some disks ignore letter case"
 _PAGE_NUMBER = re.compile(r"_[1-9][0-9]*")
@@ -95,8 +95,8 @@ def _plain_files(recipe: Recipe) -> list[str]:
 def _clash(config: str, first: Recipe, second: Recipe, why: str = _USUAL_CLASH) -> Problem:
     cause = f"the atlases {_told(first)} and {_told(second)} could write the same file"
     if first.name == second.name and second.match and not first.match:
-        mend = f'To give it settings of its own, add "{second.match}" to `exclude` beside `each`'
-        return Problem(config, cause, mend)
+        fix = f'To give it settings of its own, add "{second.match}" to `exclude` beside `each`'
+        return Problem(config, cause, fix)
     return Problem(config, cause, f"Rename one: {why}")
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from packrat_tasks.config.kinds import one_of, spelled
 from packrat_tasks.config.tables import TableReader
+from packrat_tasks.config.values import one_of, spelled
 from packrat_tasks.exporters import exporter
-from packrat_tasks.model import Settings
+from packrat_tasks.model.settings import Settings
 
 
 def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> Settings:
@@ -29,11 +29,11 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
             settings = settings._replace(**{key: common[0]})
         for who, value in _uses(where, settings, key):
             if against := [name for name, allowed in by_format.items() if value not in allowed]:
-                mend = f"Use {one_of(map(spelled, common))}, or drop" if common else "Drop"
+                fix = f"Use {one_of(map(spelled, common))}, or drop" if common else "Drop"
                 reader.complain(
                     f"{who} has {key} = {spelled(value)}, "
                     f"which readers of {one_of(against)} cannot draw",
-                    f"{mend} that format from this atlas",
+                    f"{fix} that format from this atlas",
                 )
     return _with_turn(reader, where, _with_alpha(settings))
 

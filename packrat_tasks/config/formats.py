@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from packrat_tasks.config.kinds import FLAG, Choice, Kind, Name, Path, Text, as_list, spelled
+from packrat_tasks.base.errors import PackratError
+from packrat_tasks.base.names import folded
 from packrat_tasks.config.tables import TableReader, nearest
-from packrat_tasks.errors import PackratError
+from packrat_tasks.config.values import FLAG, Choice, Kind, Name, Path, Text, as_list, spelled
 from packrat_tasks.exporters import FORMATS, exporter
 from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Option
-from packrat_tasks.model import EXTENSIONS, FormatChoice, Recipe
-from packrat_tasks.names import folded
-from packrat_tasks.store.manifest import JOURNAL, MANIFEST
+from packrat_tasks.model.settings import EXTENSIONS, FormatChoice, Recipe
+from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
 
 _SUFFIX = Text('an ending for file names, such as ".json"', SUFFIX_PATTERN)
 _TEMPLATE = Path("a template's path in quotes")
@@ -72,18 +72,18 @@ def _read_format(reader: TableReader, where: str, entry: object) -> FormatChoice
         from packrat_tasks.config.templates import suffix_of
 
         if "file" not in table:
-            mend = 'Write it as { format = "template", file = "sprites.lua.j2" }'
-            reader.complain(f"a template in `{where}` has no `file`", mend)
+            fix = 'Write it as { format = "template", file = "sprites.lua.j2" }'
+            reader.complain(f"a template in `{where}` has no `file`", fix)
         suffix = suffix or suffix_of(options["file"])
     return FormatChoice(name, suffix or known.suffix, {**options, **known.inputs})
 
 
 def _plugin(reader: TableReader, where: str, written: str, name: str) -> Exporter | None:
-    from packrat_tasks.exporters import plugins
+    from packrat_tasks.exporters.custom import plugins
 
     if not plugins.is_installed(name):
-        mend = nearest(name, FORMATS.keys() | plugins.installed())
-        reader.complain(f"`{where}` has the unknown format {spelled(written)}", mend)
+        fix = nearest(name, FORMATS.keys() | plugins.installed())
+        reader.complain(f"`{where}` has the unknown format {spelled(written)}", fix)
         return None
     try:
         return plugins.load(name)

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from packrat_tasks.config.kinds import (
+from packrat_tasks.config.values import (
     FLAG,
     Bytes,
     Choice,
@@ -18,8 +18,8 @@ from packrat_tasks.config.kinds import (
     Table,
     Whole,
 )
-from packrat_tasks.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
-from packrat_tasks.model import (
+from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
+from packrat_tasks.model.settings import (
     EXTENSIONS,
     Alpha,
     Effort,

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from packrat_tasks.config.kinds import Kind, WrongValueError, one_of, spelled
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.config.values import Kind, WrongValueError, one_of, spelled
 
 
 class TableReader:
@@ -14,8 +14,8 @@ class TableReader:
         self.problems: list[Problem] = []
         self._config = config
 
-    def complain(self, cause: str, mend: str) -> None:
-        self.problems.append(Problem(self._config, cause, mend))
+    def complain(self, cause: str, fix: str) -> None:
+        self.problems.append(Problem(self._config, cause, fix))
 
     def table(self, where: str, value: object) -> Mapping[str, object]:
         if isinstance(value, Mapping):
@@ -29,8 +29,8 @@ class TableReader:
         try:
             return kind.read(value)
         except WrongValueError as error:
-            mend = error.args[0] if error.args else f"Use {kind.expected}"
-            self.complain(f"`{where}` cannot be {spelled(value)}", mend)
+            fix = error.args[0] if error.args else f"Use {kind.expected}"
+            self.complain(f"`{where}` cannot be {spelled(value)}", fix)
             return None
 
     def values(
@@ -58,7 +58,7 @@ class TableReader:
 
 
 def nearest(word: str, known: Collection[str]) -> str:
-    """A mend for a word that is not among those known."""
+    """A fix for a word that is not among those known."""
     from difflib import get_close_matches
 
     close = get_close_matches(word.lower().replace("-", "_"), known, 1)

@@ -9,16 +9,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 
-from packrat_tasks.config.kinds import expanded
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import joined
+from packrat_tasks.base.text import BadTextError, read_text
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.config.values import expanded
 from packrat_tasks.exporters import inputs
 from packrat_tasks.exporters.base import Input
-from packrat_tasks.limits import MAX_TEMPLATE_BYTES
-from packrat_tasks.model import FormatChoice, Job, Recipe
-from packrat_tasks.names import joined
-from packrat_tasks.sources.files import read_source
-from packrat_tasks.store.keys import digest
-from packrat_tasks.text import BadTextError, read_text
+from packrat_tasks.model.limits import MAX_TEMPLATE_BYTES
+from packrat_tasks.model.settings import FormatChoice, Job, Recipe
+from packrat_tasks.sources.find.files import read_source
 
 _JINJA_EXTENSIONS = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".template", ".in")
 
@@ -56,8 +56,8 @@ def _read(root: str, written: str) -> Input:
         text = read_text(joined(root, path), MAX_TEMPLATE_BYTES)
         return Input("template", path, digest(_jinja().encode() + text.encode()), text)
     except FileNotFoundError:
-        mend = "Create it, or correct `file`, which counts from the config's folder"
-        problem = Problem(path, "there is no such template", mend)
+        fix = "Create it, or correct `file`, which counts from the config's folder"
+        problem = Problem(path, "there is no such template", fix)
     except BadTextError as error:
         problem = error.problem(path)
     return Input("template", path, "", problem=problem)

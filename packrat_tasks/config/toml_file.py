@@ -3,10 +3,10 @@
 import re
 import tomllib
 
-from packrat_tasks.config.kinds import SLASHES
-from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.limits import MAX_CONFIG_BYTES, MAX_DOTS_IN_KEY
-from packrat_tasks.text import BadTextError, read_text, without_secrets
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.text import BadTextError, read_text, without_secrets
+from packrat_tasks.config.values import SLASHES
+from packrat_tasks.model.limits import MAX_CONFIG_BYTES, MAX_DOTS_IN_KEY
 
 _KEY_PART = r"""(?:[\w-]+|'[^'\n]*'|"[^"\\\n]*(?:\\.[^"\\\n]*){0,99}")"""
 
@@ -25,8 +25,8 @@ def read_toml(path: str, shown: str) -> dict[str, object]:
     try:
         return parse_toml(read_text(path, MAX_CONFIG_BYTES))
     except FileNotFoundError:
-        mend = 'Create it with [atlas.NAME] and sources = ["FOLDER"]'
-        raise PackratError([Problem(shown, "there is no such file", mend)]) from None
+        fix = 'Create it with [atlas.NAME] and sources = ["FOLDER"]'
+        raise PackratError([Problem(shown, "there is no such file", fix)]) from None
     except BadTextError as error:
         raise PackratError([error.problem(shown)]) from None
 
@@ -58,8 +58,8 @@ def _has_endless_key(text: str) -> bool:
 def _mend(line: str) -> str:
     if unseen := [letter for letter in line if not letter.isprintable() and letter != "\t"]:
         return f"Remove the invisible character U+{ord(unseen[0]):04X}"
-    for slip, mend in _USUAL_SLIPS.items():
+    for slip, fix in _USUAL_SLIPS.items():
         if re.search(slip, line):
-            return mend
+            return fix
     shown = without_secrets(line.strip())[:80]
     return f"Correct `{shown}`" if shown else "Close any open quote or bracket"

@@ -5,16 +5,16 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from packrat_tasks.base.errors import PackratError
+from packrat_tasks.base.names import composed
 from packrat_tasks.config import keys
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.format_limits import within_limits
 from packrat_tasks.config.formats import read_formats, with_templates
-from packrat_tasks.config.kinds import as_list, expanded
 from packrat_tasks.config.tables import TableReader
+from packrat_tasks.config.values import as_list, expanded
 from packrat_tasks.config.workspace import make_workspace
-from packrat_tasks.errors import PackratError
-from packrat_tasks.model import Recipe, Rule, Settings, Workspace
-from packrat_tasks.names import composed
+from packrat_tasks.model.settings import Recipe, Rule, Settings, Workspace
 
 _INHERITED = keys.FINDING | keys.SETTINGS
 _NESTED = ("formats", "sprite")
@@ -55,8 +55,8 @@ def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any
 def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule]:
     for entry in as_list(value):
         if not isinstance(entry, Mapping) or "match" not in entry:
-            mend = f'Start each with [[{where}]] and match = "GLOB"'
-            reader.complain(f"a rule in `{where}` has no `match`", mend)
+            fix = f'Start each with [[{where}]] and match = "GLOB"'
+            reader.complain(f"a rule in `{where}` has no `match`", fix)
             continue
         values = reader.values(where, entry, keys.RULE, (), _AT_TOP | _IN_ATLAS | _IN_TABLE)
         yield Rule(where, values.pop("match", ()), values)
@@ -71,8 +71,8 @@ def _read_atlas(
         reader.complain(f"`{where}` is not an atlas's table", "Put it under [atlas.NAME]")
         return Recipe(name, Settings())
     if inner := [k for k, v in table.items() if isinstance(v, Mapping) and keys.ART.keys() & v]:
-        mend = f'Write a name with a dot or a slash in quotes: [atlas."{name}/{inner[0]}"]'
-        reader.complain(f"`{where}.{inner[0]}` is an atlas inside an atlas", mend)
+        fix = f'Write a name with a dot or a slash in quotes: [atlas."{name}/{inner[0]}"]'
+        reader.complain(f"`{where}.{inner[0]}` is an atlas inside an atlas", fix)
         return Recipe(name, Settings())
     own = _read_table(reader, where, table)
     given = defaults | own | {k: defaults[k] + own[k] for k in _ADDED if k in defaults and k in own}

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.base.names import from_disk, is_below, joined, relative
 from packrat_tasks.config import keys
 from packrat_tasks.config.api import DEFAULT_CACHE
-from packrat_tasks.config.kinds import Choice, Kind, Path, Text, Whole, expanded
 from packrat_tasks.config.tables import TableReader
-from packrat_tasks.errors import Problem, fail_on
-from packrat_tasks.model import DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT, Shard, Workspace
-from packrat_tasks.names import from_disk, is_below, joined, relative
+from packrat_tasks.config.values import Choice, Kind, Path, Text, Whole, expanded
+from packrat_tasks.model.settings import DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT, Shard, Workspace
 
 _SHARD = Text("a share such as 2/8, counting from 1", r"[1-9][0-9]{0,3}/[1-9][0-9]{0,3}")
 _VARIABLES: dict[str, Kind] = {
@@ -86,8 +86,8 @@ def _foreign_drives(config: str, given: Mapping[str, Any]) -> Iterator[Problem]:
     """Other systems than Windows would make a folder named `C:`."""
     for key in ("output", "cache"):
         if given[key][1:3] == ":/" and not os.path.isabs(given[key]):
-            mend = f"Use a path from this file's folder, or set PACKRAT_{key.upper()}"
-            yield Problem(config, f"`{key}` is on the Windows drive {given[key][:2]}", mend)
+            fix = f"Use a path from this file's folder, or set PACKRAT_{key.upper()}"
+            yield Problem(config, f"`{key}` is on the Windows drive {given[key][:2]}", fix)
 
 
 def _full(folder: str, path: str) -> str:

@@ -2,9 +2,10 @@
 
 from importlib import import_module
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import Exporter, Input
-from packrat_tasks.model import Cast, FormatChoice, ImageType, Recipe, Settings
+from packrat_tasks.model.art import FrameSet
+from packrat_tasks.model.settings import FormatChoice, ImageType, Recipe, Settings
 
 FORMATS = {
     "json-array": "json_array",
@@ -28,10 +29,11 @@ FORMATS = {
 def exporter(name: str) -> Exporter:
     """A format of Packrat's or, failing that, of a plugin's."""
     if name not in FORMATS:
-        from packrat_tasks.exporters import plugins
+        from packrat_tasks.exporters.custom import plugins
 
         return plugins.load(name)
-    found: Exporter = import_module(f"{__name__}.{FORMATS[name]}").EXPORTER
+    module = "custom.template" if name == "template" else f"formats.{FORMATS[name]}"
+    found: Exporter = import_module(f"{__name__}.{module}").EXPORTER
     return found
 
 
@@ -63,13 +65,13 @@ def by_content(settings: Settings) -> Settings:
     return settings._replace(formats=tuple(formats))
 
 
-def judge(recipe: Recipe, cast: Cast) -> tuple[list[Problem], list[Problem]]:
+def judge(recipe: Recipe, frame_set: FrameSet) -> tuple[list[Problem], list[Problem]]:
     """The errors and the warnings that an atlas's formats have for its frames."""
     from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
 
     chosen = [(exporter(choice.name), choice) for choice in recipe.settings.formats]
-    errors = [p for e, choice in chosen for check in e.errors for p in check(cast, choice)]
-    files = [f for e, choice in chosen if e.files_below for f in e.files_below(cast, choice)]
+    errors = [p for e, choice in chosen for check in e.errors for p in check(frame_set, choice)]
+    files = [f for e, choice in chosen if e.files_below for f in e.files_below(frame_set, choice)]
     errors += unwritable_files(files, recipe.settings)
     return errors, list(unportable_files(files))
 

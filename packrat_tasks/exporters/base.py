@@ -4,11 +4,13 @@ import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from packrat_tasks.errors import Problem
-from packrat_tasks.geometry import Rect
-from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.model.art import FrameSet
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
 
-Check = Callable[[Cast, FormatChoice], Iterable[Problem]]
+Check = Callable[[FrameSet, FormatChoice], Iterable[Problem]]
 
 NOTICE = "Baked by Packrat. Change the sources or the settings, not this file."
 SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
@@ -82,7 +84,7 @@ class Exporter(NamedTuple):
     limits: Mapping[str, tuple[object, ...]] = {}
     turn: Literal["clockwise", "anticlockwise"] | None = "clockwise"
     errors: tuple[Check, ...] = ()
-    files_below: Callable[[Cast, FormatChoice], list[tuple[str, str]]] | None = None
+    files_below: Callable[[FrameSet, FormatChoice], list[tuple[str, str]]] | None = None
     writes_sheets: bool = False
     premultiplies: bool = False
     wraps: bool = False

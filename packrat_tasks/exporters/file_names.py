@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import folded, windows_refuses
+from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters.refusals import Named, clashes, unwritable
-from packrat_tasks.model import EXTENSIONS, Settings
-from packrat_tasks.names import folded, windows_refuses
-from packrat_tasks.store.keys import digest
-from packrat_tasks.store.manifest import hashed_path
+from packrat_tasks.model.settings import EXTENSIONS, Settings
+from packrat_tasks.outputs.manifest import hashed_path
 
 _LONGEST_NAME = 255  # bytes, on common disks
 # Windows takes a backslash for a folder's end.

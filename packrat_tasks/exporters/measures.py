@@ -1,6 +1,7 @@
 """Frames and their geometry, in the terms that several formats use."""
 
-from packrat_tasks.model import Animation, Frame, PackedAtlas
+from packrat_tasks.model.art import Animation, Frame
+from packrat_tasks.model.atlas import PackedAtlas
 
 
 def frames_of(atlas: PackedAtlas, animation: Animation) -> list[Frame]:

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from packrat_tasks.errors import Problem, fail_on
-from packrat_tasks.model import Cast, FormatChoice, PackedAtlas
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.model.art import FrameSet
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.settings import FormatChoice
 
 Named = tuple[str, str]  # a name, and the path of the file that gives it
 
 _RENAME = "Rename the file, tag or layer"
 
 
-def frame_names(cast: Cast) -> Iterator[Named]:
-    return ((frame.full_name, frame.source) for frame in cast.frames)
+def frame_names(frame_set: FrameSet) -> Iterator[Named]:
+    return ((frame.full_name, frame.source) for frame in frame_set.frames)
 
 
-def animation_names(cast: Cast) -> Iterator[Named]:
-    return ((a.name, cast.frames[a.frames[0]].source) for a in cast.animations)
+def animation_names(frame_set: FrameSet) -> Iterator[Named]:
+    return ((a.name, frame_set.frames[a.frames[0]].source) for a in frame_set.animations)
 
 
 def unwritable(
@@ -44,12 +46,12 @@ def clashes(
             told.add((rival, source))
             both = "two of its names give" if rival == source else f"it and {rival} both give"
             is_run = rival != source and re.search(r"[0-9]", source + rival)
-            mend = _RENAME + ', or set numbered = "off" if they are no run' * bool(is_run)
-            yield Problem(source, f"{both} {what} `{shared}`", mend)
+            fix = _RENAME + ', or set numbered = "off" if they are no run' * bool(is_run)
+            yield Problem(source, f"{both} {what} `{shared}`", fix)
 
 
-def repeated_animations(cast: Cast, choice: FormatChoice) -> Iterator[Problem]:
-    return clashes(animation_names(cast), "the animation")
+def repeated_animations(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    return clashes(animation_names(frame_set), "the animation")
 
 
 def check_atlas_name(atlas: PackedAtlas, forbidden: re.Pattern[str], holder: str) -> None:

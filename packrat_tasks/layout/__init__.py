@@ -52,6 +52,6 @@ def amend(
 
     Amending a result with its own places and widths gives that result. Raises as `pack` does.
     """
-    from packrat_tasks.layout.amending import amended
+    from packrat_tasks.layout.stable.amend import amended
 
     return amended(boxes, pins, widths, groups, rules, whole)

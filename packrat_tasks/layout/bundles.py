@@ -7,9 +7,9 @@ from itertools import pairwise
 from math import prod
 
 from packrat_tasks.layout.one_page import fit
+from packrat_tasks.layout.packing import Packing, Size
 from packrat_tasks.layout.page_size import largest_extent
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.sheet import Sheet, Size
 
 # A bundle that has refused this many groups counts as full. Without a limit, thousands of groups
 # that share one box would each pack the same page again.
@@ -25,7 +25,7 @@ class Bundle:
 
     boxes: list[int]
     pictures: set[int]
-    sheet: Sheet
+    packing: Packing
     refusals: int = 0
 
 
@@ -53,7 +53,7 @@ def make_bundles(
 
 
 def _single(picture: int, size: Size) -> Bundle:
-    return Bundle([], {picture}, Sheet([(size, 0, 0, size.width, size.height, 1)], size.area))
+    return Bundle([], {picture}, Packing([(size, 0, 0, size.width, size.height, 1)], size.area))
 
 
 class _Bundler:
@@ -103,20 +103,20 @@ class _Bundler:
         boxes = sorted({box for group in cluster for box in group})
         touched = list(dict.fromkeys(self.owners[box] for box in boxes if box in self.owners))
         free = [box for box in boxes if box not in self.owners]
-        empty = Bundle([], set(), Sheet([], 0))
-        host = max(touched, key=lambda bundle: bundle.sheet.area, default=empty)
+        empty = Bundle([], set(), Packing([], 0))
+        host = max(touched, key=lambda bundle: bundle.packing.area, default=empty)
         guests = free + [box for bundle in touched if bundle is not host for box in bundle.boxes]
         added = {self.pictures[box] for box in guests} - host.pictures
         if added:
-            area = host.sheet.area + sum(self.sizes[picture].area for picture in added)
+            area = host.packing.area + sum(self.sizes[picture].area for picture in added)
             if area > self.capacity or host.refusals >= _PATIENCE:
                 return False
-            stock = host.sheet.stock() + Counter(self.sizes[picture] for picture in added)
-            sheet = fit(stock, self.rules, None if thorough else 0)
-            if sheet is None:
+            stock = host.packing.stock() + Counter(self.sizes[picture] for picture in added)
+            packing = fit(stock, self.rules, None if thorough else 0)
+            if packing is None:
                 host.refusals += len(cluster) == 1
                 return False
-            host.sheet = sheet
+            host.packing = packing
         host.boxes += guests
         host.pictures |= added
         self.owners.update(dict.fromkeys(guests, host))

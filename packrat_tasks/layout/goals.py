@@ -9,6 +9,7 @@ from collections import Counter
 from math import isqrt
 from typing import Protocol
 
+from packrat_tasks.layout.packing import Packing, Stock, area_of
 from packrat_tasks.layout.page_size import (
     largest_extent,
     margin,
@@ -19,7 +20,6 @@ from packrat_tasks.layout.page_size import (
     waste,
 )
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.sheet import Sheet, Stock, area_of
 
 # The widths that are surveyed, as multiples of the side of a square with the stock's area.
 _NARROWEST, _WIDEST = 0.4, 2.3
@@ -32,7 +32,7 @@ class Goal(Protocol):
 
     limit: tuple[int, int]
     """The largest extent that is of any use."""
-    best: Sheet
+    best: Packing
     promise: float
     """The share of a page that beating `best` could gain. Zero if nothing can beat it."""
 
@@ -42,7 +42,7 @@ class Goal(Protocol):
     def frame(self, width: int, transposed: bool) -> tuple[int, int] | None:
         """The rectangle to fill, of about this width. None if none could beat the best."""
 
-    def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
+    def judge(self, packing: Packing, frame: tuple[int, int], transposed: bool) -> float:
         """Keep a sheet if it is the best so far, and score it. Less is better."""
 
 
@@ -55,7 +55,7 @@ class FullestPage:
     def __init__(self, stock: Stock, rules: Rules, favours_big: bool) -> None:
         self.area, self.favours_big = area_of(stock), favours_big
         self.limit = largest_extent(rules)
-        self.best, self.worth, self.promise = Sheet([], 0), 0, 1.0
+        self.best, self.worth, self.promise = Packing([], 0), 0, 1.0
 
     def some_width(self, fraction: float, transposed: bool) -> int:
         return self.limit[transposed]
@@ -63,16 +63,16 @@ class FullestPage:
     def frame(self, width: int, transposed: bool) -> tuple[int, int]:
         return self.limit[transposed], self.limit[not transposed]
 
-    def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
+    def judge(self, packing: Packing, frame: tuple[int, int], transposed: bool) -> float:
         capacity = frame[0] * frame[1]
-        worth = sheet.area * capacity
+        worth = packing.area * capacity
         if self.favours_big:
-            worth += sum((w * h) ** 2 * count for _, _, _, w, h, count in sheet.runs)
+            worth += sum((w * h) ** 2 * count for _, _, _, w, h, count in packing.runs)
         if worth > self.worth:
-            self.best, self.worth = sheet.transposed() if transposed else sheet, worth
+            self.best, self.worth = packing.transposed() if transposed else packing, worth
             if self.area > capacity:
-                self.promise = 1 - sheet.area / capacity
-            elif sheet.area == self.area:  # Until then, a whole page is at stake.
+                self.promise = 1 - packing.area / capacity
+            elif packing.area == self.area:  # Until then, a whole page is at stake.
                 self.promise = 0
         return -worth
 
@@ -80,24 +80,24 @@ class FullestPage:
 class SmallestPage:
     """Put the rectangles of a sheet on a smaller page."""
 
-    def __init__(self, sheet: Sheet, stock: Stock, rules: Rules) -> None:
-        self.rules, self.area = rules, sheet.area
+    def __init__(self, packing: Packing, stock: Stock, rules: Rules) -> None:
+        self.rules, self.area = rules, packing.area
         self.limit = largest_extent(rules)
         # No page can be narrower or lower than this.
         self.least = [
             max(min(size[:2]) if size.may_turn else size[axis] for size in stock) for axis in (0, 1)
         ]
         self.row_widths = [_row_lengths(stock, axis, self.limit[axis]) for axis in (0, 1)]
-        self._keep(sheet)
+        self._keep(packing)
 
-    def _keep(self, sheet: Sheet) -> None:
-        self.best, extent = sheet, sheet.extent()
-        self.cost = page_cost(*extent, self.rules)
+    def _keep(self, packing: Packing) -> None:
+        self.best, stats = packing, packing.stats()
+        self.cost = page_cost(*stats, self.rules)
         self.frames: dict[tuple[int, bool], tuple[int, int] | None] = {}
         floor = page_cost(self.least[0], self.least[1], self.rules)
-        self.promise = min(waste(*extent, self.area, self.rules), self.cost - floor) / self.cost
+        self.promise = min(waste(*stats, self.area, self.rules), self.cost - floor) / self.cost
         if self.rules.square:
-            smaller = round_down(page_size(*extent, self.rules)[0] - 1, self.rules)
+            smaller = round_down(page_size(*stats, self.rules)[0] - 1, self.rules)
             side = smaller - margin(self.rules)
             self.limit = side, side
             if side < max(self.least) or side * side < self.area:
@@ -131,11 +131,11 @@ class SmallestPage:
             self.frames[width, transposed] = (width, heights[cheaper - 1]) if cheaper else None
         return self.frames[width, transposed]
 
-    def judge(self, sheet: Sheet, frame: tuple[int, int], transposed: bool) -> float:
-        if sheet.area < self.area:
+    def judge(self, packing: Packing, frame: tuple[int, int], transposed: bool) -> float:
+        if packing.area < self.area:
             # The cost of a page that held the rest too, at the density reached.
-            return page_cost(*frame, self.rules) * self.area / max(sheet.area, 1)
-        self._keep(sheet.transposed() if transposed else sheet)
+            return page_cost(*frame, self.rules) * self.area / max(packing.area, 1)
+        self._keep(packing.transposed() if transposed else packing)
         return self.cost
 
 

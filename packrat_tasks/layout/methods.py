@@ -5,9 +5,9 @@ from math import isqrt
 from typing import NamedTuple
 
 from packrat_tasks.layout import rectpack_placers as rectpack
+from packrat_tasks.layout.packing import Stock
 from packrat_tasks.layout.placer import Placer, Pose
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.sheet import Stock
 from packrat_tasks.layout.skyline import LevelSkyline, Skyline
 
 

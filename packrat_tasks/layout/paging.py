@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 from packrat_tasks.layout.bundles import Bundle
 from packrat_tasks.layout.methods import EFFORTS, budget
 from packrat_tasks.layout.one_page import fill, fit
+from packrat_tasks.layout.packing import Packing, Size, Stock, area_of
 from packrat_tasks.layout.page_size import largest_extent
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.sheet import Sheet, Size, Stock, area_of
 
 # How many bundles a page refuses before it looks only at much smaller ones.
 _PATIENCE = 4
@@ -24,16 +24,16 @@ _BySize: TypeAlias = dict[Size, list[Bundle]]
 class Page(NamedTuple):
     """Bundles, and a sheet with one rectangle for each of their pictures."""
 
-    sheet: Sheet
+    packing: Packing
     bundles: list[Bundle]
 
 
 def paginate(bundles: Sequence[Bundle], sizes: Mapping[int, Size], rules: Rules) -> list[Page]:
     """Put each bundle whole on a page."""
     capacity = prod(largest_extent(rules))
-    area = sum(bundle.sheet.area for bundle in bundles)
+    area = sum(bundle.packing.area for bundle in bundles)
     steps = budget(area, rules) * capacity // max(area, capacity) // 2
-    waiting = sorted(bundles, key=lambda bundle: -bundle.sheet.area)
+    waiting = sorted(bundles, key=lambda bundle: -bundle.packing.area)
     pages = []
     grouped = sum(1 for bundle in waiting if bundle.boxes)
     while grouped:
@@ -49,11 +49,11 @@ def paginate(bundles: Sequence[Bundle], sizes: Mapping[int, Size], rules: Rules)
 def _least_pages(pages: Sequence[Page], rules: Rules) -> int:
     """A lower bound: the pages that the area needs, or that those too big to share one do."""
     width, height = largest_extent(rules)
-    area = sum(page.sheet.area for page in pages)
+    area = sum(page.packing.area for page in pages)
     giants = sum(
         2 * (size.height if size.may_turn else size.width) > width and 2 * size.height > height
         for page in pages
-        for size, *_ in page.sheet.runs
+        for size, *_ in page.packing.runs
     )
     return max(-(-area // (width * height)), giants)
 
@@ -73,25 +73,28 @@ def _first_fit(waiting: list[Bundle], sizes: Mapping[int, Size], rules: Rules, s
     capacity = prod(largest_extent(rules))
     full = capacity * (1 - EFFORTS[rules.effort].negligible)
     first = waiting.pop(0)
-    page = Page(first.sheet, [first])
+    page = Page(first.packing, [first])
     start = refusals = 0
     largest = batch_area = capacity
     while True:
-        free = capacity - page.sheet.area
-        start = bisect_left(waiting, -min(free, largest), start, key=lambda b: -b.sheet.area)
+        free = capacity - page.packing.area
+        start = bisect_left(waiting, -min(free, largest), start, key=lambda b: -b.packing.area)
         batch = _batch(waiting, start, min(free, batch_area))
         if not batch:
             return page
         bundles = page.bundles + batch
         stock = _stock_of(bundles, sizes)
         is_last = len(batch) == len(waiting)  # Then success saves a page, and is worth more steps.
-        sheet = fill(stock, rules, None if is_last else steps)
-        missing, offered = area_of(stock) - sheet.area, sum(bundle.sheet.area for bundle in batch)
+        packing = fill(stock, rules, None if is_last else steps)
+        missing, offered = (
+            area_of(stock) - packing.area,
+            sum(bundle.packing.area for bundle in batch),
+        )
         if not missing:
-            page = Page(sheet, bundles)
+            page = Page(packing, bundles)
             del waiting[start : start + len(batch)]
-            batch_area = min(batch_area, (capacity - sheet.area) // 2)
-        elif page.sheet.area >= full:
+            batch_area = min(batch_area, (capacity - packing.area) // 2)
+        elif page.packing.area >= full:
             return page
         elif len(batch) > 1:
             batch_area = max(offered // 2, offered - 2 * missing)
@@ -105,7 +108,7 @@ def _first_fit(waiting: list[Bundle], sizes: Mapping[int, Size], rules: Rules, s
 def _batch(waiting: list[Bundle], start: int, area: int) -> list[Bundle]:
     """The bundles from `start` on that stay within an area, but at least one if there is one."""
     for end in range(start, len(waiting)):
-        area -= waiting[end].sheet.area
+        area -= waiting[end].packing.area
         if area < 0:
             return waiting[start : max(end, start + 1)]
     return waiting[start:]
@@ -118,21 +121,21 @@ def _loose_pages(
     capacity = prod(largest_extent(rules))
     magnitudes: dict[tuple[int, int], _BySize] = {}
     for single in singles:
-        size = single.sheet.runs[0][0]
+        size = single.packing.runs[0][0]
         magnitudes.setdefault(_magnitude(size), {}).setdefault(size, []).append(single)
     while any(magnitudes.values()):
         offer: Stock = Counter()
         for members in magnitudes.values():
             offer.update(_largest(members, 2 * capacity))
-        sheet = fit(offer, rules) or fill(offer, rules, steps, favours_big)
+        packing = fit(offer, rules) or fill(offer, rules, steps, favours_big)
         taken = []
-        for size, count in sheet.stock().items():
+        for size, count in packing.stock().items():
             members = magnitudes[_magnitude(size)]
             taken += members[size][:count]
             del members[size][:count]
             if not members[size]:
                 del members[size]
-        yield Page(sheet, taken)
+        yield Page(packing, taken)
 
 
 def _magnitude(size: Size) -> tuple[int, int]:

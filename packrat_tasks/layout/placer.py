@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
-from packrat_tasks.layout.sheet import Sheet, Size
+from packrat_tasks.layout.packing import Packing, Size
 
 Pose: TypeAlias = tuple[int, int, Size, int]
 """One way that a size may lie: its width and height that way, the size, and the size's number."""
@@ -15,7 +15,7 @@ class Outcome(NamedTuple):
     Steps are the search's clock. Placers count them so that one is about a microsecond.
     """
 
-    sheet: Sheet
+    packing: Packing
     left: list[int]
     steps: int
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from packrat_tasks.layout.packing import Packing, Run
 from packrat_tasks.layout.placer import Outcome, Pose
-from packrat_tasks.layout.sheet import Run, Sheet
 
 
 class _Rectpack:
@@ -34,7 +34,7 @@ class _Rectpack:
                 left[number] -= 1
                 area += w * h
                 runs.append((size, placed.x, placed.y, placed.width, placed.height, 1))
-        return Outcome(Sheet(runs, area), left, steps)
+        return Outcome(Packing(runs, area), left, steps)
 
 
 class SkylineBl(_Rectpack):

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from packrat_tasks.layout.bundles import Bundle, make_bundles
 from packrat_tasks.layout.methods import EFFORTS, budget
 from packrat_tasks.layout.one_page import fit, shrink
+from packrat_tasks.layout.packing import Size, Stock, area_of
 from packrat_tasks.layout.page_size import largest_extent, page_size, room, waste
 from packrat_tasks.layout.paging import Page, paginate
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
-from packrat_tasks.layout.sheet import Size, Stock, area_of
 
 
 class _Draft(NamedTuple):
@@ -70,9 +70,9 @@ def _draft(
 ) -> _Draft:
     """Decide what goes on each page, then make each page small."""
     sizes = _sizes(boxes, rules, turns)
-    sheet = fit(_stock(sizes), rules)
-    if sheet is not None:
-        pages = [Page(sheet, [Bundle([], set(sizes), sheet)])]
+    packing = fit(_stock(sizes), rules)
+    if packing is not None:
+        pages = [Page(packing, [Bundle([], set(sizes), packing)])]
     else:
         bundles = make_bundles(groups, [box.picture for box in boxes], sizes, rules)
         pages = paginate(bundles, sizes, rules)
@@ -106,23 +106,23 @@ def _padded(width: int, height: int, may_turn: bool, rules: Rules) -> Size:
 
 def _shrunk(pages: Sequence[Page], rules: Rules) -> list[Page]:
     """Shrink each page. The more room it wastes, the more of the steps it gets."""
-    steps = budget(sum(page.sheet.area for page in pages), rules)
+    steps = budget(sum(page.packing.area for page in pages), rules)
     if len(pages) > 1:
         steps //= 2  # The other half went on filling them.
     shares = [1 + int(_waste(page, rules)) for page in pages]
     total = sum(shares)
     return [
-        page._replace(sheet=shrink(page.sheet, rules, steps * share // total))
+        page._replace(packing=shrink(page.packing, rules, steps * share // total))
         for page, share in zip(pages, shares, strict=True)
     ]
 
 
 def _waste(page: Page, rules: Rules) -> float:
-    return waste(*page.sheet.extent(), page.sheet.area, rules)
+    return waste(*page.packing.stats(), page.packing.area, rules)
 
 
 def _page_sizes(draft: _Draft, rules: Rules) -> tuple[tuple[int, int], ...]:
-    return tuple(page_size(*page.sheet.extent(), rules) for page in draft.pages)
+    return tuple(page_size(*page.packing.stats(), rules) for page in draft.pages)
 
 
 def _bound_pages(draft: _Draft) -> dict[int, int]:
@@ -147,7 +147,7 @@ def _measure(draft: _Draft, groups: Sequence[Sequence[int]], rules: Rules) -> _M
 def _is_tight(draft: _Draft, rules: Rules) -> bool:
     """Whether no page could be saved, nor any area worth looking for."""
     area = sum(size.area for size in draft.sizes.values())
-    repeated = sum(page.sheet.area for page in draft.pages) - area
+    repeated = sum(page.packing.area for page in draft.pages) - area
     spare = repeated + sum(_waste(page, rules) for page in draft.pages)
     needs_every_page = area > (len(draft.pages) - 1) * prod(largest_extent(rules))
     return needs_every_page and spare <= area * EFFORTS[rules.effort].negligible
@@ -180,7 +180,7 @@ def _hand_out(
     # Both lists go by size and then by width, so that no picture is turned for nothing.
     present = {picture for bundle in page.bundles for picture in bundle.pictures}
     pictures = sorted(present, key=lambda picture: (sizes[picture], widths[picture], picture))
-    runs = sorted(page.sheet.runs, key=lambda run: (run[0], run[3]))
+    runs = sorted(page.packing.runs, key=lambda run: (run[0], run[3]))
     rectangles = ((x + w * n, y, w) for _, x, y, w, _, count in runs for n in range(count))
     return {
         picture: Place(number, x + border, y + border, width != widths[picture])

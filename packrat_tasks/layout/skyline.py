@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
 
+from packrat_tasks.layout.packing import Packing, Run
 from packrat_tasks.layout.placer import Outcome, Pose
-from packrat_tasks.layout.sheet import Run, Sheet
 
 
 class _Index:
@@ -105,7 +105,7 @@ class Skyline:
                 del xs[i + 1], ys[i + 1]
             if ys[i - 1] == top:
                 del xs[i], ys[i]
-        return Outcome(Sheet(runs, area), left, gaps * 3 // 2 + segments // 50)
+        return Outcome(Packing(runs, area), left, gaps * 3 // 2 + segments // 50)
 
 
 class LevelSkyline(Skyline):

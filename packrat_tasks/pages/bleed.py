@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from packrat_tasks.pages.underpaint import sums_around
+from packrat_tasks.pages.encode.fill_transparent import sums_around
 
 _EMPTY, _COLOURED, _PASSED_OVER = 0, 1, 2  # _PASSED_OVER: outside the picture, or in a ring
 _AT_ONCE = 1 << 15  # pixels of a ring, which keeps memory small and lets Ctrl-C in

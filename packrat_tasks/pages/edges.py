@@ -8,7 +8,7 @@ from functools import cache
 
 from PIL import Image
 
-from packrat_tasks.raster import crop, visible_mask
+from packrat_tasks.base.raster import crop, visible_mask
 
 LEFT, TOP, RIGHT, BOTTOM = 1, 2, 4, 8  # clockwise
 

@@ -11,18 +11,18 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from packrat_tasks import console
+from packrat_tasks.bake.shards import own_share
+from packrat_tasks.base import console
 from packrat_tasks.config.api import Project, StrPath
-from packrat_tasks.model import Job
-from packrat_tasks.shards import own_share
+from packrat_tasks.model.settings import Job
 from packrat_tasks.tasks.atlas import atlas_task
 from packrat_tasks.tasks.common import Cleaner
-from packrat_tasks.tasks.family import family_task
-from packrat_tasks.tasks.idle import idle_task
-from packrat_tasks.tasks.origin import Origin
-from packrat_tasks.tasks.pace import Pace
+from packrat_tasks.tasks.config_source import Origin
+from packrat_tasks.tasks.doit_run import dodo_frame
+from packrat_tasks.tasks.each import family_task
+from packrat_tasks.tasks.other_shard import idle_task
+from packrat_tasks.tasks.prebake import Pace
 from packrat_tasks.tasks.progress import follow_run
-from packrat_tasks.tasks.run import dodo_frame
 from packrat_tasks.tasks.saved import commit_removals_at_once
 from packrat_tasks.tasks.tidy import tidy_task
 
@@ -71,7 +71,7 @@ def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
     workspace = plan.workspace
     cleaner, pace, exchange = Cleaner(workspace), Pace(), None
     if workspace.remote:
-        from packrat_tasks.tasks.exchange import Exchange
+        from packrat_tasks.tasks.remote_sync import Exchange
 
         exchange = Exchange(workspace, workspace.remote)
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}

@@ -5,14 +5,15 @@ from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from packrat_tasks import console
-from packrat_tasks.errors import Problem
-from packrat_tasks.model import Job
-from packrat_tasks.report import Report
-from packrat_tasks.signals import hide_doits_traceback, without_traceback
-from packrat_tasks.sources.discovery import find_art
-from packrat_tasks.status import Status, look, plain_settings
-from packrat_tasks.store.writer import settle
+from packrat_tasks.bake.result import Report
+from packrat_tasks.bake.scan import Scan, plain_settings, scan
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.signals import hide_doits_traceback, without_traceback
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.writer import settle
+from packrat_tasks.parallel.workers import workers_for
+from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.tasks.common import (
     UNCAPTURED,
     Cleaner,
@@ -26,14 +27,13 @@ from packrat_tasks.tasks.common import (
     values_of,
     warn,
 )
+from packrat_tasks.tasks.doit_run import Run, current_run
 from packrat_tasks.tasks.output import Action
-from packrat_tasks.tasks.pace import Pace
-from packrat_tasks.tasks.run import Run, current_run
-from packrat_tasks.workers import workers_for
+from packrat_tasks.tasks.prebake import Pace
 
 if TYPE_CHECKING:
-    from packrat_tasks.bake import Prepared
-    from packrat_tasks.tasks.exchange import Exchange
+    from packrat_tasks.bake.run import Prepared
+    from packrat_tasks.tasks.remote_sync import Exchange
 
 
 class Briefing(NamedTuple):
@@ -41,7 +41,7 @@ class Briefing(NamedTuple):
 
     always: bool = False
     processes: int = 1
-    status: Status | None = None
+    status: Scan | None = None
     prepared: "Prepared | None" = None
     refusal: Problem | None = None
 
@@ -73,7 +73,7 @@ class IsCurrent(Diagnosable):
 
     def __init__(self, job: Job, pace: Pace, exchange: "Exchange | None") -> None:
         self.job, self.pace, self.exchange = job, pace, exchange
-        self.status: Status | None = None  # a look that the caller has just taken
+        self.status: Scan | None = None  # a look that the caller has just taken
         self._reasons: list[str] = []
 
     def __repr__(self) -> str:
@@ -86,7 +86,7 @@ class IsCurrent(Diagnosable):
         if run:
             settle(workspace, workspace.output)
         hashed, prepared = self.pace.head_start(self.job) or (frozenset(), None)
-        status = self.status or look(self.job)
+        status = self.status or scan(self.job)
         status.hashed.update(hashed)
         self._reasons = status.reasons or _overruns(status)
         if run and self.exchange:
@@ -109,7 +109,7 @@ class IsCurrent(Diagnosable):
         return [job for job in jobs if not (self.exchange and self.exchange.may_bring(job))]
 
     def problems(self) -> list[Problem]:
-        from packrat_tasks.steps import diagnose
+        from packrat_tasks.bake.pipeline import diagnose
 
         if self.job.recipe.after:
             return []
@@ -121,7 +121,7 @@ class IsCurrent(Diagnosable):
 @without_traceback()
 def bake_atlas(job: Job, task: Task) -> Any:
     briefing = take_briefing(task)
-    status = briefing.status or look(job)
+    status = briefing.status or scan(job)
     if _was_removed(job, status):
         return None
     report = bake_and_announce(job, status, task, briefing)
@@ -136,13 +136,13 @@ def take_briefing(task: Task) -> Briefing:
     return meta.get("briefing") or Briefing()
 
 
-def bake_and_announce(job: Job, status: Status, task: Task, briefing: Briefing) -> Report:
-    from packrat_tasks.bake import Orders, bake
+def bake_and_announce(job: Job, status: Scan, task: Task, briefing: Briefing) -> Report:
+    from packrat_tasks.bake.run import BakeOptions, bake
 
     watched = briefing.processes == 1 and is_talkative(task) and sys.stderr and sys.stderr.isatty()
     with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
         workers = workers_for(job.workspace, briefing.processes, progress)
-        orders = Orders(briefing.always, lenient=is_watching(), prepared=briefing.prepared)
+        orders = BakeOptions(briefing.always, lenient=is_watching(), prepared=briefing.prepared)
         report = bake(job, status, workers, orders)
     announce(task, report)
     return report
@@ -161,13 +161,13 @@ def _jobs_ahead(run: Run, current: IsCurrent) -> list[Job]:
     return [c.job for c in checks if c is not current and not c.job.recipe.after]
 
 
-def _overruns(status: Status) -> list[str]:
+def _overruns(status: Scan) -> list[str]:
     """Watch mode writes an atlas that is over its budget, which must not then pass for current."""
-    over = status.record and status.record.extent.overruns and not is_watching()
+    over = status.record and status.record.stats.overruns and not is_watching()
     return ["it is over its budget"] if over else []
 
 
-def _was_removed(job: Job, status: Status) -> bool:
+def _was_removed(job: Job, status: Scan) -> bool:
     """Whether an `after` task took away the art for which `each` made this atlas."""
     workspace, recipe = job
     if not (recipe.match and recipe.after) or status.sources:

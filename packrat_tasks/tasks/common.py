@@ -9,18 +9,18 @@ from weakref import WeakKeyDictionary
 from doit import Globals
 from doit.exceptions import TaskFailed
 
-from packrat_tasks import console
-from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.model import Job, Recipe, Workspace
-from packrat_tasks.names import joined
-from packrat_tasks.report import Report
-from packrat_tasks.store import manifest
-from packrat_tasks.store.folder import Folder
-from packrat_tasks.store.keys import digest
-from packrat_tasks.store.outputs import Changes
-from packrat_tasks.store.sweep import clean
+from packrat_tasks.bake.result import Report
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.names import joined
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.settings import Job, Recipe, Workspace
+from packrat_tasks.outputs import manifest
+from packrat_tasks.outputs.folder import Folder
+from packrat_tasks.outputs.sweep import clean
+from packrat_tasks.outputs.update import Changes
 from packrat_tasks.tasks import output
-from packrat_tasks.tasks.run import current_run
+from packrat_tasks.tasks.doit_run import current_run
 from packrat_tasks.tasks.saved import forget_if_garbled, is_ignored
 
 Task = Any
@@ -135,7 +135,7 @@ def warn(warnings: Iterable[Problem]) -> None:
 def announce(task: Task, report: Report) -> None:
     if heard := listener.get():
         if report.record and not report.problems:
-            report.warnings += report.record.extent.problems(report.job.workspace.config)
+            report.warnings += report.record.stats.problems(report.job.workspace.config)
         heard.looked(report)
     elif report.warnings:
         warn(report.warnings)
@@ -146,8 +146,8 @@ def announce(task: Task, report: Report) -> None:
         try:
             report.append_to(workspace.report)
         except OSError as error:
-            cause, mend = f"cannot be written ({error.strerror})", "Correct PACKRAT_REPORT"
-            warn([Problem(workspace.shown(workspace.report), cause, mend)])
+            cause, fix = f"cannot be written ({error.strerror})", "Correct PACKRAT_REPORT"
+            warn([Problem(workspace.shown(workspace.report), cause, fix)])
 
 
 def _untold(warnings: Iterable[Problem]) -> list[Problem]:

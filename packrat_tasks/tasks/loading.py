@@ -12,12 +12,12 @@ from doit.doit_cmd import DoitMain
 from doit.exceptions import InvalidDodoFile
 from doit.loader import generate_tasks
 
-from packrat_tasks import console
-from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.plan import Plan
+from packrat_tasks.bake.plan import Plan
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.tasks.common import Task
+from packrat_tasks.tasks.config_source import ConfigError
 from packrat_tasks.tasks.database import copy_of_database
-from packrat_tasks.tasks.origin import ConfigError
 from packrat_tasks.tasks.tidy import IsTidy
 
 
@@ -61,14 +61,14 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
     except Exception as error:  # The user's own code may raise anything.
         cause = str(error).split("\n")[0].rstrip(".")
         if isinstance(error, InvalidDodoFile):
-            mend = "Run this in the project's folder, or correct -f or -d"
+            fix = "Run this in the project's folder, or correct -f or -d"
         else:
-            cause, mend = f"{type(error).__name__}: {cause}", "Run `doit list` for the details"
-        raise PackratError([Problem(values["dodoFile"], cause, mend)]) from None
+            cause, fix = f"{type(error).__name__}: {cause}", "Run `doit list` for the details"
+        raise PackratError([Problem(values["dodoFile"], cause, fix)]) from None
     if plans := _plans(tasks):
         return plans
-    mend = "Add `task_atlas = atlas_tasks()` to it"
-    raise PackratError([Problem(values["dodoFile"], "has no atlas tasks", mend)])
+    fix = "Add `task_atlas = atlas_tasks()` to it"
+    raise PackratError([Problem(values["dodoFile"], "has no atlas tasks", fix)])
 
 
 def _plans(tasks: list[Task]) -> list[Plan]:

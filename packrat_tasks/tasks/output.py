@@ -8,9 +8,9 @@ from doit.action import PythonAction, Writer
 from doit.reporter import JsonReporter, ZeroReporter
 from doit.runner import MReporter, MThreadRunner
 
-from packrat_tasks import console
-from packrat_tasks.errors import Problem
-from packrat_tasks.tasks.run import runner_and_task
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.tasks.doit_run import runner_and_task
 
 
 class Action(PythonAction):  # type: ignore[misc]

@@ -9,8 +9,8 @@ import time
 from typing import Any
 
 from packrat_tasks.tasks.common import Task, is_packrats, is_watching
-from packrat_tasks.tasks.presence import Note, Presence
-from packrat_tasks.tasks.run import Run, current_run, run_command, with_needs
+from packrat_tasks.tasks.doit_run import Run, current_run, run_command, with_needs
+from packrat_tasks.tasks.run_locks import Note, Presence
 from packrat_tasks.tasks.tidy import IsTidy
 
 _OPEN = (None, "run")  # doit's `run_status` of a task that is not done

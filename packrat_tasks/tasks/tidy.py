@@ -7,13 +7,13 @@ for, and keeps its outputs wherever they are.
 
 from typing import Any
 
-from packrat_tasks.cross_checks import cross_problems
-from packrat_tasks.errors import PackratError, fail_on
-from packrat_tasks.plan import Plan
-from packrat_tasks.store import former_outputs, layout_lock
-from packrat_tasks.store.cache import Cache
-from packrat_tasks.store.sweep import orphans, sweep
-from packrat_tasks.store.writer import settle
+from packrat_tasks.bake.cross_checks import cross_problems
+from packrat_tasks.bake.plan import Plan
+from packrat_tasks.base.errors import PackratError, fail_on
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.outputs import former_folders, layout_lock
+from packrat_tasks.outputs.sweep import orphans, sweep
+from packrat_tasks.outputs.writer import settle
 from packrat_tasks.tasks.common import (
     UNCAPTURED,
     DependsOnSiblings,
@@ -24,9 +24,9 @@ from packrat_tasks.tasks.common import (
     group_of,
     is_skipped,
 )
-from packrat_tasks.tasks.origin import Origin
+from packrat_tasks.tasks.config_source import Origin
+from packrat_tasks.tasks.doit_run import current_run
 from packrat_tasks.tasks.output import Action
-from packrat_tasks.tasks.run import current_run
 from packrat_tasks.tasks.saved import is_ignored
 
 
@@ -105,7 +105,7 @@ def clean_orphans(plan: Plan, task: Task, dryrun: bool) -> None:
 
 def _forget_former_outputs(plan: Plan) -> None:
     with Cache(plan.workspace) as cache:
-        former_outputs.note(plan.workspace, cache, alone=True)
+        former_folders.note(plan.workspace, cache, alone=True)
 
 
 def _is_ignored(plan: Plan, group: str, atlas: str) -> bool:

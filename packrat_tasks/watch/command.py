@@ -8,11 +8,11 @@ from typing import Any
 
 from doit.cmd_base import Command
 
-from packrat_tasks import console
-from packrat_tasks.errors import PackratError
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import PackratError
 from packrat_tasks.tasks.loading import add_dodo_arguments, dodo_options
 from packrat_tasks.watch.children import Children
-from packrat_tasks.watch.stopping import until_stopped
+from packrat_tasks.watch.shutdown import until_stopped
 from packrat_tasks.watch.streams import outlive_readers
 
 PURPOSE = "run doit whenever art is saved"
@@ -80,21 +80,21 @@ def _take_late_options(arguments: argparse.Namespace) -> None:
 
 def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: Children) -> None:
     """Returns only if the command line makes watching futile."""
-    from packrat_tasks.watch.board import Board
-    from packrat_tasks.watch.hook import Hook
+    from packrat_tasks.preview.state import PreviewState
+    from packrat_tasks.watch.exec_command import ExecCommand
     from packrat_tasks.watch.installation import Installation, RefusedImport
-    from packrat_tasks.watch.ledger import Ledger
     from packrat_tasks.watch.loop import Loop
+    from packrat_tasks.watch.results import Results
     from packrat_tasks.watch.runner import WarmDoit
     from packrat_tasks.watch.session import Session
 
-    installation, board = Installation(), Board()
-    ledger = Ledger(board)
+    installation, board = Installation(), PreviewState()
+    ledger = Results(board)
     session = Session(WarmDoit(arguments.tasks, options), ledger, installation)
-    hook = Hook(arguments.exec, children) if arguments.exec else None
+    hook = ExecCommand(arguments.exec, children) if arguments.exec else None
     with suppress(RefusedImport), installation.guarding_imports(), ExitStack() as stack:
         if arguments.serve is not None:
-            from packrat_tasks.watch.preview import serving
+            from packrat_tasks.preview import serving
 
             url = stack.enter_context(serving(board, arguments.serve, arguments.allow_origin))
             console.say(f"Preview at {url}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from doit.dependency import DbmDB, JsonDB, SqliteDB
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
 
 
 def release(dependencies: Any) -> None:
@@ -26,8 +26,8 @@ def database_problem(error: BaseException) -> Problem | None:
     if file is None or isinstance(error, TypeError):  # or a task returned what cannot be saved
         return None
     if refusal := _refusal(error):
-        mend = "Check that no other doit holds it, that it is writable and that the disk has room"
-        return Problem(file, f"doit cannot use its database ({refusal})", mend)
+        fix = "Check that no other doit holds it, that it is writable and that the disk has room"
+        return Problem(file, f"doit cannot use its database ({refusal})", fix)
     return Problem(file, "doit's database is damaged", f"Delete {file}*, and doit starts afresh")
 
 

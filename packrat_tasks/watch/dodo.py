@@ -10,7 +10,7 @@ from typing import Any
 
 from doit.cmd_base import DodoTaskLoader
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.base.errors import Problem
 from packrat_tasks.watch.stamps import Stamps
 
 

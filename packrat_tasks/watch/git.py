@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from packrat_tasks.errors import Problem
-from packrat_tasks.model import Job
-from packrat_tasks.names import joined
-from packrat_tasks.sources.checkout import git_folder
-from packrat_tasks.status import Status
+from packrat_tasks.bake.scan import Scan
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import joined
+from packrat_tasks.model.settings import Job
+from packrat_tasks.sources.find.checkout import git_folder
 from packrat_tasks.watch.stamps import Stamps, changed_at
 
 _LOCKS = ("index.lock", "index.stash.*")
@@ -34,13 +34,13 @@ _STALE, _STALE_IF_STABLE = 10.0, 3600.0
 class Git:
     def __init__(self) -> None:
         self._folders: set[str] = set()  # where a `.git` lies, or may come to
-        self._followed: dict[str, Status] = {}
+        self._followed: dict[str, Scan] = {}
         self._stable = False
         self._saved = time.time()  # To start the watcher is to ask for a bake.
         self._noted = time.time()
         self._state = Stamps()
 
-    def follow(self, job: Job, status: Status) -> None:
+    def follow(self, job: Job, status: Scan) -> None:
         """Heed the repositories of an atlas, and note when its art was last saved."""
         root, name = job.workspace.root, job.recipe.name
         if self._followed.get(name) is status:
@@ -74,8 +74,8 @@ class Git:
         for git in self._git_folders():
             for lock in _locks(git):
                 if now - _time(lock) < stale:
-                    mend = "If no git is running, delete this file"
-                    return Problem(lock, "git is at work, and the watcher waits for it", mend)
+                    fix = "If no git is running, delete this file"
+                    return Problem(lock, "git is at work, and the watcher waits for it", fix)
             last_step = max(_moved(git), _time(os.path.join(git, "index")))
             if (kind := _sequence(git)) and self._saved < last_step + _SAVED_BY_HAND:
                 cause = f"a {kind} is under way, and the watcher waits for it"
@@ -113,7 +113,7 @@ def _time(path: str) -> float:
     return 0.0
 
 
-def _folders_of(status: Status) -> set[str]:
+def _folders_of(status: Scan) -> set[str]:
     return {source.path.rpartition("/")[0] for source in status.sources}
 
 

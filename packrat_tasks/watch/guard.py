@@ -6,14 +6,14 @@ A bake takes time, in which git, another run or an upgrade may have come.
 import time
 from collections.abc import Callable
 
-from packrat_tasks.errors import PackratError, Problem, fail_on
-from packrat_tasks.plan import Plan
-from packrat_tasks.report import Report
-from packrat_tasks.status import look
-from packrat_tasks.watch.builds import Builds, slot_of
+from packrat_tasks.bake.plan import Plan
+from packrat_tasks.bake.result import Report
+from packrat_tasks.bake.scan import scan
+from packrat_tasks.base.errors import PackratError, Problem, fail_on
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.installation import Installation
-from packrat_tasks.watch.others import Others
+from packrat_tasks.watch.other_builds import Builds, slot_of
+from packrat_tasks.watch.other_runs import Others
 from packrat_tasks.watch.runner import CalledOff
 from packrat_tasks.watch.stamps import identity
 
@@ -59,7 +59,7 @@ class Guard:
         self._before_any_change()
         if self._builds.is_overtaken(slot_of(job)):
             raise CalledOff
-        if self._git.has_worked() and look(job).key != status.key:
+        if self._git.has_worked() and scan(job).key != status.key:
             raise CalledOff
 
     def before_sweep(self, plan: Plan) -> None:

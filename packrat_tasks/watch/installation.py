@@ -12,8 +12,8 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
-from packrat_tasks.errors import Problem, fail_on
-from packrat_tasks.store.keys import digest, fix_toolchains
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.cache.keys import digest, fix_toolchains
 from packrat_tasks.watch.dodo import is_the_users
 from packrat_tasks.watch.stamps import Stamps
 

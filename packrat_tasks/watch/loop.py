@@ -6,16 +6,16 @@ import time
 from collections.abc import Callable
 from typing import NoReturn
 
-from packrat_tasks import console
-from packrat_tasks.errors import Problem
-from packrat_tasks.watch import inbox
-from packrat_tasks.watch.hook import Hook
-from packrat_tasks.watch.inbox import Inbox
-from packrat_tasks.watch.ledger import Ledger
-from packrat_tasks.watch.observer import NoEventsError, Sentry
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.watch import debounce
+from packrat_tasks.watch.debounce import Debouncer
+from packrat_tasks.watch.exec_command import ExecCommand
+from packrat_tasks.watch.observer import EventHandler, NoEventsError
+from packrat_tasks.watch.results import Results
 from packrat_tasks.watch.session import Looks, Session
 from packrat_tasks.watch.standby import Standby
-from packrat_tasks.watch.territory import Concern, Owner
+from packrat_tasks.watch.subscriptions import Concern, Owner
 
 _TICK = 1.0  # seconds between checks that the subscriptions still hear
 _GRACE = 0.4  # a half-written file is an error only if nothing more happens for this long
@@ -25,14 +25,16 @@ _POLL = 0.25
 _BUSY_TICK = 0.05  # between checks whether git or another run has finished
 _SILENCE = 2.0  # a longer wait for them is told of
 _POLL_DUTY = 0.1  # a large project is polled less often, to take at most this share of a core
-_WARM = ("bake", "steps", "layout.search", "sources.images.png")
+_WARM = ("bake.run", "bake.pipeline", "layout.search", "sources.decode.images.png")
 
 
 class Loop:
-    def __init__(self, session: Session, ledger: Ledger, hook: Hook | None, *, poll: bool) -> None:
+    def __init__(
+        self, session: Session, ledger: Results, hook: ExecCommand | None, *, poll: bool
+    ) -> None:
         self._session, self._ledger, self._hook = session, ledger, hook
-        self._inbox = Inbox()
-        self._sentry = None if poll else Sentry(self._inbox)
+        self._inbox = Debouncer()
+        self._sentry = None if poll else EventHandler(self._inbox)
         self._standby = Standby(session, ledger)
         self._waiting_since: float | None = None  # for git or another run
         if self._sentry:
@@ -193,17 +195,17 @@ class Loop:
             return self._sentry.cover(self._session.interests, afresh=afresh)
         except NoEventsError as error:
             cause = f"the system will not report changes ({error}), so Packrat now polls"
-            mend = (
+            fix = (
                 "Give --poll or, on Linux, raise fs.inotify.max_user_watches and max_user_instances"
             )
-            console.warn([Problem("watch", cause, mend)])
+            console.warn([Problem("watch", cause, fix)])
             self.close()
             return True
 
 
 def _when_still(looks: Looks, look_again: Callable[[], Looks]) -> Looks:
     """Polling sees no end of a save or a checkout, so wait for two looks that agree."""
-    deadline = time.monotonic() + inbox.LONGEST_WAIT
+    deadline = time.monotonic() + debounce.LONGEST_WAIT
     while time.monotonic() < deadline:
         edits = sum(len(status.edits) for status in looks.values())
         time.sleep(_POLL * 2 if edits > 1 else _POLL / 4)

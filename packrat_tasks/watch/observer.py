@@ -10,12 +10,12 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import EventEmitter, ObservedWatch
 
-from packrat_tasks.names import folded
-from packrat_tasks.store.manifest import MANIFEST
-from packrat_tasks.store.writer import WRITERS_LOCK
-from packrat_tasks.watch.inbox import TELLS_OF_CLOSING, Inbox, State
+from packrat_tasks.base.names import folded
+from packrat_tasks.outputs.manifest import MANIFEST
+from packrat_tasks.outputs.writer import WRITERS_LOCK
+from packrat_tasks.watch.debounce import TELLS_OF_CLOSING, Debouncer, State
 from packrat_tasks.watch.stamps import identity
-from packrat_tasks.watch.territory import Concern, Interests, Territory
+from packrat_tasks.watch.subscriptions import Concern, Interests, Subscriptions
 
 # Opening and reading are left out: a build's own reads would start the next.
 _KINDS: list[type[events.FileSystemEvent]] = [
@@ -55,14 +55,14 @@ class NoEventsError(Exception):
     """The system will not report changes, so they must be polled for. The argument says why."""
 
 
-class Sentry(events.FileSystemEventHandler):
+class EventHandler(events.FileSystemEventHandler):
     """Puts in the inbox what happens in a territory."""
 
-    def __init__(self, inbox: Inbox) -> None:
+    def __init__(self, inbox: Debouncer) -> None:
         self.removed_by_runs: set[str] = set()  # manifests that went while their folder was locked
         self._locked: frozenset[str] = frozenset()
         self._inbox = inbox
-        self._territory = Territory(Interests())
+        self._territory = Subscriptions(Interests())
         self._watches: dict[tuple[str, bool], _Watch] = {}
         self._complaints = _Complaints(inbox)
         for name in _LOGGERS:
@@ -83,7 +83,7 @@ class Sentry(events.FileSystemEventHandler):
         deaf = self._deaf()
         before = self._territory
         if afresh or deaf or interests != before.interests:
-            self._territory = Territory(interests)
+            self._territory = Subscriptions(interests)
         wanted = set(self._territory.subscriptions.items())
         for key in deaf | (self._watches.keys() - wanted):
             self._observer.unschedule(self._watches.pop(key).handle)
@@ -150,7 +150,7 @@ class Sentry(events.FileSystemEventHandler):
 class _Complaints(logging.Handler):
     """watchdog only logs it when the system's limit on watches refuses a new folder."""
 
-    def __init__(self, inbox: Inbox) -> None:
+    def __init__(self, inbox: Debouncer) -> None:
         super().__init__(logging.WARNING)
         self.refusal: str | None = None
         self._inbox = inbox

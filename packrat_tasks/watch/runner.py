@@ -13,11 +13,11 @@ from doit.doit_cmd import DoitMain
 from doit.exceptions import InvalidCommand, InvalidDodoFile, InvalidTask, UnmetDependency
 from doit.reporter import ZeroReporter
 
-from packrat_tasks import console
-from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.signals import uninterrupted
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.signals import uninterrupted
 from packrat_tasks.tasks.common import Task, is_packrats
-from packrat_tasks.tasks.origin import ConfigError, Origin
+from packrat_tasks.tasks.config_source import ConfigError, Origin
 from packrat_tasks.watch.database import database_problem, release
 from packrat_tasks.watch.dodo import Dodo
 from packrat_tasks.watch.inputs import Inputs
@@ -30,7 +30,7 @@ class CalledOff(BaseException):
     """Ends a run. doit would take an ordinary exception for a task's failure."""
 
 
-class Lap(ZeroReporter):  # type: ignore[misc]
+class RunResult(ZeroReporter):  # type: ignore[misc]
     """What one run of doit came to. As doit's reporter, it prints only the user's tasks' names."""
 
     def __init__(self, inputs: Inputs, guard: Callable[[Task], None]) -> None:
@@ -79,7 +79,7 @@ def _gist(failure: Any) -> str:
 class _Loader(Dodo):
     """Lets the loop see each run's tasks, and holds the run to what watching needs."""
 
-    lap: Lap
+    lap: RunResult
     prepare: Callable[[list[Task]], None]
 
     def load_doit_config(self) -> dict[str, Any]:
@@ -122,19 +122,21 @@ class WarmDoit:
             self._command = Run(task_loader=self.dodo, config=main.config, opt_vals=options)
         except Exception as error:
             cause = f"cannot start ({' '.join(str(error).split())})"
-            mend = "Check its settings in pyproject.toml and doit.cfg"
-            raise PackratError([Problem("doit", cause, mend)]) from error
+            fix = "Check its settings in pyproject.toml and doit.cfg"
+            raise PackratError([Problem("doit", cause, fix)]) from error
         if loader := main.config.get("GLOBAL", {}).get("loader"):
             cause = f"its settings name the task loader `{loader}`, which the watcher cannot use"
             raise PackratError([Problem("doit", cause, "Define the tasks in a dodo file")])
         self._is_configured = True
 
-    def run(self, prepare: Callable[[list[Task]], None], guard: Callable[[Task], None]) -> Lap:
+    def run(
+        self, prepare: Callable[[list[Task]], None], guard: Callable[[Task], None]
+    ) -> RunResult:
         """`prepare` is given the tasks before any is run, and `guard` each that is about to be.
 
         Both may raise CalledOff.
         """
-        lap = self.dodo.lap = Lap(self.inputs, guard)
+        lap = self.dodo.lap = RunResult(self.inputs, guard)
         self.dodo.prepare = prepare
         try:
             if self.settings.changes() or not self._is_configured:

@@ -8,42 +8,42 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from packrat_tasks.errors import Problem
+from packrat_tasks.bake.plan import Plan
+from packrat_tasks.bake.result import Report
+from packrat_tasks.bake.scan import Scan, scan
+from packrat_tasks.bake.write import before_writing
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import joined
 from packrat_tasks.exporters import inputs
-from packrat_tasks.model import Job, Workspace
-from packrat_tasks.names import joined
-from packrat_tasks.plan import Plan
-from packrat_tasks.publishing import before_writing
-from packrat_tasks.report import Report
-from packrat_tasks.status import Status, look
-from packrat_tasks.store.writer import is_refusal
+from packrat_tasks.model.settings import Job, Workspace
+from packrat_tasks.outputs.writer import is_refusal
+from packrat_tasks.preview.state import AtlasId, id_of
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.common import Task, Values, is_packrats, listener
-from packrat_tasks.tasks.family import IsComplete
-from packrat_tasks.tasks.origin import ConfigError, Origin
+from packrat_tasks.tasks.config_source import ConfigError, Origin
+from packrat_tasks.tasks.each import IsComplete
 from packrat_tasks.tasks.tidy import IsTidy
-from packrat_tasks.watch.board import AtlasId, id_of
-from packrat_tasks.watch.builds import Builds
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
 from packrat_tasks.watch.installation import Installation
-from packrat_tasks.watch.ledger import Ledger
-from packrat_tasks.watch.others import Others
-from packrat_tasks.watch.runner import CalledOff, Lap, WarmDoit
-from packrat_tasks.watch.territory import Concern, Interests, Owner
+from packrat_tasks.watch.other_builds import Builds
+from packrat_tasks.watch.other_runs import Others
+from packrat_tasks.watch.results import Results
+from packrat_tasks.watch.runner import CalledOff, RunResult, WarmDoit
+from packrat_tasks.watch.subscriptions import Concern, Interests, Owner
 
-Looks = dict[AtlasId, Status]
+Looks = dict[AtlasId, Scan]
 
 
 class Session:
     """The listener of each run, which passes what it hears to the ledger."""
 
-    def __init__(self, doit: WarmDoit, ledger: Ledger, installation: Installation) -> None:
-        self.lap = Lap(doit.inputs, self._guard_task)
+    def __init__(self, doit: WarmDoit, ledger: Results, installation: Installation) -> None:
+        self.lap = RunResult(doit.inputs, self._guard_task)
         self.git, self.others = Git(), Others(doit.dodo)
         self.builds = Builds(self.others)
         self.targets: set[str] = set()  # of all tasks
-        self.unbaked: dict[AtlasId, tuple[Job, Status]] = {}  # looks taken while standing by
+        self.unbaked: dict[AtlasId, tuple[Job, Scan]] = {}  # looks taken while standing by
         self.guard = Guard(installation, self.git, self.builds, self.others, self._is_edited)
         self.is_owed = False  # a run is due, whatever the looks show
         self.errors: list[tuple[AtlasId | None, Problem]] = []
@@ -71,7 +71,7 @@ class Session:
     def owe_a_run(self) -> None:
         self.is_owed = self._missed = True
 
-    def show(self, looks: Mapping[AtlasId, tuple[Job, Status]]) -> None:
+    def show(self, looks: Mapping[AtlasId, tuple[Job, Scan]]) -> None:
         """Follow the places of looks that no run has acted on."""
         self.unbaked = dict(looks)
         self.interests = self._interests()
@@ -94,7 +94,7 @@ class Session:
     def look_at(self, owners: Collection[Owner]) -> Looks:
         everything = Concern.EVERYTHING in owners
         reports = {} if self.lap.broken_config else self._ledger.reports
-        looks = {a: look(report.job) for a, report in reports.items() if everything or a in owners}
+        looks = {a: scan(report.job) for a, report in reports.items() if everything or a in owners}
         for atlas, status in looks.items():
             if status.edits:
                 self.git.follow(reports[atlas].job, status)
@@ -163,7 +163,7 @@ class Session:
         plans = (_essence(origin) != _essence(plan) for origin, plan in self._plans)
         return bool(self._doit.code_changes()) or any(plans)
 
-    def _is_news(self, status: Status, atlas: AtlasId) -> bool:
+    def _is_news(self, status: Scan, atlas: AtlasId) -> bool:
         last = self._unreached.get(atlas)
         if last and (status.key, status.reasons) == (last.key, last.reasons):
             return False  # Another run would get no further.
@@ -171,12 +171,12 @@ class Session:
 
     def _left_behind(
         self, earlier: Mapping[AtlasId, Report], stale: Looks
-    ) -> Iterator[tuple[AtlasId, Status]]:
+    ) -> Iterator[tuple[AtlasId, Scan]]:
         for atlas, report in self._ledger.reports.items():
             if report is not earlier.get(atlas):
                 continue
             if report.job.recipe.after:  # The task that failed may have changed its art first.
-                yield atlas, look(report.job)
+                yield atlas, scan(report.job)
             elif atlas in stale:
                 yield atlas, stale[atlas]
 

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from packrat_tasks.store.index import stamp_of
+from packrat_tasks.cache.file_hashes import stamp_of
 
 if sys.platform == "win32":
-    from packrat_tasks.store.windows_stat import stat
+    from packrat_tasks.cache.windows_stat import stat
 else:
     from os import stat
 

@@ -7,14 +7,14 @@ run's, the watcher runs no task at all. A save counts only if that run had read 
 import os
 from collections.abc import Iterable
 
-from packrat_tasks.errors import Problem
-from packrat_tasks.model import Job
-from packrat_tasks.names import joined
-from packrat_tasks.status import Status, look
-from packrat_tasks.store.layout_lock import lock_path
-from packrat_tasks.watch.board import id_of
-from packrat_tasks.watch.builds import Verdict, jobs_of, slot_of
-from packrat_tasks.watch.ledger import Ledger
+from packrat_tasks.bake.scan import Scan, scan
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import joined
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.layout_lock import lock_path
+from packrat_tasks.preview.state import id_of
+from packrat_tasks.watch.other_builds import Verdict, jobs_of, slot_of
+from packrat_tasks.watch.results import Results
 from packrat_tasks.watch.session import Session
 from packrat_tasks.watch.stamps import Stamps, changed_at, files_of
 
@@ -29,7 +29,7 @@ Contents = dict[str, object]
 
 
 class Standby:
-    def __init__(self, session: Session, ledger: Ledger) -> None:
+    def __init__(self, session: Session, ledger: Results) -> None:
         self.is_on = False
         self._session, self._ledger = session, ledger
         self._seen: Contents = {}
@@ -90,12 +90,12 @@ class Standby:
     def _contents(self) -> Contents:
         session = self._session
         session.reload_if_edited()
-        session.show({id_of(job): (job, look(job)) for job in jobs_of(session.plans)})
+        session.show({id_of(job): (job, scan(job)) for job in jobs_of(session.plans)})
         files = Stamps(file for path in session.files() for file in files_of(path))
         return {**files.paths, **_art(session.unbaked.values())}
 
 
-def _art(looks: Iterable[tuple[Job, Status]]) -> Contents:
+def _art(looks: Iterable[tuple[Job, Scan]]) -> Contents:
     contents: Contents = {}
     for job, status in looks:
         root = job.workspace.root

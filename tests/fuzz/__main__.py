@@ -19,7 +19,7 @@ CAPS = ["-max_total_time=180", "-max_len=4096", "-timeout=5", "-rss_limit_mb=700
 program, name, folder, *options = sys.argv
 with atheris.instrument_imports(include=["packrat_tasks"]):
     target = import_module(f"fuzz.{name}")
-    vars(import_module("packrat_tasks.limits")).update(getattr(target, "LIMITS", {}))
+    vars(import_module("packrat_tasks.model.limits")).update(getattr(target, "LIMITS", {}))
 Path(folder).mkdir(parents=True, exist_ok=True)
 for number, seed in enumerate(target.seeds()):
     Path(folder, f"seed-{number}").write_bytes(seed)

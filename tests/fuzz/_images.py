@@ -2,8 +2,8 @@
 
 import warnings
 
-from packrat_tasks.errors import BadArtError
-from packrat_tasks.sources.images import decode_image
+from packrat_tasks.base.errors import BadArtError
+from packrat_tasks.sources.decode.images import decode_image
 
 LIMITS = {"MAX_FRAME_PIXELS": 1 << 16, "MAX_SOURCE_PIXELS": 1 << 18, "MAX_CHUNKS": 1000}
 # `decode_image` calls any failure damage, but these would be faults of ours.
@@ -24,7 +24,7 @@ def _outcome(data):
     except BadArtError as error:
         if isinstance(error.__cause__, FAULTS) or "memory" in error.cause:
             raise
-        return f"{error.cause}{error.mend}".encode()
+        return f"{error.cause}{error.fix}".encode()
     assert {(image.mode, image.size) for image, _ in frames} == {("RGBA", frames[0][0].size)}
     assert all(duration is None or duration > 0 for _, duration in frames)
     return [(image.tobytes(), duration) for image, duration in frames]

@@ -6,16 +6,14 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from aseprite_files import animation
-from game import ATLAS, Game, noise
+from support.aseprite_files import animation
+from support.game import ATLAS, Game, noise
 
-from packrat_tasks import steps  # noqa: F401  (imported early, so that coverage guides through it)
-from packrat_tasks.bake import Orders, bake
+from packrat_tasks.bake.run import BakeOptions, bake
+from packrat_tasks.bake.scan import scan
 from packrat_tasks.config import load_file
-from packrat_tasks.layout import amending  # noqa: F401
-from packrat_tasks.model import Job
-from packrat_tasks.status import look
-from packrat_tasks.workers import Workers
+from packrat_tasks.model.settings import Job
+from packrat_tasks.parallel.workers import Workers
 
 STILLS = {"p": noise(1, 9, 4), "twin": noise(1, 9, 4), "ui/é": noise(2, 5, 12)}
 WALK = [noise(n, 6, 6) for n in (3, 4, 5)]
@@ -42,4 +40,4 @@ def project(settings):
 
 
 def baked(job):
-    return bake(job, look(job), Workers(1), Orders())
+    return bake(job, scan(job), Workers(1), BakeOptions())

@@ -2,13 +2,25 @@
 
 import json
 
-import aseprite_files as ase
 import numpy as np
-from aseprite_files import BLUE, CLEAR, RED, cel, frame, group, key, layer, link, sprite, tag
+from support import aseprite_files as ase
+from support.aseprite_files import (
+    BLUE,
+    CLEAR,
+    RED,
+    cel,
+    frame,
+    group,
+    key,
+    layer,
+    link,
+    sprite,
+    tag,
+)
 
-from packrat_tasks.errors import BadArtError
-from packrat_tasks.markup import Selection
-from packrat_tasks.sources.aseprite import is_aseprite, parts, read_aseprite  # noqa: F401
+from packrat_tasks.base.errors import BadArtError
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.aseprite import is_aseprite, read_aseprite
 
 LIMITS = {
     "MAX_ASEPRITE_PIXELS": 1 << 18,
@@ -68,4 +80,4 @@ def check(data):
                 told = part.name, part.markup, part.warnings
                 json.dumps(told, allow_nan=False, ensure_ascii=False).encode()
     except BadArtError as error:
-        f"{error.cause}{error.mend}".encode()
+        f"{error.cause}{error.fix}".encode()

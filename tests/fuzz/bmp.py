@@ -2,11 +2,9 @@
 
 import struct
 
-from image_files import bmp, noise, saved
+from support.image_files import bmp, noise, saved
 
 from fuzz._images import LIMITS, check  # noqa: F401
-from packrat_tasks.sources.images import bmp as decoder  # noqa: F401
-from packrat_tasks.sources.images import samples  # noqa: F401
 
 
 def seeds():

@@ -2,16 +2,15 @@
 
 import json
 
-from game import REPO
+from support.game import REPO
 
-from packrat_tasks import globs
-from packrat_tasks.config import templates  # noqa: F401  (so that coverage guides through it)
+from packrat_tasks.bake.scan import plain_settings
+from packrat_tasks.base import globs
+from packrat_tasks.base.errors import PackratError
+from packrat_tasks.base.text import BadTextError, decode_text
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.toml_file import parse_toml
 from packrat_tasks.config.validation import validate
-from packrat_tasks.errors import PackratError
-from packrat_tasks.status import plain_settings
-from packrat_tasks.text import BadTextError, decode_text
 
 EVERYTHING = """
 cache_size = "2 GiB"

@@ -5,12 +5,23 @@ import shutil
 import tomllib
 from functools import cache
 
-from unpacking import COCOS_2, COCOS_3, META, NEW_GDX, STARLING, TEXTS, Desk, array, hashed, plist
+from support.unpacking import (
+    COCOS_2,
+    COCOS_3,
+    META,
+    NEW_GDX,
+    STARLING,
+    TEXTS,
+    Desk,
+    array,
+    hashed,
+    plist,
+)
 
 from fuzz._project import scratch_folder
+from packrat_tasks.base.errors import PackratError
 from packrat_tasks.config.validation import validate
-from packrat_tasks.errors import PackratError
-from packrat_tasks.unpacking import unpack
+from packrat_tasks.unpack import unpack
 
 LIMITS = {"MAX_FRAME_PIXELS": 1 << 16, "MAX_SOURCE_PIXELS": 1 << 18}
 BOX = {"x": 1, "y": 2, "w": 8, "h": 6}

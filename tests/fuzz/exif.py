@@ -1,9 +1,9 @@
 """No EXIF block is an error: at most it turns the picture."""
 
-from image_files import noise, saved
 from PIL import Image
+from support.image_files import noise, saved
 
-from packrat_tasks.sources.images.exif import ORIENTATION, orientation_of, turn
+from packrat_tasks.sources.decode.images.exif import ORIENTATION, orientation_of, turn
 
 PICTURE = noise(size=(2, 1))
 TURNS = [PICTURE, *map(PICTURE.transpose, Image.Transpose)]

@@ -1,9 +1,8 @@
 """GIF, with each disposal."""
 
-from image_files import gif, gif_frame, noise, saved
+from support.image_files import gif, gif_frame, noise, saved
 
 from fuzz._images import LIMITS, check  # noqa: F401
-from packrat_tasks.sources.images import gif as decoder  # noqa: F401
 
 
 def seeds():

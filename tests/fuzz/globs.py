@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from packrat_tasks import globs
+from packrat_tasks.base import globs
 
 
 def seeds():

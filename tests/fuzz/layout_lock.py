@@ -3,9 +3,9 @@
 import numpy as np
 
 from fuzz._project import FRAMES, baked, project
-from packrat_tasks.errors import PackratError
-from packrat_tasks.store import layout_lock
-from packrat_tasks.text import BadTextError, decode_text
+from packrat_tasks.base.errors import PackratError
+from packrat_tasks.base.text import BadTextError, decode_text
+from packrat_tasks.outputs import layout_lock
 
 SETTINGS = "stable = true\nrotate = true\nextrude = 1\nborder = 1\nmax_size = 30\nscales = [1, 0.5]"
 HOSTILE = b"""version 1

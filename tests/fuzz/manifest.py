@@ -3,8 +3,8 @@
 from functools import cache
 
 from fuzz._project import project
-from packrat_tasks.store import manifest
-from packrat_tasks.store.sweep import clean
+from packrat_tasks.outputs import manifest
+from packrat_tasks.outputs.sweep import clean
 
 SETTINGS = "hashed_names = true"
 PATHS = ["../../art/p.png", "/dev/null", "a/\\u0000", "\\ud800", "x" * 300, "a.manifest.json/x", ""]

@@ -3,12 +3,12 @@
 The input is a width, and then a byte for the colour of each pixel.
 """
 
-from image_files import CLEAR, RED
 from PIL import Image
+from support.image_files import CLEAR, RED
 
-from packrat_tasks.errors import BadArtError
-from packrat_tasks.geometry import Rect, union
-from packrat_tasks.sources.nine_patch import without_markers
+from packrat_tasks.base.errors import BadArtError
+from packrat_tasks.model.geometry import Rect, union
+from packrat_tasks.sources.decode.nine_patch import without_markers
 
 COLOURS = [CLEAR, (0, 0, 0, 255), (255,) * 4, RED, (9, 9, 9, 0), (0, 0, 0, 128)]
 

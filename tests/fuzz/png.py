@@ -1,10 +1,8 @@
 """PNG and APNG. Checksums are put right, or hardly a mutation would get past them."""
 
-from image_files import RED, apng, apng_frame, chunk, noise, png, raster, saved
+from support.image_files import RED, apng, apng_frame, chunk, noise, png, raster, saved
 
 from fuzz import _images
-from packrat_tasks.sources.images import png as decoder  # noqa: F401
-from packrat_tasks.sources.images import samples  # noqa: F401
 
 LIMITS = _images.LIMITS
 

@@ -4,9 +4,9 @@ import shutil
 from functools import cache
 
 from fuzz._project import baked, project
-from packrat_tasks.sharing import Sharing
-from packrat_tasks.status import look
-from packrat_tasks.store.remote import entry
+from packrat_tasks.bake.remote_sync import Sharing
+from packrat_tasks.bake.scan import scan
+from packrat_tasks.cache.remote import entry
 
 SETTINGS = 'stable = true\nformats = ["exojs", "json-array"]\nbudget = { pages = 1 }'
 
@@ -15,7 +15,7 @@ SETTINGS = 'stable = true\nformats = ["exojs", "json-array"]\nbudget = { pages =
 def shared():
     """The game, its job, and the key and the file of its entry."""
     game, job = project(SETTINGS)
-    key = look(job).key
+    key = scan(job).key
     return game, job, key, game.write(f"../remote/{entry.name(key)}", b"")
 
 
@@ -24,7 +24,7 @@ def seeds():
     for overruns in (b"", b'["a", "b"]'):
         yield (
             b'{"files": [["a.png", 1], ["a/x/y.exojs.json", 2]], "warnings": [["a", "b", "c"]],'
-            b' "extent": [[[3, 4]], 5, 6, [%b]], "lock": "version 1\\n"}\nxyz' % overruns
+            b' "stats": [[[3, 4]], 5, 6, [%b]], "lock": "version 1\\n"}\nxyz' % overruns
         )
 
 
@@ -39,11 +39,11 @@ def check(body):
         shutil.rmtree(game.root / state, ignore_errors=True)
     lock = game.root / "packrat-layouts/a.lock"
     locked, sharing = lock.read_bytes(), Sharing(job.workspace, str(file.parents[1]))
-    sharing.download([(job, look(job))])
+    sharing.download([(job, scan(job))])
     if not sharing.news() and (report := baked(job)).outcome != "failed":
         lock.write_bytes(locked)
         assert report.outcome == "restored"
-        assert report.record.extent.occupancy >= 0
+        assert report.record.stats.occupancy >= 0
         outputs = game.outputs()
         del outputs["a.manifest.json"]
         assert outputs == {file.path: file.data for file in product.files}

@@ -1,9 +1,8 @@
 """TGA, with colour maps, runs and the extension area."""
 
-from image_files import noise, saved, tga
+from support.image_files import noise, saved, tga
 
 from fuzz._images import LIMITS, check  # noqa: F401
-from packrat_tasks.sources.images import tga as decoder  # noqa: F401
 
 
 def seeds():

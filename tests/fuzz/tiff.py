@@ -1,9 +1,8 @@
 """TIFF: pages, planes, deep samples and several codings."""
 
-from image_files import noise, saved, tiff
+from support.image_files import noise, saved, tiff
 
 from fuzz._images import LIMITS, check  # noqa: F401
-from packrat_tasks.sources.images import tiff as decoder  # noqa: F401
 
 
 def seeds():

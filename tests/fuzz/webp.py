@@ -1,9 +1,8 @@
 """WebP, still and animated."""
 
-from image_files import noise, saved
+from support.image_files import noise, saved
 
 from fuzz._images import LIMITS, check  # noqa: F401
-from packrat_tasks.sources.images import webp as decoder  # noqa: F401
 
 
 def seeds():

@@ -12,12 +12,12 @@ import struct
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from packrat_tasks import limits
+from packrat_tasks.base.text import BadTextError, decode_text
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.css_sprites import sprites_by_image
 from packrat_tasks.exporters import exporter
 from packrat_tasks.exporters.base import NOTICE
-from packrat_tasks.text import BadTextError, decode_text
+from packrat_tasks.model import limits
 
 _HEAD = 2048  # bytes, in which a descriptor shows what it may be
 _OPENING = re.compile(

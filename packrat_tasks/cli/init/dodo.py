@@ -7,8 +7,8 @@ from codecs import BOM_UTF8
 from itertools import chain, count
 from typing import NamedTuple
 
+from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cli.init.database import chosen_backend, database_lines
-from packrat_tasks.errors import PackratError, Problem
 
 DODO = "dodo.py"
 
@@ -65,8 +65,8 @@ def _with_lines(data: bytes, lines: list[str]) -> bytes:
 
 def _parse(data: bytes) -> ast.Module:
     if b"\0" in data:
-        cause, mend = "Python cannot read this file, which seems to be UTF-16", "Save it as UTF-8"
-        raise PackratError([Problem(DODO, cause, mend)])
+        cause, fix = "Python cannot read this file, which seems to be UTF-16", "Save it as UTF-8"
+        raise PackratError([Problem(DODO, cause, fix)])
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(data)

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from packrat_tasks.base.globs import has_wildcard
+from packrat_tasks.base.names import joined
 from packrat_tasks.cli.init.engines import Engine
+from packrat_tasks.cli.init.find_art import ArtFolder, Survey
 from packrat_tasks.cli.init.omissions import Omission, by_reason
 from packrat_tasks.cli.init.sizes import size_of
-from packrat_tasks.cli.init.survey import Survey, Trove
 from packrat_tasks.config.validation import validate
-from packrat_tasks.globs import has_wildcard
-from packrat_tasks.model import Job, Settings
-from packrat_tasks.names import joined
+from packrat_tasks.model.settings import Job, Settings
 
 CONFIG = "packrat.toml"
 
@@ -25,7 +25,7 @@ _NOT_IN_A_PATH = re.compile(r"[\0-\x1f\x7f\\\ud800-\udfff]")
 
 class Drafted(NamedTuple):
     job: Job
-    trove: Trove
+    trove: ArtFolder
     largest: str  # the file for which `max_size` is raised, if it is
 
 
@@ -50,7 +50,7 @@ def draft(root: str, survey: Survey, output: str, engine: Engine) -> tuple[str, 
     return text, [Drafted(by_name[name], trove, largest) for name, trove, (_, largest) in atlases]
 
 
-def _names(troves: Sequence[Trove]) -> Iterator[str]:
+def _names(troves: Sequence[ArtFolder]) -> Iterator[str]:
     """Without `_`, no name can be taken for a page of another."""
     taken: set[str] = set()
     for trove in troves:
@@ -63,7 +63,7 @@ def _names(troves: Sequence[Trove]) -> Iterator[str]:
         yield name
 
 
-def _page_size(root: str, trove: Trove) -> tuple[list[int], str]:
+def _page_size(root: str, trove: ArtFolder) -> tuple[list[int], str]:
     """Sides that are doubled until all the art fits, and the largest file if that took any."""
     sizes = {path: size_of(joined(root, path)) for path in trove.art}
     sizes = {path: size for path, size in sizes.items() if max(size) <= _LARGEST_TEXTURE}
@@ -76,7 +76,7 @@ def _page_size(root: str, trove: Trove) -> tuple[list[int], str]:
     )
 
 
-def _table(name: str, trove: Trove, size: list[int], largest: str) -> str:
+def _table(name: str, trove: ArtFolder, size: list[int], largest: str) -> str:
     loose = sorted({f"*{posixpath.splitext(path)[1]}" for path in trove.art})
     sources = [trove.folder] if trove.folder else loose
     lines = ["", f"[atlas.{name}]", f"sources = [{', '.join(map(_quoted, sources))}]"]

@@ -5,11 +5,11 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init import loading
 from packrat_tasks.config.tables import nearest
-from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.store.manifest import MANIFEST
+from packrat_tasks.outputs.manifest import MANIFEST
 
 
 class Engine(NamedTuple):

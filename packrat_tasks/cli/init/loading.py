@@ -5,7 +5,7 @@ import re
 from string import Template
 from typing import NamedTuple
 
-from packrat_tasks.exporters.c_text import constant
+from packrat_tasks.exporters.formats.c_text import constant
 
 
 class Example(NamedTuple):

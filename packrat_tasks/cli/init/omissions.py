@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from packrat_tasks.names import natural
+from packrat_tasks.base.names import natural
 
 _MOST_SHOWN = 8  # for each reason
 

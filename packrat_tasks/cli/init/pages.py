@@ -9,15 +9,15 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
+from packrat_tasks.base.errors import PackratError
+from packrat_tasks.base.names import composed, folded, joined
 from packrat_tasks.cli.init.descriptors import Descriptor, read_descriptor
+from packrat_tasks.cli.init.name_clashes import is_aseprite, is_export_of, stem_of
 from packrat_tasks.cli.init.omissions import Omission, Why
 from packrat_tasks.cli.init.sizes import size_of
-from packrat_tasks.cli.init.twins import is_aseprite, is_export_of, stem_of
-from packrat_tasks.errors import PackratError
-from packrat_tasks.names import composed, folded, joined
-from packrat_tasks.sources.discovery import ART, extension_of
-from packrat_tasks.store.recognition import is_page
-from packrat_tasks.unpacking.descriptors import read_atlas
+from packrat_tasks.outputs.recognition import is_page
+from packrat_tasks.sources.find.discovery import ART, extension_of
+from packrat_tasks.unpack.descriptors import read_atlas
 
 
 def packed_pages(

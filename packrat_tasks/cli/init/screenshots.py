@@ -3,9 +3,9 @@
 import posixpath
 import re
 
+from packrat_tasks.base.names import joined
+from packrat_tasks.cli.init.name_clashes import is_aseprite, stem_of
 from packrat_tasks.cli.init.sizes import size_of
-from packrat_tasks.cli.init.twins import is_aseprite, stem_of
-from packrat_tasks.names import joined
 
 _MARKETING = re.compile(
     r"(?i)marketing.*|press|promo(tion(al)?)?|itch([-_. ]?io)?|listings?"

@@ -7,24 +7,24 @@ from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
+from packrat_tasks.bake.plan import make_plan
+from packrat_tasks.base.console import say, warn
+from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.init import engines
 from packrat_tasks.cli.init.database import BACKEND, USUAL_FILE
 from packrat_tasks.cli.init.dodo import DODO, Dodo, backend_of, with_atlas_tasks, with_safe_database
 from packrat_tasks.cli.init.draft import CONFIG, Drafted, draft
+from packrat_tasks.cli.init.dry_run import Trial, try_out
 from packrat_tasks.cli.init.engines import Engine
+from packrat_tasks.cli.init.find_art import Survey
 from packrat_tasks.cli.init.loading import Example, filled
 from packrat_tasks.cli.init.omissions import doubts_summary, summary
-from packrat_tasks.cli.init.survey import Survey
-from packrat_tasks.cli.init.trial import Trial, try_out
 from packrat_tasks.config import load_file
 from packrat_tasks.config.formats import read_formats
 from packrat_tasks.config.tables import TableReader
-from packrat_tasks.console import say, warn
-from packrat_tasks.errors import PackratError, Problem
-from packrat_tasks.model import FormatChoice, Job, Recipe
-from packrat_tasks.plan import make_plan
-from packrat_tasks.store.manifest import MANIFEST
+from packrat_tasks.model.settings import FormatChoice, Job, Recipe
+from packrat_tasks.outputs.manifest import MANIFEST
 
 _SCHEMA = "packrat.schema.json"
 _SCHEMA_LINE = f"#:schema ./{_SCHEMA}"
@@ -70,10 +70,10 @@ def _write_config(root: str, engine: Engine, output: str, heading: str) -> Examp
     if not survey.troves():
         _tell_what_is_left_out(survey, "")
         cause = "there is no art here" + ", apart from what is left out" * bool(survey.left_out)
-        mend = "Put images or Aseprite files in a folder named `art`, and run this again"
+        fix = "Put images or Aseprite files in a folder named `art`, and run this again"
         if survey.left_out:
-            mend = f"Put your art in a folder named `art`, or list it in a {CONFIG} of your own"
-        raise PackratError([Problem(os.path.basename(root) or root, cause, mend)])
+            fix = f"Put your art in a folder named `art`, or list it in a {CONFIG} of your own"
+        raise PackratError([Problem(os.path.basename(root) or root, cause, fix)])
 
     text, atlases = draft(root, survey, output, engine)
     trials = [try_out(atlas.job) for atlas in atlases]

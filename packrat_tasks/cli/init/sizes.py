@@ -6,8 +6,8 @@ import warnings
 from PIL import Image
 
 from packrat_tasks.cli.files import read_start
-from packrat_tasks.sources.aseprite import FILE_MAGIC
-from packrat_tasks.sources.images.exif import ORIENTATION, turned_size
+from packrat_tasks.sources.decode.aseprite import FILE_MAGIC
+from packrat_tasks.sources.decode.images.exif import ORIENTATION, turned_size
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 

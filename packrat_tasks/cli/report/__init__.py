@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 
-from packrat_tasks import console
-from packrat_tasks.cli.choosing import choose
-from packrat_tasks.errors import fail_on
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import fail_on
+from packrat_tasks.cli.atlas_arguments import choose
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
 PURPOSE = "show what atlases cost, their costliest sprites and duplicated art; change no output"
@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from packrat_tasks.cli.report.collect import survey
     from packrat_tasks.cli.report.document import as_json
     from packrat_tasks.cli.report.page import ReportPage
-    from packrat_tasks.cli.report.survey import survey
     from packrat_tasks.cli.report.tables import as_lines, tables_of
 
     # This comes first, as loading the tasks changes the working folder.

@@ -3,7 +3,7 @@
 import json
 
 from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Piece
-from packrat_tasks.watch.preview.events import Json, fault_fields
+from packrat_tasks.preview.events import Json, fault_fields
 
 VERSION = 1
 

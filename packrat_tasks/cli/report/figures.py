@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from packrat_tasks.budget import largest
-from packrat_tasks.model import Edition, Frame, ImageType, PackedAtlas
-from packrat_tasks.watch.board import Fault
+from packrat_tasks.bake.budget import largest
+from packrat_tasks.model.art import Frame
+from packrat_tasks.model.atlas import Edition, PackedAtlas
+from packrat_tasks.model.settings import ImageType
+from packrat_tasks.preview.state import Fault
 
 MOST_COSTLY = 10
 _BYTES_A_PIXEL = 4

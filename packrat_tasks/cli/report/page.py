@@ -6,23 +6,24 @@ from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
+from packrat_tasks.bake.pipeline import Made
+from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.cache.keys import digest
 from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.report import tables
+from packrat_tasks.cli.report.collect import Witness
 from packrat_tasks.cli.report.figures import AtlasFigures, Findings
-from packrat_tasks.cli.report.survey import Witness
-from packrat_tasks.errors import PackratError, Problem, StaleLookError
-from packrat_tasks.model import Extent, Job, Output
-from packrat_tasks.steps import Made
-from packrat_tasks.store.folder import Folder, read_output
-from packrat_tasks.store.keys import digest
-from packrat_tasks.watch.preview import standalone
-from packrat_tasks.watch.preview.events import Json, extent_fields, fault_fields
+from packrat_tasks.model.atlas import AtlasStats, Output
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.folder import Folder, read_output
+from packrat_tasks.preview import standalone
+from packrat_tasks.preview.events import Json, fault_fields, stats_fields
 
 
 class ReportPage:
     def __init__(self, path: str) -> None:
         self._shown, self._path = path, os.path.realpath(path)
-        self._extents: dict[str, Extent] = {}
+        self._stats: dict[str, AtlasStats] = {}
 
     def write(self, survey: Callable[[Witness], Findings]) -> Findings:
         """Run a survey, and write what it shows. After a failure, the file is as it was."""
@@ -36,8 +37,8 @@ class ReportPage:
                 self._refuse_a_stranger()
         except OSError as error:
             cause = f"cannot be written ({error.strerror})"
-            mend = "Give --html a path in a writable folder, on a disk with room"
-            raise PackratError([Problem(self._shown, cause, mend)]) from error
+            fix = "Give --html a path in a writable folder, on a disk with room"
+            raise PackratError([Problem(self._shown, cause, fix)]) from error
         return findings
 
     def _add(self, file: BinaryIO, name: str, job: Job, made: Made) -> None:
@@ -45,7 +46,7 @@ class ReportPage:
         edition = made.editions[0]
         pages = [_with_data(page, Folder(job.workspace)) for page in edition.pages]
         file.write(standalone.atlas_part(name, edition._replace(pages=pages)))
-        self._extents[name] = made.product.extent
+        self._stats[name] = made.product.stats
 
     def _closing(self, findings: Findings) -> bytes:
         overview = tables.tables_of(findings)
@@ -60,7 +61,7 @@ class ReportPage:
     def _entry(self, atlas: AtlasFigures) -> Json:
         return {
             "name": atlas.name,
-            **extent_fields(self._extents[atlas.name]),
+            **stats_fields(self._stats[atlas.name]),
             "overBudget": any(edition.over for edition in atlas.editions),
             "costs": _table(tables.costs([atlas])),
             "costliest": _table(tables.costliest(atlas.costliest)),
@@ -80,7 +81,7 @@ def _with_data(file: Output, folder: Folder) -> Output:
     with suppress(OSError):
         if digest(data := read_output(folder.full(file.path))) == file.digest:
             return file._replace(data=data)
-    raise StaleLookError(folder.shown(file.path))
+    raise StaleScanError(folder.shown(file.path))
 
 
 def _table(table: tables.Table) -> Json:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from packrat_tasks.base.text import size_text
 from packrat_tasks.cli.report.figures import (
     MOST_COSTLY,
     AtlasFigures,
@@ -13,7 +14,6 @@ from packrat_tasks.cli.report.figures import (
     Findings,
     Piece,
 )
-from packrat_tasks.text import size_text
 
 _MOST_DUPLICATES = 10
 _MOST_COPIES = 4

@@ -3,7 +3,7 @@
 from inspect import signature
 
 from packrat_tasks.config.api import Project
-from packrat_tasks.model import DEFAULT_CACHE_SIZE, Recipe, Settings
+from packrat_tasks.model.settings import DEFAULT_CACHE_SIZE, Recipe, Settings
 
 _SETTINGS = Settings()
 _ALL: dict[str, object] = {

@@ -1,6 +1,6 @@
 """What each key means, in Markdown whose links count from docs/."""
 
-from packrat_tasks.model import DEFAULT_DURATION
+from packrat_tasks.model.art import DEFAULT_DURATION
 
 SECTIONS = {
     "At the top": {

@@ -2,9 +2,9 @@
 
 import re
 
-from packrat_tasks.config.kinds import spelled
 from packrat_tasks.config.reference.defaults import DEFAULTS
 from packrat_tasks.config.reference.meanings import SECTIONS, UNSET
+from packrat_tasks.config.values import spelled
 
 _HEAD = "| Key | Default | Meaning |\n|---|---|---|\n"
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from packrat_tasks import exporters
-from packrat_tasks.config import keys, kinds
+from packrat_tasks.config import keys, values
 from packrat_tasks.config.formats import option_kinds
 from packrat_tasks.config.reference.defaults import DEFAULTS
 from packrat_tasks.config.reference.meanings import MEANINGS
-from packrat_tasks.limits import MAX_VARIANTS
+from packrat_tasks.model.limits import MAX_VARIANTS
 
 Schema = dict[str, Any]
 
@@ -54,7 +54,7 @@ def _format_table(name: str) -> Schema:
     return _table(properties, required=["format", "file"] if name == "template" else ["format"])
 
 
-def _option(kind: kinds.Kind, default: object) -> Schema:
+def _option(kind: values.Kind, default: object) -> Schema:
     words = {"description": f"Takes {kind.expected}."}
     return words | ({} if default == "" else {"default": default}) | _value(kind)
 
@@ -69,37 +69,37 @@ def _described(
     return {key: notes(key) | schema for key, schema in schemas.items()}
 
 
-def _values(table: Mapping[str, kinds.Kind]) -> dict[str, Schema]:
+def _values(table: Mapping[str, values.Kind]) -> dict[str, Schema]:
     return {key: _value(kind) for key, kind in table.items()}
 
 
-def _value(kind: kinds.Kind) -> Schema:
+def _value(kind: values.Kind) -> Schema:
     match kind:
-        case kinds.FLAG:
+        case values.FLAG:
             return {"type": "boolean"}
-        case kinds.Choice(values):
-            return {"enum": values}
-        case kinds.Whole(least, most):
+        case values.Choice(choices):
+            return {"enum": choices}
+        case values.Whole(least, most):
             return {"type": "integer", "minimum": least, "maximum": most}
-        case kinds.Number(least=least, most=most):
+        case values.Number(least=least, most=most):
             return {"type": "number", "minimum": least, "maximum": most}
-        case kinds.Size(side):
+        case values.Size(side):
             return {"anyOf": [_value(side), _row(side, 2)]}
-        case kinds.Row(item=item, length=length):
+        case values.Row(item=item, length=length):
             return _row(item, length)
-        case kinds.Bytes(least):
-            return {"anyOf": [{"type": "integer", "minimum": least}, _text(kinds.BYTES_PATTERN)]}
-        case kinds.Text(pattern=pattern):
+        case values.Bytes(least):
+            return {"anyOf": [{"type": "integer", "minimum": least}, _text(values.BYTES_PATTERN)]}
+        case values.Text(pattern=pattern):
             return _text(pattern)
-        case kinds.Name():
+        case values.Name():
             return _STRING
-        case kinds.Several(item):
+        case values.Several(item):
             return _one_or_more(_value(item))
-        case kinds.Distinct(item=item):
+        case values.Distinct(item=item):
             return _one_or_more(_value(item), minItems=1, maxItems=MAX_VARIANTS, uniqueItems=True)
-        case kinds.Table(kinds=table):
+        case values.Table(kinds=table):
             return _table(_values(table))
-        case kinds.Either(first, second):
+        case values.Either(first, second):
             return {"anyOf": [_value(first), _value(second)]}
     raise TypeError(f"no schema describes {kind}")
 
@@ -111,7 +111,7 @@ def _text(pattern: str) -> Schema:
     return {"type": "string", "pattern": f"^(?:{pattern})$".replace(r"\0", r"\x00")}
 
 
-def _row(item: kinds.Kind, length: int) -> Schema:
+def _row(item: values.Kind, length: int) -> Schema:
     return {"type": "array", "items": _value(item), "minItems": length, "maxItems": length}
 
 

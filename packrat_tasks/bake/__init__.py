@@ -1,0 +1,1 @@
+"""Baking an atlas. `pipeline.py` is the outline."""

@@ -1,0 +1,250 @@
+"""The layout step: from named frames to sprites on pages."""
+
+from collections.abc import Collection, Iterator, Sequence
+from math import isqrt, prod
+from typing import NamedTuple
+
+from packrat_tasks.bake.stable import lock_lines, pack_to_keep, page_sizes, pins_of
+from packrat_tasks.base.errors import BadArtError, PackratError, Problem
+from packrat_tasks.cache.keys import step_key
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.exporters import exporter
+from packrat_tasks.layout import Box, Layout, Place, amend, fewest_pages, fits, pack
+from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet
+from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
+from packrat_tasks.model.limits import MAX_ALL_PAGES_PIXELS, MAX_PAGE_PIXELS, MAX_PAGES
+from packrat_tasks.model.settings import Job, Recipe, Settings
+from packrat_tasks.outputs import layout_lock
+from packrat_tasks.outputs.layout_lock import Lock
+from packrat_tasks.sources.read.page_fit import at_scale, layout_rules, room_of
+
+_MOST_WASTE = 0.25
+
+Group = tuple[int, ...]
+
+
+class _Excess(NamedTuple):
+    cause: str
+    fix: str
+
+
+_TOO_MANY_PAGES = _Excess(
+    f"more than the limit of {MAX_PAGES:,} pages", "Raise `max_size`, or split the atlas"
+)
+
+
+def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
+    """A problem for each source that has a frame too large for any page."""
+    settings = job.recipe.settings
+    room = room_of(settings)
+    if min(room.most) < 1:
+        cause = f"`atlas.{job.recipe.name}` leaves no room on {_limit(settings)}"
+        fix = "Raise `max_size`, or lower `border` or `multiple_of`"
+        if settings.power_of_two and settings.multiple_of.bit_count() > 1:
+            fix = f"No power of two is a multiple of {settings.multiple_of}: drop one of the two"
+        yield Problem(job.workspace.config, cause, fix)
+        return
+    told: set[str] = set()
+    for frame in frames:
+        if not (fits(*_size(frame), frame.may_turn, room.most) or frame.source in told):
+            told.add(frame.source)
+            try:
+                room._replace(extrude=frame.extrude, may_turn=frame.may_turn).check(*frame.box[2:])
+            except BadArtError as error:
+                yield error.problem(frame.source)
+
+
+class Placing(NamedTuple):
+    atlas: PackedAtlas
+    searched: bool  # or else the cache had every answer
+    lock_lines: list[str]
+    warnings: list[Problem]
+
+
+def place(job: Job, frame_set: FrameSet, lock: str | None, cache: Cache) -> Placing:
+    """The frames on their pages, kept where the lock has them.
+
+    The search sees cels in the order of their sources, and tries to keep whole sheets together.
+    So pages depend on no tag, unless its source is too large for one page.
+    """
+    recipe, settings = job.recipe, job.recipe.settings
+    cels = [frame for _, frame in sorted({frame.cel: frame for frame in frame_set.frames}.items())]
+    search = _Search(settings, frame_set, cels, cache)
+    layout = _within_limits(job, search, layout_lock.parse(job, lock) if lock else None)
+    sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in frame_set.frames)
+    pages = _pages(recipe, layout, sprites)
+    atlas = PackedAtlas(
+        name=recipe.name,
+        stem=recipe.stem,
+        scale=settings.scales[0],
+        pages=pages,
+        sprites=sprites,
+        animations=frame_set.animations,
+        sheets=frame_set.sheets,
+        premultiplied=settings.alpha == "premultiply",
+        final_paths={},
+    )
+    warnings = list(_waste(job, layout, search)) if lock else []
+    lines = lock_lines(recipe.mark, layout, cels) if settings.stable else []
+    return Placing(atlas, search.has_run, lines, warnings)
+
+
+class _Search:
+    """The layout code, asked only what the cache cannot answer."""
+
+    def __init__(
+        self, settings: Settings, frame_set: FrameSet, cels: list[Frame], cache: Cache
+    ) -> None:
+        self.has_run = False
+        self.boxes, self.rules = _boxes(settings, cels), layout_rules(settings)
+        self._settings, self._cast, self._cels, self._cache = settings, frame_set, cels, cache
+        self._needs_sheets = [f.name for f in settings.formats if exporter(f.name).writes_sheets]
+
+    def run(self, lock: Lock | None) -> Layout:
+        frame_set = self._cast
+        sheets = frame_set.sheets if self._needs_sheets or self._settings.keep_together else ()
+        groups = {_cels(frame_set, sheet) for sheet in sheets}
+        layout = self._memoised(groups, lock)
+        torn = [
+            s for s in sheets if len({layout.places[cel].page for cel in _cels(frame_set, s)}) > 1
+        ]
+        if torn and self._needs_sheets:
+            raise PackratError(_too_long(s, self._needs_sheets[0], self._settings) for s in torn)
+        if loose := {cel for sheet in torn for cel in _cels(frame_set, sheet)}:
+            tags = {_cels(frame_set, animation) for animation in frame_set.animations}
+            groups = {g for g in groups if g[0] not in loose} | {g for g in tags if g[0] in loose}
+            layout = self._memoised(groups, lock)
+        return layout
+
+    def _memoised(self, groups: set[Group], lock: Lock | None) -> Layout:
+        ordered = sorted(group for group in groups if len(group) > 1)
+        pins = pins_of(lock, self._cels) if lock else []
+        widths, whole = lock.widths if lock and pins else {}, bool(pins and self._needs_sheets)
+        stable = self._settings.stable
+        key = step_key("layout", self.rules, self.boxes, ordered, pins, widths, whole, stable)
+        if known := self._cache.get_json(key):
+            return Layout(tuple(map(tuple, known[0])), tuple(Place(*at) for at in known[1]))
+        if pins:
+            layout = amend(self.boxes, pins, widths, ordered, self.rules, whole=whole)
+        else:
+            layout = (pack_to_keep if stable else pack)(self.boxes, ordered, self.rules)
+        self._cache.put_json(key, layout)
+        self.has_run |= len(set(pins) & set(enumerate(layout.places))) < len(self.boxes)
+        return layout
+
+
+def _within_limits(job: Job, search: _Search, lock: Lock | None) -> Layout:
+    """The search's result. What is sure to be refused is not searched, which would be slow."""
+    name, scale = job.recipe.name, at_scale(job.recipe.settings)
+    if lock and (excess := _excess(page_sizes(lock, search.rules))):
+        path = job.workspace.shown(layout_lock.lock_path(job))
+        fix = f"Restore it from version control, or run `packrat repack {name}`"
+        raise PackratError([Problem(path, f"asks{scale} for {excess.cause}", fix)])
+    excess = _TOO_MANY_PAGES
+    if fewest_pages(search.boxes, search.rules) <= MAX_PAGES:
+        layout = search.run(lock)
+        if not (excess := _excess(layout.pages)):
+            return layout
+    cause = f"`atlas.{name}`{scale} needs {excess.cause}"
+    raise PackratError([Problem(job.workspace.config, cause, excess.fix)])
+
+
+def _excess(pages: Collection[tuple[int, int]]) -> _Excess | None:
+    """The first limit that pages of these sizes are over."""
+    if len(pages) > MAX_PAGES:
+        return _TOO_MANY_PAGES
+    width, height = max(pages, key=prod, default=(0, 0))
+    if width * height > MAX_PAGE_PIXELS:
+        cause = f"a page of {width}x{height}, over the limit of {MAX_PAGE_PIXELS:,} pixels"
+        return _Excess(cause, f"Set `max_size` to {isqrt(MAX_PAGE_PIXELS)} or less")
+    if (area := sum(map(prod, pages))) > MAX_ALL_PAGES_PIXELS:
+        cause = f"pages of {area:,} pixels in all, over the limit of {MAX_ALL_PAGES_PIXELS:,}"
+        return _Excess(cause, "Split the atlas, or lower `padding`, `border` or `extrude`")
+    return None
+
+
+def _waste(job: Job, layout: Layout, search: _Search) -> Iterator[Problem]:
+    """Warn if starting afresh would save much. Only pages with that much free room can."""
+    gap, area = search.rules.padding, _area(layout)
+    sizes = dict(zip(layout.places, search.boxes, strict=True)).values()
+    filled = sum((box.width + gap) * (box.height + gap) for box in sizes)
+    if filled < area * (1 - _MOST_WASTE):
+        try:
+            saving = 1 - _area(search.run(None)) / area
+        except PackratError:  # A fresh search misses a tight fit that the lock has.
+            return
+        if saving > _MOST_WASTE:
+            yield Problem(
+                job.workspace.shown(layout_lock.lock_path(job)),
+                f"keeping these places wastes {saving:.0%} of the pages"
+                + at_scale(job.recipe.settings),
+                f"Run `packrat repack {job.recipe.name}` when every sprite may move",
+            )
+
+
+def _area(layout: Layout) -> int:
+    return sum(map(prod, layout.pages))
+
+
+def _size(frame: Frame) -> tuple[int, int]:
+    return frame.box.width + 2 * frame.extrude, frame.box.height + 2 * frame.extrude
+
+
+def _boxes(settings: Settings, cels: Sequence[Frame]) -> list[Box]:
+    """Pictures are numbered as they come, so a repaint changes no box."""
+    numbers: dict[object, int] = {}
+    boxes = []
+    for cel in cels:
+        identity = (cel.picture, cel.extrude, cel.may_turn) if settings.alias else cel.cel
+        boxes.append(Box(*_size(cel), cel.may_turn, numbers.setdefault(identity, len(numbers))))
+    return boxes
+
+
+def _cels(frame_set: FrameSet, group: Sheet | Animation) -> Group:
+    return tuple(sorted({frame_set.frames[position].cel for position in group.frames}))
+
+
+def _sprite(frame: Frame, at: Place) -> Sprite:
+    return Sprite(frame, at.page, at.x + frame.extrude, at.y + frame.extrude, at.turned)
+
+
+def _too_long(sheet: Sheet, format_name: str, settings: Settings) -> Problem:
+    return Problem(
+        sheet.source,
+        f"the {len(sheet.frames)} frames of `{sheet.name}`{at_scale(settings)} "
+        f"do not fit {_limit(settings)}, and the {format_name} format needs them on one",
+        'Raise `max_size`, split the source, or set numbered = "off" if they are separate stills',
+    )
+
+
+def _limit(settings: Settings) -> str:
+    return "a page of at most {}x{}".format(*settings.max_size)
+
+
+def _pages(recipe: Recipe, layout: Layout, sprites: Sequence[Sprite]) -> tuple[Page, ...]:
+    on_page: list[list[Sprite]] = [[] for _ in layout.pages]
+    for sprite in sprites:
+        on_page[sprite.page].append(sprite)
+    numbered = recipe.settings.number_pages or len(layout.pages) > 1
+    stem, scale = recipe.stem, recipe.settings.scales[0]
+    pages = (
+        Page(f"{stem}_{n + 1}" if numbered else stem, *size, tuple(on_page[n]), scale)
+        for n, size in enumerate(layout.pages)
+    )
+    return tuple(_unwrapped(page, recipe.settings) for page in pages)
+
+
+def _unwrapped(page: Page, settings: Settings) -> Page:
+    """One row more for a page that its engine would wrap, unless its shape was asked for."""
+    is_shaped = settings.power_of_two or settings.square or settings.multiple_of > 1
+    if (
+        page.width.bit_count() == page.height.bit_count() == 1
+        and any(exporter(choice.name).wraps for choice in settings.formats)
+        and settings.extrude == "auto"
+        and not (is_shaped or settings.border)
+        and len({sprite.covered for sprite in page.sprites}) > 1
+    ):
+        if page.height < settings.max_size[1]:
+            return page._replace(height=page.height + 1)
+        return page._replace(width=min(page.width + 1, settings.max_size[0]))
+    return page

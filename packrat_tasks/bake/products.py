@@ -1,0 +1,61 @@
+"""The atlas step: finished files, kept under the key of everything that went into them.
+
+That key holds no path and not the config's name, so neither does a product.
+"""
+
+from collections.abc import Callable, Sequence
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.model.art import Source
+from packrat_tasks.model.atlas import AtlasStats, Output, Product
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.layout_lock import lock_path
+
+
+def without_paths(
+    warnings: Sequence[Problem], job: Job, sources: Sequence[Source]
+) -> list[Problem]:
+    """Each warning once, with a label for its file. No cause or fix may hold a path."""
+    labels = {path: label for label, path in _paths(job, sources).items()} if warnings else {}
+    return [warning._replace(file=labels[warning.file]) for warning in dict.fromkeys(warnings)]
+
+
+def with_paths(warnings: Sequence[Problem], job: Job, sources: Sequence[Source]) -> list[Problem]:
+    """A product's warnings, about the files as they lie in this project."""
+    paths = _paths(job, sources) if warnings else {}
+    return [w._replace(file=paths.get(w.file, job.workspace.config)) for w in warnings]
+
+
+def _paths(job: Job, sources: Sequence[Source]) -> dict[str, str]:
+    """What a warning can be about, by label. The key holds the order of the sources."""
+    paths = {f"source {number}": source.path for number, source in enumerate(sources)}
+    return paths | {"lock": job.workspace.shown(lock_path(job)), "config": job.workspace.config}
+
+
+def keep(cache: Cache, key: str, product: Product) -> None:
+    """Remember a product. Its files' bytes are kept by the steps that made them."""
+    files = [file._replace(data=None) for file in product.files]
+    cache.put_json(key, product._replace(files=files))
+
+
+def is_kept(cache: Cache, key: str) -> bool:
+    """Whether a product is remembered, and the cache still has every part of its files."""
+    fields = cache.get_json(key)
+    return bool(fields) and all(cache.holds_file(digest) for _, _, digest, _ in fields[0])
+
+
+def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Product | None:
+    """A remembered product, with the bytes of each file that is not on disk already."""
+    fields = cache.get_json(key)
+    if fields is None:
+        return None
+    listed, stats, warnings, lock = fields
+    files = []
+    for path, size, digest, _ in listed:
+        needed = on_disk(path) != digest
+        data = cache.get_file(digest) if needed else None
+        if needed and data is None:
+            return None
+        files.append(Output(path, size, digest, data))
+    return Product(files, AtlasStats(*stats), [Problem(*w) for w in warnings], lock)

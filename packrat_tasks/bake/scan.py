@@ -1,0 +1,208 @@
+"""The scan step: what an atlas's sources and outputs hold now, and why it is stale.
+
+This is all that runs when nothing has changed, so it imports no imaging library.
+"""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.names import joined
+from packrat_tasks.cache.file_hashes import FileHashes
+from packrat_tasks.cache.keys import digest, step_key, toolchain
+from packrat_tasks.cache.records import Record, Records
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.exporters import by_content, inputs
+from packrat_tasks.model.art import Source
+from packrat_tasks.model.settings import Job, Settings
+from packrat_tasks.outputs import layout_lock
+from packrat_tasks.outputs.folder import Folder
+from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.sources.find.discovery import find_art
+from packrat_tasks.sources.find.files import PAGE, hash_source, is_listed, unreadable
+from packrat_tasks.sources.rules.matching import idle_rules, own_rules
+
+_MOST_REASONS = 20
+
+
+class Edit(NamedTuple):
+    verb: Literal["added", "changed", "removed"]
+    path: str
+
+
+class Scan(NamedTuple):
+    """One look at an atlas. It is current if there is no reason to bake it."""
+
+    key: str
+    sources: list[Source]
+    lock: str | None  # the text of the layout lock
+    record: Record | None
+    edits: list[Edit]  # since the record was made
+    reasons: list[str]
+    problems: list[Problem]
+    places: set[str]  # see `Tree`
+    hashed: set[str]
+    seconds: float
+
+
+def scan(job: Job, suspects: Sequence[str] = ()) -> Scan:
+    """Never raises: whatever is wrong with the sources is among the problems.
+
+    The suspects are sources to hash again, whatever their timestamps say.
+    """
+    start = time.perf_counter()
+    workspace, recipe = job
+    with Cache(workspace) as cache:
+        # The record is read first, so that a build which saw newer art is sure to have changed it.
+        records = Records(cache, workspace)
+        record = records.get(recipe.name)
+        art, problems, places = find_art(job)
+        if not (problems or recipe.allow_empty):
+            problems += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
+        problems += _input_problems(job)
+        lock = _layout_lock(job, places, problems)
+        index = FileHashes(cache, records.key("sources", recipe.name), workspace.root, hash_source)
+        index.distrust(suspects)
+        sources = _hashed(art, index, workspace.root, problems)
+        if PAGE in "".join([source.digest for source in sources]):
+            sources = _without_pages(sources, job, problems)
+        key = atlas_key(job, sources, lock)
+
+        edits: list[Edit] = []
+        reasons = [f"{problem.file}: {problem.cause}" for problem in problems]
+        if record is None:
+            reasons.append("not baked here yet")
+        else:
+            if record.key != key:
+                edits = list(_edits(records.baked_from(recipe.name), sources))
+                reasons += _causes(record, recipe.settings, edits, lock)
+            if not (reasons or _owner(job).items() <= record.settings.items()):
+                reasons.append("the project has moved")
+            reasons += _damage(record, Outputs(workspace, recipe.name, cache))
+    if not workspace.trust_cache:
+        reasons.append("PACKRAT_NO_CACHE is set")
+    if len(reasons) > _MOST_REASONS:
+        reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
+    facts = (key, sources, lock, record, edits, reasons, problems, places, index.hashed)
+    return Scan(*facts, time.perf_counter() - start)
+
+
+def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
+    contents = digest("\0".join([name + content for name, _, content in sources]).encode())
+    settings = by_content(job.recipe.settings)
+    return step_key("atlas", job.recipe.name, settings, contents, lock_digest(lock))
+
+
+def lock_digest(lock: str | None) -> str | None:
+    return None if lock is None else digest(lock.encode())
+
+
+def as_recorded(job: Job) -> dict[str, Any]:
+    """The settings that a record holds: the atlas's, and what its manifest says of the project."""
+    return plain_settings(job.recipe.settings) | _owner(job)
+
+
+def plain_settings(settings: Settings) -> dict[str, Any]:
+    """The settings as they come back from JSON."""
+    return dict(json.loads(json.dumps(by_content(settings)._asdict())))
+
+
+def _owner(job: Job) -> dict[str, Any]:
+    """This is in no key, as no page or descriptor depends on it."""
+    return {"project": job.workspace.project, "owner": job.workspace.owner}
+
+
+def _input_problems(job: Job) -> list[Problem]:
+    used = inputs(job.recipe.settings)
+    if used and job.recipe.after:
+        from packrat_tasks.config.templates import overtaken
+
+        if problems := list(overtaken(job)):
+            return problems
+    return [item.problem for item in used if item.problem]
+
+
+def _layout_lock(job: Job, places: set[str], problems: list[Problem]) -> str | None:
+    if job.recipe.settings.stable:
+        places.add(layout_lock.lock_path(job))
+    try:
+        return layout_lock.load(job)
+    except PackratError as error:
+        problems += error.problems
+        return None
+
+
+def _hashed(
+    art: Sequence[tuple[str, str]], index: FileHashes, root: str, problems: list[Problem]
+) -> list[Source]:
+    paths = [path for _, path in art]
+    if digests := index.unchanged(paths):
+        return list(map(Source._make, zip([name for name, _ in art], paths, digests, strict=True)))
+    sources = []
+    for name, path in art:
+        try:
+            sources.append(Source(name, path, index.digest(path)))
+        except OSError as error:
+            full_path = joined(root, path)
+            if is_listed(full_path):  # Otherwise it was deleted just now.
+                problems.append(unreadable(path, full_path, error))
+    index.save()
+    return sources
+
+
+def _without_pages(sources: list[Source], job: Job, problems: list[Problem]) -> list[Source]:
+    """A page is art only if it is listed by name. In the output folder it has lost its manifest."""
+    workspace, recipe = job
+    listed = () if recipe.match else recipe.sources
+    pages = {s.path for s in sources if s.digest.startswith(PAGE) and s.path not in listed}
+    art = [s._replace(digest=s.digest.removeprefix(PAGE)) for s in sources if s.path not in pages]
+    strays = pages - Folder(workspace).own_paths(pages).keys() if art else pages
+    fix = "Delete or `exclude` it, or list the file itself in `sources`"
+    problems += (Problem(path, "this is a page that Packrat baked", fix) for path in sorted(strays))
+    return art
+
+
+def _causes(record: Record, settings: Settings, edits: list[Edit], lock: str | None) -> list[str]:
+    """Why an atlas's key is not that of its record."""
+    causes = [*_new_ways(record, settings), *map(" ".join, edits)]
+    if record.lock != lock_digest(lock):
+        causes.append("changed layout lock")
+    return causes or ["its sources have other names"]
+
+
+def _new_ways(record: Record, settings: Settings) -> Iterator[str]:
+    if record.toolchain != toolchain("atlas"):
+        yield "Packrat or a library was upgraded"
+    for name, value in plain_settings(settings).items():
+        if record.settings.get(name, value) != value:
+            edited = _new_inputs(record, settings) if name == "formats" else []
+            yield from edited or [f"changed setting {name}"]
+
+
+def _new_inputs(record: Record, settings: Settings) -> list[str]:
+    """The templates and plugins that differ, if the atlas has the formats that it had."""
+    earlier = record.settings["formats"]
+    if [name for name, *_ in earlier] != [choice.name for choice in settings.formats]:
+        return []
+    known = [value for *_, options in earlier for value in options.values()]
+    return [f"changed {i.kind} {i.name}" for i in inputs(settings) if i.digest not in known]
+
+
+def _edits(earlier: Sequence[Source], sources: Sequence[Source]) -> Iterator[Edit]:
+    before = {source.path: source.digest for source in earlier}
+    now = {source.path: source.digest for source in sources}
+    for path, content in now.items():
+        if before.get(path) != content:
+            yield Edit("changed" if path in before else "added", path)
+    yield from (Edit("removed", path) for path in before if path not in now)
+
+
+def _damage(record: Record, outputs: Outputs) -> Iterator[str]:
+    for path, due in record.files.items():
+        if (content := outputs.content(path)) != due:
+            yield f"{'edited' if content else 'missing'} output {path}"
+    if outputs.interrupted():
+        yield "the last write was interrupted"
+    outputs.index.save()

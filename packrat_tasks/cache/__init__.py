@@ -1,0 +1,1 @@
+"""The results of steps, kept between runs."""

@@ -1,0 +1,88 @@
+"""What this machine last baked: enough to tell that an atlas is current, and why it is not."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from packrat_tasks.base.names import relative
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.model.art import Source
+from packrat_tasks.model.atlas import AtlasStats
+from packrat_tasks.model.settings import Workspace
+
+_KINDS = ("record", "baked-from", "sources", "outputs")
+
+
+class Record(NamedTuple):
+    key: str
+    toolchain: str
+    settings: dict[str, Any]
+    files: dict[str, str]  # each output's hash by its path, the manifest included
+    lock: str | None  # a hash of the layout lock
+    stats: AtlasStats
+
+
+# Notes outlive upgrades, and one of another shape must not be found. The shape of a record is known
+# here; for the other kinds, raise the number.
+_PREFIX = f"local-1-{digest(str(Record._fields + AtlasStats._fields).encode())[:6]}/"
+FOLDERS = "folders-1/"
+
+
+class Records:
+    """The records of one config and one output folder, kept in the cache."""
+
+    def __init__(self, cache: Cache, workspace: Workspace) -> None:
+        self._cache = cache
+        self._scope = _scope(workspace)
+
+    def key(self, kind: str, atlas: str) -> str:
+        """The cache key of one kind of note on an atlas."""
+        assert kind in _KINDS
+        return f"{_PREFIX}{self._scope}/{kind}/{atlas}"
+
+    def get(self, atlas: str) -> Record | None:
+        return _record(self._cache, self.key("record", atlas))
+
+    def baked_from(self, atlas: str) -> list[Source]:
+        return [Source(*s) for s in self._cache.get_note(self.key("baked-from", atlas)) or ()]
+
+    def put(self, atlas: str, record: Record, sources: list[Source]) -> None:
+        self._cache.put_json(self.key("record", atlas), record)
+        self._cache.put_json(self.key("baked-from", atlas), sources)
+        self._cache.save()
+
+    def atlases(self) -> list[str]:
+        prefix = self.key("record", "")
+        return [key.removeprefix(prefix) for key in self._cache.keys_below(prefix)]
+
+    def forget(self, atlas: str) -> None:
+        if self.get(atlas):
+            self._cache.forget([self.key(kind, atlas) for kind in _KINDS])
+
+
+def folders_key(workspace: Workspace) -> str:
+    """The cache key of the note on a config's output folders."""
+    return FOLDERS + _scope(workspace._replace(output=workspace.root))
+
+
+def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
+    """The records of all projects, each with its key and those of all the notes on its atlas."""
+    for key in cache.keys_below(_PREFIX):
+        scope, _, rest = key.removeprefix(_PREFIX).partition("/")
+        if rest.startswith("record/") and (record := _record(cache, key)):
+            atlas = rest.removeprefix("record/")
+            yield key, record, [f"{_PREFIX}{scope}/{kind}/{atlas}" for kind in _KINDS]
+
+
+@lru_cache(maxsize=16)
+def _scope(workspace: Workspace) -> str:
+    """Counted from the cache, places tell apart projects that share it, and survive a move."""
+    places = (relative(path, workspace.cache) for path in (workspace.root, workspace.output))
+    return digest(os.fsencode("\0".join([workspace.config, *places])))
+
+
+def _record(cache: Cache, key: str) -> Record | None:
+    fields = cache.get_note(key)
+    return Record(*fields)._replace(stats=AtlasStats(*fields[-1])) if fields else None

@@ -1,0 +1,158 @@
+"""The cache: keys and values.
+
+Reuse is safe because a key covers all of its step's inputs (see `keys`), and because each value
+carries a checksum of itself and its key. Whatever goes wrong is a miss, so a build can be slower
+but never wrong.
+
+An entry's age is counted in the bytes written since it was last used, which means the same on any
+machine. Use is noted only for an entry that is getting old, so most reads write nothing.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.cache.database import Database
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.settings import Workspace
+
+ROW_BYTES = 200  # about what an entry takes beyond its value
+_KEYS_PER_QUERY = 500
+_MOST_UNSAVED_BYTES = 16 << 20
+_LARGEST_VALUE = 999_000_000  # SQLite holds no row of over a billion bytes.
+_NOW = "(SELECT now FROM clock)"
+_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Cache:
+    """For one thread. Values are saved in batches, and on leaving the `with`."""
+
+    def __init__(self, workspace: Workspace, *, trusted: bool = True) -> None:
+        self.trusted = trusted and workspace.trust_cache
+        self.database = Database(workspace.cache)
+        self.youth = workspace.cache_size // 8  # the age up to which use goes unnoted
+        self._workspace = workspace
+        self._unsaved: dict[str, bytes] = {}
+        self._unsaved_bytes = 0
+        self._used: set[str] = set()
+        self._sound: dict[str, int] = {}  # keys verified or written, and at which restart
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.save()
+        self.database.close()
+
+    @property
+    def trouble(self) -> Problem | None:
+        if self.database.fault is None:
+            return None
+        return Problem(
+            self._workspace.shown(self._workspace.cache),
+            f"the cache cannot be used ({self.database.fault}), so builds are slow",
+            "Make it a writable folder on a disk with room, or set PACKRAT_CACHE",
+        )
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
+        """The values that are present and whole. An untrusted cache gives only its own work."""
+        return self._load([key for key in keys if self.trusted or key in self._sound])
+
+    def holds_all(self, keys: Iterable[str]) -> bool:
+        """A quick guess, as it reads and verifies no value."""
+        return all(self.database.read("SELECT 1 FROM entries WHERE key = ?", [k]) for k in keys)
+
+    def get(self, key: str) -> bytes | None:
+        return self.get_many([key]).get(key)
+
+    def get_json(self, key: str) -> Any:
+        return json.loads(self.get(key) or "null")
+
+    def put(self, key: str, value: bytes) -> None:
+        if len(value) > _LARGEST_VALUE:
+            return
+        self._unsaved[key] = value
+        self._sound[key] = self.database.restarts
+        self._unsaved_bytes += len(value) + ROW_BYTES
+        if self._unsaved_bytes > _MOST_UNSAVED_BYTES:
+            self.save()
+
+    def put_json(self, key: str, value: object) -> None:
+        self.put(key, _compact_json(value).encode())
+
+    # Blobs are kept under a hash of their content, so equal ones are kept once.
+
+    def put_blob(self, blob: bytes) -> str:
+        key = f"blob/{digest(blob)}"
+        if self._sound.get(key) != self.database.restarts:
+            self.put(key, blob)
+        return key
+
+    def put_file(self, file_digest: str, parts: Iterable[bytes]) -> None:
+        """Keep a file in parts, so that its next version adds only the parts that changed."""
+        self.put_json(file_key(file_digest), [self.put_blob(part) for part in parts])
+
+    def holds_file(self, file_digest: str) -> bool:
+        parts = self.get_json(file_key(file_digest))
+        return bool(parts) and self.holds_all(parts)
+
+    def get_file(self, file_digest: str) -> bytes | None:
+        keys = self.get_json(file_key(file_digest)) or []
+        parts = self.get_many(keys)
+        data = b"".join(parts.get(key, b"") for key in keys)
+        return data if digest(data) == file_digest else None
+
+    # Notes say what Packrat did on this machine. They hold no result, so trust does not apply.
+
+    def get_note(self, key: str) -> Any:
+        return json.loads(self._load([key]).get(key, "null"))
+
+    def keys_below(self, prefix: str) -> list[str]:
+        query = "SELECT key FROM entries WHERE key > ? AND key < ? ORDER BY key"
+        rows = self.database.read(query, [prefix, prefix + "\U0010ffff"])
+        return [key for (key,) in rows if isinstance(key, str)]
+
+    def forget(self, keys: Sequence[str]) -> None:
+        self.save()
+        self._sound.clear()
+        self.database.write(("DELETE FROM entries WHERE key = ?", [(key,) for key in keys]))
+
+    def save(self) -> None:
+        rows = [(key, _checksum(key, value), value) for key, value in self._unsaved.items()]
+        if rows or self._used:
+            self.database.write(
+                ("UPDATE clock SET now = now + ?", [(self._unsaved_bytes,)]),
+                (f"UPDATE entries SET used = {_NOW} WHERE key = ?", [(k,) for k in self._used]),
+                (f"INSERT OR REPLACE INTO entries VALUES (?, ?, {_NOW}, ?)", rows),
+            )
+        self._unsaved, self._unsaved_bytes, self._used = {}, 0, set()
+
+    def _load(self, keys: list[str]) -> dict[str, bytes]:
+        found = {key: self._unsaved[key] for key in keys if key in self._unsaved}
+        keys = [key for key in keys if key not in found]
+        select = f"SELECT key, sum, value, {_NOW} - used > {self.youth} FROM entries WHERE key IN"
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            batch = keys[start : start + _KEYS_PER_QUERY]
+            rows = self.database.read(f"{select} ({','.join('?' * len(batch))})", batch)
+            for key, stored, value, aging in rows:
+                if is_whole(key, stored, value):
+                    found[key], self._sound[key] = value, self.database.restarts
+                    if aging:
+                        self._used.add(key)
+        return found
+
+
+def file_key(file_digest: str) -> str:
+    return f"file/{file_digest}"
+
+
+def is_whole(key: object, stored: object, value: object) -> bool:
+    """Damage can give a column any type."""
+    return isinstance(key, str) and isinstance(value, bytes) and stored == _checksum(key, value)
+
+
+def _checksum(key: str, value: bytes) -> bytes:
+    return xxh3_64_digest(value, seed=xxh3_64_intdigest(key.encode()))

@@ -1,0 +1,1 @@
+"""How two bakes of an atlas differ."""

@@ -1,0 +1,253 @@
+"""The kinds of value that a key can take. Each says what it expects, and reads a value.
+
+Where a value can mean only one thing, its letter case and the quotes around it are forgiven.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, Protocol
+
+from packrat_tasks.base.text import without_secrets
+from packrat_tasks.model.limits import MAX_CONFIG_NAME, MAX_VARIANTS
+
+BYTES_PATTERN = r"([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?"
+SLASHES = 'Write paths with "/": in quotes, a backslash starts an escape'
+
+
+class WrongValueError(Exception):
+    """The value is not of its kind. The argument, if any, is a better fix than the usual one."""
+
+
+class Kind(Protocol):
+    @property
+    def expected(self) -> str: ...
+
+    def read(self, value: object) -> object: ...
+
+
+class Choice(NamedTuple):
+    """One of a few words or booleans."""
+
+    values: tuple[str | bool, ...]
+
+    @property
+    def expected(self) -> str:
+        return one_of(map(spelled, self.values))
+
+    def read(self, value: object) -> str | bool:
+        word = _word(value).lower()
+        for choice in self.values:
+            if word == str(choice).lower():
+                return choice
+        raise WrongValueError
+
+
+class Whole(NamedTuple):
+    least: int
+    most: int
+
+    @property
+    def expected(self) -> str:
+        return f"a whole number from {self.least} to {self.most}"
+
+    def read(self, value: object) -> int:
+        number = _number(value, self.least, self.most)
+        if not number.is_integer():
+            raise WrongValueError
+        return int(number)
+
+
+class Size(NamedTuple):
+    side: Whole
+
+    @property
+    def expected(self) -> str:
+        return f"{self.side.expected}, or two of them as [width, height]"
+
+    def read(self, value: object) -> tuple[int, int]:
+        sides = value if isinstance(value, list | tuple) else (value, value)
+        if len(sides) != 2:
+            raise WrongValueError
+        return self.side.read(sides[0]), self.side.read(sides[1])
+
+
+class Number:
+    """A plain class, like `Row`, as each NamedTuple adds to the start of every run."""
+
+    def __init__(self, least: float, most: float) -> None:
+        self.least, self.most = least, most
+        self.expected = f"a number from {least} to {most}"
+
+    def read(self, value: object) -> float:
+        return _number(value, self.least, self.most)
+
+
+class Row:
+    """A list with a number for each name."""
+
+    def __init__(self, names: str, item: Whole | Number, unit: str) -> None:
+        self.length, self.item = len(names.split()), item
+        self.expected = f"[{names}] in {unit}, each {item.expected}"
+
+    def read(self, value: object) -> tuple[float, ...]:
+        if len(as_list(value)) != self.length:
+            raise WrongValueError
+        return tuple(map(self.item.read, as_list(value)))
+
+
+class Bytes(NamedTuple):
+    """A size such as "500 MB" or "2 GiB", or a count of bytes."""
+
+    least: int
+
+    @property
+    def expected(self) -> str:
+        least = f", of at least {self.least // 1000} kB" if self.least >= 1000 else ""
+        return f'a size such as "500 MB" or "2 GiB"{least}'
+
+    def read(self, value: object) -> int:
+        if found := re.fullmatch(BYTES_PATTERN, _word(value)):
+            power = " kmgt".index((found[2] or " ").lower())
+            size = round(float(found[1]) * (1024 if found[3] else 1000) ** power)
+            if size >= self.least and (power or "." not in found[1]):
+                return min(size, 1 << 60)
+        raise WrongValueError
+
+
+class Text(NamedTuple):
+    expected: str
+    pattern: str
+
+    def read(self, value: object) -> str:
+        if not isinstance(value, str) or not re.fullmatch(self.pattern, value):
+            raise WrongValueError
+        return value
+
+
+class Name:
+    """A name or a glob. A control character in one comes from a backslash, as in "art\\tiles"."""
+
+    def __init__(self, expected: str) -> None:
+        self.expected = expected
+
+    def read(self, value: object) -> str:
+        if not isinstance(value, str) or not value:
+            raise WrongValueError
+        if len(value) > MAX_CONFIG_NAME:
+            raise WrongValueError(f"Use at most {MAX_CONFIG_NAME:,} characters")
+        if min(value) < " ":
+            raise WrongValueError(SLASHES)
+        return value
+
+
+class Path(Name):
+    """A path or a glob of paths, with its backslashes turned into `/`."""
+
+    def read(self, value: object) -> str:
+        path = super().read(os.fspath(value) if isinstance(value, os.PathLike) else value)
+        if path.isspace():
+            raise WrongValueError
+        return path.replace("\\", "/")
+
+
+class Several(NamedTuple):
+    """A list of texts, or one alone."""
+
+    item: Name
+
+    @property
+    def expected(self) -> str:
+        return f"{self.item.expected}, or a list of them"
+
+    def read(self, value: object) -> tuple[str, ...]:
+        return tuple(self.item.read(item) for item in as_list(value))
+
+
+class Distinct:
+    """One value or a few, no two of which give the same file names."""
+
+    def __init__(self, item: Number | Choice, name: Callable[[Any], str]) -> None:
+        self.item, self._name = item, name
+        self.expected = f"{item.expected}, or a list of up to {MAX_VARIANTS} of them"
+
+    def read(self, value: object) -> tuple[object, ...]:
+        items = tuple(map(self.item.read, as_list(value)))
+        if not 0 < len(items) <= MAX_VARIANTS:
+            raise WrongValueError
+        if len(set(map(self._name, items))) < len(items):
+            raise WrongValueError("Drop one of the two that would give files the same name")
+        return items
+
+
+class Table:
+    """Some of a few keys."""
+
+    def __init__(self, **kinds: Kind) -> None:
+        self.kinds = kinds
+        self.expected = f"a table with any of {one_of(kinds)}"
+
+    def read(self, value: object) -> dict[str, object]:
+        if not isinstance(value, Mapping) or not value.keys() <= self.kinds.keys():
+            raise WrongValueError
+        table = {}
+        for key, kind in self.kinds.items():
+            try:
+                if key in value:
+                    table[key] = kind.read(value[key])
+            except WrongValueError:
+                raise WrongValueError(f"For `{key}`, use {kind.expected}") from None
+        return table
+
+
+class Either(NamedTuple):
+    first: Kind
+    second: Kind
+
+    @property
+    def expected(self) -> str:
+        return f"{self.first.expected}, or {self.second.expected}"
+
+    def read(self, value: object) -> object:
+        try:
+            return self.first.read(value)
+        except WrongValueError:
+            return self.second.read(value)
+
+
+FLAG = Choice((True, False))
+
+
+def as_list(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def expanded(path: str) -> str:
+    return os.path.expanduser(path).replace(os.sep, "/") if path.startswith("~/") else path
+
+
+def spelled(value: object) -> str:
+    """A value as TOML writes it."""
+    try:
+        text = without_secrets(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
+    except (ValueError, RecursionError):  # It has thousands of digits or levels, or holds itself.
+        return "something so large"
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def one_of(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _word(value: object) -> str:
+    return value.strip() if isinstance(value, str) else spelled(value)
+
+
+def _number(value: Any, least: float, most: float) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and least <= float(value) <= most:
+            return float(value) + 0.0  # so that 0, 0.0 and -0.0 give the same outputs
+    raise WrongValueError

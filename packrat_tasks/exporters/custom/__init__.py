@@ -1,0 +1,1 @@
+"""Users' own formats: templates and plugins."""

@@ -1,0 +1,166 @@
+"""Formats that installed distributions register, as entry points in `packrat.exporters`."""
+
+import os
+import re
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Input, Option
+from packrat_tasks.exporters.custom.public_atlas import as_output, as_public
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.settings import Alpha, FormatChoice
+from packrat_tasks.plugin import Format
+
+_GROUP = "packrat.exporters"
+_CODE = "_code"  # among a choice's options, the `Input` that stands for the plugin
+_OPTION_NAME = re.compile(r"(?!format\Z|(.*_)?suffix\Z)[a-z][a-z0-9_]*")
+_LIMITS: dict[str, tuple[object, ...]] = {
+    "rotate": (True, False),
+    "trim": (True, False, "shared"),
+    "alpha": get_args(Alpha),
+    "power_of_two": (True, False),
+    "square": (True, False),
+}
+
+
+class _Origin(NamedTuple):
+    """Where a format comes from, for messages."""
+
+    entry: EntryPoint
+
+    @property
+    def package(self) -> str:
+        return self.entry.module.partition(".")[0]
+
+    @property
+    def title(self) -> str:
+        dist = self.entry.dist
+        return f"{dist.name} {dist.version}" if dist else self.package
+
+    def fault(self, cause: str, fix: str = "Mend or upgrade that plugin") -> PackratError:
+        return PackratError([Problem(self.title, f"its format `{self.entry.name}` {cause}", fix)])
+
+    @contextmanager
+    def blamed(self, verb: str) -> Iterator[None]:
+        """Turn what the plugin raises into one line, with the last place in its own code."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            places = [
+                f" at {os.path.basename(frame.f_code.co_filename)}:{line}"
+                for frame, line in traceback.walk_tb(error.__traceback__)
+                if frame.f_globals.get("__name__", "").partition(".")[0] == self.package
+            ]
+            what = f"{type(error).__name__}: {error}".rstrip(". :")
+            raise self.fault(f"{verb}{''.join(places[-1:])}: {what}") from None
+
+
+# With each exporter, the name of its module and the module itself: `packrat watch` forgets a
+# module that was edited, and the key must stand for the code that runs.
+_loaded: dict[str, tuple[Exporter, str, object]] = {}
+
+
+def is_installed(name: str) -> bool:
+    return name in _loaded or name in installed()
+
+
+def installed() -> set[str]:
+    return {entry.name.lower() for entry in entry_points(group=_GROUP)}
+
+
+def load(name: str) -> Exporter:
+    """Raises PackratError if the plugin is faulty, or has been uninstalled."""
+    if name in _loaded:
+        exporter, module_name, module = _loaded[name]
+        if sys.modules.get(module_name) is module:
+            return exporter
+    origins = [_Origin(e) for e in entry_points(group=_GROUP) if e.name.lower() == name]
+    if not origins:
+        raise PackratError([Problem(name, "no plugin has this format now", "Install it again")])
+    origin, *rivals = sorted(origins, key=lambda origin: origin.title)
+    if rivals:
+        raise origin.fault(f"is registered by {rivals[0].title} too", "Uninstall one of them")
+    with origin.blamed("cannot be loaded"):
+        declared = origin.entry.load()
+        code = Input("exporter", name, _fingerprint(origin))
+    if flaw := next(_flaws(declared), None):
+        raise origin.fault(flaw)
+    exporter = Exporter(
+        declared.suffix,
+        partial(_export, origin, declared, code),
+        options={key: Option(default, r"(?s).*") for key, default in declared.options.items()},
+        limits={key: tuple(allowed) for key, allowed in declared.limits.items()},
+        inputs={_CODE: code},
+    )
+    _loaded[name] = exporter, origin.entry.module, sys.modules[origin.entry.module]
+    return exporter
+
+
+def _fingerprint(origin: _Origin) -> str:
+    """A hash of the version and the source, which an editable install changes without a version."""
+    top = sys.modules[origin.package]
+    folders = getattr(top, "__path__", ())
+    files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"), key=_parts)]
+    files = files if folders else [Path(top.__file__ or "")]
+    sources = (file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
+    return digest(b"\0".join([origin.title.encode(), origin.entry.value.encode(), *sources]))
+
+
+def _parts(file: Path) -> tuple[str, ...]:
+    return file.parts  # Paths themselves sort without regard to case on Windows.
+
+
+def _flaws(declared: object) -> Iterator[str]:
+    if not isinstance(declared, Format):
+        yield f"is a {type(declared).__name__}, not a packrat_tasks.plugin.Format"
+        return
+    if not (isinstance(declared.suffix, str) and re.fullmatch(SUFFIX_PATTERN, declared.suffix)):
+        yield f"has the suffix {declared.suffix!r}, which is no ending for file names"
+    if not all(isinstance(table, Mapping) for table in (declared.options, declared.limits)):
+        yield "has `options` or `limits` that are not a dict"
+        return
+    for key, default in declared.options.items():
+        if not _OPTION_NAME.fullmatch(str(key)):
+            yield f"has an option named {key!r}, which is reserved or not a lower-case word"
+        if not isinstance(default, str | bool):
+            yield f"gives the option {key!r} a default that is neither text nor true or false"
+    for key, allowed in declared.limits.items():
+        if key not in _LIMITS:
+            yield f"limits {key!r}, which is none of {', '.join(_LIMITS)}"
+        elif not isinstance(allowed, list | tuple) or not allowed:
+            yield f"limits {key!r} to {allowed!r}, which is not a list of values"
+        elif wrong := [value for value in allowed if value not in _LIMITS[key]]:
+            yield f"limits {key!r} to {wrong[0]!r}, which it cannot be"
+
+
+def _export(
+    origin: _Origin, declared: Format, code: Input, atlas: PackedAtlas, choice: FormatChoice
+) -> Iterator[tuple[str, str]]:
+    if choice.options[_CODE] != code:  # This process loaded other code than the key stands for.
+        raise origin.fault("changed during the build", "Run doit again")
+    public, options = as_public(atlas), {key: choice.options[key] for key in declared.options}
+    with origin.blamed("failed"):
+        files = list(declared.export(public, options))
+
+    allowed, written = [atlas.stem, *(page.name for page in public.pages)], set()
+    for file in files:
+        if not (isinstance(file, tuple) and [isinstance(part, str) for part in file] == [True] * 2):
+            raise origin.fault(f"gave a {type(file).__name__} that is not a name and a text")
+        name, text = file
+        if name not in allowed:
+            fix = "It must give the name of the atlas or of a page, without the suffix"
+            raise origin.fault(f"may not write {name!r} for the atlas `{atlas.name}`", fix)
+        if name in written:
+            raise origin.fault(f"wrote {name!r} twice")
+        written.add(name)
+        with origin.blamed("gave text that is not Unicode"):
+            text = as_output(text)
+        yield name + choice.suffix, text

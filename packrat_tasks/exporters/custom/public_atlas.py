@@ -1,0 +1,67 @@
+"""What templates and plugins share: the atlas as they see it, and the text that they may write."""
+
+import posixpath
+import re
+
+from packrat_tasks.exporters.measures import borders
+from packrat_tasks.model import atlas as model
+from packrat_tasks.model.art import STILL
+from packrat_tasks.plugin import Animation, BakedAtlas, Page, Sprite
+
+
+def as_public(atlas: model.PackedAtlas) -> BakedAtlas:
+    sprites = tuple(map(_sprite, atlas.sprites))
+    pages = tuple(
+        Page(
+            name=page.stem,
+            index=index,
+            image=posixpath.basename(page.image),
+            width=page.width,
+            height=page.height,
+            sprites=tuple(sprite for sprite in sprites if sprite.page == index),
+        )
+        for index, page in enumerate(atlas.pages)
+    )
+    animations = tuple(
+        Animation(name=a.name, frames=tuple(sprites[n] for n in a.frames), repeat=a.repeat)
+        for a in atlas.animations
+    )
+    return BakedAtlas(
+        name=atlas.stem,
+        scale=atlas.scale,
+        pages=pages,
+        sprites=sprites,
+        animations=animations,
+        premultiplied=atlas.premultiplied,
+    )
+
+
+def as_output(text: str) -> str:
+    """Text with LF, since CRLF on disk is read as LF and would never seem current.
+
+    Raises UnicodeEncodeError for half a surrogate pair.
+    """
+    return re.sub(r"\r+\n", "\n", text.encode().decode())
+
+
+def _sprite(sprite: model.Sprite) -> Sprite:
+    frame = sprite.frame
+    return Sprite(
+        name=frame.full_name,
+        base_name=frame.name,
+        index=None if frame.number == STILL else frame.number,
+        page=sprite.page,
+        x=sprite.x,
+        y=sprite.y,
+        width=frame.box.width,
+        height=frame.box.height,
+        rotated=sprite.turned,
+        trimmed=frame.trimmed,
+        offset_x=frame.box.x,
+        offset_y=frame.box.y,
+        source_width=frame.width,
+        source_height=frame.height,
+        duration=frame.duration,
+        pivot=frame.pivot,
+        nine_slice=borders(frame) if frame.centre else None,
+    )

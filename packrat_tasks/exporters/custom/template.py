@@ -1,0 +1,33 @@
+"""The user's own Jinja2 template, rendered once for the atlas or once for each page.
+
+The config has read the template, and put it in place of the option `file` as an `Input`.
+"""
+
+from collections.abc import Iterator
+
+from packrat_tasks.exporters.base import Exporter, Option
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.settings import FormatChoice
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    from packrat_tasks.exporters.custom.public_atlas import as_public
+    from packrat_tasks.exporters.custom.template_render import Renderer
+
+    public = as_public(atlas)
+    renderer = Renderer(choice.options["file"], [sprite.frame for sprite in atlas.sprites])
+    if choice.options["per"] == "atlas":
+        yield atlas.stem + choice.suffix, renderer.render(atlas=public)
+    else:
+        for page in public.pages:
+            yield page.name + choice.suffix, renderer.render(atlas=public, page=page)
+
+
+EXPORTER = Exporter(
+    ".txt",  # unless the template's name tells another
+    export,
+    options={
+        "file": Option(""),
+        "per": Option("atlas", choices=("atlas", "page")),
+    },
+)

@@ -1,0 +1,133 @@
+"""A C99 header of read-only data for each page, valid as C++ too."""
+
+import re
+from collections.abc import Iterator
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import NOTICE, Exporter, Listed, Option, link
+from packrat_tasks.exporters.formats import c_tables
+from packrat_tasks.exporters.formats.c_text import (
+    guard,
+    literal,
+    no_strings,
+    prefix_of,
+    unescaped,
+)
+from packrat_tasks.exporters.measures import bottom_margin
+from packrat_tasks.model.art import FrameSet, indexed
+from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
+
+_NOTICE = f"/* {NOTICE} */\n"
+
+_COMMON = """\
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef PACKRAT_FRAME_DEFINED
+#define PACKRAT_FRAME_DEFINED
+
+/* x, y, width, height: the rectangle as it lies on the page, turned clockwise if rotated.
+ * offset_x: the margin trimmed from the left. offset_y: the margin trimmed from the BOTTOM.
+ * index: the frame's place among those of its name, or -1 for a still. */
+typedef struct PackratFrame {
+    const char *name;
+    uint32_t x, y, width, height;
+    uint32_t original_width, original_height;
+    int32_t offset_x, offset_y;
+    int32_t index;
+    uint8_t rotated;
+} PackratFrame;
+
+#if defined(__GNUC__) || defined(__clang__)
+#define PACKRAT_UNUSED __attribute__((unused))
+#else
+#define PACKRAT_UNUSED
+#endif
+
+#endif
+"""
+
+_HEADER = """\
+{notice}#ifndef {guard}
+#define {guard}
+
+{common}
+PACKRAT_UNUSED static const char {sheet}_image[] = {image};
+PACKRAT_UNUSED static const uint32_t {sheet}_width = {width};
+PACKRAT_UNUSED static const uint32_t {sheet}_height = {height};
+
+PACKRAT_UNUSED static const PackratFrame {sheet}_frames[] = {{
+{frames}}};
+
+PACKRAT_UNUSED static const size_t {sheet}_frame_count = {count};
+
+#endif
+"""
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    prefix, numbered = prefix_of(choice, atlas.name), enumerate(atlas.pages, 1)
+    headers = dict(_header(page, f"{prefix}_sheet_{n}", choice.suffix) for n, page in numbered)
+    # The extras are in the header that is named for the atlas, which a lone page shares.
+    path, wanted = atlas.stem + choice.suffix, c_tables.wanted(choice)
+    yield from (header for header in headers.items() if not (wanted and header[0] == path))
+    if wanted:
+        start = headers.get(path) or _NOTICE + (c_tables.includes(atlas, path, headers) or _COMMON)
+        yield path, start + c_tables.tables(atlas, choice, headers)
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    string = r'"((?:[^"\\]|\\.)*)"'
+    image = unescaped(re.findall(rf"_image\[\] = {string}", text)[0])
+    for written, numbers in re.findall(rf"\{{{string}, ([-0-9, ]+)\}}", text):
+        x, y, width, height, *facts, index, turned = map(int, numbers.split(","))
+        full_name = indexed(unescaped(written), index)
+        upright = (height, width) if turned else (width, height)
+        yield Listed(full_name, image, Rect(x, y, width, height), bool(turned), (upright, facts))
+
+
+def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    return no_strings((frame.name, frame.source) for frame in frame_set.frames)
+
+
+def _header(page: Page, sheet: str, suffix: str) -> tuple[str, str]:
+    """The path and the text of a page's header. `sheet` starts its symbols."""
+    path = page.stem + suffix
+    return path, _HEADER.format(
+        notice=_NOTICE,
+        # The path is in the guard so that two atlases with one prefix fail to compile together,
+        # instead of the second being skipped in silence.
+        guard=guard(f"{sheet} {path}"),
+        common=_COMMON,
+        sheet=sheet,
+        image=literal(link(path, page.image)),
+        width=page.width,
+        height=page.height,
+        frames="".join(map(_row, page.sprites)),
+        count=len(page.sprites),
+    )
+
+
+def _row(sprite: Sprite) -> str:
+    frame, box = sprite.frame, sprite.frame.box
+    below = bottom_margin(frame)
+    numbers = (*sprite.covered, frame.width, frame.height, box.x, below, frame.number)
+    return f"    {{{literal(frame.name)}, {', '.join(map(str, numbers))}, {sprite.turned:d}}},\n"
+
+
+EXPORTER = Exporter(
+    ".h",
+    export,
+    read_back,
+    options={
+        "prefix": Option(
+            "packrat", r"([A-Za-z_]|\{atlas\})([A-Za-z0-9_]|\{atlas\})*", "a C identifier"
+        ),
+        "tables": Option(False),
+        "enum": Option(False),
+    },
+    errors=(_unwritable_names, c_tables.refusals),
+    is_shipped=False,
+)

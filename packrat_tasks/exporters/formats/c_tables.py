@@ -1,0 +1,143 @@
+"""The extras of the `c` format: tables of a whole atlas, and enums that index them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import count
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import link
+from packrat_tasks.exporters.formats.c_text import (
+    constant,
+    guard,
+    literal,
+    no_strings,
+    prefix_of,
+)
+from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
+from packrat_tasks.exporters.refusals import (
+    animation_names,
+    check_atlas_name,
+    clashes,
+    frame_names,
+)
+from packrat_tasks.model.art import FrameSet
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.settings import FormatChoice
+
+_TYPES = """\
+#ifndef PACKRAT_TABLES_DEFINED
+#define PACKRAT_TABLES_DEFINED
+
+typedef struct PackratPage {
+    const char *image;
+    uint32_t width, height;
+} PackratPage;
+
+/* page counts from 0. duration is in milliseconds.
+ * The pivot is in pixels from the untrimmed TOP left, and 0, 0 unless one is set.
+ * nine_slice: the left, top, right and bottom borders, or all 0. */
+typedef struct PackratSprite {
+    const PackratFrame *frame;
+    uint32_t page;
+    uint32_t duration;
+    float pivot_x, pivot_y;
+    uint32_t nine_slice[4];
+} PackratSprite;
+
+/* sprites: one cycle, as places in the table of sprites. duration: of that cycle.
+ * repeat: how often it plays, or 0 for ever. */
+typedef struct PackratAnimation {
+    const char *name;
+    const uint32_t *sprites;
+    uint32_t length;
+    uint32_t duration;
+    uint32_t repeat;
+} PackratAnimation;
+
+#endif
+"""
+_NO_SPRITE = "{NULL, 0, 0, 0, 0, {0, 0, 0, 0}}"
+_NO_ANIMATION = "{NULL, NULL, 0, 0, 0}"
+_NOT_IN_AN_INCLUDE = re.compile(r'"|\?\?')  # It has no escapes, but it does have trigraphs.
+
+
+def wanted(choice: FormatChoice) -> bool:
+    return bool(choice.options["tables"] or choice.options["enum"])
+
+
+def includes(atlas: PackedAtlas, path: str, headers: Iterable[str]) -> str:
+    check_atlas_name(atlas, _NOT_IN_AN_INCLUDE, "an #include")
+    return "".join(f'#include "{link(path, h)}"\n' for h in headers)
+
+
+def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[str, str]) -> str:
+    """The text that follows the pages' headers.
+
+    Its guard is a hash of them, so that it changes when any of them does: a build system then
+    needs to know only this file, however many pages there are.
+    """
+    prefix = prefix_of(choice, atlas.name)
+    name = guard("".join([prefix, atlas.name, *headers.values()]))
+    counts = {"PAGES": atlas.pages, "SPRITES": atlas.sprites, "ANIMATIONS": atlas.animations}
+    parts = [
+        f"\n#ifndef {name}\n#define {name}\n",
+        _TYPES,
+        "".join(f"#define {prefix.upper()}_NUM_{k} {len(v)}\n" for k, v in counts.items()),
+    ]
+    if choice.options["enum"]:
+        parts += _enum(f"{prefix}_sprite", [s.frame.full_name for s in atlas.sprites])
+        parts += _enum(f"{prefix}_animation", [a.name for a in atlas.animations])
+    steps = (", ".join(map(str, animation.frames)) for animation in atlas.animations)
+    parts += [
+        _array(f"PackratPage {prefix}_pages", _pages(atlas, prefix), "{NULL, 0, 0}"),
+        _array(f"PackratSprite {prefix}_sprites", _sprites(atlas, prefix), _NO_SPRITE),
+        _array(f"uint32_t {prefix}_steps", steps, "0"),
+        _array(f"PackratAnimation {prefix}_animations", _animations(atlas, prefix), _NO_ANIMATION),
+    ]
+    return "\n".join([*parts, "#endif\n"])
+
+
+def refusals(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    if wanted(choice):
+        yield from no_strings(animation_names(frame_set))
+    if choice.options["enum"]:
+        for kind, names in (
+            ("sprite", frame_names(frame_set)),
+            ("animation", animation_names(frame_set)),
+        ):
+            yield from clashes(names, "a C constant that ends in", partial(constant, kind))
+
+
+def _enum(start: str, names: list[str]) -> list[str]:
+    members = ",\n".join(f"    {constant(start, name)}" for name in names)
+    return [f"enum {start}_id {{\n{members}\n}};\n"] if names else []
+
+
+def _array(declaration: str, rows: Iterable[str], blank: str) -> str:
+    """C has no empty array, so one with no rows gets a blank."""
+    body = ",\n    ".join(rows) or blank
+    return f"PACKRAT_UNUSED static const {declaration}[] = {{\n    {body}\n}};\n"
+
+
+def _pages(atlas: PackedAtlas, prefix: str) -> Iterator[str]:
+    for number, page in enumerate(atlas.pages, 1):
+        yield f"{{{prefix}_sheet_{number}_image, {page.width}, {page.height}}}"
+
+
+def _sprites(atlas: PackedAtlas, prefix: str) -> Iterator[str]:
+    rows = [count() for _ in atlas.pages]
+    for frame, page, *_ in atlas.sprites:
+        row = f"&{prefix}_sheet_{page + 1}_frames[{next(rows[page])}]"
+        x, y = pivot_in_pixels(frame)
+        sides = "{}, {}, {}, {}".format(*borders(frame))
+        yield f"{{{row}, {page}, {frame.duration}, {x}f, {y}f, {{{sides}}}}}"
+
+
+def _animations(atlas: PackedAtlas, prefix: str) -> Iterator[str]:
+    start = 0
+    for animation in atlas.animations:
+        name, frames, repeat = animation.name, animation.frames, animation.repeat
+        total = sum(frame.duration for frame in frames_of(atlas, animation))
+        yield f"{{{literal(name)}, &{prefix}_steps[{start}], {len(frames)}, {total}, {repeat}}}"
+        start += len(frames)

@@ -1,0 +1,65 @@
+"""Users' names in C."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.exporters.base import for_atlas
+from packrat_tasks.exporters.refusals import Named, unwritable
+from packrat_tasks.model.settings import FormatChoice
+
+_LONGEST_STRING = 4095  # bytes that C99 promises to take
+
+# `?` could start a trigraph. Octal escapes end after three digits, where hexadecimal ones would
+# swallow a following letter, and they do not depend on the compiler's source encoding.
+_UNSAFE = re.compile(rb'["\\?]|[^ -~]')
+_NOT_IN_AN_IDENTIFIER = re.compile(r"[^A-Za-z0-9_]|^(?![^0-9])")
+
+
+def literal(text: str) -> str:
+    def escape(found: re.Match[bytes]) -> bytes:
+        return b"\\" + found[0] if found[0] in b'"\\?' else b"\\%03o" % found[0][0]
+
+    return f'"{_UNSAFE.sub(escape, text.encode()).decode()}"'
+
+
+def unescaped(written: str) -> str:
+    """The text of a literal, given without its quotes."""
+
+    def unescape(found: re.Match[bytes]) -> bytes:
+        return found[1] if len(found[1]) == 1 else bytes([int(found[1], 8)])
+
+    return re.sub(rb"\\([0-7]{3}|.)", unescape, written.encode()).decode()
+
+
+def no_strings(names: Iterable[Named]) -> Iterator[Problem]:
+    """Refuse what no literal can hold. Only the names of tags and layers can be such."""
+
+    def is_bad(name: str) -> bool:
+        return "\0" in name or len(name.encode()) > _LONGEST_STRING
+
+    holder = f"a C string, which takes no NUL and at most {_LONGEST_STRING} bytes"
+    return unwritable(names, is_bad, holder)
+
+
+def identifier(name: str) -> str:
+    """Punctuation becomes `_` and other characters their code. `_` goes before a first digit."""
+
+    def spell(found: re.Match[str]) -> str:
+        return "_" if found[0].isascii() else f"U{ord(found[0]):04X}"
+
+    return _NOT_IN_AN_IDENTIFIER.sub(spell, name)
+
+
+def constant(start: str, name: str) -> str:
+    return identifier(f"{start}_{name}").upper()
+
+
+def prefix_of(choice: FormatChoice, atlas: str) -> str:
+    """What the names in an atlas's headers start with."""
+    return identifier(for_atlas(choice.options["prefix"], atlas))
+
+
+def guard(identity: str) -> str:
+    return f"PACKRAT_{digest(identity.encode())[:16].upper()}_H"

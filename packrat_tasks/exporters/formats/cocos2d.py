@@ -1,0 +1,117 @@
+"""Property lists for cocos2d: sprite frames in format 3 for each page, and one of animations.
+
+They are written as text with one frame to a line, which is quick and gives diffs that name it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import Exporter, Listed, Option, link
+from packrat_tasks.exporters.formats import xml_text
+from packrat_tasks.exporters.formats.xml_text import escaped
+from packrat_tasks.exporters.measures import decimal, frames_of
+from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
+from packrat_tasks.model.art import Animation, FrameSet
+from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    xml_text.check_page_names(atlas)
+    for page in atlas.pages:
+        path = page.stem + choice.suffix
+        metadata = _metadata(escaped(link(path, page.image)), page, atlas.premultiplied)
+        yield path, _plist(frames=map(_frame, page.sprites), metadata=metadata)
+
+    # cocos2d-x insists on `spritesheets`, but it and cocos2d-JS look for those in different places.
+    properties = ["<key>format</key><integer>2</integer>", "<key>spritesheets</key><array/>"]
+    animations = (_animation(atlas, animation) for animation in atlas.animations)
+    path = atlas.stem + choice.options["animations_suffix"]
+    yield path, _plist(animations=animations, properties=properties)
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    import plistlib
+
+    with xml_text.parsing():
+        data = plistlib.loads(text.encode())
+    for frame, facts in data["frames"].items():
+        x, y, w, h = map(int, re.findall(r"\d+", facts.pop("textureRect")))
+        turned = facts.pop("textureRotated")
+        covered = Rect(x, y, w, h).turned(turned)
+        yield Listed(frame, data["metadata"]["textureFileName"], covered, turned, facts)
+
+
+def _plist(**sections: Iterable[str]) -> str:
+    lines = [f'{xml_text.DECLARATION}<plist version="1.0">', "<dict>"]
+    for key, entries in sections.items():
+        lines += [f"  <key>{key}</key>", "  <dict>", *(f"    {e}" for e in entries), "  </dict>"]
+    return "\n".join([*lines, "</dict>", "</plist>", ""])
+
+
+def _metadata(image: str, page: Page, premultiplied: bool) -> list[str]:
+    return [
+        "<key>format</key><integer>3</integer>",
+        "<key>pixelFormat</key><string>RGBA8888</string>",
+        f"<key>premultiplyAlpha</key>{_flag(premultiplied)}",
+        f"<key>realTextureFileName</key><string>{image}</string>",
+        f"<key>size</key><string>{{{page.width},{page.height}}}</string>",
+        f"<key>textureFileName</key><string>{image}</string>",
+    ]
+
+
+def _frame(sprite: Sprite) -> str:
+    """Sizes are upright. The offset is from centre to centre; it and the anchor have y up."""
+    frame, box = sprite.frame, sprite.frame.box
+    left, top, right, bottom = box.margins(frame.width, frame.height)
+    offset = _point((left - right) / 2, (bottom - top) / 2)
+    size = f"{{{box.width},{box.height}}}"
+    anchor = ""
+    if frame.pivot:
+        anchor = f"<key>anchor</key><string>{_point(frame.pivot[0], 1 - frame.pivot[1])}</string>"
+    return (
+        f"<key>{escaped(frame.full_name)}</key><dict><key>aliases</key><array/>{anchor}"
+        f"<key>spriteOffset</key><string>{offset}</string>"
+        f"<key>spriteSize</key><string>{size}</string>"
+        f"<key>spriteSourceSize</key><string>{{{frame.width},{frame.height}}}</string>"
+        f"<key>textureRect</key><string>{{{{{sprite.x},{sprite.y}}},{size}}}</string>"
+        f"<key>textureRotated</key>{_flag(sprite.turned)}</dict>"
+    )
+
+
+def _animation(atlas: PackedAtlas, animation: Animation) -> str:
+    """A unit is a millisecond. An endless animation is one loop, for `RepeatForever` to play."""
+    steps = "".join(
+        f"\n      <dict><key>spriteframe</key><string>{escaped(frame.full_name)}</string>"
+        f"<key>delayUnits</key><integer>{frame.duration}</integer></dict>"
+        for frame in frames_of(atlas, animation)
+    )
+    return (
+        f"<key>{escaped(animation.name)}</key><dict><key>delayPerUnit</key><real>0.001</real>"
+        f"<key>loops</key><integer>{animation.repeat or 1}</integer>"
+        f"<key>frames</key><array>{steps}\n    </array></dict>"
+    )
+
+
+def _point(x: float, y: float) -> str:
+    return f"{{{decimal(x)},{decimal(y)}}}"
+
+
+def _flag(value: bool) -> str:
+    return "<true/>" if value else "<false/>"
+
+
+def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    return xml_text.refusals([*frame_names(frame_set), *animation_names(frame_set)])
+
+
+EXPORTER = Exporter(
+    ".plist",
+    export,
+    read_back,
+    options={"animations_suffix": Option(".anims.plist")},
+    errors=(_unwritable_names, repeated_animations),
+    premultiplies=True,
+)

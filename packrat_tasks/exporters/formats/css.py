@@ -1,0 +1,116 @@
+"""A style sheet with a class for each frame and each animation.
+
+A trimmed margin comes back as padding, outside which the background is clipped. A larger box with a
+shifted background would show the sprite's neighbours.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, chain
+from urllib.parse import unquote
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import NOTICE, STRAIGHT_ALPHA, Exporter, Listed, Option, for_atlas
+from packrat_tasks.exporters.formats.web import url
+from packrat_tasks.exporters.measures import decimal
+from packrat_tasks.exporters.refusals import animation_names, clashes, frame_names
+from packrat_tasks.model.art import FrameSet
+from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
+
+_HEADER = f'@charset "UTF-8";\n/* {NOTICE} */\n'
+_BOX = "display: inline-block; flex: none; box-sizing: content-box;"
+_PLAY = "play-"  # keeps the animation `walk` apart from a still of that name
+_NOT_IN_A_CLASS = re.compile(r"[\0- \x7f-\x9f]")  # HTML parts classes at white space.
+_NOT_IN_AN_IDENTIFIER = re.compile(r"^[-0-9]|[^-0-9A-Za-z_\xa0-\U0010ffff]")
+_RULE = re.compile(
+    r"^\.(?P<name>.+) \{ .* width: (?P<w>\d+)px; height: (?P<h>\d+)px;(?P<padding>.*) background: "
+    r'url\("(?P<image>.*)"\) -?(?P<x>\d+)px -?(?P<y>\d+)px no-repeat content-box;(?P<rest>.*)',
+    re.MULTILINE,
+)
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    path, prefix = atlas.stem + choice.suffix, for_atlas(choice.options["prefix"], atlas.name)
+    images = [url(path, page.image) for page in atlas.pages]
+    looks = [_look(s, atlas.pages[s.page], images[s.page]) for s in atlas.sprites]
+    rules = [
+        f".{_identifier(prefix + sprite.frame.full_name)} {{ {_BOX} {look} }}\n"
+        for sprite, look in zip(atlas.sprites, looks, strict=True)
+    ]
+    for animation in atlas.animations:
+        steps = [(looks[n], atlas.sprites[n].frame.duration) for n in animation.frames]
+        rules += _animation(_identifier(prefix + _PLAY + animation.name), steps, animation.repeat)
+    yield path, _HEADER + "".join(rules)
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    """Sprites are listed under their classes, unless lengths are not the page's pixels."""
+    for rule in _RULE.finditer("" if "background-size: " in text else text):
+        covered = Rect(*(int(rule[key]) for key in "xywh"))
+        facts = (covered.width, covered.height, rule["padding"], rule["rest"].strip())
+        yield Listed(_unescaped(rule["name"]), unquote(rule["image"]), covered, False, facts)
+
+
+def _look(sprite: Sprite, page: Page, image: str) -> str:
+    def lengths(*pixels: int) -> str:
+        """A variant is as large on the screen as any other."""
+        return " ".join([f"{decimal(n / page.scale) if page.scale != 1 else n}px" for n in pixels])
+
+    frame = sprite.frame
+    left, top, right, bottom = frame.box.margins(frame.width, frame.height)
+    look = (
+        f"width: {lengths(frame.box.width)}; height: {lengths(frame.box.height)}; "
+        f"padding: {lengths(top, right, bottom, left)}; "
+        f'background: url("{image}") {lengths(-sprite.x, -sprite.y)} no-repeat content-box;'
+    )
+    if page.scale != 1:
+        look += f" background-size: {lengths(page.width, page.height)};"
+    if frame.pivot:
+        look += f" transform-origin: {frame.pivot[0] * 100:g}% {frame.pivot[1] * 100:g}%;"
+    return look
+
+
+def _animation(name: str, steps: list[tuple[str, int]], repeat: int) -> Iterator[str]:
+    """`steps` holds each frame's look and duration."""
+    *starts, total = accumulate((duration for _, duration in steps), initial=0)
+    playing = f"animation: {name} {total}ms step-end {repeat or 'infinite'} forwards;"
+    yield f"\n.{name} {{\n  {_BOX} {steps[0][0]}\n  {playing}\n}}\n@keyframes {name} {{\n"
+    for start, (look, _) in zip(starts, steps, strict=True):
+        # Rounded down, so that a frame is never late. The last one stays when the playing ends.
+        moment = f"{start * 1_000_000 // total / 10_000:g}%"
+        yield f"  {moment}{', 100%' if start == starts[-1] else ''} {{ {look} }}\n"
+    yield "}\n"
+
+
+def _class(name: str) -> str:
+    return _NOT_IN_A_CLASS.sub("-", name)
+
+
+def _identifier(name: str) -> str:
+    def escape(found: re.Match[str]) -> str:
+        return f"\\3{found[0]} " if found[0].isdigit() else f"\\{found[0]}"
+
+    return _NOT_IN_AN_IDENTIFIER.sub(escape, _class(name))
+
+
+def _unescaped(identifier: str) -> str:
+    return re.sub(r"\\(?:3([0-9]) |(.))", r"\1\2", identifier)
+
+
+def _shared_classes(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    frames = dict(frame_names(frame_set))  # Equal names are an error already.
+    animations = ((_PLAY + name, source) for name, source in animation_names(frame_set))
+    return clashes(chain(frames.items(), animations), "a CSS class that ends in", _class)
+
+
+EXPORTER = Exporter(
+    ".css",
+    export,
+    read_back,
+    options={"prefix": Option("{atlas}-", r"\S*", "text without spaces")},
+    limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
+    premultiplies=True,
+    errors=(_shared_classes,),
+)

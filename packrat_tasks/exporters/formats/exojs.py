@@ -1,0 +1,58 @@
+"""Aseprite sheets within what ExoJS can play.
+
+ExoJS makes clips only of tags, and keeps a sprite's size from one frame to the next, so it
+stretches frames that were trimmed to different sizes.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.names import composed
+from packrat_tasks.exporters.base import Listed
+from packrat_tasks.exporters.formats import aseprite
+from packrat_tasks.exporters.formats.web import url
+from packrat_tasks.model.art import FrameSet, Sheet
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.tags import tag_paths
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    return aseprite.export(atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice, url)
+
+
+def read_back(name: str, text: str) -> list[Listed]:
+    return [item._replace(image=unquote(item.image)) for item in aseprite.read_back(name, text)]
+
+
+def _playable(sheet: Sheet) -> Sheet:
+    """It has a tag, and those of one name are told apart by the tags around them."""
+    if sheet.markup is None:
+        return sheet
+    named = zip(sheet.markup.tags, tag_paths(sheet.markup.tags), strict=True)
+    tags = tuple(t if path == composed(t.name) else t._replace(name=path) for t, path in named)
+    return sheet._replace(markup=sheet.markup._replace(tags=tags or (aseprite.whole_tag(sheet),)))
+
+
+def _misplayed(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    for sheet in map(_playable, frame_set.sheets):
+        if len({frame_set.frames[position].box[2:] for position in sheet.frames}) > 1:
+            cause = (
+                f"the files of the run `{sheet.name}` differ in size, so ExoJS would stretch them"
+            )
+            yield Problem(sheet.source, cause, 'Give them one size, or set numbered = "off"')
+        names = Counter(tag.name for tag in (sheet.markup.tags if sheet.markup else ()))
+        for name in sorted(name for name, count in names.items() if count > 1):
+            cause = f"several tags are named `{name}`, and ExoJS would play only the last"
+            yield Problem(sheet.source, cause, "Rename the others")
+
+
+EXPORTER = aseprite.EXPORTER._replace(
+    suffix=".exojs.json",
+    export=export,
+    read_back=read_back,
+    limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
+    errors=(_misplayed,),
+)

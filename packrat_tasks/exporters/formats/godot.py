@@ -1,0 +1,123 @@
+"""Resources for Godot: one SpriteFrames, and below it AtlasTextures and StyleBoxTextures."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.formats.godot_text import Godot3, Godot4
+from packrat_tasks.exporters.refusals import (
+    Named,
+    animation_names,
+    clashes,
+    frame_names,
+    unwritable,
+)
+from packrat_tasks.model.art import STILL, Animation, FrameSet
+from packrat_tasks.model.atlas import PackedAtlas
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.limits import MAX_GODOT_ENTRIES
+from packrat_tasks.model.settings import FormatChoice
+
+_VERSIONS = {"3": Godot3, "4": Godot4}
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    godot = _VERSIONS[choice.options["version"]](atlas)
+    frame_set = FrameSet(tuple(sprite.frame for sprite in atlas.sprites), atlas.animations, ())
+    path = atlas.stem + choice.suffix
+    yield path, godot.sprite_frames(path, _animations(frame_set, choice))
+    for name, position in _textures(frame_set, choice):
+        path = f"{atlas.stem}/{name}"
+        yield path, godot.atlas_texture(path, atlas.sprites[position])
+    for name, position in _style_boxes(frame_set, choice):
+        path = f"{atlas.stem}/{name}"
+        yield path, godot.style_box(path, atlas.sprites[position])
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    images = {key: image for image, key in re.findall(r'(?m)^\[ext.*?path=(".*") id=(.*)]$', text)}
+    texture = r"resource_name = (.*)\natlas = ExtResource\((.*)\)\nregion = Rect2\((.*)\)"
+    for written, page, region, facts in re.findall(rf"(?m)^{texture}((?:\n.+)*)", text):
+        covered = Rect(*map(int, region.split(",")))
+        image = json.loads(images[page])
+        yield Listed(json.loads(written), image, covered, False, (covered[2:], facts))
+
+
+def _stills(frame_set: FrameSet) -> list[int]:
+    """The frames that stand alone, and those that no animation shows."""
+    shown = {
+        frame_set.frames[at].cel for animation in frame_set.animations for at in animation.frames
+    }
+    return [n for n, f in enumerate(frame_set.frames) if f.number == STILL or f.cel not in shown]
+
+
+def _animations(frame_set: FrameSet, choice: FormatChoice) -> Sequence[Animation]:
+    """A still that gets no file of its own is an animation of one frame."""
+    stills = _stills(frame_set) if choice.options["textures"] == "none" else []
+    return [
+        *frame_set.animations,
+        *(Animation(frame_set.frames[n].full_name, (n,)) for n in stills),
+    ]
+
+
+def _textures(frame_set: FrameSet, choice: FormatChoice) -> list[tuple[str, int]]:
+    """The name of each AtlasTexture's file, and the position of its frame."""
+    which = choice.options["textures"]
+    chosen = {"all": range(len(frame_set.frames)), "stills": _stills(frame_set), "none": ()}[which]
+    return [(frame_set.frames[n].full_name + choice.suffix, n) for n in chosen]
+
+
+def _style_boxes(frame_set: FrameSet, choice: FormatChoice) -> list[tuple[str, int]]:
+    suffix = choice.options["stylebox_suffix"]
+    return [
+        (frame.full_name + suffix, n) for n, frame in enumerate(frame_set.frames) if frame.centre
+    ]
+
+
+def _files(frame_set: FrameSet, choice: FormatChoice) -> list[Named]:
+    files = (*_textures(frame_set, choice), *_style_boxes(frame_set, choice))
+    return [(name, frame_set.frames[position].source) for name, position in files]
+
+
+def _refusals(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    animations = list(
+        animation_names(frame_set._replace(animations=tuple(_animations(frame_set, choice))))
+    )
+    names = [*frame_names(frame_set), *animations]
+    yield from unwritable(names, lambda name: "\0" in name, "Godot, whose strings take no NUL")
+    yield from clashes(animations, "the animation")
+
+
+def _too_long(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    """Repeats are written out, so a small file can ask for gigabytes."""
+    godot = _VERSIONS[choice.options["version"]]
+
+    def entries(animation: Animation) -> int:
+        durations = [frame_set.frames[position].duration for position in animation.frames]
+        return godot.cycle_length(durations) * (animation.repeat or 1)
+
+    if (total := sum(map(entries, frame_set.animations))) > MAX_GODOT_ENTRIES:
+        longest = max(frame_set.animations, key=entries)
+        yield Problem(
+            frame_set.frames[longest.frames[0]].source,
+            f"written out for Godot, the atlas's animations have {total:,} frames, "
+            f"over the limit of {MAX_GODOT_ENTRIES:,}, and `{longest.name}` has the most",
+            "Give it fewer repeats, or let it loop for ever",
+        )
+
+
+EXPORTER = Exporter(
+    ".tres",
+    export,
+    read_back,
+    options={
+        "version": Option("4", choices=("3", "4")),
+        "textures": Option("stills", choices=("stills", "all", "none")),
+        "stylebox_suffix": Option(".stylebox.tres"),
+    },
+    limits={"rotate": (False,)},
+    errors=(_refusals, _too_long),
+    files_below=_files,
+)

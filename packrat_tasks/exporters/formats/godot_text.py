@@ -1,0 +1,129 @@
+"""Godot's text resources, as versions 3 and 4 spell them."""
+
+from collections.abc import Iterable, Sequence
+from math import gcd
+
+from packrat_tasks.exporters.base import link
+from packrat_tasks.exporters.formats.json_text import block, encode  # Godot's strings are JSON's.
+from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
+from packrat_tasks.model.art import Animation
+from packrat_tasks.model.atlas import PackedAtlas, Sprite
+
+_SIDES = ("left", "top", "right", "bottom")
+_FINEST_TICK = 10  # ms
+
+
+class Godot4:
+    """Writes an atlas's resources. An id is a page's or a sprite's position, counted from 1."""
+
+    format = 3
+    image_type = "Texture2D"
+    identifier = '"{}"'
+    string_name = "&{}"
+    pivot = "metadata/pivot = Vector2({}, {})\n"
+    border = "texture_margin_{} = {}.0\n"
+
+    def __init__(self, atlas: PackedAtlas) -> None:
+        self._atlas = atlas
+
+    def atlas_texture(self, path: str, sprite: Sprite) -> str:
+        return self._file(path, "AtlasTexture", [sprite.page], [], self._texture(sprite))
+
+    def style_box(self, path: str, sprite: Sprite) -> str:
+        sides = "".join(map(self.border.format, _SIDES, borders(sprite.frame)))
+        body = f"texture = {self._page(sprite)}\nregion_rect = {_region(sprite)}\n{sides}"
+        return self._file(path, "StyleBoxTexture", [sprite.page], [], body)
+
+    def sprite_frames(self, path: str, animations: Sequence[Animation]) -> str:
+        shown = sorted({position for animation in animations for position in animation.frames})
+        sprites = [self._atlas.sprites[position] for position in shown]
+        textures = [
+            f'[sub_resource type="AtlasTexture" id={self._id(position)}]\n{self._texture(sprite)}'
+            for position, sprite in zip(shown, sprites, strict=True)
+        ]
+        body = block("animations = [", map(self._animation, animations), "]") + "\n"
+        return self._file(path, "SpriteFrames", {s.page for s in sprites}, textures, body)
+
+    def _file(self, path: str, kind: str, pages: Iterable[int], parts: list[str], body: str) -> str:
+        images = [
+            f'[ext_resource type="{self.image_type}" '
+            f"path={encode(link(path, self._atlas.pages[page].image))} id={self._id(page)}]\n"
+            for page in sorted(pages)
+        ]
+        steps = len(images) + len(parts) + 1
+        heading = f'[gd_resource type="{kind}" load_steps={steps} format={self.format}]\n'
+        return "\n".join([heading, *images, *parts, f"[resource]\n{body}"])
+
+    def _texture(self, sprite: Sprite) -> str:
+        frame = sprite.frame
+        text = (
+            f"resource_name = {encode(frame.full_name)}\n"
+            f"atlas = {self._page(sprite)}\nregion = {_region(sprite)}\n"
+        )
+        if frame.trimmed:  # The size of a margin is all that was trimmed, from both sides.
+            x, y, width, height = frame.box
+            text += f"margin = Rect2({x}, {y}, {frame.width - width}, {frame.height - height})\n"
+        if frame.pivot:
+            text += self.pivot.format(*map(decimal, pivot_in_pixels(frame)))
+        return text
+
+    def _animation(self, animation: Animation) -> str:
+        """Godot plays an animation once or for ever, so a count of repeats is written out."""
+        textures = [f"SubResource({self._id(position)})" for position in animation.frames]
+        durations = [frame.duration for frame in frames_of(self._atlas, animation)]
+        tick = self._tick(durations)
+        frames = [
+            entry
+            for texture, duration in zip(textures, durations, strict=True)
+            for entry in self._entries(texture, duration / tick)
+        ]
+        return (
+            f'{{"name": {self.string_name.format(encode(animation.name))}, '
+            f'"speed": {1000 / tick}, "loop": {"false" if animation.repeat else "true"}, '
+            f'"frames": [{", ".join(frames * (animation.repeat or 1))}]}}'
+        )
+
+    @staticmethod
+    def cycle_length(durations: list[int]) -> int:
+        """The entries that an animation takes for each time that it plays."""
+        return len(durations)
+
+    @staticmethod
+    def _tick(durations: list[int]) -> int:
+        """The milliseconds in which an animation's durations are counted."""
+        return min(durations)
+
+    def _entries(self, texture: str, ticks: float) -> list[str]:
+        return [f'{{"texture": {texture}, "duration": {ticks}}}']
+
+    def _page(self, sprite: Sprite) -> str:
+        return f"ExtResource({self._id(sprite.page)})"
+
+    def _id(self, position: int) -> str:
+        return self.identifier.format(position + 1)
+
+
+class Godot3(Godot4):
+    format = 2
+    image_type = "Texture"
+    identifier = "{}"
+    string_name = "{}"
+    pivot = '__meta__ = {{"pivot": Vector2({}, {})}}\n'
+    border = "margin_{} = {}.0\n"
+
+    @staticmethod
+    def cycle_length(durations: list[int]) -> int:
+        tick = Godot3._tick(durations)
+        return sum(round(duration / tick) for duration in durations)
+
+    @staticmethod
+    def _tick(durations: list[int]) -> int:
+        return max(gcd(*durations), min(_FINEST_TICK, *durations))
+
+    def _entries(self, texture: str, ticks: float) -> list[str]:
+        """Every entry lasts one tick, so a longer frame is listed several times."""
+        return [texture] * round(ticks)
+
+
+def _region(sprite: Sprite) -> str:
+    return "Rect2({}, {}, {}, {})".format(*sprite.covered)

@@ -1,0 +1,58 @@
+"""JSON with one record to a line, which is compact and gives diffs that name the sprite."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from packrat_tasks.exporters.base import Listed, link
+from packrat_tasks.model.atlas import Page, Sprite
+from packrat_tasks.model.geometry import Rect
+
+encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def block(opening: str, items: Iterable[str], closing: str, depth: int = 0) -> str:
+    """An array or object whose items, already encoded, stand on lines of their own."""
+    indent = "\n" + "  " * depth
+    body = f",{indent}  ".join(items)
+    return f"{opening}{indent}  {body}{indent}{closing}" if body else opening + closing
+
+
+def fields(**values: object) -> list[str]:
+    return [f"{encode(key)}: {encode(value)}" for key, value in values.items()]
+
+
+def point(value: tuple[float, float]) -> dict[str, float]:
+    return {"x": value[0], "y": value[1]}
+
+
+def rect(value: Rect) -> dict[str, int]:
+    return {"x": value.x, "y": value.y, "w": value.width, "h": value.height}
+
+
+def page_fields(descriptor: str, page: Page, refer: Callable[[str, str], str] = link) -> list[str]:
+    """What the `meta` of both TexturePacker's and Aseprite's JSON says of the image."""
+    size = {"w": page.width, "h": page.height}
+    image, scale = refer(descriptor, page.image), f"{page.scale:g}"
+    return fields(image=image, format="RGBA8888", size=size, scale=scale)
+
+
+def frame_fields(sprite: Sprite) -> str:
+    """The geometry that TexturePacker's and Aseprite's JSON share. Sizes are upright."""
+    frame = sprite.frame
+    x, y, w, h = frame.box
+    return (
+        f'"frame": {{"x": {sprite.x}, "y": {sprite.y}, "w": {w}, "h": {h}}}, '
+        f'"rotated": {"true" if sprite.turned else "false"}, '
+        f'"trimmed": {"true" if frame.trimmed else "false"}, '
+        f'"spriteSourceSize": {{"x": {x}, "y": {y}, "w": {w}, "h": {h}}}, '
+        f'"sourceSize": {{"w": {frame.width}, "h": {frame.height}}}'
+    )
+
+
+def listed(name: str, record: dict[str, Any], image: str) -> Listed:
+    """A frame's record, read back."""
+    x, y, w, h = (int(record["frame"][key]) for key in "xywh")
+    turned = bool(record["rotated"])
+    facts = {key: value for key, value in record.items() if key not in ("frame", "rotated")}
+    return Listed(str(name), image, Rect(x, y, w, h).turned(turned), turned, facts)

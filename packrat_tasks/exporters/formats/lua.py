@@ -1,0 +1,104 @@
+"""A Lua 5.1 module of plain data, one for all pages. It is made for LÖVE, but calls nothing."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.exporters.base import NOTICE, Exporter, Listed, link
+from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
+from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.model.art import Animation
+from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
+
+_MODULE = """\
+-- {notice}
+local pages = {{
+{pages}}}
+local frames, animations = {{}}, {{}}
+
+-- Entries come in batches, because one function can hold only so many constants.
+local batch
+{batches}
+return {{
+  pages = pages, frames = frames, animations = animations,
+  premultiplied = {premultiplied}, scale = {scale:g},
+}}
+"""
+_BATCH = 4000  # entries of up to four constants each, of the 65,536 that LuaJIT allows
+
+# An escape of three digits cannot swallow a digit that follows it.
+_ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    path = atlas.stem + choice.suffix
+    pages = "".join(
+        f"  {{image = {lua_string(link(path, p.image))}, "
+        f"width = {p.width}, height = {p.height}}},\n"
+        for p in atlas.pages
+    )
+    entries = [*map(_frame, atlas.sprites), *(_animation(atlas, a) for a in atlas.animations)]
+    text = _MODULE.format(
+        notice=NOTICE,
+        pages=pages,
+        batches=_batched(entries),
+        premultiplied="true" if atlas.premultiplied else "false",
+        scale=atlas.scale,
+    )
+    yield path, text
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    images = re.findall(r'(?m)^  \{image = "(.*?)"', text)
+    place = r"page = (\d+), x = (\d+), y = (\d+), width = (\d+), height = (\d+), rotated = (\w+)"
+    for key, *numbers, flag, facts in re.findall(rf'frames\["([^"]*)"\] = \{{{place}(.*)', text):
+        page, x, y, w, h = map(int, numbers)
+        turned = flag == "true"
+        upright = (h, w) if turned else (w, h)
+        image = _text(images[page - 1])
+        yield Listed(_text(key), image, Rect(x, y, w, h), turned, (upright, facts))
+
+
+def _batched(entries: Sequence[str]) -> str:
+    batches = ("".join(entries[n : n + _BATCH]) for n in range(0, len(entries), _BATCH))
+    return "".join(f"function batch()\n{batch}end\nbatch()\n" for batch in batches)
+
+
+def _frame(sprite: Sprite) -> str:
+    frame = sprite.frame
+    x, y, width, height = sprite.covered
+    fields = (
+        f"page = {sprite.page + 1}, x = {x}, y = {y}, width = {width}, height = {height}, "
+        f"rotated = {'true' if sprite.turned else 'false'}, "
+        f"left = {frame.box.x}, top = {frame.box.y}, "
+        f"original_width = {frame.width}, original_height = {frame.height}"
+    )
+    if frame.pivot:
+        fields += ", pivot_x = {}, pivot_y = {}".format(*map(decimal, pivot_in_pixels(frame)))
+    if frame.centre:
+        sides = "left = {}, top = {}, right = {}, bottom = {}".format(*borders(frame))
+        fields += f", nine_slice = {{{sides}}}"
+    return f"  frames[{lua_string(frame.full_name)}] = {{{fields}}}\n"
+
+
+def _animation(atlas: PackedAtlas, animation: Animation) -> str:
+    frames = frames_of(atlas, animation)
+    names = ", ".join(lua_string(frame.full_name) for frame in frames)
+    durations = [frame.duration for frame in frames]
+    return (
+        f"  animations[{lua_string(animation.name)}] = {{frames = {{{names}}}, "
+        f"durations = {{{', '.join(map(str, durations))}}}, "
+        f"duration = {sum(durations)}, loops = {animation.repeat}}}\n"
+    )
+
+
+def lua_string(text: str) -> str:
+    return f'"{text.translate(_ESCAPES)}"'
+
+
+def _text(written: str) -> str:
+    return re.sub(r"\\(\d{3})", lambda found: chr(int(found[1])), written)
+
+
+EXPORTER = Exporter(".lua", export, read_back, errors=(repeated_animations,))

@@ -1,0 +1,76 @@
+"""Phaser's multiatlas, which holds all pages in one file, and a file of its animations."""
+
+import json
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, Option, for_atlas
+from packrat_tasks.exporters.formats.json_text import block, encode, fields, listed, page_fields
+from packrat_tasks.exporters.formats.texture_packer import DIALECT, array_record
+from packrat_tasks.exporters.formats.web import reserved, url
+from packrat_tasks.exporters.measures import frames_of
+from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.model.art import Animation
+from packrat_tasks.model.atlas import PackedAtlas, Page
+from packrat_tasks.model.settings import FormatChoice
+
+_OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain objects.
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    path = atlas.stem + choice.suffix
+    textures = block('"textures": [', (_texture(path, page) for page in atlas.pages), "]", 1)
+    yield path, block("{", (textures, block('"meta": {', DIALECT, "}", 1)), "}\n")
+
+    key = for_atlas(choice.options["key"], atlas.name)
+    prefix = for_atlas(choice.options["animations_prefix"], atlas.name)
+    animations = (_animation(atlas, animation, key, prefix) for animation in atlas.animations)
+    anims = block('"anims": [', animations, "]", 1)
+    yield atlas.stem + choice.options["animations_suffix"], block("{", [anims], "}\n")
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    for texture in json.loads(text)["textures"]:
+        image = unquote(texture["image"])
+        yield from (listed(record["filename"], record, image) for record in texture["frames"])
+
+
+def _texture(path: str, page: Page) -> str:
+    frames = block('"frames": [', map(array_record, page.sprites), "]", 3)
+    return block("{", [*page_fields(path, page, url), frames], "}", 2)
+
+
+def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) -> str:
+    frames = frames_of(atlas, animation)
+    head = fields(
+        key=prefix + animation.name,
+        type="frame",
+        duration=sum(frame.duration for frame in frames),
+        repeat=animation.repeat - 1,  # Phaser counts the plays after the first; -1 is for ever.
+    )
+    # Every version shares the total out evenly, but some add a frame's own duration to its share.
+    own = ', "duration": {}' if len({frame.duration for frame in frames}) > 1 else ""
+    steps = (
+        f'{{"key": {encode(key)}, "frame": {encode(f.full_name)}{own.format(f.duration)}}}'
+        for f in frames
+    )
+    return block(f'{{{", ".join(head)}, "frames": [', steps, "]}", 2)
+
+
+EXPORTER = Exporter(
+    ".phaser.json",
+    export,
+    read_back,
+    options={
+        "key": Option("{atlas}"),
+        "animations_prefix": Option("", r"(?s).*"),
+        "animations_suffix": Option(".anims.json"),
+    },
+    limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
+    premultiplies=True,
+    wraps=True,
+    errors=(
+        repeated_animations,
+        reserved("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),
+    ),
+)

@@ -1,0 +1,98 @@
+"""PixiJS's spritesheets: JSON Hash with anchors, borders and animations, a file for each page."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.formats import json_hash
+from packrat_tasks.exporters.formats.json_text import (
+    block,
+    encode,
+    fields,
+    frame_fields,
+    page_fields,
+    point,
+)
+from packrat_tasks.exporters.formats.texture_packer import DIALECT
+from packrat_tasks.exporters.formats.web import reserved, url
+from packrat_tasks.exporters.measures import borders, frames_of
+from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.model.art import Animation
+from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.model.settings import FormatChoice
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    if not choice.options["span_pages"]:
+        fail_on(_scattered(atlas))
+    by_page: dict[int, list[Animation]] = defaultdict(list)
+    for animation in atlas.animations:
+        by_page[atlas.sprites[animation.frames[0]].page].append(animation)
+
+    paths = [page.stem + choice.suffix for page in atlas.pages]
+    for number in sorted(range(len(paths)), key=lambda n: n == 0):  # The first links to the rest.
+        path, page = paths[number], atlas.pages[number]
+        meta = DIALECT + page_fields(path, page, url)
+        if len(paths) > 1:
+            # A game may load all pages at once. Pixi then hangs if they link back to the first,
+            # and throws if they have no list at all.
+            linked = [atlas.final_paths[other] for other in paths[1:]] if number == 0 else []
+            meta += fields(related_multi_packs=[url(path, other) for other in linked])
+        sections = (
+            block('"frames": {', (_record(s, page.scale) for s in page.sprites), "}", 1),
+            block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),
+            block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
+            block('"meta": {', meta, "}", 1),
+        )
+        yield path, block("{", sections, "}\n")
+
+
+def read_back(name: str, text: str) -> Iterable[Listed]:
+    return (item._replace(image=unquote(item.image)) for item in json_hash.read_back(name, text))
+
+
+def _record(sprite: Sprite, scale: float) -> str:
+    frame, parts = sprite.frame, [frame_fields(sprite)]
+    if frame.pivot:
+        parts += fields(anchor=point(frame.pivot))
+    if frame.centre:
+        # Pixi divides every other length by `meta.scale`, but takes these as they are.
+        widths = (n if scale == 1 else round(n / scale, 6) for n in borders(frame))
+        sides = zip(("left", "top", "right", "bottom"), widths, strict=True)
+        parts += fields(borders=dict(sides))
+    return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
+
+
+def _names(atlas: PackedAtlas, animation: Animation) -> str:
+    names = [frame.full_name for frame in frames_of(atlas, animation)]
+    return f"{encode(animation.name)}: {encode(names)}"
+
+
+def _timing(atlas: PackedAtlas, animation: Animation) -> str:
+    """Pixi's own lists have no place for this, but it hands the whole file to the game."""
+    durations = [frame.duration for frame in frames_of(atlas, animation)]
+    return f'{encode(animation.name)}: {{"durations": {durations}, "repeat": {animation.repeat}}}'
+
+
+def _scattered(atlas: PackedAtlas) -> Iterator[Problem]:
+    for animation in atlas.animations:
+        if (pages := len({atlas.sprites[position].page for position in animation.frames})) > 1:
+            yield Problem(
+                atlas.sprites[animation.frames[0]].frame.source,
+                f"the animation `{animation.name}` lies on {pages} pages, "
+                "so it would have gaps in Pixi's `sheet.animations`",
+                "Raise `max_size`, leave `keep_together` on, and repack a `stable` atlas; or give "
+                "the format `span_pages = true`, and play it with `AnimatedSprite.fromFrames`",
+            )
+
+
+EXPORTER = Exporter(
+    ".pixi.json",
+    export,
+    read_back,
+    options={"span_pages": Option(False)},
+    premultiplies=True,
+    errors=(repeated_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
+)

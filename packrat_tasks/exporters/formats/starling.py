@@ -1,0 +1,71 @@
+"""The XML of Starling and Sparrow, one file for each page."""
+
+from collections.abc import Iterator, Sequence
+from string import digits
+
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, link
+from packrat_tasks.exporters.formats import xml_text
+from packrat_tasks.exporters.formats.xml_text import escaped
+from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
+from packrat_tasks.exporters.refusals import frame_names
+from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
+
+
+def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+    xml_text.check_page_names(atlas)
+    for page in atlas.pages:
+        path = page.stem + choice.suffix
+        opening = f'<TextureAtlas imagePath="{escaped(link(path, page.image))}">\n'
+        starts = _shared_pivots(page.sprites)
+        elements = "".join(_sub_texture(sprite, starts) for sprite in page.sprites)
+        yield path, f"{xml_text.DECLARATION}{opening}{elements}</TextureAtlas>\n"
+
+
+def read_back(name: str, text: str) -> Iterator[Listed]:
+    from xml.etree import ElementTree
+
+    with xml_text.parsing():
+        root = ElementTree.fromstring(text)
+    for element in root:
+        facts = dict(element.attrib)
+        x, y, w, h = (int(facts.pop(key)) for key in ("x", "y", "width", "height"))
+        turned = facts.pop("rotated", "") == "true"
+        upright = (h, w) if turned else (w, h)
+        image = root.attrib["imagePath"]
+        yield Listed(facts["name"], image, Rect(x, y, w, h), turned, (upright, facts))
+
+
+def _shared_pivots(sprites: Sequence[Sprite]) -> tuple[str, ...]:
+    """Starling gives the pivot of `rat_1` to each `rat_...` of the page whose own is 0, 0."""
+    names = (sprite.frame.full_name for sprite in sprites if any(sprite.frame.pivot or ()))
+    return tuple({name.rstrip(digits) or name[0] for name in names if name[-1] in digits})
+
+
+def _sub_texture(sprite: Sprite, shared_pivots: tuple[str, ...]) -> str:
+    """The rectangle is as it lies on the page. The frame around it, and the pivot, are upright."""
+    frame = sprite.frame
+    x, y, width, height = sprite.covered
+    text = f'name="{escaped(frame.full_name)}" x="{x}" y="{y}" width="{width}" height="{height}"'
+    if sprite.turned:
+        text += ' rotated="true"'
+    if frame.trimmed:
+        text += f' frameX="{-frame.box.x}" frameY="{-frame.box.y}"'
+        text += f' frameWidth="{frame.width}" frameHeight="{frame.height}"'
+    if not any(frame.pivot or ()) and frame.full_name.startswith(shared_pivots):
+        text += ' pivotX="0.0001" pivotY="0"'
+    elif frame.pivot:
+        text += ' pivotX="{}" pivotY="{}"'.format(*map(decimal, pivot_in_pixels(frame)))
+    return f"  <SubTexture {text}/>\n"
+
+
+EXPORTER = Exporter(
+    ".xml",
+    export,
+    read_back,
+    limits={"alpha": STRAIGHT_ALPHA},  # Flash premultiplies every PNG as it loads it.
+    premultiplies=True,
+    plays_by_index=True,
+    errors=(lambda frame_set, choice: xml_text.refusals(frame_names(frame_set)),),
+)

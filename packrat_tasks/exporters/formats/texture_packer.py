@@ -1,0 +1,45 @@
+"""The parts of TexturePacker's JSON that its Array, Hash, Pixi and Phaser dialects share."""
+
+from collections.abc import Callable, Iterator
+
+from packrat_tasks.exporters.formats.json_text import (
+    block,
+    encode,
+    fields,
+    frame_fields,
+    page_fields,
+    point,
+    rect,
+)
+from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.model.settings import FormatChoice
+
+DIALECT = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
+
+
+def page_files(
+    atlas: PackedAtlas, choice: FormatChoice, *, record: Callable[[Sprite], str], brackets: str
+) -> Iterator[tuple[str, str]]:
+    """A plain descriptor for each page, with its frames' records between a pair of brackets."""
+    for page in atlas.pages:
+        path = page.stem + choice.suffix
+        frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
+        meta = block('"meta": {', DIALECT + page_fields(path, page), "}", 1)
+        yield path, block("{", (frames, meta), "}\n")
+
+
+def array_record(sprite: Sprite) -> str:
+    return f'{{"filename": {encode(sprite.frame.full_name)}, {_description(sprite)}}}'
+
+
+def hash_record(sprite: Sprite) -> str:
+    return f"{encode(sprite.frame.full_name)}: {{{_description(sprite)}}}"
+
+
+def _description(sprite: Sprite) -> str:
+    frame, parts = sprite.frame, [frame_fields(sprite)]
+    if frame.pivot:
+        parts += fields(pivot=point(frame.pivot))
+    if frame.centre:
+        parts += fields(scale9Borders=rect(frame.centre))
+    return ", ".join(parts)

@@ -1,0 +1,27 @@
+"""What the formats that a browser loads have in common."""
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import Check, link
+from packrat_tasks.exporters.refusals import animation_names, frame_names, unwritable
+from packrat_tasks.model.art import FrameSet
+from packrat_tasks.model.settings import FormatChoice
+
+
+def url(descriptor: str, target: str) -> str:
+    """A link in which `#`, `?`, `%` and `:` are still part of a file's name."""
+    return quote(link(descriptor, target), safe="/@")
+
+
+def reserved(engine: str, *, frames: set[str], animations: set[str]) -> Check:
+    """Refuses the names that break an engine which keeps its own things among the user's."""
+
+    def check(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+        yield from unwritable(frame_names(frame_set), frames.__contains__, f"{engine}'s frames")
+        yield from unwritable(
+            animation_names(frame_set), animations.__contains__, f"{engine}'s animations"
+        )
+
+    return check

@@ -1,0 +1,1 @@
+"""Changing an earlier layout as little as possible."""

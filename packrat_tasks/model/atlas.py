@@ -1,0 +1,109 @@
+"""What a bake makes."""
+
+from typing import NamedTuple
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.model.art import Animation, Frame, Sheet
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import ImageType
+
+# Each page says that it is Packrat's. Editors drop a PNG chunk whose last letter is a capital.
+PNG_MARK = b"paCK"
+XMP_MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Packrat'
+PREMULTIPLIED_MARK = b" premultiplied"  # follows either, on such a page
+BAND_ROWS = 64  # of a page, which are compressed together
+
+
+class Sprite(NamedTuple):
+    """A frame on its page. The corner excludes any extrusion; a turn is as the format expects."""
+
+    frame: Frame
+    page: int
+    x: int
+    y: int
+    turned: bool
+
+    @property
+    def covered(self) -> Rect:
+        """The rectangle as it lies on the page."""
+        _, _, width, height = self.frame.box
+        if self.turned:
+            return Rect(self.x, self.y, height, width)
+        return Rect(self.x, self.y, width, height)
+
+
+class Page(NamedTuple):
+    """One image of an atlas, with its sprites in export order."""
+
+    stem: str  # its path from the output folder, without an extension
+    width: int
+    height: int
+    sprites: tuple[Sprite, ...]
+    scale: float
+    image: str = ""  # its file's path, once it is painted
+
+
+class PackedAtlas(NamedTuple):
+    """The one description from which every format is written."""
+
+    name: str
+    stem: str  # what its files' paths start with: the name, and a variant's mark
+    scale: float
+    pages: tuple[Page, ...]
+    sprites: tuple[Sprite, ...]
+    animations: tuple[Animation, ...]
+    sheets: tuple[Sheet, ...]
+    premultiplied: bool
+    final_paths: dict[str, str]  # of each descriptor that has been given so far, by its plain path
+
+
+class AtlasStats(NamedTuple):
+    """How large a baked atlas is. The pages and the area are those of its first variant."""
+
+    page_sizes: list[list[int]]
+    sprite_area: int
+    bands: int
+    overruns: list[list[str]]  # of the budget, each a cause and a fix
+
+    def problems(self, config: str) -> list[Problem]:
+        return [Problem(config, *overrun) for overrun in self.overruns]
+
+    @property
+    def occupancy(self) -> float:
+        return self.sprite_area / (sum(w * h for w, h in self.page_sizes) or 1)
+
+
+class Output(NamedTuple):
+    """A file of an atlas. `data` is None where the output folder is known to hold it already."""
+
+    path: str  # from the output folder
+    size: int
+    digest: str
+    data: bytes | None = None
+
+
+class Edition(NamedTuple):
+    """One variant in one image type, which is what one player downloads."""
+
+    atlas: PackedAtlas
+    image: ImageType
+    pages: list[Output]
+    descriptors: list[Output]
+
+    @property
+    def costs(self) -> dict[str, int]:
+        """What a `budget` limits."""
+        return {
+            "bytes": sum(file.size for file in (*self.pages, *self.descriptors)),
+            "pages": len(self.pages),
+            "memory": sum(4 * page.width * page.height for page in self.atlas.pages),
+        }
+
+
+class Product(NamedTuple):
+    """An atlas's files, pages first and without the manifest, and what is worth saying of them."""
+
+    files: list[Output]
+    stats: AtlasStats
+    warnings: list[Problem]  # as `without_paths` gives them
+    lock: str | None = None  # the text of the layout lock that goes with them

@@ -1,0 +1,151 @@
+"""The output folder as a place on disk: which paths lie in it, and what its files hold."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.files import is_lfs_pointer, read_file
+from packrat_tasks.base.names import folded, from_disk, joined, refused_here
+from packrat_tasks.cache.database import make_cache_folder
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
+from packrat_tasks.model.settings import Workspace
+from packrat_tasks.outputs import manifest
+from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, Manifest
+from packrat_tasks.outputs.recognition import has_conflict
+
+
+class Folder:
+    """Every `path` here counts from the output folder."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._inside: dict[str, bool] = {}  # whether a subfolder, links followed, stays inside
+
+    def full(self, path: str) -> str:
+        return joined(self._workspace.output, path)
+
+    def shown(self, path: str) -> str:
+        return self._workspace.shown(self.full(path))
+
+    def holds(self, path: str) -> bool:
+        """Whether a path stays inside the folder. One read from a manifest might not."""
+        if "\0" in path or refused_here(path):
+            return False
+        parts = path.replace(os.sep, "/").split("/")
+        if os.path.splitdrive(path)[0] or not {"", ".", ".."}.isdisjoint(parts):
+            return False
+        folder = "/".join(parts[:-1])
+        if folder and folder not in self._inside:
+            top, real = (os.path.join(os.path.realpath(self.full(p)), "") for p in ("", folder))
+            self._inside[folder] = real.startswith(top)
+        return not folder or self._inside[folder]
+
+    def own_paths(self, sources: Iterable[str]) -> dict[str, str]:
+        """Those sources that lie in this folder, each with its path from it."""
+        inside = os.path.join(os.path.realpath(self._workspace.output), "")
+
+        @cache
+        def start(folder: str) -> str | None:
+            full = os.path.join(os.path.realpath(joined(self._workspace.root, folder)), "")
+            below = from_disk(full[len(inside) :]).replace(os.sep, "/")
+            return below if full.startswith(inside) else None
+
+        parts = (source.rpartition("/") for source in sources)
+        starts = ((folder + slash, start(folder + slash), name) for folder, slash, name in parts)
+        return {folder + name: below + name for folder, below, name in starts if below is not None}
+
+    def same_file(self, path: str, other: str) -> bool:
+        """Whether paths that are equal when folded name one file, as on Windows and macOS.
+
+        Some drives give each spelling an inode of its own, but their folders list only one.
+        """
+        with suppress(OSError):
+            same = path == other or os.path.samefile(self.full(path), self.full(other))
+            return same or not all(map(self._is_listed, _with_folders([path, other])))
+        return False
+
+    def respelled(self, earlier: Iterable[str], due: Collection[str]) -> Iterator[tuple[str, str]]:
+        """Files and folders whose letter case has changed, where the disk would keep the old one.
+
+        A game would fail to find them once it is copied to a disk that minds case.
+        """
+        spellings = {folded(path): path for path in _with_folders(set(earlier).difference(due))}
+        for path in sorted(_with_folders(due)) if spellings else ():
+            old = spellings.get(folded(path), path)
+            if os.path.basename(old) != os.path.basename(path) and self.same_file(old, path):
+                yield old, path
+
+    def names_in(self, path: str, start: str = "") -> list[str]:
+        with suppress(OSError):
+            start = joined("", start)
+            return [from_disk(n) for n in os.listdir(self.full(path)) if n.startswith(start)]
+        return []
+
+    def read_manifest(self, path: str) -> Manifest | None:
+        return manifest.read(self.full(path))
+
+    def listings(self, atlas: str) -> list[Manifest]:
+        """An atlas's manifest and journal, where they exist."""
+        found = filter(None, (self.read_manifest(atlas + kind) for kind in (MANIFEST, JOURNAL)))
+        return [listing for listing in found if folded(listing.atlas) == folded(atlas)]
+
+    def manifests(self) -> Iterator[Manifest]:
+        """The manifests and journals of all atlases, whichever config owns them."""
+        for folder, folders, files in os.walk(self._workspace.output):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            below = folder[len(self._workspace.output) :].replace(os.sep, "/").lstrip("/")
+            for name in sorted(name for name in files if name.endswith((MANIFEST, JOURNAL))):
+                path = from_disk(f"{below}/{name}" if below else name)
+                found = self.read_manifest(path)
+                # Otherwise it is a stray copy, or belongs to an output folder inside this one.
+                if found and folded(path.rpartition(".manifest.")[0]) == folded(found.atlas):
+                    yield found
+
+    def rescue(self, path: str, content: str, *, is_edited: bool) -> Problem:
+        """Copy an edited output into the cache, and give the warning that says so."""
+        stem, extension = os.path.splitext(path)
+        copy = joined(self._workspace.cache, f"rescued/{stem}.{content[:8]}{extension}")
+        make_cache_folder(self._workspace.cache)
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
+        shutil.copyfile(self.full(path), copy)
+        with open(copy, "r+b") as file:
+            start = file.read(1 << 20)
+            os.fsync(file.fileno())  # No bake can make it again.
+        if is_lfs_pointer(start):
+            cause, fix = "this output was a Git LFS pointer", "Run `git lfs pull` before baking"
+        elif has_conflict(start):
+            cause, fix = "this output had a merge conflict", "Commit it as it is now"
+        elif not is_edited:
+            cause, fix = "this output was missing from its manifest", "Commit both as they are now"
+        else:
+            cause, fix = "this output was edited", "Make such changes in the sources or settings"
+        kept = f"{cause}, and what it held is kept as {self._workspace.shown(copy)}"
+        return Problem(self.shown(path), kept, fix)
+
+    def _is_listed(self, path: str) -> bool:
+        folder, name = os.path.split(self.full(path))
+        return name in os.listdir(folder)
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
+def read_output(full_path: str) -> bytes:
+    """An output's bytes, without the CRLF that a checkout may have given its text."""
+    data = read_file(full_path, MAX_OUTPUT_BYTES)
+    is_image = b"\0" in data[:1024] or data.startswith(b"RIFF")
+    return data if is_image else data.replace(b"\r\n", b"\n")
+
+
+def hash_output(full_path: str) -> str:
+    return digest(read_output(full_path))

@@ -1,0 +1,161 @@
+"""The layout lock of a `stable` atlas: a text file, committed, with a line for each sprite.
+
+    version 1
+    page 1 width 512
+    "ui/ok" page 1 at 10,20 size 30x40
+    "hero" frame 3 page 1 at 42,0 size 16x24 turned shared 1a2b3c4d
+    @2x page 1 width 1024
+
+It is made to be merged. Sprites are sorted by name and no line holds a total or a height, so
+branches seldom touch one line. If they do, the lines of both sides are read.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from typing import NamedTuple
+
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.names import composed, joined, natural
+from packrat_tasks.base.text import JSON_STRING, BadTextError, read_text
+from packrat_tasks.model.art import STILL
+from packrat_tasks.model.limits import MAX_LOCK_BYTES
+from packrat_tasks.model.settings import Job, Workspace
+from packrat_tasks.outputs.recognition import is_blank
+from packrat_tasks.outputs.size_limits import check_size, size_with_crlf
+from packrat_tasks.outputs.writer import Writer, writing
+
+VERSION = 1
+_HEADING = "# Where this atlas's sprites lie. Commit this file; `packrat repack` starts afresh.\n"
+_NUMBER = "([0-9]{1,9})"
+_VERSION = rf"version\s+{_NUMBER}"
+_PAGE = rf"page\s+{_NUMBER}\s+width\s+{_NUMBER}"
+_SPRITE = (
+    rf"({JSON_STRING})(?:\s+frame\s+{_NUMBER})?\s+page\s+{_NUMBER}\s+at\s+{_NUMBER},\s*{_NUMBER}"
+    rf"\s+size\s+{_NUMBER}x{_NUMBER}(\s+turned)?(?:\s+shared\s+(\w+))?"
+)
+_IGNORED = ("#", "<<<<<<<", "|||||||", "=======", ">>>>>>>")
+
+
+class Entry(NamedTuple):
+    """A sprite's corner excludes its extrusion, and its size is upright. Pages count from 0."""
+
+    name: str
+    number: int
+    page: int
+    x: int
+    y: int
+    width: int
+    height: int
+    turned: bool
+    shared: str | None  # where others lie too: a hash of the pixels, to tell who was repainted
+
+
+class Lock(NamedTuple):
+    widths: dict[int, int]
+    entries: list[Entry]
+
+
+def folder(workspace: Workspace) -> str:
+    return joined(workspace.root, "packrat-layouts")
+
+
+def lock_path(job: Job) -> str:
+    return joined(folder(job.workspace), _file_name(job))
+
+
+def load(job: Job) -> str | None:
+    """The lock's text with plain line ends; None if there is none, or the atlas is not stable."""
+    if not job.recipe.settings.stable:
+        return None
+    try:
+        text = read_text(lock_path(job), MAX_LOCK_BYTES)
+    except FileNotFoundError:
+        return None
+    except BadTextError as error:
+        if isinstance(error.__context__, OSError) or not is_blank(lock_path(job)):
+            raise _error(job, error.cause, error.fix) from None
+        text = ""
+    if not text.strip("\0\n\t "):
+        raise _error(job, "is empty, so every sprite could move")
+    return text
+
+
+def parse(job: Job, text: str) -> Lock:
+    """The places of the job's variant. The lines of the others are only checked."""
+    lock, has_version, own_mark = Lock({}, []), False, job.recipe.mark
+    as_sprite, as_page, as_version = (re.compile(p).fullmatch for p in (_SPRITE, _PAGE, _VERSION))
+    for found in re.finditer(r"(@\S*)[^\S\n]*(.*)|\S.*", text):
+        mark, line = found[1] or "", (found[2] or found[0]).rstrip()
+        if line.startswith(_IGNORED):
+            continue
+        if entry := _entry(as_sprite(line)):
+            if mark == own_mark:
+                lock.entries.append(entry)
+        elif page := as_page(line):
+            if mark == own_mark:
+                number = int(page[1]) - 1
+                lock.widths[number] = max(int(page[2]), lock.widths.get(number, 0))
+        elif version := as_version(line):
+            has_version = True
+            if int(version[1]) > VERSION:
+                cause = f"a newer Packrat wrote this (version {version[1]})"
+                raise _error(job, cause, "Upgrade Packrat")
+        else:
+            number = text.count("\n", 0, found.start()) + 1
+            raise _error(job, f"line {number} is not a sprite's place: `{line[:60]}`")
+    if text and not has_version:
+        raise _error(job, "has no `version` line, so it may not be a layout lock")
+    return lock
+
+
+def lines_of(mark: str, widths: Iterable[int], entries: Iterable[Entry]) -> list[str]:
+    """One variant's lines."""
+    lines = [f"page {n} width {w}" for n, w in enumerate(widths, 1)]
+    for entry in sorted(entries, key=lambda entry: (natural(entry.name), entry.number)):
+        frame = "" if entry.number == STILL else f" frame {entry.number}"
+        place = f"page {entry.page + 1} at {entry.x},{entry.y} size {entry.width}x{entry.height}"
+        marks = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
+        lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{marks}")
+    return [f"{mark} {line}" for line in lines] if mark else lines
+
+
+def render(lines: Iterable[str]) -> str:
+    return _HEADING + "\n".join([f"version {VERSION}", *lines, ""])
+
+
+def check_fits(job: Job, text: str) -> None:
+    """Raises PackratError for a lock that `load` would refuse."""
+    check_size(job.workspace.shown(lock_path(job)), size_with_crlf(text.encode()), MAX_LOCK_BYTES)
+
+
+def save(job: Job, text: str, of_outputs: Writer) -> None:
+    """`of_outputs` holds the lock on the output folder, which may be this very one."""
+    if os.path.islink(lock_path(job)):
+        raise _error(job, "this link stands where a new lock must be written", "Make it a file")
+    layouts = folder(job.workspace)
+    is_held = os.path.isdir(layouts) and os.path.samefile(layouts, job.workspace.output)
+    with nullcontext(of_outputs) if is_held else writing(job.workspace, layouts) as writer:
+        writer.publish(writer.stage(text.encode(), flush=True), _file_name(job))
+
+
+def _file_name(job: Job) -> str:
+    return f"{job.recipe.name}.lock"
+
+
+def _entry(found: re.Match[str] | None) -> Entry | None:
+    if found is None:
+        return None
+    literal, number, page, x, y, width, height, turned, shared = found.groups()
+    with suppress(ValueError):
+        name = composed(json.loads(literal))
+        place = (int(page) - 1, int(x), int(y), int(width), int(height))
+        return Entry(name, STILL if number is None else int(number), *place, bool(turned), shared)
+    return None
+
+
+def _error(job: Job, cause: str, fix: str = "") -> PackratError:
+    fix = fix or "Restore it from version control, or delete it to lay the atlas out afresh"
+    return PackratError([Problem(job.workspace.shown(lock_path(job)), cause, fix)])

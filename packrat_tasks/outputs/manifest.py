@@ -1,0 +1,149 @@
+"""The manifest of an atlas: who owns it, and which files it has.
+
+A journal is the manifest of a write that has not finished, under another name. A manifest is the
+same wherever it is written, so in a folder that the config does not name, an owner file beside it
+gives the way to the project.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from packrat_tasks.base.text import JSON_STRING, BadTextError, read_text
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.atlas import Output
+from packrat_tasks.model.limits import MAX_MANIFEST_BYTES
+
+VERSION = 2
+MANIFEST = ".manifest.json"
+JOURNAL = ".manifest.journal"
+OWNER = ".manifest.owner"
+_HASH_DIGITS = 12
+HASH_PATTERN = rf"(?:\.[0-9a-f]{{{_HASH_DIGITS}}})?"
+
+_FIELD = rf'"(version|atlas|project|config|path|size|xxh128)"\s*:\s*({JSON_STRING}|[0-9]{{1,18}})'
+
+
+class Manifest(NamedTuple):
+    atlas: str
+    config: str
+    files: tuple[Output, ...]
+    project: str | None  # the config's folder, from the output folder; version 1 has none
+    version: int = VERSION
+
+
+def render(manifest: Manifest) -> bytes:
+    """JSON with one file to a line, so that a diff shows which files changed."""
+    lines = [
+        json.dumps({"path": f.path, "size": f.size, "xxh128": f.digest}, ensure_ascii=False)
+        for f in manifest.files
+    ]
+    project = json.dumps(manifest.project, ensure_ascii=False)
+    project = "" if manifest.project is None else f'  "project": {project},\n'
+    return (
+        "{\n"
+        f'  "version": {manifest.version},\n'
+        f'  "atlas": {json.dumps(manifest.atlas, ensure_ascii=False)},\n'
+        f"{project}"
+        f'  "config": {json.dumps(manifest.config, ensure_ascii=False)},\n'
+        f"{_names(manifest.files)}"
+        f'  "files": [{",".join(_indented(lines))}\n  ]\n'
+        "}\n"
+    ).encode()
+
+
+def atlases_among(names: Iterable[str]) -> set[str]:
+    """The atlases that have a manifest or a journal among the names in a folder."""
+    return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
+
+
+def hashed_path(path: str, ending: str, content: str) -> str:
+    """An output's path with a hash of its content before its ending."""
+    return f"{path.removesuffix(ending)}.{content[:_HASH_DIGITS]}{ending}"
+
+
+def without_hash(path: str, ending: str) -> str:
+    """Undoes `hashed_path`, where the content is not known."""
+    return re.sub(rf"{HASH_PATTERN}{re.escape(ending)}\Z", lambda _: ending, path, count=1)
+
+
+def is_hashed(path: str, content: str = "") -> bool:
+    """Whether a path has a hash in it: that of this content, if one is given."""
+    wanted = content[:_HASH_DIGITS] or f"[0-9a-f]{{{_HASH_DIGITS}}}"
+    return bool(re.search(rf"\.{wanted}\.[^/]+\Z", path))
+
+
+def names_beside(atlas: str) -> re.Pattern[str]:
+    """Matches the names that an atlas's pages and descriptors may have beside its manifest."""
+    stem = rf"{re.escape(atlas)}(?:@[0-9.]+x)?(?:_[0-9]+)?"
+    return re.compile(rf"(?P<stem>{stem}){HASH_PATTERN}(?P<ending>\.[^/]+)")
+
+
+def plain_path(file: Output) -> str:
+    return "".join(file.path.rsplit(f".{file.digest[:_HASH_DIGITS]}", 1))
+
+
+def as_output(manifest: Manifest) -> Output:
+    data = render(manifest)
+    return Output(manifest.atlas + MANIFEST, len(data), digest(data), data)
+
+
+def read(full_path: str) -> Manifest | None:
+    """The manifest in a file, or None if there is no such file or it is something else."""
+    with suppress(FileNotFoundError, BadTextError, ValueError):
+        return parse(read_text(full_path, MAX_MANIFEST_BYTES, errors="replace"))
+    return None
+
+
+def parse(text: str) -> Manifest | None:
+    """Pick the fields out one by one, so that a merge conflict gives the files of both sides.
+
+    Raises ValueError for a value that Packrat cannot have written.
+    """
+    found = re.findall(_FIELD, text)
+    first = dict(reversed(found))
+    if not first.keys() >= {"version", "atlas", "config"}:
+        return None
+    atlas, config, version = (_value(first[key]) for key in ("atlas", "config", "version"))
+    files = tuple(_file(fields) for fields in _runs(found) if "path" in fields)
+    project = _value(first["project"]) if "project" in first else None
+    if "\0" in f"{atlas}{config}{project}":
+        raise ValueError("no path holds a null")
+    return Manifest(atlas, config, files, project, int(version))
+
+
+def _runs(found: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
+    """A formatter may put keys in any order, so a file's fields end where a key comes again."""
+    fields: dict[str, str] = {}
+    for key, literal in found:
+        if key in fields:
+            yield fields
+            fields = {}
+        fields[key] = literal
+    yield fields
+
+
+def _file(fields: dict[str, str]) -> Output:
+    """One that has lost its size or its hash is still ours."""
+    size, content = fields.get("size", "").strip('"'), fields.get("xxh128", "").strip('"')
+    return Output(_value(fields["path"]), int(size) if size.isdecimal() else 0, content)
+
+
+def _value(literal: str) -> str:
+    if "\\" not in literal:
+        return literal.strip('"')
+    return str(json.loads(literal)).encode().decode()  # which refuses half a surrogate pair
+
+
+def _names(files: Sequence[Output]) -> str:
+    """The table from plain paths to hashed ones, if any are hashed."""
+    if all(plain_path(file) == file.path for file in files):
+        return ""
+    pairs = (json.dumps({plain_path(f): f.path}, ensure_ascii=False)[1:-1] for f in files)
+    return f'  "names": {{{",".join(_indented(pairs))}\n  }},\n'
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"\n    {line}" for line in lines]

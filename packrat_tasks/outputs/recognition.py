@@ -1,0 +1,86 @@
+"""Telling Packrat's files from others by what they hold, for when no manifest lists them."""
+
+import os
+import posixpath
+import re
+from contextlib import suppress
+from functools import partial
+
+from packrat_tasks.base.files import is_lfs_pointer
+from packrat_tasks.base.names import joined
+from packrat_tasks.model.atlas import PNG_MARK, PREMULTIPLIED_MARK, XMP_MARK
+from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
+from packrat_tasks.outputs import manifest
+from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
+
+_AFTER_PNG_HEADER = 37  # where the name of the second chunk starts
+_START = 4096
+_MOSTLY = 0.6
+
+
+def has_page_mark(data: bytes) -> bool:
+    """Whether an image bears the mark that Packrat puts in pages. WebP keeps it at the end."""
+    if data.startswith(b"\x89PNG"):
+        return data.startswith(PNG_MARK, _AFTER_PNG_HEADER)
+    return XMP_MARK in data[:_START] or XMP_MARK in data[-_START:]
+
+
+def is_marked_premultiplied(data: bytes) -> bool:
+    ends = data[:_START] + data[-_START:]
+    return any(mark + PREMULTIPLIED_MARK in ends for mark in (PNG_MARK, XMP_MARK))
+
+
+def is_page(full_path: str) -> bool:
+    with suppress(OSError), open(full_path, "rb") as file:
+        start = file.read(_START)
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _START))
+        return has_page_mark(start + file.read())
+    return False
+
+
+def is_blank(full_path: str) -> bool:
+    """Whether a file is empty or all zeros, as a power cut leaves one that was just written."""
+    with suppress(OSError):
+        if os.path.isfile(full_path) and os.path.getsize(full_path) <= MAX_OUTPUT_BYTES:
+            with open(full_path, "rb") as file:
+                return not any(part.strip(b"\0") for part in iter(partial(file.read, 1 << 20), b""))
+    return False
+
+
+def has_conflict(data: bytes) -> bool:
+    return bool(re.search(rb"(?m)^<{7} ", data))
+
+
+def is_gits_work(data: bytes) -> bool:
+    """Whether git, and no person, made an output differ: by a merge, or by not fetching it."""
+    return has_conflict(data) or is_lfs_pointer(data)
+
+
+def is_earlier_version(data: bytes, due: bytes) -> bool:
+    """Whether a descriptor is the one that is due, but for its numbers and some of its sprites.
+
+    It must open alike, and most of its text must be lines that are due. Another tool's differ.
+    """
+
+    def lines(text: bytes) -> list[bytes]:
+        return re.sub(rb"\.[0-9a-f]{12}\b|[-_]?[0-9]+(?:\.[0-9]+)?|,", b"", text).splitlines()
+
+    old, new = lines(data), lines(due)
+    known = set(new)
+    shared = sum(len(line) for line in old if line in known)
+    return old[:2] == new[:2] and shared > _MOSTLY * sum(map(len, old))
+
+
+def without_outputs(folder: str, names: list[str]) -> list[str]:
+    """The names in a folder that no manifest there lists: pages are never art."""
+    if ".manifest." not in "/".join(names):
+        return names
+    baked: set[str] = set()
+    for atlas in manifest.atlases_among(names):
+        for ending in (JOURNAL, MANIFEST):  # A write that ends meanwhile leaves the second.
+            if listing := manifest.read(full_path := joined(folder, atlas + ending)):
+                baked.update(posixpath.basename(file.path) for file in listing.files)
+            elif is_blank(full_path):
+                named = filter(manifest.names_beside(atlas).fullmatch, names)
+                baked.update(name for name in named if is_blank(joined(folder, name)))
+    return [name for name in names if name not in baked]

@@ -1,0 +1,67 @@
+"""Finding an atlas's files that its manifest lacks, as after a merge that took one side of it."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import count
+
+from packrat_tasks.base.names import from_disk
+from packrat_tasks.outputs import manifest
+from packrat_tasks.outputs.folder import Folder, read_output
+from packrat_tasks.outputs.manifest import Manifest
+from packrat_tasks.outputs.recognition import is_page
+
+
+def unlisted_files(
+    folder: Folder, listing: Manifest, content: Callable[[str], str | None]
+) -> set[str]:
+    """Those that have the name of an output and show themselves to be one.
+
+    They are pages with Packrat's mark whose numbers go on from the listed ones, the descriptors
+    that name those, and files that are named for a hash. A copy of a listed file is the user's.
+    """
+    paths, digests = {f.path for f in listing.files}, {f.digest for f in listing.files}
+    as_output = manifest.names_beside(listing.atlas).fullmatch
+    endings = {found["ending"] for found in map(as_output, paths) if found}
+    above, name = posixpath.split(listing.atlas)
+    near = (posixpath.join(above, other) for other in folder.names_in(above, start=name))
+    named = filter(None, (as_output(path) for path in near if path not in paths))
+    stems = {found[0]: found["stem"] for found in named if found["ending"] in endings}
+    numbers = {_page_number(found["stem"]) for found in map(as_output, [*paths, *stems]) if found}
+    first_gap = next(number for number in count(1) if number not in numbers)
+    pages = [
+        path
+        for path, stem in stems.items()
+        if _page_number(stem) < first_gap or stem == listing.atlas
+        if is_page(folder.full(path)) and content(path) not in digests
+    ]
+    descriptors = (
+        path
+        for page in pages
+        for path, stem in stems.items()
+        if stem == stems[page] and _mentions(folder.full(path), posixpath.basename(page))
+    )
+    below = (path for path in _files_below(folder, listing.atlas) if path not in paths)
+    hashed = (
+        p for p in filter(manifest.is_hashed, below) if manifest.is_hashed(p, content(p) or "-")
+    )
+    return {*pages, *descriptors, *hashed, *filter(manifest.is_hashed, stems)}
+
+
+def _page_number(stem: str) -> int:
+    number = stem.rpartition("_")[2]
+    return int(number) if number.isdecimal() else 1
+
+
+def _mentions(full_path: str, name: str) -> bool:
+    with suppress(OSError):
+        return name.encode() in read_output(full_path)
+    return False
+
+
+def _files_below(folder: Folder, path: str) -> Iterator[str]:
+    top = folder.full(path)
+    for place, _, names in os.walk(top):
+        start = path + from_disk(place[len(top) :]).replace(os.sep, "/")
+        yield from (f"{start}/{from_disk(name)}" for name in names)

@@ -1,0 +1,1 @@
+"""The image types that pages are written in."""

@@ -1,0 +1,115 @@
+"""Spreading work over cores, and saying how far it has got.
+
+Results always come back in the order of their inputs, so neither the number of workers nor their
+kind ever changes a byte.
+"""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Literal, TypeVar
+
+from packrat_tasks.base.console import Progress
+from packrat_tasks.model.settings import Workspace
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Manner = Literal["alone", "threads", "lengthy", "processes", "measured"]
+"""Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
+ones they are slower than no thread at all. A `lengthy` call gets a thread even if it is the only
+one, so that Ctrl-C need not wait for it. Processes take a moment to start, and need work that can
+be pickled. `measured` starts alone, and turns to threads or processes if the first items show that
+it would pay.
+"""
+
+_RUNS_PER_WORKER = 8
+_LONGEST_RUN = {"threads": 8, "lengthy": 1, "processes": 64}
+_TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
+_ITEM_WORTH_A_THREAD = 0.0004  # seconds
+_WORK_WORTH_PROCESSES = 0.3
+
+
+def _cores() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def workers_for(
+    workspace: Workspace, processes: int = 1, progress: Progress | None = None
+) -> "Workers":
+    """Under `doit -n` the cores are shared out, rather than all taken by each process."""
+    return Workers(workspace.jobs or max(1, _cores() // processes), progress)
+
+
+class Workers:
+    def __init__(
+        self, count: int, progress: Progress | None = None, *, singly: bool = False
+    ) -> None:
+        """Unless `singly`, a worker takes items in runs, which saves time on light ones."""
+        self.count, self._progress, self._singly = count, progress, singly
+
+    def map(
+        self, stage: str, work: Callable[[T], R], items: Sequence[T], manner: Manner = "threads"
+    ) -> Generator[R, None, None]:
+        """Yield `work(item)` for each item, working only a little ahead of the caller."""
+        if manner == "alone" or (manner != "lengthy" and min(self.count, len(items)) < 2):
+            results = (work(item) for item in items)
+        elif manner == "measured":
+            results = self._measured(work, items)
+        else:
+            results = self._spread(work, items, manner)
+        with closing(results):
+            for done, result in enumerate(results, 1):
+                if self._progress:
+                    self._progress(stage, done, len(items))
+                yield result
+
+    def _measured(self, work: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
+        yield work(items[0])  # which may pay for imports
+        spent = 0.0
+        for timed in range(1, len(items)):
+            start = time.perf_counter()
+            result = work(items[timed])
+            spent += time.perf_counter() - start
+            yield result
+            each, left = spent / timed, len(items) - timed - 1
+            if spent > _TRIAL_SECONDS and left > 1:
+                if each > _ITEM_WORTH_A_THREAD:
+                    return (yield from self._spread(work, items[-left:], "threads"))
+                if each * left > _WORK_WORTH_PROCESSES:
+                    return (yield from self._spread(work, items[-left:], "processes"))
+        return None
+
+    def _spread(
+        self, work: Callable[[T], R], items: Sequence[T], manner: Manner
+    ) -> Generator[R, None, None]:
+        from concurrent.futures import Future
+
+        from packrat_tasks.parallel.threads import Threads, result_of
+
+        longest = 1 if self._singly else _LONGEST_RUN[manner]
+        length = max(1, min(longest, len(items) // (self.count * _RUNS_PER_WORKER)))
+        pending: deque[Future[list[R]]] = deque()
+        with ExitStack() as stack:
+            work_on: Callable[..., list[R]] = _work_on
+            if manner == "processes":
+                from packrat_tasks.parallel.processes import Helpers
+
+                work_on = partial(stack.enter_context(Helpers()).call, _work_on)
+            threads = stack.enter_context(Threads(self.count))
+            for start in range(0, len(items), length):
+                pending.append(threads.submit(work_on, work, items[start : start + length]))
+                if len(pending) > 2 * self.count:
+                    yield from result_of(pending.popleft())
+            while pending:
+                yield from result_of(pending.popleft())
+
+
+def _work_on(work: Callable[[T], R], run: Sequence[T]) -> list[R]:
+    return [work(item) for item in run]

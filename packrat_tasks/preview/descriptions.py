@@ -1,0 +1,105 @@
+"""An atlas as the page draws it: pages, frames, animations and slices, whatever its formats."""
+
+import json
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from packrat_tasks.bake.pipeline import describe
+from packrat_tasks.base.errors import PackratError, StaleScanError
+from packrat_tasks.cache.prune import bounded_cache
+from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
+from packrat_tasks.preview.events import Json
+from packrat_tasks.preview.state import Baked
+
+_MOST_KEPT = 4
+
+
+class Descriptions:
+    """Describing takes time from the bake, so it is done on request, one atlas at a time."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Baked, bytes]] = {}  # the most recently used comes last
+        self._lock = threading.Lock()
+
+    def get(self, name: str, baked: Baked) -> bytes:
+        with self._lock:
+            kept = self._kept.pop(name, None)
+            if kept is None or kept[0] != baked:
+                kept = baked, json.dumps(_description(baked), separators=(",", ":")).encode()
+            self._kept[name] = kept
+            if len(self._kept) > _MOST_KEPT:
+                del self._kept[next(iter(self._kept))]
+            return kept[1]
+
+
+def describe_edition(edition: Edition) -> Json:
+    files = {file.path: file.digest for file in edition.pages}
+    sizes = [(page.width, page.height) for page in edition.atlas.pages]
+    return _pages(files, sizes, edition.atlas.premultiplied) | _contents(edition.atlas, set())
+
+
+def _description(baked: Baked) -> Json:
+    """Without `frames` and `animations` if the sources cannot be described any more."""
+    premultiplied = baked.job.recipe.settings.alpha == "premultiply"
+    description = _pages(baked.files, baked.stats.page_sizes, premultiplied)
+    if baked.sources is not None:
+        # Describing caches what it had to work out again.
+        with suppress(PackratError, StaleScanError), bounded_cache(baked.job):
+            atlas = describe(baked.job, baked.sources, baked.lock)
+            description |= _contents(atlas, {edit.path for edit in baked.edits})
+    return description
+
+
+def _pages(files: Mapping[str, str], sizes: Iterable[Sequence[int]], premultiplied: bool) -> Json:
+    """An atlas's files start with the pages of its first variant and image type."""
+    pages = [
+        {"path": path, "hash": content, "width": width, "height": height}
+        for (path, content), (width, height) in zip(files.items(), sizes, strict=False)
+    ]
+    return {"premultiplied": premultiplied, "pages": pages}
+
+
+def _contents(atlas: PackedAtlas, edited: set[str]) -> Json:
+    slices = dict(_slices_by_cel(atlas))
+    frames = []
+    for sprite in atlas.sprites:
+        frame = sprite.frame
+        extras = {
+            "turned": sprite.turned,
+            "pivot": frame.pivot,
+            "centre": frame.centre,
+            "slices": slices.get(frame.cel),
+            "edited": frame.source in edited,
+        }
+        frames.append(_frame(sprite) | {key: value for key, value in extras.items() if value})
+    return {"frames": frames, "animations": [a._asdict() for a in atlas.animations]}
+
+
+def _frame(sprite: Sprite) -> Json:
+    """Rectangles become `[x, y, width, height]`."""
+    frame = sprite.frame
+    return {
+        "name": frame.full_name,
+        "source": frame.source,
+        "page": sprite.page,
+        "covered": sprite.covered,
+        "size": (frame.width, frame.height),
+        "box": frame.box,
+        "picture": frame.picture[:16],
+        "duration": frame.duration,
+    }
+
+
+def _slices_by_cel(atlas: PackedAtlas) -> Iterator[tuple[int, list[Json]]]:
+    """By cel, because `frame_names = "tag"` can give one cel several frames."""
+    for sheet in atlas.sheets:
+        if sheet.markup and sheet.markup.slices:
+            for number, position in enumerate(sheet.frames):
+                keys = ((item.name, item.key_at(number)) for item in sheet.markup.slices)
+                shown = [
+                    {"name": name, "bounds": key.bounds, "centre": key.center, "pivot": key.pivot}
+                    for name, key in keys
+                    if key
+                ]
+                yield atlas.sprites[position].frame.cel, shown

@@ -1,0 +1,101 @@
+"""A document's markup, renumbered to the frames that are kept."""
+
+import json
+from bisect import bisect_left
+from typing import Any
+
+from packrat_tasks.model import limits
+from packrat_tasks.model.tags import Markup, Slice, Tag
+from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
+from packrat_tasks.sources.decode.aseprite.document import Document, Kind, Layer
+from packrat_tasks.sources.decode.images.checks import check_limit
+
+
+def describe(
+    document: Document, parts: list[list[Layer]], kept_tags: list[Tag], kept: list[int]
+) -> list[Markup]:
+    """The markup of each part, given the layers it draws and the sorted numbers of its frames.
+
+    Split layers and linked cels repeat markup, which can thus far outgrow the file. So its size is
+    checked as it is made, in pieces too small to hold a repeat.
+    """
+    size = 0
+
+    def count(piece: object, copies: int = 1) -> None:
+        nonlocal size
+        size += copies * len(json.dumps(piece))
+        things = "bytes or more of tags, slices and user data to export"
+        check_limit(size, limits.MAX_ASEPRITE_MARKUP_BYTES, things, SELECT_LESS)
+
+    tags, slices = _tags(kept_tags, kept), _slices(document, kept)
+    check_spans(tags, slices, len(kept), len(parts))
+    for common in (*tags, *slices):
+        count(common, len(parts))
+    markups = []
+    for drawn in parts:
+        layers = _layers(document, drawn, kept)
+        for layer in layers:
+            count(layer | {"cels": []})
+            for cel in layer.get("cels", ()):
+                count(cel)
+        markups.append(Markup(tags, slices, layers))
+    return markups
+
+
+def check_spans(tags: tuple[Tag, ...], slices: tuple[Slice, ...], frames: int, parts: int) -> None:
+    """A tag or a slice takes a few bytes, but later steps visit it at each frame that it spans."""
+    tagged = parts * sum(tag.last + 1 - tag.first for tag in tags)
+    check_limit(tagged, limits.MAX_ASEPRITE_TAGGED_FRAMES, "frames in all its tags", SELECT_LESS)
+    sliced = parts * frames * len(slices)
+    check_limit(sliced, limits.MAX_ASEPRITE_SLICE_FRAMES, "slices over all its frames", SELECT_LESS)
+
+
+def _tags(tags: list[Tag], kept: list[int]) -> tuple[Tag, ...]:
+    """Tags whose frames are all kept, in Aseprite's order: by start, and the outer first."""
+    return tuple(
+        tag._replace(first=bisect_left(kept, tag.first), last=bisect_left(kept, tag.last))
+        for tag in sorted(tags, key=lambda tag: (tag.first, -tag.last))
+    )
+
+
+def _slices(document: Document, kept: list[int]) -> tuple[Slice, ...]:
+    """The slices, such that each kept frame has the key in force that it had before."""
+    if len(kept) == len(document.frames):
+        return tuple(document.slices)  # with any keys past the end, which Aseprite exports too
+    slices = []
+    for whole in document.slices:
+        moved = {bisect_left(kept, key.frame): key for key in whole.keys if key.frame <= kept[-1]}
+        if moved:
+            keys = tuple(key._replace(frame=frame) for frame, key in moved.items())
+            slices.append(whole._replace(keys=keys))
+    return tuple(slices)
+
+
+def _layers(document: Document, drawn: list[Layer], kept: list[int]) -> tuple[dict[str, Any], ...]:
+    """The layers drawn and the groups around them, as Aseprite's JSON export lists them."""
+    listed: set[int] = set()
+    for layer in drawn:
+        number: int | None = layer.number
+        while number is not None and number not in listed:
+            listed.add(number)
+            number = document.layers[number].parent
+    return tuple(_layer(document, document.layers[number], kept) for number in sorted(listed))
+
+
+def _layer(document: Document, layer: Layer, kept: list[int]) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": layer.name}
+    if layer.parent is not None:
+        entry["group"] = document.layers[layer.parent].name
+    if layer.kind != Kind.GROUP:
+        entry |= {"opacity": layer.opacity, "blendMode": layer.mode.name.lower()}
+    entry |= layer.user
+    cels = [
+        {"frame": frame}
+        | ({"opacity": cel.opacity} if cel.opacity != 255 else {})
+        | ({"zIndex": cel.z_index} if cel.z_index else {})
+        | cel.user
+        for number, cel in layer.cels.items()
+        if cel.z_index or cel.user
+        if number <= kept[-1] and kept[frame := bisect_left(kept, number)] == number
+    ]
+    return entry | {"cels": cels} if cels else entry

@@ -1,0 +1,116 @@
+"""GIF, played as browsers play it. Delays are kept as stored, however short."""
+
+import re
+import struct
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from PIL import Image
+
+from packrat_tasks.model import limits
+from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play
+from packrat_tasks.sources.decode.images.checks import (
+    SHRINK,
+    Cursor,
+    SizeCheck,
+    check_limit,
+    check_size,
+    damaged,
+)
+from packrat_tasks.sources.decode.images.pixels import TimedImage, look_up
+
+_EXTENSION, _IMAGE, _TRAILER = b"!", b",", b";"
+_CONTROL, _APPLICATION = b"\xf9", b"\xff"
+_LOOP = re.compile(rb"\x0b(?:NETSCAPE2\.0|ANIMEXTS1\.0)\x03\x01(..)", re.DOTALL)
+_NO_CONTROL = bytes(4)
+# 4 is not in the standard, but old encoders wrote it for 3 and browsers accept it.
+_DISPOSALS = {2: Disposal.CLEAR, 3: Disposal.RESTORE, 4: Disposal.RESTORE}
+
+
+class _Frame(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+    interlaced: bool
+    palette: bytes
+    control: bytes
+    code_size: int
+    blocks: bytes
+    plays: int  # of the whole file, as far as it has told by this frame
+
+
+def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
+    """Yield each frame, having first walked the whole file to its trailer."""
+    cursor = Cursor("GIF", data)
+    width, height, flags = struct.unpack("<6xHHB2x", cursor.read(13))
+    frames = list(islice(_frames(cursor, _palette(cursor, flags)), limits.MAX_FRAMES + 1))
+    check_limit(len(frames), limits.MAX_FRAMES, "frames or more")
+    if not frames:
+        raise damaged("GIF", "it has no frames")
+    # Browsers grow the canvas to hold the first frame, and clip the later ones.
+    first = frames[0]
+    size = max(width, first.left + first.width), max(height, first.top + first.height)
+    opaque = (first.width, first.height) == size and not first.control[0] & 1
+    check(*size, len(frames), opaque=opaque)
+    stored = sum(frame.width * frame.height for frame in frames)  # What is clipped is decoded too.
+    check_limit(stored, limits.MAX_SOURCE_PIXELS, "pixels in its frames", SHRINK)
+    for image, duration in play(size, map(_patch, frames)):
+        yield image, duration if len(frames) > 1 else None
+
+
+def plays(data: bytes) -> int:
+    """A GIF counts the plays after the first, and with no count it plays once."""
+    cursor = Cursor("GIF", data)
+    *_, last = _frames(cursor, _palette(cursor, cursor.read(13)[10]))
+    return last.plays
+
+
+def _frames(cursor: Cursor, global_palette: bytes) -> Iterator[_Frame]:
+    control, count = _NO_CONTROL, 1
+    while (introducer := cursor.read(1)) != _TRAILER:
+        if introducer == _EXTENSION:
+            label, blocks = cursor.read(1), _blocks(cursor)
+            if label == _CONTROL:
+                control = blocks[1:5]
+            elif label == _APPLICATION and (loop := _LOOP.match(blocks)):
+                repeats = int.from_bytes(loop[1], "little")
+                count = repeats + 1 if repeats else 0
+        elif introducer == _IMAGE:
+            left, top, width, height, flags = struct.unpack("<4HB", cursor.read(9))
+            check_size(width, height)
+            interlaced = bool(flags & 0x40)
+            palette = _palette(cursor, flags) or global_palette
+            if not palette:
+                raise damaged("GIF", "a frame has no palette")
+            code_size, blocks = cursor.read(1)[0], _blocks(cursor)
+            box = left, top, width, height
+            yield _Frame(*box, interlaced, palette, control, code_size, blocks, count)
+            control = _NO_CONTROL
+        elif introducer != b"\0":  # some encoders end a run of sub-blocks twice
+            raise damaged("GIF", f"byte {cursor.at - 1} starts no known block")
+
+
+def _palette(cursor: Cursor, flags: int) -> bytes:
+    """Read the colour table, if `flags` announces one."""
+    return cursor.read(6 << (flags & 7)) if flags & 0x80 else b""
+
+
+def _blocks(cursor: Cursor) -> bytes:
+    """Read a run of sub-blocks, with their length bytes."""
+    start = cursor.at
+    while length := cursor.read(1)[0]:
+        cursor.at += length
+    return cursor.data[start : cursor.at]
+
+
+def _patch(frame: _Frame) -> Patch:
+    flags, hundredths, clear_index = struct.unpack("<BHB", frame.control)
+    size = frame.width, frame.height
+    indices = Image.frombytes("P", size, frame.blocks, "gif", frame.code_size, frame.interlaced)
+    image = look_up(
+        "GIF", indices, frame.palette, b"\xff" * clear_index + b"\0" if flags & 1 else b""
+    )
+    disposal = _DISPOSALS.get(flags >> 2 & 7, Disposal.KEEP)
+    return Patch(image, frame.left, frame.top, True, disposal, 10 * hundredths or None)

@@ -1,0 +1,114 @@
+"""PNG and APNG: the chunks, their integrity, and the frames that they describe."""
+
+import struct
+from collections.abc import Iterator
+
+from zlib_ng import zlib_ng
+
+from packrat_tasks.model import limits
+from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play
+from packrat_tasks.sources.decode.images.checks import (
+    EXPORT,
+    SizeCheck,
+    check_limit,
+    cut_off,
+    damaged,
+    unsupported,
+)
+from packrat_tasks.sources.decode.images.exif import orientation_of, turn, turned_size
+from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
+from packrat_tasks.sources.decode.images.png_raster import DEPTHS, INDEXED, Encoding, decode_raster
+
+Chunk = tuple[bytes, bytes]
+"""A chunk's name and body."""
+
+_CRITICAL = {b"IHDR", b"PLTE", b"IDAT", b"IEND"}
+# These never affect our pixels, so a wrong checksum on them is forgiven, as browsers forgive it.
+# On any other name it is not: the damage may be to the name of a chunk that matters.
+_IGNORED = {*b"bKGD cHRM gAMA hIST iCCP iTXt pHYs sBIT sPLT sRGB tEXt tIME zTXt".split()}
+_DISPOSALS = (Disposal.KEEP, Disposal.CLEAR, Disposal.RESTORE)
+
+
+def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
+    """Yield the still, or the animation without a default image that is no part of it."""
+    chunks = _chunks(data)
+    name, header = next(chunks)
+    if name != b"IHDR":
+        raise damaged("PNG", "it has no header")
+    width, height, depth, colour_type, method, interlace = struct.unpack(">IIBBHB", header)
+    if depth not in DEPTHS.get(colour_type, ()) or method or interlace > 1:
+        raise damaged("PNG", "its header is invalid")
+
+    rest = list(chunks)
+    bodies = dict(rest)
+    encoding = Encoding(
+        colour_type, depth, bool(interlace), bodies.get(b"PLTE", b""), bodies.get(b"tRNS", b"")
+    )
+    if colour_type == INDEXED and not encoding.palette:
+        raise damaged("PNG", "it has no palette")
+
+    size, orientation = (width, height), orientation_of(bodies.get(b"eXIf", b""))
+    count = int.from_bytes(bodies[b"acTL"][:4]) if b"acTL" in bodies else 1
+    controls = (body[4:12] for name, body in rest if name == b"fcTL")
+    is_covered = next(controls, header[:8]) == header[:8]  # by the first frame
+    check(*turned_size(*size, orientation), count, opaque=encoding.is_opaque and is_covered)
+    if b"acTL" in bodies:
+        patches = (_patch(*frame, size, encoding) for frame in _frames(rest, count))
+        for image, duration in play(size, patches):
+            yield turn(image, orientation), duration if count > 1 else None
+    else:
+        stream = b"".join([body for name, body in rest if name == b"IDAT"])
+        yield turn(decode_raster(stream, size, encoding), orientation), None
+
+
+def plays(data: bytes) -> int:
+    return next(int.from_bytes(body[4:8]) for name, body in _chunks(data) if name == b"acTL")
+
+
+def _chunks(data: bytes) -> Iterator[Chunk]:
+    """Yield verified chunks up to IEND. What follows that is not ours to judge."""
+    start, name, count = 8, b"", 0
+    while name != b"IEND":
+        check_limit(count := count + 1, limits.MAX_CHUNKS, "chunks or more", EXPORT)
+        end = start + 8 + int.from_bytes(data[start : start + 4])
+        if end + 4 > len(data):
+            raise cut_off("PNG")
+        name = data[start + 4 : start + 8]
+        if name not in _IGNORED:
+            body = data[start + 8 : end]
+            if zlib_ng.crc32(body, zlib_ng.crc32(name)) != int.from_bytes(data[end : end + 4]):
+                raise damaged("PNG", f"the chunk at byte {start} fails its checksum")
+            if name == b"CgBI":
+                raise unsupported("PNG", "Apple's CgBI variant")
+            if name not in _CRITICAL and name[:1].isupper():
+                raise unsupported("PNG", f"the chunk {name.decode('ascii')!r}")
+            yield name, body
+        start = end + 4
+
+
+def _frames(chunks: list[Chunk], count: int) -> list[tuple[bytes, list[bytes]]]:
+    """Pair each frame's control record with the pieces of its raster."""
+    numbers = [int.from_bytes(body[:4]) for name, body in chunks if name in (b"fcTL", b"fdAT")]
+    frames: list[tuple[bytes, list[bytes]]] = []
+    for name, body in chunks:
+        if name == b"fcTL":
+            frames.append((body[4:], []))
+        elif name == b"fdAT":
+            frames[-1][1].append(body[4:])
+        elif name == b"IDAT" and frames:
+            frames[-1][1].append(body)
+    if not frames or len(frames) != count:
+        raise damaged("PNG", f"it declares {count} frames but has {len(frames)}")
+    if numbers != list(range(len(numbers))):
+        raise damaged("PNG", "its frames are out of sequence")
+    return frames
+
+
+def _patch(control: bytes, pieces: list[bytes], canvas: Size, encoding: Encoding) -> Patch:
+    width, height, left, top, ticks, rate, disposal, blend = struct.unpack(">4I2H2B", control)
+    if not (0 < width <= canvas[0] - left and 0 < height <= canvas[1] - top):
+        raise damaged("PNG", "a frame lies outside the canvas")
+    image = decode_raster(b"".join(pieces), (width, height), encoding)
+    rate = rate or 100
+    duration = max(1, (1000 * ticks + rate // 2) // rate) if ticks else None
+    return Patch(image, left, top, bool(blend), _DISPOSALS[disposal], duration)

@@ -1,0 +1,1 @@
+"""Which files are the art of an atlas."""

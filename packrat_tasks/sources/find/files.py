@@ -1,0 +1,76 @@
+"""The bytes of a source file, or why they cannot be had."""
+
+import os
+import sys
+from contextlib import suppress
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.files import read_file
+from packrat_tasks.base.names import refused_here
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.limits import MAX_SOURCE_BYTES
+from packrat_tasks.outputs.recognition import has_page_mark
+
+PAGE = "page:"
+_SHORT_PATH = 240  # characters that Windows always takes
+_STUB = ".icloud"  # Before macOS 14, iCloud leaves `.NAME.icloud` for a file that it takes away.
+
+
+def read_source(full_path: str) -> bytes:
+    return read_file(full_path, MAX_SOURCE_BYTES)
+
+
+def hash_source(full_path: str) -> str:
+    """A hash of the content, after `PAGE` if it is a page that Packrat baked."""
+    data = read_source(full_path)
+    return PAGE * has_page_mark(data) + digest(data)
+
+
+def with_evicted(names: list[str]) -> list[str]:
+    """A folder's names, with those of the files that iCloud has only stubs of."""
+    if _STUB not in "/".join(names):  # which spares a no-op a step for each name
+        return names
+    return list(dict.fromkeys([*names, *filter(None, map(stub_of, names))]))
+
+
+def stub_of(name: str) -> str:
+    """The name of the file that this is iCloud's stub of, or nothing."""
+    return name[1:].removesuffix(_STUB) if name.startswith(".") and name.endswith(_STUB) else ""
+
+
+def is_listed(full_path: str) -> bool:
+    """Whether a file that its folder listed is still there, even if it cannot be reached."""
+    try:
+        os.lstat(full_path)
+    except (FileNotFoundError, NotADirectoryError):
+        if is_evicted(full_path):
+            return True
+        # Windows says the same of a path that it cannot use.
+        folder, name = os.path.split(full_path)
+        doubtful = sys.platform == "win32" and (len(full_path) > _SHORT_PATH or refused_here(name))
+        with suppress(OSError):
+            return doubtful and name in os.listdir(folder)
+        return False
+    except OSError:
+        pass
+    return True
+
+
+def unreadable(path: str, full_path: str, error: OSError) -> Problem:
+    if isinstance(error, FileNotFoundError) and is_evicted(full_path):
+        return Problem(path, "it is in iCloud, and not on this disk", "Download it in the Finder")
+    if not (os.path.lexists(full_path) or isinstance(error, PermissionError)):
+        return out_of_reach(path)
+    if os.path.islink(full_path) and not os.path.exists(full_path):
+        return Problem(path, "this link leads to no file", "Mend or remove the link")
+    return Problem(path, f"cannot be read ({error.strerror})", "Mend the file, or `exclude` it")
+
+
+def out_of_reach(path: str) -> Problem:
+    cause = "its path is too long for this system, or has a name that the system reserves"
+    return Problem(path, cause, "Move or rename it, or on Windows enable long paths")
+
+
+def is_evicted(full_path: str) -> bool:
+    folder, name = os.path.split(full_path)
+    return os.path.isfile(os.path.join(folder, f".{name}{_STUB}"))

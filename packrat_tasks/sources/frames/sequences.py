@@ -1,0 +1,61 @@
+"""Numbered runs: stills whose names differ only in a final number."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.settings import Recipe
+
+_SCALE = r"(?P<scale>@[0-9]+(?:\.[0-9]+)?x)?"
+_PLAIN = re.compile(rf"(?P<stem>.*?)[-_ ./]?(?P<number>[0-9]+){_SCALE}", re.DOTALL)
+_BRACKETED = re.compile(rf"(?P<stem>.*?)[-_ ./]?\((?P<number>[0-9]+)\){_SCALE}", re.DOTALL)
+_SUFFIX = re.compile(r"(?P<stem>.*[^/])_(?P<number>[0-9]+)(?P<scale>)", re.DOTALL)
+_LARGEST_INDEX = 2**31 - 1  # that libGDX and C can hold
+
+
+class Member(NamedTuple):
+    number: int
+    source: Source
+    extension: str  # as it stands in the source's name, which is mostly not at all
+
+
+def find_runs(recipe: Recipe, infos: Mapping[Source, SourceInfo]) -> dict[str, list[Member]]:
+    """Each run by its stem, in order of number. With `"suffix"`, a lone file is one too."""
+    if recipe.settings.numbered == "off":
+        return {}
+    if recipe.settings.numbered == "suffix":
+        found = _by_stem(recipe, infos, _SUFFIX, "0123456789").items()
+        runs = {stem: [m for m in run if m.number <= _LARGEST_INDEX] for stem, run in found}
+        return {stem: run for stem, run in runs.items() if run}
+    # Beside `walk_1` and `walk_2`, `walk (1)` is some copy, and no frame of theirs.
+    kinds = ((_BRACKETED, ")x"), (_PLAIN, "0123456789x"))
+    groups = (group for kind in kinds for group in _by_stem(recipe, infos, *kind).items())
+    return {stem: run for stem, run in groups if len(run) > 1}
+
+
+def _by_stem(
+    recipe: Recipe, infos: Mapping[Source, SourceInfo], pattern: re.Pattern[str], endings: str
+) -> dict[str, list[Member]]:
+    """`endings` are the last characters that the pattern takes, which spare most names a match."""
+    runs: dict[str, list[Member]] = defaultdict(list)
+    for source, info in infos.items():
+        if len(info.cuts) == 1 and not info.layer:
+            dot = source.name.rindex(".") if recipe.settings.keep_extension else len(source.name)
+            name, extension = source.name[:dot], source.name[dot:]
+            if name[-1] in endings and (parts := pattern.fullmatch(name)):
+                # Files called just `1` and `2` take their atlas's name.
+                stem = parts["stem"].rstrip("/") or recipe.name.rpartition("/")[2]
+                member = Member(int(parts["number"]), source, extension)
+                runs[stem + (parts["scale"] or "")].append(member)
+    return {stem: sorted(run) for stem, run in runs.items()}
+
+
+def repeated_numbers(run: list[Member]) -> Iterator[Problem]:
+    firsts: dict[int, Source] = {}
+    for number, source, _ in run:
+        if (first := firsts.setdefault(number, source)) is not source:
+            cause = f"it and {first.path} are both number {number} of one run"
+            yield Problem(source.path, cause, 'Rename one, or set numbered = "animate"')

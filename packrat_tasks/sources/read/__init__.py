@@ -1,0 +1,1 @@
+"""The read step: decoding, cutting, scaling and trimming each source."""

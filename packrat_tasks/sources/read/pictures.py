@@ -1,0 +1,44 @@
+"""Where decoded pictures wait until their bands are drawn."""
+
+from collections.abc import Collection, Mapping
+
+from zlib_ng import zlib_ng
+
+from packrat_tasks.base.raster import Pixels
+from packrat_tasks.cache.store import Cache
+
+_MOST_KEPT_BYTES = 128 << 20  # pictures beyond this are loaded again for their page
+
+
+class Pictures:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._kept: dict[str, Pixels] = {}
+        self._kept_bytes = 0
+
+    def keep(self, pictures: Mapping[str, Pixels]) -> None:
+        """Hold pictures in memory, while there is room."""
+        for picture, pixels in pictures.items():
+            if picture not in self._kept and self._kept_bytes < _MOST_KEPT_BYTES:
+                self._kept[picture] = pixels
+                self._kept_bytes += len(pixels.data)
+
+    def store(self, pictures: Mapping[str, Pixels]) -> None:
+        """Put pictures in the cache, for sources that cost more to decode than one frame does."""
+        stored = self._cache.get_many(map(_key, pictures))
+        for picture, pixels in pictures.items():
+            if _key(picture) not in stored:
+                width = pixels.width.to_bytes(4)
+                self._cache.put(_key(picture), width + zlib_ng.compress(pixels.data, 1))
+
+    def find(self, wanted: Collection[str]) -> dict[str, Pixels]:
+        """Those of the pictures that can be had without decoding a source."""
+        found = {picture: self._kept[picture] for picture in wanted if picture in self._kept}
+        keys = {_key(picture): picture for picture in wanted if picture not in found}
+        for key, value in self._cache.get_many(keys).items():
+            found[keys[key]] = Pixels(int.from_bytes(value[:4]), zlib_ng.decompress(value[4:]))
+        return found
+
+
+def _key(picture: str) -> str:
+    return f"picture/{picture}"  # named by its pixels, so no version can misread it

@@ -1,0 +1,1 @@
+"""The `sprite` rules, and the settings that they give each source."""

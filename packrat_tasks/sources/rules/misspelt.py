@@ -1,0 +1,56 @@
+"""Names of layers and tags in the settings that miss what they were meant for."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.globs import matcher
+from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.rules.spelling import resembles
+from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, file_of
+
+
+def misspelt_names(
+    treatments: SpriteSettingsByName, infos: Mapping[Source, SourceInfo]
+) -> Iterator[Problem]:
+    """A problem for each glob and each name that it nearly matches, in a file where it has none.
+
+    A glob that matches in another file is spelt right, so then only a sure slip in the art counts.
+    """
+    found: set[tuple[str, str]] = set()
+    missed: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # names, each with a file
+    matches = cache(lambda globs, name: bool(matcher(globs).match(name)))
+    for source, info in infos.items():
+        if not info.names:
+            continue
+        treatment = treatments.of_file(file_of(source, info).name if info.layer else source.name)
+        for key in Selection._fields:
+            names = info.names.tags if key == "exclude_tags" else info.names.layers
+            globs = getattr(treatment, key)
+            for glob in () if isinstance(globs, bool) else globs:
+                if any(matches((glob,), name) for name in names):
+                    found.add((key, glob))
+                    continue
+                for name in names:
+                    if not matches(globs, name):
+                        missed[key, glob].setdefault(name, source.path)
+
+    for (key, glob), files in missed.items():
+        told: set[str] = set()
+        for name, path in files.items():
+            if path not in told and resembles(glob, name, surely=(key, glob) in found):
+                told.add(path)
+                yield _problem(path, key, glob, name)
+
+
+def _problem(path: str, key: str, glob: str, name: str) -> Problem:
+    kind = "tag" if key == "exclude_tags" else "layer"
+    at = next((at for at, sign in enumerate(glob) if sign.isalnum()), 0)
+    exact = f"{glob[:at]}[{glob[at : at + 1]}]{glob[at + 1 :]}"
+    return Problem(
+        path,
+        f"`{key}` has {glob!r}, which matches no {kind} here, but is close to {name!r}",
+        f"Write {name!r} or rename the {kind}. If they differ on purpose, write {exact!r}",
+    )

@@ -1,0 +1,119 @@
+"""How each source is treated: its atlas's settings, changed by the rules that match it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.settings import Extrude, Job, Settings, Trim
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.find.discovery import unmarked
+from packrat_tasks.sources.rules.matching import (
+    Matcher,
+    file_globs,
+    idle_problem,
+    idle_rules,
+    own_rules,
+)
+from packrat_tasks.sources.rules.spelling import resembles
+
+_ADDED_UP = ("exclude_layers", "exclude_tags")
+
+
+class SpriteSettings(NamedTuple):
+    """All that a rule can set. The fields without a default are settings of the atlas too."""
+
+    trim: Trim
+    extrude: Extrude
+    rotate: bool
+    layers: tuple[str, ...]
+    exclude_layers: tuple[str, ...]
+    exclude_tags: tuple[str, ...]
+    split_layers: bool | tuple[str, ...]
+    pivot: tuple[float, float] | None = None
+    nine_slice: tuple[int, int, int, int] | None = None  # left, top, right, bottom
+    grid: tuple[int, int] | None = None
+    duration: int | None = None
+
+    @property
+    def extrusion(self) -> int:
+        """The room that `extrude` takes on each side."""
+        return 0 if self.extrude == "auto" else self.extrude
+
+
+class SpriteSettingsByName:
+    def __init__(self, settings: Settings) -> None:
+        self._rules = settings.sprite
+        self._names = Matcher(rule.match for rule in self._rules)
+        self._files = Matcher(map(file_globs, self._rules))
+        shared = (field for field in SpriteSettings._fields if field in Settings._fields)
+        self._usual = SpriteSettings(*(getattr(settings, field) for field in shared))
+        self._known: dict[frozenset[int], SpriteSettings] = {}
+
+    def of_file(self, name: str) -> SpriteSettings:
+        return self._by(self._names.matching(name)) if self._rules else self._usual
+
+    def of(self, source: Source, info: SourceInfo) -> SpriteSettings:
+        """The treatment of a file that has been read, or of a layer that was split from one."""
+        return self._by(self.matching(source, info)) if self._rules else self._usual
+
+    def matching(self, source: Source, info: SourceInfo) -> set[int]:
+        found = self._names.matching(source.name)
+        if info.layer:
+            file = file_of(source, info).name
+            return self._names.matching(file) | (found & self._files.matching(file))
+        return found | self._names.matching(unmarked(source.name)) if info.patch else found
+
+    def _by(self, numbers: set[int]) -> SpriteSettings:
+        """Later rules win, and exclusions add up.
+
+        Nothing trims or turns a nine-slice: engines draw that wrongly.
+        """
+        key = frozenset(numbers)
+        if key not in self._known:
+            treatment = self._usual
+            for number in sorted(numbers):
+                values = self._rules[number].values
+                sums = {k: getattr(treatment, k) + values[k] for k in _ADDED_UP if k in values}
+                treatment = treatment._replace(**values | sums)
+            if treatment.nine_slice:
+                treatment = treatment._replace(trim=False, rotate=False)
+            self._known[key] = treatment
+        return self._known[key]
+
+
+def file_of(layer: Source, info: SourceInfo) -> Source:
+    return layer._replace(name=layer.name.removesuffix(f"/{info.layer}"))
+
+
+def idle_layer_rules(
+    job: Job, files: Collection[Source], infos: Mapping[Source, SourceInfo]
+) -> Iterator[Problem]:
+    """The rules that the scan let pass, as they might mean a layer, but that do nothing.
+
+    One that other atlases share may be for a layer of theirs, unless it nearly names one here.
+    """
+    config, names = job.workspace.config, [file.name for file in files]
+    rules = [rule for rule in job.recipe.settings.sprite if file_globs(rule)]
+    for_layers = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), names)
+    if not for_layers:
+        return
+    treatments, idle = SpriteSettingsByName(Settings(sprite=tuple(rules))), set(for_layers)
+    for source, info in infos.items():
+        idle -= treatments.matching(source, info)
+    layers = [source.name for source, info in infos.items() if info.layer]
+    own = {rule.where for rule in own_rules(job.recipe)}
+    told = set(idle_rules(config, [rules[n] for n in idle if rules[n].where in own], names))
+    for number in sorted(for_layers):
+        rule = rules[number]
+        if number not in idle:
+            if key := next((key for key in rule.values if key in Selection._fields), None):
+                cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` sets `{key}`"
+                cause += ", which is for whole files, on a split layer"
+                yield Problem(config, cause, "Set it in a rule that matches the file")
+        elif (problem := idle_problem(config, rule)) not in told:
+            meant = (name for name in layers for glob in rule.match if resembles(glob, name))
+            if name := next(meant, None):
+                yield problem._replace(fix=f"Write `{name}`, if that is meant")
+            elif rule.where in own:
+                yield problem

@@ -1,0 +1,103 @@
+"""Telling a descriptor's format by its content, and following its links to further pages."""
+
+import os
+from math import prod
+from pathlib import Path
+
+from packrat_tasks.base.errors import BadArtError, PackratError, Problem
+from packrat_tasks.base.files import is_lfs_pointer
+from packrat_tasks.base.text import BadTextError, decode_text
+from packrat_tasks.model import limits
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.sources.decode.images import check_size
+from packrat_tasks.unpack import cocos2d, libgdx, starling, syntax, texture_packer
+from packrat_tasks.unpack.fields import Field, quoted
+from packrat_tasks.unpack.files import find, read
+from packrat_tasks.unpack.records import Atlas, Frame, Page, frames_of
+
+_KNOWN = "Name the atlas's JSON, libGDX .atlas, Starling .xml or cocos2d .plist"
+
+
+def read_atlas(descriptor: Path) -> Atlas:
+    """All the pages that a descriptor leads to, within the limits and with sound geometry."""
+    whole = Field(descriptor, "", None)
+    paths, seen = [descriptor], {os.path.realpath(descriptor)}
+    pages: list[Page] = []
+    warnings: list[Problem] = []
+    room, has_indexes = limits.MAX_DESCRIPTOR_BYTES, False
+    for path in paths:  # which grows
+        data = read(path, room)
+        room -= len(data)
+        atlas = _parsed(Field(path, "", None), data)
+        pages += atlas.pages
+        warnings += atlas.warnings
+        has_indexes |= atlas.has_indexes
+        for linked in (find([link]) for link in atlas.links):
+            if (real := os.path.realpath(linked)) not in seen:
+                seen.add(real)
+                paths.append(linked)
+        _check_counts(whole, pages)
+    pages = [p._replace(frames=list(map(_drawable, p.frames))) for p in pages if p.frames]
+    if not pages:
+        whole.refuse("lists no frames", _KNOWN)
+    frames = frames_of(pages)
+    for frame in frames:
+        _check_frame(frame)
+    pixels = sum(prod(frame.largest_size) for frame in frames)
+    whole.check_count("pixels in its frames", pixels, limits.MAX_SOURCE_PIXELS)
+    return Atlas(pages, warnings, has_indexes=has_indexes)
+
+
+def _parsed(whole: Field, data: bytes) -> Atlas:
+    if is_lfs_pointer(data):
+        whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
+    if data.startswith(b"bplist"):
+        return cocos2d.read(syntax.binary_plist(whole, data))
+    try:
+        text = decode_text(data)
+    except BadTextError as error:
+        cause = f"is an image, or text whose {error.cause}"
+        whole.refuse(cause, f"{_KNOWN}, saved as UTF-8")
+    parts = sum(map(text.count, "\n{[<,="))
+    whole.check_count("lines, brackets and separators", parts, limits.MAX_DESCRIPTOR_PARTS)
+    opening = text.lstrip()[:1]
+    if opening == "<":
+        root = syntax.parse_xml(whole, text)
+        if root.tag == "plist":
+            return cocos2d.read(syntax.xml_plist(whole, root))
+        if root.tag == "TextureAtlas" or root.find("SubTexture") is not None:
+            return starling.read(whole, root)
+    elif libgdx.SIGN.search(text):
+        return libgdx.read(whole, text)
+    elif opening in ("{", "[") or '"frames"' in text:
+        return texture_packer.read(syntax.parse_json(whole, text))
+    cause = "is in no format that Packrat unpacks" if opening else "is empty"
+    raise PackratError([whole.problem(cause, _KNOWN)])
+
+
+def _check_counts(whole: Field, pages: list[Page]) -> None:
+    frames = sum(len(page.frames) for page in pages)
+    whole.check_count("pages", len(pages), limits.MAX_PAGES)
+    whole.check_count("frames", frames, limits.MAX_DESCRIPTOR_FRAMES)
+    triangles = sum(len(frame.mesh) for frame in frames_of(pages))
+    whole.check_count("triangles", triangles, limits.MAX_DESCRIPTOR_TRIANGLES)
+
+
+def _drawable(frame: Frame) -> Frame:
+    """A blank frame lies nowhere, and a PNG has at least one pixel."""
+    if not (frame.box.width and frame.box.height):
+        frame = frame._replace(corner=(0, 0), box=Rect(0, 0, 0, 0))
+    return frame._replace(size=(frame.size[0] or 1, frame.size[1] or 1))
+
+
+def _check_frame(frame: Frame) -> None:
+    if len(frame.name) > limits.MAX_DESCRIPTOR_NAME:
+        limit = f"{limits.MAX_DESCRIPTOR_NAME:,} characters"
+        cause = f"belongs to {quoted(frame.name)}, a name over {limit}"
+        frame.place.refuse(cause, "Shorten it")
+    if min(*frame.corner, frame.box.width, frame.box.height, *frame.size) < 0:
+        frame.place.refuse("has a negative position or size")
+    try:
+        check_size(*frame.largest_size)
+    except BadArtError as error:
+        frame.place.refuse(f"belongs to a sprite that cannot be made: {error.cause}")

@@ -1,0 +1,70 @@
+"""The `sprite` rules that carry over what a PNG file cannot hold."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.config.keys import RULE
+from packrat_tasks.config.values import WrongValueError
+from packrat_tasks.model.art import DEFAULT_DURATION
+from packrat_tasks.unpack.fields import quoted
+from packrat_tasks.unpack.naming import PNG
+from packrat_tasks.unpack.records import Frame
+
+
+def rules_for(
+    atlas: str, frames: Sequence[Frame], names: Sequence[str]
+) -> tuple[str, list[Problem]]:
+    """TOML with a rule for each set of values, and warnings of values that no rule takes."""
+    matches: dict[str, list[str]] = defaultdict(list)
+    warnings = []
+    for frame, name in zip(frames, names, strict=True):
+        lines = ""
+        for line, allowed in _lines(frame):
+            if allowed:
+                lines += f"{line}\n"
+            else:
+                cause = f"the frame {quoted(frame.name)} has `{line}`, which no rule can set"
+                warnings.append(Problem(str(frame.place.file), cause, "Give it another, if needed"))
+        if lines:
+            matches[lines].append(_globs(name, frame))
+    key = atlas if re.fullmatch(r"[\w-]+", atlas, re.ASCII) else _string(atlas)
+    rules = (
+        f"[[atlas.{key}.sprite]]\nmatch = [\n{''.join(globs)}]\n{lines}"
+        for lines, globs in matches.items()
+    )
+    return "\n".join(rules), warnings
+
+
+def _lines(frame: Frame) -> Iterator[tuple[str, bool]]:
+    if frame.pivot:
+        x, y = frame.pivot
+        yield f"pivot = [{x:z.15g}, {y:z.15g}]", _takes("pivot", frame.pivot)
+    if frame.borders:
+        (left, top, right, bottom), (width, height) = frame.borders, frame.size
+        has_centre = left + right < width and top + bottom < height
+        is_taken = has_centre and _takes("nine_slice", frame.borders)
+        yield f"nine_slice = {list(frame.borders)}", is_taken
+    if frame.duration not in (None, DEFAULT_DURATION):
+        yield f"duration = {frame.duration}", _takes("duration", frame.duration)
+
+
+def _takes(key: str, value: object) -> bool:
+    try:
+        RULE[key].read(value)
+    except WrongValueError:
+        return False
+    return True
+
+
+def _globs(name: str, frame: Frame) -> str:
+    """A line that matches the source, with `keep_extension` too if the frame had one."""
+    glob = name.replace("[", "[[*]")  # Globs have no escapes, but no file's name holds a `*`.
+    spellings = [glob, glob + PNG] if frame.name.endswith(PNG) else [glob]
+    return f"  {', '.join(map(_string, spellings))},\n"
+
+
+def _string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

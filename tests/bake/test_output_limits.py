@@ -1,0 +1,165 @@
+"""Atlases that ask for too much are refused, quickly and in little memory."""
+
+import shutil
+
+import numpy as np
+import pytest
+from support.game import DODO, flat, noise
+
+from packrat_tasks.outputs import layout_lock, update
+
+LOCK = "packrat-layouts/a.lock"
+WHOLE_TYPES = ["png8", "webp", "webp-lossless", "avif", "jpeg"]
+
+
+def cells(game, count, side=1, **settings):
+    """So many frames that share no rectangle."""
+    game.draw("s", flat(255, count * side, side))
+    game.set(alias=False, keep_together=False, **settings)
+    with (game.root / "packrat.toml").open("a") as config:
+        config.write(f'[[atlas.a.sprite]]\nmatch = "s"\ngrid = {side}\n')
+
+
+@pytest.mark.parametrize(
+    ("count", "side", "settings", "told"),
+    [
+        (1_001, 1, {"max_size": 1}, "more than the limit of 1,000 pages. Raise `max_size`"),
+        (1_001, 3, {"max_size": 4, "padding": 0}, "more than the limit of 1,000 pages"),
+        (1, 1, {"max_size": 32768, "multiple_of": 16385}, "a page of 16385x16385, over the limit"),
+        (70, 1, {"max_size": 32768, "extrude": 1024}, "Set `max_size` to 16384 or less"),
+        (260, 1, {"max_size": 4096, "multiple_of": 4096, "border": 1024, "extrude": 600}, "in all"),
+    ],
+)
+def test_too_much_page_is_refused_before_painting(game, count, side, settings, told):
+    cells(game, count, side, effort="fast", **settings)
+    run = game.doit(fails=True)
+    (error,) = run.errors
+    assert error.startswith("error: packrat.toml: `atlas.a` needs ")
+    assert told in error
+    assert run["a"]["bands_encoded"] == 0
+
+
+def test_a_lock_that_asks_for_a_vast_page_is_named_and_can_be_repacked(game):
+    game.draw("s", noise(1))
+    game.set(stable=True, max_size=32768)
+    game.write(LOCK, 'version 1\npage 1 width 999999999\n"s" page 1 at 0,32700 size 16x16\n')
+    (error,) = game.doit(fails=True).errors
+    assert f"{LOCK}: asks for a page of 32768x32716, over the limit" in error
+    game.packrat("repack")
+    assert game.read().sizes == [(16, 16)]
+
+
+def test_places_beyond_the_largest_page_ask_for_nothing(game):
+    game.draw("s", noise(1))
+    game.write(LOCK, 'version 1\npage 1 width 99999\n"s" page 1 at 99999,99999 size 16x16\n')
+    assert game.bake(stable=True).sizes == [(16, 16)]
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "path"),
+    [
+        (layout_lock, "MAX_LOCK_BYTES", LOCK),
+        (update, "MAX_MANIFEST_BYTES", "build/atlases/a.manifest.json"),
+        (update, "MAX_OUTPUT_BYTES", "build/atlases/a.png"),
+    ],
+)
+def test_what_could_not_be_read_back_is_not_written(game, monkeypatch, module, limit, path):
+    game.draw("s", noise(1))
+    game.bake(stable=True)
+    game.draw("t", noise(2))
+    good = game.outputs(), (game.root / LOCK).read_bytes()
+    other = game.checkout(game.root.parent / "other")
+    shared = {"PACKRAT_REMOTE": str(game.root.parent / "shelf")}
+    other.doit(PACKRAT_REMOTE_MODE="write", **shared)
+    due = (other.root / path).read_bytes()
+    size = len(due if path.endswith(".png") else due.replace(b"\n", b"\r\n"))
+
+    monkeypatch.setattr(module, limit, size - 1)
+    for env, decoded in (shared, 0), ({}, 0), ({"PACKRAT_NO_CACHE": "1"}, 2):
+        run = game.doit(fails=True, **env)
+        (error,) = run.errors
+        assert error.startswith(f"error: {path}: would take {size:,} bytes, over the limit of ")
+        assert run["a"]["decoded"] == decoded
+        assert (game.outputs(), (game.root / LOCK).read_bytes()) == good
+    monkeypatch.setattr(module, limit, size)
+    game.doit()
+    assert game.outputs() == other.outputs()
+
+
+def test_a_journal_stays_within_the_limit_too(game, monkeypatch):
+    def as_if_killed():
+        shutil.copy(game.out / "a.manifest.json", game.out / "a.manifest.journal")
+        (game.out / "a.png").unlink()
+
+    game.draw("s", noise(1))
+    game.doit()
+    monkeypatch.setattr(update, "MAX_MANIFEST_BYTES", len(game.outputs()["a.manifest.json"]) + 20)
+    as_if_killed()
+    game.doit()
+    as_if_killed()
+    game.draw("s", noise(2))
+    left = game.outputs()
+    (error,) = game.doit(fails=True).errors
+    assert "a.manifest.journal: would take" in error
+    assert "Run `doit clean`" in error
+    assert game.outputs() == left
+    game.doit("clean")
+    game.doit()
+    game.assert_equals_clean_build()
+
+
+@pytest.mark.trial
+def test_repack_writes_no_lock_past_the_limit(game):
+    game.draw("s", noise(1))
+    game.bake(stable=True)
+    game.draw("t", noise(2))
+    good = game.outputs(), (game.root / LOCK).read_bytes()
+    lower = "from packrat_tasks.outputs import layout_lock\n"
+    lower += f"layout_lock.MAX_LOCK_BYTES = {len(good[1])}"
+    game.write("dodo.py", f"{lower}\n{DODO}")
+    (error,) = game.packrat("repack", fails=True).errors
+    assert error.startswith(f"error: {LOCK}: would take ")
+    assert (game.outputs(), (game.root / LOCK).read_bytes()) == good
+
+
+@pytest.mark.trial
+def test_a_lock_of_many_vast_pages_is_not_laid_out(game):
+    cells(game, 10_000, stable=True, max_size=16384)
+    lines = (f'"s" frame {n} page {n + 1} at 16000,16000 size 1x1' for n in range(10_000))
+    game.write(LOCK, "\n".join(["version 1", *lines]))
+    (error,) = game.capped().errors
+    assert f"{LOCK}: asks for more than the limit of 1,000 pages" in error
+
+
+@pytest.mark.trial
+def test_the_most_pages_can_be_baked(game):
+    cells(game, 1_000, max_size=1)
+    assert "1000 pages" in game.capped(fails=False, seconds=30).output
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("size", [(16384, 16384), (32768, 8192)])
+def test_the_largest_png_takes_little_memory(game, size):
+    game.draw("s", noise(1))
+    game.set(max_size=size, multiple_of=8192, stable=True)
+    game.write(LOCK, 'version 1\n"s" page 1 at {},{} size 16x16\n'.format(*np.subtract(size, 16)))
+    assert "1 page of {}x{}".format(*size) in game.capped(fails=False).output
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("image", WHOLE_TYPES)
+@pytest.mark.parametrize("side", [16383, 8192])  # too large to draw, and to encode
+def test_a_page_that_memory_cannot_hold_is_named(game, image, side):
+    game.draw("s", noise(1))
+    game.set(image=image, max_size=side, multiple_of=side)
+    (error,) = game.capped().errors
+    assert f"a page of {side}x{side}" in error
+    assert "Lower `max_size`" in error
+
+
+@pytest.mark.trial
+def test_a_page_too_wide_for_its_type_is_not_drawn(game):
+    game.draw("s", noise(1))
+    game.set(image="webp", max_size=16384, multiple_of=16384)
+    (error,) = game.capped().errors
+    assert "webp allows 16383 a side" in error

@@ -1,0 +1,146 @@
+"""Text files that another program has saved again, and those that are past a limit."""
+
+import json
+import os
+import shutil
+
+import pytest
+from support.game import ATLAS, noise
+from support.unpacking import HERO, META, NEW_GDX, Desk, assert_same, hashed
+
+from packrat_tasks.base.text import decode_text
+
+LOCK, MANIFEST = "packrat-layouts/a.lock", "build/atlases/a.manifest.json"
+TEMPLATE = 'formats = { format = "template", file = "t.j2" }'
+
+
+@pytest.fixture(autouse=True)
+def _art(game):
+    game.draw("s", noise(1))
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\r\r\n"])
+def test_any_line_ends_keep_blank_lines(end):
+    assert decode_text(f"a{end}{end}b{end}".encode()) == "a\n\nb\n"
+
+
+def test_a_named_pipe_is_not_waited_for(game):
+    game.configure(ATLAS + TEMPLATE)
+    os.mkfifo(game.root / "t.j2")
+    assert "t.j2: cannot be read (it is not a regular file)" in game.doit(fails=True).errors[0]
+
+
+def reversed_keys(text):
+    return json.dumps(json.loads(text, object_pairs_hook=lambda pairs: dict(reversed(pairs))))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: json.dumps(json.loads(text), indent="\t", sort_keys=True),
+        reversed_keys,
+        lambda text: json.dumps(json.loads(text, parse_int=str)),
+        lambda text: text.replace('"size": ', '"size": "?", "was": '),
+        lambda text: text.encode("utf-16"),
+    ],
+    ids=["sorted", "reversed", "quoted", "damaged", "UTF-16"],
+)
+def test_a_manifest_that_was_saved_again_still_proves_ownership(game, saved):
+    game.set(hashed_names=True)
+    game.doit()
+    game.write(MANIFEST, saved((game.root / MANIFEST).read_text()))
+    shutil.rmtree(game.root / ".packrat")
+    game.draw("s", noise(2))
+    (warning,) = game.doit().warnings
+    assert warning.startswith(f"warning: {MANIFEST}: this output was edited")
+    game.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize("named", ["CAF\u00c9.png", "cafe\u0301.png"])
+def test_a_page_is_found_as_the_disk_that_it_was_made_on_would_find_it(tmp_path, named):
+    desk = Desk(tmp_path)
+    (tmp_path / "page.png").rename(tmp_path / "caf\u00e9.png")
+    assert_same(desk.sprites(hashed(META | {"image": named})), {"hero": HERO})
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize(("path", "mib"), [("packrat.toml", 8), ("t.j2", 1), (LOCK, 256)], ids=str)
+def test_a_file_past_its_limit_is_not_read(game, path, mib):
+    game.configure(f"{ATLAS}stable = true\n{TEMPLATE}")
+    game.write("t.j2", "text")
+    os.truncate(game.write(path, ""), 1 << 30)
+    (error,) = game.capped().errors
+    assert error.startswith(f"error: {path}: cannot be read (it is over the limit of {mib} MiB)")
+
+
+DEEP_KEY = ".".join("a" * 30)
+CONFIGS = {
+    "lists": ("padding = " + "[" * 1_000_000, "nest too deeply"),
+    "dotted key": ("a." * 1_000_000 + "a = 1", "nest too deeply"),
+    "quoted heading": ("[" + '"\\"" . ' * 100_000 + "a]", "nest too deeply"),
+    "keys in tables": (f"padding = {f'{{{DEEP_KEY} = ' * 200}1{'}' * 200}", "`atlas.a.padding`"),
+    "spaces in a size": (f'budget.bytes = "1{" " * 1_000_000}x"', "For `bytes`, use a size"),
+    "brackets in a glob": (f'exclude = "{"[" * 1_000_000}"', "at most 4,096 characters"),
+}
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("name", CONFIGS)
+def test_a_config_that_would_take_long_is_refused(game, name):
+    line, told = CONFIGS[name]
+    game.configure(ATLAS + line)
+    (error,) = game.capped().errors
+    assert told in error
+
+
+@pytest.mark.trial
+def test_no_glob_backtracks_for_long(game):
+    name = "a/" * 40 + "a" * 200
+    game.draw(name, noise(2))
+    hard = ["**/" + "*a" * 50 + "b", "**/a/" * 20 + "b", "**a" * 50 + "b", "**" + "*a**" * 30 + "b"]
+    game.set(exclude=hard)
+    game.capped(fails=False)
+    assert game.read().names == [name, "s"]
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("filler", ["a", '\\"', "\r"], ids=repr)
+def test_a_lock_full_of_junk_is_refused_in_little_memory(game, filler):
+    game.set(stable=True)
+    game.write(LOCK, f'version 1\n"{filler * 10_000_000}x')
+    (error,) = game.capped(mib=400).errors
+    assert "line 2 is not a sprite's place" in error
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("filler", ["a", '\\"', None], ids=repr)
+def test_a_huge_manifest_of_another_atlas_is_passed_over(game, filler):
+    text = '"path": "' + filler * 10_000_000 if filler else ""
+    other = game.write("build/atlases/b.manifest.json", text)
+    os.truncate(other, len(text) or 1 << 30)
+    assert game.capped(mib=400, fails=False).outcomes == {"a": "baked"}
+    assert other.exists()
+
+
+DESCRIPTORS = {  # each a start, a piece, how often that comes, and an end
+    "entries, over the limit of 50,000": ('{"frames": [', "{},", 500_000, "{}]}"),
+    "`SubTexture` has 300,000": ("<TextureAtlas>", "<SubTexture/>", 300_000, "</TextureAtlas>"),
+    "elements, over the limit of 1,000,000": (
+        "<plist><dict>",
+        "<key/><dict/>",
+        1_400_000,
+        "</dict></plist>",
+    ),
+    "over the limit of 50,000 frames": (NEW_GDX, "ab\n", 2_900_000, ""),
+    "separators, over the limit": ('{"frames": [', "[],", 10_000_000, "[]]}"),
+    "32000x32000 pixels, over": (hashed(sourceSize={"w": 32_000, "h": 32_000}), "", 0, ""),
+}
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("told", DESCRIPTORS)
+def test_a_descriptor_past_a_limit_is_refused_within_a_cap(game, told):
+    start, piece, count, end = DESCRIPTORS[told]
+    game.write("old.txt", start + piece * count + end)
+    (error,) = game.capped("unpack", "old.txt", "out", module="packrat_tasks").errors
+    assert told in error

@@ -1,0 +1,80 @@
+"""The c format's extras, in raylib, through the snippets of its page.
+
+Debian has no raylib, but the Python package's module exports all of it. A program is therefore
+built as a library against that module, and its `main` is called from Python.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import scene
+from support.doc_blocks import blocks
+from support.game import rgba
+from support.scene import FRAMES, MOMENTS, POSES, Shot
+
+pytestmark = pytest.mark.engine
+
+# The package's copy of the header has lost its macros and its includes.
+HEADER = """
+#include <stdarg.h>
+#include <stdbool.h>
+#include "raylib.h.modified"
+#define BLACK (Color){0, 0, 0, 255}
+#define WHITE (Color){255, 255, 255, 255}
+static bool is_photographed;
+#define WindowShouldClose() is_photographed
+#define EndDrawing() \\
+    (EndMode2D(), is_photographed = ExportImage(LoadImageFromScreen(), "screen.png"))
+"""
+
+
+@pytest.fixture
+def raylib(game, program):
+    """Builds and runs a program, and gives the first screen that it draws."""
+    program("xvfb-run")
+    package = Path(pytest.importorskip("raylib").__file__).parent
+    (module,) = package.glob("_raylib_cffi*.so")
+
+    def run(source):
+        game.write("include/raylib.h", HEADER)
+        game.write("main.c", source)
+        gcc = [program("gcc"), "-Wall", "-Wextra", "-Wconversion", "-Werror", "-Iinclude"]
+        gcc += ["-isystem", package]
+        as_c = ["-std=c99", "-pedantic", "-shared", "-fPIC", f"-Wl,-rpath,{package}", "-omain.so"]
+        for rest in (["-xc++", "-fsyntax-only", "main.c"], [*as_c, "main.c", module]):
+            subprocess.run([*gcc, *rest], cwd=game.root, check=True)
+        scene.on_screen(
+            game.root, sys.executable, "-c", "import ctypes as c; c.CDLL('./main.so').main()"
+        )
+        return rgba(game.root / "screen.png")[..., :3]
+
+    return run
+
+
+def constant(kind, name):
+    return f"PACKRAT_{kind}_{name.replace('/', '_').upper()}"
+
+
+def test_the_first_snippet_shows_the_hero(game, raylib):
+    scene.bake_as_documented(game, "raylib")
+    trimmed = FRAMES["hero"][1:7, 2:12]
+    assert np.array_equal(
+        raylib(blocks("engines/raylib.md")[1]), scene.placed(trimmed, 100, 100, 640, 360)
+    )
+
+
+def test_raylib_draws_every_pose_and_moment(game, raylib):
+    scene.bake_scene(game, '{ format = "c", enum = true }')
+    calls = [(constant("SPRITE", shot.frame), shot.mirrored) for shot in POSES]
+    calls += [(f"sprite_at({constant('ANIMATION', a)}, {time})", False) for a, time, _ in MOMENTS]
+    placed = zip(calls, scene.origins(), strict=False)
+    body = "".join(f"draw_sprite({id}, {x}, {y}, {flip:d});\n" for (id, flip), (x, y) in placed)
+    screen = raylib(
+        f'#include <raylib.h>\n#include "build/atlases/sprites.h"\n{blocks("engines/raylib.md")[2]}'
+        'int main(void) {\nInitWindow(200, 1400, "");\nload_pages();\nBeginDrawing();\n'
+        f"ClearBackground(BLACK);\n{body}EndDrawing();\nreturn 0;\n}}\n"
+    )
+    scene.assert_shows(screen, [*POSES, *(Shot(frame) for *_, frame in MOMENTS)])

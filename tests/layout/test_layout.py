@@ -1,0 +1,362 @@
+"""What `pack` and `room` promise, under every combination of rules."""
+
+import os
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from itertools import combinations
+from random import Random
+
+import pytest
+import rectpack
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from packrat_tasks.layout import Box, Layout, Place, Rules, methods, pack, room
+from packrat_tasks.layout.packing import Size
+from packrat_tasks.layout.page_search import PageSearch
+from packrat_tasks.layout.skyline import Skyline
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
+
+
+def area(layout):
+    return sum(width * height for width, height in layout.pages)
+
+
+def boxes_of(sizes, may_turn=False):
+    return [Box(width, height, may_turn, n) for n, (width, height) in enumerate(sizes)]
+
+
+def scattered(count, least, most, seed=0):
+    """Random sizes, the same on every Python."""
+    random = Random(seed).random
+    sides = [least + int(random() * (most - least + 1)) for _ in range(2 * count)]
+    return list(zip(sides[::2], sides[1::2], strict=True))
+
+
+def occupancy(boxes, layout):
+    return sum(box.width * box.height for box in boxes) / area(layout)
+
+
+def is_whole(group, layout):
+    return len({layout.places[box].page for box in group}) <= 1
+
+
+def least_side(needed, rules):
+    """The least legal side of a page, found the slow way."""
+    side = needed
+    while side % rules.multiple_of or (rules.power_of_two and side.bit_count() > 1):
+        side += 1
+    return side
+
+
+def checked(boxes, rules, groups=()):
+    """Pack, and check everything that holds for any input."""
+    layout = pack(boxes, groups, rules)
+    pages = defaultdict(dict)
+    for box, place in zip(boxes, layout.places, strict=True):
+        assert box.may_turn or not place.turned
+        width, height = (box.height, box.width) if place.turned else (box.width, box.height)
+        rectangle = (place.x, place.y, place.x + width, place.y + height)
+        assert pages[place.page].setdefault(box.picture, rectangle) == rectangle
+    assert sorted(pages) == list(range(len(layout.pages)))
+    for number, size in enumerate(layout.pages):
+        check_page(size, sorted(pages[number].values()), rules)
+    needed = {
+        (boxes[box].picture, layout.places[box].page)
+        for group in groups
+        if is_whole(group, layout)
+        for box in group
+    }
+    for first, second in combinations(pages, 2):
+        for picture in pages[first].keys() & pages[second].keys():
+            assert {(picture, first), (picture, second)} <= needed
+    return layout
+
+
+def check_page(size, rectangles, rules):
+    lefts, tops, rights, bottoms = zip(*rectangles, strict=True)
+    assert min(*lefts, *tops) >= rules.border
+    sides = [least_side(max(ends) + rules.border, rules) for ends in (rights, bottoms)]
+    assert list(size) == ([max(sides)] * 2 if rules.square else sides)
+    assert size[0] <= rules.max_width
+    assert size[1] <= rules.max_height
+    for n, (_, top, right, bottom) in enumerate(rectangles):
+        for other in rectangles[n + 1 :]:
+            if other[0] >= right + rules.padding:
+                break
+            assert other[1] >= bottom + rules.padding or top >= other[3] + rules.padding
+
+
+@st.composite
+def jobs(draw):
+    """Boxes that fit their rules, and groups of them."""
+    power_of_two = draw(st.booleans())
+    rules = Rules(
+        max_width=draw(st.integers(8, 90)),
+        max_height=draw(st.integers(8, 90)),
+        padding=draw(st.integers(0, 5)),
+        border=draw(st.integers(0, 3)),
+        power_of_two=power_of_two,
+        square=draw(st.booleans()),
+        multiple_of=draw(st.sampled_from([1, 1, 4] if power_of_two else [1, 1, 4, 7])),
+        effort="fast",
+        packer=draw(st.sampled_from(["auto", "auto", "rectpack"])),
+    )
+    width, height = room(rules)
+    assume(min(width, height) > 0)
+    shrink = draw(st.integers(1, 3))
+    sides = [st.integers(1, max(1, side // shrink)) for side in (width, height)]
+    shapes = draw(st.lists(st.tuples(*sides, st.booleans()), min_size=1, max_size=20))
+    pictures = [
+        Box(h, w, True, n) if may_turn and n % 2 else Box(w, h, may_turn, n)
+        for n, (w, h, may_turn) in enumerate(shapes)
+    ]
+    boxes = pictures + draw(st.lists(st.sampled_from(pictures), max_size=6))
+    groups = draw(st.lists(st.lists(st.integers(0, len(boxes) - 1), max_size=5), max_size=6))
+    return boxes, rules, groups
+
+
+@seeded
+@given(jobs())
+def test_every_layout_obeys_the_rules(job):
+    checked(*job)
+
+
+@seeded
+@given(jobs())
+def test_turning_never_costs_pages_or_area(job):
+    boxes, rules, groups = job
+    width, height = room(rules)
+    boxes = [
+        box if box.width <= width and box.height <= height else Box(box.height, box.width, *box[2:])
+        for box in boxes
+    ]
+    turning = pack(boxes, groups, rules)
+    upright = pack([box._replace(may_turn=False) for box in boxes], groups, rules)
+    assert len(turning.pages) <= len(upright.pages)
+    assert area(turning) <= area(upright)
+
+
+@seeded
+@given(jobs())
+def test_a_group_that_fits_a_page_is_whole_unless_an_earlier_one_overlaps_it(job):
+    boxes, rules, groups = job
+    width, height = room(rules)
+    boxes = [box._replace(may_turn=box.width > width or box.height > height) for box in boxes]
+    layout = pack(boxes, groups, rules)
+    earlier = set()
+    for group in groups:
+        if earlier.isdisjoint(group) and len(pack([boxes[n] for n in group], [], rules).pages) == 1:
+            assert is_whole(group, layout)
+        earlier.update(group)
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        (Rules(), (2048, 2048)),
+        (Rules(100, 70, padding=9, border=3), (94, 64)),
+        (Rules(100, 70, power_of_two=True), (64, 64)),
+        (Rules(100, 70, square=True, multiple_of=8, border=1), (62, 62)),
+        (Rules(100, 6, multiple_of=8), (96, 0)),
+        (Rules(power_of_two=True, multiple_of=3), (0, 0)),
+        (Rules(4, 4, border=3), (-2, -2)),
+    ],
+)
+def test_room(rules, expected):
+    assert room(rules) == expected
+
+
+def test_no_boxes_give_no_pages():
+    assert pack([], [], Rules()) == Layout((), ())
+
+
+def test_a_box_needs_no_padding_at_the_edge():
+    layout = pack(boxes_of([(62, 30)]), [], Rules(64, 32, padding=5, border=1))
+    assert layout == Layout(((64, 32),), (Place(0, 1, 1, False),))
+
+
+def test_a_box_that_fits_only_turned_is_turned():
+    assert checked(boxes_of([(10, 60)], may_turn=True), Rules(64, 32)).places[0].turned
+
+
+def test_a_box_that_does_not_fit_is_refused():
+    with pytest.raises(ValueError, match="10x60 does not fit a page with room for 64x32"):
+        pack(boxes_of([(10, 60)]), [], Rules(64, 32))
+
+
+def test_nothing_is_turned_for_no_gain():
+    layout = checked(boxes_of([(10, 20)] * 8, may_turn=True), Rules(padding=0))
+    assert not any(place.turned for place in layout.places)
+
+
+def test_turning_can_save_a_page():
+    sizes, rules = [(60, 30), (30, 60)], Rules(64, 64, padding=0)
+    assert len(checked(boxes_of(sizes), rules).pages) == 2
+    assert len(checked(boxes_of(sizes, may_turn=True), rules).pages) == 1
+
+
+def test_turning_does_not_save_a_page_at_the_cost_of_area():
+    """On one page these two would need padding between them."""
+    layout = checked(boxes_of([(60, 30), (30, 60)], may_turn=True), Rules(64, 64, padding=2))
+    assert area(layout) == 2 * 60 * 30
+
+
+@pytest.mark.parametrize("count", [20, 64, 97, 400])
+def test_equal_tiles_do_not_make_a_strip(count):
+    """A strip has the least area, as it needs the least padding."""
+    (page,) = checked(boxes_of([(16, 16)] * count), Rules()).pages
+    assert max(page) <= 6 * min(page)
+
+
+@pytest.mark.parametrize("side", [6, 10, 12, 30])
+def test_of_equal_areas_the_square_is_chosen(side):
+    assert pack(boxes_of([(16, 16)] * side**2), [], Rules(padding=0)).pages == ((16 * side,) * 2,)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_a_page_with_turns_stands_on_its_short_side(seed):
+    sizes = [
+        (w * 4, h) if n % 2 else (w, h * 4) for n, (w, h) in enumerate(scattered(9, 8, 30, seed))
+    ]
+    layout = checked(boxes_of(sizes, may_turn=True), Rules())
+    assert any(place.turned for place in layout.places)
+    assert all(width <= height for width, height in layout.pages)
+
+
+@pytest.mark.parametrize("may_turn", [False, True])
+def test_a_large_atlas_is_placed_only_a_few_times_over(may_turn, monkeypatch):
+    """Its pages are tight at the first try, so neither more tries nor turns could gain much."""
+    placed, fill = [], Skyline.fill
+
+    def counting_fill(placer, width, height):
+        outcome = fill(placer, width, height)
+        placed.append(sum(run[-1] for run in outcome.packing.runs))
+        return outcome
+
+    monkeypatch.setattr(Skyline, "fill", counting_fill)
+    assert len(pack(boxes_of(scattered(20_000, 4, 40), may_turn), [], Rules()).pages) == 3
+    assert sum(placed) <= 4 * 20_000
+
+
+def test_best_beats_normal():
+    boxes = boxes_of(scattered(10, 5, 60))
+    assert area(checked(boxes, Rules(effort="best"))) < area(pack(boxes, [], Rules()))
+
+
+def test_small_boxes_fill_the_pages_that_big_ones_need_anyway():
+    boxes = boxes_of([(256, 256)] * 6 + scattered(300, 10, 50))
+    layout = checked(boxes, Rules(512, 512))
+    assert len(layout.pages) == 6
+    assert occupancy(boxes, layout) > 0.92
+
+
+# Four of these fill a page.
+QUARTER, SMALL_PAGES = (10, 10), Rules(20, 20, padding=0)
+
+
+@pytest.mark.parametrize(
+    ("groups", "whole"),
+    [
+        ([[0, 2, 4, 6], [1, 3, 5, 7]], [True, True]),
+        ([[0, 7], [7, 3], [3, 5]], [True, True, True]),
+        ([[0, 1, 2, 3, 4, 5], [0, 5], [1, 4, 7]], [False, True, True]),
+        ([[0, 1, 2], [2, 3, 4], [4, 5, 6], [0, 7]], [True, False, True, True]),
+    ],
+    ids=["apart", "overlapping", "nested in one too big", "earlier first"],
+)
+def test_groups(groups, whole):
+    layout = checked(boxes_of([QUARTER] * 8), SMALL_PAGES, groups)
+    assert [is_whole(group, layout) for group in groups] == whole
+    assert len(layout.pages) == 2
+
+
+@pytest.mark.parametrize(
+    ("pictures", "copies"), [([0, 1, 2, 0, 3, 4, 5], 2), ([0, 1, 2, 0, 1, 3, 4], 1)]
+)
+def test_a_picture_is_repeated_only_to_keep_a_group_whole(pictures, copies):
+    groups = [[0, 1, 2], [3, 4, 5]]
+    layout = checked([Box(*QUARTER, False, n) for n in pictures], SMALL_PAGES, groups)
+    assert all(is_whole(group, layout) for group in groups)
+    assert len({layout.places[0], layout.places[3]}) == copies
+
+
+def test_a_long_chain_of_groups_breaks_about_once_a_page():
+    groups = [[n, n + 1] for n in range(1999)]
+    layout = checked(boxes_of(scattered(2000, 4, 16)), Rules(128, 128, effort="fast"), groups)
+    assert sum(not is_whole(group, layout) for group in groups) <= len(layout.pages) + 2
+
+
+@pytest.mark.parametrize(
+    ("sizes", "may_turn", "rules", "least"),
+    [
+        (scattered(20, 8, 64), False, Rules(), 0.94),
+        (scattered(200, 8, 64), False, Rules(), 0.975),
+        (scattered(200, 8, 64), True, Rules(), 0.98),
+        (scattered(200, 8, 64), False, Rules(effort="fast"), 0.95),
+        (scattered(200, 8, 64), False, Rules(square=True), 0.97),
+        (scattered(200, 8, 64), False, Rules(packer="rectpack"), 0.92),
+        (scattered(5, 200, 400) + scattered(150, 8, 60), False, Rules(), 0.97),
+        (scattered(600, 20, 120), True, Rules(512, 512), 0.97),
+        (scattered(2000, 14, 18), True, Rules(packer="rectpack", effort="fast"), 0.97),
+        (scattered(20_000, 2, 10), False, Rules(), 0.995),
+    ],
+)
+def test_pages_are_this_full(sizes, may_turn, rules, least):
+    boxes = boxes_of(sizes, may_turn)
+    layout = pack(boxes, [], rules._replace(padding=0))
+    assert occupancy(boxes, layout) >= least
+
+
+def test_many_groups_waste_few_pages():
+    boxes = boxes_of(scattered(1500, 16, 64))
+    groups = [range(n, n + 6) for n in range(0, 1500, 6)]
+    layout = checked(boxes, Rules(512, 512, padding=0), groups)
+    assert all(is_whole(group, layout) for group in groups)
+    assert len(layout.pages) == 10
+
+
+@pytest.mark.parametrize(("count", "seed"), [(8, 38), (10, 14)])
+def test_rectpack_wins_sometimes(count, seed, monkeypatch):
+    """Its heat comes last. With that cut out, the rest runs as before but ends up larger."""
+    boxes = boxes_of(scattered(count, 5, 60, seed))
+    with_rectpack = checked(boxes, Rules())
+    run = PageSearch.run
+
+    def run_only_skylines(contest, heat):
+        if heat.methods == methods.SKYLINES:
+            run(contest, heat)
+
+    monkeypatch.setattr(PageSearch, "run", run_only_skylines)
+    assert area(with_rectpack) < area(pack(boxes, [], Rules()))
+
+
+def test_packer_rectpack_uses_nothing_else():
+    for heat in methods.heats(Counter({Size(8, 8, False): 5}), 10**6, Rules(packer="rectpack")):
+        assert all(hasattr(rectpack, method.placer.__name__) for method in heat.methods)
+
+
+def python(code, hash_seed=0):
+    environment = {**os.environ, "PYTHONHASHSEED": str(hash_seed)}
+    code = f"import sys; from packrat_tasks.layout import *; {code}"
+    return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+
+
+def test_another_process_finds_the_same_layout():
+    job = boxes_of(scattered(90, 8, 64), may_turn=True), [[1, 2, 3], [3, 50]], Rules(200, 256)
+    assert python(f"print(pack(*{job}))", hash_seed=1).strip() == str(pack(*job))
+
+
+def test_importing_loads_no_search():
+    modules = python("room(Rules()); print(*sys.modules)").split()
+    assert not {"packrat_tasks.layout.search", "rectpack", "numpy"} & set(modules)
+
+
+def test_boxes_of_one_size_lie_in_reading_order():
+    boxes = [Box(10 + n % 3, 20, True, n) for n in range(90)]
+    places = pack(boxes, [], Rules()).places
+    for size in range(3):
+        corners = [(at.y, at.x) for at in places[size::3]]
+        assert corners == sorted(corners)
