@@ -63,6 +63,7 @@ def test_each_edition_costs_what_its_files_do(game, report):
     assert [sprite["frame"] for sprite in atlas["costliest"]] == ["big", "small"]
 
 
+@pytest.mark.runs_block("report.md", '"editions"')
 def test_the_json_has_the_keys_that_the_docs_show(game, report):
     def shape(value):
         if isinstance(value, dict):

@@ -93,6 +93,7 @@ def test_odd_names_stay_text(game, draw, inline):
     assert_poses(draw(head, [(name, "") for name in classes]), frames)
 
 
+@pytest.mark.runs_block("engines/css.md", "<link")
 def test_the_manual_shows_a_sprite(game, browser):
     (snippet,) = follow_manual(game, "css")
     game.write("index.html", PAGE + snippet)

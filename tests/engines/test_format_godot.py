@@ -174,6 +174,7 @@ def godot(game, program):
 
 
 @pytest.mark.engine
+@pytest.mark.runs_block("engines/godot.md", "extends Sprite2D", "extends AnimatedSprite2D")
 def test_the_snippets_show_the_hero_and_the_rat(game, godot):
     config, *scripts = blocks("engines/godot.md")
     scene.draw_scene(game)

@@ -48,12 +48,14 @@ def love(game, program):
     return run
 
 
+@pytest.mark.runs_block("engines/love.md", "function love.draw")
 def test_the_first_snippet_shows_the_hero(game, love):
     scene.bake_as_documented(game, "love")
     _, screen = love(blocks("engines/love.md")[1])
     assert np.array_equal(screen, scene.placed(FRAMES["hero"], 100, 100, 200, 1600))
 
 
+@pytest.mark.runs_block("engines/love.md", "function draw_frame")
 def test_love_draws_every_pose_and_moment(game, love):
     scene.bake_scene(game, '"lua"')
     calls = [(f'"{shot.frame}"', str(shot.mirrored).lower()) for shot in POSES]

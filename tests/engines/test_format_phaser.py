@@ -122,6 +122,7 @@ def test_an_empty_atlas_loads(game, load):
     assert stage.page.evaluate("scene.textures.get('a').getFrameNames()") == []
 
 
+@pytest.mark.runs_block("engines/phaser.md", "'sprites', 'hero'")
 def test_the_manual_shows_a_sprite(game, browser, phaser):
     script, *_ = follow_manual(game, "phaser")
     page = browser.open(browser.serve(game.root), phaser, ENGINES / "phaser_stage.js")
@@ -130,6 +131,7 @@ def test_the_manual_shows_a_sprite(game, browser, phaser):
     assert not browser.complaints
 
 
+@pytest.mark.runs_block("engines/phaser.md", "<!doctype html>")
 def test_the_manuals_page_shows_any_art(game, browser, phaser):
     _, html, _ = follow_manual(game, "phaser")
     game.write("index.html", html)

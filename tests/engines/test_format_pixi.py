@@ -82,6 +82,7 @@ def test_odd_names_stay_text(game, start):
     assert_poses(map(from_png, shots), frames)
 
 
+@pytest.mark.runs_block("engines/pixi.md", "new Application")
 def test_the_manual_shows_a_sprite(game, browser):
     script, *_ = follow_manual(game, "pixi")
     page = run_in_pixi(game, browser, script)
@@ -90,6 +91,7 @@ def test_the_manual_shows_a_sprite(game, browser):
 
 
 @pytest.mark.parametrize("scattered", [False, True], ids=["together", "scattered"])
+@pytest.mark.runs_block("engines/pixi.md", "function animated")
 def test_the_manual_plays_animations(game, start, scattered):
     _, animated, _ = follow_manual(game, "pixi")
     if scattered:
@@ -123,6 +125,7 @@ def test_the_manual_plays_animations(game, start, scattered):
         assert_play([(from_png(shot), duration) for shot, duration in film], name)
 
 
+@pytest.mark.runs_block("engines/pixi.md", "alphaMode")
 def test_the_manual_loads_premultiplied_pages(game, start):
     *_, loading = follow_manual(game, "pixi")
     game.draw("mist", flat((255, 100, 0, 51)))
@@ -139,6 +142,7 @@ def test_the_manual_loads_premultiplied_pages(game, start):
 
 
 @pytest.mark.parametrize("in_python", [False, True], ids=["toml", "python"])
+@pytest.mark.runs_block("shipping.md", "Assets.load")
 def test_the_manual_loads_the_variant_that_suits_the_screen(game, start, in_python):
     config, script, *_ = blocks("shipping.md")
     game.draw("ui/ok", noise(1))

@@ -58,6 +58,7 @@ def constant(kind, name):
     return f"PACKRAT_{kind}_{name.replace('/', '_').upper()}"
 
 
+@pytest.mark.runs_block("engines/raylib.md", "int main")
 def test_the_first_snippet_shows_the_hero(game, raylib):
     scene.bake_as_documented(game, "raylib")
     trimmed = FRAMES["hero"][1:7, 2:12]
@@ -66,6 +67,7 @@ def test_the_first_snippet_shows_the_hero(game, raylib):
     )
 
 
+@pytest.mark.runs_block("engines/raylib.md", "void draw_sprite")
 def test_raylib_draws_every_pose_and_moment(game, raylib):
     scene.bake_scene(game, '{ format = "c", enum = true }')
     calls = [(constant("SPRITE", shot.frame), shot.mirrored) for shot in POSES]

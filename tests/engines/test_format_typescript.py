@@ -25,6 +25,7 @@ def tsc(game, program):
 
 
 @pytest.mark.engine
+@pytest.mark.runs_block("engines/typescript.md", "satisfies")
 def test_the_manual_compiles_until_its_sprite_is_deleted(game, tsc):
     (script,) = follow_manual(game, "typescript")
     (game.root / "node_modules").symlink_to(ENGINES / "node_modules")

@@ -46,6 +46,7 @@ def game(game, site):
     return game
 
 
+@pytest.mark.runs_block("custom-formats.md", "# pyproject.toml", "# acme_csv.py")
 def test_the_documented_plugin_has_options_and_limits(game):
     game.configure(ATLAS + 'formats = [{ format = "acme-csv", delimiter = ";", suffix = ".s" }]')
     game.doit()

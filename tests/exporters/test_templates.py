@@ -87,6 +87,7 @@ def test_every_public_field_is_documented():
 
 
 @pytest.mark.engine
+@pytest.mark.runs_block("custom-formats.md", "{# sprites.lua", "{# page.xml")
 def test_the_documented_templates_keep_names_as_text_in_lua_and_xml(awkward, program):
     awkward.configure(blocks(PAGE)[0] + "max_size = 40\n")
     for file in ("sprites.lua.j2", "page.xml.j2"):
@@ -101,6 +102,7 @@ def test_the_documented_templates_keep_names_as_text_in_lua_and_xml(awkward, pro
     assert sorted(said.decode().split("\0")[:-1]) == sorted(AWKWARD)
 
 
+@pytest.mark.runs_block("custom-formats.md", "{# names.h")
 def test_the_documented_template_keeps_names_as_text_in_c(awkward, program):
     use(awkward, block_of(PAGE, "names.h.j2"), file="names.h.j2")
     awkward.doit()

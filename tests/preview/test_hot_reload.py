@@ -156,6 +156,7 @@ def test_the_client_never_mixes_bakes_and_misses_nothing(game, watch, browser, t
     hears("removed a")
 
 
+@pytest.mark.runs_block("hot-reload.md", "atlas_changed")
 def test_the_c_snippet_sees_each_change_once(game, program, tmp_path):
     code = block_with("hot-reload.md", "atlas_changed")
     flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-xc", "-"]

@@ -1,9 +1,10 @@
 """The manual as a whole: every block is run, every command exists, every link leads somewhere.
 
 A new config, `dodo.py` or shell block is found and run by itself. Any other needs a test that takes
-it from its page, and a line in `RUN_BY`.
+it from its page and is marked `runs_block(page, words)`, with words that only this block holds.
 """
 
+import ast
 import os
 import re
 import shlex
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import suppress
+from itertools import chain
 
 import pytest
 from support.aseprite_files import cel, frame, layer, sprite
@@ -19,79 +21,6 @@ from support.game import DODO, REPO, noise
 
 from packrat_tasks.cli import make_parser
 
-# For each page, words that only one of its blocks holds, and the test that runs that block.
-RUN_BY = {
-    "../README.md": {"<!doctype html>": "docs_web::the_readme_shows_a_sprite"},
-    "aseprite.md": {
-        '"image": "../': "docs_shown::the_paths_of_sheets",
-        "load.aseprite(": "phaser::the_manuals_snippets_play_the_sample",
-        "addAtlas(": "phaser::the_manuals_snippets_play_the_sample",
-    },
-    "ci.md": {
-        "actions/cache": "project::the_github_recipes_pass_actionlint",
-        "matrix.shard": "project::the_github_recipes_pass_actionlint",
-        "fallback_keys": "docs_shown::the_gitlab_recipes_fit_gitlabs_schema",
-        "CI_NODE_INDEX": "docs_shown::the_gitlab_recipes_fit_gitlabs_schema",
-    },
-    "custom-formats.md": {
-        "{# sprites.lua": "templates::the_documented_templates_keep_names_as_text_in_lua_and_xml",
-        "{# page.xml": "templates::the_documented_templates_keep_names_as_text_in_lua_and_xml",
-        "{# names.h": "templates::the_documented_template_keeps_names_as_text_in_c",
-        "# pyproject.toml": "plugins::the_documented_plugin_has_options_and_limits",
-        "# acme_csv.py": "plugins::the_documented_plugin_has_options_and_limits",
-        "error: sprites.lua": "docs_shown::a_templates_error",
-        "error: acme-csv": "docs_shown::a_plugins_error",
-    },
-    "doit.md": {'"outcome"': "docs_shown::a_line_of_the_report"},
-    "engines/css.md": {"<link": "format_css::the_manual_shows_a_sprite"},
-    "engines/godot.md": {
-        "extends Sprite2D": "format_godot::the_snippets_show_the_hero_and_the_rat",
-        "extends AnimatedSprite2D": "format_godot::the_snippets_show_the_hero_and_the_rat",
-    },
-    "engines/love.md": {
-        "function love.draw": "format_lua::the_first_snippet_shows_the_hero",
-        "function draw_frame": "format_lua::love_draws_every_pose_and_moment",
-    },
-    "engines/phaser.md": {
-        "'sprites', 'hero'": "format_phaser::the_manual_shows_a_sprite",
-        "<!doctype html>": "format_phaser::the_manuals_page_shows_any_art",
-    },
-    "engines/pixi.md": {
-        "new Application": "format_pixi::the_manual_shows_a_sprite",
-        "function animated": "format_pixi::the_manual_plays_animations",
-        "alphaMode": "format_pixi::the_manual_loads_premultiplied_pages",
-    },
-    "engines/raylib.md": {
-        "int main": "format_raylib::the_first_snippet_shows_the_hero",
-        "void draw_sprite": "format_raylib::raylib_draws_every_pose_and_moment",
-    },
-    "engines/typescript.md": {
-        "satisfies": "format_typescript::the_manual_compiles_until_its_sprite_is_deleted"
-    },
-    "formats.md": {
-        '"spriteSourceSize"': "docs_shown::a_json_array",
-        "typedef struct": "docs_shown::the_c_declarations",
-        '"xxh128"': "docs_shown::a_manifest",
-    },
-    "hot-reload.md": {
-        "client.js": "docs_web::the_client_hands_over_each_bake",
-        "event: atlas": "docs_shown::the_stream",
-        "atlas_changed": "hot_reload::the_c_snippet_sees_each_change_once",
-    },
-    "report.md": {
-        "Costliest sprites": "docs_shown::the_reports_tables",
-        '"editions"': "report::the_json_has_the_keys_that_the_docs_show",
-    },
-    "shipping.md": {
-        '"names": {': "docs_shown::a_manifests_names",
-        "Assets.load": "format_pixi::the_manual_loads_the_variant_that_suits_the_screen",
-    },
-    "stable.md": {"version 1": "docs_shown::a_lock", "$ packrat check": "docs_shown::a_check"},
-    "unpack.md": {
-        "$ packrat unpack": "docs_shown::an_unpacking",
-        "error: ui.json": "docs_shown::a_descriptors_error",
-    },
-}
 # No package index that CI can use has these engines from their makers. Their pages say so.
 NOT_RUN = {
     "aseprite.md": ["@codexo/exojs"],
@@ -139,22 +68,26 @@ def inline(page, program):
     return [arguments for _, *arguments in words]
 
 
+def marked_blocks():
+    """The page and words of each `runs_block` mark. They are read from the tests' source, so the
+    answer is the same whichever tests this run has collected."""
+    sources = (path.read_text("utf-8") for path in REPO.glob("tests/*/test_*.py"))
+    marks = (
+        re.findall(r"(?ms)^@pytest\.mark\.runs_block(\(.*?\))\n(?=@|def )", s) for s in sources
+    )
+    for page, *listed in map(ast.literal_eval, chain.from_iterable(marks)):
+        yield page, listed
+
+
 def test_every_block_is_run_or_excused():
-    left = {block for block in every_block() if block not in (*CONFIGS, *DODOS, *SCRIPTS)}
-    for page, listed in (*RUN_BY.items(), *NOT_RUN.items()):
+    others = set(every_block()) - {*CONFIGS, *DODOS, *SCRIPTS}
+    left = set(others)
+    for page, listed in (*marked_blocks(), *NOT_RUN.items()):
         for words in listed:
-            found = {block for block in left if block.page == page and words in block.text}
+            found = {block for block in every_block(page) if words in block.text} & others
             assert len(found) == 1, f"{page} has {len(found)} blocks with {words!r}"
             left -= found
-    assert not left, "Write a test that runs each of these, and name it in RUN_BY"
-
-
-def test_the_tests_that_are_named_exist():
-    for test in {test for listed in RUN_BY.values() for test in listed.values()}:
-        file, name = test.split("::")
-        assert f"\ndef test_{name}(" in next(REPO.glob(f"tests/*/test_{file}.py")).read_text(
-            "utf-8"
-        ), test
+    assert not left, "Write a test that runs each of these, and mark it with `runs_block`"
 
 
 def test_links_lead_to_files_and_headings():

@@ -34,6 +34,7 @@ def ui(game):
     return game
 
 
+@pytest.mark.runs_block("formats.md", '"spriteSourceSize"')
 def test_a_json_array(game):
     game.draw("ui/hero", margin(noise(1, 10, 6), 2, 1, 4, 5))
     game.configure(UI + "rotate = true\nborder = 2\nmax_size = [10, 14]\n")
@@ -42,6 +43,7 @@ def test_a_json_array(game):
     assert json.loads(game.outputs()["ui.json"]) == json.loads(shown)
 
 
+@pytest.mark.runs_block("formats.md", "typedef struct")
 def test_the_c_declarations(ui):
     ui.configure(UI + 'formats = "c"\n')
     ui.doit()
@@ -53,6 +55,7 @@ def test_the_c_declarations(ui):
     assert re.findall(r"static const (\w+) (\S+) =", header) == declared
 
 
+@pytest.mark.runs_block("formats.md", '"xxh128"')
 def test_a_manifest(ui):
     ui.doit()
     written, shown = ui.outputs()["ui.manifest.json"].decode(), block_with("formats.md", '"xxh128"')
@@ -60,6 +63,7 @@ def test_a_manifest(ui):
     assert masked(written, figures) == masked(shown, figures)
 
 
+@pytest.mark.runs_block("shipping.md", '"names": {')
 def test_a_manifests_names(ui):
     ui.configure(UI + "hashed_names = true\n")
     ui.doit()
@@ -71,6 +75,7 @@ def test_a_manifests_names(ui):
     assert re.sub(varying, "", shown) in re.sub(varying, "", written)
 
 
+@pytest.mark.runs_block("aseprite.md", '"image": "../')
 def test_the_paths_of_sheets(game):
     shutil.copytree(REPO / "sample_assets", game.root / "sample_assets")
     game.configure(block_with("aseprite.md", "sample_assets/characters"))
@@ -80,6 +85,7 @@ def test_the_paths_of_sheets(game):
         assert held.strip().encode() in game.outputs()[path]
 
 
+@pytest.mark.runs_block("doit.md", '"outcome"')
 def test_a_line_of_the_report(ui):
     for n in range(11):
         ui.draw(f"ui/s{n}x", noise(n, 40, 40))
@@ -92,6 +98,7 @@ def test_a_line_of_the_report(ui):
     assert line | counts == shown | counts
 
 
+@pytest.mark.runs_block("hot-reload.md", "event: atlas")
 def test_the_stream(ui, watch):
     def shape(data):
         """Hashes and wording aside."""
@@ -116,6 +123,7 @@ def test_the_stream(ui, watch):
         assert shape(status) == shape(shown["status"])
 
 
+@pytest.mark.runs_block("report.md", "Costliest sprites")
 def test_the_reports_tables(game):
     """Encoded sizes may change with any release, so sizes are left out."""
     shutil.copytree(REPO / "sample_assets", game.root / "sample_assets")
@@ -130,6 +138,7 @@ def test_the_reports_tables(game):
     assert (printed[: len(start)], printed[-len(end) :]) == (start, end)
 
 
+@pytest.mark.runs_block("stable.md", "version 1")
 def test_a_lock(game):
     lock = game.write("packrat-layouts/a.lock", shown := block_with("stable.md", "version 1"))
     game.write("art/hero.aseprite", animation([noise(1, 16, 24)] * 2))
@@ -140,6 +149,7 @@ def test_a_lock(game):
     assert baked.records["ui/ok"]["frame"] == {"x": 0, "y": 18, "w": 30, "h": 40}
 
 
+@pytest.mark.runs_block("stable.md", "$ packrat check")
 def test_a_check(game):
     """One column of sprites by height, in which only the shortest is displaced."""
     game.configure(UI + "max_size = [16, 200]\n")
@@ -152,6 +162,7 @@ def test_a_check(game):
     assert_session(game, block_with("stable.md", "$ packrat check"), fails=True)
 
 
+@pytest.mark.runs_block("unpack.md", "$ packrat unpack")
 def test_an_unpacking(game):
     shown = block_with("unpack.md", "$ packrat unpack")
     for n in range(int(re.search(r"(\d+) sprites", shown)[1])):
@@ -164,6 +175,7 @@ def test_an_unpacking(game):
     assert_session(game, shown)
 
 
+@pytest.mark.runs_block("unpack.md", "error: ui.json")
 def test_a_descriptors_error(game):
     game.draw("../ui", noise(1))
     frames = {"hero": {"frame": {"x": 1.5, "y": 0, "w": 4, "h": 4}}}
@@ -172,6 +184,7 @@ def test_a_descriptors_error(game):
     assert run.output == block_with("unpack.md", "error: ui.json")
 
 
+@pytest.mark.runs_block("custom-formats.md", "error: sprites.lua")
 def test_a_templates_error(ui):
     page, file = "custom-formats.md", "sprites.lua.j2"
     ui.write(file, block_of(page, file).replace("s.name", "s.nmae"))
@@ -179,6 +192,7 @@ def test_a_templates_error(ui):
     assert ui.doit(fails=True).errors == block_with(page, f"error: {file}").splitlines()
 
 
+@pytest.mark.runs_block("custom-formats.md", "error: acme-csv")
 def test_a_plugins_error(ui):
     page, last = "custom-formats.md", "yield page.name, text.getvalue()"
     code = block_of(page, "acme_csv.py").replace(last, 'raise ValueError("too many pages")')
@@ -189,6 +203,7 @@ def test_a_plugins_error(ui):
     assert ui.shell(fails=True).errors == block_with(page, "error: acme-csv").splitlines()
 
 
+@pytest.mark.runs_block("ci.md", "fallback_keys", "CI_NODE_INDEX")
 def test_the_gitlab_recipes_fit_gitlabs_schema(game, program):
     recipes = [block for block in blocks("ci.md") if block.startswith("# .gitlab-ci.yml")]
     files = [game.write(f"{n}.yml", recipe) for n, recipe in enumerate(recipes)]

@@ -2,11 +2,13 @@
 
 import re
 
+import pytest
 from support.doc_blocks import block_with
 from support.game import noise
 from support.web_art import count_of, from_png
 
 
+@pytest.mark.runs_block("../README.md", "<!doctype html>")
 def test_the_readme_shows_a_sprite(game, browser, phaser):
     game.draw("hero", noise(1))
     for name in ("dodo.py", "packrat.toml"):
@@ -21,6 +23,7 @@ def test_the_readme_shows_a_sprite(game, browser, phaser):
     assert any(count_of(from_png(page.screenshot()), noise(1)) == 1 for _ in range(100))
 
 
+@pytest.mark.runs_block("hot-reload.md", "client.js")
 def test_the_client_hands_over_each_bake(game, watch, browser, tmp_path):
     game.configure('[atlas.ui]\nsources = "art"\n[atlas.other]\nsources = "art"\n')
     game.draw("ok", noise(1, 10))

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from PIL import Image, ImageSequence
 from support.game import REPO, noise
 
@@ -100,6 +101,7 @@ def test_the_wheel_is_typed_and_bakes(game, tmp_path):
     game.assert_equals_clean_build()
 
 
+@pytest.mark.runs_block("ci.md", "actions/cache", "matrix.shard")
 def test_the_github_recipes_pass_actionlint(program):
     recipes = re.findall(r"(?s)```yaml\n(# \.github/.*?)```", (REPO / "docs/ci.md").read_text())
     assert len(recipes) == 2
