@@ -1,6 +1,6 @@
 """Measure what each method of the layout search contributes, on generated sets of sizes.
 
-  wins      pages whose final sheet, in a search for a smaller one, came from this method
+  wins      pages whose final packing, in a search for a smaller one, came from this method
   without   the change in area when the other methods get its steps: in the mean, and on the set
             that misses it most
 
@@ -17,10 +17,11 @@ from unittest.mock import patch
 from benchmarks.arguments import Parser
 from benchmarks.shapes import Job, jobs
 from benchmarks.table import markdown
-from packrat_tasks.layout import methods, one_page, pack
-from packrat_tasks.layout.goals import Goal, SmallestPage
-from packrat_tasks.layout.methods import Method
-from packrat_tasks.layout.page_search import PageSearch
+from packrat_tasks.layout import pack
+from packrat_tasks.layout.search import methods, one_page
+from packrat_tasks.layout.search.methods import Method
+from packrat_tasks.layout.search.objectives import Objective, SmallestPage
+from packrat_tasks.layout.search.page_search import PageSearch
 
 
 def areas(work: Sequence[Job]) -> list[int]:
@@ -28,14 +29,14 @@ def areas(work: Sequence[Job]) -> list[int]:
 
 
 def areas_and_wins(work: Sequence[Job]) -> tuple[list[int], Counter[Method]]:
-    winners: dict[Goal, Method] = {}
+    winners: dict[Objective, Method] = {}
 
     class Watched(PageSearch):
-        def _try(self, entry: Any, plan: Any, frame: tuple[int, int]) -> None:
-            before = self.goal.best
-            super()._try(entry, plan, frame)
-            if isinstance(self.goal, SmallestPage) and self.goal.best is not before:
-                winners[self.goal] = plan.method
+        def _try(self, candidate: Any, plan: Any, bin_size: tuple[int, int]) -> None:
+            before = self.objective.best
+            super()._try(candidate, plan, bin_size)
+            if isinstance(self.objective, SmallestPage) and self.objective.best is not before:
+                winners[self.objective] = plan.method
 
     with patch.object(one_page, "PageSearch", Watched):
         return areas(work), Counter(winners.values())

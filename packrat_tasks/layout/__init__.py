@@ -1,10 +1,12 @@
-"""Sizes in, placements out. `docs/layout.md` describes the search.
+"""Decides where rectangles go on pages. It sees only sizes, never pixels.
 
-Importing this package is cheap: the search is loaded by the first call that needs it.
+`packers.py` lists the packers. `search/` is the default one, which `docs/layout.md` describes, and
+`stable/` updates an earlier layout. Each is imported by the first call that needs it.
 """
 
 from collections.abc import Mapping, Sequence
 
+from packrat_tasks.layout.packers import PACKERS
 from packrat_tasks.layout.page_size import fewest_pages, fits, room
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
 
@@ -12,19 +14,17 @@ __all__ = ["Box", "Layout", "Place", "Rules", "amend", "fewest_pages", "fits", "
 
 
 def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
-    """Place every box, on the fewest pages that the search finds and then in the least area.
+    """Place every box, using the packer that `rules.packer` names.
 
-    A group lists the indexes of boxes that stay on one page whenever they fit on one. Groups may
-    overlap; where they cannot all be whole, the earlier ones are. Boxes of one picture share a
-    rectangle, which is repeated on another page only to keep a group whole.
+    A group lists the indexes of boxes that should be on one page. Groups may overlap; where they
+    cannot all be kept together, the earlier ones come first. Boxes of one picture may share a
+    rectangle.
 
-    Allowing turns never gives more pages or more area than forbidding them. The result depends on
-    the arguments alone. Raises ValueError for a box that fits `room(rules)` in no allowed way.
+    The result depends on the arguments alone. Raises ValueError for a box that does not fit
+    `room(rules)`, even turned if it may turn.
     """
-    from packrat_tasks.layout.order import in_reading_order
-    from packrat_tasks.layout.search import search
-
-    return in_reading_order(boxes, search(boxes, groups, rules))
+    _check_fit(boxes, rules)
+    return PACKERS[rules.packer].load().pack(boxes, groups, rules) if boxes else Layout((), ())
 
 
 def amend(
@@ -38,9 +38,10 @@ def amend(
 ) -> Layout:
     """Place every box, changing an earlier layout as little as possible.
 
-    `pins` give a box's index and where it lay, the most trusted first, and `widths` each earlier
-    page's width. Either may be incomplete or nonsense. A pin holds if its box has no place yet, and
-    the place is legal and clear of those kept before it. If none holds, the result is `pack`'s.
+    `pins` give a box's index and its earlier place, highest priority first, and `widths` each
+    earlier page's width. Either may be incomplete or invalid. A pin is kept if its box has no place
+    yet, and the place is legal and overlaps none kept before it. If no pin is kept, or the packer
+    does not support stable layouts, the result is `pack`'s.
 
     The other boxes share an equal picture's rectangle, or take free space, or grow a page downward,
     or widen one, or go on new pages. A page is never narrowed. If it is left empty, the last page
@@ -48,10 +49,22 @@ def amend(
 
     New members of a group join the kept ones where there is room, and a new group stays on one page
     if it fits one. With `whole`, groups must not overlap, and one that fits a page is moved if that
-    is what keeps it together. Nothing else moves a box whose pin holds.
+    is what keeps it together. Nothing else moves a box whose pin is kept.
 
     Amending a result with its own places and widths gives that result. Raises as `pack` does.
     """
+    if not PACKERS[rules.packer].supports_stable:
+        return pack(boxes, groups, rules)
     from packrat_tasks.layout.stable.amend import amended
 
+    _check_fit(boxes, rules)
     return amended(boxes, pins, widths, groups, rules, whole)
+
+
+def _check_fit(boxes: Sequence[Box], rules: Rules) -> None:
+    across, down = room(rules)
+    for width, height, may_turn in dict.fromkeys(box[:3] for box in boxes):
+        if not fits(width, height, may_turn, (across, down)):
+            raise ValueError(
+                f"a box of {width}x{height} does not fit a page with room for {across}x{down}"
+            )

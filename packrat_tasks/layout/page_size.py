@@ -1,4 +1,4 @@
-"""The page sizes that the rules admit.
+"""The page sizes that the rules allow.
 
 The search works on *padded* sizes: every box grows by the padding to its right and below, and may
 then touch its neighbours. An *extent* is the padded size of a page's contents.
@@ -52,7 +52,7 @@ def page_size(width: int, height: int, rules: Rules) -> tuple[int, int]:
 def page_cost(width: int, height: int, rules: Rules) -> float:
     """The area of the page that holds an extent, and more if the page is oblong.
 
-    A strip needs less padding than a square, so area alone would favour strips. The surcharge is
+    A strip needs less padding than a square, so area alone would favour strips. The penalty is
     0.1% at 2:1, 1% at 6:1 and 6% at 10:1. A page never gets cheaper by growing.
     """
     width, height = page_size(width, height, rules)
@@ -69,7 +69,7 @@ def waste(width: int, height: int, area: int, rules: Rules) -> float:
 
 
 def round_up(side: int, rules: Rules) -> int:
-    """The least legal side that is at least `side`, given that the rules admit a page."""
+    """The least legal side that is at least `side`, given that the rules allow a page."""
     if rules.power_of_two:
         return max(1 << (side - 1).bit_length(), rules.multiple_of)
     return side + -side % rules.multiple_of

@@ -1,10 +1,10 @@
-"""What the layout search takes and gives. Units are pixels, from the top left."""
+"""The inputs and the result of packing. Units are pixels, from the top left."""
 
 from typing import Literal, NamedTuple
 
 
 class Rules(NamedTuple):
-    """The settings that shape pages."""
+    """The settings that affect a layout. The whole record is part of its cache key."""
 
     max_width: int = 2048
     max_height: int = 2048
@@ -14,13 +14,13 @@ class Rules(NamedTuple):
     square: bool = False
     multiple_of: int = 1
     effort: Literal["fast", "normal", "best"] = "normal"
-    packer: Literal["auto", "rectpack"] = "auto"
+    packer: str = "auto"  # a name in `PACKERS`
 
 
 class Box(NamedTuple):
-    """The room that one frame needs, upright and with its extrusion.
+    """The space that one frame needs: its unturned size, including extrusion.
 
-    Boxes with one `picture` are alike in every field, and share a rectangle.
+    Boxes with one `picture` are equal in every field, and may share a rectangle.
     """
 
     width: int

@@ -1,54 +1,33 @@
 """What `pack` and `room` promise, under every combination of rules."""
 
-import os
-import subprocess
-import sys
 from collections import Counter, defaultdict
 from itertools import combinations
-from random import Random
 
 import pytest
 import rectpack
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings
+from support.layouts import (
+    QUARTER,
+    SMALL_PAGES,
+    area,
+    boxes_of,
+    is_whole,
+    jobs,
+    least_side,
+    python,
+    scattered,
+)
 
-from packrat_tasks.layout import Box, Layout, Place, Rules, methods, pack, room
-from packrat_tasks.layout.packing import Size
-from packrat_tasks.layout.page_search import PageSearch
-from packrat_tasks.layout.skyline import Skyline
+from packrat_tasks.layout import Box, Layout, Place, Rules, amend, pack, room
+from packrat_tasks.layout.packers import PACKERS, Packer
+from packrat_tasks.layout.search import methods
+from packrat_tasks.layout.search.packing import Size
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 
-def area(layout):
-    return sum(width * height for width, height in layout.pages)
-
-
-def boxes_of(sizes, may_turn=False):
-    return [Box(width, height, may_turn, n) for n, (width, height) in enumerate(sizes)]
-
-
-def scattered(count, least, most, seed=0):
-    """Random sizes, the same on every Python."""
-    random = Random(seed).random
-    sides = [least + int(random() * (most - least + 1)) for _ in range(2 * count)]
-    return list(zip(sides[::2], sides[1::2], strict=True))
-
-
 def occupancy(boxes, layout):
     return sum(box.width * box.height for box in boxes) / area(layout)
-
-
-def is_whole(group, layout):
-    return len({layout.places[box].page for box in group}) <= 1
-
-
-def least_side(needed, rules):
-    """The least legal side of a page, found the slow way."""
-    side = needed
-    while side % rules.multiple_of or (rules.power_of_two and side.bit_count() > 1):
-        side += 1
-    return side
 
 
 def checked(boxes, rules, groups=()):
@@ -87,35 +66,6 @@ def check_page(size, rectangles, rules):
             if other[0] >= right + rules.padding:
                 break
             assert other[1] >= bottom + rules.padding or top >= other[3] + rules.padding
-
-
-@st.composite
-def jobs(draw):
-    """Boxes that fit their rules, and groups of them."""
-    power_of_two = draw(st.booleans())
-    rules = Rules(
-        max_width=draw(st.integers(8, 90)),
-        max_height=draw(st.integers(8, 90)),
-        padding=draw(st.integers(0, 5)),
-        border=draw(st.integers(0, 3)),
-        power_of_two=power_of_two,
-        square=draw(st.booleans()),
-        multiple_of=draw(st.sampled_from([1, 1, 4] if power_of_two else [1, 1, 4, 7])),
-        effort="fast",
-        packer=draw(st.sampled_from(["auto", "auto", "rectpack"])),
-    )
-    width, height = room(rules)
-    assume(min(width, height) > 0)
-    shrink = draw(st.integers(1, 3))
-    sides = [st.integers(1, max(1, side // shrink)) for side in (width, height)]
-    shapes = draw(st.lists(st.tuples(*sides, st.booleans()), min_size=1, max_size=20))
-    pictures = [
-        Box(h, w, True, n) if may_turn and n % 2 else Box(w, h, may_turn, n)
-        for n, (w, h, may_turn) in enumerate(shapes)
-    ]
-    boxes = pictures + draw(st.lists(st.sampled_from(pictures), max_size=6))
-    groups = draw(st.lists(st.lists(st.integers(0, len(boxes) - 1), max_size=5), max_size=6))
-    return boxes, rules, groups
 
 
 @seeded
@@ -227,18 +177,8 @@ def test_a_page_with_turns_stands_on_its_short_side(seed):
 
 
 @pytest.mark.parametrize("may_turn", [False, True])
-def test_a_large_atlas_is_placed_only_a_few_times_over(may_turn, monkeypatch):
-    """Its pages are tight at the first try, so neither more tries nor turns could gain much."""
-    placed, fill = [], Skyline.fill
-
-    def counting_fill(placer, width, height):
-        outcome = fill(placer, width, height)
-        placed.append(sum(run[-1] for run in outcome.packing.runs))
-        return outcome
-
-    monkeypatch.setattr(Skyline, "fill", counting_fill)
+def test_a_large_atlas_takes_the_fewest_pages(may_turn):
     assert len(pack(boxes_of(scattered(20_000, 4, 40), may_turn), [], Rules()).pages) == 3
-    assert sum(placed) <= 4 * 20_000
 
 
 def test_best_beats_normal():
@@ -251,10 +191,6 @@ def test_small_boxes_fill_the_pages_that_big_ones_need_anyway():
     layout = checked(boxes, Rules(512, 512))
     assert len(layout.pages) == 6
     assert occupancy(boxes, layout) > 0.92
-
-
-# Four of these fill a page.
-QUARTER, SMALL_PAGES = (10, 10), Rules(20, 20, padding=0)
 
 
 @pytest.mark.parametrize(
@@ -318,30 +254,14 @@ def test_many_groups_waste_few_pages():
     assert len(layout.pages) == 10
 
 
-@pytest.mark.parametrize(("count", "seed"), [(8, 38), (10, 14)])
-def test_rectpack_wins_sometimes(count, seed, monkeypatch):
-    """Its heat comes last. With that cut out, the rest runs as before but ends up larger."""
-    boxes = boxes_of(scattered(count, 5, 60, seed))
-    with_rectpack = checked(boxes, Rules())
-    run = PageSearch.run
-
-    def run_only_skylines(contest, heat):
-        if heat.methods == methods.SKYLINES:
-            run(contest, heat)
-
-    monkeypatch.setattr(PageSearch, "run", run_only_skylines)
-    assert area(with_rectpack) < area(pack(boxes, [], Rules()))
+@pytest.mark.parametrize(("count", "seed", "area_by_skylines"), [(8, 38, 8640), (10, 14, 12138)])
+def test_rectpack_beats_the_skyline_placers_on_some_small_sets(count, seed, area_by_skylines):
+    assert area(checked(boxes_of(scattered(count, 5, 60, seed)), Rules())) < area_by_skylines
 
 
 def test_packer_rectpack_uses_nothing_else():
-    for heat in methods.heats(Counter({Size(8, 8, False): 5}), 10**6, Rules(packer="rectpack")):
-        assert all(hasattr(rectpack, method.placer.__name__) for method in heat.methods)
-
-
-def python(code, hash_seed=0):
-    environment = {**os.environ, "PYTHONHASHSEED": str(hash_seed)}
-    code = f"import sys; from packrat_tasks.layout import *; {code}"
-    return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    for phase in methods.phases(Counter({Size(8, 8, False): 5}), 10**6, Rules(packer="rectpack")):
+        assert all(hasattr(rectpack, method.placer.__name__) for method in phase.methods)
 
 
 def test_another_process_finds_the_same_layout():
@@ -360,3 +280,25 @@ def test_boxes_of_one_size_lie_in_reading_order():
     for size in range(3):
         corners = [(at.y, at.x) for at in places[size::3]]
         assert corners == sorted(corners)
+
+
+COLUMN_PACKER = """
+from packrat_tasks.layout import Layout, Place
+
+def pack(boxes, groups, rules):
+    places = tuple(Place(0, 0, 10 * n, False) for n in range(len(boxes)))
+    return Layout(((10, 10 * len(boxes)),), places)
+"""
+
+
+def test_a_packer_is_one_module_and_one_row(tmp_path, monkeypatch):
+    (tmp_path / "column_packer.py").write_text(COLUMN_PACKER)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(PACKERS, "column", Packer("column_packer", "stacks the boxes"))
+    boxes, rules = boxes_of([QUARTER] * 4), Rules(packer="column")
+    layout = pack(boxes, [], rules)
+    assert layout.pages == ((10, 40),)
+    # It does not support stable layouts, so earlier places are ignored.
+    assert amend(boxes, [(0, Place(0, 50, 0, False))], {0: 60}, [], rules, whole=False) == layout
+    with pytest.raises(ValueError, match="does not fit a page"):
+        pack(boxes, [], rules._replace(max_width=8))

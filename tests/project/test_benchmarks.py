@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from support.game import REPO, flat, noise
 
-from packrat_tasks.layout import methods
+from packrat_tasks.layout.search import methods
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "wait4"), reason="needs os.wait4")
 

@@ -1,1 +1,1 @@
-"""Changing an earlier layout as little as possible."""
+"""Stable layouts: updates an earlier layout, moving as little as possible."""

@@ -1,4 +1,4 @@
-"""A layout while it is being amended: boxes can be put down and lifted again."""
+"""A layout while it is being amended: boxes can be added and removed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,14 +8,14 @@ from packrat_tasks.layout.stable.occupancy import Occupancy, Rectangle
 
 
 def rectangle(box: Box, place: Place, rules: Rules) -> Rectangle:
-    """What a box takes of its page's grid."""
+    """The padded rectangle that a box covers in its page's occupancy grid."""
     _, x, y, turned = place
     width, height = (box.height, box.width) if turned else (box.width, box.height)
     return x - rules.border, y - rules.border, width + rules.padding, height + rules.padding
 
 
 class Draft:
-    """Boxes are known by index. Pages keep their earlier numbers, gaps and all, until `layout`."""
+    """Boxes are given by index. Pages keep their earlier numbers until `layout` closes the gaps."""
 
     def __init__(self, boxes: Sequence[Box], rules: Rules) -> None:
         self.boxes, self.rules = boxes, rules
@@ -35,7 +35,7 @@ class Draft:
         """The page of each of these boxes that has a place."""
         return [self.places[box].page for box in boxes if box in self.places]
 
-    def note(self, box: int, place: Place) -> bool:
+    def record(self, box: int, place: Place) -> bool:
         """Give a box a place, leaving the grid alone. True if the rectangle is a new one."""
         self.places[box] = place
         copies = self._copies[self.boxes[box].picture]
@@ -44,11 +44,11 @@ class Draft:
 
     def put(self, box: int, place: Place) -> None:
         """Give a box a place that is free, or that its picture has already."""
-        if self.note(box, place):
+        if self.record(box, place):
             self.grids[place.page].take(*rectangle(self.boxes[box], place, self.rules))
 
-    def lift(self, box: int) -> None:
-        """Take away a box's place, if it has one. The last box of a rectangle frees it."""
+    def remove(self, box: int) -> None:
+        """Take away a box's place, if it has one. Its rectangle is freed unless it is shared."""
         if (place := self.places.pop(box, None)) is None:
             return
         copies = self._copies[self.boxes[box].picture]

@@ -1,4 +1,4 @@
-"""Finding room for more boxes on pages that exist, with the least disturbance."""
+"""Finds room for more boxes on existing pages, changing those pages as little as possible."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
@@ -12,27 +12,27 @@ from packrat_tasks.layout.stable.occupancy import Occupancy
 from packrat_tasks.model.atlas import BAND_ROWS
 
 # A box compares up to this many holes, and fewer while many boxes wait, so that time stays linear.
-_MOST_HOLES, _HOLES_FOR_ALL = 32, 512
-# Widening changes every band, so it adds at least one part in this many to the page's area.
+_MAX_HOLES, _HOLE_BUDGET = 32, 512
+# Widening changes every band, so it adds at least 1/_WIDENING of the page's area.
 _WIDENING = 4
 
 
-class _Reach(Enum):
-    """What may be done to a page to make room, from the mildest."""
+class _Change(Enum):
+    """What may be done to a page to make room, smallest change first."""
 
     FILL = auto()
     GROW = auto()
     WIDEN = auto()
 
 
-class _Spot(NamedTuple):
-    """A free place on a grid. Spots compare by each field in turn, and less is better.
+class _Position(NamedTuple):
+    """A free place on a grid. Positions are compared by each field in turn. Lower is better.
 
     Small holes are used first. A small box in a big hole spoils it for the next big box, which then
     has to grow the page.
     """
 
-    overhang: int
+    added_rows: int
     hole_area: int
     bands: int
     bottom: int
@@ -41,67 +41,67 @@ class _Spot(NamedTuple):
     turned: bool
 
 
-def settle(board: Draft, boxes: Sequence[int], pages: Sequence[int]) -> bool:
+def insert(draft: Draft, boxes: Sequence[int], pages: Sequence[int]) -> bool:
     """Put all of these boxes on one of these pages, or else change nothing and give False.
 
-    The page is the first of those that need the mildest change. Pictures that it has are shared.
+    The page is the first of those that need the smallest change. Pictures on it are shared.
     """
-    boxes = largest_first(board, boxes)
-    pages = [page for page in pages if _has_the_area(board, boxes, page)]
-    return any(_settle_on(board, boxes, page, reach) for reach in _Reach for page in pages)
+    boxes = largest_first(draft, boxes)
+    pages = [page for page in pages if _has_the_area(draft, boxes, page)]
+    return any(_insert_on(draft, boxes, page, change) for change in _Change for page in pages)
 
 
-def largest_first(board: Draft, boxes: Iterable[int]) -> list[int]:
+def largest_first(draft: Draft, boxes: Iterable[int]) -> list[int]:
     """Boxes in the order that packs well: by their longer side, and then by the shorter."""
 
     def rank(index: int) -> tuple[int, int, int]:
-        width, height, _, _ = board.boxes[index]
+        width, height, _, _ = draft.boxes[index]
         return -max(width, height), -min(width, height), index
 
     return sorted(boxes, key=rank)
 
 
-def _has_the_area(board: Draft, boxes: Sequence[int], page: int) -> bool:
+def _has_the_area(draft: Draft, boxes: Sequence[int], page: int) -> bool:
     """A quick test that rules out most full pages."""
-    grid, padding = board.grids[page], board.rules.padding
-    new = {board.boxes[box] for box in boxes if board.copy_on(page, box) is None}
+    grid, padding = draft.grids[page], draft.rules.padding
+    new = {draft.boxes[box] for box in boxes if draft.copy_on(page, box) is None}
     area = sum((box.width + padding) * (box.height + padding) for box in new)
     return grid.area + area <= prod(grid.limit)
 
 
-def _settle_on(board: Draft, boxes: Sequence[int], page: int, reach: _Reach) -> bool:
-    grid, border = board.grids[page], board.rules.border
-    waiting = len(board.boxes) - len(board.places)
-    choice = min(_MOST_HOLES, 1 + _HOLES_FOR_ALL // (waiting + 1))
+def _insert_on(draft: Draft, boxes: Sequence[int], page: int, change: _Change) -> bool:
+    grid, border = draft.grids[page], draft.rules.border
+    waiting = len(draft.boxes) - len(draft.places)
+    max_holes = min(_MAX_HOLES, 1 + _HOLE_BUDGET // (waiting + 1))
     places: dict[int, Place] = {}
     for index in boxes:
-        box = board.boxes[index]
+        box = draft.boxes[index]
         if box.picture in places:
             continue
-        if (place := board.copy_on(page, index)) is None:
-            if (found := _make_room(grid, box, reach, choice)) is None:
+        if (place := draft.copy_on(page, index)) is None:
+            if (found := _make_room(grid, box, change, max_holes)) is None:
                 return False
-            grid, spot = found
-            if grid is board.grids[page]:
+            grid, position = found
+            if grid is draft.grids[page]:
                 grid = grid.copy()  # A later box may yet fail.
-            place = Place(page, spot.x + border, spot.y + border, spot.turned)
-            grid.take(*rectangle(box, place, board.rules))
+            place = Place(page, position.x + border, position.y + border, position.turned)
+            grid.take(*rectangle(box, place, draft.rules))
         places[box.picture] = place
-    board.grids[page] = grid
+    draft.grids[page] = grid
     for index in boxes:
-        board.note(index, places[board.boxes[index].picture])
+        draft.record(index, places[draft.boxes[index].picture])
     return True
 
 
 def _make_room(
-    grid: Occupancy, box: Box, reach: _Reach, choice: int
-) -> tuple[Occupancy, _Spot] | None:
-    """The best spot for a box, and the grid that it is on: this one, or a wider copy."""
+    grid: Occupancy, box: Box, change: _Change, max_holes: int
+) -> tuple[Occupancy, _Position] | None:
+    """The best position for a box, and the grid that it is on: this one, or a wider copy."""
     while True:
-        bottom = grid.height if reach is _Reach.FILL else grid.most_height
-        if spot := min(_spots(grid, box, bottom, choice), default=None):
-            return grid, spot
-        if reach is not _Reach.WIDEN or grid.width == grid.limit[0]:
+        bottom = grid.height if change is _Change.FILL else grid.most_height
+        if position := min(_positions(grid, box, bottom, max_holes), default=None):
+            return grid, position
+        if change is not _Change.WIDEN or grid.width == grid.limit[0]:
             return None
         step = grid.width // (_WIDENING * (2 if grid.rules.square else 1))
         least = min(box.width, box.height) if box.may_turn else box.width
@@ -109,17 +109,17 @@ def _make_room(
         grid.widen(max(grid.width + step + 1, least + grid.rules.padding))
 
 
-def _spots(grid: Occupancy, box: Box, bottom: int, choice: int) -> Iterator[_Spot]:
-    """The top and the foot of each of the first few holes, for each way that a box may lie."""
+def _positions(grid: Occupancy, box: Box, bottom: int, max_holes: int) -> Iterator[_Position]:
+    """The top and the bottom of each of the first few holes, in each allowed orientation."""
     padding, border, inside = grid.rules.padding, grid.rules.border, grid.height
     for turned in (False, True) if box.may_turn and box.width != box.height else (False,):
         across, down = (box.height, box.width) if turned else (box.width, box.height)
         width, height = across + padding, down + padding
-        for x, top, hole_width, hole_height in islice(grid.holes(width, height, bottom), choice):
-            foot = top + hole_height
-            for y in (top, foot - height) if foot < inside else (top,):
-                overhang, bands = max(0, y + height - inside), _bands(y + border, down)
-                yield _Spot(overhang, hole_width * hole_height, bands, y + height, x, y, turned)
+        for x, top, hole_width, hole_height in islice(grid.holes(width, height, bottom), max_holes):
+            end, hole_area = top + hole_height, hole_width * hole_height
+            for y in (top, end - height) if end < inside else (top,):
+                added_rows, bands = max(0, y + height - inside), _bands(y + border, down)
+                yield _Position(added_rows, hole_area, bands, y + height, x, y, turned)
             if top + height > inside:
                 break  # Every later hole grows the page as much, or more.
 

@@ -1,4 +1,4 @@
-"""The taken and the free pixels of one page, and the search for a hole among them.
+"""The occupancy grid of one page: which pixels are taken, and where the holes are.
 
 Sizes are padded (see `page_size`), and coordinates start inside the border. Each row is an integer
 with a bit set for every taken pixel, so that one operation covers the page's whole width.
@@ -22,7 +22,7 @@ class Occupancy:
     """A page that keeps its width, and is as high as its contents need."""
 
     def __init__(self, rules: Rules, rectangles: Sequence[Rectangle] = ()) -> None:
-        """Rectangles are added up, in two steps each. If any overlap, `area` falls short."""
+        """Fills the rows with a running sum. If rectangles overlap, `area` is less than theirs."""
         self.rules = rules
         self.limit = largest_extent(rules)
         self.width = 0
@@ -38,9 +38,9 @@ class Occupancy:
         self._searched: dict[tuple[int, int], int] = {}
 
     def copy(self) -> Self:
-        twin = copy(self)
-        twin._rows, twin._searched = self._rows.copy(), self._searched.copy()
-        return twin
+        other = copy(self)
+        other._rows, other._searched = self._rows.copy(), self._searched.copy()
+        return other
 
     @property
     def size(self) -> tuple[int, int]:
@@ -115,7 +115,7 @@ class Occupancy:
         """The same, from row `top` down.
 
         A candidate's rows are read from its last upward. The row that rules it out also rules out
-        every candidate that starts between the two, so a crowded page is crossed in long strides.
+        every candidate that starts between the two, so a crowded page is skipped quickly.
         """
         if width > self.width:
             return None

@@ -1,4 +1,4 @@
-"""Which of the earlier places still hold."""
+"""Decides which pins (the earlier places of boxes) are still valid."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,49 +15,49 @@ _Pin: TypeAlias = tuple[int, Place, Rectangle]
 def pinned(
     boxes: Sequence[Box], pins: Sequence[tuple[int, Place]], widths: Mapping[int, int], rules: Rules
 ) -> Draft:
-    """A board with every pin that holds, on pages of their earlier widths."""
+    """A draft with every valid pin, on pages of their earlier widths."""
     legal = _legal(boxes, pins, rules)
-    board = _all_at_once(boxes, legal, rules) or _one_by_one(boxes, legal, rules)
-    for page, grid in board.grids.items():
+    draft = _all_at_once(boxes, legal, rules) or _one_by_one(boxes, legal, rules)
+    for page, grid in draft.grids.items():
         grid.widen(widths.get(page, 0) - margin(rules))
-    return board
+    return draft
 
 
 def _legal(boxes: Sequence[Box], pins: Sequence[tuple[int, Place]], rules: Rules) -> list[_Pin]:
-    """The pins that would hold on an empty page."""
+    """The pins that would be valid on an empty page."""
     right, bottom = largest_extent(rules)
     legal = []
     for index, place in pins:
         box = boxes[index]
         x, y, width, height = taken = rectangle(box, place, rules)
         inside = place.page >= 0 and 0 <= x <= right - width and 0 <= y <= bottom - height
-        if inside and box.width > 0 and box.height > 0 and (box.may_turn or not place.turned):
+        if inside and (box.may_turn or not place.turned):
             legal.append((index, place, taken))
     return legal
 
 
 def _all_at_once(boxes: Sequence[Box], pins: Sequence[_Pin], rules: Rules) -> Draft | None:
     """Keep each box's first pin, or give None if any two collide. Usually none do."""
-    board = Draft(boxes, rules)
+    draft = Draft(boxes, rules)
     pages: defaultdict[int, list[Rectangle]] = defaultdict(list)
     for box, place, taken in pins:
-        if box not in board.places and board.note(box, place):
+        if box not in draft.places and draft.record(box, place):
             pages[place.page].append(taken)
     for page, rectangles in pages.items():
-        grid = board.grids[page] = Occupancy(rules, rectangles)
+        grid = draft.grids[page] = Occupancy(rules, rectangles)
         if grid.area != sum(width * height for _, _, width, height in rectangles):
             return None
-    return board
+    return draft
 
 
 def _one_by_one(boxes: Sequence[Box], pins: Sequence[_Pin], rules: Rules) -> Draft:
     """Keep each pin that collides with none kept before it."""
-    board = Draft(boxes, rules)
+    draft = Draft(boxes, rules)
     for box, place, taken in pins:
-        if box in board.places:
+        if box in draft.places:
             continue
-        if place.page not in board.grids:
-            board.grids[place.page] = Occupancy(rules)
-        if place in board.copies(box) or board.grids[place.page].is_free(*taken):
-            board.put(box, place)
-    return board
+        if place.page not in draft.grids:
+            draft.grids[place.page] = Occupancy(rules)
+        if place in draft.copies(box) or draft.grids[place.page].is_free(*taken):
+            draft.put(box, place)
+    return draft

@@ -1,4 +1,4 @@
-"""What the parts of the search pass to each other. All sizes are padded (see `page_size`)."""
+"""The records that the parts of the search share. All sizes are padded (see `page_size`)."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,20 +17,20 @@ class Size(NamedTuple):
         return self.width * self.height
 
 
-Stock: TypeAlias = Counter[Size]
+SizeCounts: TypeAlias = Counter[Size]
 """How many pictures of each size are to be placed."""
 
 Run: TypeAlias = tuple[Size, int, int, int, int, int]
-"""Equal rectangles side by side: their size in the stock, x, y, width, height, and how many."""
+"""Equal rectangles side by side: their `Size`, x, y, width, height, and how many."""
 
 
-def area_of(stock: Stock) -> int:
-    """The area that a stock covers."""
-    return sum(width * height * count for (width, height, _), count in stock.items())
+def area_of(counts: SizeCounts) -> int:
+    """The total area of the rectangles."""
+    return sum(width * height * count for (width, height, _), count in counts.items())
 
 
 def is_symmetric(sizes: Iterable[Size]) -> bool:
-    """Whether any sheet of these sizes is as legal with its rows and columns exchanged."""
+    """Whether a packing of these sizes stays legal when x and y are swapped."""
     return all(may_turn or width == height for width, height, may_turn in sizes)
 
 
@@ -40,20 +40,20 @@ class Packing(NamedTuple):
     runs: list[Run]
     area: int
 
-    def stats(self) -> tuple[int, int]:
+    def extent(self) -> tuple[int, int]:
         return (
             max(x + width * count for _, x, _, width, _, count in self.runs),
             max(y + height for _, _, y, _, height, _ in self.runs),
         )
 
-    def stock(self) -> Stock:
-        stock: Stock = Counter()
+    def counts(self) -> SizeCounts:
+        counts: SizeCounts = Counter()
         for size, _, _, _, _, count in self.runs:
-            stock[size] += count
-        return stock
+            counts[size] += count
+        return counts
 
     def transposed(self) -> Self:
-        """The mirror image in the diagonal: rows become columns."""
+        """The same packing with x and y swapped."""
         runs = [
             (size, y, x + width * n, height, width, 1)
             for size, x, y, width, height, count in self.runs

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from packrat_tasks.layout.packing import Packing, Run
-from packrat_tasks.layout.placer import Outcome, Pose
+from packrat_tasks.layout.search.packing import Packing, Run
+from packrat_tasks.layout.search.placer import FillResult, Orientation
 
 
 class _Rectpack:
-    """Offers rectangles in order to the algorithm of rectpack that the subclass is named after."""
+    """Adds rectangles in order, using the rectpack algorithm that the subclass is named after."""
 
-    def __init__(self, counts: Sequence[int], order: Sequence[Pose]) -> None:
+    def __init__(self, counts: Sequence[int], order: Sequence[Orientation]) -> None:
         self.counts, self.order = counts, order
-        # rectpack may turn everything or nothing. In a mixed stock, the order does the turning.
+        # rectpack turns all or none. If only some may turn, the order decides their orientation.
         self.may_turn = all(size.may_turn or w == h for w, h, size, _ in order)
 
     @staticmethod
     def steps_to_add(placed: int) -> int:
         raise NotImplementedError
 
-    def fill(self, width: int, height: int) -> Outcome:
+    def fill(self, width: int, height: int) -> FillResult:
         import rectpack
 
         page = getattr(rectpack, type(self).__name__)(width, height, rot=self.may_turn)
@@ -34,13 +34,13 @@ class _Rectpack:
                 left[number] -= 1
                 area += w * h
                 runs.append((size, placed.x, placed.y, placed.width, placed.height, 1))
-        return Outcome(Packing(runs, area), left, steps)
+        return FillResult(Packing(runs, area), left, steps)
 
 
 class SkylineBl(_Rectpack):
     """The only one whose time is linear, provided that the tallest come first."""
 
-    def __init__(self, counts: Sequence[int], order: Sequence[Pose]) -> None:
+    def __init__(self, counts: Sequence[int], order: Sequence[Orientation]) -> None:
         super().__init__(counts, order)
         self.may_turn = False  # Its own turns make the skyline ragged, and so slow.
 

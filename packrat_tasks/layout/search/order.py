@@ -1,4 +1,4 @@
-"""Putting boxes of one size in reading order.
+"""Puts boxes of one size in reading order.
 
 Sprites that follow each other by name tend to look alike, and compress better side by side.
 """
@@ -10,11 +10,11 @@ from packrat_tasks.layout.records import Box, Layout, Place
 
 
 def in_reading_order(boxes: Sequence[Box], layout: Layout) -> Layout:
-    """Boxes trade places only with equal ones on their page, so nothing else changes."""
+    """Boxes swap places only with equal ones on their page, so nothing else changes."""
     alike: dict[tuple[int, int, int, bool], dict[Place, None]] = defaultdict(dict)
     for box, place in zip(boxes, layout.places, strict=True):
         alike[place.page, box.width, box.height, box.may_turn][place] = None
-    trades: dict[Place, Place] = {}
+    swaps: dict[Place, Place] = {}
     for places in alike.values():
-        trades.update(zip(places, sorted(places, key=lambda at: (at.y, at.x)), strict=True))
-    return layout._replace(places=tuple(map(trades.__getitem__, layout.places)))
+        swaps.update(zip(places, sorted(places, key=lambda at: (at.y, at.x)), strict=True))
+    return layout._replace(places=tuple(map(swaps.__getitem__, layout.places)))

@@ -1,21 +1,21 @@
-"""Which placers take part in a search, the orders that they start from, and for how long."""
+"""The methods that a search uses (a placer and a sort order each), and their step budgets."""
 
 from collections.abc import Callable
 from math import isqrt
 from typing import NamedTuple
 
-from packrat_tasks.layout import rectpack_placers as rectpack
-from packrat_tasks.layout.packing import Stock
-from packrat_tasks.layout.placer import Placer, Pose
 from packrat_tasks.layout.records import Rules
-from packrat_tasks.layout.skyline import LevelSkyline, Skyline
+from packrat_tasks.layout.search import rectpack_placers as rectpack
+from packrat_tasks.layout.search.packing import SizeCounts
+from packrat_tasks.layout.search.placer import Orientation, Placer
+from packrat_tasks.layout.search.skyline import LevelSkyline, Skyline
 
 
 class Method(NamedTuple):
-    """A placer, and the key that sorts poses for it, the greatest first."""
+    """A placer, and the key that sorts its starting order, greatest first."""
 
     placer: type[Placer]
-    key: Callable[[Pose], tuple[int, ...]]
+    key: Callable[[Orientation], tuple[int, ...]]
 
 
 class Effort(NamedTuple):
@@ -28,8 +28,8 @@ class Effort(NamedTuple):
     worthwhile: float
     """The least gain that is worth a whole budget."""
 
-    def haste(self, gain: float) -> float:
-        """How many times over a step counts, while no more than this is left to gain."""
+    def step_weight(self, gain: float) -> float:
+        """How much of the budget one step uses up, when at most `gain` is left to gain."""
         return max(1, self.worthwhile / max(gain, self.negligible))
 
 
@@ -40,29 +40,29 @@ EFFORTS = {
 }
 
 
-class Heat(NamedTuple):
-    """Methods that compete with each other, and the steps that they share."""
+class Phase(NamedTuple):
+    """One run of the local search: the methods that it compares, and its budget of steps."""
 
     methods: list[Method]
     steps: int
     least_tries: int = 1
-    """Made even if there are no steps for them, as on each page of a very large atlas."""
+    """Tries that are made even with no budget left, as on each page of a very large atlas."""
 
 
-def largest(pose: Pose) -> tuple[int, ...]:
-    return pose[0] * pose[1], pose[1]
+def largest(orientation: Orientation) -> tuple[int, ...]:
+    return orientation[0] * orientation[1], orientation[1]
 
 
-def longest_outline(pose: Pose) -> tuple[int, ...]:
-    return pose[0] + pose[1], pose[0]
+def longest_outline(orientation: Orientation) -> tuple[int, ...]:
+    return orientation[0] + orientation[1], orientation[0]
 
 
-def widest(pose: Pose) -> tuple[int, ...]:
-    return pose[0], pose[1]
+def widest(orientation: Orientation) -> tuple[int, ...]:
+    return orientation[0], orientation[1]
 
 
-def tallest_lying_flat(pose: Pose) -> tuple[int, ...]:
-    width, height, size, _ = pose
+def tallest_lying_flat(orientation: Orientation) -> tuple[int, ...]:
+    width, height, size, _ = orientation
     return width >= height or not size.may_turn, height, width
 
 
@@ -77,14 +77,14 @@ RECTPACK = [
     Method(rectpack.MaxRectsBl, longest_outline),
     Method(rectpack.MaxRectsBssf, largest),
 ]
-# With up to this many rectangles the skylines soon run out of ideas, so rectpack gets more steps.
+# With this few rectangles the skyline placers soon stop improving, so rectpack gets more steps.
 _FEW = 12
 
 
 def budget(area: int, rules: Rules) -> int:
     """The steps for an atlas whose pictures cover an area.
 
-    Short of `best`, they follow the area, as the time of the rest of a bake does.
+    Except at `best`, they grow with the area, so the search stays a similar share of a bake.
     """
     if rules.effort == "best":
         return 4_000_000
@@ -92,25 +92,25 @@ def budget(area: int, rules: Rules) -> int:
     return normal if rules.effort == "normal" else normal // 5
 
 
-def heats(stock: Stock, steps: int, rules: Rules) -> list[Heat]:
-    """How to spend steps on one page. rectpack joins in only if it would get enough tries."""
-    count, effort = stock.total(), EFFORTS[rules.effort]
-    # A few sizes can be arranged in only so many ways. After that, only a new start finds more.
-    variety = len(stock) + isqrt(count)
+def phases(counts: SizeCounts, steps: int, rules: Rules) -> list[Phase]:
+    """How to spend steps on one page. rectpack is used only if it would get enough tries."""
+    count, effort = counts.total(), EFFORTS[rules.effort]
+    # A few sizes can be arranged in only so many ways. After that, only a restart finds more.
+    variety = len(counts) + isqrt(count)
     enough = 30 * variety * variety * (variety + 8)
     starts = min(max(steps // enough, 1), effort.most_starts)
     steps = min(steps, enough)
     if rules.packer == "rectpack":
-        steps *= 8  # Its algorithms are so slow that the usual steps would buy hardly a try.
+        steps *= 8  # Its algorithms are so slow that the usual steps would barely cover one try.
         methods = [
             Method(rectpack.SkylineBl, tallest_lying_flat),
             *_affordable_rectpack(count, steps),
         ]
-        return [Heat(methods, steps, effort.least_tries // 2)]
+        return [Phase(methods, steps, effort.least_tries // 2)]
     share = steps // (4 if count <= _FEW else 8)
     if methods := _affordable_rectpack(count, share):
-        return [Heat(SKYLINES, steps - share, effort.least_tries), Heat(methods, share)] * starts
-    return [Heat(SKYLINES, steps, effort.least_tries)] * starts
+        return [Phase(SKYLINES, steps - share, effort.least_tries), Phase(methods, share)] * starts
+    return [Phase(SKYLINES, steps, effort.least_tries)] * starts
 
 
 def _affordable_rectpack(count: int, steps: int) -> list[Method]:

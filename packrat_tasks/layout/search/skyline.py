@@ -1,8 +1,8 @@
 """The main placer: fill the lowest gap in the skyline with the rectangle that suits it best.
 
-"Lowest" means least y. Each pose is one bit of an integer, and the higher the bit, the earlier in
-the order. So "the first pose left that is as wide as this gap" takes two ANDs and a `bit_length`,
-however many sizes there are.
+"Lowest" means least y. A set of orientations is an integer with one bit for each, and the higher
+the bit, the earlier in the order. So finding the first one left that is as wide as a gap takes two
+ANDs and a `bit_length`, however many sizes there are.
 """
 
 from bisect import bisect_right
@@ -11,35 +11,35 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
 
-from packrat_tasks.layout.packing import Packing, Run
-from packrat_tasks.layout.placer import Outcome, Pose
+from packrat_tasks.layout.search.packing import Packing, Run
+from packrat_tasks.layout.search.placer import FillResult, Orientation
 
 
 class _Index:
-    """Sets of poses, looked up by the length of one side."""
+    """Sets of orientations, looked up by the length of one side."""
 
     def __init__(self, exactly: dict[int, int]) -> None:
         self.exactly = exactly
         self.lengths = sorted(exactly)
-        # Item `bisect_right(lengths, n)` is the set of poses no longer than n.
+        # Item `bisect_right(lengths, n)` is the set of orientations no longer than n.
         self.at_most = [0, *accumulate(map(exactly.__getitem__, self.lengths), or_)]
 
 
 class Skyline:
-    """Takes the first pose that closes the gap exactly, or else the first that fits in it."""
+    """Takes the first rectangle that closes the gap exactly, or else the first that fits in it."""
 
     prefers_level = False
 
-    def __init__(self, counts: Sequence[int], order: Sequence[Pose]) -> None:
+    def __init__(self, counts: Sequence[int], order: Sequence[Orientation]) -> None:
         self.counts = counts
-        self.poses = order[::-1]
+        self.orientations = order[::-1]
         by_width: defaultdict[int, int] = defaultdict(int)
         by_height: defaultdict[int, int] = defaultdict(int)
-        # A size has one pose or two, so the sum of their positions leads from each to its twin.
+        # A size has one orientation or two, so the sum of their positions gives each the other.
         # A set for each size would take memory that grows with the square of their number.
         self.positions = positions = [0] * len(counts)
         bit = 1
-        for position, (width, height, _, number) in enumerate(self.poses, 1):
+        for position, (width, height, _, number) in enumerate(self.orientations, 1):
             by_width[width] |= bit
             by_height[height] |= bit
             positions[number] += position
@@ -50,9 +50,10 @@ class Skyline:
     def steps_to_add(placed: int) -> int:
         return 2
 
-    def fill(self, width: int, height: int) -> Outcome:
+    def fill(self, width: int, height: int) -> FillResult:
         # Most of a search is spent in this loop, hence the locals and the lack of calls.
-        poses, positions, prefers_level = self.poses, self.positions, self.prefers_level
+        orientations, positions = self.orientations, self.positions
+        prefers_level = self.prefers_level
         widths, no_wider = self.by_width.lengths, self.by_width.at_most
         heights, no_taller = self.by_height.lengths, self.by_height.at_most
         as_wide, as_tall = self.by_width.exactly.get, self.by_height.exactly.get
@@ -61,10 +62,10 @@ class Skyline:
         xs, ys = [0, 0, width], [height + 1, 0, height + 1]
         runs: list[Run] = []
         area = gaps = segments = 0
-        roomy = height - heights[-1]  # Short of this row, height rules out no pose.
+        safe_y = height - heights[-1]  # Up to this row, everything is short enough.
         while usable:
             y = min(ys)
-            if y > roomy and not (usable := usable & no_taller[bisect_right(heights, height - y)]):
+            if y > safe_y and not (usable := usable & no_taller[bisect_right(heights, height - y)]):
                 break
             gaps += 1
             segments += len(ys)
@@ -78,17 +79,17 @@ class Skyline:
                     level = as_tall(before - y, 0) | as_tall(after - y, 0) | as_tall(height - y, 0)
                     choice = choice & level or choice
                 position = choice.bit_length()
-                w, h, size, number = poses[position - 1]
+                w, h, size, number = orientations[position - 1]
                 count = gap // w
                 if count >= left[number]:
                     count = left[number]
-                    twin = positions[number] - position  # Zero if there is none.
-                    usable ^= usable & ((1 << position | 1 << twin) >> 1)
+                    other = positions[number] - position  # Zero if there is none.
+                    usable ^= usable & ((1 << position | 1 << other) >> 1)
                 left[number] -= count
                 span, top = w * count, y + h
                 area += span * h
                 if span < gap:
-                    # Lean on a neighbour of equal height, or else on the taller one.
+                    # Place it against a neighbour of equal height, or else the taller one.
                     if top == after or (after > before and top != before):
                         x += gap - span
                         i += 1
@@ -99,16 +100,16 @@ class Skyline:
                         ys.insert(i + 1, y)
                 runs.append((size, x, y, w, h, count))
             else:
-                top = before if before < after else after  # Nothing fits, so the gap is given up.
+                top = before if before < after else after  # Nothing fits, so the gap is wasted.
             ys[i] = top
             if ys[i + 1] == top:
                 del xs[i + 1], ys[i + 1]
             if ys[i - 1] == top:
                 del xs[i], ys[i]
-        return Outcome(Packing(runs, area), left, gaps * 3 // 2 + segments // 50)
+        return FillResult(Packing(runs, area), left, gaps * 3 // 2 + segments // 50)
 
 
 class LevelSkyline(Skyline):
-    """Also prefers a pose whose far edge is level with a neighbour's or with the page's."""
+    """Also prefers a rectangle whose far edge is level with a neighbour's or with the page's."""
 
     prefers_level = True
