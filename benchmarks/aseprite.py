@@ -23,7 +23,7 @@ _PEER = "aseprite==0.1.0"
 _TARGET = 8
 
 _OURS = """\
-import packrat_tasks.sources.decode.aseprite.parts
+import packrat_tasks.sources.decode.aseprite.read
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.aseprite import read_aseprite
 

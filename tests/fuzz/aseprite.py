@@ -20,7 +20,7 @@ from support.aseprite_files import (
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.decode.aseprite import is_aseprite, read_aseprite
+from packrat_tasks.sources.decode.aseprite import read_aseprite
 
 LIMITS = {
     "MAX_ASEPRITE_PIXELS": 1 << 18,
@@ -68,7 +68,6 @@ def seeds():
 
 
 def check(data):
-    is_aseprite(data)
     try:
         for selection in SELECTIONS:
             found = read_aseprite(data, selection)

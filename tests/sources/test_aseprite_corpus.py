@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.decode.aseprite import is_aseprite, read_aseprite
+from packrat_tasks.sources.decode.aseprite import read_aseprite
+from packrat_tasks.sources.decode.types import type_of
 
 TAG_KEYS = ("name", "from", "to", "direction", "repeat", "data")
 
@@ -42,7 +43,7 @@ def test_every_file_is_read_and_its_markup_is_json(corpus):
     assert len(paths) >= 192
     for path in paths:
         data = path.read_bytes()
-        assert is_aseprite(data), path
+        assert type_of(data).name == "Aseprite", path
         for part in read_aseprite(data, Selection(split_layers=True)):
             assert list(part.frames), path
             json.dumps(part.markup, allow_nan=False, ensure_ascii=False).encode()

@@ -36,7 +36,8 @@ from support.aseprite_files import (
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Selection, Slice, SliceKey, Tag
-from packrat_tasks.sources.decode.aseprite import is_aseprite, read_aseprite
+from packrat_tasks.sources.decode.aseprite import read_aseprite
+from packrat_tasks.sources.decode.types import type_of
 
 DOT = sprite(frame(layer(), cel(0, [[RED]])))
 UNSUPPORTED = "[unsupported type]"
@@ -77,23 +78,22 @@ def claimed_cel(width, height, stream=b""):
 # Telling the format
 
 
-def test_sprites_and_swatches_are_ours_even_when_damaged():
-    assert all(map(is_aseprite, [DOT, DOT[:6], patched(DOT, 0, bytes(4)), b"ASEF\0\1\0\0"]))
-    assert not any(map(is_aseprite, [b"", DOT[:5], b"some text"]))
+def test_a_sprite_is_recognised_even_when_damaged():
+    assert type_of(DOT).name == type_of(patched(DOT, 0, bytes(4))).name == "Aseprite"
+    with pytest.raises(BadArtError, match="the Aseprite data is cut off or damaged"):
+        type_of(DOT[:6])
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "BMP", "TGA", "TIFF", "WebP"])
-def test_images_are_not_ours(kind):
-    Image.new("RGB", (1, 1)).save(file := io.BytesIO(), kind)
-    assert not is_aseprite(file.getvalue())
-    if kind in ("JPEG", "TGA", "TIFF", "WebP"):  # these have a length or an offset there
-        assert not is_aseprite(patched(file.getvalue(), 4, b"\xe0\xa5"))
+@pytest.mark.parametrize("kind", ["JPEG", "TGA", "TIFF", "WebP"])
+def test_an_image_with_a_length_or_an_offset_that_spells_its_signature_is_no_sprite(kind):
+    Image.new("RGB", (16, 16)).save(file := io.BytesIO(), kind)
+    assert type_of(patched(file.getvalue(), 4, b"\xe0\xa5")).name == kind
 
 
-def test_a_sprite_whose_length_spells_another_signature_is_ours():
+def test_a_sprite_whose_length_spells_another_signature_is_still_a_sprite():
     data = one(chunk(0x7777, bytes(int.from_bytes(b"BM", "little") - 150)))
     assert data.startswith(b"BM")
-    assert is_aseprite(data)
+    assert type_of(data).name == "Aseprite"
 
 
 def test_importing_the_reader_loads_no_imaging_library():
@@ -247,7 +247,6 @@ def test_a_file_cut_off_anywhere_is_refused_before_drawing():
 
 
 BAD = {
-    "Adobe colour swatch": b"ASEF\0\1\0\0",
     "it has no signature": bytes(200),
     "24 bits a pixel": one(depth=24),
     "it has no frames": sprite(),

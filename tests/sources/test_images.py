@@ -97,13 +97,6 @@ def test_orientation_applies_once(kind, options, orientation):
     assert (image.size, pixels(image), image.info) == (expected.size, pixels(expected), {})
 
 
-def test_a_change_in_pillow_is_not_blamed_on_the_art(monkeypatch):
-    monkeypatch.setattr(
-        "packrat_tasks.sources.decode.images.webp.WebPAnimDecoder", lambda data, new: None
-    )
-    assert "cannot read WebP with Pillow" in refusal(FILES["webp"]).cause
-
-
 def test_unreadable_exif_is_ignored():
     assert still(saved(FIRST, "JPEG", exif=b"Exif\0\0MM\0*\0\0\1\0")) == still(FILES["jpeg"])
 
@@ -113,6 +106,7 @@ def test_unreadable_exif_is_ignored():
     [
         (b"", "the file is empty", "Save it again"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer", "git lfs pull"),
+        (b"ASEF\0\1\0\0", "Adobe colour swatch", "Exclude it"),
         (b"8BPS\0\1", "Photoshop", "Export it as PNG"),
         (b'<?xml version="1.0"?>\n<svg/>', "SVG", "Export it as PNG"),
         (saved(FIRST, "PPM"), "Netpbm", "Export it as PNG"),

@@ -8,7 +8,8 @@ from support.game import ATLAS, flat, margin, noise
 from support.image_files import gif, gif_frame, saved
 
 from packrat_tasks.model import limits
-from packrat_tasks.sources.read import decoding, scaling
+from packrat_tasks.sources.decode.types import SourceType
+from packrat_tasks.sources.read import scaling
 
 WIDE = Image.new("RGB", (40, 10), "red")
 GRID = '[[atlas.a.sprite]]\nmatch = "s"\ngrid = {}\n'
@@ -17,14 +18,13 @@ GRID = '[[atlas.a.sprite]]\nmatch = "s"\ngrid = {}\n'
 @pytest.fixture
 def undecoded(monkeypatch):
     """Fails the test if a decoder gives a frame."""
-    decode_image = decoding.decode_image
+    decode = SourceType.decode
 
-    def watched(data, check):
-        for _ in decode_image(data, check):
-            pytest.fail("it was decoded")
-        yield
+    def watched(*arguments):
+        frames = (pytest.fail("it was decoded") for _ in range(1))
+        return [part._replace(frames=frames) for part in decode(*arguments)]
 
-    monkeypatch.setattr(decoding, "decode_image", watched)
+    monkeypatch.setattr(SourceType, "decode", watched)
 
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "BMP", "TGA", "TIFF", "WebP"])

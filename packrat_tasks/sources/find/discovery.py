@@ -12,13 +12,13 @@ from packrat_tasks.base.globs import has_wildcard
 from packrat_tasks.base.names import composed, folded, from_disk, joined
 from packrat_tasks.model import limits
 from packrat_tasks.model.settings import Job, Recipe
+from packrat_tasks.sources.decode.types import SOURCE_TYPES
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
 from packrat_tasks.sources.find.files import with_evicted
 from packrat_tasks.sources.find.tree import Entry, Tree
 
-ART = frozenset(
-    ("png", "apng", "gif", "webp", "jpg", "jpeg", "jpe", "jfif", "bmp", "tga", "tif", "tiff")
-) | {"ase", "aseprite"}
+ART = frozenset(extension for row in SOURCE_TYPES for extension in row.extensions)
+# Image formats that Packrat does not read. Such a file is an error unless it has been exported.
 UNREADABLE = frozenset(
     {
         *("psd", "psb", "xcf", "kra", "krz", "ora", "clip", "pdn", "sai", "sai2", "mdp", "pxd"),

@@ -1,4 +1,4 @@
-"""From a file's bytes to its readings and pictures, as a pure function."""
+"""From a file's bytes to the description of each part and its trimmed pictures."""
 
 from collections.abc import Iterable, Iterator
 from math import prod
@@ -11,13 +11,12 @@ from packrat_tasks.model.art import SourceInfo, TrimmedFrame
 from packrat_tasks.model.geometry import Rect, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.model.tags import Markup, Names, NinePatch, Selection, Slice, SliceKey, Tag
-from packrat_tasks.sources.decode.aseprite import Part, is_aseprite, read_aseprite
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
-from packrat_tasks.sources.decode.images import check_size, decode_image, plays
 from packrat_tasks.sources.decode.images.checks import check_limit, excess_of_pixels, out_of_memory
 from packrat_tasks.sources.decode.images.pixels import TimedImage
-from packrat_tasks.sources.decode.images.sniff import sniff
 from packrat_tasks.sources.decode.nine_patch import without_markers
+from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.types import type_of
 from packrat_tasks.sources.frames.scaled_slices import scaled_parts
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, keys_in_force
 from packrat_tasks.sources.read.cell_markup import markup_of_cells
@@ -29,23 +28,40 @@ from packrat_tasks.sources.read.trimming import Trimming, cut_out
 class Decoded(NamedTuple):
     infos: list[SourceInfo]  # several if layers were split
     pictures: dict[str, Pixels]
-    is_aseprite: bool
+    type: str  # the name of its row in `SOURCE_TYPES`
+
+    @property
+    def is_aseprite(self) -> bool:
+        return self.type == "Aseprite"
 
 
 def decode(data: bytes, how: Trimming, selection: Selection, room: Room) -> Decoded:
-    """Raises BadArtError. The room is the largest variant's, and decides only whether it does."""
+    """Raises BadArtError, also for a sprite too large for `room`, which changes no result."""
     reuse_large_blocks()
+    source_type = type_of(data)
+    parts = source_type.decode(data, selection)
+    _check_enlarged(how, room.factor, *parts[0].size, sum(part.frame_count for part in parts))
+    # A split layer may have rules of its own, and so other room, once its name is known.
+    own_room = room if room.holds_for_layers or not any(part.name for part in parts) else None
+    is_nine_patch = how.marked and source_type.name == "PNG"
+    infos: list[SourceInfo] = []
     pictures: dict[str, Pixels] = {}
     try:
-        if is_aseprite(data):
-            return Decoded(list(_read_parts(data, how, selection, room, pictures)), pictures, True)
-        return Decoded([_read_image(data, how, room, pictures)], pictures, False)
+        for part in parts:
+            if is_nine_patch:
+                info = _read_nine_patch(part, how, room, pictures)
+            else:
+                info = _read_part(part, len(parts), how, own_room, pictures)
+            count = len(parts) * len(info.cuts)
+            check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
+            infos.append(info._replace(names=None) if infos else info)
     except MemoryError:
         raise out_of_memory() from None
+    return Decoded(infos, pictures, source_type.name)
 
 
 def revive(fields: list[Any]) -> SourceInfo:
-    """A reading from its JSON form."""
+    """A `SourceInfo` from its JSON form."""
     width, height, cuts, layer, markup, warnings, patch, names, repeat = fields
     cuts = tuple(TrimmedFrame(Rect(*box), *rest) for box, *rest in cuts)
     markup = markup and _revive_markup(*markup)
@@ -54,61 +70,30 @@ def revive(fields: list[Any]) -> SourceInfo:
     return SourceInfo(width, height, cuts, layer, markup, (*warnings,), patch, names, repeat)
 
 
-def _read_image(data: bytes, how: Trimming, room: Room, pictures: dict[str, Pixels]) -> SourceInfo:
-    marked = how.marked and sniff(data) == "PNG"
-
-    def check(width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
-        check_size(width, height, frames)
-        _check_scaled(how, room.factor, width, height, frames)
-        if marked:
-            _check_whole(None, room, max(1, width - 2), max(1, height - 2))
-        elif not how.trim or (opaque and how.threshold < 255):
-            _check_whole(how.grid, room, width, height)
-
-    frames = decode_image(data, check)
-    if marked:
-        frame, patch = without_markers(frames)
-        return _read([frame], how._replace(trim=False, grid=None), room, pictures, patch=patch)
-    info = _read(frames, how, room, pictures)
-    return info._replace(repeat=plays(data)) if info.cuts[1:] and not how.grid else info
+def _read_nine_patch(
+    part: Part, how: Trimming, room: Room, pictures: dict[str, Pixels]
+) -> SourceInfo:
+    _check_untrimmed(None, room, *(max(1, side - 2) for side in part.size))
+    frame, patch = without_markers(part.frames)
+    return _read([frame], how._replace(trim=False, grid=None), room, pictures, patch=patch)
 
 
-def _read_parts(
-    data: bytes, how: Trimming, selection: Selection, room: Room, pictures: dict[str, Pixels]
-) -> Iterator[SourceInfo]:
-    def check(width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
-        _check_scaled(how, room.factor, width, height, frames)
-
-    parts = read_aseprite(data, selection, check)
-    own_room = room if room.holds_for_layers or not any(part.name for part in parts) else None
-    inked: set[str] = set()
-
-    def frames_of(part: Part) -> Iterator[TimedImage]:
-        for frame, duration in part.frames:
-            if part.name not in inked and frame.getbbox():
-                inked.add(part.name)
-            yield frame, duration
-
-    for part in parts:
-        markup: Markup | None = part.markup
-        if how.grid:
-            markup = markup_of_cells(part.markup, part.size, how.grid, len(parts))
-        whole = markup and markup.has_nine_slice  # Engines draw a trimmed one wrongly.
-        own_how = how._replace(trim=False) if whole else how
-        if own_room and not own_how.trim:
-            _check_whole(how.grid, own_room, *part.size)
-        info = _read(frames_of(part), own_how, own_room, pictures, markup)
-        count = len(parts) * len(info.cuts)
-        check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
-        names = part.names if part is parts[0] else None
-        yield info._replace(layer=part.name, warnings=part.warnings, names=names)
-    if blank := {part.name for part in parts} - inked:
-        from packrat_tasks.sources.decode.aseprite.blanks import refuse_lost_art
-
-        refuse_lost_art(data, selection, blank)
+def _read_part(
+    part: Part, part_count: int, how: Trimming, room: Room | None, pictures: dict[str, Pixels]
+) -> SourceInfo:
+    markup = part.markup
+    if markup and how.grid:
+        markup = markup_of_cells(markup, part.size, how.grid, part_count)
+    if markup and markup.has_nine_slice:  # Engines draw a trimmed one wrongly.
+        how = how._replace(trim=False)
+    if room and (not how.trim or (part.opaque and how.threshold < 255)):
+        _check_untrimmed(how.grid, room, *part.size)
+    info = _read(part.frames, how, room, pictures, markup)
+    repeat = part.repeat if part.frame_count > 1 else 0
+    return info._replace(layer=part.name, warnings=part.warnings, names=part.names, repeat=repeat)
 
 
-def _check_scaled(how: Trimming, factor: float, width: int, height: int, count: int) -> None:
+def _check_enlarged(how: Trimming, factor: float, width: int, height: int, count: int) -> None:
     """Hold a source to the limits at the size that its frames, or its cells, are enlarged to."""
     if factor > 1:
         cell = how.grid or (width, height)
@@ -119,8 +104,8 @@ def _check_scaled(how: Trimming, factor: float, width: int, height: int, count: 
             raise BadArtError(f"enlarged {factor:g} times, it {cause}", fix)
 
 
-def _check_whole(grid: tuple[int, int] | None, room: Room, width: int, height: int) -> None:
-    """Hold to a page a canvas that loses nothing to trimming. A wrong grid has its own error."""
+def _check_untrimmed(grid: tuple[int, int] | None, room: Room, width: int, height: int) -> None:
+    """Refuse a canvas too large for a page before decoding it. A wrong grid has its own error."""
     across, down = grid or (width, height)
     if not (width % across or height % down):
         room.check(scaled(across, room.factor), scaled(down, room.factor))

@@ -12,7 +12,7 @@ from packrat_tasks.base.names import composed
 from packrat_tasks.model import limits
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.tags import Direction, Slice, SliceKey, Tag, UserData
-from packrat_tasks.sources.decode.aseprite import FILE_MAGIC, FRAME_MAGIC, SWATCH_MAGIC, palettes
+from packrat_tasks.sources.decode.aseprite import FILE_MAGIC, palettes
 from packrat_tasks.sources.decode.aseprite.cursor import Cursor, damaged, unsupported
 from packrat_tasks.sources.decode.aseprite.document import (
     Cel,
@@ -29,6 +29,7 @@ from packrat_tasks.sources.decode.aseprite.document import (
 from packrat_tasks.sources.decode.aseprite.user_data import read_user_data
 from packrat_tasks.sources.decode.images.checks import SHRINK, check_limit, check_size, cut_off
 
+_FRAME_MAGIC = b"\xfa\xf1"
 _HEADER_SIZE = 128
 _DIRECTIONS: dict[int, Direction] = dict(enumerate(get_args(Direction)))
 
@@ -70,10 +71,6 @@ _PALETTE_CHUNKS = {_Chunk.PALETTE, _Chunk.OLD_PALETTE, *_SIX_BIT_CHUNKS}
 
 def parse(data: bytes) -> Document:
     """Read a whole file, or raise `BadArtError`."""
-    if data.startswith(SWATCH_MAGIC):
-        raise BadArtError(
-            "the file is an Adobe colour swatch, not an Aseprite sprite", "Exclude it, or move it"
-        )
     if len(data) < _HEADER_SIZE:
         raise cut_off("Aseprite")
     file = Cursor(data, 0, len(data))
@@ -117,7 +114,7 @@ def _next_frame(file: Cursor) -> tuple[int, Iterator[tuple[int, Cursor]]]:
     if file.left < 16:
         raise cut_off("Aseprite")
     size, magic, short_count, duration, long_count = file.fields("<I2sHH2xI")
-    if magic != FRAME_MAGIC:
+    if magic != _FRAME_MAGIC:
         raise damaged("a frame has no signature")
     if size - 16 > file.left:
         raise cut_off("Aseprite")

@@ -9,6 +9,13 @@ from PIL import Image
 from packrat_tasks.base.raster import crop
 from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
 
+_ENDLESS = 0xFFFF  # the most plays that GIF and WebP can count, which some tools write for "always"
+
+
+def repeat_count(plays: int) -> int:
+    """How often an animation plays, given the count in its file. 0 is for ever."""
+    return plays if plays < _ENDLESS else 0
+
 
 class Disposal(Enum):
     """What becomes of a patch's rectangle before the next patch is drawn."""

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from packrat_tasks.sources.decode.images.checks import Cursor, SizeCheck, damaged, take, unsupported
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.images.checks import Cursor, damaged, take, unsupported
 from packrat_tasks.sources.decode.images.pixels import Size, TimedImage, look_up, unless_all_clear
+from packrat_tasks.sources.decode.parts import Part
 
 _PLAIN, _RLE8, _RLE4, _MASKS, _ALPHA_MASKS = 0, 1, 2, 3, 6
 _END_OF_ROW, _END_OF_PICTURE, _JUMP = b"\0\0", b"\0\1", b"\0\2"
@@ -14,8 +16,8 @@ _OS2_HEADER = 12
 _DEFAULT_MASKS = {16: (0x7C00, 0x3E0, 0x1F, 0), 32: (0xFF0000, 0xFF00, 0xFF, 0xFF000000)}
 
 
-def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
-    """Yield the picture. Alpha that is zero throughout is padding, so the picture is opaque."""
+def decode(data: bytes, selection: Selection) -> list[Part]:
+    """Alpha that is zero throughout is padding, so the picture is opaque."""
     start, header = struct.unpack("<II", take("BMP", data, 10, 8))
     if header == _OS2_HEADER:
         width, height, depth = struct.unpack("<HH2xH", take("BMP", data, 18, 8))
@@ -26,31 +28,33 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     masks: tuple[int, ...] = _DEFAULT_MASKS.get(depth, (0, 0, 0, 0))
     if method in (_MASKS, _ALPHA_MASKS):
         masks = _masks(data, header, method)
-    check(*size, opaque=not masks[3])
-    if start < 14 + header:
-        raise damaged("BMP", "its pixels overlap its header")
     stride = (width * depth + 31) // 32 * 4
 
     def read(mode: str, raw_mode: str) -> Image.Image:
         rows = take("BMP", data, start, stride * size[1])
         return Image.frombytes(mode, size, rows, "raw", raw_mode, stride)
 
-    if (method, depth) in ((_RLE8, 8), (_RLE4, 4)):
-        image = _expand_runs(Cursor("BMP", data, start), size, depth)
-    elif method == _PLAIN and depth in (1, 2, 4, 8):
-        image = read("P", "P" if depth == 8 else f"P;{depth}")
-    elif method == _PLAIN and depth == 24:
-        image = read("RGB", "BGR").convert("RGBA")
-    elif method in (_PLAIN, _MASKS, _ALPHA_MASKS) and depth in _DEFAULT_MASKS:
-        from packrat_tasks.sources.decode.images import samples
+    def frames() -> Iterator[TimedImage]:
+        if start < 14 + header:
+            raise damaged("BMP", "its pixels overlap its header")
+        if (method, depth) in ((_RLE8, 8), (_RLE4, 4)):
+            image = _expand_runs(Cursor("BMP", data, start), size, depth)
+        elif method == _PLAIN and depth in (1, 2, 4, 8):
+            image = read("P", "P" if depth == 8 else f"P;{depth}")
+        elif method == _PLAIN and depth == 24:
+            image = read("RGB", "BGR").convert("RGBA")
+        elif method in (_PLAIN, _MASKS, _ALPHA_MASKS) and depth in _DEFAULT_MASKS:
+            from packrat_tasks.sources.decode.images import samples
 
-        words = read("I;16", "I;16") if depth == 16 else read("I", "I;32")
-        image = unless_all_clear(samples.split_words(words, masks))
-    else:
-        raise unsupported("BMP", f"compression {method} at {depth} bits")
-    if image.mode == "P":
-        image = look_up("BMP", image, _palette(data, header, start))
-    yield image.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if height > 0 else image, None
+            words = read("I;16", "I;16") if depth == 16 else read("I", "I;32")
+            image = unless_all_clear(samples.split_words(words, masks))
+        else:
+            raise unsupported("BMP", f"compression {method} at {depth} bits")
+        if image.mode == "P":
+            image = look_up("BMP", image, _palette(data, header, start))
+        yield image.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if height > 0 else image, None
+
+    return [Part(size, 1, frames(), opaque=not masks[3])]
 
 
 def _masks(data: bytes, header: int, method: int) -> tuple[int, ...]:

@@ -1,27 +1,17 @@
 """The size limits, bounded reads, and the refusals that all formats word alike."""
 
-from typing import Protocol
-
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model import limits
 
 SHRINK = "Scale it down, or split it into several files"
 EXPORT = "Export it as PNG"
-_RESTORE = "Export it again, or restore it from version control"
+RESTORE = "Export it again, or restore it from version control"
 
 
-class SizeCheck(Protocol):
-    def __call__(self, width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
-        """Raises `BadArtError` if these frames, as they will stand once turned, are too much.
-
-        `opaque` says that the first can have no transparent pixel, so trimming will not shrink it.
-        """
-
-
-def check_size(width: int, height: int, frames: int = 1, *, opaque: bool = False) -> None:
+def check_size(width: int, height: int, frames: int = 1) -> None:
     """Refuse a canvas that is empty or past the limits. Call it before allocating pixels."""
     if width < 1 or height < 1:
-        raise BadArtError(f"the image claims a size of {width}x{height} pixels", _RESTORE)
+        raise BadArtError(f"the image claims a size of {width}x{height} pixels", RESTORE)
     check_limit(frames, limits.MAX_FRAMES, "frames")
     if cause := excess_of_pixels(width, height, frames):
         raise BadArtError(f"the image {cause}", SHRINK)
@@ -68,12 +58,12 @@ class Cursor:
 
 def cut_off(kind: str) -> BadArtError:
     """The error for a file that ends too soon."""
-    return BadArtError(f"the {kind} data is cut off", _RESTORE)
+    return BadArtError(f"the {kind} data is cut off", RESTORE)
 
 
 def damaged(kind: str, detail: str = "") -> BadArtError:
     """The error for a file that breaks its format's rules."""
-    return BadArtError(f"the {kind} data is damaged" + (f" ({detail})" if detail else ""), _RESTORE)
+    return BadArtError(f"the {kind} data is damaged" + (f" ({detail})" if detail else ""), RESTORE)
 
 
 def unsupported(kind: str, feature: str) -> BadArtError:

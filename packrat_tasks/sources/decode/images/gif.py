@@ -9,16 +9,17 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.model import limits
-from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play, repeat_count
 from packrat_tasks.sources.decode.images.checks import (
     SHRINK,
     Cursor,
-    SizeCheck,
     check_limit,
     check_size,
     damaged,
 )
-from packrat_tasks.sources.decode.images.pixels import TimedImage, look_up
+from packrat_tasks.sources.decode.images.pixels import look_up
+from packrat_tasks.sources.decode.parts import Part
 
 _EXTENSION, _IMAGE, _TRAILER = b"!", b",", b";"
 _CONTROL, _APPLICATION = b"\xf9", b"\xff"
@@ -41,8 +42,8 @@ class _Frame(NamedTuple):
     plays: int  # of the whole file, as far as it has told by this frame
 
 
-def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
-    """Yield each frame, having first walked the whole file to its trailer."""
+def decode(data: bytes, selection: Selection) -> list[Part]:
+    """Walk the whole file to its trailer first, so that one that is cut off gives no frame."""
     cursor = Cursor("GIF", data)
     width, height, flags = struct.unpack("<6xHHB2x", cursor.read(13))
     frames = list(islice(_frames(cursor, _palette(cursor, flags)), limits.MAX_FRAMES + 1))
@@ -53,18 +54,11 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     first = frames[0]
     size = max(width, first.left + first.width), max(height, first.top + first.height)
     opaque = (first.width, first.height) == size and not first.control[0] & 1
-    check(*size, len(frames), opaque=opaque)
     stored = sum(frame.width * frame.height for frame in frames)  # What is clipped is decoded too.
     check_limit(stored, limits.MAX_SOURCE_PIXELS, "pixels in its frames", SHRINK)
-    for image, duration in play(size, map(_patch, frames)):
-        yield image, duration if len(frames) > 1 else None
-
-
-def plays(data: bytes) -> int:
-    """A GIF counts the plays after the first, and with no count it plays once."""
-    cursor = Cursor("GIF", data)
-    *_, last = _frames(cursor, _palette(cursor, cursor.read(13)[10]))
-    return last.plays
+    is_still = len(frames) == 1
+    played = ((image, None if is_still else ms) for image, ms in play(size, map(_patch, frames)))
+    return [Part(size, len(frames), played, opaque, repeat_count(frames[-1].plays))]
 
 
 def _frames(cursor: Cursor, global_palette: bytes) -> Iterator[_Frame]:
@@ -75,6 +69,7 @@ def _frames(cursor: Cursor, global_palette: bytes) -> Iterator[_Frame]:
             if label == _CONTROL:
                 control = blocks[1:5]
             elif label == _APPLICATION and (loop := _LOOP.match(blocks)):
+                # A GIF counts the plays after the first. Without a count it plays once.
                 repeats = int.from_bytes(loop[1], "little")
                 count = repeats + 1 if repeats else 0
         elif introducer == _IMAGE:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from PIL import Image
 
 from packrat_tasks.model import limits
+from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.images.checks import (
     EXPORT,
-    SizeCheck,
     check_limit,
     cut_off,
     damaged,
@@ -18,6 +18,7 @@ from packrat_tasks.sources.decode.images.checks import (
 )
 from packrat_tasks.sources.decode.images.exif import orientation_of, turn, turned_size
 from packrat_tasks.sources.decode.images.pixels import TimedImage
+from packrat_tasks.sources.decode.parts import Part
 
 # Within a scan, 0xFF is followed only by a stuffed zero or by a restart marker.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
@@ -30,7 +31,7 @@ _MODES = {1: ("L", "L"), 3: ("RGB", "RGB"), 4: ("CMYK", "CMYK;I")}
 _NOISE = bytes(range(1, 255))
 
 
-def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
+def decode(data: bytes, selection: Selection) -> list[Part]:
     """Yield the first picture."""
     segments, end = _segments(data)
     marker, header = next((segment for segment in segments if segment[0] in _FRAMES), (0, b""))
@@ -41,21 +42,24 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     check_limit(scans, limits.MAX_JPEG_SCANS, "scans", EXPORT)
     blocks = (body for marker, body in segments if marker == _EXIF and body.startswith(b"Exif\0"))
     orientation = orientation_of(next(blocks, b""))
-    check(*turned_size(width, height, orientation), opaque=True)
-    if depth != 8 or channels not in _MODES:
-        raise unsupported("JPEG", f"{channels} channels of {depth} bits")
-    mode, raw_mode = _MODES[channels]
 
-    def read(padding: bytes) -> Image.Image:
-        stream = data[:end] + padding + b"\xff\xd9"
-        return Image.frombytes(mode, (width, height), stream, "jpeg", raw_mode, "")
+    def frames() -> Iterator[TimedImage]:
+        if depth != 8 or channels not in _MODES:
+            raise unsupported("JPEG", f"{channels} channels of {depth} bits")
+        mode, raw_mode = _MODES[channels]
 
-    image = read(b"")
-    # libjpeg fills a scan that ends early with grey, and Pillow drops its warning. A whole scan is
-    # never read past its end, so noise placed there changes the pixels only of a short one.
-    if marker in _HUFFMAN_FRAMES and read(_NOISE).tobytes() != image.tobytes():
-        raise damaged("JPEG", "its pixels end early")
-    yield turn(image.convert("RGBA"), orientation), None
+        def read(padding: bytes) -> Image.Image:
+            stream = data[:end] + padding + b"\xff\xd9"
+            return Image.frombytes(mode, (width, height), stream, "jpeg", raw_mode, "")
+
+        image = read(b"")
+        # libjpeg fills a scan that ends early with grey, and Pillow drops its warning. A whole scan
+        # is never read past its end, so noise placed there changes only a short one's pixels.
+        if marker in _HUFFMAN_FRAMES and read(_NOISE).tobytes() != image.tobytes():
+            raise damaged("JPEG", "its pixels end early")
+        yield turn(image.convert("RGBA"), orientation), None
+
+    return [Part(turned_size(width, height, orientation), 1, frames(), opaque=True)]
 
 
 def _segments(data: bytes) -> tuple[list[tuple[int, bytes]], int]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from zlib_ng import zlib_ng
 
 from packrat_tasks.model import limits
-from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play
+from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play, repeat_count
 from packrat_tasks.sources.decode.images.checks import (
     EXPORT,
-    SizeCheck,
     check_limit,
     cut_off,
     damaged,
@@ -18,6 +18,7 @@ from packrat_tasks.sources.decode.images.checks import (
 from packrat_tasks.sources.decode.images.exif import orientation_of, turn, turned_size
 from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
 from packrat_tasks.sources.decode.images.png_raster import DEPTHS, INDEXED, Encoding, decode_raster
+from packrat_tasks.sources.decode.parts import Part
 
 Chunk = tuple[bytes, bytes]
 """A chunk's name and body."""
@@ -29,8 +30,8 @@ _IGNORED = {*b"bKGD cHRM gAMA hIST iCCP iTXt pHYs sBIT sPLT sRGB tEXt tIME zTXt"
 _DISPOSALS = (Disposal.KEEP, Disposal.CLEAR, Disposal.RESTORE)
 
 
-def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
-    """Yield the still, or the animation without a default image that is no part of it."""
+def decode(data: bytes, selection: Selection) -> list[Part]:
+    """An APNG gives its animation, without a default image that is no part of it."""
     chunks = _chunks(data)
     name, header = next(chunks)
     if name != b"IHDR":
@@ -51,18 +52,19 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
     count = int.from_bytes(bodies[b"acTL"][:4]) if b"acTL" in bodies else 1
     controls = (body[4:12] for name, body in rest if name == b"fcTL")
     is_covered = next(controls, header[:8]) == header[:8]  # by the first frame
-    check(*turned_size(*size, orientation), count, opaque=encoding.is_opaque and is_covered)
-    if b"acTL" in bodies:
-        patches = (_patch(*frame, size, encoding) for frame in _frames(rest, count))
-        for image, duration in play(size, patches):
-            yield turn(image, orientation), duration if count > 1 else None
-    else:
-        stream = b"".join([body for name, body in rest if name == b"IDAT"])
-        yield turn(decode_raster(stream, size, encoding), orientation), None
 
+    def frames() -> Iterator[TimedImage]:
+        if b"acTL" in bodies:
+            patches = (_patch(*frame, size, encoding) for frame in _frames(rest, count))
+            for image, duration in play(size, patches):
+                yield turn(image, orientation), duration if count > 1 else None
+        else:
+            stream = b"".join([body for name, body in rest if name == b"IDAT"])
+            yield turn(decode_raster(stream, size, encoding), orientation), None
 
-def plays(data: bytes) -> int:
-    return next(int.from_bytes(body[4:8]) for name, body in _chunks(data) if name == b"acTL")
+    opaque = encoding.is_opaque and is_covered
+    repeat = repeat_count(int.from_bytes(bodies.get(b"acTL", b"")[4:8]))
+    return [Part(turned_size(*size, orientation), count, frames(), opaque, repeat)]
 
 
 def _chunks(data: bytes) -> Iterator[Chunk]:

@@ -10,10 +10,10 @@ from PIL.ExifTags import Base as Tag
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model import limits
+from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.images import samples
 from packrat_tasks.sources.decode.images.checks import (
     EXPORT,
-    SizeCheck,
     check_limit,
     cut_off,
     damaged,
@@ -21,6 +21,7 @@ from packrat_tasks.sources.decode.images.checks import (
 )
 from packrat_tasks.sources.decode.images.exif import directories, turn
 from packrat_tasks.sources.decode.images.pixels import Size, TimedImage, check_indices
+from packrat_tasks.sources.decode.parts import Part
 
 _THUMBNAIL_OR_MASK = 0b101
 _WHITE_IS_ZERO, _YCBCR = 0, 6
@@ -56,7 +57,7 @@ class _File(TiffImagePlugin.TiffImageFile):
         return image
 
 
-def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
+def decode(data: bytes, selection: Selection) -> list[Part]:
     """Yield each page. They must be of one size, like the frames of any other source."""
     if data.startswith(b"MM\0+"):  # Pillow would take it for a small one.
         raise unsupported("TIFF", "big-endian BigTIFF")
@@ -67,15 +68,18 @@ def decode(data: bytes, check: SizeCheck) -> Iterator[TimedImage]:
         if "unknown pixel mode" in str(error):
             raise unsupported("TIFF", "a rare layout of channels") from error
         raise
-    size = None
-    for page in pages:
-        file.seek(page)
-        opaque = not file.mode.endswith(("A", "a"))
-        check(*file.size, len(pages), opaque=opaque)
-        if file.size != (size := size or file.size):
-            raise BadArtError("the TIFF pages differ in size", "Save each page as its own file")
-        _check_strips(file, len(data))
-        yield turn(_decode_page(file), file.tag_v2.get(Tag.Orientation, 1)), None
+    file.seek(pages[0])
+    size = file.size
+
+    def frames() -> Iterator[TimedImage]:
+        for page in pages:
+            file.seek(page)
+            if file.size != size:
+                raise BadArtError("the TIFF pages differ in size", "Save each page as its own file")
+            _check_strips(file, len(data))
+            yield turn(_decode_page(file), file.tag_v2.get(Tag.Orientation, 1)), None
+
+    return [Part(size, len(pages), frames(), not file.mode.endswith(("A", "a")))]
 
 
 def _pages(data: bytes) -> list[int]:

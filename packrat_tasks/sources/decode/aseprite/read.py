@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from packrat_tasks.base.names import composed
 from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Names, Selection, tag_paths
-from packrat_tasks.sources.decode.aseprite import Part
 from packrat_tasks.sources.decode.aseprite.choose import choose_frames, choose_layers
 from packrat_tasks.sources.decode.aseprite.composite import Compositor
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.aseprite.describe import describe
 from packrat_tasks.sources.decode.aseprite.parse import parse
-from packrat_tasks.sources.decode.images.checks import SizeCheck, check_limit
+from packrat_tasks.sources.decode.images.checks import check_limit
+from packrat_tasks.sources.decode.parts import Part
 
 
-def read_parts(data: bytes, selection: Selection, check: SizeCheck | None) -> list[Part]:
+def read_parts(data: bytes, selection: Selection) -> list[Part]:
     """See `read_aseprite`. Every limit is checked before a pixel is inflated."""
     document = parse(data)
     kept, kept_tags = choose_frames(document, selection)
@@ -23,8 +23,6 @@ def read_parts(data: bytes, selection: Selection, check: SizeCheck | None) -> li
     pixels = frames * document.width * document.height
     check_limit(frames, limits.MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
     check_limit(pixels, limits.MAX_SOURCE_PIXELS, "pixels once split", SELECT_LESS)
-    if check:
-        check(document.width, document.height, frames)
 
     compositors = [Compositor(document, choice.layers, kept) for choice in choices]
     work = sum(compositor.work() for compositor in compositors)
@@ -37,8 +35,8 @@ def read_parts(data: bytes, selection: Selection, check: SizeCheck | None) -> li
     size = document.width, document.height
     parts = []
     for choice, compositor, markup in zip(choices, compositors, markups, strict=True):
-        warnings = tuple(_warnings(compositor))
-        parts.append(Part(choice.name, compositor.frames(), markup, warnings, size, names))
+        part = Part(size, len(kept), compositor.frames(), name=choice.name, markup=markup)
+        parts.append(part._replace(names=names, warnings=tuple(_warnings(compositor))))
     return parts
 
 

@@ -1,22 +1,12 @@
-"""Tell a file's format from its first bytes, since extensions lie."""
+"""The error for a file of no type that Packrat reads, saying what it seems to be."""
 
 import re
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.files import is_lfs_pointer
-from packrat_tasks.sources.decode.images.checks import EXPORT
+from packrat_tasks.sources.decode.images.checks import EXPORT, RESTORE
 
-_READABLE = {
-    "GIF": rb"GIF8[79]a",
-    "JPEG": rb"\xff\xd8\xff",
-    "WebP": rb"RIFF....WEBP",
-    "BMP": rb"BM.{13}\0\0\0",
-    "TIFF": rb"II[*+]\0|MM\0[*+]",
-    # TGA has no signature: this is a palette flag, an image type and a depth that go together.
-    "TGA": rb".(\x01[\x01\x09]|[\0\x01][\x02\x03\x0a\x0b]).{13}[\x01\x08\x0f\x10\x18\x20]",
-}
-
-_UNREADABLE = {
+_OTHER_FORMATS = {
     "a Photoshop (PSD) document": rb"8BPS",
     "a GIMP (XCF) document": rb"gimp xcf",
     "an SVG drawing": rb"(\xef\xbb\xbf)?\s*(<[?!].*)?<svg",
@@ -34,7 +24,13 @@ _UNREADABLE = {
     "a Netpbm image": rb"P[1-7]\s",
 }
 
-_MISHAPS = {
+# How a file starts, and the cause and the fix to report.
+_MISTAKES = {
+    rb"ASEF": (
+        "the file is an Adobe colour swatch, not an Aseprite sprite",
+        "Exclude it, or move it",
+    ),
+    rb"....\xe0\xa5": ("the Aseprite data is cut off or damaged", RESTORE),
     rb"\Z": ("the file is empty", "Save it again, or remove it"),
     rb"(\x89|\xef\xbf\xbd)PNG(\n|\r\r\n|\r\n\x1a\r|\r\n\x1a\n)": (
         "the PNG data was altered as if it were text",
@@ -44,25 +40,18 @@ _MISHAPS = {
 }
 
 
-def sniff(data: bytes) -> str:
-    """Name the format of `data` if we decode it; otherwise raise, saying what it seems to be."""
-    if data.startswith(b"\x89PNG\r\n\x1a\n"):  # nearly all art; spare it the patterns
-        return "PNG"
+def unknown_type(data: bytes) -> BadArtError:
     if is_lfs_pointer(data):
-        raise BadArtError(
-            "the file is a Git LFS pointer, not the image itself", "Run `git lfs pull`"
-        )
+        cause = "the file is a Git LFS pointer, not the image itself"
+        return BadArtError(cause, "Run `git lfs pull`")
     head = data[:2048]
-    for kind, signature in _READABLE.items():
+    for signature, (cause, fix) in _MISTAKES.items():
         if re.match(signature, head, re.DOTALL):
-            return kind
-    for signature, (cause, fix) in _MISHAPS.items():
-        if re.match(signature, head):
-            raise BadArtError(cause, fix)
-    for description, signature in _UNREADABLE.items():
+            return BadArtError(cause, fix)
+    for description, signature in _OTHER_FORMATS.items():
         if re.match(signature, head, re.DOTALL):
-            raise BadArtError(f"the file is {description}, which Packrat cannot read", EXPORT)
-    raise BadArtError(
+            return BadArtError(f"the file is {description}, which Packrat cannot read", EXPORT)
+    return BadArtError(
         f"the file is not an image in a known format (it starts with {head[:8].hex(' ')})",
         f"{EXPORT}, or exclude it",
     )

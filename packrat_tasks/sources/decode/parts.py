@@ -1,0 +1,58 @@
+"""What every decoder returns, and the checks that apply to all of them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from packrat_tasks.base.errors import BadArtError
+from packrat_tasks.model.tags import Markup, Names
+from packrat_tasks.sources.decode.images.checks import check_size, damaged, out_of_memory
+from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
+
+
+class Part(NamedTuple):
+    """A whole file, or a layer or group that is split off from it.
+
+    All but `frames` comes from the file's headers. Pixels are decoded only as `frames` is iterated,
+    so a part that is too large is refused before it takes any memory. Damage inside a frame is
+    found on reaching it.
+
+    A frame is the whole canvas as 8-bit RGBA with straight alpha. One that repeats the frame before
+    may be the same object, so copy an image before changing it.
+    """
+
+    size: Size  # of the canvas, after any EXIF rotation
+    frame_count: int
+    frames: Iterator[TimedImage]
+    opaque: bool = False  # True if the headers rule out transparency in the first frame
+    repeat: int = 0  # how often an animation plays; 0 is for ever
+    name: str = ""  # the layer's `group/child` path in NFC, or "" for all that is not split off
+    markup: Markup | None = None
+    names: Names | None = None  # of all the layers and tags in the file
+    warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
+
+
+def checked_parts(type_name: str, decode: Callable[[], list[Part]]) -> list[Part]:
+    """Run a decoder, hold its parts to the size limits, and turn its failures into messages."""
+
+    def frames_of(part: Part) -> Iterator[TimedImage]:
+        with _failures_as_bad_art(type_name):
+            yield from part.frames
+
+    with _failures_as_bad_art(type_name):
+        parts = decode()
+    for part in parts:
+        check_size(*part.size, part.frame_count)
+    return [part._replace(frames=frames_of(part)) for part in parts]
+
+
+@contextmanager
+def _failures_as_bad_art(type_name: str) -> Iterator[None]:
+    try:
+        yield
+    except BadArtError:
+        raise
+    except MemoryError:
+        raise out_of_memory() from None
+    except Exception as error:  # Codecs have no one exception for bad input.
+        raise damaged(type_name) from error
