@@ -33,9 +33,6 @@ MAX_REMOTE_ENTRY_BYTES = 512 << 20
 
 # A template
 MAX_TEMPLATE_BYTES = 1 << 20
-MAX_TEMPLATE_CHARACTERS = 50_000_000
-MAX_TEMPLATE_STEPS = 5_000_000
-MAX_TEMPLATE_NUMBER_BITS = 10_000
 
 # A descriptor that is unpacked
 MAX_DESCRIPTOR_BYTES = 32 << 20  # with the descriptors that it links to

@@ -16,7 +16,6 @@ from packrat_tasks import plugin
 
 PAGE = "custom-formats.md"
 NAMES = "{% for s in atlas.sprites %}\n{{ s.name }}\n{% endfor %}\n"
-STEPS = "limit of 5,000,000 steps"
 AWKWARD = ['say "é"', "a\\b", "<&>'", "tab\t1", "new\nline", "??=", "a]]>", "日本", "1up"]
 
 
@@ -220,12 +219,11 @@ FAULTS = [
     ("{{ '{0.upper}'.format('') }}", "a function cannot be written"),
     ("{{ ({'a': 1, 'b': 2}.keys() - []) | join }}", "TypeError"),
     ("{{ atlas.__class__ }}", "is unsafe"),
-    ("{% include 'packrat.toml' %}", "cannot include"),
+    ("{% include 'packrat.toml' ignore missing %}", "cannot include"),
+    ("{% import 'packrat.toml' as other %}", "cannot include"),
+    ("{% extends 'packrat.toml' %}", "cannot include"),
     ("{{ '\\x01' | xml }}", "XML cannot hold"),
     ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "calls itself too deeply"),
-    ("{{ 'x' * 10 ** 12 }}", "limit of 50,000,000 characters"),
-    ("{% set x %}{% for n in range(99999) %}" + "x" * 9999 + "{% endfor %}{% endset %}", "50,000,"),
-    ("{{ 9 ** (9 ** 9) }}", "limit of 10,000 bits"),
 ]
 
 
@@ -241,80 +239,10 @@ def test_a_fault_is_one_error_with_its_line_and_keeps_the_outputs(game):
 
 
 @pytest.mark.trial
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ("{% for m in range(99999) %}{% endfor %}", STEPS),
-        ("{% do a.extend(a) %}", STEPS),
-        ("{% do a.append(text ~ n) %}", STEPS),
-        ("{% do a.append('%999999d' % n) %}", STEPS),
-        ("{% do a.append(many[1:]) %}", STEPS),
-        ("{% set ns.kept = [ns.kept, many[1:]] %}", STEPS),
-        ("{{ many | sum }}", STEPS),
-        ("{% do a * 49999999 %}", STEPS),
-        ("{{ a | slice(10 ** 12) | length }}", STEPS),
-        ("{{ text.translate({120: text}) }}", "more memory than there is"),
-    ],
-)
-def test_a_template_that_runs_away_is_stopped(game, body, message):
-    start = "{% set a, many, text = [1], [1] * 99999, 'x' * 999999 %}"
-    start += "{% set ns = namespace(kept=0) %}"
-    use(game, f"{start}\n{{% for n in range(99999) %}}{body}{{% endfor %}}")
-    (error,) = game.capped(seconds=20).errors
-    assert error.startswith("error: t.txt.j2:2: ")
-    assert message in error
-
-
-VAST = """'x' | center(width=vast)
-['x'] | map('center', vast)
-'x'.ljust(vast, '-')
-('x' | e).zfill(vast)
-'\\t'.expandtabs(vast)
-n.to_bytes(vast, 'big')
-'x'.encode() * vast
-('x\\n' * 99999) | indent(text)
-'%1000000000000d' % 1
-'%s %% %*d' % (1, vast, 1)
-'%.1000000000000f' | format(1)
-'{:1000000000000}'.format(1)
-'{} {:>{}}'.format(1, 1, vast)
-'{a:{w}}'.format_map({'a': 1, 'w': vast})
-text.replace('x', text)
-text | replace('x', text)
-text.join(text)
-([text] * 99999) | join
-[1] | batch(vast, 0)
-[[1]] | tojson(vast)
-([[text] * 99999] * 99999) | json
-1.5 | round(vast, 'ceil')""".splitlines()
-
-
-@pytest.mark.trial
-@pytest.mark.parametrize("operation", VAST)
-def test_one_vast_operation_is_refused_before_it_is_done(game, operation):
-    start = "{% set vast, text = 10 ** 12, 'x' * 999999 %}"
-    use(game, f"{start}\n{{% for n in [1] %}}{{{{ {operation} }}}}{{% endfor %}}")
+def test_a_template_that_runs_out_of_memory_gets_one_error(game):
+    use(game, "{% set width = atlas.sprites[0].width * 10 ** 12 %}\n{{ 'x' | center(width) }}")
     (error,) = game.capped().errors
-    assert re.match("error: t.txt.j2:2: it makes .* the limit of ", error)
-
-
-def test_a_large_number_that_is_no_width_is_written(game):
-    text = """{{ '{:0{}x} {}'.format(0xFFFFFFFF, 9, 10 ** 9) }}
-{{ '%d %*d 999999999 %%999999999' % (10 ** 9, 2, 10 ** 9) }} {{ [1] | batch(10 ** 9) | c }}"""
-    due = "0ffffffff 1000000000\n1000000000 1000000000 999999999 %999999999 {{1}}"
-    assert rendered(game, text) == due
-
-
-def test_the_usual_ways_to_gather_thousands_are_within_the_limit(game):
-    text = """{% set ns = namespace(all=[], groups={}) %}
-{% for n in range(5000) %}
-  {% set ns.all = ns.all + [ns.all | length] %}
-{% endfor %}
-{% for n in range(10000) %}
-  {% do ns.groups.setdefault("one", []).append(n) %}
-{% endfor %}
-{{ ns.all == ns.groups.one[:5000] }}"""
-    assert rendered(game, text) == "true"
+    assert error.startswith("error: t.txt.j2:2: it needs more memory than there is")
 
 
 def test_names_that_give_one_identifier_are_told_by_their_files(game):

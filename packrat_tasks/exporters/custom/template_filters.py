@@ -1,10 +1,10 @@
-"""The filters by which a template keeps any name as text, in JSON, XML, C and Lua."""
+"""Packrat's template filters, which write values and names safely in JSON, XML, C and Lua."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from math import isfinite
 
-from packrat_tasks.exporters.custom.template_sizes import RefusalError
+from packrat_tasks.base.errors import CauseError
 from packrat_tasks.exporters.formats.c_text import identifier, literal
 from packrat_tasks.exporters.formats.json_text import encode
 from packrat_tasks.exporters.formats.lua import lua_string
@@ -53,33 +53,33 @@ def _scalar(value: object, string: Callable[[str], str], nothing: str) -> str:
     if isinstance(value, int) or (isinstance(value, float) and isfinite(value)):
         return encode(value)
     shown = str(value)[:40]  # An undefined name raises its own error here.
-    raise RefusalError(f"this filter cannot write {shown}", "Give it text, a number or a list")
+    raise CauseError(f"this filter cannot write {shown}", "Give it text, a number or a list")
 
 
 class _Names:
-    """The filters that can refuse a name, and then tell which file it comes from."""
+    """The filters that can reject a sprite's name. Their errors name its source file."""
 
     def __init__(self, frames: Sequence[Frame]) -> None:
         self._frames = frames
-        self._firsts: dict[tuple[int, str], str] = {}
+        self._first_names: dict[tuple[int, str], str] = {}
 
     def xml(self, value: object) -> str:
         text = _scalar(value, str, "")
         if NOT_IN_XML.search(text):
-            raise RefusalError(f"XML cannot hold the name {self._told(text)}", "Rename it")
+            raise CauseError(f"XML cannot hold the name {self._with_source(text)}", "Rename it")
         return escaped(text).replace("'", "&#39;")
 
-    def identifier(self, value: object, case: str | None = None, *, _place: int = 0) -> str:
-        """`_place` numbers the filter's uses in a template. Each must keep its names apart."""
+    def identifier(self, value: object, case: str | None = None, *, _use: int = 0) -> str:
+        """`_use` says which use of the filter this is. Within one, no two names may clash."""
         if case not in (None, "upper", "lower"):
-            raise RefusalError(f"`identifier` has no case {case!r}", 'Use "upper" or "lower"')
+            raise CauseError(f"`identifier` has no case {case!r}", 'Use "upper" or "lower"')
         name = _scalar(value, str, "")
         word = getattr(identifier(name), case)() if case else identifier(name)
-        if (first := self._firsts.setdefault((_place, word), name)) != name:
-            cause = f"{self._told(first)} and {self._told(name)} both give the identifier {word}"
-            raise RefusalError(cause, "Rename one of them")
+        if (first := self._first_names.setdefault((_use, word), name)) != name:
+            names = f"{self._with_source(first)} and {self._with_source(name)}"
+            raise CauseError(f"{names} both give the identifier {word}", "Rename one of them")
         return word
 
-    def _told(self, name: str) -> str:
+    def _with_source(self, name: str) -> str:
         files = (frame.source for frame in self._frames if name in (frame.full_name, frame.name))
         return f"`{name}` ({file})" if (file := next(files, None)) else f"`{name}`"

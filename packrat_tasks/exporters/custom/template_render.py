@@ -1,4 +1,4 @@
-"""Rendering a template, and telling in one line what is wrong with it."""
+"""Rendering a template, and turning any error in it into a one-line problem."""
 
 import re
 import traceback
@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from jinja2 import TemplateError, TemplateSyntaxError, UndefinedError
 from jinja2.exceptions import SecurityError
 
-from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.errors import CauseError, PackratError, Problem
 from packrat_tasks.exporters.base import Input
 from packrat_tasks.exporters.custom.public_atlas import as_output
 from packrat_tasks.exporters.custom.template_filters import filters
 from packrat_tasks.exporters.custom.template_sandbox import Sandbox
-from packrat_tasks.exporters.custom.template_sizes import RefusalError
 from packrat_tasks.model.art import Frame
 
 
@@ -44,8 +43,6 @@ class Renderer:
 def _line(error: Exception) -> int | None:
     if isinstance(error, TemplateSyntaxError):
         return error.lineno
-    if isinstance(error, RefusalError) and error.line:
-        return error.line
     places = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in places if frame.f_code.co_filename == "<template>"]
     return lines[-1] if lines else None
@@ -53,12 +50,12 @@ def _line(error: Exception) -> int | None:
 
 def _explained(error: Exception) -> tuple[str, str]:
     """A cause and a fix."""
-    if isinstance(error, RefusalError):
+    if isinstance(error, CauseError):
         return error.cause, error.fix
     if isinstance(error, RecursionError):
         return "it nests or calls itself too deeply", "Give the macro or loop an end"
     if isinstance(error, MemoryError):
-        return "it needs more memory than there is", "Look for a width or a count that runs away"
+        return "it needs more memory than there is", "Look for a very large width or count"
     if isinstance(error, SecurityError):
         return str(error), "Use only the documented fields"
     if isinstance(error, UndefinedError):
