@@ -1,4 +1,4 @@
-"""Reading a whole file that may be anything: huge, a named pipe, or a stand-in for Git LFS."""
+"""Reading a whole file, which may turn out to be huge, a named pipe or a Git LFS pointer."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""Text as users' editors save it, and as it may be shown to them."""
+"""Reading users' text files, and formatting text for messages."""
 
 import json
 import re
@@ -6,8 +6,7 @@ import re
 from packrat_tasks.base.errors import CauseError
 from packrat_tasks.base.files import read_file
 
-# Written so that matching takes little memory, however long the string is.
-JSON_STRING = r'"[^"\\]*(?:\\.[^"\\]*){0,9999}"'
+JSON_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 
 
 class BadTextError(CauseError):
@@ -15,27 +14,26 @@ class BadTextError(CauseError):
 
 
 def read_text(full_path: str, most_bytes: int, errors: str = "strict") -> str:
-    """A file as `decode_text` gives it. Raises FileNotFoundError or BadTextError."""
+    """Read a text file. Raises FileNotFoundError or BadTextError.
+
+    CRLF becomes LF, so that a template or a lock has the same hash in a checkout on Windows.
+    """
     try:
-        return decode_text(read_file(full_path, most_bytes), errors)
+        return decode_text(read_file(full_path, most_bytes), errors).replace("\r\n", "\n")
     except FileNotFoundError:
         raise
     except OSError as error:
         cause = f"cannot be read ({error.strerror})"
-        raise BadTextError(
-            cause, "Check that it is the right file, and that you may read it"
-        ) from None
+        raise BadTextError(cause, "Check the path and the file's permissions") from None
 
 
 def decode_text(data: bytes, errors: str = "strict") -> str:
-    """UTF-8 or UTF-16, with or without a mark, as text with LF. Raises BadTextError."""
+    """Decode UTF-8 or UTF-16, with or without a byte order mark. Raises BadTextError."""
     try:
-        text = data.decode(json.detect_encoding(data), errors)
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadTextError(f"line {line} is not UTF-8", "Save the file as UTF-8") from None
-    # A file that was converted to CRLF twice has CR CR LF.
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def without_secrets(text: str) -> str:

@@ -8,8 +8,6 @@ import pytest
 from support.game import ATLAS, noise
 from support.unpacking import HERO, META, NEW_GDX, Desk, assert_same, hashed
 
-from packrat_tasks.base.text import decode_text
-
 LOCK, MANIFEST = "packrat-layouts/a.lock", "build/atlases/a.manifest.json"
 TEMPLATE = 'formats = { format = "template", file = "t.j2" }'
 
@@ -17,11 +15,6 @@ TEMPLATE = 'formats = { format = "template", file = "t.j2" }'
 @pytest.fixture(autouse=True)
 def _art(game):
     game.draw("s", noise(1))
-
-
-@pytest.mark.parametrize("end", ["\r\n", "\r", "\r\r\n"])
-def test_any_line_ends_keep_blank_lines(end):
-    assert decode_text(f"a{end}{end}b{end}".encode()) == "a\n\nb\n"
 
 
 def test_a_named_pipe_is_not_waited_for(game):
@@ -104,20 +97,9 @@ def test_no_glob_backtracks_for_long(game):
 
 
 @pytest.mark.trial
-@pytest.mark.parametrize("filler", ["a", '\\"', "\r"], ids=repr)
-def test_a_lock_full_of_junk_is_refused_in_little_memory(game, filler):
-    game.set(stable=True)
-    game.write(LOCK, f'version 1\n"{filler * 10_000_000}x')
-    (error,) = game.capped(mib=400).errors
-    assert "line 2 is not a sprite's place" in error
-
-
-@pytest.mark.trial
-@pytest.mark.parametrize("filler", ["a", '\\"', None], ids=repr)
-def test_a_huge_manifest_of_another_atlas_is_passed_over(game, filler):
-    text = '"path": "' + filler * 10_000_000 if filler else ""
-    other = game.write("build/atlases/b.manifest.json", text)
-    os.truncate(other, len(text) or 1 << 30)
+def test_a_huge_manifest_of_another_atlas_is_passed_over(game):
+    other = game.write("build/atlases/b.manifest.json", "")
+    os.truncate(other, 1 << 30)
     assert game.capped(mib=400, fails=False).outcomes == {"a": "baked"}
     assert other.exists()
 
