@@ -6,9 +6,7 @@ from functools import lru_cache
 from packrat_tasks.base.names import composed
 
 _TOKEN = re.compile(r"(?:\A|(?<=/))\*\*/|\*{2,}|\*|\?|\[!?\]?[^\]/]*(?<![\[!])\]|.", re.DOTALL)
-# What each kind of star matches, taking as much or as little as it can.
-_MOST = {"": "", "*": "[^/]*", "**": ".*", "**/": "(?:.*/)?"}
-_LEAST = {"": "", "*": "[^/]*?", "**": ".*?", "**/": "(?:.*?/)??"}
+_WILDCARDS = {"?": "[^/]", "*": "[^/]*", "**/": "(?:.*/)?"}
 
 
 def has_wildcard(pattern: str) -> bool:
@@ -27,32 +25,14 @@ def matcher(patterns: tuple[str, ...], *, or_below: bool = False) -> re.Pattern[
 
 
 def _translate(pattern: str) -> str:
-    """An expression that cannot backtrack for long.
-
-    Every star but the last takes as little as it can, once and for all, since the next star can
-    take up what is left over. Only a `**` can do that for another, as `*` stops at `/`.
-    """
-    stretches = [("", [""])]  # each is a `**` and what follows it, split at each `*`
-    for token in _TOKEN.findall(pattern):
-        if token.startswith("**"):
-            stretches.append(("**/" if token == "**/" else "**", [""]))
-        elif token == "*":
-            stretches[-1][1].append("")
-        else:
-            stretches[-1][1][-1] += _one_character(token)
-    *earlier, last = stretches
-    return "".join(f"(?>{_stretch(*s, _LEAST)})" for s in earlier) + _stretch(*last, _MOST)
+    return "".join(map(_translate_token, _TOKEN.findall(pattern)))
 
 
-def _stretch(opening: str, parts: list[str], stars: dict[str, str]) -> str:
-    first, *others = parts
-    settled = "".join(f"(?>{_LEAST['*']}{part})" for part in others[:-1])
-    return stars[opening] + first + settled + (stars["*"] + others[-1] if others else "")
-
-
-def _one_character(token: str) -> str:
-    if token == "?":
-        return "[^/]"
+def _translate_token(token: str) -> str:
+    if token in _WILDCARDS:
+        return _WILDCARDS[token]
+    if token.startswith("**"):
+        return ".*"
     if len(token) == 1:
         return re.escape(token)
     negated = token[1] == "!"

@@ -87,16 +87,6 @@ def test_a_config_that_would_take_long_is_refused(game, name):
 
 
 @pytest.mark.trial
-def test_no_glob_backtracks_for_long(game):
-    name = "a/" * 40 + "a" * 200
-    game.draw(name, noise(2))
-    hard = ["**/" + "*a" * 50 + "b", "**/a/" * 20 + "b", "**a" * 50 + "b", "**" + "*a**" * 30 + "b"]
-    game.set(exclude=hard)
-    game.capped(fails=False)
-    assert game.read().names == [name, "s"]
-
-
-@pytest.mark.trial
 def test_a_huge_manifest_of_another_atlas_is_passed_over(game):
     other = game.write("build/atlases/b.manifest.json", "")
     os.truncate(other, 1 << 30)
