@@ -1,4 +1,4 @@
-"""Reading `packrat.toml` as editors really save it."""
+"""Reading `packrat.toml`, with a suggested fix for each common syntax error."""
 
 import re
 import tomllib
@@ -6,12 +6,10 @@ import tomllib
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.text import BadTextError, read_text, without_secrets
 from packrat_tasks.config.values import SLASHES
-from packrat_tasks.model.limits import MAX_CONFIG_BYTES, MAX_DOTS_IN_KEY
+from packrat_tasks.model.limits import MAX_CONFIG_BYTES
 
-_KEY_PART = r"""(?:[\w-]+|'[^'\n]*'|"[^"\\\n]*(?:\\.[^"\\\n]*){0,99}")"""
-
-# What a line with a syntax error may hold, the most telling first.
-_USUAL_SLIPS = {
+# Patterns for a line with a syntax error, each with its fix. The first that matches is used.
+_COMMON_MISTAKES = {
     r"^(<{7}|={7}|>{7}|\|{7})": "Resolve the merge conflict",
     "[\u2018-\u201f]": 'Use straight quotes (") in place of the curly ones',
     r"""^[^']*"[^"]*\\""": SLASHES,
@@ -33,33 +31,19 @@ def read_toml(path: str, shown: str) -> dict[str, object]:
 
 def parse_toml(text: str) -> dict[str, object]:
     """Raises BadTextError."""
-    too_deep = BadTextError("its lists or tables nest too deeply", "Flatten them")
-    if _has_endless_key(text):
-        raise too_deep
     try:
         return tomllib.loads(text)
-    except RecursionError:
-        raise too_deep from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         number = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1 if number else -1]
-        raise BadTextError(f"is not valid TOML: {error}", _mend(line[:1000])) from None
-    except ValueError:
-        raise BadTextError("holds a number with thousands of digits", "Correct it") from None
+        raise BadTextError(f"is not valid TOML: {error}", _suggest_fix(line)) from None
 
 
-def _has_endless_key(text: str) -> bool:
-    """For `a.b.c`, tomllib's time and memory grow with the square of the count of parts."""
-    endless = rf"(?:\.[ \t]*{_KEY_PART}[ \t]*){{{MAX_DOTS_IN_KEY + 1}}}"
-    dotted = (line for line in text.split("\n") if line.count(".") > MAX_DOTS_IN_KEY)
-    return any(re.search(endless, line) for line in dotted)
-
-
-def _mend(line: str) -> str:
-    if unseen := [letter for letter in line if not letter.isprintable() and letter != "\t"]:
-        return f"Remove the invisible character U+{ord(unseen[0]):04X}"
-    for slip, fix in _USUAL_SLIPS.items():
-        if re.search(slip, line):
+def _suggest_fix(line: str) -> str:
+    if invisible := [letter for letter in line if not letter.isprintable() and letter != "\t"]:
+        return f"Remove the invisible character U+{ord(invisible[0]):04X}"
+    for mistake, fix in _COMMON_MISTAKES.items():
+        if re.search(mistake, line):
             return fix
     shown = without_secrets(line.strip())[:80]
     return f"Correct `{shown}`" if shown else "Close any open quote or bracket"

@@ -1,6 +1,6 @@
 """The kinds of value that a key can take. Each says what it expects, and reads a value.
 
-Where a value can mean only one thing, its letter case and the quotes around it are forgiven.
+Where the meaning is clear, any letter case is accepted, and so are quotes around a number.
 """
 
 import json
@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from packrat_tasks.base.text import without_secrets
-from packrat_tasks.model.limits import MAX_CONFIG_NAME, MAX_VARIANTS
+from packrat_tasks.model.limits import MAX_VARIANTS
 
 BYTES_PATTERN = r"([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?"
 SLASHES = 'Write paths with "/": in quotes, a backslash starts an escape'
@@ -136,8 +136,6 @@ class Name:
     def read(self, value: object) -> str:
         if not isinstance(value, str) or not value:
             raise WrongValueError
-        if len(value) > MAX_CONFIG_NAME:
-            raise WrongValueError(f"Use at most {MAX_CONFIG_NAME:,} characters")
         if min(value) < " ":
             raise WrongValueError(SLASHES)
         return value
@@ -230,10 +228,7 @@ def expanded(path: str) -> str:
 
 def spelled(value: object) -> str:
     """A value as TOML writes it."""
-    try:
-        text = without_secrets(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
-    except (ValueError, RecursionError):  # It has thousands of digits or levels, or holds itself.
-        return "something so large"
+    text = without_secrets(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

@@ -24,8 +24,6 @@ MAX_GODOT_ENTRIES = 1_000_000  # in all its animations, with their repeats writt
 
 # Stored files
 MAX_CONFIG_BYTES = 8 << 20
-MAX_CONFIG_NAME = 4_096  # characters in a path, a glob or a name
-MAX_DOTS_IN_KEY = 32
 MAX_LOCK_BYTES = 256 << 20
 MAX_MANIFEST_BYTES = 256 << 20
 MAX_OUTPUT_BYTES = 2 << 30

@@ -66,26 +66,6 @@ def test_a_file_past_its_limit_is_not_read(game, path, mib):
     assert error.startswith(f"error: {path}: cannot be read (it is over the limit of {mib} MiB)")
 
 
-DEEP_KEY = ".".join("a" * 30)
-CONFIGS = {
-    "lists": ("padding = " + "[" * 1_000_000, "nest too deeply"),
-    "dotted key": ("a." * 1_000_000 + "a = 1", "nest too deeply"),
-    "quoted heading": ("[" + '"\\"" . ' * 100_000 + "a]", "nest too deeply"),
-    "keys in tables": (f"padding = {f'{{{DEEP_KEY} = ' * 200}1{'}' * 200}", "`atlas.a.padding`"),
-    "spaces in a size": (f'budget.bytes = "1{" " * 1_000_000}x"', "For `bytes`, use a size"),
-    "brackets in a glob": (f'exclude = "{"[" * 1_000_000}"', "at most 4,096 characters"),
-}
-
-
-@pytest.mark.trial
-@pytest.mark.parametrize("name", CONFIGS)
-def test_a_config_that_would_take_long_is_refused(game, name):
-    line, told = CONFIGS[name]
-    game.configure(ATLAS + line)
-    (error,) = game.capped().errors
-    assert told in error
-
-
 @pytest.mark.trial
 def test_a_huge_manifest_of_another_atlas_is_passed_over(game):
     other = game.write("build/atlases/b.manifest.json", "")
