@@ -1,15 +1,16 @@
-"""Accepting connections on loopback, a thread for each, and hanging up on them all at the end."""
+"""The preview's TCP server: loopback only, with a thread for each connection."""
 
-import selectors
 import socket
 import socketserver
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 HOST = "127.0.0.1"
+_POLL_SECONDS = 0.1  # the longest that stopping the server takes
 
 
 class Listener(socketserver.ThreadingTCPServer):
@@ -17,8 +18,7 @@ class Listener(socketserver.ThreadingTCPServer):
 
     daemon_threads = True
     request_queue_size = 128
-    allow_reuse_address = sys.platform != "win32"  # where it would share a port that is in use
-    timeout = 0  # `handle_request` is called only when a connection waits
+    allow_reuse_address = sys.platform != "win32"  # Windows would share a port that is in use.
 
     def __init__(self, port: int, handler: Callable[..., socketserver.BaseRequestHandler]) -> None:
         super().__init__((HOST, port), handler)
@@ -26,16 +26,14 @@ class Listener(socketserver.ThreadingTCPServer):
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Like `serve_forever`, but asleep until it is needed instead of polling for a stop."""
-        bell, button = socket.socketpair()
-        thread = threading.Thread(target=self._accept, args=(bell,), name="preview", daemon=True)
-        with self, bell, button:
-            thread.start()
+        """Serve in a background thread until the block ends, then close all connections."""
+        serve = partial(self.serve_forever, _POLL_SECONDS)
+        with self:
+            threading.Thread(target=serve, name="preview", daemon=True).start()
             try:
                 yield
             finally:
-                button.send(b"!")
-                thread.join()
+                self.shutdown()
                 for connection in self._connections.copy():
                     with suppress(OSError):
                         connection.shutdown(socket.SHUT_RDWR)
@@ -49,13 +47,6 @@ class Listener(socketserver.ThreadingTCPServer):
         super().close_request(request)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that leaves or stalls is no news. Anything else is a bug, and is printed."""
+        """Ignore a client that disconnects or stalls. Any other error is a bug, so print it."""
         if not isinstance(sys.exception(), OSError):
             super().handle_error(request, client_address)
-
-    def _accept(self, bell: socket.socket) -> None:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self, selectors.EVENT_READ)
-            selector.register(bell, selectors.EVENT_READ)
-            while all(key.fileobj is self for key, _ in selector.select()):
-                self.handle_request()
