@@ -10,9 +10,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+
+import psutil
 
 _SECONDS_TO_END = 0.3
 
@@ -53,10 +54,11 @@ class Children:
 
 
 def _end(shells: Iterable[int]) -> None:
-    """Ask first, and kill those that linger. On Windows the job sees to them."""
+    """Send SIGTERM, then SIGKILL to any that remain. On Windows the job object ends them."""
     if sys.platform != "win32":
-        groups = [-shell for shell in shells]  # as `kill` takes them
-        alive = _send(signal.SIGTERM, [*groups, *_descendants()])
+        groups = [-shell for shell in shells]  # To `kill`, a negative id means a process group.
+        descendants = [child.pid for child in psutil.Process().children(recursive=True)]
+        alive = _send(signal.SIGTERM, [*groups, *descendants])
         deadline = time.monotonic() + _SECONDS_TO_END
         while (alive := _send(0, alive)) and time.monotonic() < deadline:
             time.sleep(0.01)
@@ -64,28 +66,10 @@ def _end(shells: Iterable[int]) -> None:
 
 
 def _send(number: int, processes: Iterable[int]) -> list[int]:
-    """Gives those that the signal reached."""
+    """Send a signal, and return the processes that it reached."""
     reached = []
     for process in processes:
         with suppress(OSError):
             os.kill(process, number)
             reached.append(process)
     return reached
-
-
-def _descendants() -> list[int]:
-    """Empty where there is no `ps`."""
-    children = defaultdict(list)
-    command = ["ps", "-A", "-o", "pid=", "-o", "ppid="]
-    with (
-        suppress(OSError, ValueError),
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as ps,
-    ):
-        for line in ps.communicate()[0].splitlines():
-            process, parent = map(int, line.split())
-            if process != ps.pid:
-                children[parent].append(process)
-    found = children.pop(os.getpid(), [])
-    for process in found:  # which grows meanwhile
-        found += children.pop(process, [])
-    return found

@@ -155,8 +155,7 @@ def test_it_goes_on_when_its_reader_leaves(game, watch):
 @pytest.mark.parametrize(
     "action", [repr(LASTING), f"LongRunning({LASTING!r})", repr(DEAF), "compute", "catch_all"]
 )
-def test_a_stop_ends_whatever_a_task_is_doing(game, watch, program, action, stop):
-    program("ps")
+def test_a_stop_ends_whatever_a_task_is_doing(game, watch, action, stop):
     os.mkfifo(game.root / "pipe")
     define(game, STUBBORN, slow=f"{{'actions': [{action}], 'task_dep': ['atlas']}}")
     watcher = watch(game, ready=False)
@@ -176,8 +175,7 @@ def test_a_stop_ends_all_that_exec_started(game, watch, stop):
     assert "--exec" not in watcher.output
 
 
-def test_a_stop_waits_for_a_teardown(game, watch, program):
-    program("ps")
+def test_a_stop_waits_for_a_teardown(game, watch):
     os.mkfifo(game.root / "pipe")
     define(game, slow={"actions": [LASTING], "teardown": ["sleep 1; touch done"]})
     watcher = watch(game, ready=False)
