@@ -33,13 +33,7 @@ MAX_REMOTE_ENTRY_BYTES = 512 << 20
 MAX_TEMPLATE_BYTES = 1 << 20
 
 # A descriptor that is unpacked
-MAX_DESCRIPTOR_BYTES = 32 << 20  # with the descriptors that it links to
-MAX_DESCRIPTOR_PARTS = 3_000_000  # lines, brackets and separators, counted before parsing
-MAX_DESCRIPTOR_FRAMES = 50_000
-MAX_DESCRIPTOR_TRIANGLES = 1_000_000
-MAX_DESCRIPTOR_NAME = 1_000  # characters
-MAX_XML_DEPTH = 32
-MAX_XML_ELEMENTS = 1_000_000
+MAX_DESCRIPTOR_BYTES = 32 << 20
 
 # A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.
 MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together

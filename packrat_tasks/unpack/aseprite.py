@@ -4,7 +4,6 @@ import re
 from operator import attrgetter
 
 from packrat_tasks.model.art import SourceInfo, indexed
-from packrat_tasks.model.limits import MAX_ASEPRITE_SLICE_FRAMES
 from packrat_tasks.model.settings import EXTENSIONS
 from packrat_tasks.model.tags import Markup, Slice, SliceKey
 from packrat_tasks.outputs.manifest import HASH_PATTERN
@@ -20,9 +19,6 @@ _MARKS = re.compile(rf"{HASH_PATTERN}({_IMAGE_TYPES})?(\.(aseprite|ase|exojs))?$
 def amended(frames: list[Frame], meta: Field, *, sliced: bool) -> list[Frame]:
     """Slices describe the canvas, so they say nothing of a grid's cells."""
     slices = tuple(map(_slice, meta.items("slices"))) if sliced else ()
-    if len(slices) * len(frames) > MAX_ASEPRITE_SLICE_FRAMES:
-        cause = f"times the frames is over the limit of {MAX_ASEPRITE_SLICE_FRAMES:,}"
-        meta.need("slices").refuse(cause, "Remove some")
     markup = Markup((), slices, ())
     frames = [_sliced(frame, number, markup) for number, frame in enumerate(frames)]
     if any(frame.name != str(number) for number, frame in enumerate(frames)):

@@ -1,14 +1,12 @@
 """The property lists of cocos2d, in formats 0 to 3. A frame's keys show which it is in."""
 
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.model.limits import MAX_DESCRIPTOR_FRAMES, MAX_DESCRIPTOR_TRIANGLES
 from packrat_tasks.unpack.fields import Field
 from packrat_tasks.unpack.records import Atlas, Frame, Page, Pair, mesh
 
 
 def read(root: Field) -> Atlas:
     frames: list[Frame] = []
-    count = 0
     metadata = root.part("metadata")
     can_turn = all(field.whole() != 1 for field in metadata.present("format"))
     for name, record in root.need("frames").entries():
@@ -17,11 +15,7 @@ def read(root: Field) -> Atlas:
         if triangles := record.get("triangles"):
             corners = record.need("verticesUV").words()
             frame = frame._replace(mesh=mesh(corners, triangles.words(), triangles))
-            count += len(frame.mesh)
         frames += [frame, *(frame._replace(name=a.text()) for a in record.items("aliases"))]
-        # Not left until the end, as a binary list can share its aliases among all frames.
-        root.check_count("frames or more", len(frames), MAX_DESCRIPTOR_FRAMES)
-        root.check_count("triangles or more", count, MAX_DESCRIPTOR_TRIANGLES)
     size = metadata.get("size")
     page = Page(
         root,

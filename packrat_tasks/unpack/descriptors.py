@@ -11,7 +11,7 @@ from packrat_tasks.model import limits
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.sources.decode.images import check_size
 from packrat_tasks.unpack import cocos2d, libgdx, starling, syntax, texture_packer
-from packrat_tasks.unpack.fields import Field, quoted
+from packrat_tasks.unpack.fields import Field
 from packrat_tasks.unpack.files import find, read
 from packrat_tasks.unpack.records import Atlas, Frame, Page, frames_of
 
@@ -24,10 +24,9 @@ def read_atlas(descriptor: Path) -> Atlas:
     paths, seen = [descriptor], {os.path.realpath(descriptor)}
     pages: list[Page] = []
     warnings: list[Problem] = []
-    room, has_indexes = limits.MAX_DESCRIPTOR_BYTES, False
+    has_indexes = False
     for path in paths:  # which grows
-        data = read(path, room)
-        room -= len(data)
+        data = read(path, limits.MAX_DESCRIPTOR_BYTES)
         atlas = _parsed(Field(path, "", None), data)
         pages += atlas.pages
         warnings += atlas.warnings
@@ -36,7 +35,6 @@ def read_atlas(descriptor: Path) -> Atlas:
             if (real := os.path.realpath(linked)) not in seen:
                 seen.add(real)
                 paths.append(linked)
-        _check_counts(whole, pages)
     pages = [p._replace(frames=list(map(_drawable, p.frames))) for p in pages if p.frames]
     if not pages:
         whole.refuse("lists no frames", _KNOWN)
@@ -44,7 +42,9 @@ def read_atlas(descriptor: Path) -> Atlas:
     for frame in frames:
         _check_frame(frame)
     pixels = sum(prod(frame.largest_size) for frame in frames)
-    whole.check_count("pixels in its frames", pixels, limits.MAX_SOURCE_PIXELS)
+    if pixels > limits.MAX_SOURCE_PIXELS:
+        cause = f"has {pixels:,} pixels in its frames, over the limit of"
+        whole.refuse(f"{cause} {limits.MAX_SOURCE_PIXELS:,}", "Split the atlas")
     return Atlas(pages, warnings, has_indexes=has_indexes)
 
 
@@ -52,19 +52,17 @@ def _parsed(whole: Field, data: bytes) -> Atlas:
     if is_lfs_pointer(data):
         whole.refuse("is a Git LFS pointer", "Run `git lfs pull`")
     if data.startswith(b"bplist"):
-        return cocos2d.read(syntax.binary_plist(whole, data))
+        return cocos2d.read(syntax.parse_plist(whole, data))
     try:
         text = decode_text(data)
     except BadTextError as error:
         cause = f"is an image, or text whose {error.cause}"
         whole.refuse(cause, f"{_KNOWN}, saved as UTF-8")
-    parts = sum(map(text.count, "\n{[<,="))
-    whole.check_count("lines, brackets and separators", parts, limits.MAX_DESCRIPTOR_PARTS)
     opening = text.lstrip()[:1]
     if opening == "<":
+        if "<plist" in text:
+            return cocos2d.read(syntax.parse_plist(whole, text))
         root = syntax.parse_xml(whole, text)
-        if root.tag == "plist":
-            return cocos2d.read(syntax.xml_plist(whole, root))
         if root.tag == "TextureAtlas" or root.find("SubTexture") is not None:
             return starling.read(whole, root)
     elif libgdx.SIGN.search(text):
@@ -75,14 +73,6 @@ def _parsed(whole: Field, data: bytes) -> Atlas:
     raise PackratError([whole.problem(cause, _KNOWN)])
 
 
-def _check_counts(whole: Field, pages: list[Page]) -> None:
-    frames = sum(len(page.frames) for page in pages)
-    whole.check_count("pages", len(pages), limits.MAX_PAGES)
-    whole.check_count("frames", frames, limits.MAX_DESCRIPTOR_FRAMES)
-    triangles = sum(len(frame.mesh) for frame in frames_of(pages))
-    whole.check_count("triangles", triangles, limits.MAX_DESCRIPTOR_TRIANGLES)
-
-
 def _drawable(frame: Frame) -> Frame:
     """A blank frame lies nowhere, and a PNG has at least one pixel."""
     if not (frame.box.width and frame.box.height):
@@ -91,10 +81,6 @@ def _drawable(frame: Frame) -> Frame:
 
 
 def _check_frame(frame: Frame) -> None:
-    if len(frame.name) > limits.MAX_DESCRIPTOR_NAME:
-        limit = f"{limits.MAX_DESCRIPTOR_NAME:,} characters"
-        cause = f"belongs to {quoted(frame.name)}, a name over {limit}"
-        frame.place.refuse(cause, "Shorten it")
     if min(*frame.corner, frame.box.width, frame.box.height, *frame.size) < 0:
         frame.place.refuse("has a negative position or size")
     try:

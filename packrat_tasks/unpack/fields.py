@@ -1,22 +1,19 @@
 """A descriptor's values, each knowing where it stands, so that an error can name it."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.config.values import spelled
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.model.limits import MAX_DESCRIPTOR_FRAMES
 
 CORRECT = "Correct it, or export the atlas again"
 
 _LARGEST = 1e9
 _NOISE = 1e-3  # what arithmetic in floats leaves on a whole number
-_LONGEST_TEXT = 200  # characters that are read as numbers, or looked at for a message
-_DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
 
 
@@ -51,10 +48,6 @@ class Field(NamedTuple):
     def refuse(self, cause: str, fix: str = CORRECT) -> NoReturn:
         raise PackratError([self.problem(cause, fix)])
 
-    def check_count(self, things: str, count: int, limit: int) -> None:
-        if count > limit:
-            self.refuse(f"has {count:,} {things}, over the limit of {limit:,}", "Split the atlas")
-
     def expect(self, kind: str) -> NoReturn:
         self.refuse(f"is {quoted(self.value)}, not {kind}")
 
@@ -84,7 +77,6 @@ class Field(NamedTuple):
 
     def entries(self) -> Iterator[tuple[str, "Field"]]:
         table = self._table()
-        self.check_count("entries", len(table) + len(table.repeats), MAX_DESCRIPTOR_FRAMES)
         for key, value in (*table.items(), *table.repeats):
             field = Field(self.file, f"{self.path}[{quoted(key)}]", value)
             yield field._replace(value=key).text(), field
@@ -95,7 +87,6 @@ class Field(NamedTuple):
             return [item for field in self.present(key) for item in field.items()]
         if not isinstance(self.value, list):
             self.expect("a list")
-        self.check_count("entries", len(self.value), MAX_DESCRIPTOR_FRAMES)
         return [Field(self.file, f"{self.path}[{n}]", item) for n, item in enumerate(self.value)]
 
     def text(self) -> str:
@@ -104,13 +95,14 @@ class Field(NamedTuple):
     def flag(self) -> bool:
         if self.value in (True, False):
             return bool(self.value)
-        word = self.text().strip().lower() if _is_short(self.value) else ""
+        word = self.value.strip().lower() if isinstance(self.value, str) else ""
         return _FLAGS[word] if word in _FLAGS else self.expect("true or false")
 
     def number(self) -> float:
         value = self.value
-        if isinstance(value, str) and _is_short(value) and _DECIMAL.fullmatch(value.strip()):
-            value = float(value.strip())
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = float(value)
         if isinstance(value, bool) or not isinstance(value, int | float):
             self.expect("a number")
         return value if abs(value) <= _LARGEST else self.expect("a number of sensible size")
@@ -132,7 +124,7 @@ class Field(NamedTuple):
 
     def split(self, count: int) -> list["Field"]:
         """The numbers in text such as `1, 2` or `{{1,2},{3,4}}`."""
-        parts = self.text().split(",") if _is_short(self.text()) else []
+        parts = self.text().split(",")
         if len(parts) != count:
             self.expect(f"{count} numbers with commas between them")
         return [self._replace(value=part.strip("{} \t\n")) for part in parts]
@@ -155,13 +147,8 @@ class Field(NamedTuple):
         return Field(self.file, f"{self.path}.{key}" if self.path else key, value)
 
 
-def _is_short(value: object) -> bool:
-    """Every frame of a binary property list can share one huge string."""
-    return isinstance(value, str) and len(value) <= _LONGEST_TEXT
-
-
 def quoted(value: object) -> str:
     """A value as an error shows it, which is briefly."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a table"
-    return spelled(value[:_LONGEST_TEXT] if isinstance(value, str | bytes) else value)
+    return spelled(value)

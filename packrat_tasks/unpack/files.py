@@ -12,7 +12,6 @@ from urllib.parse import unquote
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.names import folded, from_disk, joined
 from packrat_tasks.base.text import size_text
-from packrat_tasks.model.limits import MAX_DESCRIPTOR_NAME
 from packrat_tasks.sources.find.files import read_source
 from packrat_tasks.unpack.fields import Field, quoted
 from packrat_tasks.unpack.records import Page
@@ -82,7 +81,7 @@ def _refuse_absent(name: Field, otherwise: str) -> NoReturn:
 
 def _spellings(name: str) -> Iterator[str]:
     """A name may be a URL, or a path on its author's machine, of which only the end is of use."""
-    name = name[:MAX_DESCRIPTOR_NAME].encode(errors="replace").decode()
+    name = name.encode(errors="replace").decode()
     for spelling in (name, unquote(name.partition("?")[0])):
         path = PureWindowsPath(spelling)  # which takes either slash
         if not path.anchor:

@@ -4,7 +4,6 @@ import re
 
 from packrat_tasks.model.art import indexed
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.model.limits import MAX_DESCRIPTOR_FRAMES, MAX_PAGES
 from packrat_tasks.unpack.fields import Field, Table, quoted
 from packrat_tasks.unpack.records import (
     Atlas,
@@ -60,9 +59,6 @@ def _blocks(whole: Field, text: str) -> list[tuple[bool, str, Table]]:
             table[key] = value
         elif line:
             blocks.append((after_blank or not blocks, line, table := Table()))
-            if len(blocks) > MAX_DESCRIPTOR_FRAMES + MAX_PAGES:
-                cause = f"is over the limit of {MAX_DESCRIPTOR_FRAMES:,} frames"
-                whole.refuse(cause, "Split the atlas")
         after_blank = not line
     return blocks
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from support.game import ATLAS, noise
-from support.unpacking import HERO, META, NEW_GDX, Desk, assert_same, hashed
+from support.unpacking import HERO, META, Desk, assert_same, hashed
 
 LOCK, MANIFEST = "packrat-layouts/a.lock", "build/atlases/a.manifest.json"
 TEMPLATE = 'formats = { format = "template", file = "t.j2" }'
@@ -74,25 +74,8 @@ def test_a_huge_manifest_of_another_atlas_is_passed_over(game):
     assert other.exists()
 
 
-DESCRIPTORS = {  # each a start, a piece, how often that comes, and an end
-    "entries, over the limit of 50,000": ('{"frames": [', "{},", 500_000, "{}]}"),
-    "`SubTexture` has 300,000": ("<TextureAtlas>", "<SubTexture/>", 300_000, "</TextureAtlas>"),
-    "elements, over the limit of 1,000,000": (
-        "<plist><dict>",
-        "<key/><dict/>",
-        1_400_000,
-        "</dict></plist>",
-    ),
-    "over the limit of 50,000 frames": (NEW_GDX, "ab\n", 2_900_000, ""),
-    "separators, over the limit": ('{"frames": [', "[],", 10_000_000, "[]]}"),
-    "32000x32000 pixels, over": (hashed(sourceSize={"w": 32_000, "h": 32_000}), "", 0, ""),
-}
-
-
 @pytest.mark.trial
-@pytest.mark.parametrize("told", DESCRIPTORS)
-def test_a_descriptor_past_a_limit_is_refused_within_a_cap(game, told):
-    start, piece, count, end = DESCRIPTORS[told]
-    game.write("old.txt", start + piece * count + end)
+def test_a_huge_sprite_in_a_descriptor_is_refused_in_little_memory(game):
+    game.write("old.txt", hashed(sourceSize={"w": 32_000, "h": 32_000}))
     (error,) = game.capped("unpack", "old.txt", "out", module="packrat_tasks").errors
-    assert told in error
+    assert "32000x32000 pixels, over" in error

@@ -4,7 +4,6 @@ import json
 import plistlib
 import re
 import shutil
-import struct
 
 import pytest
 from hypothesis import given, settings
@@ -127,6 +126,10 @@ def test_a_failure_midway_leaves_nothing(desk):
     assert "file: cannot be made" in desk.refusal(array("a", "new/deep/b", "file/c"))
 
 
+def test_a_path_that_is_too_long_leaves_nothing(desk):
+    assert "cannot be made" in desk.refusal(array("a", "folder/" * 700 + "b"))
+
+
 def test_an_interruption_leaves_nothing(desk, monkeypatch):
     def interrupted(pages):
         yield b"one sprite"
@@ -147,28 +150,12 @@ def cyclic():
     return plistlib.dumps({"frames": frames}, fmt=plistlib.FMT_BINARY)
 
 
-def overlapping():
-    """A binary list of 200 objects, which are all the same 200 bytes."""
-    members = b"\xaf\x10\xc8" + bytes(range(1, 201))
-    body = b"bplist00" + members + b"\x4f\x10\xc8" + bytes(200)
-    offsets = bytes([8, *[8 + len(members)] * 200])
-    return body + offsets + struct.pack(">6xBBQQQ", 1, 1, len(offsets), 0, len(body))
-
-
-def huge_flag():
-    """A binary list can hold a number that is too long for Python to print."""
-    data = plist(COCOS_2 | {"rotated": b"\x7f" * 2045}, fmt=plistlib.FMT_BINARY)
-    return data.replace(b"\x4f\x11\x07\xfd", b"\x1b\x11\x07\xfd")
-
-
-ENTITY = '<!DOCTYPE a [<!ENTITY e "x">]>'
 MALFORMED = {
     "the descriptor is empty": " \n",
     "in no format": "<svg/>",
     "is not UTF-8": b"\x89PNG",
     "Git LFS pointer": "version https://git-lfs.github.com/spec/v1\n",
-    "is not JSON at line 2, column 1": '{"frames":\n',
-    "thousands of digits": f"[{'9' * 5000}]",
+    "is not valid JSON (Expecting value: line 2 column 1": '{"frames":\n',
     "the descriptor is a list, not a table": "[]",
     "`frames` is missing": '{"sprites": []}',
     "lists no frames": '{"frames": []}',
@@ -193,31 +180,18 @@ MALFORMED = {
     '`regions["hero"]` is on no page': "hero\nbounds:0,0,1,1",
     'repeats "bounds" at line 8': NEW_GDX + "walk:1\nbounds:0,0,1,1\n",
     '`SubTexture[0].x` is "two", not a number': STARLING.replace('x="2"', 'x="two"'),
-    "is not XML (no element found: line 5": STARLING.replace("</TextureAtlas>\n", ""),
-    'do not pair up, at "offset"': plist(COCOS_2).replace(b"<string>{-1,2}</string>", b""),
-    "is not JSON at line 1, column 1": "// ours\n" + hashed(),
-    "is something so large, not true or false": huge_flag(),
-    "binary property list. Restore it": overlapping(),
+    "is not valid XML (no element found: line 5": STARLING.replace("</TextureAtlas>\n", ""),
+    "list (unexpected key at line": plist(COCOS_2).replace(b"<string>{-1,2}</string>", b""),
+    "is not valid JSON (Expecting value: line 1 column 1": "// ours\n" + hashed(),
     '`frames["hero"].offset` is "{1}", not 2 numbers': plist(COCOS_2 | {"offset": "{1}"}),
     ".frame` is a table, not text": cyclic(),
-    "damaged binary": plist(COCOS_3, fmt=plistlib.FMT_BINARY)[:-9],
+    "is not a valid property list": plist(COCOS_3, fmt=plistlib.FMT_BINARY)[:-9],
     '`frames["hero"].verticesUV` is missing': hashed(triangles=[[0, 1, 2]]),
     "does not name three corners": hashed(triangles=[[0, 1, 2]], verticesUV=[[2, 3], [4, 5]]),
-    "DOCTYPE with entities": ENTITY + '<TextureAtlas imagePath="&e;"/>',
-    "Remove the DOCTYPE": ENTITY + "<plist><string>&e;</string></plist>",
-    "nested far too deeply": "[" * 200_000,
-    "too deeply for an atlas": "<plist>" + "<array>" * 200_000,
-    "50,001 entries, over the limit": json.dumps({"frames": [0] * 50_001}),
-    "over the limit of 50,000 frames": NEW_GDX + "a\n" * 51_000,
-    "1,001 pages, over the limit": NEW_GDX + "\na.png\n" * 1000,
-    "3,000,001 lines, brackets and separators": "[" * 3_000_001,
+    "is not valid JSON (maximum recursion": "[" * 200_000,
     "over the limit of 32,768 a side": hashed(sourceSize={"w": 40_000, "h": 12}),
     "pixels in its frames, over the limit": array(
         *"abcdefgh", sourceSize={"w": 16_000, "h": 16_000}
-    ),
-    "a name over 1,000 characters": array("a/" * 501),
-    "`meta.slices` times the frames": array(
-        *"a" * 1001, meta={"app": "aseprite", "slices": [{}] * 5000}
     ),
 }
 
