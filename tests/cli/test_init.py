@@ -119,8 +119,8 @@ def test_the_schema_is_named_by_a_relative_path(hero):
 
 @pytest.mark.trial
 def test_a_reader_that_has_left_gets_no_traceback(hero):
-    info, writing = os.pipe()
-    os.close(info)
+    reading, writing = os.pipe()
+    os.close(reading)
     with open(writing, "wb") as pipe:
         command = [sys.executable, "-m", "packrat_tasks", "init", "--engine", "love"]
         hero.write("packrat.toml", ATLAS)
@@ -153,7 +153,7 @@ def test_a_dodo_keeps_its_link_and_its_mode(hero):
 
 def test_a_refusal_writes_nothing(repo):
     repo.paint("docs/shot")
-    assert "there is no art here" in repo.init(fails=True).errors[0]
+    assert "no art was found" in repo.init(fails=True).errors[0]
     repo.paint("art/hero")
     assert "Perhaps you meant `phaser`" in repo.init("--engine", "fhaser", fails=True).errors[0]
     for content, message in (
@@ -328,7 +328,7 @@ def test_folders_cannot_give_names_that_clash(repo):
 
 def test_the_search_of_a_huge_repository_ends(hero, monkeypatch):
     hero.paint("src/a/b/c/d/deep")
-    monkeypatch.setattr(find_art, "MOST_ENTRIES", 5)
+    monkeypatch.setattr(find_art, "MAX_ENTRIES", 5)
     assert "over 5 files and folders" in hero.init(fails=True).errors[0]
     assert sorted(os.listdir(hero.root)) == ["art", "src"]
 
@@ -338,7 +338,7 @@ def test_the_search_of_a_huge_repository_ends(hero, monkeypatch):
 OWN = "def task_{}():\n    return {{'actions': []}}"
 DATABASE = b"""
 
-# Runs of doit that overlap cannot spoil this kind of database.
+# SQLite keeps doit's database safe when several runs happen at once.
 DOIT_CONFIG = {"backend": "sqlite3", "dep_file": ".doit.db.sqlite3"}
 """
 LINES = DODO.encode() + DATABASE

@@ -47,7 +47,7 @@ def test_the_export_wins_unless_its_source_shows_the_same(repo, any_size):
     repo.write("art/hero.aseprite", "junk")
     said = repo.init().output
     for line in ("wall.ase  (art/wall.png", "door.png  (art/door.ase", "hero.bmp  (art/hero.png"):
-        assert f"art/{line} wins)" in said
+        assert f"art/{line} is used instead)" in said
     atlas = baked(repo)
     assert atlas.names == ["door", "hero", "wall"]
     assert np.array_equal(atlas["wall"], noise(1))
@@ -88,16 +88,16 @@ def test_a_broken_export_does_not_give_way_to_its_source(repo):
 def test_pages_grow_for_a_wide_or_tall_picture(repo, any_size):
     repo.draw("art/sky.jpg", flat(255, 2560, 4)[..., :3])
     repo.write("art/tower.ase", animation([flat(255, 2, 4100)]))
-    assert "`max_size` is raised to 4096x8192, for art/tower.ase" in repo.init().output
+    assert "`max_size` is set to 4096x8192 to fit art/tower.ase" in repo.init().output
     assert baked(repo).names == ["hero", "sky", "tower"]
 
 
-def test_bad_files_stay_in_until_they_are_mended(repo, any_size):
+def test_bad_files_stay_in_until_they_are_fixed(repo, any_size):
     repo.paint("art/a:b", "art/hero (conflicted copy)")
     for path in ("art/boss.png", "other/boss.png"):
         repo.write(path, (repo.root / "art/hero.png").read_bytes()[:900])
     run = repo.init("--engine", "libgdx")
-    assert ("art/boss.png" in run.output) != ("too large to try" in run.output)
+    assert ("art/boss.png" in run.output) != ("too large to check" in run.output)
     assert 'createSprite("hero")' in lines_of(run)
     errors = repo.doit("--continue", fails=True).errors
     assert {error.split(": ")[1] for error in errors} == {
@@ -113,7 +113,7 @@ def test_an_exclusion_takes_no_other_file(repo):
     repo.write("art/hero.xcf", "")
     said = repo.init().output
     assert "art/draft.xcf\n" in said
-    assert "art/hero.xcf  (art/hero.png wins)" in said
+    assert "art/hero.xcf  (art/hero.png is used instead)" in said
     repo.paint("art/e1", "art/art/a", "art/draft")
     assert {"e1", "art/a", "draft"} < set(baked(repo).names)
     repo.write("art/later.xcf", "")
@@ -169,7 +169,7 @@ def test_a_page_is_passed_over_whatever_its_descriptor_is_called(repo, path):
     content = DESCRIPTORS[path]
     repo.write(path, json.dumps(content) if isinstance(content, dict) else content)
     repo.paint("art/old")
-    assert f"art/old.png  ({path} describes it)" in repo.init().output
+    assert f"art/old.png  (described by {path})" in repo.init().output
     assert repo.config["atlas"]["sprites"]["exclude"] == ["/art/old.png"]
 
 
@@ -187,7 +187,7 @@ def test_a_page_is_passed_over_whatever_its_descriptor_is_called(repo, path):
 def test_css_sprites_are_passed_over(repo, css):
     repo.paint("art/old")
     repo.write("style.css", css)
-    assert "art/old.png  (style.css describes it)" in repo.init().output
+    assert "art/old.png  (described by style.css)" in repo.init().output
     assert repo.config["atlas"]["sprites"]["exclude"] == ["/art/old.png"]
 
 
@@ -231,7 +231,7 @@ def test_backgrounds_and_sheets_that_are_cut_by_hand_are_baked(repo):
     repo.write("art/walk.lua", '-- no TexturePacker\nnewImage("walk.png")\nnewQuad(0, 0, 4, 4)')
     repo.write("art/easel.json", '{"images": ["easel.png"], "frames": {"width": 4, "height": 4}}')
     said = repo.init().output
-    assert "art/items.png  (may be a packed page, as sword.tres cuts" in said
+    assert "art/items.png  (may be a packed page, since sword.tres uses" in said
     assert baked(repo).names == sorted([*names, "sword"])
 
 
@@ -241,7 +241,7 @@ def test_the_outputs_of_a_former_config_are_no_art(repo):
     repo.doit()
     repo.write("art/stray.png", (repo.root / "public/atlases/sprites_1.png").read_bytes())
     (repo.root / "packrat.toml").unlink()
-    assert "art/stray.png  (Packrat made it)" in repo.init("--engine", "pixi").output
+    assert "art/stray.png  (baked by Packrat)" in repo.init("--engine", "pixi").output
     assert list(repo.config["atlas"]) == ["sprites"]
     repo.doit()
 
@@ -312,11 +312,11 @@ def test_linked_folders_are_searched_as_a_bake_searches_them(repo, tmp_path):
     (shared.root / "loop").symlink_to(".")
     (repo.root / "art/up").symlink_to("..")
     (repo.root / "art/shared").symlink_to(shared.root)
-    assert "for art/shared/sky.png" in repo.init().output
+    assert "to fit art/shared/sky.png" in repo.init().output
     assert baked(repo).names == ["hero", "shared/sky"]
 
 
 def test_a_long_list_is_cut_short_in_the_terminal_and_whole_in_the_config(repo):
     repo.paint(*(f"drawable-{n}/icon" for n in range(20)))
-    assert "and 12 more, which packrat.toml lists" in repo.init().output
+    assert "and 12 more, listed in packrat.toml" in repo.init().output
     assert (repo.root / "packrat.toml").read_text().count("drawable-") == 20

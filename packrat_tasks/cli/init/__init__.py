@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--engine",
         metavar="NAME",
         help="phaser, pixi, css, typescript, exojs, godot, godot3, love, raylib, libgdx, starling "
-        "or cocos2d (default: the one that the project's files show)",
+        "or cocos2d (default: detected from the project's files)",
     )
     parser.add_argument(
         "--schema",

@@ -1,4 +1,4 @@
-"""Telling the images that a style sheet cuts into sprites from those that are its backgrounds."""
+"""Finds the images that a style sheet uses as sprite sheets, as opposed to backgrounds."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ Style = dict[str, str]
 
 
 def sprites_by_image(text: str) -> dict[str, list[str]]:
-    """Each image that several classes show different boxes of. A state such as hover is no box."""
+    """Each image of which several classes show different parts. States like hover do not count."""
     rules = list(_rules(text))
     shared = {s: style for selectors, style in rules if _image(style) for s in selectors}
     boxes: dict[str, dict[str, tuple[float, ...]]] = defaultdict(dict)

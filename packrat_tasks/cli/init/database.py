@@ -1,4 +1,4 @@
-"""Giving doit a database that runs which overlap cannot spoil, as they do its usual one."""
+"""Switches doit to SQLite, because simultaneous runs can corrupt its default database."""
 
 import ast
 import json
@@ -6,8 +6,8 @@ import json
 from packrat_tasks.tasks.settings import setting_in_files
 
 BACKEND = "sqlite3"
-USUAL_FILE = ".doit.db"
-_ENDING = ".sqlite3"  # A file of another backend may lie at the usual name.
+DEFAULT_FILE = ".doit.db"
+_ENDING = ".sqlite3"  # A file of another backend may already have the default name.
 
 
 def chosen_backend(nodes: list[ast.AST]) -> str | None:
@@ -17,15 +17,15 @@ def chosen_backend(nodes: list[ast.AST]) -> str | None:
 
 def database_lines(nodes: list[ast.AST]) -> list[str]:
     """Lines for the end of `dodo.py`, which keep its other settings and the database's folder."""
-    usual = setting_in_files("dep_file") or USUAL_FILE
-    comment = "# Runs of doit that overlap cannot spoil this kind of database."
+    current = setting_in_files("dep_file") or DEFAULT_FILE
+    comment = "# SQLite keeps doit's database safe when several runs happen at once."
     words = {value for node in nodes for value in vars(node).values() if isinstance(value, str)}
     starred = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
     if "DOIT_CONFIG" not in words and not starred:
-        file = json.dumps(usual + _ENDING)
+        file = json.dumps(current + _ENDING)
         return [comment, f'DOIT_CONFIG = {{"backend": "{BACKEND}", "dep_file": {file}}}']
-    # What it holds may come from another module, and so is known only when it runs.
-    file = f'str(DOIT_CONFIG.get("dep_file", {json.dumps(usual)})) + "{_ENDING}"'
+    # DOIT_CONFIG may come from another module, so its contents are known only at run time.
+    file = f'str(DOIT_CONFIG.get("dep_file", {json.dumps(current)})) + "{_ENDING}"'
     return [
         comment,
         'DOIT_CONFIG = dict(globals().get("DOIT_CONFIG", {}))',

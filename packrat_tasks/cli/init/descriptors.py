@@ -1,6 +1,6 @@
-"""Telling the descriptor of an atlas or a font by its content, and reading the images it names.
+"""Recognises the descriptor of an atlas or a font by its content, and reads the images it names.
 
-A file that merely mentions an image, as a Tiled map or a particle effect does, is no descriptor.
+A file that merely mentions an image, as a Tiled map or a particle effect does, is not a descriptor.
 """
 
 import html
@@ -19,7 +19,7 @@ from packrat_tasks.exporters import exporter
 from packrat_tasks.exporters.base import NOTICE
 from packrat_tasks.model import limits
 
-_HEAD = 2048  # bytes, in which a descriptor shows what it may be
+_HEAD = 2048  # bytes that are searched for the start of a descriptor
 _OPENING = re.compile(
     rb"\A\W*([{<]|gd_resource)|\A(bplist|BMF\x03)|\binfo face|\n\s*(size|format) *:"
     rb"|:(format|texture)=|\bpages *\{|url\(|TexturePacker|SheetInfo|Baked by Packrat"
@@ -36,7 +36,7 @@ class Descriptor(NamedTuple):
     images: list[str]  # as written; "" for the image that is named like the descriptor
     frames: list[str]  # none for a font
     size: tuple[int, int] | None = None  # of its one page, if it says
-    cut: tuple[int, int] | None = None  # the size of its one frame, if a person may have cut that
+    cut: tuple[int, int] | None = None  # the size of its one frame, if that may be hand-made
     shares_name: bool = True  # whether an image that is named like it may be its page
 
 
@@ -50,7 +50,7 @@ def _by_content(path: str) -> Descriptor | None:
     if not (is_style_sheet or _OPENING.search(read_start(path, _HEAD).replace(b"\0", b""))):
         return None
     data = read_start(path, limits.MAX_DESCRIPTOR_BYTES)
-    # The parsers, and looking into what they give, have no one type for a file of another kind.
+    # A file of another kind can make the parsers and lookups below raise almost anything.
     with suppress(Exception):
         if data.startswith(b"BMF\x03"):
             return _binary_font(data)
@@ -87,9 +87,8 @@ def _json(text: str) -> Descriptor | None:
         frames = [name for p in pages for name in _records(p.get("frames", p.get("sprites", [])))]
         return Descriptor([str(page["image"]) for page in pages], frames)
     if "images" in top and isinstance(top["frames"], list) and isinstance(top["frames"][0], list):
-        return Descriptor(
-            [*map(str, top["images"])], [*top.get("animations", "")] or [""]
-        )  # EaselJS
+        frames = [*top.get("animations", "")]  # EaselJS
+        return Descriptor([*map(str, top["images"])], frames or [""])
     meta, records = top.get("meta", {}), _records(top["frames"])
     image = meta.get("image") or top.get("file") or ""
     if not records or not all("frame" in r or {"x", "y"} <= r.keys() for r in records.values()):

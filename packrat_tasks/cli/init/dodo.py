@@ -1,4 +1,4 @@
-"""Adding Packrat's lines to a `dodo.py`, and keeping every byte that it had."""
+"""Adds Packrat's lines to a `dodo.py`, keeping every byte that it had."""
 
 import ast
 import re
@@ -48,9 +48,9 @@ def with_safe_database(data: bytes) -> bytes:
 
 
 def _with_lines(data: bytes, lines: list[str]) -> bytes:
-    """They go last, clear of any docstring, coding line or `from __future__`."""
+    """Adds lines at the end, away from any docstring, coding line or `from __future__`."""
     tree = _parse(data)
-    # `doit.run(globals())` under a main guard sees only what stands above it.
+    # `doit.run(globals())` under a main guard sees only what is above it.
     mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
     old = data.removeprefix(mark).splitlines(keepends=True)
     end = next((node.lineno - 1 for node in tree.body if _is_main_guard(node)), len(old))
@@ -72,8 +72,8 @@ def _parse(data: bytes) -> ast.Module:
             return ast.parse(data)
     except SyntaxError as error:
         where = f"{DODO}:{error.lineno}" if error.lineno else DODO
-        problem = Problem(where, f"is not valid Python: {error.msg}", "Mend it, and run this again")
-        raise PackratError([problem]) from None
+        cause, fix = f"is not valid Python: {error.msg}", "Fix it, then run `packrat init` again"
+        raise PackratError([Problem(where, cause, fix)]) from None
 
 
 def _present(data: bytes, nodes: list[ast.AST]) -> Dodo | None:

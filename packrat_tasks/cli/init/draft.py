@@ -1,4 +1,4 @@
-"""A first `packrat.toml`, with an atlas for each trove."""
+"""Drafts a first `packrat.toml`, with one atlas for each art folder."""
 
 import json
 import posixpath
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from packrat_tasks.base.globs import has_wildcard
 from packrat_tasks.base.names import joined
 from packrat_tasks.cli.init.engines import Engine
-from packrat_tasks.cli.init.find_art import ArtFolder, Survey
+from packrat_tasks.cli.init.find_art import ArtFolder, ArtSearch
 from packrat_tasks.cli.init.omissions import Omission, by_reason
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.config.validation import validate
@@ -23,72 +23,74 @@ _LARGEST_TEXTURE = 16_384  # a side, on any graphics card
 _NOT_IN_A_PATH = re.compile(r"[\0-\x1f\x7f\\\ud800-\udfff]")
 
 
-class Drafted(NamedTuple):
+class DraftAtlas(NamedTuple):
     job: Job
-    trove: ArtFolder
-    largest: str  # the file for which `max_size` is raised, if it is
+    folder: ArtFolder
+    largest: str  # the file that needs a larger `max_size`, or ""
 
 
-def draft(root: str, survey: Survey, output: str, engine: Engine) -> tuple[str, list[Drafted]]:
-    troves = survey.troves()
+def draft(
+    root: str, search: ArtSearch, output: str, engine: Engine
+) -> tuple[str, list[DraftAtlas]]:
+    """The text of the config, and its atlases."""
+    folders = _named(search.art_folders())
     text = (
-        "# Sprite atlases: run `doit` to bake them. Paths count from this file's folder.\n"
+        "# Sprite atlases: run `doit` to bake them. Paths are relative to this file.\n"
         f"output = {_quoted(output)}\n\n"
-        f"[defaults]  # for every atlas\n{engine.settings_for(len(troves))}\n"
-        "# max_size = 2048  # what does not fit goes to further pages\n"
+        f"[defaults]  # for every atlas\n{engine.settings_for(len(folders))}\n"
+        "# max_size = 2048  # sprites that do not fit go on further pages\n"
     )
-    needs = [_page_size(root, trove) for trove in troves]
-    for name, trove, (size, largest) in zip(_names(troves), troves, needs, strict=True):
-        text += _table(name, trove, size, largest)
-    excluded = {path for trove in troves for path in trove.excluded}
-    if rest := {path: why for path, why in survey.left_out.items() if path not in excluded}:
-        text += "\n# `packrat init` left these out too. They need no `exclude`.\n"
+    largest = {}
+    for name, folder in folders.items():
+        size, largest[name] = _page_size(root, folder)
+        text += _table(name, folder, size, largest[name])
+    excluded = {path for folder in folders.values() for path in folder.excluded}
+    if rest := {path: reason for path, reason in search.left_out.items() if path not in excluded}:
+        text += "\n# `packrat init` also left these out. They do not need to be in `exclude`.\n"
         text += "".join(f"{line}\n" for line in _listed(rest, ""))
     workspace, recipes = validate(CONFIG, root, tomllib.loads(text))
-    by_name = {recipe.name: Job(workspace, recipe) for recipe in recipes}
-    atlases = zip(_names(troves), troves, needs, strict=True)
-    return text, [Drafted(by_name[name], trove, largest) for name, trove, (_, largest) in atlases]
+    jobs = {recipe.name: Job(workspace, recipe) for recipe in recipes}
+    return text, [DraftAtlas(jobs[name], folder, largest[name]) for name, folder in folders.items()]
 
 
-def _names(troves: Sequence[ArtFolder]) -> Iterator[str]:
-    """Without `_`, no name can be taken for a page of another."""
-    taken: set[str] = set()
-    for trove in troves:
-        words = re.findall(r"[a-z0-9]+", posixpath.basename(trove.folder).lower())
-        name = base = "-".join(words) if words and troves[1:] else "sprites"
+def _named(folders: Sequence[ArtFolder]) -> dict[str, ArtFolder]:
+    """Atlas names have no `_`, so that none can be mistaken for a page of another atlas."""
+    named: dict[str, ArtFolder] = {}
+    for folder in folders:
+        words = re.findall(r"[a-z0-9]+", posixpath.basename(folder.path).lower())
+        name = base = "-".join(words) if words and len(folders) > 1 else "sprites"
         numbers = count(2)
-        while name in taken:
+        while name in named:
             name = f"{base}-{next(numbers)}"
-        taken.add(name)
-        yield name
+        named[name] = folder
+    return named
 
 
-def _page_size(root: str, trove: ArtFolder) -> tuple[list[int], str]:
-    """Sides that are doubled until all the art fits, and the largest file if that took any."""
-    sizes = {path: size_of(joined(root, path)) for path in trove.art}
+def _page_size(root: str, folder: ArtFolder) -> tuple[list[int], str]:
+    """A page size that fits every image, and the largest file if the default is too small."""
+    sizes = {path: size_of(joined(root, path)) for path in folder.art}
     sizes = {path: size for path, size in sizes.items() if max(size) <= _LARGEST_TEXTURE}
-    usual = list(Settings().max_size)
-    longest = [max(sides) for sides in zip(usual, *sizes.values(), strict=True)]
-    if longest == usual:
-        return usual, ""
-    return [1 << (side - 1).bit_length() for side in longest], max(
-        sizes, key=lambda p: max(sizes[p])
-    )
+    default = list(Settings().max_size)
+    longest = [max(sides) for sides in zip(default, *sizes.values(), strict=True)]
+    if longest == default:
+        return default, ""
+    largest = max(sizes, key=lambda path: max(sizes[path]))
+    return [1 << (side - 1).bit_length() for side in longest], largest
 
 
-def _table(name: str, trove: ArtFolder, size: list[int], largest: str) -> str:
-    loose = sorted({f"*{posixpath.splitext(path)[1]}" for path in trove.art})
-    sources = [trove.folder] if trove.folder else loose
+def _table(name: str, folder: ArtFolder, size: list[int], largest: str) -> str:
+    loose = sorted({f"*{posixpath.splitext(path)[1]}" for path in folder.art})
+    sources = [folder.path] if folder.path else loose
     lines = ["", f"[atlas.{name}]", f"sources = [{', '.join(map(_quoted, sources))}]"]
     if largest:
-        lines.append(f"max_size = {size}  {_comment(f'for {largest}')}")
-    if trove.excluded:
-        lines += ["exclude = [", *_listed(trove.excluded, "  "), "]"]
+        lines.append(f"max_size = {size}  {_comment(f'to fit {largest}')}")
+    if folder.excluded:
+        lines += ["exclude = [", *_listed(folder.excluded, "  "), "]"]
     return "\n".join([*lines, ""])
 
 
 def _listed(left_out: Mapping[str, Omission], indent: str) -> Iterator[str]:
-    """Each path by its name, as a glob would hide art to come. Unindented, they are comments."""
+    """Items of `exclude` or, with no indent, comments. A glob could match art added later."""
     for reason, paths in by_reason(left_out):
         yield indent + _comment(f"{reason}:")
         for path in paths:
@@ -101,7 +103,7 @@ def _listed(left_out: Mapping[str, Omission], indent: str) -> Iterator[str]:
 
 
 def _pattern(path: str) -> str:
-    """One that matches this path alone, counted from the config's folder."""
+    """A pattern that matches only this path, relative to the config's folder."""
     return "/" + (re.sub(r"[]*?]", r"[\g<0>]", path) if has_wildcard(path) else path)
 
 
@@ -110,5 +112,5 @@ def _comment(text: str) -> str:
 
 
 def _quoted(path: str) -> str:
-    """What a config cannot spell is left to a wildcard."""
+    """A character that a path in the config cannot hold becomes the wildcard `?`."""
     return json.dumps(_NOT_IN_A_PATH.sub("?", path), ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""The engines that `packrat init` knows: their settings, their marks, and where they load from."""
+"""The engines that `packrat init` knows: how to detect each, and the settings it needs."""
 
 import os
 import posixpath
@@ -15,8 +15,8 @@ from packrat_tasks.outputs.manifest import MANIFEST
 class Engine(NamedTuple):
     title: str
     settings: str  # lines of TOML
-    lines: tuple[str, ...] = ()  # the first that suits the atlas is shown
-    homes: tuple[str, ...] = ()  # folders from which its paths count, if the project has one
+    lines: tuple[str, ...] = ()  # sample code; the first that suits the atlas is shown
+    asset_roots: tuple[str, ...] = ()  # folders that its paths are relative to, if one exists
     settings_for_several: str = ""  # if `settings` would give several atlases the same names
 
     def settings_for(self, atlases: int) -> str:
@@ -30,11 +30,11 @@ def _formats(*names: str) -> str:
 _WEB = ("public",)
 _NUMBERED = "\nnumber_pages = true  # so that no file is renamed when a second page appears"
 _PHASER = """\
-# A game has one list of animations, so each name there starts with that of its atlas.
+# Phaser has one list of animations for the whole game, so each name starts with its atlas.
 formats = [{ format = "phaser", animations_prefix = "{atlas}/" }]"""
 _PIXI = """\
-# An animation may lie on several pages, where Pixi's own `sheet.animations` has gaps.
-# Once you have one, `packrat init --engine {}` prints the lines that play it.
+# An animation may span several pages, which Pixi's own `sheet.animations` cannot play.
+# Once you have one, `packrat init --engine {}` prints code that plays it.
 formats = [{{ format = "pixi", span_pages = true }}{}]"""
 _BY_TAG = '\nframe_names = "tag"   # an Aseprite tag\'s frames are named after it'
 _BY_INDEX = '\nnumbered = "index"    # walk_1.png and walk_2.png are frames 0 and 1 of "walk"'
@@ -87,7 +87,7 @@ _ALIASES = {
 _GRADLE = ("build.gradle", "build.gradle.kts", "gradle.properties", "core/build.gradle")
 _C_BUILD = ("CMakeLists.txt", "Makefile", "meson.build", "build.zig", "main.c", "src/main.c")
 _WEB_PAGE = ("package.json", "index.html")
-_MARKS = (  # an engine, files, and what one of them holds; the first to match decides
+_SIGNS = (  # an engine, files, and a pattern to find in one; the first match decides
     ("godot3", ("project.godot",), rb"config_version\s*=\s*[34]\b"),
     ("godot", ("project.godot",), rb""),
     ("phaser", _WEB_PAGE, rb'"phaser"\s*:|\bphaser[\w.-]*\.js'),
@@ -115,30 +115,32 @@ def named(written: str, root: str) -> Engine:
 
 def detected(root: str) -> tuple[Engine, str] | None:
     """The project's engine, and the file that shows it."""
-    for name, files, mark in _MARKS:
+    for name, files, pattern in _SIGNS:
         for file in files:
             path = os.path.join(root, file)
-            if os.path.isfile(path) and re.search(mark, read_start(path)):
+            if os.path.isfile(path) and re.search(pattern, read_start(path)):
                 return ENGINES[name], file
     return None
 
 
-def home_of(engine: Engine, root: str) -> str | None:
-    """The folder that the game's own paths count from, if that is not the project's."""
-    if engine.homes == _WEB:  # Only a bundler serves `public` as the top, and Vite always does.
+def asset_root_of(engine: Engine, root: str) -> str | None:
+    """The folder that the game's own paths are relative to, if that is not the project's."""
+    # Only a bundler serves `public` as the site's root, and Vite always does.
+    if engine.asset_roots == _WEB:
         package = read_start(os.path.join(root, "package.json"))
         if not package:
             return None
         if b'"vite"' in package:
             return "public"
-    return next((home for home in engine.homes if os.path.isdir(os.path.join(root, home))), None)
+    existing = (path for path in engine.asset_roots if os.path.isdir(os.path.join(root, path)))
+    return next(existing, None)
 
 
-def free_output(root: str, home: str | None) -> str:
+def free_output(root: str, asset_root: str | None) -> str:
     """A folder for the atlases that holds no other tool's files."""
-    usual = posixpath.join(home or "build", "atlases")
+    usual = posixpath.join(asset_root or "build", "atlases")
     full_path = os.path.join(root, usual)
-    if not home and os.path.isfile(os.path.dirname(full_path)):  # a script, or Bazel's BUILD
+    if not asset_root and os.path.isfile(os.path.dirname(full_path)):  # a script, or Bazel's BUILD
         return "packrat-atlases"
     names = os.listdir(full_path) if os.path.isdir(full_path) else []
     ours = not names or any(name.endswith(MANIFEST) for name in names)

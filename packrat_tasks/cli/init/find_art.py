@@ -1,4 +1,4 @@
-"""Guessing which folders of a repository hold its art, and what else lies among it."""
+"""Guesses which folders of a project hold its art, and which images in them are not sprites."""
 
 import os
 import posixpath
@@ -12,8 +12,8 @@ from packrat_tasks.base import globs
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.names import composed, folded, from_disk, is_below, joined, natural
 from packrat_tasks.cli.files import read_start
-from packrat_tasks.cli.init.name_clashes import losers, stem_of
-from packrat_tasks.cli.init.omissions import Omission, Why
+from packrat_tasks.cli.init.name_clashes import stem_of, superseded
+from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.cli.init.pages import packed_pages
 from packrat_tasks.cli.init.screenshots import is_for_a_store, may_be_for_a_store
 from packrat_tasks.cli.init.sizes import size_of
@@ -24,12 +24,12 @@ from packrat_tasks.sources.find.clutter import SCRATCH, is_clutter
 from packrat_tasks.sources.find.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.find.files import with_evicted
 
-MOST_ENTRIES = 1_000_000
-_MOST_GLANCED = 2_000  # folders below one that is passed over, in search of an image
+MAX_ENTRIES = 1_000_000
+_MAX_SUBFOLDERS = 2_000  # how many subfolders of a skipped folder are checked for images
 _SMALLEST_SCREEN = 240 * 160
 
 _ART_FOLDER = re.compile(r"(?i)art(work)?|assets|gfx|graphics|images|img|sprites|textures")
-# `build` or `store` may well be art, but only below a folder of art.
+# A name in `_SELDOM_ART`, such as `build` or `store`, counts as art only inside an art folder.
 _NEVER_ART = re.compile(
     r"(?i)bower_components|site-packages|__\w+__|.*screen[-_ ]?shots?|fastlane"
     r"|(app|play)[-_ ]?store|google[-_ ]?play|store[-_ ]?listings?|press[-_ ]?kit"
@@ -41,7 +41,7 @@ _SELDOM_ART = re.compile(
     r"|ios|lwjgl3?|proj\..*|src-tauri"  # launchers, with their icons
     r"|(store|steam|itch)([-_. ]?(assets|page|io))?|metadata|marketing|press|promo"
 )
-_MARKS_OF_TOOLS = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"}
+_TOOL_FOLDER_FILES = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"}
 _NO_SPRITE = re.compile(
     r"(?i)(favicon|apple-touch-icon|android-chrome|ic_launcher).*|feature[-_ ]?graphic"
     r"|screen[-_ ]?shot[^a-z]*"
@@ -51,80 +51,85 @@ _SCREENSHOT = re.compile(r"(?i)screen[-_ ]?shot")
 
 
 class ArtFolder(NamedTuple):
-    """A folder of art, or the loose files at the top. Paths count from the repository."""
+    """A folder of art, or the loose files at the top. Paths are relative to the project."""
 
-    folder: str  # "" at the top
+    path: str  # "" at the top
     art: list[str]
-    excluded: dict[str, Omission]  # what its sources would take, and must not
+    excluded: dict[str, Omission]  # files in it that must not be baked
 
 
-class Survey:
-    """`left_out` has each image that is not to be baked, or else a folder that holds it.
+class ArtSearch:
+    """Searches a project for art.
 
-    `doubts` has what is baked though it may be no art, and what else it may be.
+    `left_out` has each image, or folder of images, that will not be baked. `doubts` has the images
+    that will be baked but may not be art, each with what else it may be.
     """
 
     def __init__(self, root: str) -> None:
         self.left_out: dict[str, Omission] = {}
         self._root = root
         self._ignored = globs.matcher(tuple(_ignored_by_git(root)))
-        self._left_to_the_bake: set[str] = set()  # which skips or refuses these unasked
+        self._needs_no_exclude: set[str] = set()  # the bake skips or reports these by itself
 
         files = list(self._files())
         art = [path for path in files if extension_of(path) in ART]
         others = [path for path in files if extension_of(path) not in ART]
         pages, doubts = packed_pages(root, art, others) if art else ({}, {})
         self.left_out |= pages
-        self.left_out |= {path: Omission(Why.NO_SPRITE) for path in art if self._is_no_sprite(path)}
-        self.left_out |= losers(root, [path for path in art if path not in self.left_out])
+        self.left_out |= {
+            path: Omission(Reason.NO_SPRITE) for path in art if self._is_no_sprite(path)
+        }
+        self.left_out |= superseded(root, [path for path in art if path not in self.left_out])
         self._art = [path for path in art if path not in self.left_out]
         doubts |= {path: "a screenshot" for path in self._art if may_be_for_a_store(root, path)}
         self.doubts = {path: doubts[path] for path in self._art if path in doubts}
-        self._judge_unreadable([path for path in others if extension_of(path) in UNREADABLE], art)
+        unreadable = [path for path in others if extension_of(path) in UNREADABLE]
+        self._leave_out_unreadable(unreadable, art)
 
-    def troves(self) -> list[ArtFolder]:
-        """One for each folder at the top that has art, the fullest first."""
+    def art_folders(self) -> list[ArtFolder]:
+        """One for each folder at the top that has art, most files first."""
         by_top: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._art, key=natural):
             by_top[path.partition("/")[0] if "/" in path else ""].append(path)
-        homes = ((_home(art) if top else "", art) for top, art in by_top.items())
-        troves = [ArtFolder(home, art, self._excluded_from(home, art)) for home, art in homes]
-        return sorted(troves, key=lambda trove: (-len(trove.art), trove.folder))
+        found = ((_common_folder(art) if top else "", art) for top, art in by_top.items())
+        folders = [ArtFolder(path, art, self._excluded_from(path, art)) for path, art in found]
+        return sorted(folders, key=lambda folder: (-len(folder.art), folder.path))
 
-    def _excluded_from(self, home: str, art: list[str]) -> dict[str, Omission]:
-        endings = tuple({posixpath.splitext(path)[1] for path in art})
+    def _excluded_from(self, folder: str, art: list[str]) -> dict[str, Omission]:
+        extensions = tuple({posixpath.splitext(path)[1] for path in art})
 
         def is_inside(path: str) -> bool:
-            if home:
-                return path.startswith(f"{home}/")
-            return "/" not in path and path.endswith(endings)
+            if folder:
+                return path.startswith(f"{folder}/")
+            return "/" not in path and path.endswith(extensions)
 
-        paths = filter(is_inside, self.left_out.keys() - self._left_to_the_bake)
+        paths = filter(is_inside, self.left_out.keys() - self._needs_no_exclude)
         return {path: self.left_out[path] for path in paths}
 
     def _files(self) -> Iterator[str]:
-        """Links are followed as a bake follows them: not in a loop, nor by endless routes."""
-        waiting: list[tuple[str, tuple[str, ...]]] = [
-            ("", ())
-        ]  # with the real paths that led there
+        """Follows links as a bake does: never in a loop, and by a limited number of routes."""
+        # Each folder to search, with the real paths of the folders above it.
+        waiting: list[tuple[str, tuple[str, ...]]] = [("", ())]
         routes: Counter[str] = Counter()
         entries = 0
-        for folder, trail in waiting:  # which grows
+        for folder, parents in waiting:  # The list grows during the loop.
             real = os.path.realpath(joined(self._root, folder))
             routes[real] += 1
-            if any(is_below(path, real) for path in trail) or routes[real] > limits.MAX_LINK_ROUTES:
+            is_loop = any(is_below(path, real) for path in parents)
+            if is_loop or routes[real] > limits.MAX_LINK_ROUTES:
                 continue
             files, folders = self._listing(folder)
             entries += len(files) + len(folders)
-            if entries > MOST_ENTRIES:
-                cause = f"there are over {MOST_ENTRIES:,} files and folders to search for art"
-                fix = "Run this in a folder nearer the art, or write packrat.toml yourself"
+            if entries > MAX_ENTRIES:
+                cause = f"there are over {MAX_ENTRIES:,} files and folders to search for art"
+                fix = "Run `packrat init` closer to the art, or write packrat.toml yourself"
                 raise PackratError([Problem(os.path.basename(self._root) or "/", cause, fix)])
-            if folder and not _MARKS_OF_TOOLS.isdisjoint(files + folders):
-                self._pass_over(folder)
+            if folder and not _TOOL_FOLDER_FILES.isdisjoint(files + folders):
+                self._skip(folder)
             else:
                 yield from (posixpath.join(folder, name) for name in files)
-                waiting += ((path, (*trail, real)) for path in self._judge_folders(folder, folders))
+                subfolders = self._folders_to_search(folder, folders)
+                waiting += ((path, (*parents, real)) for path in subfolders)
 
     def _listing(self, folder: str) -> tuple[list[str], list[str]]:
         """The names of files and of folders."""
@@ -136,84 +141,84 @@ class Survey:
                     is_folder = os.path.isdir(item) if item.is_symlink() else item.is_dir()
                     (folders if is_folder else files).append(from_disk(item.name))
         except OSError as error:
-            self._unseen(folder, f"({error.strerror})")
+            self._cannot_search(folder, f"({error.strerror})")
         files = _visible(without_outputs(joined(self._root, folder), with_evicted(files)))
         folders = sorted(name for name in _visible(folders) if not is_clutter(name))
         links = [posixpath.join(folder, name) for name in files if "." not in name]
         for path in links if files or folders else [folder]:
             if problem := stand_in(path, joined(self._root, path)):
-                self._unseen(path, f"({problem.cause})")
+                self._cannot_search(path, f"({problem.cause})")
         return files, folders
 
-    def _unseen(self, folder: str, detail: str) -> None:
-        self.left_out[folder] = Omission(Why.UNSEEN, detail)
-        self._left_to_the_bake.add(folder)
+    def _cannot_search(self, folder: str, detail: str) -> None:
+        self.left_out[folder] = Omission(Reason.UNSEARCHED, detail)
+        self._needs_no_exclude.add(folder)
 
-    def _judge_folders(self, parent: str, names: list[str]) -> Iterator[str]:
+    def _folders_to_search(self, parent: str, names: list[str]) -> Iterator[str]:
         among_art = any(map(_ART_FOLDER.fullmatch, parent.split("/")))
         for name in names:
             path = posixpath.join(parent, name)
-            if not parent and self._leads_back(name):
+            if not parent and self._links_to_project(name):
                 continue
             ignored = self._ignored.match(composed(path))
-            vouched_for = among_art or _ART_FOLDER.fullmatch(name)
-            if _NEVER_ART.fullmatch(name) or (_SELDOM_ART.fullmatch(name) and not vouched_for):
-                self._pass_over(path)
-            elif ignored and not vouched_for:
-                self._pass_over(path, ".gitignore names it")
+            named_as_art = among_art or _ART_FOLDER.fullmatch(name)
+            if _NEVER_ART.fullmatch(name) or (_SELDOM_ART.fullmatch(name) and not named_as_art):
+                self._skip(path)
+            elif ignored and not named_as_art:
+                self._skip(path, "listed in .gitignore")
             else:
                 yield path
 
-    def _pass_over(self, folder: str, reason: str = "") -> None:
-        """A folder without an image is not worth a word, or a place in `exclude`."""
+    def _skip(self, folder: str, reason: str = "") -> None:
+        """Records a skipped folder, unless it has no images."""
         walk = os.walk(joined(self._root, folder), followlinks=True)
-        names = (name for _, _, files in islice(walk, _MOST_GLANCED) for name in files)
+        names = (name for _, _, files in islice(walk, _MAX_SUBFOLDERS) for name in files)
         if any(extension_of(name) in ART | UNREADABLE for name in names) or next(walk, None):
-            self.left_out[folder] = Omission(Why.FOLDER, reason and f"({reason})")
+            self.left_out[folder] = Omission(Reason.FOLDER, reason and f"({reason})")
 
-    def _leads_back(self, name: str) -> bool:
+    def _links_to_project(self, name: str) -> bool:
         """Whether this is a link to a folder of the repository, or to one that holds it."""
         link = joined(self._root, name)
         root, target = os.path.realpath(self._root), os.path.realpath(link)
         return os.path.islink(link) and (is_below(root, target) or is_below(target, root))
 
     def _is_no_sprite(self, path: str) -> bool:
-        """`screenshot_button` is art, as its size shows."""
+        """Judged by name and size, so that a small `screenshot_button` still counts as art."""
         stem = stem_of(posixpath.basename(path))
         if _NO_SPRITE.fullmatch(stem) or ("/" not in path and _NO_SPRITE_AT_TOP.fullmatch(stem)):
             return True
         width, height = size_of(joined(self._root, path)) if _SCREENSHOT.search(stem) else (0, 0)
         return width * height >= _SMALLEST_SCREEN or is_for_a_store(self._root, path)
 
-    def _judge_unreadable(self, paths: list[str], art: list[str]) -> None:
-        """One with an export is not excluded, so that it is an error if the export goes."""
+    def _leave_out_unreadable(self, paths: list[str], art: list[str]) -> None:
+        """A file with an export is not excluded, so deleting the export will be an error."""
         baked = {folded(stem_of(path)): path for path in self._art}
         others = {stem_of(path): path for path in art}
         for path in paths:
             if export := baked.get(folded(stem_of(path))):
-                self.left_out[path] = Omission(Why.SAME, f"({export} wins)")
-                self._left_to_the_bake.add(path)
+                self.left_out[path] = replaced_by(export)
+                self._needs_no_exclude.add(path)
             elif export := others.get(stem_of(path)):
-                self.left_out[path] = Omission(self.left_out[export].why, f"(as is {export})")
+                self.left_out[path] = Omission(self.left_out[export].reason, f"(like {export})")
             elif self._is_no_sprite(path):
-                self.left_out[path] = Omission(Why.NO_SPRITE)
+                self.left_out[path] = Omission(Reason.NO_SPRITE)
             else:
-                self.left_out[path] = Omission(Why.UNREADABLE)
+                self.left_out[path] = Omission(Reason.UNREADABLE)
 
 
 def _visible(names: list[str]) -> list[str]:
     return [name for name in names if not name.startswith(SCRATCH)]
 
 
-def _home(art: list[str]) -> str:
-    """The folder that holds all this art or, as more may come, the nearest one named for art."""
+def _common_folder(art: list[str]) -> str:
+    """The nearest folder above all this art that has a name like `art`, or else the nearest."""
     parts = posixpath.commonpath(list({posixpath.dirname(path) for path in art})).split("/")
     named = [depth for depth, part in enumerate(parts, 1) if _ART_FOLDER.fullmatch(part)]
     return "/".join(parts[: max(named, default=len(parts))])
 
 
 def _ignored_by_git(root: str) -> Iterator[str]:
-    """Globs for the top `.gitignore`. One that ignores all, and then excepts some, says nothing."""
+    """Globs for the top `.gitignore`. Patterns that match everything are skipped."""
     lines = read_start(joined(root, ".gitignore")).decode("utf-8-sig", "replace").splitlines()
     for line in (line.strip().rstrip("/") for line in lines):
         if line.strip("/*") and not line.startswith(("#", "!")):

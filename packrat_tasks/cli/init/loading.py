@@ -1,4 +1,4 @@
-"""The lines that show a sprite in each engine. A test holds them to those in docs/engines."""
+"""Sample code that shows a sprite in each engine. A test compares it with docs/engines."""
 
 import posixpath
 import re
@@ -23,7 +23,10 @@ class Example(NamedTuple):
 
 
 def filled(lines: str, example: Example, output: str, address: str) -> str | None:
-    """None if the atlas has no such thing as the lines load. `address` is the game's `output`."""
+    """The code with real names, or None if the atlas lacks something that it uses.
+
+    `address` is the output folder as the game refers to it.
+    """
     template, values = Template(lines), example._asdict()
     if not all(values.get(name, True) for name in template.get_identifiers()):
         return None

@@ -1,6 +1,6 @@
-"""Choosing among files that would give one name, such as an Aseprite file and its export.
+"""Chooses among files that would give one name, such as an Aseprite file and its export.
 
-The export is what the game ships, so it gives way only to a source that shows the same pixels.
+The export is what the game ships, so the source replaces it only if their pixels are the same.
 """
 
 import posixpath
@@ -14,7 +14,7 @@ from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.names import composed, joined, natural
 from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cli.files import read_start
-from packrat_tasks.cli.init.omissions import Omission, Why
+from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.model import limits
 from packrat_tasks.model.art import indexed
 from packrat_tasks.model.settings import Settings
@@ -29,7 +29,7 @@ _RANKS = {"png": 0, "jpg": 2, "jpeg": 2, "jfif": 2, "gif": 3, "aseprite": 4, "as
 _ANIMATABLE = (*_ASEPRITE, "gif", "apng", "webp")
 _NUMBERED = re.compile(r"(.+?)[-_ .]?[0-9]+", re.DOTALL)
 _ANY_SIZE = room_of(Settings(max_size=(limits.MAX_PAGE_SIDE, limits.MAX_PAGE_SIDE)))
-_MOST_TRIES = 200_000  # places at which a sheet's frames are looked for
+_MAX_TRIES = 200_000  # positions at which to look for frames in a sheet
 
 
 class _Art(NamedTuple):
@@ -47,23 +47,24 @@ def stem_of(path: str) -> str:
     return composed(path.rpartition(".")[0])
 
 
-def losers(root: str, paths: Sequence[str]) -> dict[str, Omission]:
-    """The files that give way to others."""
+def superseded(root: str, paths: Sequence[str]) -> dict[str, Omission]:
+    """The files to leave out because another file of the same name is used."""
     named: dict[str, list[str]] = defaultdict(list)
     for path in sorted(paths, key=lambda path: (_RANKS.get(extension_of(path), 1), path)):
         named[stem_of(path)].append(path)
-    lost: dict[str, Omission] = {}
-    runs: dict[str, list[str]] = defaultdict(list)
-    for stem, twins in named.items():
-        if twins[1:]:
-            lost.update(_among_twins(root, twins))
+    left_out: dict[str, Omission] = {}
+    sequences: dict[str, list[str]] = defaultdict(list)
+    for stem, same_name in named.items():
+        if same_name[1:]:
+            left_out.update(_among_same_name(root, same_name))
         if numbered := _NUMBERED.fullmatch(stem):
-            runs[numbered[1]] += (p for p in twins if p not in lost and not is_aseprite(p))
-    for stem, run in runs.items():
-        for path in named.get(stem, ()) if run else ():
-            if path not in lost and extension_of(path) in _ANIMATABLE:
-                lost.update(_beside_frames(root, path, sorted(run, key=natural)))
-    return lost
+            kept = (path for path in same_name if path not in left_out and not is_aseprite(path))
+            sequences[numbered[1]] += kept
+    for stem, sequence in sequences.items():
+        for path in named.get(stem, ()) if sequence else ():
+            if path not in left_out and extension_of(path) in _ANIMATABLE:
+                left_out.update(_among_frames(root, path, sorted(sequence, key=natural)))
+    return left_out
 
 
 def is_export_of(root: str, sheet: str, source: str) -> bool:
@@ -72,50 +73,51 @@ def is_export_of(root: str, sheet: str, source: str) -> bool:
     return bool(page and frames and _holds_only(page, frames))
 
 
-def _among_twins(root: str, paths: list[str]) -> Iterator[tuple[str, Omission]]:
+def _among_same_name(root: str, paths: list[str]) -> Iterator[tuple[str, Omission]]:
     """A still `hero` and the frames `hero_0000` and so on do not clash, so one of each may stay."""
     read = {path: _read(root, path) for path in paths}
-    sound = [art for art in read.values() if art]
-    stills = [art for art in sound if not art.frames[1:]]
-    animated = [art for art in sound if art.frames[1:]]
+    readable = [art for art in read.values() if art]
+    stills = [art for art in readable if not art.frames[1:]]
+    animated = [art for art in readable if art.frames[1:]]
     sheet = stills[0] if stills and not is_aseprite(stills[0].path) else None
     for source in reversed(animated):
         if sheet and sheet.size != source.size and _holds_only(sheet, source):
-            yield sheet.path, Omission(Why.SAME, f"({source.path} wins: this is its sheet)")
-            yield from _giving_way(source, animated)
-            yield from _giving_way(source, stills[1:])
+            yield sheet.path, replaced_by(source.path)
+            yield from _all_but(source, animated)
+            yield from _all_but(source, stills[1:])
             break
     else:
-        for rivals in filter(None, (stills, animated)):
-            same = (a for a in rivals if is_aseprite(a.path) and _is_same(a, rivals[0]))
-            yield from _giving_way(next(same, rivals[0]), rivals)
-    # A broken export stays, to be an error. A source that cannot be baked needs only an export.
-    if sound and not is_aseprite(sound[0].path):
+        for candidates in filter(None, (stills, animated)):
+            same = (a for a in candidates if is_aseprite(a.path) and _is_same(a, candidates[0]))
+            yield from _all_but(next(same, candidates[0]), candidates)
+    # A broken export is kept, so that the bake reports it. A broken source yields to any export.
+    if readable and not is_aseprite(readable[0].path):
         for path in (path for path in paths if is_aseprite(path) and not read[path]):
-            yield path, Omission(Why.DIFFERS, f"({sound[0].path} wins: this cannot be baked)")
+            detail = f"(cannot be baked, so {readable[0].path} is used)"
+            yield path, Omission(Reason.DIFFERS, detail)
 
 
-def _giving_way(winner: _Art, rivals: list[_Art]) -> Iterator[tuple[str, Omission]]:
-    for art in rivals:
-        if art is not winner:
-            why = Why.SAME if _is_same(art, winner) else Why.DIFFERS
-            yield art.path, Omission(why, f"({winner.path} wins)")
+def _all_but(kept: _Art, candidates: list[_Art]) -> Iterator[tuple[str, Omission]]:
+    for art in candidates:
+        if art is not kept:
+            reason = Reason.SAME if _is_same(art, kept) else Reason.DIFFERS
+            yield art.path, replaced_by(kept.path, reason)
 
 
-def _beside_frames(root: str, path: str, run: list[str]) -> Iterator[tuple[str, Omission]]:
-    """Numbered files are an animation's export if they are as many, or would take its names."""
+def _among_frames(root: str, path: str, sequence: list[str]) -> Iterator[tuple[str, Omission]]:
+    """Numbered files are an animation's export if they match its frames in count or in name."""
     source = _read(root, path)
     if not source or not source.frames[1:]:
         return
     names = {indexed(stem_of(path), number) for number in range(len(source.frames))}
-    if len(run) != len(source.frames) and names.isdisjoint(map(stem_of, run)):
+    if len(sequence) != len(source.frames) and names.isdisjoint(map(stem_of, sequence)):
         return
-    files = [_read(root, file) for file in run]
+    files = [_read(root, file) for file in sequence]
     if all(f and f.size == source.size and set(f.frames) <= set(source.frames) for f in files):
-        yield from ((file, Omission(Why.SAME, f"({path} wins)")) for file in run)
-    elif len(run) >= len(source.frames):  # Fewer cannot stand for it, and the bake says so.
-        first, last = run[0], posixpath.basename(run[-1])
-        yield path, Omission(Why.DIFFERS, f"({first} to {last} win)")
+        yield from ((file, replaced_by(path)) for file in sequence)
+    elif len(sequence) >= len(source.frames):  # With fewer, the bake reports the name clash.
+        first, last = sequence[0], posixpath.basename(sequence[-1])
+        yield path, Omission(Reason.DIFFERS, f"({first} to {last} are used instead)")
 
 
 def _read(root: str, path: str) -> _Art | None:
@@ -136,7 +138,7 @@ def _is_same(one: _Art, other: _Art) -> bool:
 
 
 def _holds_only(sheet: _Art, source: _Art) -> bool:
-    """Rub out each frame wherever it lies, so that any padding, trimming and order will do."""
+    """Erases each frame wherever it is found, so padding, trimming and order do not matter."""
     if not sheet.pictures:
         return False
     width, data = sheet.pictures[0]
@@ -144,7 +146,7 @@ def _holds_only(sheet: _Art, source: _Art) -> bool:
     for across, pixels in sorted(source.pictures, key=lambda picture: -len(picture[1])):
         rows = [pixels[at : at + 4 * across] for at in range(0, len(pixels), 4 * across)]
         start = page.find(rows[0])
-        while start >= 0 and next(tries) < _MOST_TRIES:
+        while start >= 0 and next(tries) < _MAX_TRIES:
             places = range(start, start + len(rows) * stride, stride)
             fits = start % 4 == 0 and start % stride + 4 * across <= stride
             if fits and all(map(page.startswith, rows, places)):

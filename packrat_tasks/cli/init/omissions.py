@@ -1,4 +1,4 @@
-"""What `packrat init` leaves out, why, and how it says so."""
+"""The reasons for which `packrat init` leaves files out, and how it lists them."""
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
@@ -9,32 +9,36 @@ from packrat_tasks.base.names import natural
 _MOST_SHOWN = 8  # for each reason
 
 
-class Why(Enum):
-    """Those that most need the user's eye come first."""
+class Reason(Enum):
+    """Listed in this order, the most important first."""
 
-    ONLY_COPY = "Packed pages that may hold the only copy of some sprites"
-    DIFFERS = "Files that differ from another of the same name"
-    UNREADABLE = "Art that Packrat cannot read, until you export a PNG beside it"
-    UNSEEN = "Folders that could not be searched"
+    ONLY_COPY = "Packed atlas pages that may hold the only copy of some sprites"
+    DIFFERS = "Files with the same name as another, but different pixels"
+    UNREADABLE = "Files that Packrat cannot read (export a PNG next to each)"
+    UNSEARCHED = "Folders that could not be searched"
     FOLDER = "Folders that seem to hold builds, docs, libraries or screenshots"
     NO_SPRITE = "Screenshots, logos and the game's own icons"
-    PAGE = "Pages of packed atlases and of fonts"
-    SAME = "Files whose art is baked from another"
+    PAGE = "Pages of packed atlases and bitmap fonts"
+    SAME = "Files whose art is already in another file"
 
 
 class Omission(NamedTuple):
-    why: Why
+    reason: Reason
     detail: str = ""
 
 
+def replaced_by(path: str, reason: Reason = Reason.SAME) -> Omission:
+    return Omission(reason, f"({path} is used instead)")
+
+
 def by_reason(left_out: Mapping[str, Omission]) -> Iterator[tuple[str, list[str]]]:
-    for why in Why:
-        if paths := [path for path, omission in left_out.items() if omission.why is why]:
-            yield why.value, sorted(paths, key=natural)
+    for reason in Reason:
+        if paths := [path for path, omission in left_out.items() if omission.reason is reason]:
+            yield reason.value, sorted(paths, key=natural)
 
 
 def summary(left_out: Mapping[str, Omission], rest: str) -> Iterator[str]:
-    """Lines for the terminal. `rest` says where the paths are that do not fit there."""
+    """Lines for the terminal. `rest` says where to find the paths that are not shown."""
     for reason, paths in by_reason(left_out):
         yield f"  {reason}:"
         for path in paths[:_MOST_SHOWN]:

@@ -1,4 +1,4 @@
-"""Which images are the pages of atlases and fonts that were packed before."""
+"""Finds the images that are pages of already packed atlases and bitmap fonts."""
 
 import posixpath
 import re
@@ -13,7 +13,7 @@ from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.names import composed, folded, joined
 from packrat_tasks.cli.init.descriptors import Descriptor, read_descriptor
 from packrat_tasks.cli.init.name_clashes import is_aseprite, is_export_of, stem_of
-from packrat_tasks.cli.init.omissions import Omission, Why
+from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.outputs.recognition import is_page
 from packrat_tasks.sources.find.discovery import ART, extension_of
@@ -23,56 +23,56 @@ from packrat_tasks.unpack.descriptors import read_atlas
 def packed_pages(
     root: str, art: Sequence[str], others: Iterable[str]
 ) -> tuple[dict[str, Omission], dict[str, str]]:
-    """The pages among the art, by the other files; and sheets that may be pages, with why."""
+    """The images that are pages, and those that may be, each with the reason."""
     images = _Images(root, art)
     found: dict[str, tuple[str, Descriptor]] = {}
-    own = Omission(Why.PAGE, "(Packrat made it)")
+    own = Omission(Reason.PAGE, "(baked by Packrat)")
     pages = {path: own for path in art if is_page(joined(root, path))}
-    cuts: dict[str, dict[str, Descriptor]] = defaultdict(dict)
+    regions_of: dict[str, dict[str, Descriptor]] = defaultdict(dict)
     for path in sorted(others):
         if descriptor := read_descriptor(joined(root, path)):
             for page in images.named_by(path, descriptor):
                 if descriptor.cut:
-                    cuts[page][path] = descriptor
+                    regions_of[page][path] = descriptor
                 else:
                     found.setdefault(page, (path, descriptor))
 
     doubts = {}
-    for page, regions in cuts.items():
+    for page, regions in regions_of.items():
         path, frames = min(regions), [region.frames[0] for region in regions.values()]
         if 2 * sum(images.has_copy(region, page) for region in regions.values()) >= len(regions):
             found.setdefault(page, (path, Descriptor([page], frames)))
         else:
-            doubts[page] = f"a packed page, as {path} cuts a region from it"
+            doubts[page] = f"a packed page, since {path} uses a region of it"
 
-    loose = {_plain(path) for path in art if path not in found and path not in pages}
+    loose = {_bare_name(path) for path in art if path not in found and path not in pages}
     sources = {stem_of(path): path for path in art if is_aseprite(path)}
-    animated = set(map(_plain, sources.values()))
+    animated = set(map(_bare_name, sources.values()))
     for page, (path, descriptor) in found.items():
-        frames = list(map(_plain, descriptor.frames))
-        if page in pages or list(map(_unnumbered, frames)) == [_unnumbered(_plain(page))]:
+        frames = list(map(_bare_name, descriptor.frames))
+        if page in pages or list(map(_unnumbered, frames)) == [_unnumbered(_bare_name(page))]:
             continue  # An image that is the one sprite in its descriptor is loose art.
         source = sources.get(stem_of(page))
         if source and is_export_of(root, page, source):
-            pages[page] = Omission(Why.SAME, f"({source} wins: this is its sheet)")
+            pages[page] = replaced_by(source)
         elif not source and all(f in loose or _unnumbered(f) in animated for f in frames):
-            pages[page] = Omission(Why.PAGE, f"({path} describes it)")
+            pages[page] = Omission(Reason.PAGE, f"(described by {path})")
         else:
             differs = f"it differs from {source}; " if source else ""
-            pages[page] = Omission(Why.ONLY_COPY, f"({differs}{_way_out(root, path, page)})")
+            pages[page] = Omission(Reason.ONLY_COPY, f"({differs}{_unpack_hint(root, path, page)})")
     return pages, doubts
 
 
-def _way_out(root: str, descriptor: str, page: str) -> str:
+def _unpack_hint(root: str, descriptor: str, page: str) -> str:
     try:
         read_atlas(Path(joined(root, descriptor)))
     except PackratError:
-        return f"{descriptor} describes it"
-    return f"to bake them, run `{shlex.join(['packrat', 'unpack', descriptor, stem_of(page)])}`"
+        return f"described by {descriptor}"
+    return f"to extract them, run `{shlex.join(['packrat', 'unpack', descriptor, stem_of(page)])}`"
 
 
 class _Images:
-    """Looks up a name as a descriptor made on another system may have spelled it."""
+    """Finds the image that a descriptor names, allowing for case, escapes and moved files."""
 
     def __init__(self, root: str, art: Sequence[str]) -> None:
         self._root = root
@@ -81,7 +81,7 @@ class _Images:
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_sprite: dict[str, list[str]] = defaultdict(list)
         for path in art:
-            self._by_sprite[_plain(path)].append(path)
+            self._by_sprite[_bare_name(path)].append(path)
         for path in list(self._paths):
             self._paths.setdefault(folded(path), path)
             self._by_name[posixpath.basename(path)].append(path)
@@ -92,8 +92,8 @@ class _Images:
 
     def has_copy(self, region: Descriptor, page: str) -> bool:
         """Whether other art has the name and the size of a region."""
-        namesakes = (path for path in self._by_sprite[_plain(region.frames[0])] if path != page)
-        return any(size_of(joined(self._root, path)) == region.cut for path in namesakes)
+        same_name = (path for path in self._by_sprite[_bare_name(region.frames[0])] if path != page)
+        return any(size_of(joined(self._root, path)) == region.cut for path in same_name)
 
     def named_by(self, path: str, descriptor: Descriptor) -> Iterator[str]:
         for written in descriptor.images:
@@ -116,12 +116,12 @@ class _Images:
         stems = stems if descriptor.shares_name else stems[:1]
         elsewhere = self._by_name.get(name, [])
         choices = [*(self._by_stem.get(stem) for stem in stems), [] if elsewhere[1:] else elsewhere]
-        sprites = set(map(_plain, descriptor.frames))
+        sprites = set(map(_bare_name, descriptor.frames))
         for page in next(filter(None, choices), []):
             if descriptor.size:
                 if descriptor.size == size_of(joined(self._root, page)):
                     yield page
-            elif _plain(page) not in sprites:
+            elif _bare_name(page) not in sprites:
                 yield page
 
 
@@ -129,7 +129,7 @@ def _beside(path: str, link: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
 
 
-def _plain(name: str) -> str:
+def _bare_name(name: str) -> str:
     """A file's or a frame's name without its folders and its extension."""
     name = posixpath.basename(name)
     return folded(stem_of(name) if extension_of(name) in ART else name)

@@ -1,4 +1,4 @@
-"""Telling pictures that were made for a store's listing from those of a game's own shop."""
+"""Recognises screenshots for a store listing, as opposed to art for a shop inside the game."""
 
 import posixpath
 import re
@@ -33,7 +33,7 @@ def may_be_for_a_store(root: str, path: str) -> bool:
 
 
 def is_for_a_store(root: str, path: str) -> bool:
-    """A shop in the game may fill the screen too, so in `store` its name or size must tell."""
+    """An in-game shop may fill the screen too, so below `store` the name or size decides."""
     if not may_be_for_a_store(root, path):
         return False
     name = stem_of(posixpath.basename(path))

@@ -1,4 +1,4 @@
-"""Setting a project up. All that can be refused is found out before the first file is written."""
+"""The steps of `packrat init`. Everything is checked before the first file is written."""
 
 import os
 import tomllib
@@ -12,12 +12,12 @@ from packrat_tasks.base.console import say, warn
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.init import engines
-from packrat_tasks.cli.init.database import BACKEND, USUAL_FILE
+from packrat_tasks.cli.init.database import BACKEND, DEFAULT_FILE
 from packrat_tasks.cli.init.dodo import DODO, Dodo, backend_of, with_atlas_tasks, with_safe_database
-from packrat_tasks.cli.init.draft import CONFIG, Drafted, draft
+from packrat_tasks.cli.init.draft import CONFIG, DraftAtlas, draft
 from packrat_tasks.cli.init.dry_run import Trial, try_out
 from packrat_tasks.cli.init.engines import Engine
-from packrat_tasks.cli.init.find_art import Survey
+from packrat_tasks.cli.init.find_art import ArtSearch
 from packrat_tasks.cli.init.loading import Example, filled
 from packrat_tasks.cli.init.omissions import doubts_summary, summary
 from packrat_tasks.config import load_file
@@ -28,86 +28,88 @@ from packrat_tasks.outputs.manifest import MANIFEST
 
 _SCHEMA = "packrat.schema.json"
 _SCHEMA_LINE = f"#:schema ./{_SCHEMA}"
+_RUN_AGAIN = "Run `packrat init` again"
 
 
 def set_up(engine_name: str | None, *, schema: bool) -> None:
     root = os.getcwd()
-    engine = engines.named(engine_name, root) if engine_name else _detected(root)
-    home = engines.home_of(engine, root)
-    with _naming(DODO):
+    engine = engines.named(engine_name, root) if engine_name else _detect_engine(root)
+    asset_root = engines.asset_root_of(engine, root)
+    with _file_errors(DODO):
         old = Path(DODO).read_bytes() if os.path.lexists(DODO) else b""
     dodo = with_atlas_tasks(old)
 
     example, output, is_new = None, "", dodo.data != old
     if not dodo.reads_default_config:
-        say(f"{DODO} has a config of its own, so this project needs no {CONFIG}.")
+        say(f"{DODO} already uses another config, so {CONFIG} is not needed.")
     elif os.path.lexists(CONFIG):
         example, output = _keep_config(root, engine)
     else:
-        output, is_new = engines.free_output(root, home), True
+        output, is_new = engines.free_output(root, asset_root), True
         example = _write_config(root, engine, output, f"{_SCHEMA_LINE}\n" * schema)
     if schema:
         _write(_SCHEMA, (files("packrat_tasks") / _SCHEMA).read_bytes())
-        say(f"Wrote {_SCHEMA}, for a config whose first line is `{_SCHEMA_LINE}`.")
+        say(f"Wrote {_SCHEMA}. Editors use it if the config's first line is `{_SCHEMA_LINE}`.")
     _write_dodo(old, dodo, is_new=is_new)
 
     if os.path.lexists(".git") and b".doit.db" not in read_start(".gitignore"):
         say("Add `.doit.db*` to .gitignore, and the output folder unless you will commit it.")
-    _tell_what_to_run(dodo)
+    _print_commands(dodo)
     if example:
-        _tell_how_to_load(engine, example, output, home)
+        _print_sample_code(engine, example, output, asset_root)
 
 
-def _detected(root: str) -> Engine:
+def _detect_engine(root: str) -> Engine:
     engine, file = engines.detected(root) or (engines.ANY, None)
     if file:
-        say(f"{file} shows that this is a project for {engine.title}.")
+        say(f"Detected {engine.title} from {file}.")
     return engine
 
 
 def _write_config(root: str, engine: Engine, output: str, heading: str) -> Example | None:
-    survey = Survey(root)
-    if not survey.troves():
-        _tell_what_is_left_out(survey, "")
-        cause = "there is no art here" + ", apart from what is left out" * bool(survey.left_out)
-        fix = "Put images or Aseprite files in a folder named `art`, and run this again"
-        if survey.left_out:
-            fix = f"Put your art in a folder named `art`, or list it in a {CONFIG} of your own"
+    search = ArtSearch(root)
+    if not search.art_folders():
+        _print_left_out(search, "")
+        cause = "no art was found"
+        fix = "Put images or Aseprite files in a folder named `art`, then run `packrat init` again"
+        if search.left_out:
+            cause = "no art was found, apart from the files listed above"
+            fix = f"Move your art to a folder named `art`, or write {CONFIG} yourself"
         raise PackratError([Problem(os.path.basename(root) or root, cause, fix)])
 
-    text, atlases = draft(root, survey, output, engine)
+    text, atlases = draft(root, search, output, engine)
     trials = [try_out(atlas.job) for atlas in atlases]
     if os.path.lexists(CONFIG):
-        raise PackratError([Problem(CONFIG, "appeared while the art was tried", "Run this again")])
+        raise PackratError([Problem(CONFIG, "appeared while init was running", _RUN_AGAIN)])
     _write(CONFIG, (heading + text).encode())
     say(f"Wrote {CONFIG}:")
     for atlas, trial in zip(atlases, trials, strict=True):
-        _tell_of_atlas(atlas, trial)
-    _tell_what_is_left_out(survey, f", which {CONFIG} lists")
-    if survey.doubts:
-        say("Taken for art, so `exclude` any that is not:")
-        for line in doubts_summary(survey.doubts):
+        _print_atlas(atlas, trial)
+    _print_left_out(search, f", listed in {CONFIG}")
+    if search.doubts:
+        say("These will be baked, but may not be art. Add any that are not to `exclude`:")
+        for line in doubts_summary(search.doubts):
             say(line)
     if problems := [problem for trial in trials for problem in trial.problems]:
-        say("These stay in, and stop the bake until you mend or `exclude` them:")
+        say("The bake will fail until you fix these files or add them to `exclude`:")
         warn(problems)
     return next((trial.example for trial in trials if trial.example), None)
 
 
-def _tell_of_atlas(atlas: Drafted, trial: Trial) -> None:
-    recipe, count, where = atlas.job.recipe, len(atlas.trove.art), atlas.trove.folder
+def _print_atlas(atlas: DraftAtlas, trial: Trial) -> None:
+    recipe, count, where = atlas.job.recipe, len(atlas.folder.art), atlas.folder.path
     say(f"  atlas `{recipe.name}`: {count:,} file{'s' * (count != 1)} in {where or 'this folder'}")
     if atlas.largest:
         width, height = recipe.settings.max_size
-        say(f"    `max_size` is raised to {width}x{height}, for {atlas.largest}")
+        say(f"    `max_size` is set to {width}x{height} to fit {atlas.largest}")
     if not trial.is_whole:
-        say("    It is too large to try here, so the first bake will name any bad file")
+        say("    It is too large to check now. The first bake will report any bad files.")
 
 
-def _tell_what_is_left_out(survey: Survey, rest: str) -> None:
-    if survey.left_out:
+def _print_left_out(search: ArtSearch, rest: str) -> None:
+    if search.left_out:
         say("Left out:")
-        for line in summary(survey.left_out, rest):
+        for line in summary(search.left_out, rest):
             say(line)
 
 
@@ -119,12 +121,12 @@ def _write_dodo(old: bytes, dodo: Dodo, *, is_new: bool) -> None:
     if dodo.data != old:
         say(f"Added the task `{dodo.task}` to {DODO}." if old else f"Wrote {DODO}.")
     if old and data != dodo.data:
-        say(f"{DODO} gives doit a new database, which runs that overlap cannot spoil.")
-        if any(name.startswith(USUAL_FILE) for name in os.listdir()):
-            say("Your own tasks will run once more for that. The old database is left as it is.")
+        say("Switched doit to an SQLite database, so that several runs at once cannot corrupt it.")
+        if any(name.startswith(DEFAULT_FILE) for name in os.listdir()):
+            say("Your own tasks will run once more because of this. The old database is unchanged.")
     elif (backend := backend_of(data)) in (None, "dbm", "json"):
-        say(f"Runs that overlap can spoil doit's `{backend or 'dbm'}` database, which is kept.")
-        say(f'To prevent that, give doit the `backend` "{BACKEND}" and a new `dep_file`.')
+        say(f"Kept doit's `{backend or 'dbm'}` database. Two runs at once can corrupt it.")
+        say(f'To prevent that, set `backend` to "{BACKEND}" and `dep_file` to a new file name.')
 
 
 def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
@@ -132,21 +134,21 @@ def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
     plan = make_plan(*load_file(CONFIG, root))
     say(f"Kept {CONFIG} as it is.")
     output = plan.workspace.shown(plan.workspace.output)
-    suited = [recipe for recipe in plan.atlases if _suits(recipe, engine)]
+    suited = [recipe for recipe in plan.atlases if _suits_engine(recipe, engine)]
     variants = (variant for recipe in suited for variant in recipe.variants)
     if recipe := next(filter(_has_plain_names, variants), None):
         return try_out(Job(plan.workspace, recipe)).example, output
     if suited:
         listing = f"{output}/{suited[0].name}{MANIFEST}"
-        say(f"Its files are named by scale, image type or content: {listing} lists them.")
+        say(f"Its file names include a scale, image type or hash. {listing} lists them.")
     elif engine is not engines.ANY:
-        say(f"For {engine.title}, give an atlas:")
-        _show(engine.settings_for(len(plan.atlases)))
+        say(f"For {engine.title}, add these settings to an atlas:")
+        _print_indented(engine.settings_for(len(plan.atlases)))
     return None, output
 
 
-def _suits(recipe: Recipe, engine: Engine) -> bool:
-    """Whether an atlas has the very files that the engine's lines load, however it grows."""
+def _suits_engine(recipe: Recipe, engine: Engine) -> bool:
+    """Whether an atlas writes the files that the engine's sample code loads, even as it grows."""
 
     def files_of(choice: FormatChoice) -> FormatChoice:
         return choice._replace(
@@ -164,57 +166,60 @@ def _suits(recipe: Recipe, engine: Engine) -> bool:
 
 
 def _has_plain_names(variant: Recipe) -> bool:
-    """Whether its descriptors are called what the lines call them."""
+    """Whether its descriptors have the file names that the sample code uses."""
     return not (variant.mark or variant.settings.image[1:] or variant.settings.hashed_names)
 
 
-def _tell_what_to_run(dodo: Dodo) -> None:
-    """Among the user's own tasks, plain `doit` may do too much, or not bake at all."""
-    chosen = any(b"default_tasks" in read_start(f) for f in (DODO, "doit.cfg", "pyproject.toml"))
+def _print_commands(dodo: Dodo) -> None:
+    """Names the task if there are others, as plain `doit` would run those too, or instead."""
+    configs = (DODO, "doit.cfg", "pyproject.toml")
+    has_defaults = any(b"default_tasks" in read_start(path) for path in configs)
     plain = with_atlas_tasks(b"").data
-    task = f" {dodo.task}" if chosen or dodo.data not in (plain, with_safe_database(plain)) else ""
+    has_own_code = dodo.data not in (plain, with_safe_database(plain))
+    task = f" {dodo.task}" if has_defaults or has_own_code else ""
     say("")
     say(f"Run `doit{task}` to bake, or `packrat watch{task}` to bake on every save.")
-    if chosen:
+    if has_defaults:
         say(f'Plain `doit` bakes only if "{dodo.task}" is among your `default_tasks`.')
 
 
-def _tell_how_to_load(engine: Engine, example: Example, output: str, home: str | None) -> None:
-    address = output.removeprefix(f"{home}/") if home else output
+def _print_sample_code(
+    engine: Engine, example: Example, output: str, asset_root: str | None
+) -> None:
+    address = output.removeprefix(f"{asset_root}/") if asset_root else output
     choices = (filled(lines, example, output, address) for lines in engine.lines)
     if lines := next(filter(None, choices), None):
         say(f"Then, in {engine.title}:")
-        _show(lines)
+        _print_indented(lines)
         return
     if engine.lines:
-        say(f"{engine.title} plays only animations, and none was found to show.")
+        say(f"{engine.title} loads only animations. None were found, so there is no sample code.")
         return
     stem = f"{output}/{example.atlas}"
-    say(f"Then {stem}_1.json, in TexturePacker's JSON Array format, says where sprites")
-    say(
-        f"such as `{example.frame}` lie. Each further page has a file too: {stem}_2.json and so on."
-    )
+    say(f"Then load {stem}_1.json, which lists sprites such as `{example.frame}`.")
+    say(f"It is in TexturePacker's JSON Array format. Later pages have {stem}_2.json and so on.")
     say("For an engine's own format, run `packrat init --engine NAME`.")
 
 
-def _show(lines: str) -> None:
+def _print_indented(lines: str) -> None:
     for line in ["", *lines.splitlines()]:
         say(f"    {line}".rstrip())
 
 
 def _write(path: str, data: bytes) -> None:
-    with _naming(path), replacing(path) as file:
+    with _file_errors(path), replacing(path) as file:
         with suppress(FileNotFoundError):
-            open(path, "r+b").close()  # Replacing it would not heed that it is read-only.
+            open(path, "r+b").close()  # Fails if it is read-only, which a rename ignores.
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())  # Or a power cut could leave it empty, and nothing makes it again.
+        os.fsync(file.fileno())  # A power cut must not empty a file that the user wrote.
 
 
 @contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _file_errors(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         cause = f"cannot be read or written ({error.strerror})"
-        raise PackratError([Problem(path, cause, "Mend that, and run this again")]) from None
+        fix = "Check its permissions and the free disk space, then run `packrat init` again"
+        raise PackratError([Problem(path, cause, fix)]) from None

@@ -1,4 +1,4 @@
-"""How large art is, by its files' headers alone."""
+"""Reads the size of an image from its header."""
 
 import struct
 import warnings
