@@ -1,48 +1,48 @@
 // Hot reload for web games. `packrat watch --serve` serves this module; see docs/hot-reload.md.
 
 const VERSION = 1;
-const FIRST_PAUSE = 100; // ms before a failed read is tried again; it doubles each time
-const LONGEST_PAUSE = 5000;
+const FIRST_DELAY = 100; // ms before a failed read is tried again; it doubles each time
+const MAX_DELAY = 5000;
 
-/** A file cannot be had as it was announced. */
+/** A file is no longer the version that was announced. */
 class Outdated extends Error {}
 
 /**
  * Follow the watcher that served this module. Returns a function that stops following.
  *
  * `onAtlas(atlas)` is called for each atlas on connecting, and whenever its files change. It should
- * read all that it needs first and swap afterwards: if a newer bake overtakes it, a read throws and
- * it is called again. Calls for one atlas never overlap.
+ * read all that it needs first and swap afterwards: if a newer bake replaces the files, a read
+ * throws and it is called again. Calls for one atlas never overlap.
  */
 export function watch({ onAtlas, onRemoved, onErrors, onConnection } = {}) {
-  const couriers = new Map();
+  const updaters = new Map();
   let connected = false;
   let errors = "[]";
 
-  const hear = {
+  const handlers = {
     state(state) {
       if (state.version !== VERSION) {
         stop();
         throw new Error("Packrat was upgraded: reload the page");
       }
       connect(true);
-      state.atlases.forEach(hear.atlas);
-      hear.status(state);
+      state.atlases.forEach(handlers.atlas);
+      handlers.status(state);
     },
     atlas(notice) {
-      if (!couriers.has(notice.name)) couriers.set(notice.name, new Courier(onAtlas));
-      couriers.get(notice.name).announce(notice);
+      if (!updaters.has(notice.name)) updaters.set(notice.name, new AtlasUpdater(onAtlas));
+      updaters.get(notice.name).announce(notice);
     },
     removed({ name }) {
-      couriers.get(name)?.hold();
-      couriers.delete(name);
+      updaters.get(name)?.pause();
+      updaters.delete(name);
       onRemoved?.(name);
     },
     status(status) {
-      // A restarted watcher lists atlases as it gets to them. Only a whole, good build has all.
-      const hasBegun = [...couriers.values()].some((courier) => !courier.held);
+      // A restarted watcher lists atlases as it gets to them. Only a good build lists them all.
+      const hasBegun = [...updaters.values()].some((updater) => !updater.paused);
       if (hasBegun && !status.building && !status.errors.length) {
-        for (const [name, courier] of couriers) if (courier.held) hear.removed({ name });
+        for (const [name, updater] of updaters) if (updater.paused) handlers.removed({ name });
       }
       if (errors === JSON.stringify(status.errors)) return;
       errors = JSON.stringify(status.errors);
@@ -51,41 +51,41 @@ export function watch({ onAtlas, onRemoved, onErrors, onConnection } = {}) {
   };
 
   function connect(now) {
-    if (!now) couriers.forEach((courier) => courier.hold());
+    if (!now) updaters.forEach((updater) => updater.pause());
     if (now !== connected) onConnection?.(now);
     connected = now;
   }
 
   function stop() {
     events.close();
-    couriers.forEach((courier) => courier.hold());
+    updaters.forEach((updater) => updater.pause());
   }
 
   const events = new EventSource(new URL("events", import.meta.url));
   events.onerror = () => connect(false);
-  for (const kind of Object.keys(hear)) {
-    events.addEventListener(kind, (event) => hear[kind](JSON.parse(event.data)));
+  for (const kind of Object.keys(handlers)) {
+    events.addEventListener(kind, (event) => handlers[kind](JSON.parse(event.data)));
   }
   return stop;
 }
 
-/** Hands the newest revision of one atlas to the game, until the game has taken it. */
-class Courier {
+/** Passes the newest revision of one atlas to the game, and retries until that succeeds. */
+class AtlasUpdater {
   #onAtlas;
   #newest = null;
-  #taken = null;
+  #delivered = null;
   #busy = false;
 
   constructor(onAtlas) {
     this.#onAtlas = onAtlas;
   }
 
-  get held() {
+  get paused() {
     return !this.#newest;
   }
 
   /** Deliver nothing more until the atlas is announced again. */
-  hold() {
+  pause() {
     this.#newest = null;
   }
 
@@ -93,19 +93,19 @@ class Courier {
     this.#newest = notice;
     if (this.#busy) return;
     this.#busy = true;
-    let pause = FIRST_PAUSE;
-    while (this.#newest && this.#newest.revision !== this.#taken?.revision) {
-      const offered = this.#newest;
+    let delay = FIRST_DELAY;
+    while (this.#newest && this.#newest.revision !== this.#delivered?.revision) {
+      const current = this.#newest;
       try {
-        await this.#onAtlas?.(readable(offered, this.#taken));
-        this.#taken = offered;
+        await this.#onAtlas?.(readable(current, this.#delivered));
+        this.#delivered = current;
       } catch (error) {
-        const ours = error instanceof Outdated;
-        if (!ours) reportError(error);
-        if (offered !== this.#newest) continue;
-        if (!ours) break; // These changes stay due, and come again with the next.
-        await new Promise((resume) => setTimeout(resume, pause));
-        pause = Math.min(2 * pause, LONGEST_PAUSE);
+        const isOutdated = error instanceof Outdated;
+        if (!isOutdated) reportError(error);
+        if (current !== this.#newest) continue;
+        if (!isOutdated) break; // These changes are delivered again with the next revision.
+        await new Promise((resume) => setTimeout(resume, delay));
+        delay = Math.min(2 * delay, MAX_DELAY);
       }
     }
     this.#busy = false;

@@ -37,10 +37,10 @@ def test_the_figures_lead_to_the_art(game, opened):
 
     page.click("#overview button:text-is('wall')")
     expect(page.locator("#selection h3")).to_have_text("wall")
-    await_colour(page, "#stage canvas", GREEN)
+    await_colour(page, "#page-view canvas", GREEN)
     expect(page.locator("#last-bake")).to_contain_text("2 of 1")
     page.click("#last-bake button:has-text('big')")
-    await_colour(page, "#stage canvas", RED)
+    await_colour(page, "#page-view canvas", RED)
 
     page.click("#figures")
     page.click(".atlas[title='w/a']")
@@ -58,7 +58,7 @@ def test_it_draws_the_first_edition(game, opened, image):
     page = opened()
     page.click("#figures")
     page.click("#outlines")
-    await_colour(page, "#stage canvas", white)
+    await_colour(page, "#page-view canvas", white)
     expect(page.locator("#pages")).to_contain_text("32 × 32")
     expect(page.locator("#last-bake dl")).to_have_count(4)
 

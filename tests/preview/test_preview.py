@@ -86,7 +86,7 @@ def test_a_save_shows_without_a_reload_and_the_place_is_kept(game, preview):
     page.click("#zoom")
     page.click("#zoom-in")
     page.locator("#animations").evaluate("list => list.scrollTop = 300")
-    await_colour(page, "#stage canvas", RED)
+    await_colour(page, "#page-view canvas", RED)
     number = page.input_value("#pages")
 
     def assert_same_place():
@@ -98,7 +98,7 @@ def test_a_save_shows_without_a_reload_and_the_place_is_kept(game, preview):
         expect(page.locator("#animations")).to_have_js_property("scrollTop", 300)
 
     game.draw("wall", flat(GREEN, 24, 20))
-    await_colour(page, "#stage canvas", GREEN)
+    await_colour(page, "#page-view canvas", GREEN)
     await_colour(page, "#selection canvas", GREEN)
     expect(page.locator("#last-bake")).to_contain_text("art/wall.png")
     assert_same_place()
@@ -117,20 +117,20 @@ def test_errors_warnings_and_a_lost_watcher_show(game, watch, browser):
     game.write("art/s.png", "no picture")
     expect(page.locator("#errors")).to_contain_text("art/s.png")
     expect(page).to_have_title("⚠ 1 error · a · Packrat")
-    await_colour(page, "#stage canvas", RED)
+    await_colour(page, "#page-view canvas", RED)
 
     game.write("build/atlases/a.json", "edited")
     game.draw("s", flat(GREEN))
     expect(page.locator("#errors")).to_be_hidden()
     expect(page.locator("#warnings")).to_contain_text("a.json: this output was edited")
-    await_colour(page, "#stage canvas", GREEN)
+    await_colour(page, "#page-view canvas", GREEN)
 
     watcher.process.terminate()
     watcher.process.wait()
     expect(page.locator("#lost")).to_be_visible()
     game.draw("s", flat(BLUE))
     watch(game, "--serve", str(urlsplit(watcher.url).port))
-    await_colour(page, "#stage canvas", BLUE)
+    await_colour(page, "#page-view canvas", BLUE)
     expect(page.locator("#lost")).to_be_hidden()
 
 
@@ -140,7 +140,7 @@ def test_an_atlas_that_cannot_be_described_shows_its_pages(game, preview):
     game.set(padding=5)
     game.write("art/s.png", "no picture")
     page = preview()
-    await_colour(page, "#stage canvas", RED)
+    await_colour(page, "#page-view canvas", RED)
     expect(page.locator("#last-bake")).to_contain_text("next good bake")
 
 
@@ -196,7 +196,7 @@ def test_a_turned_trimmed_premultiplied_frame_is_drawn_as_its_source(game, previ
     assert game.read().records["s"]["rotated"]
 
     page.click("#outlines")
-    page.click("#stage canvas")
+    page.click("#page-view canvas")
     expect(page.locator("#selection")).to_contain_text("turned")
     await_colour(page, "#selection canvas", source[1, 3].tolist())
 

@@ -1,26 +1,26 @@
 // One bake of an atlas, as `descriptions.py` gives it, with its page images.
 
-import { descriptionOf } from "./feed.js";
+import { descriptionOf } from "./data.js";
 import { loadImage } from "./images.js";
 
 export class Atlas {
   #images = new Map(); // by hash: `{loading, image}`
-  #named;
-  #arrived;
+  #index;
+  #onImage;
 
   /**
    * Fetch a bake, and the pages that `earlier` had in use, so that showing it never flickers.
-   * Rejects if the files have changed again. `arrived` is called when any other page has loaded.
+   * Rejects if the files have changed again. `onImage` is called when any other page loads.
    */
-  static async load(bake, earlier, arrived) {
+  static async load(bake, earlier, onImage) {
     const same = earlier?.name === bake.name ? earlier : null;
-    const atlas = new Atlas(bake, await descriptionOf(bake.name), same, arrived);
+    const atlas = new Atlas(bake, await descriptionOf(bake.name), same, onImage);
     const inUse = (_, number) => same?.#images.has(same.pages[number]?.hash);
     await Promise.all(atlas.pages.filter(inUse).map((page) => atlas.#request(page).loading));
     return atlas;
   }
 
-  constructor(bake, { pages, premultiplied, frames, animations }, earlier, arrived) {
+  constructor(bake, { pages, premultiplied, frames, animations }, earlier, onImage) {
     Object.assign(this, { name: bake.name, bake, pages, premultiplied, described: !!frames });
     this.frames = frames ?? [];
     this.animations = (animations ?? []).map((animation) => ({
@@ -29,8 +29,8 @@ export class Atlas {
     }));
     this.framesOn = pages.map(() => []);
     for (const frame of this.frames) this.framesOn[frame.page]?.push(frame);
-    this.#named = { frame: byName(this.frames), animation: byName(this.animations) };
-    this.#arrived = arrived;
+    this.#index = { frame: byName(this.frames), animation: byName(this.animations) };
+    this.#onImage = onImage;
     this.changed = new Set(lastChanges(this, earlier));
     if (earlier?.premultiplied === premultiplied) {
       for (const { hash } of pages) {
@@ -41,10 +41,10 @@ export class Atlas {
 
   /** The "frame" or "animation" of this name, if there is one. */
   find(kind, name) {
-    return this.#named[kind].get(name);
+    return this.#index[kind].get(name);
   }
 
-  /** A page's image. If it is not here yet, it is sent for. */
+  /** A page's image. If it is not here yet, it is requested. */
   image(number) {
     return this.pages[number] && this.#request(this.pages[number]).image;
   }
@@ -53,8 +53,8 @@ export class Atlas {
     if (!this.#images.has(page.hash)) {
       const entry = {};
       entry.loading = loadImage(page, this.premultiplied).then((image) => (entry.image = image));
-      // A page fails while it is being replaced, and the next bake brings its successor.
-      entry.loading.then(this.#arrived, () => {});
+      // Loading fails while a page is being replaced. The next bake brings the new one.
+      entry.loading.then(this.#onImage, () => {});
       this.#images.set(page.hash, entry);
     }
     return this.#images.get(page.hash);
@@ -74,7 +74,7 @@ function lastChanges({ frames, bake }, earlier) {
   return fresh.length ? fresh : frames.filter((frame) => earlier.changed.has(before(frame)));
 }
 
-/** Where a frame lies on its page is not the artist's doing, so it does not count. */
+/** Whether a frame's art changed. Moving on its page does not count. */
 function differs(frame, earlier) {
   const art = (f) => JSON.stringify([f.picture, f.size, f.box, f.duration, f.pivot, f.slices]);
   return !earlier || art(frame) !== art(earlier);

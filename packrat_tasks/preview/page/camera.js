@@ -1,10 +1,10 @@
 // Zooming and panning over a page, by mouse, touch pad and keys.
 
-import { scaleToFit } from "./paint.js";
+import { scaleToFit } from "./draw.js";
 
 const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 const MARGIN = 12;
-const LEAST_DRAG = 4;
+const MIN_DRAG = 4;
 const ARROWS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
@@ -12,16 +12,16 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 /** Lengths on the canvas are CSS pixels here, except in `matrix`. */
 export class Camera {
   #canvas;
-  #moved;
+  #onMove;
   #page = { width: 1, height: 1 };
-  #spot = { page: 0, views: {} };
+  #state = { page: 0, views: {} };
 
-  /** `moved` is called when the view changes, and `clicked` for a press that is not a drag. */
-  constructor(canvas, moved, clicked) {
+  /** `onMove` is called when the view changes, and `onClick` for a press that is not a drag. */
+  constructor(canvas, onMove, onClick) {
     this.#canvas = canvas;
-    this.#moved = moved;
+    this.#onMove = onMove;
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    canvas.addEventListener("pointerdown", (event) => this.#drag(event, clicked));
+    canvas.addEventListener("pointerdown", (event) => this.#drag(event, onClick));
     canvas.addEventListener("keydown", (event) => {
       if (!(event.key in ARROWS)) return;
       event.preventDefault();
@@ -29,23 +29,23 @@ export class Camera {
     });
   }
 
-  /** Look at a page, whose view is kept in `spot`. */
-  aim(page, spot) {
+  /** Show a page. Its zoom and position are kept in `state`. */
+  aim(page, state) {
     this.#page = page;
-    this.#spot = spot;
+    this.#state = state;
   }
 
   get view() {
     const { width, height } = this.#page;
     const room = this.#middle.map((half) => Math.max(2 * (half - MARGIN), 1));
     const zoom = Math.min(scaleToFit([width, height], room), 16);
-    const view = this.#spot.views[this.#spot.page] ?? { x: width / 2, y: height / 2, zoom };
+    const view = this.#state.views[this.#state.page] ?? { x: width / 2, y: height / 2, zoom };
     return { x: clamp(view.x, 0, width), y: clamp(view.y, 0, height), zoom: view.zoom };
   }
 
   set view(view) {
-    this.#spot.views[this.#spot.page] = view;
-    this.#moved();
+    this.#state.views[this.#state.page] = view;
+    this.#onMove();
   }
 
   /** From the page's pixels to the canvas's own. */
@@ -68,7 +68,7 @@ export class Camera {
     this.view = null;
   }
 
-  /** Zoom in (1) or out (-1) to the next round figure. */
+  /** Zoom in (1) or out (-1) to the next zoom level. */
   step(direction) {
     const { zoom } = this.view;
     const next = direction > 0 ? ZOOMS.find((z) => z > zoom) : ZOOMS.findLast((z) => z < zoom);
@@ -111,20 +111,20 @@ export class Camera {
     this.zoomTo(this.view.zoom * 2 ** doublings, this.pointAt(event));
   }
 
-  #drag(press, clicked) {
+  #drag(press, onClick) {
     if (press.button > 1) return;
     const canvas = this.#canvas;
     let last = press;
     canvas.setPointerCapture(press.pointerId);
     canvas.onpointermove = (event) => {
       const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      if (last === press && Math.hypot(dx, dy) < LEAST_DRAG) return;
+      if (last === press && Math.hypot(dx, dy) < MIN_DRAG) return;
       last = event;
       this.#pan(dx, dy);
     };
     canvas.onpointerup = canvas.onpointercancel = (event) => {
       canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      if (last === press && event.type === "pointerup") clicked(event);
+      if (last === press && event.type === "pointerup") onClick(event);
     };
   }
 }

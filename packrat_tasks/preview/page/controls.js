@@ -1,26 +1,26 @@
-// The search box, the toolbar and the keys. Each changes the place, and then all is shown again.
+// The search box, the toolbar and the keys. Each changes the UI state, and the page is redrawn.
 
-import { byId, offer, size } from "./dom.js";
-import { place, spotIn } from "./place.js";
+import { byId, setOptions, size } from "./dom.js";
+import { atlasUi, ui } from "./ui_state.js";
 
 const BACKDROPS = ["dark", "light", "black"];
 
-export function wireControls(camera, { show, select, selectFirstMatch }) {
+export function bindControls(camera, { show, select, selectFirstMatch }) {
   const change = (id, event, action) =>
     byId(id).addEventListener(event, ({ target }) => {
       action(target.value);
       show();
     });
-  change("search", "input", (text) => (place.search = text));
-  change("pages", "change", (number) => (spotIn(place.atlas).page = Number(number)));
-  change("outlines", "click", () => (place.outlines = !place.outlines));
-  change("slices", "click", () => (place.slices = !place.slices));
-  change("pause", "click", () => (place.paused = !place.paused));
+  change("search", "input", (text) => (ui.search = text));
+  change("pages", "change", (number) => (atlasUi(ui.atlas).page = Number(number)));
+  change("outlines", "click", () => (ui.outlines = !ui.outlines));
+  change("slices", "click", () => (ui.slices = !ui.slices));
+  change("pause", "click", () => (ui.paused = !ui.paused));
   change("backdrop", "click", () => {
-    place.backdrop = BACKDROPS[(BACKDROPS.indexOf(place.backdrop) + 1) % BACKDROPS.length];
+    ui.backdrop = BACKDROPS[(BACKDROPS.indexOf(ui.backdrop) + 1) % BACKDROPS.length];
   });
 
-  byId("search").value = place.search;
+  byId("search").value = ui.search;
   byId("search").addEventListener("keydown", ({ key }) => key === "Enter" && selectFirstMatch());
 
   const keys = {
@@ -33,25 +33,25 @@ export function wireControls(camera, { show, select, selectFirstMatch }) {
     Escape: () => select(null),
   };
   addEventListener("keydown", (event) => {
-    const isTheirs =
+    const isForBrowser =
       event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select");
-    if (isTheirs || !(event.key in keys)) return;
+    if (isForBrowser || !(event.key in keys)) return;
     event.preventDefault();
     keys[event.key]();
   });
 }
 
-export function showControls(scene) {
-  document.documentElement.dataset.backdrop = place.backdrop;
-  byId("outlines").ariaPressed = place.outlines;
-  byId("slices").ariaPressed = place.slices;
-  byId("pause").ariaPressed = place.paused;
+export function showControls(model) {
+  document.documentElement.dataset.backdrop = ui.backdrop;
+  byId("outlines").ariaPressed = ui.outlines;
+  byId("slices").ariaPressed = ui.slices;
+  byId("pause").ariaPressed = ui.paused;
 
-  const pages = scene?.atlas.pages ?? [];
+  const pages = model?.atlas.pages ?? [];
   const options = pages.map(({ path, width, height }, number) => [
     `${number}`,
     `${path} · ${size([width, height])}`,
   ]);
-  offer(byId("pages"), options, scene?.spot.page);
+  setOptions(byId("pages"), options, model?.state.page);
   byId("pages").disabled = pages.length < 2;
 }

@@ -15,14 +15,14 @@ export function fill(parent, ...children) {
 }
 
 /** Make `wanted` the children, without touching them if they are already: that keeps the focus. */
-export function arrange(parent, wanted) {
+export function setChildren(parent, wanted) {
   const present = parent.children;
   const same = present.length === wanted.length && wanted.every((child, i) => child === present[i]);
   if (!same) parent.replaceChildren(...wanted);
 }
 
 /** Give a menu these `[value, label]` options. One that has them already stays open. */
-export function offer(menu, options, value) {
+export function setOptions(menu, options, value) {
   const present = [...menu.options].map((option) => [option.value, option.textContent]);
   if (JSON.stringify(present) !== JSON.stringify(options)) {
     fill(
@@ -37,14 +37,15 @@ export function offer(menu, options, value) {
 /** A path as children for an element, so that lines break after its slashes. */
 export const breakable = (path) => path.split(/(?<=\/)/).flatMap((part) => [part, element("wbr")]);
 
-/** A name that is cut at its start if it is too long. */
-export const tail = (tag, name) =>
+/** A name that is truncated at its start if it is too long. */
+export const truncated = (tag, name) =>
   element(tag, { className: "cut tail" }, element("bdi", {}, name));
 
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 export const size = ([width, height]) => `${width} × ${height}`;
 export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
-export const span = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${+(ms / 1000).toFixed(2)} s`);
+export const formatMs = (ms) =>
+  ms < 1000 ? `${Math.round(ms)} ms` : `${+(ms / 1000).toFixed(2)} s`;
 
 const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
 

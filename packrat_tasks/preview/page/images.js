@@ -1,16 +1,16 @@
 // Loading a page as an image that a canvas draws in its true colours.
 
-import { fileOf } from "./feed.js";
+import { fileOf } from "./data.js";
 
 export async function loadImage(page, premultiplied) {
   const blob = await fileOf(page);
   if (!premultiplied) return createImageBitmap(blob);
   const stored = await createImageBitmap(blob, { premultiplyAlpha: "none" });
-  return createImageBitmap(straightened(exactPixels(stored) ?? roughPixels(stored)));
+  return createImageBitmap(unpremultiplied(exactPixels(stored) ?? roughPixels(stored)));
 }
 
-/** A browser takes every file for straight alpha, and would darken soft edges a second time. */
-function straightened(pixels) {
+/** A browser assumes straight alpha, and would darken soft edges a second time. */
+function unpremultiplied(pixels) {
   const { data } = pixels;
   for (let i = 0; i < data.length; i += 4) {
     const alpha = data[i + 3];

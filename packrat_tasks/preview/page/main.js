@@ -1,70 +1,70 @@
-// The preview. Everything on it follows from the board, the loaded atlas and the artist's place.
+// The preview. It is drawn from the build state, the loaded atlas and the UI state.
 
+import { showAnimationList } from "./animation_list.js";
 import { Atlas } from "./atlas.js";
-import { board } from "./board.js";
-import { showControls, wireControls } from "./controls.js";
+import { atlasNames, showAtlasList } from "./atlas_list.js";
+import { build } from "./build_state.js";
+import { bindControls, showControls } from "./controls.js";
+import { subscribe } from "./data.js";
 import { byId } from "./dom.js";
-import { follow } from "./feed.js";
 import { showNotices } from "./notices.js";
-import { place, spotIn } from "./place.js";
+import { PageView } from "./page_view.js";
 import { repaint } from "./player.js";
-import { showReel } from "./reel.js";
-import { sceneOf } from "./scene.js";
-import { atlasNames, showShelf } from "./shelf.js";
 import { showSidebar } from "./sidebar.js";
-import { Stage } from "./stage.js";
+import { atlasUi, ui } from "./ui_state.js";
+import { viewModelOf } from "./view_model.js";
 
 const RETRY = 500; // ms
 
-const stage = new Stage((frame) => select(frame && "frame", frame?.name, false));
+const pageView = new PageView((frame) => select(frame && "frame", frame?.name, false));
 let atlas = null;
 let loading = false;
-let boardIsDue = false;
+let redrawPending = false;
 
-/** A build of many atlases sends many events, so the board is shown once for each screen frame. */
-function boardChanged() {
-  if (!boardIsDue) requestAnimationFrame(showBoard);
-  boardIsDue = true;
+/** A build of many atlases sends many events, so they are drawn once for each screen frame. */
+function onBuildChange() {
+  if (!redrawPending) requestAnimationFrame(showBuild);
+  redrawPending = true;
   return load();
 }
 
-function showBoard() {
-  boardIsDue = false;
-  showNotices(place.atlas);
-  showShelf(place.atlas, choose);
-  showVacancy();
+function showBuild() {
+  redrawPending = false;
+  showNotices(ui.atlas);
+  showAtlasList(ui.atlas, choose);
+  showPlaceholder();
 }
 
 function showAtlas() {
-  const scene = atlas && sceneOf(atlas);
-  showControls(scene);
-  stage.show(scene);
-  showReel(scene, select);
-  showSidebar(scene, select);
-  showVacancy();
+  const model = atlas && viewModelOf(atlas);
+  showControls(model);
+  pageView.show(model);
+  showAnimationList(model, select);
+  showSidebar(model, select);
+  showPlaceholder();
   repaint();
 }
 
-function showVacancy() {
-  const waiting = board.building ? "Baking…" : "No atlas has been baked yet.";
-  const vacancy = atlas ? "This atlas has no art yet." : board.atlases.size ? "Loading…" : waiting;
-  byId("empty").textContent = atlas?.pages.length || board.connection === "opening" ? "" : vacancy;
+function showPlaceholder() {
+  const waiting = build.building ? "Baking…" : "No atlas has been baked yet.";
+  const text = atlas ? "This atlas has no art yet." : build.atlases.size ? "Loading…" : waiting;
+  byId("empty").textContent = atlas?.pages.length || build.connection === "opening" ? "" : text;
 }
 
-/** The bake to show. An atlas that is absent during a build or an error may yet come back. */
+/** The bake to show. An atlas that is absent during a build or an error may come back. */
 function wanted() {
-  if (board.atlases.has(place.atlas)) return board.atlases.get(place.atlas);
-  const isShown = atlas?.name === place.atlas;
-  if (isShown && (board.building || board.errors.length)) return atlas.bake;
-  if (!place.atlas || !board.building) place.atlas = atlasNames()[0] ?? place.atlas;
-  return board.atlases.get(place.atlas);
+  if (build.atlases.has(ui.atlas)) return build.atlases.get(ui.atlas);
+  const isShown = atlas?.name === ui.atlas;
+  if (isShown && (build.building || build.errors.length)) return atlas.bake;
+  if (!ui.atlas || !build.building) ui.atlas = atlasNames()[0] ?? ui.atlas;
+  return build.atlases.get(ui.atlas);
 }
 
-/** Load one bake at a time, skipping those that are overtaken meanwhile. */
+/** Load one bake at a time, skipping any that a newer one replaces meanwhile. */
 async function load() {
   if (loading) return;
   loading = true;
-  for (let bake; board.connection === "open" && (bake = wanted()) !== atlas?.bake;) {
+  for (let bake; build.connection === "open" && (bake = wanted()) !== atlas?.bake;) {
     try {
       atlas = bake ? await Atlas.load(bake, atlas, showAtlas) : null;
     } catch {
@@ -72,39 +72,39 @@ async function load() {
       continue;
     }
     showAtlas();
-    showBoard();
+    showBuild();
   }
   loading = false;
 }
 
 function choose(name) {
-  place.atlas = name;
-  return boardChanged();
+  ui.atlas = name;
+  return onBuildChange();
 }
 
-/** Turn to an atlas and, if one is named, to a frame of it. */
+/** Go to an atlas and, if one is named, to a frame of it. */
 export async function visit(name, frame) {
   await choose(name);
   if (frame) select("frame", frame);
 }
 
-/** Select a "frame" or an "animation", or with no kind nothing. Turns to it unless told not to. */
+/** Select a "frame" or an "animation", or nothing if `kind` is empty. `reveal` pans to it. */
 function select(kind, name, reveal = true) {
   if (!atlas) return;
-  const spot = spotIn(atlas.name);
+  const state = atlasUi(atlas.name);
   const subject = kind && atlas.find(kind, name);
   const frame = reveal && (subject?.frames?.[0] ?? subject);
-  spot.selection = subject ? { kind, name } : null;
-  if (frame) spot.page = frame.page;
+  state.selection = subject ? { kind, name } : null;
+  if (frame) state.page = frame.page;
   showAtlas();
-  if (frame) stage.camera.reveal(frame.covered);
+  if (frame) pageView.camera.reveal(frame.covered);
 }
 
 function selectFirstMatch() {
-  const [first] = (atlas && sceneOf(atlas).matches) ?? [];
+  const [first] = (atlas && viewModelOf(atlas).matches) ?? [];
   if (first) select("frame", first.name);
 }
 
-wireControls(stage.camera, { show: showAtlas, select, selectFirstMatch });
+bindControls(pageView.camera, { show: showAtlas, select, selectFirstMatch });
 showAtlas();
-follow(boardChanged);
+subscribe(onBuildChange);

@@ -1,15 +1,15 @@
-// The state of the watcher: the lamp, the tab's title, errors, warnings and a lost connection.
+// The watcher's state: the status light, the title, errors, warnings and a lost connection.
 
-import { board } from "./board.js";
+import { build } from "./build_state.js";
 import { byId, count, element, fill } from "./dom.js";
 
 const MOST_LISTED = 100;
 
 export function showNotices(atlasName) {
-  const { connection, errors, warnings } = board;
-  const [text, mood] = summary();
-  Object.assign(byId("status"), { textContent: text, className: mood });
-  document.title = [mood === "failing" && `⚠ ${text}`, atlasName, "Packrat"]
+  const { connection, errors, warnings } = build;
+  const [text, className] = summary();
+  Object.assign(byId("status"), { textContent: text, className });
+  document.title = [className === "failing" && `⚠ ${text}`, atlasName, "Packrat"]
     .filter(Boolean)
     .join(" · ");
 
@@ -22,24 +22,24 @@ export function showNotices(atlasName) {
 }
 
 function summary() {
-  if (board.connection === "opening") return ["Connecting", ""];
-  if (board.connection === "lost") return ["Offline", "failing"];
-  if (board.building) return ["Baking", "baking"];
-  if (board.errors.length) return [count(board.errors.length, "error"), "failing"];
-  return board.live ? ["Live", "live"] : ["Report", ""];
+  if (build.connection === "opening") return ["Connecting", ""];
+  if (build.connection === "lost") return ["Offline", "failing"];
+  if (build.building) return ["Baking", "baking"];
+  if (build.errors.length) return [count(build.errors.length, "error"), "failing"];
+  return build.live ? ["Live", "live"] : ["Report", ""];
 }
 
-const listed = new Map(); // by list, so that text that is being copied or read aloud stays put
+const listed = new Map(); // by list, so that text being copied or read aloud is not replaced
 
-function list(parent, faults) {
-  if (listed.get(parent) === JSON.stringify(faults)) return;
-  listed.set(parent, JSON.stringify(faults));
-  const items = faults.slice(0, MOST_LISTED).map(item);
-  const more = faults.length - items.length;
+function list(parent, problems) {
+  if (listed.get(parent) === JSON.stringify(problems)) return;
+  listed.set(parent, JSON.stringify(problems));
+  const items = problems.slice(0, MOST_LISTED).map(item);
+  const more = problems.length - items.length;
   fill(parent, items, more && element("li", {}, `And ${more} more.`));
 }
 
-function item({ file, cause, mend }) {
-  const advice = element("span", { className: "mend" }, `${mend}.`);
+function item({ file, cause, mend: fix }) {
+  const advice = element("span", { className: "fix" }, `${fix}.`);
   return element("li", {}, element("code", {}, file), `: ${cause}. `, advice);
 }

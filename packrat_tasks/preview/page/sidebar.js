@@ -1,22 +1,22 @@
 // The details: the selection, what a search found, and the atlas's summary.
 
-import { breakable, byId, count, element, fill, size, span } from "./dom.js";
-import { facts, heading, quiet, row } from "./lines.js";
-import { pivotInPixels } from "./paint.js";
-import { lengthOf, play, screen } from "./player.js";
+import { breakable, byId, count, element, fill, formatMs, size } from "./dom.js";
+import { pivotInPixels } from "./draw.js";
+import { createCanvas, lengthOf, play } from "./player.js";
 import { summary } from "./summary.js";
+import { facts, heading, quiet, row } from "./widgets.js";
 
 const MOST_MATCHES = 100;
 
-const canvas = screen();
+const canvas = createCanvas();
 
-export function showSidebar(scene, select) {
-  section("matches", scene?.matches && matches(scene, select));
-  section("selection", scene?.subject && selection(scene, select));
-  section("last-bake", scene && summary(scene, select));
+export function showSidebar(model, select) {
+  section("matches", model?.matches && matches(model, select));
+  section("selection", model?.subject && selection(model, select));
+  section("last-bake", model && summary(model, select));
 }
 
-/** The keyboard's focus stays on the button that takes the place of the one that had it. */
+/** The keyboard's focus stays on the button that replaces the one that had it. */
 function section(id, children) {
   const buttons = () => [...byId(id).querySelectorAll("button")];
   const focused = buttons().indexOf(document.activeElement);
@@ -52,7 +52,7 @@ function frameFacts(frame, atlas) {
       atlas.pages.length > 1 ? `Page ${frame.page + 1}` : "On page",
       rect(frame.covered) + (frame.turned ? ", turned" : ""),
     ],
-    isAnimated && ["Duration", span(frame.duration)],
+    isAnimated && ["Duration", formatMs(frame.duration)],
     frame.pivot && ["Pivot", pivotInPixels(frame).join(", ")],
     frame.centre && ["Nine-slice", rect(frame.centre)],
     ...(frame.slices ?? []).map(({ name, bounds }) => ["Slice", `${name}: ${rect(bounds)}`]),
@@ -69,7 +69,7 @@ function animationFacts({ frames, repeat }) {
       "Source",
       breakable(sources[0] + (sources.length > 1 ? ` and ${sources.length - 1} more` : "")),
     ],
-    ["Length", `${count(frames.length, "frame")}, ${span(lengthOf(frames))}`],
+    ["Length", `${count(frames.length, "frame")}, ${formatMs(lengthOf(frames))}`],
     [
       "Timing",
       distinct(durations).length > 1

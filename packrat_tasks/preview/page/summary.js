@@ -1,8 +1,8 @@
-// What the last save changed. A report has another module in its place.
+// What the last save changed. A report replaces this module.
 
-import { breakable, clock, count, element, percent, span } from "./dom.js";
-import { heading, quiet, row } from "./lines.js";
-import { extentOf } from "./shelf.js";
+import { pagesLabel } from "./atlas_list.js";
+import { breakable, clock, count, element, formatMs, percent } from "./dom.js";
+import { heading, quiet, row } from "./widgets.js";
 
 const OUTCOMES = {
   baked: "Baked",
@@ -24,7 +24,7 @@ export function summary({ atlas }, select) {
   );
   const totals = [
     atlas.described && count(frames.length, "frame"),
-    extentOf(bake),
+    pagesLabel(bake),
     `${percent(bake.occupancy)} full`,
   ];
   return [
@@ -32,7 +32,7 @@ export function summary({ atlas }, select) {
     element(
       "p",
       {},
-      `${OUTCOMES[bake.outcome] ?? "Baked"} in ${span(bake.seconds * 1000)}`,
+      `${OUTCOMES[bake.outcome] ?? "Baked"} in ${formatMs(bake.seconds * 1000)}`,
       changed.size && `: ${count(changed.size, "frame")} changed`,
     ),
     edits,

@@ -1,7 +1,7 @@
 """The preview as one file that needs no server: `opening`, any `atlas_part`s, then `closing`.
 
 The files of `page/` become `data:` URLs, and an import map lets the modules find one another. A
-file of this folder takes the place of the one of its name, so only what differs is written here.
+file in this folder replaces the one of the same name, so only what differs is written here.
 """
 
 import json
@@ -25,9 +25,9 @@ def opening() -> bytes:
     urls = {name: _url(name, data) for name, data in (assets() | own).items()}
     modules = {name: url for name, url in urls.items() if name.endswith(".js")}
     import_map = json.dumps({"imports": dict(sorted(modules.items()))})
-    vouched = _base64(sha256(import_map.encode()).digest())
+    map_hash = _base64(sha256(import_map.encode()).digest())
     policy = (
-        f"default-src 'none'; script-src data: 'sha256-{vouched}'; "
+        f"default-src 'none'; script-src data: 'sha256-{map_hash}'; "
         "style-src data:; img-src data:; base-uri 'none'; form-action 'none'"
     )
     first = (
@@ -44,8 +44,8 @@ def opening() -> bytes:
 
 
 def atlas_part(name: str, edition: Edition) -> bytes:
-    """An atlas whose pages have their bytes. The browser unpacks it only when it is looked at."""
-    pages = [_inert(f"page:{file.digest}", _base64(file.data or b"")) for file in edition.pages]
+    """An atlas whose pages have their bytes. The browser unpacks it only when it is shown."""
+    pages = [_text_element(f"page:{file.digest}", _base64(file.data or b"")) for file in edition.pages]
     return "".join([_data(f"atlas:{name}", describe_edition(edition)), *pages]).encode()
 
 
@@ -63,10 +63,10 @@ def _url(name: str, data: bytes) -> str:
 
 def _data(key: str, value: Json) -> str:
     """With no `<` in it, no name can end the element or start a comment."""
-    return _inert(key, json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
+    return _text_element(key, json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def _inert(key: str, text: str) -> str:
+def _text_element(key: str, text: str) -> str:
     return f'<script type="text/plain" id="{escape(key)}">{text}</script>\n'
 
 

@@ -1,9 +1,9 @@
-// The report's tables. They lie over the preview until one of their rows, or an atlas, is chosen.
+// The report's tables. They cover the preview until one of their rows, or an atlas, is chosen.
 
+import { report } from "./data.js";
 import { byId, element } from "./dom.js";
-import { report } from "./feed.js";
-import { heading, quiet } from "./lines.js";
 import { visit } from "./main.js";
+import { heading, quiet } from "./widgets.js";
 
 const panel = element("section", { id: "overview" }, report.tables.map(section));
 const toggle = element("button", { id: "figures", onclick: () => show(panel.hidden) }, "Figures");

@@ -1,7 +1,7 @@
-// A report has no last save to tell of, so its sidebar says what the atlas costs.
+// A report has no last save, so its sidebar shows what the atlas costs.
 
 import { breakable, element } from "./dom.js";
-import { facts, heading, row } from "./lines.js";
+import { facts, heading, row } from "./widgets.js";
 
 export function summary({ atlas }, select) {
   const { costs, costliest } = atlas.bake;

@@ -1,36 +1,36 @@
-// All that the page asks of the watcher. A report has another module in its place.
+// Everything that the page fetches from the watcher. A report replaces this module.
 
-import { board } from "./board.js";
+import { build } from "./build_state.js";
 
-const hear = {
+const handlers = {
   state({ atlases, building, errors, warnings }) {
-    board.atlases = new Map(atlases.map((bake) => [bake.name, bake]));
-    Object.assign(board, { building, errors, warnings, connection: "open" });
+    build.atlases = new Map(atlases.map((bake) => [bake.name, bake]));
+    Object.assign(build, { building, errors, warnings, connection: "open" });
   },
-  atlas: (bake) => board.atlases.set(bake.name, bake),
-  removed: ({ name }) => board.atlases.delete(name),
-  status: (status) => Object.assign(board, status),
+  atlas: (bake) => build.atlases.set(bake.name, bake),
+  removed: ({ name }) => build.atlases.delete(name),
+  status: (status) => Object.assign(build, status),
 };
 
 /** Call `changed` after each change. */
-export function follow(changed) {
+export function subscribe(changed) {
   let events;
 
   function connect() {
     events = new EventSource("_/events");
-    for (const kind of Object.keys(hear)) {
+    for (const kind of Object.keys(handlers)) {
       events.addEventListener(kind, (event) => {
-        hear[kind](JSON.parse(event.data));
+        handlers[kind](JSON.parse(event.data));
         changed();
       });
     }
     events.onerror = () => {
-      board.connection = "lost";
+      build.connection = "lost";
       changed();
     };
   }
 
-  // A browser allows six connections to one server, so tabs out of sight give theirs up.
+  // A browser allows six connections to one server, so hidden tabs close theirs.
   document.addEventListener("visibilitychange", () => {
     events?.close();
     if (!document.hidden) connect();

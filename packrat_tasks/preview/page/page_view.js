@@ -2,30 +2,39 @@
 
 import { Camera } from "./camera.js";
 import { byId, element, fill, percent, size } from "./dom.js";
-import { cleared, colour, hasMarks, INKS, markSlices, ontoPage, outline, roomOf } from "./paint.js";
-import { place } from "./place.js";
+import {
+  cleared,
+  colour,
+  COLOURS,
+  deviceSizeOf,
+  frameToPage,
+  hasMarks,
+  markSlices,
+  outline,
+} from "./draw.js";
+import { ui } from "./ui_state.js";
 
 const SQUARE = 8;
-const LEAST_OUTLINED = 6; // Frames smaller than this on the screen would be all outline.
+const MIN_OUTLINED = 6; // Frames smaller than this on the screen would be all outline.
 
-export class Stage {
-  #canvas = byId("stage").querySelector("canvas");
-  #scene = null;
+export class PageView {
+  #canvas = byId("page-view").querySelector("canvas");
+  #model = null;
   #pointer = null;
-  #due = false;
+  #redrawPending = false;
 
-  /** `picked` is called with the frame that was clicked, or with nothing. */
-  constructor(picked) {
-    const clicked = (event) => picked(this.#framesAt(event)[0]);
+  /** `onPick` is called with the frame that was clicked, or with nothing. */
+  constructor(onPick) {
+    const clicked = (event) => onPick(this.#framesAt(event)[0]);
     this.camera = new Camera(this.#canvas, () => this.#redraw(), clicked);
     new ResizeObserver(() => this.#draw()).observe(this.#canvas);
     this.#canvas.addEventListener("pointermove", (event) => this.#point(event));
     this.#canvas.addEventListener("pointerleave", () => this.#point(null));
   }
 
-  show(scene) {
-    this.#scene = scene?.page ? scene : null;
-    if (this.#scene) this.camera.aim(scene.page, scene.spot);
+  show(model) {
+    this.#model = model?.page ? model : null;
+    if (this.#model) this.camera.aim(model.page, model.state);
     this.#redraw();
   }
 
@@ -37,31 +46,31 @@ export class Stage {
 
   /** Several, if they share their pixels. */
   #framesAt(pointer) {
-    if (!this.#scene || !pointer) return [];
+    if (!this.#model || !pointer) return [];
     const { x, y } = this.camera.pointAt(pointer);
-    return this.#scene.frames.filter(
+    return this.#model.frames.filter(
       ({ covered: [left, top, width, height] }) =>
         x >= left && y >= top && x < left + width && y < top + height,
     );
   }
 
   #redraw() {
-    if (!this.#due) requestAnimationFrame(() => this.#draw());
-    this.#due = true;
+    if (!this.#redrawPending) requestAnimationFrame(() => this.#draw());
+    this.#redrawPending = true;
   }
 
   #draw() {
-    this.#due = false;
-    const context = cleared(this.#canvas, roomOf(this.#canvas));
+    this.#redrawPending = false;
+    const context = cleared(this.#canvas, deviceSizeOf(this.#canvas));
     const hovered = this.#framesAt(this.#pointer);
     caption(hovered);
     this.#canvas.style.cursor = hovered.length ? "pointer" : "grab";
-    if (!this.#scene) return;
+    if (!this.#model) return;
     byId("zoom").textContent = percent(this.camera.view.zoom);
     const { matrix } = this.camera;
-    drawBackdrop(context, this.#scene.page, matrix);
-    drawPage(context, this.#scene, matrix);
-    drawMarks(context, this.#scene, matrix, hovered[0]);
+    drawBackdrop(context, this.#model.page, matrix);
+    drawPage(context, this.#model, matrix);
+    drawMarks(context, this.#model, matrix, hovered[0]);
   }
 }
 
@@ -81,8 +90,8 @@ function drawBackdrop(context, { width, height }, matrix) {
 }
 
 /** During a search, what does not match is faint. */
-function drawPage(context, { atlas, spot, frames, matches }, matrix) {
-  const image = atlas.image(spot.page);
+function drawPage(context, { atlas, state, frames, matches }, matrix) {
+  const image = atlas.image(state.page);
   if (!image) return;
   context.save();
   context.setTransform(matrix);
@@ -100,27 +109,27 @@ function drawPage(context, { atlas, spot, frames, matches }, matrix) {
 function drawMarks(context, { atlas, frames, matches, selected }, matrix, hovered) {
   const among = (set) => frames.filter((frame) => set.has(frame));
   const rects = (some) => some.map((frame) => frame.covered);
-  const ring = (some, ink, weight) => outline(context, rects(some), matrix, ink, weight);
-  const least = (LEAST_OUTLINED * devicePixelRatio) / matrix.a;
+  const ring = (some, stroke, weight) => outline(context, rects(some), matrix, stroke, weight);
+  const least = (MIN_OUTLINED * devicePixelRatio) / matrix.a;
   const legible = (matches ? among(matches) : frames).filter(
     ({ covered }) => covered[2] + covered[3] >= 2 * least,
   );
 
-  if (place.outlines) ring(legible, "#8fa3c766");
-  for (const frame of place.slices ? legible.filter(hasMarks) : []) {
-    markSlices(context, frame, matrix.multiply(ontoPage(frame)));
+  if (ui.outlines) ring(legible, "#8fa3c766");
+  for (const frame of ui.slices ? legible.filter(hasMarks) : []) {
+    markSlices(context, frame, matrix.multiply(frameToPage(frame)));
   }
-  ring(among(atlas.changed), INKS.changed, 2);
-  ring(among(selected), INKS.chosen, 2);
+  ring(among(atlas.changed), COLOURS.changed, 2);
+  ring(among(selected), COLOURS.selected, 2);
   if (hovered) ring([hovered], "#fff");
 }
 
-function caption([frame, ...twins]) {
+function caption([frame, ...others]) {
   byId("hover").hidden = !frame;
   if (!frame) return;
   const [x, y] = frame.covered;
   const facts = [`${size(frame.box.slice(2))} at ${x}, ${y}`];
   if (frame.turned) facts.push("turned");
-  if (twins.length) facts.push(`shared with ${twins.length} more`);
+  if (others.length) facts.push(`shared with ${others.length} more`);
   fill(byId("hover"), element("b", {}, frame.name), element("small", {}, facts.join(" · ")));
 }

@@ -1,13 +1,13 @@
-// Stands in for the watcher: everything comes from elements of this very file.
+// Replaces the watcher: all the data comes from elements of the report's own HTML.
 
-import { board } from "./board.js";
+import { build } from "./build_state.js";
 import { byId } from "./dom.js";
 
 export const report = JSON.parse(byId("report").text);
 
-export function follow(changed) {
-  board.atlases = new Map(report.atlases.map((atlas) => [atlas.name, atlas]));
-  Object.assign(board, { errors: report.errors, connection: "open", live: false });
+export function subscribe(changed) {
+  build.atlases = new Map(report.atlases.map((atlas) => [atlas.name, atlas]));
+  Object.assign(build, { errors: report.errors, connection: "open", live: false });
   changed();
 }
 

@@ -1,4 +1,4 @@
-// The kinds of line that the sidebar is made of.
+// The headings, rows and lists that the sidebar is made of.
 
 import { element } from "./dom.js";
 

@@ -5,12 +5,12 @@
 
 export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
-export const INKS = Object.fromEntries(
-  ["chosen", "changed", "good", "slice"].map((name) => [name, colour(name)]),
+export const COLOURS = Object.fromEntries(
+  ["selected", "changed", "good", "slice"].map((name) => [name, colour(name)]),
 );
 
 /** The width and height that a canvas takes up, in the screen's own pixels. */
-export const roomOf = ({ clientWidth, clientHeight }) =>
+export const deviceSizeOf = ({ clientWidth, clientHeight }) =>
   [clientWidth, clientHeight].map((length) => Math.round(length * devicePixelRatio));
 
 /** A canvas's context, with the canvas blank and of this size. */
@@ -22,7 +22,7 @@ export function cleared(canvas, [width, height]) {
 }
 
 /** From a frame's untrimmed, upright pixels to those of its page. A turn is clockwise. */
-export function ontoPage({ covered: [x, y, width], box: [left, top], turned }) {
+export function frameToPage({ covered: [x, y, width], box: [left, top], turned }) {
   return new DOMMatrix(
     turned ? [0, 1, -1, 0, x + width + top, y - left] : [1, 0, 0, 1, x - left, y - top],
   );
@@ -31,17 +31,17 @@ export function ontoPage({ covered: [x, y, width], box: [left, top], turned }) {
 /** Draw a frame upright, at its trim offset. `matrix` places its untrimmed canvas. */
 export function drawFrame(context, image, frame, matrix) {
   context.save();
-  context.setTransform(matrix.multiply(ontoPage(frame).inverse()));
+  context.setTransform(matrix.multiply(frameToPage(frame).inverse()));
   context.imageSmoothingEnabled = matrix.a < 1;
   context.drawImage(image, ...frame.covered, ...frame.covered);
   context.restore();
 }
 
 /** Outline rectangles just outside their edges, so that the line hides none of their pixels. */
-export function outline(context, rects, matrix, ink, weight = 1) {
+export function outline(context, rects, matrix, stroke, weight = 1) {
   const { a, b, c, d, e, f } = matrix;
   const line = Math.round(weight * devicePixelRatio);
-  context.strokeStyle = ink;
+  context.strokeStyle = stroke;
   context.lineWidth = line;
   for (const [x, y, width, height] of rects) {
     const [x0, x1] = ordered(a * x + c * y + e, a * width + c * height);
@@ -55,11 +55,11 @@ export function outline(context, rects, matrix, ink, weight = 1) {
 export function markSlices(context, frame, matrix) {
   for (const { bounds, centre, pivot } of frame.slices ?? []) {
     const inside = matrix.translate(bounds[0], bounds[1]);
-    outline(context, [bounds], matrix, INKS.slice);
-    if (centre) outline(context, [centre], inside, INKS.good);
+    outline(context, [bounds], matrix, COLOURS.slice);
+    if (centre) outline(context, [centre], inside, COLOURS.good);
     if (pivot) cross(context, pivot, inside);
   }
-  if (frame.centre) outline(context, [frame.centre], matrix, INKS.good);
+  if (frame.centre) outline(context, [frame.centre], matrix, COLOURS.good);
   if (frame.pivot) cross(context, pivotInPixels(frame), matrix);
 }
 
@@ -71,11 +71,11 @@ export const pivotInPixels = ({ pivot, size }) =>
 function cross(context, [x, y], matrix) {
   const at = matrix.transformPoint({ x, y });
   const unit = Math.round(devicePixelRatio);
-  for (const [ink, arm, half] of [
+  for (const [fill, arm, half] of [
     ["#000", 5 * unit, 2 * unit],
     ["#fff", 4 * unit, unit],
   ]) {
-    context.fillStyle = ink;
+    context.fillStyle = fill;
     context.fillRect(Math.round(at.x) - arm, Math.round(at.y) - half, 2 * arm, 2 * half);
     context.fillRect(Math.round(at.x) - half, Math.round(at.y) - arm, 2 * half, 2 * arm);
   }

@@ -1,6 +1,6 @@
-// A copy of the watcher's board, which `feed.js` keeps current.
+// A copy of the watcher's state, which `data.js` keeps current.
 
-export const board = {
+export const build = {
   atlases: new Map(), // the last bake of each, by name
   building: false,
   errors: [],

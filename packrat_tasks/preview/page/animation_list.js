@@ -1,36 +1,36 @@
 // A card for each animation of the atlas.
 
-import { arrange, byId, count, element, span, tail } from "./dom.js";
-import { lengthOf, play, retire, screen } from "./player.js";
+import { byId, count, element, formatMs, setChildren, truncated } from "./dom.js";
+import { createCanvas, destroyCanvas, lengthOf, play } from "./player.js";
 
 const list = byId("animations");
 
-let cards = new Map(); // by name. They outlive bakes and searches, which keeps scroll and focus.
-let shown = null; // the scene
+let cards = new Map(); // by name. Reusing them across bakes and searches keeps scroll and focus.
+let shown = null; // the view model
 
 list.addEventListener("scroll", () => {
-  if (shown) shown.spot.scroll = list.scrollTop;
+  if (shown) shown.state.scroll = list.scrollTop;
 });
 
-export function showReel(scene, select) {
-  const atlas = scene?.atlas;
-  if (atlas !== shown?.atlas) recast(atlas, select);
-  byId("reel").hidden = !cards.size;
-  if (scene) {
-    const { animations, subject, spot } = scene;
+export function showAnimationList(model, select) {
+  const atlas = model?.atlas;
+  if (atlas !== shown?.atlas) updateCards(atlas, select);
+  byId("animation-list").hidden = !cards.size;
+  if (model) {
+    const { animations, subject, state } = model;
     for (const card of cards.values()) card.button.ariaCurrent = card.animation === subject;
-    arrange(
+    setChildren(
       list,
       animations.map(({ name }) => cards.get(name).button),
     );
     const all = atlas.animations.length;
-    byId("animation-count").textContent = scene.matches ? `${animations.length} of ${all}` : all;
-    if (spot !== shown?.spot) list.scrollTop = spot.scroll;
+    byId("animation-count").textContent = model.matches ? `${animations.length} of ${all}` : all;
+    if (state !== shown?.state) list.scrollTop = state.scroll;
   }
-  shown = scene;
+  shown = model;
 }
 
-function recast(atlas, select) {
+function updateCards(atlas, select) {
   const before = cards;
   cards = new Map();
   for (const animation of atlas?.animations ?? []) {
@@ -43,21 +43,21 @@ function recast(atlas, select) {
       "changed",
       frames.some((frame) => atlas.changed.has(frame)),
     );
-    const facts = `${count(frames.length, "frame")} · ${span(lengthOf(frames))}`;
+    const facts = `${count(frames.length, "frame")} · ${formatMs(lengthOf(frames))}`;
     if (card.facts.textContent !== facts) card.facts.textContent = facts;
     play(card.canvas, atlas, animation);
   }
-  for (const { canvas } of before.values()) retire(canvas);
+  for (const { canvas } of before.values()) destroyCanvas(canvas);
 }
 
 function newCard(name, select) {
-  const canvas = screen();
+  const canvas = createCanvas();
   const facts = element("small", { className: "cut" });
   const properties = {
     className: "item animation",
     title: name,
     onclick: () => select("animation", name),
   };
-  const button = element("button", properties, canvas, tail("span", name), facts);
+  const button = element("button", properties, canvas, truncated("span", name), facts);
   return { button, canvas, facts };
 }

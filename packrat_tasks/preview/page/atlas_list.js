@@ -1,41 +1,52 @@
-// The list of atlases, and the menu that stands in for it in a narrow window.
+// The list of atlases, and the menu that replaces it in a narrow window.
 
-import { board } from "./board.js";
-import { arrange, byId, clock, count, element, fill, offer, percent, size, tail } from "./dom.js";
+import { build } from "./build_state.js";
+import {
+  byId,
+  clock,
+  count,
+  element,
+  fill,
+  percent,
+  setChildren,
+  setOptions,
+  size,
+  truncated,
+} from "./dom.js";
 
 const NATURAL = new Intl.Collator("en", { numeric: true });
 
 let buttons = new Map(); // by name
 
-export const atlasNames = () => [...board.atlases.keys()].sort(NATURAL.compare);
+export const atlasNames = () => [...build.atlases.keys()].sort(NATURAL.compare);
 
-export function showShelf(current, choose) {
+export function showAtlasList(current, choose) {
   const names = atlasNames();
-  const failing = new Set(board.errors.map((error) => error.atlas));
-  const edited = [...board.atlases.values()].filter((bake) => bake.editCount);
+  const failing = new Set(build.errors.map((error) => error.atlas));
+  const edited = [...build.atlases.values()].filter((bake) => bake.editCount);
   const newest = edited.sort((a, b) => a.finished - b.finished).at(-1);
 
   const make = (name) =>
     element("button", { className: "item atlas", title: name, onclick: () => choose(name) });
   buttons = new Map(names.map((name) => [name, buttons.get(name) ?? make(name)]));
   for (const [name, button] of buttons) {
-    const bake = board.atlases.get(name);
+    const bake = build.atlases.get(name);
     if (button.bake !== bake) label(button, bake);
     button.ariaCurrent = name === current;
     button.classList.toggle("failing", failing.has(name) || !!bake.overBudget);
     button.classList.toggle("newest", bake === newest);
   }
-  arrange(byId("atlases"), [...buttons.values()]);
+  setChildren(byId("atlases"), [...buttons.values()]);
   byId("atlas-count").textContent = names.length || "";
 
-  offer(
+  setOptions(
     byId("atlas-menu"),
     names.map((name) => [name, failing.has(name) ? `⚠ ${name}` : name]),
     current,
   );
   byId("atlas-menu").onchange = (event) => choose(event.target.value);
 
-  // The page never leaves the artist's place, so it offers the way to a save in another atlas.
+  // The page never switches atlas by itself, so it links to a save in another one.
   Object.assign(byId("elsewhere"), {
     hidden: !newest || newest.name === current,
     textContent: `Last save: ${newest?.name} →`,
@@ -43,7 +54,7 @@ export function showShelf(current, choose) {
   });
 }
 
-export const extentOf = ({ pageSizes }) =>
+export const pagesLabel = ({ pageSizes }) =>
   pageSizes.length === 1 ? size(pageSizes[0]) : count(pageSizes.length, "page");
 
 function label(button, bake) {
@@ -56,10 +67,10 @@ function label(button, bake) {
     element(
       "span",
       {},
-      tail("b", bake.name),
+      truncated("b", bake.name),
       bake.finished && small(element("time", {}, clock(bake.finished))),
     ),
-    element("span", {}, small(extentOf(bake)), small(`${percent(bake.occupancy)} full`)),
+    element("span", {}, small(pagesLabel(bake)), small(`${percent(bake.occupancy)} full`)),
     meter,
   );
 }

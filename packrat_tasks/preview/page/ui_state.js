@@ -1,0 +1,33 @@
+// What the user is looking at. It refers to things by name, so it survives bakes and reloads.
+
+const KEY = "packrat-ui-1";
+
+let storage;
+try {
+  storage = sessionStorage;
+} catch {
+  // A CI server may show a report in a sandbox, which has none.
+}
+
+export const ui = {
+  atlas: null,
+  search: "",
+  outlines: true,
+  slices: true,
+  backdrop: "dark",
+  paused: false,
+  atlases: [],
+  ...JSON.parse(storage?.getItem(KEY) ?? null),
+};
+
+addEventListener("pagehide", () => storage?.setItem(KEY, JSON.stringify(ui)));
+
+/**
+ * The UI state of one atlas. `selection` is `{kind, name}` of a frame or an animation. `views`
+ * has `{x, y, zoom}` by page, where x and y are the point in the middle; other pages are fitted.
+ */
+export function atlasUi(atlas) {
+  let state = ui.atlases.find((known) => known.atlas === atlas);
+  if (!state) ui.atlases.push((state = { atlas, page: 0, selection: null, views: {}, scroll: 0 }));
+  return state;
+}
