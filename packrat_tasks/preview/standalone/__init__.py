@@ -45,7 +45,7 @@ def opening() -> bytes:
 
 def atlas_part(name: str, edition: Edition) -> bytes:
     """An atlas whose pages have their bytes. The browser unpacks it only when it is shown."""
-    pages = [_text_element(f"page:{file.digest}", _base64(file.data or b"")) for file in edition.pages]
+    pages = [_raw_text(f"page:{file.digest}", _base64(file.data or b"")) for file in edition.pages]
     return "".join([_data(f"atlas:{name}", describe_edition(edition)), *pages]).encode()
 
 
@@ -63,10 +63,10 @@ def _url(name: str, data: bytes) -> str:
 
 def _data(key: str, value: Json) -> str:
     """With no `<` in it, no name can end the element or start a comment."""
-    return _text_element(key, json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
+    return _raw_text(key, json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def _text_element(key: str, text: str) -> str:
+def _raw_text(key: str, text: str) -> str:
     return f'<script type="text/plain" id="{escape(key)}">{text}</script>\n'
 
 
