@@ -7,8 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from support.browser import PHASERS, Browser, launched
+from support.engine_fixtures import godot, love, raylib, tsc
 from support.game import REPO, Game
+from support.hot_reload import example
+from support.preview_page import preview
 from support.watching import Watcher
+
+__all__ = ["example", "godot", "love", "preview", "raylib", "tsc"]  # fixtures
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

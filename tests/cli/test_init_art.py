@@ -268,7 +268,7 @@ def test_the_printed_command_gets_the_only_copy_of_a_sprite_baked(repo):
     said = repo.init().output
     assert "only copy" in said
     command = shlex.split(said.partition("run `packrat ")[2].partition("`")[0])
-    assert repo._main(command, repo.environment())[0] == 0
+    repo.packrat(*command)
     assert np.array_equal(baked(repo)["old page/bat"], noise(7)[:4, :4])
 
 

@@ -79,7 +79,7 @@ def test_other_runs_work_beside_a_long_one_in_which_a_task_failed(repo, watch):
         try:
             repo.shell("own")
             assert not watch(repo, "atlas").errors
-            repo.packrat("check")
+            repo.packrat("check", process=True)
         finally:
             up.unlink()
         assert "Traceback" not in long.communicate()[0]

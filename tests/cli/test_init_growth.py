@@ -5,15 +5,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from engines import test_format_godot, test_format_lua, test_format_raylib, test_format_typescript
 from support.aseprite_files import animation
 from support.browser import ENGINES
 from support.game import flat, noise, rgba
 from support.newcomer import Repository, lines_of
 from support.web_art import count_of, from_png, from_shot, run_in_pixi
 
-godot, love, raylib = test_format_godot.godot, test_format_lua.love, test_format_raylib.raylib
-tsc = test_format_typescript.tsc
 HERO = noise(0)
 COCOS2D = """
 #include <fstream>

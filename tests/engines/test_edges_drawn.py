@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from engines.test_format_lua import love  # noqa: F401
 from support.browser import PIXI
 from support.doc_blocks import blocks
 from support.game import flat, margin, noise
@@ -129,7 +128,7 @@ def test_pixi(game, browser):
     assert_like_loose_files(game, "pixi", draw, rotate=True)
 
 
-def test_love(game, love):  # noqa: F811
+def test_love(game, love):
     def draw(shots, from_page):
         lines = [
             f'g.rectangle("fill", 0, {y}, {WIDTH}, {ROW // 2})'

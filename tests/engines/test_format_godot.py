@@ -13,45 +13,6 @@ from support.scene import BORDERS, CYCLES, DURATIONS, FRAMES, PIVOT, RAT, REPEAT
 
 GODOT_3 = '{ format = "godot", version = "3" }'
 OLD_WORDS = {"Sprite2D": "Sprite", "sprite_frames": "frames", "get_frame_texture": "get_frame"}
-# The editor has imported nothing, so the pages are put into the cache of resources here.
-STAGE = """extends SceneTree
-var kept = []
-var screen = Viewport.new()
-
-func add(node, x, y):
-    node.position = Vector2(x, y)
-    screen.add_child(node)
-    return node
-
-func show(node, x, y):
-    node.centered = false
-    return add(node, x, y)
-
-func _initialize():
-    for path in {pages}:
-        var image = Image.new()
-        image.load(path)
-        kept.append(ImageTexture.new())
-        kept[-1].create_from_image(image, 0)
-        kept[-1].take_over_path(path)
-    screen.size = Vector2(200, 1600)
-    screen.transparent_bg = true
-    screen.usage = Viewport.USAGE_2D
-    screen.hdr = false
-    screen.render_target_v_flip = true
-    screen.render_target_update_mode = Viewport.UPDATE_ALWAYS
-    root.add_child(screen)
-    Engine.time_scale = 0
-    stage()
-    yield(VisualServer, "frame_post_draw")
-    yield(VisualServer, "frame_post_draw")
-    screen.get_texture().get_data().save_png("res://screen.png")
-    quit()
-
-func stage():
-    var node
-    var frames = load("res://build/atlases/{atlas}.tres")
-"""
 
 
 def sections(path):
@@ -152,25 +113,6 @@ def test_a_file_name_that_windows_refuses_gets_a_warning(game):
     game.draw("aux", noise(1))
     (warning,) = scene.bake(game, '"godot"').warnings
     assert "art/aux.png" in warning
-
-
-@pytest.fixture
-def godot(game, program):
-    """Runs some lines in Godot 3, and gives what they print and the screen that they set up."""
-    program("xvfb-run")
-
-    def run(lines, atlas="sprites"):
-        pages = [f"res://{path.relative_to(game.root)}" for path in game.out.rglob("*.png")]
-        script = STAGE.format(pages=json.dumps(pages), atlas=atlas)
-        game.write("stage.gd", script + "".join(f"    {line}\n" for line in lines))
-        game.write("project.godot", "config_version=4\n")
-        home = [f"XDG_{kind}_HOME={game.root}/.home" for kind in ("CACHE", "CONFIG", "DATA")]
-        command = [program("godot3"), "--audio-driver", "Dummy", "--path", ".", "-s", "stage.gd"]
-        output = scene.on_screen(game.root, "env", *home, *command)
-        assert not re.search(r"SCRIPT ERROR|Parse Error|Failed loading", output), output
-        return re.findall(r"(?m)^> (.*)", output), rgba(game.root / "screen.png")[..., :3]
-
-    return run
 
 
 @pytest.mark.engine

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import scene
 from support.doc_blocks import blocks
-from support.game import flat, rgba
+from support.game import flat
 from support.scene import FRAMES, MOMENTS, POSES, Shot
 
 from packrat_tasks.exporters import exporter
@@ -15,37 +15,7 @@ from packrat_tasks.model.settings import FormatChoice
 
 pytestmark = pytest.mark.engine
 
-CONF = """
-function love.conf(t) t.modules.audio, t.modules.sound = false, false end
-function love.errorhandler(message) print(message) os.exit(1) end
-function hex(text) return (text:gsub(".", function(c) return ("%02x"):format(c:byte()) end)) end
-"""
-PHOTOGRAPH = """
-function love.run()
-  local canvas = love.graphics.newCanvas(200, 1600)
-  canvas:renderTo(function() love.graphics.clear(0, 0, 0, 1); (love.draw or tostring)(0) end)
-  local file = io.open("screen.png", "wb")
-  file:write(canvas:newImageData():encode("png"):getString())
-  file:close()
-  return function() return 0 end
-end
-"""
 ATLAS = 'local atlas = require("build.atlases.sprites")\n'
-
-
-@pytest.fixture
-def love(game, program):
-    """Runs a main.lua, and gives the lines that it prints and the first screen that it draws."""
-    program("xvfb-run")
-
-    def run(main):
-        game.write("conf.lua", CONF)
-        game.write("main.lua", main + PHOTOGRAPH)
-        printed = scene.on_screen(game.root, program("love"), ".")
-        lines = [line[2:].split("\t") for line in printed.splitlines() if line.startswith(">\t")]
-        return lines, rgba(game.root / "screen.png")[..., :3]
-
-    return run
 
 
 @pytest.mark.runs_block("engines/love.md", "function love.draw")

@@ -4,10 +4,10 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from preview.test_hot_reload import LIME, PINK, assert_shows, wait
 from support.browser import ENGINES
 from support.doc_blocks import block_with
 from support.game import ATLAS, REPO, flat, noise
+from support.hot_reload import LIME, PINK, assert_shows, wait
 from support.web_art import (
     ODD_ATLAS,
     ODD_URL,

@@ -4,54 +4,13 @@ Debian has no raylib, but the Python package's module exports all of it. A progr
 built as a library against that module, and its `main` is called from Python.
 """
 
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 from support import scene
 from support.doc_blocks import blocks
-from support.game import rgba
 from support.scene import FRAMES, MOMENTS, POSES, Shot
 
 pytestmark = pytest.mark.engine
-
-# The package's copy of the header has lost its macros and its includes.
-HEADER = """
-#include <stdarg.h>
-#include <stdbool.h>
-#include "raylib.h.modified"
-#define BLACK (Color){0, 0, 0, 255}
-#define WHITE (Color){255, 255, 255, 255}
-static bool is_photographed;
-#define WindowShouldClose() is_photographed
-#define EndDrawing() \\
-    (EndMode2D(), is_photographed = ExportImage(LoadImageFromScreen(), "screen.png"))
-"""
-
-
-@pytest.fixture
-def raylib(game, program):
-    """Builds and runs a program, and gives the first screen that it draws."""
-    program("xvfb-run")
-    package = Path(pytest.importorskip("raylib").__file__).parent
-    (module,) = package.glob("_raylib_cffi*.so")
-
-    def run(source):
-        game.write("include/raylib.h", HEADER)
-        game.write("main.c", source)
-        gcc = [program("gcc"), "-Wall", "-Wextra", "-Wconversion", "-Werror", "-Iinclude"]
-        gcc += ["-isystem", package]
-        as_c = ["-std=c99", "-pedantic", "-shared", "-fPIC", f"-Wl,-rpath,{package}", "-omain.so"]
-        for rest in (["-xc++", "-fsyntax-only", "main.c"], [*as_c, "main.c", module]):
-            subprocess.run([*gcc, *rest], cwd=game.root, check=True)
-        scene.on_screen(
-            game.root, sys.executable, "-c", "import ctypes as c; c.CDLL('./main.so').main()"
-        )
-        return rgba(game.root / "screen.png")[..., :3]
-
-    return run
 
 
 def constant(kind, name):

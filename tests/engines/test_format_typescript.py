@@ -5,23 +5,9 @@ import re
 import subprocess
 
 import pytest
-from support.browser import ENGINES, TSC
+from support.browser import ENGINES
 from support.game import noise
-from support.web_art import ODD_ATLAS, bake_odd_names, draw_cast, follow_manual, installed
-
-
-@pytest.fixture
-def tsc(game, program):
-    """Compiles a game's `main.ts`, and gives the complaints."""
-
-    def tsc(main, *options):
-        game.write("main.ts", main)
-        command = [program("node"), installed(TSC), "--strict", "--skipLibCheck", *options]
-        done = subprocess.run([*command, "main.ts"], cwd=game.root, capture_output=True, text=True)
-        assert bool(done.returncode) == bool(done.stdout), done.stderr
-        return done.stdout
-
-    return tsc
+from support.web_art import ODD_ATLAS, bake_odd_names, draw_cast, follow_manual
 
 
 @pytest.mark.engine

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from pages.test_images_out import FILES, error, glow, opaque
 from support.browser import ENGINES, PIXI
 from support.game import flat, noise
+from support.page_images import FILES, error, glow, opaque
 from support.web_art import from_png, installed
 
 # A 2D canvas would premultiply, and so round, what the decoder gave.

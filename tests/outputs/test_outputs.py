@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -18,8 +19,7 @@ from packrat_tasks.bake import scan
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.file_lock import locked
 from packrat_tasks.model.settings import Workspace
-from packrat_tasks.outputs.folder import Folder
-from packrat_tasks.outputs.writer import Writer, writing
+from packrat_tasks.outputs.writer import writing
 
 
 @pytest.fixture
@@ -168,17 +168,17 @@ def test_one_config_cannot_replace_anothers_page(baked):
     assert baked.doit("atlas").outcomes == {"a": "up-to-date"}
 
 
-def test_removing_surplus_files_reads_no_unrelated_manifest(game, monkeypatch):
-    for n in range(10):
-        game.draw(f"set{n}x/s", noise(n))
+def test_removing_surplus_files_leaves_those_of_other_atlases(game):
+    for name in ("cave", "forest"):
+        game.draw(f"{name}/s", noise(1))
     game.configure('[atlas.a]\neach = "art/*"\n')
     game.doit()
+    others = {path: data for path, data in game.outputs().items() if "forest" in path}
     game.configure('[atlas.a]\neach = "art/*"\nnumber_pages = true\n')
-    paths, read = [], Folder.read_manifest
-    monkeypatch.setattr(Folder, "read_manifest", lambda *a: paths.append(a[1]) or read(*a))
-    game.doit("atlas:a/set0x")
-    assert "a/set0x.manifest.json" in paths
-    assert "a/set1x.manifest.json" not in paths
+    game.doit("atlas:a/cave")
+    own = {"a/cave_1.png", "a/cave_1.json", "a/cave.manifest.json"}
+    assert {path: data for path, data in game.outputs().items() if path not in own} == others
+    assert own < game.outputs().keys()
 
 
 def test_crlf_from_a_checkout_is_still_current(baked):
@@ -300,43 +300,33 @@ def test_a_rename_in_letter_case_spares_what_is_the_same_file(baked):
 
 
 @pytest.fixture
-def before_each_step(monkeypatch):
-    """Has a function called with each path that is about to be written or removed."""
+def before_each_step(game, monkeypatch):
+    """Has a function called with each output that is about to be written or, with `-`, removed."""
 
     def hook(function):
-        def publish(writer, staged, path, real=Writer.publish):
-            function(path if staged else f"-{path}")
-            real(writer, staged, path)
+        def watched(real, mark):
+            def call(*paths):
+                if (path := Path(paths[-1])).parent == game.out and path.name != ".packrat-lock":
+                    function(mark + path.name)
+                real(*paths)
 
-        monkeypatch.setattr(Writer, "publish", publish)
+            return call
+
+        monkeypatch.setattr(os, "replace", watched(os.replace, ""))
+        monkeypatch.setattr(os, "remove", watched(os.remove, "-"))
 
     return hook
 
 
-def test_another_atlas_s_manifest_is_not_read_again_for_each_file(game, monkeypatch):
-    for n in range(20):
+def test_an_atlas_whose_name_extends_anothers_is_rewritten_alone(game):
+    for n in range(3):
         game.draw(f"s{n}x", noise(n))
     both = f'[defaults]\nformats = ["godot"]\n{ATLAS}[atlas.a_big]\nsources = "art"\n'
     game.configure(both)
     game.doit()
     game.configure(both + "border = 1\n")
-    info = mock.create_autospec(Folder.read_manifest, side_effect=Folder.read_manifest)
-    monkeypatch.setattr(Folder, "read_manifest", info)
-    assert len(game.doit()["a_big"]["written"]) > 20
-    paths = [call.args[1] for call in info.call_args_list]
-    assert 0 < paths.count("a.manifest.json") < 10
-    assert not [path for path in paths if path.startswith("a_big/")]
-
-
-def test_a_write_does_not_list_a_folder_that_other_atlases_share(game, monkeypatch):
-    """It would make baking them all take quadratic time."""
-    game.configure('[atlas.a]\neach = "art/*"\n')
-    game.draw("s", noise(1))
-    game.doit()
-    game.draw("s", noise(2))
-    monkeypatch.setattr(os, "listdir", listing := mock.Mock(wraps=os.listdir))
-    assert game.doit()["a/s"]["written"]
-    assert mock.call(os.path.join(game.out, "a")) not in listing.call_args_list
+    assert game.doit().outcomes == {"a": "up-to-date", "a_big": "baked"}
+    game.assert_equals_clean_build()
 
 
 def test_pages_come_before_descriptors_and_the_manifest_last(baked, before_each_step):

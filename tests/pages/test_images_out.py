@@ -6,28 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.game import flat, margin, noise, restored, rgba
-
-FILES = {
-    "png8": ("png", "PNG"),
-    "webp": ("webp", "WEBP"),
-    "webp-lossless": ("webp", "WEBP"),
-    "avif": ("avif", "AVIF"),
-    "jpeg": ("jpg", "JPEG"),
-}
-
-
-def glow(side=24):
-    """Smooth and translucent, with a colour for each pixel."""
-    y, x = np.mgrid[:side, :side] * 240 // side
-    return np.dstack([x, y, 255 - x, 255 - y]).astype(np.uint8)
-
-
-def opaque(pixels):
-    return pixels | flat((0, 0, 0, 255), 1, 1)
-
-
-def error(baked, original):
-    return abs(baked.astype(int) - original).mean()
+from support.page_images import FILES, error, glow, opaque
 
 
 @pytest.mark.parametrize("image", FILES)

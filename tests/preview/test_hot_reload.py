@@ -1,7 +1,6 @@
 """Games take new art as they run: `client.js`, examples/phaser, and the docs' C snippet."""
 
 import ctypes
-import shutil
 import socket
 import subprocess
 from urllib.parse import urlsplit
@@ -9,68 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 from support.aseprite_files import animation, tag, tags
 from support.doc_blocks import block_with
-from support.game import ATLAS, REPO, flat, noise
-
-PINK, LIME = (251, 1, 201, 255), (101, 251, 1, 255)
-PATIENCE = 60_000
-
-COUNT_PIXELS = """async (colour) => {
-    const shot = await new Promise((taken) => game.renderer.snapshot(taken));
-    const context = new OffscreenCanvas(shot.width, shot.height).getContext("2d");
-    context.drawImage(shot, 0, 0);
-    const pixels = new Uint32Array(context.getImageData(0, 0, shot.width, shot.height).data.buffer);
-    const wanted = new Uint32Array(Uint8Array.from(colour).buffer)[0];
-    return pixels.filter((pixel) => pixel === wanted).length;
-}"""
-AWAIT_PIXELS = f"""async ([colour, count]) => {{
-    let found;
-    for (const end = Date.now() + {PATIENCE}; found !== count && Date.now() < end; ) {{
-        found = await ({COUNT_PIXELS})(colour);
-    }}
-    return found;
-}}"""
-FOLLOW = """async (url) => {
-    const { watch } = await import(url + "client.js");
-    window.heard = [];
-    watch({
-        async onAtlas(atlas) {
-            heard.push("begun");
-            await window.gate;
-            const { width } = await atlas.image(`${atlas.name}.png`);
-            const { meta } = await atlas.json(`${atlas.name}.json`);
-            heard.push(`${width} ${meta.size.w} ${atlas.changed.sort()}`);
-        },
-        onRemoved: (name) => heard.push(`removed ${name}`),
-        onErrors: (errors) => heard.push(`${errors.length} errors`),
-        onConnection: (connected) => heard.push(connected ? "connected" : "lost"),
-    });
-}"""
-
-
-@pytest.fixture
-def example(game, phaser):
-    """The example, with the sample art copied to its folder `art`."""
-    shutil.copytree(REPO / "sample_assets", game.art, dirs_exist_ok=True)
-    for file in (REPO / "examples/phaser").iterdir():
-        if file.suffix in (".html", ".js", ".py", ".toml"):
-            game.write(file.name, file.read_text().replace("../../sample_assets", "art"))
-    game.write("node_modules/phaser/dist/phaser.min.js", phaser.read_bytes())
-    return game
-
-
-def play(browser, example, port):
-    page = browser.open(f"{browser.serve(example.root)}?packrat={port}")
-    page.evaluate("async () => { window.game = (await import('./game.js')).game }")
-    wait(page, "game.scene.scenes[0]?.rat?.anims.isPlaying")
-    return page
-
-
-def wait(page, condition, argument=None):
-    page.wait_for_function(condition, arg=argument, timeout=PATIENCE)
-
-
-def assert_shows(page, colour, count):
-    assert page.evaluate(AWAIT_PIXELS, [colour, count]) == count
+from support.game import ATLAS, flat, noise
+from support.hot_reload import FOLLOW, LIME, PINK, assert_shows, play, wait
 
 
 def test_the_example_swaps_pixels_sizes_and_timing_and_outlives_lost_art(example, watch, browser):

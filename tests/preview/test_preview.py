@@ -4,22 +4,10 @@ from base64 import b64decode
 from urllib.parse import urlsplit
 
 import numpy as np
-import pytest
 from support.aseprite_files import animation, key, slice_, tag, tags
 from support.game import ATLAS, flat, margin, noise
+from support.preview_page import BLUE, GREEN, RED, await_colour, expect
 
-RED, GREEN, BLUE = (250, 0, 0, 255), (0, 250, 0, 255), (0, 0, 250, 255)
-
-# Not `wait_for_function`, whose polling evaluates text, which the page's policy forbids.
-AWAIT_COLOUR = """async (canvas, colour) => {
-    for (const end = Date.now() + 60000; Date.now() < end; ) {
-        await new Promise(requestAnimationFrame);
-        if (!canvas.width) continue;
-        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        const wanted = new Uint32Array(Uint8Array.from(colour).buffer)[0];
-        if (new Uint32Array(data.buffer).includes(wanted)) return true;
-    }
-}"""
 STRONGEST_CHANNEL = """(canvas) => {
     const middle = canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1);
     return middle.data.indexOf(250);
@@ -29,17 +17,6 @@ PIXELS = """(canvas) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
     return [height, width, btoa(Array.from(data, (n) => String.fromCharCode(n)).join(""))];
 }"""
-
-
-def expect(subject):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=60_000)
-    return expect(subject)
-
-
-def await_colour(page, canvas, colour):
-    assert page.locator(canvas).evaluate(AWAIT_COLOUR, colour)
 
 
 def pixels(page, canvas):
@@ -53,21 +30,6 @@ def shown(page, size):
     scale = min(canvas.shape[0] // size[1], canvas.shape[1] // size[0])
     top, left = ((canvas.shape[i] - size[1 - i] * scale + scale) // 2 for i in (0, 1))
     return canvas[top::scale, left::scale][: size[1], : size[0]]
-
-
-@pytest.fixture
-def preview(game, watch, browser):
-    """Starts the watcher, and gives the page once it shows an atlas."""
-
-    def start():
-        page = browser.open(browser.allow(watch(game, "--serve", "0").url))
-        expect(page.locator("#last-bake")).to_be_visible()
-        page.evaluate("window.neverReloaded = true")
-        return page
-
-    yield start
-    assert not browser.blocked
-    assert not [error for error in browser.errors if "Failed to load resource" not in error]
 
 
 def test_a_save_shows_without_a_reload_and_the_place_is_kept(game, preview):

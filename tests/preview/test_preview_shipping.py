@@ -2,11 +2,9 @@
 
 from urllib.parse import urlsplit
 
-from preview.test_hot_reload import FOLLOW, LIME, PINK, assert_shows, example, play, wait
-from preview.test_preview import GREEN, RED, await_colour, expect, preview
 from support.game import flat, noise
-
-__all__ = ["example", "preview"]  # fixtures
+from support.hot_reload import FOLLOW, LIME, PINK, assert_shows, play, wait
+from support.preview_page import GREEN, RED, await_colour, expect
 
 
 def test_the_preview_follows_the_first_edition(game, preview):

@@ -9,9 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import entry_points
 from pathlib import Path
 from unittest import mock
 
@@ -21,9 +22,13 @@ from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
 from PIL import Image
 
+from packrat_tasks import cli
+
 REPO = Path(__file__).resolve().parents[2]
 DODO = "from packrat_tasks import atlas_tasks\n\ntask_atlas = atlas_tasks()\n"
 ATLAS = '[atlas.a]\nsources = ["art"]\n'
+# doit reads every installed package's plugins three times a run, which takes longer than a bake.
+_doits_plugins = cache(entry_points)
 
 
 def noise(seed, width=16, height=16):
@@ -182,9 +187,12 @@ class Game:
             start_new_session=True,
         )
 
-    def packrat(self, *args, fails=False, **env):
-        """Run the `packrat` command."""
-        return self._run(partial(self._as_process, module="packrat_tasks"), args, fails, env)
+    def packrat(self, *args, process=False, fails=False, **env):
+        """Run the `packrat` command in this process, which is quick, or as one of its own."""
+        runner = self._packrat_in_process
+        if process or "watch" in args:  # The watcher takes over the signals and the streams.
+            runner = partial(self._as_process, module="packrat_tasks")
+        return self._run(runner, args, fails, env)
 
     def capped(self, *args, module="doit", mib=600, seconds=10, fails=True, **env):
         """Run doit, or `packrat_tasks`, under a cap on its memory and its processor time."""
@@ -243,13 +251,8 @@ class Game:
         return Run(status, output, [json.loads(line) for line in log.read_text().splitlines()])
 
     def _in_process(self, args, env):
-        output, dodo = io.StringIO(), self.root / "dodo.py"
-        with (
-            chdir(self.root),
-            mock.patch.dict(os.environ, env, clear=True),
-            redirect_stdout(output),
-            redirect_stderr(output),
-        ):
+        dodo = self.root / "dodo.py"
+        with self._like_a_process(env) as output:
             module = {"__file__": str(dodo), "__name__": "dodo"}
             exec(compile(dodo.read_text(), dodo, "exec"), module)
             module["DOIT_CONFIG"] = {"outfile": output} | module.get("DOIT_CONFIG", {})
@@ -258,6 +261,33 @@ class Game:
             except SystemExit as stop:
                 status = stop.code
         return status, output.getvalue()
+
+    def _packrat_in_process(self, args, env):
+        known = set(sys.modules)
+        with self._like_a_process(env) as output, mock.patch.object(sys, "path", [*sys.path]):
+            try:
+                status = cli.main(list(map(str, args)))
+            except SystemExit as stop:
+                status = stop.code
+            finally:  # The next run must import the dodo file and its modules afresh.
+                for name in sys.modules.keys() - known:
+                    if self.root in Path(getattr(sys.modules[name], "__file__", "") or "").parents:
+                        del sys.modules[name]
+        return status, output.getvalue()
+
+    @contextmanager
+    def _like_a_process(self, env):
+        """Gives the buffer that takes both stdout and stderr."""
+        output = io.StringIO()
+        with (
+            chdir(self.root),
+            mock.patch.dict(os.environ, env, clear=True),
+            mock.patch.object(sys, "dont_write_bytecode", True),
+            mock.patch("doit.plugin.entry_points", _doits_plugins, create=True),
+            redirect_stdout(output),
+            redirect_stderr(output),
+        ):
+            yield output
 
     def _as_process(self, args, env, module="doit", under=(), **options):
         done = subprocess.run(

@@ -1,14 +1,9 @@
 """A game in which a newcomer runs `packrat init`."""
 
-import io
-import os
 import re
 import textwrap
 import tomllib
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from unittest import mock
 
-from packrat_tasks.cli import main
 from support.game import Game, noise
 
 
@@ -21,7 +16,7 @@ class Repository(Game):
         root.mkdir()
 
     def init(self, *args, fails=False):
-        return self._run(self._main, ["init", *args], fails, {})
+        return self.packrat("init", *args, fails=fails)
 
     def paint(self, *names):
         for seed, name in enumerate(names):
@@ -34,16 +29,6 @@ class Repository(Game):
     @property
     def config(self):
         return tomllib.loads((self.root / "packrat.toml").read_text("utf-8"))
-
-    def _main(self, args, env):
-        output = io.StringIO()
-        with (
-            chdir(self.root),
-            mock.patch.dict(os.environ, env, clear=True),
-            redirect_stdout(output),
-            redirect_stderr(output),
-        ):
-            return main(args), output.getvalue()
 
 
 def lines_of(run):

@@ -20,19 +20,18 @@ NEEDS_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs signals and a
 BOTH_MODES = pytest.mark.parametrize(
     "mode", [[], pytest.param(["--poll"], marks=pytest.mark.trial)], ids=["events", "polling"]
 )
-# Holds up the watcher's next bake after its look, once a file `hold` exists, until `held` is gone.
+# Once a file `hold` exists, pauses the watcher's next bake just before it locks the output folder
+# to write. It renames `hold` to `held`, and goes on when that is deleted.
 SLOW_BAKE = """
-import os, time
-from packrat_tasks import bake
+import os, sys, time
 
-def publish(*args, publish=bake.publish):
-    if os.path.exists("hold"):
+def pause(event, args):
+    if event == "open" and str(args[0]).endswith(".packrat-lock") and os.path.exists("hold"):
         os.rename("hold", "held")
         while os.path.exists("held"):
             time.sleep(0.01)
-    publish(*args)
 
-bake.publish = publish
+sys.addaudithook(pause)
 """
 
 
@@ -118,7 +117,7 @@ class Watcher:
             except (OSError, LookupError, ValueError, AssertionError) as error:
                 trouble = error
             time.sleep(0.02)
-        raise AssertionError(f"waited in vain; the watcher said:\n{self.output}") from trouble
+        raise AssertionError(f"timed out; the watcher said:\n{self.output}") from trouble
 
     def until_well(self):
         self.until(lambda: self.output.endswith("All is well again.\n"))
