@@ -250,7 +250,7 @@ def test_damaged_entries_cost_one_warning_and_are_replaced(team, fresh, folder, 
     for n, path in enumerate(paths):
         path.write_bytes(damage(sound[n], sound[n - 1]))
     (warning,) = fresh.doit(**WRITE).warnings
-    assert "is damaged, so its atlas is baked here" in warning
+    assert "is damaged, so its atlas is baked locally" in warning
     assert fresh.outputs() == team.outputs()
     assert [path.read_bytes() for path in paths] == sound
 
@@ -388,11 +388,11 @@ def test_a_slow_server_is_waited_for_once(team, serve, monkeypatch, manner):
 
 
 def test_lateness_adds_up_over_a_run(monkeypatch):
-    monkeypatch.setattr(timeouts, "_SECONDS_A_REQUEST", 0)
+    monkeypatch.setattr(timeouts, "_SECONDS_PER_REQUEST", 0)
     monkeypatch.setattr(timeouts, "_ALLOWANCE_SECONDS", 0.3)
     waiting = timeouts.Timeouts()
     with pytest.raises(timeouts.RemoteError):
-        [waiting.wait(lambda tally: time.sleep(0.15)) for _ in range(4)]
+        [waiting.wait(lambda on_bytes: time.sleep(0.15)) for _ in range(4)]
 
 
 def test_a_folder_that_cannot_be_written(team, folder):

@@ -181,7 +181,7 @@ def test_an_entry_cannot_ask_for_endless_parts(game, store, ends, cause):
 def test_a_stalled_upload_gets_no_time_for_its_size(large, store, monkeypatch, parts_taken):
     waits, wait = [], timeouts.Timeouts.wait
     monkeypatch.setattr(timeouts, "_ALLOWANCE_SECONDS", 0)
-    monkeypatch.setattr(timeouts, "_LEAST_BYTES_A_SECOND", 1e9)
+    monkeypatch.setattr(timeouts, "_MIN_BYTES_PER_SECOND", 1e9)
     monkeypatch.setattr(timeouts.Timeouts, "wait", lambda *a: waits.extend(a[2:]) or wait(*a))
     store.intercept = lambda r: (
         r.command == "PUT" and len(store.objects) == parts_taken and store.stall()
@@ -275,7 +275,7 @@ def test_missing_credentials_are_named(game, store, monkeypatch, scheme, prefix,
     monkeypatch.setattr(bucket, "_IDENTITY_TIMEOUT", "100ms")
     store.intercept = lambda request: manner == "silent" and store.stall()
     told = warning_of(game, PACKRAT_REMOTE=f"{scheme}://bucket/cache")
-    assert f"has no credentials, so this run goes without. Set {prefix}_" in told
+    assert f"has no credentials, so this run does not use it. Set {prefix}_" in told
 
 
 @pytest.mark.parametrize(

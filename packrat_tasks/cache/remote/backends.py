@@ -1,4 +1,4 @@
-"""What a folder and a bucket both offer, as the place where a remote's objects lie."""
+"""The interface to where a shared cache is stored. `folder` and `bucket` implement it."""
 
 from collections.abc import Callable, Iterator
 from typing import Protocol
@@ -8,22 +8,22 @@ from packrat_tasks.base.errors import CauseError
 CHUNK_BYTES = 64 << 10
 
 SendPart = Callable[[int, int], None]
-"""Sends the bytes from a start to an end. The object appears with its last part."""
+"""Uploads `data[start:end]`. The object becomes visible when its last part is sent."""
 
 
 class RemoteError(CauseError):
-    """`cause` goes on from "the shared cache"."""
+    """`cause` completes a sentence that starts with "the shared cache"."""
 
 
 class BusyError(RemoteError):
-    """A fault that may pass, so that the request is worth making again."""
+    """A temporary failure, so the request should be retried."""
 
 
 class Backend(Protocol):
     """Each method may raise RemoteError. An object appears whole or not at all."""
 
     def get(self, name: str) -> tuple[int, Iterator[bytes]] | None:
-        """The size that an object is said to have, and its bytes. None if there is none."""
+        """An object's declared size and its content in chunks. None if it does not exist."""
 
     def has(self, name: str) -> bool: ...
 

@@ -1,4 +1,4 @@
-"""Whatever obstore reaches by URL."""
+"""A shared cache in S3, Google Cloud Storage, Azure or on an HTTP server, through obstore."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,20 +25,20 @@ class Bucket:
         try:
             self._kind = parse_scheme(url)
             options = environment.client_options(url, self._kind)
-            is_keyless = environment.needs_machine_identity(self._kind)
+            needs_identity = environment.needs_machine_identity(self._kind)
             self._store = from_url(url, client_options=options, retry_config={"max_retries": 2})
-            if is_keyless:
-                hasty = options | {"timeout": _IDENTITY_TIMEOUT}
-                self._try_identity(
-                    from_url(url, client_options=hasty, retry_config={"max_retries": 0})
+            if needs_identity:
+                quick = options | {"timeout": _IDENTITY_TIMEOUT}
+                self._check_machine_identity(
+                    from_url(url, client_options=quick, retry_config={"max_retries": 0})
                 )
         except RemoteError:
             raise
         except Exception as error:
-            raise errors.of_setup(error) from None
+            raise errors.from_setup(error) from None
 
     def get(self, name: str) -> tuple[int, Iterator[bytes]] | None:
-        with self._explained():
+        with self._as_remote_error():
             try:
                 answer = self._store.get(name)
             except FileNotFoundError as error:
@@ -48,19 +48,19 @@ class Bucket:
             return answer.meta["size"], self._chunks(answer.stream(CHUNK_BYTES))
 
     def has(self, name: str) -> bool:
-        with suppress(RemoteError), self._explained():
+        with suppress(RemoteError), self._as_remote_error():
             try:
                 return bool(self._store.head(name))
             except FileNotFoundError:
                 return False
-        return self.get(name) is not None  # The answer to a HEAD has no body to name the fault.
+        return self.get(name) is not None  # A GET's error has a body that names the cause.
 
     def upload(self, name: str, data: bytes) -> SendPart:
-        """Each part is an object. The stores' own parts must be 5 MiB, too much for a slow line."""
+        """Store each part as an object: multipart uploads need 5 MiB, too much for a slow link."""
         ends: list[int] = []
 
         def send(start: int, end: int) -> None:
-            with self._explained():
+            with self._as_remote_error():
                 if end < len(data):
                     part = entry.part_name(name, start, end)
                     self._store.put(part, data[start:end], use_multipart=False)
@@ -71,10 +71,10 @@ class Bucket:
 
         return send
 
-    def _try_identity(self, hasty_store: Any) -> None:
-        """Off a cloud, nothing answers for the machine, and retries would only delay the news."""
+    def _check_machine_identity(self, store: Any) -> None:
+        """Fail quickly if the machine has no credentials of its own, as outside a cloud."""
         try:
-            hasty_store.head(entry.name("identity"))
+            store.head(entry.name("identity"))
         except Exception as error:
             if self._lacks_identity(error):
                 raise environment.no_credentials(self._kind) from None
@@ -84,16 +84,16 @@ class Bucket:
         return bool(is_lookup) and not re.search(errors.BUSY, str(error))
 
     def _chunks(self, stream: Iterable[bytes]) -> Iterator[bytes]:
-        with self._explained():
+        with self._as_remote_error():
             yield from stream
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_remote_error(self) -> Iterator[None]:
         try:
             yield
         except GeneratorExit:
             raise
-        except BaseException as error:  # A panic in obstore's Rust is no Exception.
+        except BaseException as error:  # A panic in obstore's Rust is not an Exception.
             if self._lacks_identity(error):
                 raise environment.no_credentials(self._kind) from None
-            raise errors.of_request(error) from None
+            raise errors.from_request(error) from None

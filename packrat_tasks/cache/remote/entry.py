@@ -1,10 +1,10 @@
-"""A product as one object: a checksum line, a line of JSON, and the files' bytes in order.
+"""The format of an entry in the shared cache: a checksum line, a line of JSON, then the files.
 
-The checksum covers the key too, so an entry under another's name is refused. It finds damage, not
-forgery; whatever an entry holds, it gives only plain relative paths and values of the right types.
+The checksum covers the key too, so an entry stored under the wrong name is rejected. It detects
+damage but not forgery, so `unpack` also checks every value's type and that every path is relative.
 
-In a bucket, the start of a large entry may lie in other objects, its parts. The entry's own object
-then opens with a line that says where each of them ends.
+In a bucket, a large entry is split into parts. The entry's own object holds the last part, after a
+line that lists where each earlier part ends.
 """
 
 import json
@@ -19,8 +19,8 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.atlas import AtlasStats, Output, Product
 
-VERSION = 1  # in the name, so that other versions' entries are simply not found
-LEAST_PART_BYTES = 128 << 10
+VERSION = 1  # It is part of each entry's name, so versions never read each other's entries.
+MIN_PART_BYTES = 128 << 10
 
 
 def name(key: str) -> str:
@@ -39,7 +39,7 @@ def parts_of(data: bytearray) -> tuple[list[tuple[int, int]], bytearray]:
     """The start and end of each part that an object names, and the bytes that follow them."""
     if line := re.match(rb"parts((?: [0-9]{1,10}){1,9999})\n", data):
         spans = list(pairwise([0, *map(int, line[1].split())]))
-        if all(end - start >= LEAST_PART_BYTES for start, end in spans):
+        if all(end - start >= MIN_PART_BYTES for start, end in spans):
             return spans, data[line.end() :]
     return [], data
 
@@ -52,7 +52,7 @@ def pack(key: str, product: Product) -> bytes:
 
 
 def unpack(key: str, data: bytes | bytearray) -> Product | None:
-    """The product, or None if anything about the entry is amiss."""
+    """The product, or None if the entry is damaged in any way."""
     view, start = memoryview(data), data.find(b"\n") + 1
     if view[:start] != first_line(key, view[start:]):
         return None
@@ -93,7 +93,7 @@ def _path(value: object) -> str:
 
 
 def _text(value: Any) -> str:
-    return str.encode(value).decode()  # which refuses other types, and half a surrogate pair
+    return str.encode(value).decode()  # Raises for other types, and for lone surrogates.
 
 
 def _count(value: Any) -> int:
@@ -101,6 +101,6 @@ def _count(value: Any) -> int:
     return int(value)
 
 
-def _require(holds: bool) -> None:
-    if not holds:
+def _require(condition: bool) -> None:
+    if not condition:
         raise ValueError

@@ -1,4 +1,4 @@
-"""What the environment says of an object store: its credentials and its client's settings."""
+"""An object store's credentials and client settings, from environment variables."""
 
 import os
 import re
@@ -23,9 +23,9 @@ _CLIENT_SETTING = (
 
 
 class _Cloud(NamedTuple):
-    prefix: str  # of its variables
-    credentials: str  # a pattern for the rest of the name of one that gives them
-    advice: str
+    prefix: str  # of its environment variables
+    credentials: str  # matches the variables that hold credentials, without the prefix
+    advice: str  # the fix when there are no credentials
     ca_bundles: tuple[str, ...] = ()
 
 
@@ -62,33 +62,34 @@ def client_options(url: str, kind: str) -> Any:
         "timeout": timedelta(hours=1),  # `Timeouts` ends the wait sooner, unless bytes keep coming.
     }
     if cloud:
-        options |= {name.lower(): value for name, value in _set(cloud, _CLIENT_SETTING).items()}
-    elif (address := urlsplit(url)).username:  # which obstore would not send
+        settings = _variables(cloud, _CLIENT_SETTING)
+        options |= {name.lower(): value for name, value in settings.items()}
+    elif (address := urlsplit(url)).username:  # obstore would not send the login itself.
         login = unquote_to_bytes(f"{address.username}:{address.password or ''}")
         options["default_headers"] = {"Authorization": f"Basic {b64encode(login).decode()}"}
-    if authorities := _authorities(*_CA_BUNDLES, *(cloud.ca_bundles if cloud else ())):
-        options["root_certificate"] = authorities
+    if certificates := _read_ca_bundles(*_CA_BUNDLES, *(cloud.ca_bundles if cloud else ())):
+        options["root_certificate"] = certificates
     return options
 
 
 def needs_machine_identity(kind: str) -> bool:
-    """Whether no variable gives credentials, so that obstore may ask the machine for some.
+    """Whether no variable holds credentials, so obstore will ask the cloud's metadata service.
 
-    Raises RemoteError if it is plain already that there are none.
+    Raises RemoteError if the variables already show that there can be no credentials.
     """
     cloud = _CLOUDS.get(kind)
     if cloud is None or _is_on(f"{cloud.prefix}SKIP_SIGNATURE"):
         return False
-    is_unset = not _set(cloud, cloud.credentials)
+    is_unset = not _variables(cloud, cloud.credentials)
     # CI gives an empty value for a secret that it withholds, and obstore would sign with it.
     if kind == "s3":
         keys = [os.environ.get(name) for name in _AWS_KEYS]
         is_partial = keys != [None, None] and not all(keys)
-        is_hopeless = is_partial or (is_unset and _is_on("AWS_EC2_METADATA_DISABLED"))
+        is_unusable = is_partial or (is_unset and _is_on("AWS_EC2_METADATA_DISABLED"))
     else:
         names = filter(re.compile(f"{cloud.prefix}(?:{cloud.credentials})").fullmatch, os.environ)
-        is_hopeless = is_unset and any(name.endswith(_SECRET_ENDINGS) for name in names)
-    if is_hopeless:
+        is_unusable = is_unset and any(name.endswith(_SECRET_ENDINGS) for name in names)
+    if is_unusable:
         raise no_credentials(kind)
     return is_unset
 
@@ -99,7 +100,8 @@ def no_credentials(kind: str) -> RemoteError:
     return RemoteError("has no credentials", fix)
 
 
-def _set(cloud: _Cloud, pattern: str) -> dict[str, str]:
+def _variables(cloud: _Cloud, pattern: str) -> dict[str, str]:
+    """The cloud's non-empty variables that match the pattern, by name without the prefix."""
     found = (re.fullmatch(f"{cloud.prefix}({pattern})", name) for name in os.environ)
     return {name[1]: value for name in found if name and (value := os.environ[name[0]])}
 
@@ -108,8 +110,8 @@ def _is_on(variable: str) -> bool:
     return os.environ.get(variable, "").lower() in ("true", "1", "yes", "y", "on")
 
 
-def _authorities(*variables: str) -> bytes:
-    """The certificates in the files that these name. They add to the system's."""
+def _read_ca_bundles(*variables: str) -> bytes:
+    """The certificates in the files that these variables name, to trust beside the system's."""
     bundles = []
     for path in {os.environ[name] for name in variables if name in os.environ}:
         with suppress(OSError):  # It may be meant for another program, and not be needed here.

@@ -1,6 +1,7 @@
-"""What an error of obstore's means. Its types do not tell these apart, and differ between stores.
+"""Turning obstore's errors into a cause and a fix.
 
-Its message is never passed on, as it may quote a signed URL or a key.
+They are recognised by their text, because their types are too coarse and differ between stores.
+That text is never shown, as it may quote a signed URL or a key.
 """
 
 import re
@@ -14,7 +15,7 @@ BUSY = r"status code: (408|429|50[0234])\b"
 
 _CHECK_ALL = "Check `remote`, the credentials and the server"
 _REGION = r"[a-z]{2}(?:-[a-z]{2,9}){1,2}-[0-9]"
-_FAULTS = {
+_REQUEST_ERRORS = {
     NO_BUCKET: ("has no such bucket", "Create it, or correct `remote`"),
     "UnknownIssuer|certificate.* not trusted": (
         "has a certificate from an unknown authority",
@@ -37,7 +38,7 @@ _FAULTS = {
     ),
     BUSY: ("keeps answering with HTTP {}", "Check the server"),
     "token request|AssumeRoleWithWebIdentity": (
-        "has credentials for which no token could be had",
+        "could not get a token for its credentials",
         "Sign in again, and check that their issuer can be reached",
     ),
     r"status code: (40[13])\b": (
@@ -50,7 +51,7 @@ _FAULTS = {
         "Have the server send Content-Length, and not compress entries",
     ),
 }
-_SETUP_FAULTS = {
+_SETUP_ERRORS = {
     "unknown variant `(external_account|impersonated_service_account)": (
         "cannot use Google credentials of the type {}",
         "Set GOOGLE_BEARER_TOKEN to what `gcloud auth print-access-token` prints",
@@ -67,19 +68,19 @@ _SETUP_FAULTS = {
 }
 
 
-def of_request(error: BaseException) -> RemoteError:
-    return _first(_FAULTS, error) or RemoteError("cannot be reached", _CHECK_ALL)
+def from_request(error: BaseException) -> RemoteError:
+    return _recognise(_REQUEST_ERRORS, error) or RemoteError("cannot be reached", _CHECK_ALL)
 
 
-def of_setup(error: BaseException) -> RemoteError:
+def from_setup(error: BaseException) -> RemoteError:
     fix = "Use a folder, s3://, gs://, az:// or https://, and check the store's variables"
-    usual = RemoteError("has a URL or settings that cannot be used", fix)
-    return _first(_SETUP_FAULTS, error) or usual
+    unknown = RemoteError("has a URL or settings that cannot be used", fix)
+    return _recognise(_SETUP_ERRORS, error) or unknown
 
 
-def _first(faults: dict[str, tuple[str, str]], error: BaseException) -> RemoteError | None:
-    for sign, (cause, fix) in faults.items():
-        if found := re.search(sign, str(error)):
-            kind = BusyError if sign == BUSY else RemoteError
+def _recognise(known: dict[str, tuple[str, str]], error: BaseException) -> RemoteError | None:
+    for pattern, (cause, fix) in known.items():
+        if found := re.search(pattern, str(error)):
+            kind = BusyError if pattern == BUSY else RemoteError
             return kind(cause.format(*found.groups()), fix.format(*found.groups()))
     return None

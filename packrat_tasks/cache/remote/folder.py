@@ -9,20 +9,20 @@ from contextlib import contextmanager, suppress
 
 from packrat_tasks.cache.remote.backends import CHUNK_BYTES, RemoteError, SendPart
 
-_UPLOADS = ".uploads"  # a folder of their own, quick to list however many entries there are
+_UPLOADS = ".uploads"  # for unfinished uploads, so that listing them stays quick
 _UPLOAD_NAME = r"[0-9a-f]{32}\.new"
 _ABANDONED_SECONDS = 24 * 60 * 60
 
 
 class SharedFolder:
-    def __init__(self, path: str, may_make: bool) -> None:
-        self._path, self._may_make = path, may_make
+    def __init__(self, path: str, may_create: bool) -> None:
+        self._path, self._may_create = path, may_create
 
     def get(self, name: str) -> tuple[int, Iterator[bytes]] | None:
-        if not self._may_make and not os.path.isdir(self._path):
+        if not self._may_create and not os.path.isdir(self._path):
             raise RemoteError("is not a folder", "Mount it, or correct `remote`")
         path = os.path.join(self._path, name)
-        with self._explained(), suppress(FileNotFoundError):
+        with self._as_remote_error(), suppress(FileNotFoundError):
             return os.path.getsize(path), self._chunks(path)
         return None
 
@@ -30,18 +30,18 @@ class SharedFolder:
         return self.get(name) is not None
 
     def upload(self, name: str, data: bytes) -> SendPart:
-        path, draft = os.path.join(self._path, name), f"{secrets.token_hex(16)}.new"
+        path, upload_name = os.path.join(self._path, name), f"{secrets.token_hex(16)}.new"
 
         def send(start: int, end: int) -> None:
-            with self._explained():
+            with self._as_remote_error():
                 uploads = _make_uploads_folder(os.path.dirname(path))
-                temporary = os.path.join(uploads, draft)
+                temporary = os.path.join(uploads, upload_name)
                 try:
                     with open(temporary, "r+b" if start else "xb") as file:
                         file.seek(start)
-                        file.write(data[start:end])  # A network drive has it once it is closed.
+                        file.write(data[start:end])  # Closing flushes it to a network drive.
                     if end == len(data):
-                        with suppress(OSError):  # by the drive's clock, as its users' may differ
+                        with suppress(OSError):  # Use the drive's clock: users' clocks may differ.
                             _drop_abandoned(uploads, now=os.path.getmtime(temporary))
                         os.replace(temporary, path)
                 except OSError:
@@ -52,20 +52,20 @@ class SharedFolder:
         return send
 
     def _chunks(self, path: str) -> Iterator[bytes]:
-        with self._explained(), open(path, "rb") as file:
+        with self._as_remote_error(), open(path, "rb") as file:
             yield from iter(lambda: file.read(CHUNK_BYTES), b"")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_remote_error(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            fix = "Check the folder's permissions and room"
+            fix = "Check the folder's permissions and free space"
             raise RemoteError(f"cannot be used ({error.strerror})", fix) from None
 
 
 def _make_uploads_folder(parent: str) -> str:
-    """It gets the parent's mode. If its owner or its group still bars us, the parent serves."""
+    """Create it with the parent's permissions. If it is not writable, use the parent instead."""
     os.makedirs(parent, exist_ok=True)
     uploads = os.path.join(parent, _UPLOADS)
     with suppress(FileExistsError):
@@ -76,7 +76,7 @@ def _make_uploads_folder(parent: str) -> str:
 
 
 def _drop_abandoned(uploads: str, now: float) -> None:
-    """Remove what killed uploads left. Only its age tells that from an upload under way."""
+    """Remove the files of killed uploads. Only their age sets them apart from running ones."""
     for name in filter(re.compile(_UPLOAD_NAME).fullmatch, os.listdir(uploads)):
         path = os.path.join(uploads, name)
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""What `remote` names, and how much of that may be shown."""
+"""The `remote` setting: opening the place that it names, and showing it without secrets."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from packrat_tasks.cache.remote.bucket import Bucket
 from packrat_tasks.cache.remote.folder import SharedFolder
 
 
-def open_shelf(location: str, *, writes: bool) -> Backend:
+def open_backend(location: str, *, writes: bool) -> Backend:
     if location.lower().startswith("file://"):
         return SharedFolder(_path_of(location), writes)
     if _is_mistyped_url(location):
@@ -35,7 +35,7 @@ def _path_of(file_url: str) -> str:
 
 
 def _is_mistyped_url(location: str) -> bool:
-    """What has no sound scheme comes as a folder's path, yet may hold a password or a token."""
+    """A URL with a broken scheme would pass for a folder, and its password would be shown."""
     if "://" in location or os.path.isdir(location):
         return False
     return bool(re.search(r"\w\w:[/\\]|\?.*=|:[^/\\]*@", location))
