@@ -12,17 +12,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     formats = "JSON Array or Hash, Aseprite, libGDX, Starling or cocos2d"
     parser.add_argument("descriptor", type=Path, metavar="DESCRIPTOR", help=formats)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the sprites go")
-    told = "the page, in place of the one that the descriptor names"
-    parser.add_argument("--image", type=Path, metavar="FILE", help=told)
+    text = "the page, in place of the one that the descriptor names"
+    parser.add_argument("--image", type=Path, metavar="FILE", help=text)
     alpha = parser.add_mutually_exclusive_group()
-    told = "the pages have premultiplied alpha, whatever the descriptor says"
-    alpha.add_argument("--premultiplied", action="store_true", default=None, help=told)
-    told = "the pages have straight alpha, though they look premultiplied"
+    text = "the pages have premultiplied alpha, whatever the descriptor says"
+    alpha.add_argument("--premultiplied", action="store_true", default=None, help=text)
+    text = "the pages have straight alpha, even if they look premultiplied"
     alpha.add_argument(
-        "--straight", action="store_false", default=None, dest="premultiplied", help=told
+        "--straight", action="store_false", default=None, dest="premultiplied", help=text
     )
-    told = "cut the regions of an .atlas even where they overlap"
-    parser.add_argument("--rectangles", action="store_true", help=told)
+    text = "cut the regions of an .atlas even where they overlap"
+    parser.add_argument("--rectangles", action="store_true", help=text)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -1,7 +1,6 @@
-"""An atlas from any tool, back to loose sprites.
+"""`packrat unpack`: cutting an atlas from any tool back into loose sprites.
 
-A reader for each format turns a descriptor into `records`. Nothing is written until those, the
-pages and the folder have all been checked.
+Nothing is written until the descriptor, the pages and the target folder have all been checked.
 """
 
 import os
@@ -10,18 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.unpack import cutting, files, folder, markers, naming, rules
+from packrat_tasks.unpack import cutting, files, folder, naming, nine_patch, rules
 from packrat_tasks.unpack.descriptors import read_atlas
 from packrat_tasks.unpack.records import frames_of, with_frames
 
-_MOST_WARNINGS = 20  # of each kind
+_MAX_WARNINGS = 20  # of each kind
 
 
 class Unpacked(NamedTuple):
     sprites: int
-    rules: Path | None
-    had_extensions: bool
-    had_indexes: bool
+    rules: Path | None  # the file of `sprite` rules, if any were needed
+    had_extensions: bool  # whether frames' names ended in .png
+    had_indexes: bool  # whether libGDX regions had indexes
     warnings: list[Problem]
 
 
@@ -34,47 +33,48 @@ def unpack(
     rectangles: bool = False,
 ) -> Unpacked:
     atlas = read_atlas(descriptor)
-    pages = files.with_files(atlas.pages, image)
+    pages = files.find_images(atlas.pages, image)
     if premultiplied is not None:
         pages = [page._replace(premultiplied=premultiplied) for page in pages]
-    pages, grown = cutting.checked(
+    pages, grown = cutting.check_pages(
         pages, alpha_known=premultiplied is not None, rectangles=rectangles
     )
     frames = frames_of(pages)
     names, renamed = naming.source_names(frames)
-    frames, unmarked = markers.settled(frames, names)
+    frames, dropped_pads = nine_patch.drop_unmarkable_pads(frames, names)
     pages = with_frames(pages, frames)
-    text, unfit = rules.rules_for(os.path.basename(os.path.abspath(target)), frames, names)
+    text, dropped_values = rules.rules_for(os.path.basename(os.path.abspath(target)), frames, names)
     paths = [
-        name + (markers.MARK if frame.pad else "") + naming.PNG
+        name + (nine_patch.SUFFIX if frame.pad else "") + naming.PNG
         for name, frame in zip(names, frames, strict=True)
     ]
     rules_path = f"{descriptor.name}.rules.toml"
 
-    folder.check_vacant(target, [*paths, rules_path] if text else paths)
+    folder.check_free(target, [*paths, rules_path] if text else paths)
 
     def contents() -> Iterator[tuple[str, bytes]]:
         yield from zip(paths, cutting.sprites(pages), strict=True)
         if text:
             yield rules_path, text.encode(errors="replace")
 
-    folder.fill(target, contents())
+    folder.write_all(target, contents())
     return Unpacked(
         len(frames),
         target / rules_path if text else None,
         any(frame.name.endswith(naming.PNG) for frame in frames),
         atlas.has_indexes,
         [
-            *_first(atlas.warnings, "things stay in the descriptor"),
-            *_first(renamed, "frames were renamed"),
-            *_first(grown, "frames grew"),
-            *_first([*unmarked, *unfit], "values stay in the descriptor"),
+            *_shorten(atlas.warnings, "things in the descriptor were not unpacked"),
+            *_shorten(renamed, "frames were renamed"),
+            *_shorten(grown, "frames grew"),
+            *_shorten([*dropped_pads, *dropped_values], "values could not be carried over"),
         ],
     )
 
 
-def _first(warnings: Sequence[Problem], kind: str) -> list[Problem]:
-    if (more := len(warnings) - _MOST_WARNINGS) <= 1:
+def _shorten(warnings: Sequence[Problem], summary: str) -> list[Problem]:
+    """Replace the tail of a long list of warnings with one that counts them."""
+    if (more := len(warnings) - _MAX_WARNINGS) <= 1:
         return list(warnings)
-    last = warnings[_MOST_WARNINGS]._replace(cause=f"{more:,} more {kind}")
-    return [*warnings[:_MOST_WARNINGS], last]
+    last = warnings[_MAX_WARNINGS]._replace(cause=f"{more:,} more {summary}")
+    return [*warnings[:_MAX_WARNINGS], last]

@@ -9,14 +9,14 @@ from packrat_tasks.model.tags import Markup, Slice, SliceKey
 from packrat_tasks.outputs.manifest import HASH_PATTERN
 from packrat_tasks.sources.frames.slices import centre_of, pivot_of
 from packrat_tasks.unpack.fields import Field
-from packrat_tasks.unpack.records import Frame
+from packrat_tasks.unpack.records import ParsedFrame
 
 # What may follow a sheet's name in its descriptor's: a hash, an image type and a format.
 _IMAGE_TYPES = "|".join(map(re.escape, EXTENSIONS.values()))
 _MARKS = re.compile(rf"{HASH_PATTERN}({_IMAGE_TYPES})?(\.(aseprite|ase|exojs))?$")
 
 
-def amended(frames: list[Frame], meta: Field, *, sliced: bool) -> list[Frame]:
+def amended(frames: list[ParsedFrame], meta: Field, *, sliced: bool) -> list[ParsedFrame]:
     """Slices describe the canvas, so they say nothing of a grid's cells."""
     slices = tuple(map(_slice, meta.items("slices"))) if sliced else ()
     markup = Markup((), slices, ())
@@ -29,7 +29,7 @@ def amended(frames: list[Frame], meta: Field, *, sliced: bool) -> list[Frame]:
     return [frame._replace(name=indexed(sheet, number)) for number, frame in enumerate(frames)]
 
 
-def _sliced(frame: Frame, number: int, markup: Markup) -> Frame:
+def _sliced(frame: ParsedFrame, number: int, markup: Markup) -> ParsedFrame:
     """With the pivot and the nine-slice that baking the Aseprite file would give it."""
     if min(frame.size) < 1:  # blank, or refused later
         return frame
@@ -49,8 +49,8 @@ def _slice(item: Field) -> Slice:
 def _key(key: Field) -> SliceKey:
     centre, pivot = key.get("center"), key.get("pivot")
     return SliceKey(
-        key.need("frame").whole(),
-        key.need("bounds").rect(),
+        key.require("frame").integer(),
+        key.require("bounds").rect(),
         centre.rect() if centre else None,
         pivot.pair("x", "y") if pivot else None,
     )

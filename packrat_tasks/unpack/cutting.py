@@ -1,4 +1,4 @@
-"""Pages in, whole upright sprites out. Only one page is held at a time."""
+"""Cutting upright, untrimmed sprites out of pages. Only one page is in memory at a time."""
 
 import base64
 import io
@@ -12,10 +12,10 @@ from packrat_tasks.model import limits
 from packrat_tasks.outputs.recognition import has_page_mark, is_marked_premultiplied
 from packrat_tasks.sources.decode.images import check_size, decode_image
 from packrat_tasks.sources.decode.images.checks import damaged
-from packrat_tasks.unpack import alpha, files, fitting, markers, polygons
-from packrat_tasks.unpack.records import Frame, Page, with_frames
+from packrat_tasks.unpack import alpha, bounds, files, nine_patch, polygons
+from packrat_tasks.unpack.records import ParsedFrame, ParsedPage, with_frames
 
-# Pillow turns anticlockwise, which undoes a frame's turn.
+# Pillow turns anticlockwise, which undoes a frame's clockwise rotation.
 _UPRIGHT = {
     90: Image.Transpose.ROTATE_90,
     180: Image.Transpose.ROTATE_180,
@@ -23,90 +23,93 @@ _UPRIGHT = {
 }
 
 
-def checked(
-    pages: Sequence[Page], *, alpha_known: bool, rectangles: bool
-) -> tuple[list[Page], list[Problem]]:
-    """Refuse unless every page decodes and holds its frames. Those grow to hold their art."""
-    if not alpha_known and (told := _as_marked(pages)):
-        pages, alpha_known = told, True
-    pixels, signs, frames, warnings = 0, [], [], []
+def check_pages(
+    pages: Sequence[ParsedPage], *, alpha_known: bool, rectangles: bool
+) -> tuple[list[ParsedPage], list[Problem]]:
+    """Check that each page decodes and contains its frames.
+
+    Returns the pages, with frames enlarged where their art lies outside them, and warnings of that.
+    """
+    if not alpha_known and (marked := _with_alpha_from_marks(pages)):
+        pages, alpha_known = marked, True
+    pixels, evidence, frames, warnings = 0, [], [], []
     for page in pages:
-        image, exact = _image(page)
+        image, exact = _load(page)
         if (pixels := pixels + image.width * image.height) > limits.MAX_SOURCE_PIXELS:
             cause = f"takes the pages over the limit of {limits.MAX_SOURCE_PIXELS:,} pixels"
-            page.field.refuse(cause, "Split the atlas")
-        fitting.check_stated_size(page, image)
+            page.field.fail(cause, "Split the atlas")
+        bounds.check_stated_size(page, image)
         for frame in page.frames:
-            fitting.check_on_page(frame, image)
-            visible = frame.largest_size != frame.size and _kept(image, frame).getbbox()
-            frames.append(fitting.grown(frame, visible) if visible else frame)
+            bounds.check_on_page(frame, image)
+            visible = frame.largest_size != frame.size and _trimmed(image, frame).getbbox()
+            frames.append(bounds.grow(frame, visible) if visible else frame)
             if frames[-1].size != frame.size:
-                warnings.append(fitting.growth_warning(frame, frames[-1]))
-        if page.by_spine and not rectangles:
-            polygons.check_apart(image, page.frames)
+                warnings.append(bounds.growth_warning(frame, frames[-1]))
+        if page.spine_format and not rectangles:
+            polygons.check_no_overlap(image, page.frames)
         if not alpha_known:
-            signs.append(alpha.signs(image, exact=exact))
+            evidence.append(alpha.examine(image, exact=exact))
     if not alpha_known:
-        alpha.check(pages, signs)
+        alpha.check(pages, evidence)
     return with_frames(pages, frames), warnings
 
 
-def _as_marked(pages: Sequence[Page]) -> list[Page] | None:
-    """Pages that Packrat baked say whether they are premultiplied."""
-    told = []
+def _with_alpha_from_marks(pages: Sequence[ParsedPage]) -> list[ParsedPage] | None:
+    """Pages that Packrat baked record their kind of alpha. None if any page does not."""
+    marked = []
     for page in pages:
-        if not (
-            page.file and has_page_mark(data := files.read(page.file, limits.MAX_SOURCE_BYTES))
-        ):
+        data = files.read(page.file, limits.MAX_SOURCE_BYTES) if page.file else b""
+        if not has_page_mark(data):
             return None
-        told.append(page._replace(premultiplied=is_marked_premultiplied(data)))
-    return told
+        marked.append(page._replace(premultiplied=is_marked_premultiplied(data)))
+    return marked
 
 
-def sprites(pages: Sequence[Page]) -> Iterator[bytes]:
+def sprites(pages: Sequence[ParsedPage]) -> Iterator[bytes]:
     """A PNG file for each frame of the checked pages, in order."""
     for page in pages:
-        image, _ = _image(page)
+        image, _ = _load(page)
         for frame in page.frames:
             file = io.BytesIO()
             _sprite(image, frame, bool(page.premultiplied)).save(file, "PNG")
             yield file.getvalue()
 
 
-def _sprite(page: Image.Image, frame: Frame, premultiplied: bool) -> Image.Image:
-    whole = Image.new("RGBA", frame.size)
+def _sprite(page: Image.Image, frame: ParsedFrame, premultiplied: bool) -> Image.Image:
+    sprite = Image.new("RGBA", frame.size)
     if frame.box.width and frame.box.height:
-        kept = _kept(page, frame)
-        whole.paste(alpha.straight(kept) if premultiplied else kept, (frame.box.x, frame.box.y))
-    return markers.marked(whole, frame) if frame.pad else whole
+        pixels = _trimmed(page, frame)
+        pixels = alpha.unpremultiply(pixels) if premultiplied else pixels
+        sprite.paste(pixels, (frame.box.x, frame.box.y))
+    return nine_patch.add_guides(sprite, frame) if frame.pad else sprite
 
 
-def _kept(page: Image.Image, frame: Frame) -> Image.Image:
-    """What goes in the frame's box."""
-    kept = crop(page, frame.covered.edges)
-    kept = polygons.masked(kept, frame.covered, frame.mesh) if frame.mesh else kept
-    kept = kept.transpose(_UPRIGHT[frame.turn]) if frame.turn else kept
-    kept = ImageOps.mirror(kept) if frame.flips[0] else kept
-    return ImageOps.flip(kept) if frame.flips[1] else kept
+def _trimmed(page: Image.Image, frame: ParsedFrame) -> Image.Image:
+    """The frame's pixels, upright but still trimmed."""
+    pixels = crop(page, frame.covered.edges)
+    pixels = polygons.mask(pixels, frame.covered, frame.mesh) if frame.mesh else pixels
+    pixels = pixels.transpose(_UPRIGHT[frame.rotation]) if frame.rotation else pixels
+    pixels = ImageOps.mirror(pixels) if frame.flips[0] else pixels
+    return ImageOps.flip(pixels) if frame.flips[1] else pixels
 
 
-def _image(page: Page) -> tuple[Image.Image, bool]:
-    """The page, and whether its file is sure to hold the packer's exact colours."""
+def _load(page: ParsedPage) -> tuple[Image.Image, bool]:
+    """The page's image, and whether its file type keeps colours exactly."""
     if not (path := page.file):
         name = page.images[0]
         try:
-            return _decoded(base64.b64decode(name.text().partition(",")[2]))
+            return _decode(base64.b64decode(name.text().partition(",")[2]))
         except (ValueError, BadArtError):
-            name.refuse("holds no image that Packrat can read")
+            name.fail("holds no image that Packrat can read")
     try:
-        return _decoded(files.read(path, limits.MAX_SOURCE_BYTES))
+        return _decode(files.read(path, limits.MAX_SOURCE_BYTES))
     except BadArtError as error:
         fix = error.fix.removesuffix(", or exclude it")  # Only sources can be excluded.
         raise PackratError([Problem(str(path), error.cause, fix)]) from None
 
 
-def _decoded(data: bytes) -> tuple[Image.Image, bool]:
-    """Pages may be AVIF, which sources may not."""
+def _decode(data: bytes) -> tuple[Image.Image, bool]:
+    """A page may be AVIF, although a source may not."""
     if data[4:11] != b"ftypavi":
         is_full_png = data[1:4] == b"PNG" and data[25:26] != b"\3"  # 3 is a palette
         return next(decode_image(data))[0], is_full_png
@@ -116,5 +119,5 @@ def _decoded(data: bytes) -> tuple[Image.Image, bool]:
             return image.convert("RGBA"), False
     except BadArtError:
         raise
-    except Exception as error:  # the codec has no one type for bad input
+    except Exception as error:  # The codec raises many types of error for bad input.
         raise damaged("AVIF") from error

@@ -1,4 +1,4 @@
-"""Adding files to a folder: all of them or none, over nothing, and nowhere else."""
+"""Writing the unpacked files: all or none, never over a file, and never outside the folder."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +12,7 @@ from packrat_tasks.base.names import joined
 _ELSEWHERE = "Move it away, or unpack into another folder"
 
 
-def check_vacant(folder: Path, paths: Sequence[str]) -> None:
+def check_free(folder: Path, paths: Sequence[str]) -> None:
     files = [Path(joined(str(folder), path)) for path in paths]
     home = Path(os.path.realpath(folder))
     for parent in dict.fromkeys(file.parent for file in files):
@@ -20,12 +20,12 @@ def check_vacant(folder: Path, paths: Sequence[str]) -> None:
             cause = f"a link takes this path outside {folder}"
             raise PackratError([Problem(str(parent), cause, _ELSEWHERE)])
     if taken := list(filter(os.path.lexists, files)):
-        others = f", as do {len(taken) - 1:,} more of the files due" if taken[1:] else ""
+        others = f", as do {len(taken) - 1:,} more of the files to be written" if taken[1:] else ""
         raise PackratError([Problem(str(taken[0]), f"it already exists{others}", _ELSEWHERE)])
 
 
-def fill(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """After a full disk, a Ctrl-C or any other failure, remove what was made."""
+def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Write the files. After any failure, including Ctrl-C, remove all that was created."""
     with ExitStack() as undo:
         for path, content in files:
             file = Path(joined(str(folder), path))
@@ -33,17 +33,17 @@ def fill(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
                 missing = takewhile(lambda parent: not os.path.isdir(parent), file.parents)
                 for parent in reversed(list(missing)):
                     parent.mkdir()
-                    undo.callback(_try, parent.rmdir)
+                    undo.callback(_ignoring_errors, parent.rmdir)
                 with file.open("xb") as opened:
-                    undo.callback(_try, file.unlink)
+                    undo.callback(_ignoring_errors, file.unlink)
                     opened.write(content)
             except OSError as error:
-                cause = f"cannot be made ({error.strerror})"
+                cause = f"cannot be created ({error.strerror})"
                 problem = Problem(str(error.filename or file), cause, "Unpack into another folder")
                 raise PackratError([problem]) from None
         undo.pop_all()
 
 
-def _try(removal: Callable[[], None]) -> None:
+def _ignoring_errors(removal: Callable[[], None]) -> None:
     with suppress(OSError):
         removal()

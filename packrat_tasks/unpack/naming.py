@@ -1,4 +1,4 @@
-"""From frames' names, which can be anything, to names of sources that any disk can hold."""
+"""Turning frames' names, which can be anything, into file names that work on every system."""
 
 import re
 from collections import Counter
@@ -9,33 +9,33 @@ from packrat_tasks.base.names import composed, folded
 from packrat_tasks.model.art import indexed
 from packrat_tasks.sources.find.discovery import ART, nine_patch_names, unmarked
 from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import Frame
+from packrat_tasks.unpack.records import ParsedFrame
 
 PNG = ".png"
 
 _LONGEST_PART = 230  # bytes, leaving room for a number and the extension
 _EXTENSIONS = ART | {"avif", "psd", "svg"}
-# What Windows refuses or alters, and the starts that baking would skip.
-_UNFIT = re.compile(r'[<>:"|?*\0-\x1f\x7f]|^\.|^~(?=\$)|[. ]\Z')
-# Wider than `windows_refuses`, which lets `com0` and `lpt0` pass: renaming them costs nothing.
+# What Windows rejects or changes, and the first characters of names that a bake would skip.
+_UNSAFE = re.compile(r'[<>:"|?*\0-\x1f\x7f]|^\.|^~(?=\$)|[. ]\Z')
+# Windows' device names. `com0` and `lpt0` are included, as renaming them does no harm.
 _DEVICE = re.compile(r"(?i)^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³])(?= *(\.|\Z))")
 
 
-def source_names(frames: Sequence[Frame]) -> tuple[list[str], list[Problem]]:
-    """A name for each frame, without extension, and warnings of those that had to change."""
+def source_names(frames: Sequence[ParsedFrame]) -> tuple[list[str], list[Problem]]:
+    """A name for each frame, without extension, and a warning for each that had to change."""
     wanted = [_stem(composed(frame.name)) for frame in frames]
     safe = [_safe(name) for name in wanted]
-    marked = nine_patch_names(set(safe))  # Baking would take their edges for markers.
+    marked = nine_patch_names(set(safe))  # A bake would read these as .9.png files.
     safe = [unmarked(name, "_9") if name in marked else name for name in safe]
     names = list(_distinct(list(_numbered(safe, frames))))
     warnings = [
         Problem(
-            str(frame.place.file),
+            str(frame.field.file),
             f"the frame {quoted(frame.name)} became {name}{PNG}, as its own name "
-            + ("is taken" if fit == own else "cannot be a source's"),
+            + ("is taken" if safe_name == own else "cannot be used for a source file"),
             "Rename the file, or the frame in the game",
         )
-        for frame, own, fit, name in zip(frames, wanted, safe, names, strict=True)
+        for frame, own, safe_name, name in zip(frames, wanted, safe, names, strict=True)
         if name != own
     ]
     return names, warnings
@@ -53,11 +53,11 @@ def _safe(name: str) -> str:
 
 def _safe_part(part: str) -> str:
     short = part.encode(errors="replace")[:_LONGEST_PART].decode(errors="ignore")
-    return _DEVICE.sub(r"\1_", _UNFIT.sub("_", short))
+    return _DEVICE.sub(r"\1_", _UNSAFE.sub("_", short))
 
 
-def _numbered(names: list[str], frames: Sequence[Frame]) -> Iterator[str]:
-    """Frames with one and the same name are an animation's, so they become a numbered run."""
+def _numbered(names: list[str], frames: Sequence[ParsedFrame]) -> Iterator[str]:
+    """Frames that share a name belong to one animation, so they are numbered in order."""
     totals = Counter(frame.name for frame in frames)
     seen: Counter[str] = Counter()
     for name, frame in zip(names, frames, strict=True):
@@ -66,7 +66,7 @@ def _numbered(names: list[str], frames: Sequence[Frame]) -> Iterator[str]:
 
 
 def _distinct(names: list[str]) -> Iterator[str]:
-    """Number those that would be one file with an earlier name, or with a folder, on some disk."""
+    """Add a number to a name that clashes with an earlier one or a folder, ignoring case."""
     own = set(map(folded, names))
     taken = {name[: end.start()] for name in own for end in re.finditer(r"\.png/", name)}
     numbers: dict[str, int] = {}

@@ -8,11 +8,11 @@ from PIL import Image
 from packrat_tasks.base.raster import crop
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import Frame, Triangle
+from packrat_tasks.unpack.records import ParsedFrame, Triangle
 
 
-def masked(image: Image.Image, place: Rect, mesh: Sequence[Triangle]) -> Image.Image:
-    """This part of a page, with only the pixels whose centres lie in a triangle, as on a GPU."""
+def mask(image: Image.Image, place: Rect, mesh: Sequence[Triangle]) -> Image.Image:
+    """Keep only the pixels whose centres lie in a triangle. `image` is `place` on the page."""
     steps = np.zeros((place.height, place.width + 1), np.int32)  # +1 where a span starts
     centres = np.arange(place.height) + place.y + 0.5
     for triangle in mesh:
@@ -28,10 +28,11 @@ def masked(image: Image.Image, place: Rect, mesh: Sequence[Triangle]) -> Image.I
     return Image.fromarray(np.asarray(image) * inside)
 
 
-def check_apart(image: Image.Image, frames: Sequence[Frame]) -> None:
-    """Refuse regions that cross over art: Spine keeps their outlines in the skeleton's file.
+def check_no_overlap(image: Image.Image, frames: Sequence[ParsedFrame]) -> None:
+    """Fail if two regions share visible pixels, which means that Spine packed them as polygons.
 
-    A region that lies wholly in another is usual in atlases that were edited by hand.
+    Their outlines are in the skeleton's file, so they cannot be masked. A region that lies wholly
+    inside another is allowed: that is common in atlases that were edited by hand.
     """
     by_edges = {frame.covered.edges: frame for frame in frames}
     places = np.array(sorted(by_edges))
@@ -42,8 +43,8 @@ def check_apart(image: Image.Image, frames: Sequence[Frame]) -> None:
         crosses &= (shared != own).any(axis=1) & (shared != others).any(axis=1)
         for other, part in zip(others[crosses], shared[crosses], strict=True):
             if crop(image, tuple(part.tolist())).getbbox():
-                by_edges[tuple(own)].place.refuse(
+                by_edges[tuple(own)].field.fail(
                     f"overlaps the region {quoted(by_edges[tuple(other)].name)}, as when Spine "
                     "packs polygons, so sprites would hold pieces of their neighbours",
-                    "Use Spine's Texture Unpacker, or pass --rectangles to cut them all the same",
+                    "Use Spine's Texture Unpacker, or pass --rectangles to cut them anyway",
                 )

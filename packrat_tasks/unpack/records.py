@@ -1,4 +1,4 @@
-"""What every format is read into. Lengths are in pixels, from the top left."""
+"""An atlas as its descriptors describe it, in any format. Lengths are pixels from the top left."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,69 +14,71 @@ Point = tuple[float, float]
 Triangle = tuple[Point, Point, Point]
 
 
-class Frame(NamedTuple):
+class ParsedFrame(NamedTuple):
     name: str
-    place: Field  # the field that says where it lies
-    corner: Pair  # on the page
-    turn: int  # degrees clockwise, from upright to how it lies
+    field: Field  # where the descriptor gives its position, for messages
+    position: Pair  # of its top left corner on the page
+    rotation: int  # degrees clockwise, from upright to how it lies on the page
     box: Rect  # what trimming kept of the upright original
     size: Pair  # of the original
     pivot: tuple[float, float] | None = None  # fractions of `size`
-    borders: Borders | None = None
+    borders: Borders | None = None  # of a nine-slice
     duration: int | None = None  # milliseconds
     mesh: Sequence[Triangle] = ()  # on the page; if there is one, nothing outside it is drawn
-    pad: Borders | None = None  # around a nine-slice's content
-    flips: tuple[bool, bool] = (False, False)  # of the upright box's pixels: across, and down
+    pad: Borders | None = None  # libGDX's margins around a nine-slice's content
+    flips: tuple[bool, bool] = (False, False)  # horizontal and vertical, of the upright pixels
 
     @property
     def covered(self) -> Rect:
-        return Rect(*self.corner, self.box.width, self.box.height).turned(self.turn % 180 != 0)
+        """Its rectangle on the page."""
+        upright = Rect(*self.position, self.box.width, self.box.height)
+        return upright.turned(self.rotation % 180 != 0)
 
     @property
     def largest_size(self) -> Pair:
-        """The box may poke out of the original, and the sprite then grows."""
+        """The size that holds both the original and the box, which may stick out of it."""
         return union([Rect(0, 0, *self.size), self.box])[2:]
 
 
-class Page(NamedTuple):
+class ParsedPage(NamedTuple):
     field: Field
     images: Sequence[Field]  # names for its file, the likeliest first
-    size: tuple[Field, Pair] | None  # where the descriptor states one
-    frames: list[Frame]
+    size: tuple[Field, Pair] | None  # if the descriptor states it
+    frames: list[ParsedFrame]
     premultiplied: bool | None = None  # None if the descriptor does not say
-    by_spine: bool = False  # whether it is in a format that Spine writes too
-    file: Path | None = None  # its image, once found, unless the descriptor holds that
+    spine_format: bool = False  # whether Spine may have written the descriptor
+    file: Path | None = None  # its image, once found; None for an image inside the descriptor
 
 
-def frames_of(pages: Sequence[Page]) -> list[Frame]:
+def frames_of(pages: Sequence[ParsedPage]) -> list[ParsedFrame]:
     return [frame for page in pages for frame in page.frames]
 
 
-def with_frames(pages: Sequence[Page], frames: Sequence[Frame]) -> list[Page]:
-    """The pages, with these in place of the frames that `frames_of` gives."""
+def with_frames(pages: Sequence[ParsedPage], frames: Sequence[ParsedFrame]) -> list[ParsedPage]:
+    """The pages with their frames replaced, in the order of `frames_of`."""
     remaining = iter(frames)
     return [page._replace(frames=[next(remaining) for _ in page.frames]) for page in pages]
 
 
-class Atlas(NamedTuple):
-    pages: list[Page]
+class ParsedAtlas(NamedTuple):
+    pages: list[ParsedPage]
     warnings: Sequence[Problem] = ()
     links: Sequence[Field] = ()  # the descriptors of further pages
-    has_indexes: bool = False  # libGDX's, which have become the ends of names
+    has_indexes: bool = False  # whether libGDX indexes were appended to frames' names
 
 
 def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:
-    """A pivot in pixels as a `sprite` rule takes it. An empty size becomes one pixel."""
+    """Convert a pivot from pixels to fractions of a size. A side of 0 counts as 1."""
     return x / (size[0] or 1), y / (size[1] or 1)
 
 
 def mesh(corners: Sequence[Field], indices: Sequence[Field], triangles: Field) -> list[Triangle]:
-    """From flat lists: the corners' x and y, and three of their positions for each triangle."""
+    """Triangles from two flat lists: x and y of each corner, and three indices per triangle."""
     numbers = [field.number() for field in corners]
     points = dict(enumerate(zip(numbers[::2], numbers[1::2], strict=False)))
-    order = [field.whole() for field in indices]
+    order = [field.integer() for field in indices]
     if len(numbers) % 2 or len(order) % 3 or not points.keys() >= set(order):
-        triangles.refuse("does not name three corners of `verticesUV` for each triangle")
+        triangles.fail("does not name three corners of `verticesUV` for each triangle")
     used = [points[index] for index in order]
     return list(zip(used[::3], used[1::3], used[2::3], strict=True))
 

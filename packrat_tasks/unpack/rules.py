@@ -11,13 +11,13 @@ from packrat_tasks.config.values import WrongValueError
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.unpack.fields import quoted
 from packrat_tasks.unpack.naming import PNG
-from packrat_tasks.unpack.records import Frame
+from packrat_tasks.unpack.records import ParsedFrame
 
 
 def rules_for(
-    atlas: str, frames: Sequence[Frame], names: Sequence[str]
+    atlas: str, frames: Sequence[ParsedFrame], names: Sequence[str]
 ) -> tuple[str, list[Problem]]:
-    """TOML with a rule for each set of values, and warnings of values that no rule takes."""
+    """TOML with a rule for each set of values, and warnings for values that no rule accepts."""
     matches: dict[str, list[str]] = defaultdict(list)
     warnings = []
     for frame, name in zip(frames, names, strict=True):
@@ -27,7 +27,13 @@ def rules_for(
                 lines += f"{line}\n"
             else:
                 cause = f"the frame {quoted(frame.name)} has `{line}`, which no rule can set"
-                warnings.append(Problem(str(frame.place.file), cause, "Give it another, if needed"))
+                warnings.append(
+                    Problem(
+                        str(frame.field.file),
+                        cause,
+                        "Set a valid value yourself, if the game needs one",
+                    )
+                )
         if lines:
             matches[lines].append(_globs(name, frame))
     key = atlas if re.fullmatch(r"[\w-]+", atlas, re.ASCII) else _string(atlas)
@@ -38,20 +44,21 @@ def rules_for(
     return "\n".join(rules), warnings
 
 
-def _lines(frame: Frame) -> Iterator[tuple[str, bool]]:
+def _lines(frame: ParsedFrame) -> Iterator[tuple[str, bool]]:
+    """Each line of the frame's rule, and whether the config would accept it."""
     if frame.pivot:
         x, y = frame.pivot
-        yield f"pivot = [{x:z.15g}, {y:z.15g}]", _takes("pivot", frame.pivot)
+        yield f"pivot = [{x:z.15g}, {y:z.15g}]", _is_valid("pivot", frame.pivot)
     if frame.borders:
         (left, top, right, bottom), (width, height) = frame.borders, frame.size
         has_centre = left + right < width and top + bottom < height
-        is_taken = has_centre and _takes("nine_slice", frame.borders)
-        yield f"nine_slice = {list(frame.borders)}", is_taken
+        is_valid = has_centre and _is_valid("nine_slice", frame.borders)
+        yield f"nine_slice = {list(frame.borders)}", is_valid
     if frame.duration not in (None, DEFAULT_DURATION):
-        yield f"duration = {frame.duration}", _takes("duration", frame.duration)
+        yield f"duration = {frame.duration}", _is_valid("duration", frame.duration)
 
 
-def _takes(key: str, value: object) -> bool:
+def _is_valid(key: str, value: object) -> bool:
     try:
         RULE[key].read(value)
     except WrongValueError:
@@ -59,9 +66,9 @@ def _takes(key: str, value: object) -> bool:
     return True
 
 
-def _globs(name: str, frame: Frame) -> str:
-    """A line that matches the source, with `keep_extension` too if the frame had one."""
-    glob = name.replace("[", "[[*]")  # Globs have no escapes, but no file's name holds a `*`.
+def _globs(name: str, frame: ParsedFrame) -> str:
+    """The frame's line in `match`. It also fits `keep_extension` if the name ended in .png."""
+    glob = name.replace("[", "[[*]")  # Globs have no escapes, but no file name contains `*`.
     spellings = [glob, glob + PNG] if frame.name.endswith(PNG) else [glob]
     return f"  {', '.join(map(_string, spellings))},\n"
 

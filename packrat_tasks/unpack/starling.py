@@ -5,40 +5,44 @@ from xml.etree.ElementTree import Element
 
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.unpack.fields import Field, Table
-from packrat_tasks.unpack.records import Atlas, Frame, Page, Point, fractions
+from packrat_tasks.unpack.records import ParsedAtlas, ParsedFrame, ParsedPage, Point, fractions
 
 
-def read(whole: Field, root: Element) -> Atlas:
-    page = Field(whole.file, "TextureAtlas", Table(root.items()))
+def read(source: Field, root: Element) -> ParsedAtlas:
+    page = Field(source.file, "TextureAtlas", Table(root.items()))
     elements = list(root.iter("SubTexture"))
-    fields = zip(Field(whole.file, "SubTexture", elements).items(), elements, strict=True)
+    fields = zip(Field(source.file, "SubTexture", elements).items(), elements, strict=True)
     records = [field._replace(value=Table(element.items())) for field, element in fields]
-    # Adobe Animate gives a pivot only to an animation's first frame, and Starling hands it on.
-    pivots = {_run(r): pivot for r in reversed(records) if any(pivot := _pivot(r) or (0, 0))}
+    # Adobe Animate gives a pivot only to an animation's first frame, and Starling reuses it.
+    pivots = {_animation(r): pivot for r in reversed(records) if any(pivot := _pivot(r) or (0, 0))}
     pivots.pop(None, None)
-    frames = [_frame(record, _pivot(record) or pivots.get(_run(record))) for record in records]
-    return Atlas([Page(page, page.present("imagePath"), None, frames, premultiplied=False)])
+    frames = [
+        _frame(record, _pivot(record) or pivots.get(_animation(record))) for record in records
+    ]
+    return ParsedAtlas(
+        [ParsedPage(page, page.get_all("imagePath"), None, frames, premultiplied=False)]
+    )
 
 
-def _frame(record: Field, pivot: Point | None) -> Frame:
+def _frame(record: Field, pivot: Point | None) -> ParsedFrame:
     """The rectangle is as it lies on the page. The frame is upright, with its offsets negated."""
-    turn = 90 if record.says("rotated") else 0
+    rotation = 90 if record.is_set("rotated") else 0
     sides = ("w", "h") if record.get("w") and not record.get("width") else ("width", "height")
-    width, height = record.pair(*sides)[:: -1 if turn else 1]
+    width, height = record.pair(*sides)[:: -1 if rotation else 1]
     left, top = -record.floor("frameX"), -record.floor("frameY")
     size = record.floor("frameWidth"), record.floor("frameHeight")
     if min(size) < 1:  # Starling ignores the offsets then.
         left, top, size = 0, 0, (width, height)
     # HaxeFlixel mirrors the whole frame, margins included.
-    flips = record.says("flipX"), record.says("flipY")
+    flips = record.is_set("flipX"), record.is_set("flipY")
     left = size[0] - width - left if flips[0] else left
     top = size[1] - height - top if flips[1] else top
-    x, y = (field.whole() if (field := record.get(key)) else 0 for key in "xy")
-    return Frame(
-        record.need("name").text(),
+    x, y = (field.integer() if (field := record.get(key)) else 0 for key in "xy")
+    return ParsedFrame(
+        record.require("name").text(),
         record,
         (x, y),
-        turn,
+        rotation,
         Rect(left, top, width, height),
         size,
         fractions(*pivot, size) if pivot else None,
@@ -48,10 +52,10 @@ def _frame(record: Field, pivot: Point | None) -> Frame:
 
 def _pivot(record: Field) -> Point | None:
     x, y = (field.number() if (field := record.get(key)) else 0 for key in ("pivotX", "pivotY"))
-    return (x, y) if record.present("pivotX", "pivotY") else None
+    return (x, y) if record.get_all("pivotX", "pivotY") else None
 
 
-def _run(record: Field) -> str | None:
-    """What comes before the number that ends its name."""
-    name = record.need("name").text()
+def _animation(record: Field) -> str | None:
+    """The name without its final number. None if it does not end in one."""
+    name = record.require("name").text()
     return stem if (stem := name.rstrip(digits)) != name else None

@@ -7,60 +7,60 @@ from packrat_tasks.model.geometry import Rect
 from packrat_tasks.unpack import aseprite
 from packrat_tasks.unpack.fields import Field
 from packrat_tasks.unpack.records import (
-    Atlas,
     Borders,
-    Frame,
-    Page,
     Pair,
+    ParsedAtlas,
+    ParsedFrame,
+    ParsedPage,
     Triangle,
     mesh,
     scale_warnings,
 )
 
 
-def read(root: Field) -> Atlas:
-    _refuse_companions(root)
-    meta = root.part("meta")
-    # A Phaser multiatlas has for each page what the others have once.
+def read(root: Field) -> ParsedAtlas:
+    _reject_related_files(root)
+    meta = root.table("meta")
+    # A Phaser multiatlas lists `textures`, each with its frames and what others put in `meta`.
     tables = [(texture, texture) for texture in root.items("textures")] or [(root, meta)]
-    by_aseprite = any("aseprite" in app.text().lower() for app in meta.present("app"))
-    # Aseprite never premultiplies, but Packrat's own sheets, which give this version, may.
-    from_editor = by_aseprite and [field.value for field in meta.present("version")] != ["1.3"]
-    pages: list[Page] = []
+    by_aseprite = any("aseprite" in app.text().lower() for app in meta.get_all("app"))
+    # Aseprite never premultiplies, but Packrat's own sheets, which say version 1.3, may.
+    from_editor = by_aseprite and [field.value for field in meta.get_all("version")] != ["1.3"]
+    pages: list[ParsedPage] = []
     warnings: list[Problem] = []
-    for table, facts in tables:
-        records = _records(table.need("frames"))
+    for table, info in tables:
+        records = _records(table.require("frames"))
         frames = [_frame(name, record, by_aseprite) for name, record in records]
         if by_aseprite:
             is_grid = any(_is_cell(r, frame) for (_, r), frame in zip(records, frames, strict=True))
             frames = aseprite.amended(frames, meta, sliced=not is_grid)
-        size = facts.get("size")
-        premultiplied = facts.stated("premultiplyAlpha", "premultipliedAlpha")
+        size = info.get("size")
+        premultiplied = info.optional_flag("premultiplyAlpha", "premultipliedAlpha")
         pages.append(
-            Page(
+            ParsedPage(
                 table,
-                facts.present("image"),
+                info.get_all("image"),
                 (size, (size.floor("w"), size.floor("h"))) if size else None,
                 frames,
                 False if from_editor else premultiplied,
             )
         )
-        warnings += _losses(facts)
-    for field in (*root.present("animations"), *meta.present("frameTags", "slices")):
+        warnings += _page_warnings(info)
+    for field in (*root.get_all("animations"), *meta.get_all("frameTags", "slices")):
         if field.value:
             warnings.append(_markup_warning(field))
-    return Atlas(pages, warnings, meta.items("related_multi_packs"))
+    return ParsedAtlas(pages, warnings, meta.items("related_multi_packs"))
 
 
-def _refuse_companions(root: Field) -> None:
-    """JSON files that lie beside a descriptor, and are easily taken for it."""
-    if root.present("frames", "textures"):
+def _reject_related_files(root: Field) -> None:
+    """Explain the JSON files that lie beside a descriptor and are easily mistaken for it."""
+    if root.get_all("frames", "textures"):
         return
     if root.get("atlas") and root.get("files"):
         fix = "Name one of the descriptors among its `files`"
-        root.refuse("is Packrat's manifest, which holds no frames", fix)
+        root.fail("is Packrat's manifest, which holds no frames", fix)
     if root.get("anims"):
-        root.refuse("holds only Phaser's animations", "Name the JSON file that lists the frames")
+        root.fail("holds only Phaser's animations", "Name the JSON file that lists the frames")
 
 
 def _records(frames: Field) -> list[tuple[str, Field]]:
@@ -70,56 +70,55 @@ def _records(frames: Field) -> list[tuple[str, Field]]:
 
 
 def _name(record: Field, number: int) -> str:
-    """Phaser takes a number for a name, and Pixi knows the frames of a list by position."""
+    """Phaser accepts a number as a name, and Pixi names the frames of a list by position."""
     if not (name := record.get("filename")):
         return str(number)
     return str(name.value) if type(name.value) is int else name.text()
 
 
-def _frame(name: str, record: Field, by_aseprite: bool) -> Frame:
+def _frame(name: str, record: Field, by_aseprite: bool) -> ParsedFrame:
     """Tools disagree on the size in `spriteSourceSize`, and engines do not draw by it."""
-    place, rotated = record.need("frame"), record.says("rotated")
+    place, rotated = record.require("frame"), record.is_set("rotated")
     x, y, width, height = place.rect()
-    kept, original = record.part("spriteSourceSize"), record.part("sourceSize")
+    kept, original = record.table("spriteSourceSize"), record.table("sourceSize")
     left, top, kept_width, kept_height = map(kept.floor, "xywh")
-    if rotated and (kept_width, kept_height) == (height, width):  # given as it lies
-        width, height = height, width
+    if rotated and (kept_width, kept_height) == (height, width):
+        width, height = height, width  # The size was given as it lies on the page.
     elif by_aseprite and kept_width and width - kept_width == height - kept_height > 0:
         inset = (width - kept_width) // 2  # "inner padding"
         x, y, width, height = x + inset, y + inset, kept_width, kept_height
     size = original.floor("w") or max(left, 0) + width, original.floor("h") or max(top, 0) + height
-    trimmed = record.stated("trimmed")
+    trimmed = record.optional_flag("trimmed")
     # Aseprite's Split Grid gives each cell its place on the canvas as an offset.
     if trimmed is False or (size == (width, height) and (by_aseprite or not trimmed)):
         left, top, size = 0, 0, (width, height)
     duration = record.get("duration")
     pivot = record.get("anchor") or record.get("pivot")
-    return Frame(
+    return ParsedFrame(
         name,
         place,
         (x, y),
         90 if rotated else 0,
         Rect(left, top, width, height),
         size,
-        (pivot.need("x").number(), pivot.need("y").number()) if pivot else None,
+        (pivot.require("x").number(), pivot.require("y").number()) if pivot else None,
         _borders(record, size),
         round(duration.number()) if duration else None,
         _mesh(record),
     )
 
 
-def _is_cell(record: Field, frame: Frame) -> bool:
-    """Whether it had an offset that is no trim."""
-    return tuple(map(record.part("spriteSourceSize").floor, "xy")) != frame.box[:2]
+def _is_cell(record: Field, frame: ParsedFrame) -> bool:
+    """Whether its offset was a cell's place in a grid, and not a trimmed margin."""
+    return tuple(map(record.table("spriteSourceSize").floor, "xy")) != frame.box[:2]
 
 
 def _mesh(record: Field) -> list[Triangle]:
     if not (triangles := record.get("triangles")):
         return []
-    corners = [number for corner in record.need("verticesUV").items() for number in corner.items()]
-    return mesh(
-        corners, [index for three in triangles.items() for index in three.items()], triangles
-    )
+    corners = [n for corner in record.require("verticesUV").items() for n in corner.items()]
+    indices = [index for three in triangles.items() for index in three.items()]
+    return mesh(corners, indices, triangles)
 
 
 def _borders(record: Field, size: Pair) -> Borders | None:
@@ -129,16 +128,16 @@ def _borders(record: Field, size: Pair) -> Borders | None:
     return centre.rect().margins(*size) if centre else None
 
 
-def _losses(facts: Field) -> Iterator[Problem]:
-    yield from scale_warnings(facts)
-    if normals := facts.get("normalMap"):
-        yield normals.problem("is not unpacked", "Name it as `image`, and unpack again elsewhere")
+def _page_warnings(info: Field) -> Iterator[Problem]:
+    yield from scale_warnings(info)
+    if normals := info.get("normalMap"):
+        fix = "Name it as `image`, and unpack again into another folder"
+        yield normals.problem("is not unpacked", fix)
 
 
 def _markup_warning(field: Field) -> Problem:
     if field.path == "meta.slices":
-        return field.problem(
-            "gives only pivots and nine-slices", "Keep the descriptor for the rest"
-        )
-    cause = "lists animations, which loose files do not hold"
-    return field.problem(cause, "Name each one's files as a numbered run: walk_1, walk_2")
+        cause = "is unpacked only as pivots and nine-slices"
+        return field.problem(cause, "Keep the descriptor for the rest")
+    cause = "lists animations, which loose files cannot hold"
+    return field.problem(cause, "Number each animation's files in order: walk_1, walk_2")

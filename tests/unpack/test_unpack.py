@@ -248,7 +248,7 @@ LOSSES = {
     "`meta.normalMap` is not unpacked": hashed(META | {"normalMap": "n.png"}),
     "`meta.frameTags` lists animations": hashed(META | {"frameTags": [{}]}),
     '`pages["anticlockwise.png"].scale` is 2': NEW_GDX.replace("hero", "scale:2\nhero"),
-    "a `pad` that no .9.png can mark": NEW_GDX + "pad:1,1,1,1\n",
+    "a `pad` that a .9.png cannot express": NEW_GDX + "pad:1,1,1,1\n",
     "`nine_slice = [8, 0, 8, 0]`, which no rule": NEW_GDX + "split:8,8,0,0\n",
     "`pivot = [5, 0]`, which no rule": hashed(pivot={"x": 5, "y": 0}),
     "`duration = 0`, which no rule": hashed(duration=0),

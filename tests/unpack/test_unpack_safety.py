@@ -123,11 +123,11 @@ def test_the_folder_itself_may_be_a_link(desk):
 def test_a_failure_midway_leaves_nothing(desk):
     desk.out.mkdir()
     (desk.out / "file").touch()
-    assert "file: cannot be made" in desk.refusal(array("a", "new/deep/b", "file/c"))
+    assert "file: cannot be created" in desk.refusal(array("a", "new/deep/b", "file/c"))
 
 
 def test_a_path_that_is_too_long_leaves_nothing(desk):
-    assert "cannot be made" in desk.refusal(array("a", "folder/" * 700 + "b"))
+    assert "cannot be created" in desk.refusal(array("a", "folder/" * 700 + "b"))
 
 
 def test_an_interruption_leaves_nothing(desk, monkeypatch):
@@ -167,7 +167,7 @@ MALFORMED = {
     ".frame` has a negative": hashed(frame=box(y=-1)),
     ".frame` reaches (21, 13), beyond the image of 20x16": hashed(frame=box(x=15)),
     "has a negative position or size": hashed(sourceSize={"w": -1, "h": 12}),
-    "cannot be made": hashed(spriteSourceSize={"x": 40_000, "y": 0}),
+    "a sprite that is too large": hashed(spriteSourceSize={"x": 40_000, "y": 0}),
     "is 20x12, but the image is 20x16": NEW_GDX.replace("20,16", "20,12"),
     '.rotated` is "maybe", not true or false': hashed(rotated="maybe"),
     "`meta.size` is 40x32, but the image is 20x16": hashed(META | {"size": {"w": 40, "h": 32}}),

@@ -1,4 +1,7 @@
-"""Sizes that a descriptor gets wrong and engines let pass. The page's pixels show which matter."""
+"""Checking a descriptor's sizes against its page.
+
+Engines tolerate many wrong sizes, so a mismatch counts only where it affects visible pixels.
+"""
 
 from math import isclose
 
@@ -8,40 +11,41 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.raster import crop
 from packrat_tasks.model.geometry import Rect, between, union
 from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import Frame, Page
+from packrat_tasks.unpack.records import ParsedFrame, ParsedPage
 
 
-def check_stated_size(page: Page, image: Image.Image) -> None:
-    """Engines ignore it, but for Spine, which stretches the image to it.
+def check_stated_size(page: ParsedPage, image: Image.Image) -> None:
+    """Fail if the page's size in the descriptor shows that the image is the wrong one.
 
-    An image of the same shape at another size is most likely that of another scale variant.
+    An image of the same shape at another size most likely belongs to another variant. Other
+    differences matter only to Spine, which stretches the image to the stated size.
     """
     if not page.size or min(page.size[1]) < 1:  # Old Spine writes 0, 0.
         return
     field, (width, height) = page.size
     _, _, right, bottom = image.getbbox() or (0, 0, 0, 0)
     if right <= width <= image.width and bottom <= height <= image.height:
-        return  # At most, clear pixels were added.
+        return  # The image only has extra transparent pixels.
     across, down = image.width / width, image.height / height
     is_scaled = isclose(across, down, rel_tol=0.05) and not isclose(across, 1, rel_tol=0.05)
-    if is_scaled or page.by_spine:
+    if is_scaled or page.spine_format:
         cause = f"is {width}x{height}, but the image is {image.width}x{image.height}"
-        field.refuse(cause, "Use the image that was made with this descriptor, or correct it")
+        field.fail(cause, "Use the image that was made with this descriptor, or correct it")
 
 
-def check_on_page(frame: Frame, image: Image.Image) -> None:
-    """Past the page, some engines draw nothing and others repeat its edge, which must be clear."""
+def check_on_page(frame: ParsedFrame, image: Image.Image) -> None:
+    """A frame may overhang the page only at a transparent edge, as some engines repeat edges."""
     left, top, right, bottom = frame.covered.edges
     width, height = image.size
     edges = [(width - 1, top, width, bottom)] * (right > width)
     edges += [(left, height - 1, right, height)] * (bottom > height)
     if left >= width or top >= height or any(crop(image, edge).getbbox() for edge in edges):
         cause = f"reaches ({right}, {bottom}), beyond the image of {width}x{height}"
-        frame.place.refuse(cause, "Correct it, or use the image that was made with it")
+        frame.field.fail(cause, "Correct it, or use the image that was made with it")
 
 
-def grown(frame: Frame, visible: tuple[int, int, int, int]) -> Frame:
-    """With room for these edges of its box, as engines draw what lies outside the original too."""
+def grow(frame: ParsedFrame, visible: tuple[int, int, int, int]) -> ParsedFrame:
+    """Enlarge a frame to hold the `visible` part of its box, since engines draw all of that."""
     room = union([Rect(0, 0, *frame.size), between(*visible).moved(frame.box.x, frame.box.y)])
     (old_width, old_height), (x, y, width, height) = frame.size, room
     if (width, height) == frame.size:
@@ -57,10 +61,10 @@ def grown(frame: Frame, visible: tuple[int, int, int, int]) -> Frame:
     return frame._replace(box=frame.box.moved(-x, -y), size=(width, height))
 
 
-def growth_warning(old: Frame, new: Frame) -> Problem:
+def growth_warning(old: ParsedFrame, new: ParsedFrame) -> Problem:
     corner = new.box.x - old.box.x, new.box.y - old.box.y
     return Problem(
-        str(old.place.file),
+        str(old.field.file),
         f"the frame {quoted(old.name)} has art outside its {old.size[0]}x{old.size[1]} pixels, "
         f"so it grew to {new.size[0]}x{new.size[1]}, with its old corner at {corner}",
         "Check where the game places it",

@@ -1,4 +1,4 @@
-"""Regions with libGDX's `pad` become `.9.png` files, since no rule holds that."""
+"""Writing a libGDX region that has `pad` as a `.9.png`, since no `sprite` rule can set `pad`."""
 
 from collections.abc import Sequence
 
@@ -8,29 +8,31 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.raster import crop
 from packrat_tasks.sources.find.discovery import nine_patch_names
 from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import Frame
+from packrat_tasks.unpack.records import ParsedFrame
 
-MARK = ".9"
+SUFFIX = ".9"
 
 _BLACK = (0, 0, 0, 255)
 _UNSET = (-1, -1)  # an axis of `pad` for which the source had no line
 
 
-def settled(frames: Sequence[Frame], names: Sequence[str]) -> tuple[list[Frame], list[Problem]]:
-    """Without the `pad`s that no `.9.png` can give, and a warning for each of those."""
-    known = nine_patch_names({*names, *(name + MARK for name in names)})
+def drop_unmarkable_pads(
+    frames: Sequence[ParsedFrame], names: Sequence[str]
+) -> tuple[list[ParsedFrame], list[Problem]]:
+    """Remove each `pad` that a `.9.png` cannot express, and return a warning for it."""
+    known = nine_patch_names({*names, *(name + SUFFIX for name in names)})
     result, warnings = [], []
     for frame, name in zip(frames, names, strict=True):
-        is_unfit = frame.pad and not (name + MARK in known and _can_be_marked(frame))
-        result.append(frame._replace(pad=None) if is_unfit else frame)
-        if is_unfit:
-            cause = f"the frame {quoted(frame.name)} has a `pad` that no .9.png can mark"
-            warnings.append(Problem(str(frame.place.file), cause, "Set that in the game"))
+        is_dropped = frame.pad and not (name + SUFFIX in known and _can_be_marked(frame))
+        result.append(frame._replace(pad=None) if is_dropped else frame)
+        if is_dropped:
+            cause = f"the frame {quoted(frame.name)} has a `pad` that a .9.png cannot express"
+            warnings.append(Problem(str(frame.field.file), cause, "Set the padding in the game"))
     return result, warnings
 
 
-def marked(sprite: Image.Image, frame: Frame) -> Image.Image:
-    """Inside a border of one pixel, with lines along what stretches and along the content."""
+def add_guides(sprite: Image.Image, frame: ParsedFrame) -> Image.Image:
+    """Add the one-pixel border whose lines mark what stretches and where the content goes."""
     width, height = frame.size
     image = crop(sprite, (-1, -1, width + 1, height + 1))
     for margins, column, row in ((frame.borders, 0, 0), (frame.pad, width + 1, height + 1)):
@@ -43,7 +45,7 @@ def marked(sprite: Image.Image, frame: Frame) -> Image.Image:
     return image
 
 
-def _can_be_marked(frame: Frame) -> bool:
+def _can_be_marked(frame: ParsedFrame) -> bool:
     if not (frame.borders and frame.pad):
         return False
     return all(
