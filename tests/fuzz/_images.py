@@ -1,4 +1,4 @@
-"""What the targets for image formats share. Each imports its decoder, to have it instrumented."""
+"""What the targets for image formats share."""
 
 import warnings
 
@@ -6,14 +6,13 @@ from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.sources.decode.images import decode_image
 
 LIMITS = {"MAX_FRAME_PIXELS": 1 << 16, "MAX_SOURCE_PIXELS": 1 << 18, "MAX_CHUNKS": 1000}
-# `decode_image` calls any failure damage, but these would be faults of ours.
+# Any failure of a decoder is reported as damage, but these would be bugs.
 FAULTS = (AssertionError, AttributeError, NameError, RecursionError)
 
 
 def check(data):
     """The same frames or the same refusal each time, and no warning of ours."""
     with warnings.catch_warnings(record=True, action="always") as caught:
-        warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # about odd tags
         assert _outcome(data) == _outcome(data)
     assert not caught, caught[0]
 

@@ -18,4 +18,4 @@ def seeds():
 
 
 def check(data):
-    assert turn(PICTURE, orientation_of(data)) in TURNS
+    assert turn(PICTURE.copy(), orientation_of(data)) in TURNS

@@ -10,6 +10,6 @@ def seeds():
         yield saved(noise(), "TIFF", noise("L"), compression=compression)
     yield saved(noise("CMYK"), "TIFF", big_tiff=True)
     for planar in (False, True):
-        yield tiff([(510, 200, 2, 510)] * 2, extra=1, planar=planar, order=">")
+        yield tiff([(51, 20, 0, 51)] * 2, 8, extra=1, planar=planar, order=">")
         yield tiff([(1, 2, 3)], planar=planar, deflate=True, tags={274: [6]})
     yield tiff([(0,), (0xFFFF,)], photometric=0)

@@ -7,12 +7,11 @@ import pytest
 from support import aseprite_files as ase
 from support.aseprite_files import RED, cel, frame, group, layer, link, sprite
 from support.game import ATLAS, REPO, noise
-from support.image_files import chunk, gif, gif_frame, png, tiff
+from support.image_files import chunk, gif, gif_frame, png
 
 from packrat_tasks.model import limits
 
 GRID = '[[atlas.a.sprite]]\nmatch = "*"\ngrid = {}\n'
-JPEG_HEADER = b"\xff\xd8\xff\xc0\0\x08" + struct.pack(">BHHB", 8, 16_384, 16_384, 1)
 
 
 def white(width, height):
@@ -27,13 +26,6 @@ def dots(count, width=1):
 def beyond_the_canvas():
     huge = b"," + struct.pack("<4HB", 0, 0, 16_384, 16_384, 0) + b"\7\0"
     return gif(1, gif_frame([0]), *[huge] * 8)
-
-
-def overlapping_directories():
-    """Each starts one entry after the last, and holds the 30,000 that follow."""
-    starts = range(18, 12 * 30_000, 12)
-    entries = b"".join(struct.pack("<I6xH", start + 12, 30_000) for start in starts)
-    return b"II*\0" + struct.pack("<I", starts[0]) + entries * 2
 
 
 def tiny_cels():
@@ -74,10 +66,6 @@ EXCESSIVE = [
     ("10,001 frames or more", lambda: dots(1_000_000), ""),
     ("2,147,483,649 pixels in its frames", beyond_the_canvas, ""),
     ("500,001 chunks", lambda: png((1, 1), 8, 6, chunk(b"IDAT") * 2_000_000), ""),
-    ("500,001 segments", lambda: JPEG_HEADER + b"\xff\xfe\0\2" * 9_000_000, ""),
-    ("101 scans", lambda: JPEG_HEADER + b"\xff\xda\0\2" * 101 + b"\xff\xd9", ""),
-    ("510,000 tags", overlapping_directories, ""),
-    ("pixels in a tile", lambda: tiff([(1, 2, 3)], tags={322: [32_768], 323: [32_768]}), ""),
     ("worth of drawing", tiny_cels, ""),
     ("pixels' worth of drawing", nearly_equal_cels, ""),
     ("user data to export", equal_user_data, ""),

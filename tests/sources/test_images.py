@@ -58,7 +58,25 @@ def test_a_file_cut_anywhere_is_refused_before_its_first_frame(name, monkeypatch
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("name", FILES)
+def test_damage_is_refused_even_if_pillow_is_told_to_allow_it(monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    run_across_rows = tga((2, 2), 8, [0x82, 0, 0, 255], kind=11)
+    assert "a kind that Pillow cannot read" in refusal(run_across_rows).cause
+    assert ImageFile.LOAD_TRUNCATED_IMAGES
+
+
+def test_a_tiff_cut_in_a_later_page_is_refused():
+    data = saved(FIRST, "TIFF", SECOND, compression="tiff_lzw").rstrip(b"\0")
+    for length in range(len(data) // 2, len(data)):
+        assert "cut off" in refusal(data[:length]).cause
+
+
+def test_a_tiff_over_pillows_size_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1)
+    assert "more pixels than Pillow's `MAX_IMAGE_PIXELS`" in refusal(FILES["tiff"]).cause
+
+
+@pytest.mark.parametrize("name", [n for n in FILES if not n.endswith(("webp", "tiff"))])
 def test_pillows_size_limit_does_not_apply(name, monkeypatch):
     expected = frames(FILES[name])
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1)
@@ -97,6 +115,15 @@ def test_orientation_applies_once(kind, options, orientation):
     assert (image.size, pixels(image), image.info) == (expected.size, pixels(expected), {})
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP", "TIFF"])
+def test_orientation_in_xmp_is_ignored(kind):
+    xmp = b'<rdf:Description tiff:Orientation="3"/>'
+    options = {"tiffinfo": {700: xmp}} if kind == "TIFF" else {"xmp": xmp}
+    data = saved(FIRST, kind, **options)
+    assert xmp in data
+    assert still(data) == still(saved(FIRST, kind))
+
+
 def test_unreadable_exif_is_ignored():
     assert still(saved(FIRST, "JPEG", exif=b"Exif\0\0MM\0*\0\0\1\0")) == still(FILES["jpeg"])
 
@@ -111,7 +138,11 @@ def test_unreadable_exif_is_ignored():
         (b'<?xml version="1.0"?>\n<svg/>', "SVG", "Export it as PNG"),
         (saved(FIRST, "PPM"), "Netpbm", "Export it as PNG"),
         (saved(noise(size=(16, 16)), "ICO"), "Windows icon", "Export it as PNG"),
-        (b"\xff\xd8\xff\xf7\0\2", "JPEG-LS", "Export it as PNG"),
+        (b"\xff\xd8\xff\xc1\0\x08\x0c\0\1\0\1\1", "12-bit", "as PNG"),
+        (tga((1, 1), 16, b"\0\xfc"), "16-bit colours", "Export it as PNG"),
+        (saved(noise("LAB"), "TIFF"), "Lab colour", "Export it as PNG"),
+        (tiff([(510, 200, 2, 510)], extra=1), "16-bit premultiplied", "Export it as PNG"),
+        (tiff([(1, 2, 3)], planar=True), "separate planes", "Export it as PNG"),
         (b"MM\0+\0\x08\0\0", "big-endian BigTIFF", "Export it as PNG"),
         (saved(noise("YCbCr"), "TIFF"), "uncompressed YCbCr", "Export it as PNG"),
         (b"<!DOCTYPE html><svg/>", "web page", "Download"),
@@ -131,7 +162,7 @@ def test_other_files_are_named_for_what_they_are(data, cause, fix):
         png((40_000, 1), 8, 6),
         gif(40_000, gif_frame([0])),
         b"RIFF\x16\0\0\0WEBPVP8X\x0a\0\0\0\0\0\0\0\x3f\x9c\0\0\0\0",
-        b"\xff\xd8\xff\xc0\0\x08" + struct.pack(">BHHB", 8, 1, 40_000, 3) + b"\xff\xd9",
+        b"\xff\xd8\xff\xc0\0\x08" + struct.pack(">BHHB", 8, 1, 40_000, 3) + b"\xff\xda\0\2",
         bmp((40_000, 1), 24, b""),
         tga((40_000, 1), 24, b""),
         tiff([(1, 2, 3)], tags={256: [40_000]}),

@@ -52,7 +52,7 @@ SOURCE_TYPES = (
     SourceType("WebP", "images.webp", ("webp",), rb"RIFF....WEBP"),
     SourceType("BMP", "images.bmp", ("bmp",), rb"BM.{13}\0\0\0", _WITH_NUMPY),
     SourceType("TIFF", "images.tiff", ("tif", "tiff"), rb"II[*+]\0|MM\0[*+]", _WITH_NUMPY),
-    SourceType("TGA", "images.tga", ("tga",), _TGA_HEADER, _WITH_NUMPY),
+    SourceType("TGA", "images.tga", ("tga",), _TGA_HEADER),
 )
 
 

@@ -1,75 +1,43 @@
-"""The directories of tags that TIFF and EXIF share, and the orientation that they record.
-
-Pillow's reader reports damage through `warnings`, which threads cannot safely silence.
-"""
+"""The orientation that a camera records in EXIF. As in browsers, one in XMP does not count."""
 
 import struct
-from collections.abc import Iterator
+import warnings
 
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
-from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.model import limits
-from packrat_tasks.sources.decode.images.checks import EXPORT, check_limit
+from packrat_tasks.sources.decode.images.pixels import Size
 
-ORIENTATION = 274
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-# The bytes in one value of each field type, by the type's number.
-_WIDTHS = dict(enumerate((0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8)))
+ORIENTATION = ExifTags.Base.Orientation
 
 
-def directories(data: bytes) -> Iterator[dict[int, slice]]:
-    """Yield each directory as its tags and the places of their values, which are not checked.
+def ignore_metadata_warnings() -> None:
+    """Pillow warns of damaged tags that no pixel depends on, without naming the file.
 
-    Raises `struct.error` if a directory itself lies past the end. Directories may overlap, so the
-    length of a file does not bound the count of their tags.
+    The filter stays in place, as `warnings.catch_warnings` is not safe among threads.
     """
-    order = "<" if data.startswith(b"II") else ">"
-    big = b"+" in data[2:4]
-    count = struct.Struct(order + ("Q" if big else "H"))
-    entry = struct.Struct(order + ("HHQQ" if big else "HHII"))
-    link = struct.Struct(order + ("Q" if big else "I"))
-    at, seen, total = link.size, {0}, 0
-    while (start := link.unpack_from(data, at)[0]) not in seen:
-        seen.add(start)
-        at = start + count.size
-        (tags,) = count.unpack_from(data, start)
-        check_limit(total := total + max(tags, 1), limits.MAX_CHUNKS, "tags or more", EXPORT)
-        fields = {}
-        for _ in range(tags):
-            tag, field_type, values, offset = entry.unpack_from(data, at)
-            at += entry.size
-            length = values * _WIDTHS.get(field_type, 0)
-            if length <= link.size:  # small values lie in the entry, in place of their offset
-                offset = at - link.size
-            fields[tag] = slice(offset, offset + length)
-        yield fields
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
 
-def orientation_of(exif: bytes) -> int:
-    """What an EXIF block says. Like a browser, ignore a block that is unreadable."""
-    if not exif:
+def orientation_of(block: bytes) -> int:
+    """What an EXIF block says, from 1 to 8. One that is missing or unreadable means upright."""
+    if not block:
         return 1
-    exif = exif.removeprefix(b"Exif\0\0")
+    ignore_metadata_warnings()
+    exif = Image.Exif()
     try:
-        value = exif[next(directories(exif))[ORIENTATION]]
-    except (struct.error, OverflowError, StopIteration, KeyError, BadArtError):
+        exif.load(block)
+        return int(exif.get(ORIENTATION, 1))
+    except (SyntaxError, ValueError, TypeError, struct.error):
         return 1
-    return int.from_bytes(value, "little" if exif.startswith(b"II") else "big")
 
 
-def turned_size(width: int, height: int, orientation: int) -> tuple[int, int]:
+def turned_size(width: int, height: int, orientation: int) -> Size:
     return (height, width) if orientation in (5, 6, 7, 8) else (width, height)
 
 
 def turn(image: Image.Image, orientation: int) -> Image.Image:
-    """Apply one of the eight orientations. Any other number means upright."""
-    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
+    """Turn upright, in place, an image that has no metadata of its own."""
+    if orientation != 1:
+        image.getexif()[ORIENTATION] = orientation
+        ImageOps.exif_transpose(image, in_place=True)
+    return image

@@ -32,14 +32,6 @@ def mask_out(samples: Samples, key: tuple[int, ...]) -> Image.Image:
     return Image.fromarray((samples != key).any(axis=2).astype(np.uint8) * 255)
 
 
-def unpremultiply(samples: Samples, peak: int) -> Samples:
-    """Divide the colours by alpha, the last channel. Colours under alpha 0 stay as they are."""
-    colours, alpha = samples[..., :-1], samples[..., -1:]
-    divisor = np.where(alpha == 0, np.uint32(peak), alpha)
-    straight = np.minimum((colours * peak + divisor // 2) // divisor, peak)
-    return np.concatenate([straight, alpha], axis=2)
-
-
 def split_words(words: Image.Image, masks: tuple[int, ...]) -> Image.Image:
     """Make RGBA from one word for each pixel and a mask for each channel. No mask gives 0."""
     packed = samples_of(words)
