@@ -43,7 +43,7 @@ def test_it_gives_the_config_and_the_lines_of_the_engines_page(hero, engine):
 def test_the_lines_for_exojs_are_among_those_of_its_page(repo):
     repo.write("characters/rat.aseprite", RAT)
     repo.write("package.json", '{"dependencies": {"@codexo/exojs": "0", "vite": "7"}}')
-    (page,) = (block for block in blocks("aseprite.md") if "new Level()" in block)
+    (page,) = (block for block in blocks("engines/exojs.md") if "new Level()" in block)
     page = page.replace("ScaleModes, ", "").replace("this.rat", "this.sprite")
     page = page.replace("characters/", "sprites/").replace("'run'", "'idle'")
     lines = lines_of(repo.init()).splitlines()

@@ -125,9 +125,9 @@ def sample_site(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("number", "sheets"), [(0, 1), (1, 3)], ids=["plain", "one-upload"])
-@pytest.mark.runs_block("aseprite.md", "load.aseprite(", "addAtlas(")
+@pytest.mark.runs_block("engines/phaser-aseprite.md", "load.aseprite(", "addAtlas(")
 def test_the_manuals_snippets_play_the_sample(sample_site, start, number, sheets):
-    snippets = [block for block in blocks("aseprite.md") if "Phaser" in block]
+    snippets = [block for block in blocks("engines/phaser-aseprite.md") if "Phaser" in block]
     shots, textures, uploads = start(sample_site).evaluate(
         """async (script) => {
             const scene = await adopt(script);

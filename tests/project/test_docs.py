@@ -21,9 +21,9 @@ from support.game import DODO, REPO, noise
 
 from packrat_tasks.cli import make_parser
 
-# No package index that CI can use has these engines from their makers. Their pages say so.
+# No package index that CI can use has these engines from their makers. docs/tested.md says so.
 NOT_RUN = {
-    "aseprite.md": ["@codexo/exojs"],
+    "engines/exojs.md": ["@codexo/exojs"],
     "engines/cocos2d.md": ["SpriteFrameCache::", "cc.loader"],
     "engines/libgdx.md": ["new TextureAtlas"],
     "engines/starling.md": ["new AssetManager"],
