@@ -1,4 +1,7 @@
-"""BMP: indexed, run-length coded, 24-bit, and 16- or 32-bit with any channel masks."""
+"""BMP: indexed, run-length coded, 24-bit, and 16- or 32-bit with any channel masks.
+
+Pillow's BMP plugin drops the alpha of plain 32-bit and of 16-bit files, and misreads some runs.
+"""
 
 import struct
 from collections.abc import Iterator

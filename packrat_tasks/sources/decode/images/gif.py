@@ -1,12 +1,17 @@
-"""GIF, played as browsers play it. Delays are kept as stored, however short."""
+"""GIF, played as browsers play it. Delays are kept as stored, however short.
 
+Pillow decodes each frame but does not play them: it clears a disposed frame to the background
+colour, where browsers make it transparent.
+"""
+
+import io
 import re
 import struct
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from PIL import Image
+from PIL.GifImagePlugin import GifImageFile
 
 from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Selection
@@ -18,6 +23,7 @@ from packrat_tasks.sources.decode.images.checks import (
     check_size,
     damaged,
 )
+from packrat_tasks.sources.decode.images.pillow import load
 from packrat_tasks.sources.decode.images.pixels import look_up
 from packrat_tasks.sources.decode.parts import Part
 
@@ -37,9 +43,8 @@ class _Frame(NamedTuple):
     interlaced: bool
     palette: bytes
     control: bytes
-    code_size: int
-    blocks: bytes
-    plays: int  # of the whole file, as far as it has told by this frame
+    compressed: bytes  # the LZW code size, and then the sub-blocks
+    plays: int  # the file's loop count, if it came before this frame
 
 
 def decode(data: bytes, selection: Selection) -> list[Part]:
@@ -79,9 +84,9 @@ def _frames(cursor: Cursor, global_palette: bytes) -> Iterator[_Frame]:
             palette = _palette(cursor, flags) or global_palette
             if not palette:
                 raise damaged("GIF", "a frame has no palette")
-            code_size, blocks = cursor.read(1)[0], _blocks(cursor)
+            compressed = cursor.read(1) + _blocks(cursor)
             box = left, top, width, height
-            yield _Frame(*box, interlaced, palette, control, code_size, blocks, count)
+            yield _Frame(*box, interlaced, palette, control, compressed, count)
             control = _NO_CONTROL
         elif introducer != b"\0":  # some encoders end a run of sub-blocks twice
             raise damaged("GIF", f"byte {cursor.at - 1} starts no known block")
@@ -102,10 +107,16 @@ def _blocks(cursor: Cursor) -> bytes:
 
 def _patch(frame: _Frame) -> Patch:
     flags, hundredths, clear_index = struct.unpack("<BHB", frame.control)
-    size = frame.width, frame.height
-    indices = Image.frombytes("P", size, frame.blocks, "gif", frame.code_size, frame.interlaced)
-    image = look_up(
-        "GIF", indices, frame.palette, b"\xff" * clear_index + b"\0" if flags & 1 else b""
-    )
+    indices = GifImageFile(io.BytesIO(_as_file(frame)))
+    load("GIF", indices)
+    alphas = b"\xff" * clear_index + b"\0" if flags & 1 else b""
+    image = look_up("GIF", indices, frame.palette, alphas)
     disposal = _DISPOSALS.get(flags >> 2 & 7, Disposal.KEEP)
     return Patch(image, frame.left, frame.top, True, disposal, 10 * hundredths or None)
+
+
+def _as_file(frame: _Frame) -> bytes:
+    """A GIF of one frame and no palette, for which Pillow gives the indices as they are."""
+    size = struct.pack("<HH", frame.width, frame.height)
+    descriptor = bytes(4) + size + (b"\x40" if frame.interlaced else b"\0")
+    return b"GIF89a" + size + bytes(3) + _IMAGE + descriptor + frame.compressed + _TRAILER

@@ -1,4 +1,4 @@
-"""What the decoders that leave a whole file to Pillow have in common.
+"""What the decoders that use Pillow's plugins have in common.
 
 Each opens its file with the class of Pillow's plugin. `Image.open` would import every plugin, and
 would apply Pillow's limit on size, which is lower than Packrat's.

@@ -1,4 +1,8 @@
-"""PNG and APNG: the chunks, their integrity, and the frames that they describe."""
+"""PNG and APNG: the chunks, their checksums, and the frames that they describe.
+
+Pillow's PNG plugin is no quicker, and it clips 16-bit grey, misses transparent colours at depths
+other than 8, blends translucent APNG frames wrongly, and does not verify the pixels' checksum.
+"""
 
 import struct
 from collections.abc import Iterator
