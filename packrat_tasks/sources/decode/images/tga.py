@@ -1,6 +1,7 @@
 """TGA. Pillow takes any fourth channel for straight alpha, which it is only in some files."""
 
 import io
+import struct
 from collections.abc import Iterator
 
 from PIL import Image
@@ -9,7 +10,12 @@ from PIL.TgaImagePlugin import TgaImageFile
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.images.checks import take, unsupported
 from packrat_tasks.sources.decode.images.pillow import load, pillow_errors, rgba_copy
-from packrat_tasks.sources.decode.images.pixels import TimedImage, check_indices, unless_all_clear
+from packrat_tasks.sources.decode.images.pixels import (
+    TimedImage,
+    check_indices,
+    look_up,
+    unless_all_clear,
+)
 from packrat_tasks.sources.decode.parts import Part
 
 _INDEXED, _GREY = 1, 3  # image types
@@ -24,14 +30,12 @@ def decode(data: bytes, selection: Selection) -> list[Part]:
         raise unsupported("TGA", f"{colour_bits}-bit colours")
     with pillow_errors("TGA"):
         file = TgaImageFile(io.BytesIO(data))
-    alpha = _kind_of_alpha(data) if file.has_transparency_data else _ABSENT
+    alpha = _kind_of_alpha(data) if colour_bits in (16, 32) else _ABSENT
 
     def frames() -> Iterator[TimedImage]:
+        file.palette = None  # Pillow 11 fails to load a colour map that has alpha.
         load("TGA", file)
-        if file.mode == "P":
-            first, count = (int.from_bytes(data[at : at + 2], "little") for at in (3, 5))
-            check_indices("TGA", file, range(first, first + count))
-        image = rgba_copy(file)
+        image = _look_up_colours(file, data) if file.mode == "P" else rgba_copy(file)
         if alpha in (_ABSENT, _JUNK):
             image.putalpha(255)
         elif alpha == _PREMULTIPLIED:
@@ -42,6 +46,15 @@ def decode(data: bytes, selection: Selection) -> list[Part]:
         yield image, None
 
     return [Part(file.size, 1, frames(), opaque=alpha in (_ABSENT, _JUNK))]
+
+
+def _look_up_colours(indices: Image.Image, data: bytes) -> Image.Image:
+    id_length, first, count, bits = struct.unpack_from("<B2xHHB", data)
+    check_indices("TGA", indices, range(first, first + count))
+    step = bits // 8
+    table = bytes(first * step) + take("TGA", data, 18 + id_length, count * step)
+    colours = b"".join(table[at : at + 3][::-1] for at in range(0, len(table), step))
+    return rgba_copy(look_up("TGA", indices, colours, table[3::4] if bits == 32 else b""))
 
 
 def _kind_of_alpha(data: bytes) -> int:

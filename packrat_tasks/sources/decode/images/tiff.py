@@ -52,7 +52,7 @@ def decode(data: bytes, selection: Selection) -> list[Part]:
 
 
 def _page_numbers(data: bytes) -> list[int]:
-    """Also refuses missing pixels, of which libtiff would print a message or Pillow none."""
+    """Find the pages, and check that their pixels are all there: Pillow may not notice a gap."""
     file, numbers = TiffImageFile(_WholeReads(data)), []
     for page in ImageSequence.Iterator(file):
         tags = file.tag_v2
