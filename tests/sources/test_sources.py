@@ -327,3 +327,10 @@ def test_pillows_own_size_limit_does_not_apply(game, monkeypatch):
         patch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
         game.doit()
     assert np.array_equal(game.read()["s"], pixels)
+
+
+def test_a_listed_file_that_is_only_in_icloud_is_an_error_despite_allow_empty(game):
+    game.write("art/.t.png.icloud", "bplist00")
+    game.configure('[atlas.a]\nsources = "art/t.png"\nallow_empty = true\n')
+    (error,) = game.doit(fails=True).errors
+    assert error.startswith("error: art/t.png: it is in iCloud")

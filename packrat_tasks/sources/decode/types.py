@@ -54,6 +54,7 @@ SOURCE_TYPES = (
     SourceType("TIFF", "images.tiff", ("tif", "tiff"), rb"II[*+]\0|MM\0[*+]", _WITH_NUMPY),
     SourceType("TGA", "images.tga", ("tga",), _TGA_HEADER),
 )
+EXTENSIONS = frozenset(extension for row in SOURCE_TYPES for extension in row.extensions)
 
 
 def type_of(data: bytes) -> SourceType:

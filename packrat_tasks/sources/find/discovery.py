@@ -12,12 +12,11 @@ from packrat_tasks.base.globs import has_wildcard
 from packrat_tasks.base.names import composed, folded, from_disk, joined
 from packrat_tasks.model import limits
 from packrat_tasks.model.settings import Job, Recipe
-from packrat_tasks.sources.decode.types import SOURCE_TYPES
+from packrat_tasks.sources.decode.types import EXTENSIONS
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
-from packrat_tasks.sources.find.files import with_evicted
 from packrat_tasks.sources.find.tree import Entry, Tree
 
-ART = frozenset(extension for row in SOURCE_TYPES for extension in row.extensions)
+ART = EXTENSIONS
 # Image formats that Packrat does not read. Such a file is an error unless it has been exported.
 UNREADABLE = frozenset(
     {
@@ -182,7 +181,7 @@ def _unexported(job: Job, unreadable: list[str]) -> Iterator[Problem]:
     @cache
     def exports_in(folder: str) -> set[str]:
         with suppress(OSError):
-            names = with_evicted([*map(from_disk, os.listdir(joined(job.workspace.root, folder)))])
+            names = map(from_disk, os.listdir(joined(job.workspace.root, folder)))
             stems = {folded(n.rpartition(".")[0]) for n in names if extension_of(n) in ART}
             return stems | set(map(unmarked, stems))
         return set()

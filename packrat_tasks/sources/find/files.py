@@ -43,8 +43,6 @@ def is_listed(full_path: str) -> bool:
     try:
         os.lstat(full_path)
     except (FileNotFoundError, NotADirectoryError):
-        if is_evicted(full_path):
-            return True
         # Windows says the same of a path that it cannot use.
         folder, name = os.path.split(full_path)
         doubtful = sys.platform == "win32" and (len(full_path) > _SHORT_PATH or refused_here(name))
@@ -57,8 +55,6 @@ def is_listed(full_path: str) -> bool:
 
 
 def unreadable(path: str, full_path: str, error: OSError) -> Problem:
-    if isinstance(error, FileNotFoundError) and is_evicted(full_path):
-        return Problem(path, "it is in iCloud, and not on this disk", "Download it in the Finder")
     if not (os.path.lexists(full_path) or isinstance(error, PermissionError)):
         return out_of_reach(path)
     if os.path.islink(full_path) and not os.path.exists(full_path):
@@ -69,8 +65,3 @@ def unreadable(path: str, full_path: str, error: OSError) -> Problem:
 def out_of_reach(path: str) -> Problem:
     cause = "its path is too long for this system, or has a name that the system reserves"
     return Problem(path, cause, "Move or rename it, or on Windows enable long paths")
-
-
-def is_evicted(full_path: str) -> bool:
-    folder, name = os.path.split(full_path)
-    return os.path.isfile(os.path.join(folder, f".{name}{_STUB}"))

@@ -17,6 +17,7 @@ from packrat_tasks.base.names import composed, from_disk, is_below, joined
 from packrat_tasks.model import limits
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.recognition import without_outputs
+from packrat_tasks.sources.decode.types import EXTENSIONS
 from packrat_tasks.sources.find.checkout import (
     absent_submodules,
     is_text_link,
@@ -25,7 +26,7 @@ from packrat_tasks.sources.find.checkout import (
     unfetched,
 )
 from packrat_tasks.sources.find.clutter import LITTER, SCRATCH, is_clutter
-from packrat_tasks.sources.find.files import is_evicted, is_listed, out_of_reach, with_evicted
+from packrat_tasks.sources.find.files import is_listed, out_of_reach, stub_of
 
 _MANY = 4
 
@@ -160,9 +161,10 @@ class Tree:
             is_folder = False
         if is_folder or (_may_be_links([name]) and is_text_link(full_path)):
             yield Entry(path, "", (os.path.realpath(full_path),))
-        elif self.exists(path) or is_evicted(full_path):
+        elif self.exists(path):
             yield Entry(path, name)
         else:
+            self._refuse_if_in_icloud(path)
             while (path := posixpath.dirname(path)) and not self.exists(path):
                 pass
             self._refuse_stand_in(path)
@@ -210,7 +212,10 @@ class Tree:
                 names.append(name)
             if linked:
                 self.places.add(item.path)
-        names = without_outputs(folder.trail[-1], with_evicted(names))
+        if ".icloud" in "/".join(names):  # One search is quicker than a test of each name.
+            for name in self._seen([*filter(None, map(stub_of, names))], path_start, below_start):
+                self._refuse_if_in_icloud(path_start + name)
+        names = without_outputs(folder.trail[-1], names)
         names = self._seen(names, path_start, below_start)
         for name in _may_be_links(names):
             if is_text_link(full_path := joined(folder.trail[-1], name)):
@@ -262,6 +267,13 @@ class Tree:
 
     def _refuse(self, path: str, cause: str, fix: str) -> None:
         self.problems.append(Problem(path, cause, fix))
+
+    def _refuse_if_in_icloud(self, path: str) -> None:
+        """Before macOS 14, iCloud replaces a file that it offloads with a hidden stub."""
+        folder, name = posixpath.split(path)
+        has_stub = self.exists(posixpath.join(folder, f".{name}.icloud"))
+        if has_stub and name.rpartition(".")[2].lower() in EXTENSIONS and not self.exists(path):
+            self._refuse(path, "it is in iCloud, and not on this disk", "Download it in the Finder")
 
     def _refuse_stand_in(self, path: str) -> None:
         if problem := stand_in(path, joined(self._root, path)):
