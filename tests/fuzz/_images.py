@@ -5,7 +5,7 @@ import warnings
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.sources.decode.images import decode_image
 
-LIMITS = {"MAX_FRAME_PIXELS": 1 << 16, "MAX_SOURCE_PIXELS": 1 << 18, "MAX_CHUNKS": 1000}
+LIMITS = {"MAX_FRAME_PIXELS": 1 << 16, "MAX_SOURCE_PIXELS": 1 << 18}
 # Any failure of a decoder is reported as damage, but these would be bugs.
 FAULTS = (AssertionError, AttributeError, NameError, RecursionError)
 

@@ -45,11 +45,6 @@ def nearly_equal_cels():
     return by_turns(*([ase.cel_chunk(0, 0, rows + last)] for last in (b"a", b"b")))
 
 
-def equal_user_data():
-    noted = cel(0, [[RED]]), ase.user_data(properties={str(n): n for n in range(50_000)})
-    return by_turns(noted, noted)
-
-
 def recoloured(frames, times):
     whole = ase.palette([RED] * 256)
     return sprite(frame(layer()), *[frame(*[whole] * times)] * frames, depth=ase.INDEXED)
@@ -65,12 +60,8 @@ EXCESSIVE = [
     ("16384x16385 pixels, over the limit", lambda: png((16_384, 16_385), 8, 6), ""),
     ("10,001 frames or more", lambda: dots(1_000_000), ""),
     ("2,147,483,649 pixels in its frames", beyond_the_canvas, ""),
-    ("500,001 chunks", lambda: png((1, 1), 8, 6, chunk(b"IDAT") * 2_000_000), ""),
     ("worth of drawing", tiny_cels, ""),
     ("pixels' worth of drawing", nearly_equal_cels, ""),
-    ("user data to export", equal_user_data, ""),
-    ("bytes of palettes", lambda: recoloured(9000, 8), ""),
-    ("path of a layer", lambda: nested(4000), ""),
     ("enlarged 2 times, it is 32768x32768", lambda: white(16_384, 16_384), "scales = 2"),
     ("it has 10,000 frames of 10000x100", lambda: dots(10_000, 100), "scales = 100"),
     (
@@ -178,7 +169,7 @@ def test_art_at_the_limits_bakes(game):
     properties = {"n": 1}
     for _ in range(127):
         properties = {"in": properties}
-    tags = ase.tags(ase.tag("9" * limits.MAX_ASEPRITE_NAME, 0, 0))
+    tags = ase.tags(ase.tag("9" * 1024, 0, 0))
     game.write("art/deep.ase", nested(511, ase.user_data(properties=properties), tags))
     game.write("art/long.gif", dots(limits.MAX_FRAMES))
     game.write("art/cycling.ase", recoloured(limits.MAX_FRAMES - 1, 1))

@@ -34,7 +34,6 @@ from support.aseprite_files import (
 )
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Selection, Slice, SliceKey, Tag
 from packrat_tasks.sources.decode.aseprite import read_aseprite
 from packrat_tasks.sources.decode.types import type_of
@@ -225,12 +224,6 @@ def test_an_extensions_properties_follow_under_its_name():
     assert list(found.items()) == [("z", 1), ("me/tool", {"n": 2})]
 
 
-def test_bottomless_properties_are_refused():
-    value = 0x11, pack("<IH", 1, 0x11) * 5000
-    with pytest.raises(BadArtError, match="levels of user properties, over the limit of 128"):
-        read(one(layer(), user_data(properties={"p": value})))
-
-
 def test_properties_of_an_unknown_type_are_abandoned():
     value = 0x99, b""
     (found,) = read(one(layer(), user_data("kept", properties={"p": value}))).markup.layers
@@ -296,9 +289,6 @@ EXCESSIVE = {
     "pixels in all": sprite(*[frame()] * 200, size=(4096, 4096)),
     "pixels in one cel": one(layer(), claimed_cel(65535, 65535)),
     "pixels of tiles": one(patched(tileset([[[RED]]]), 14, b"\xff" * 4)),
-    "4,097 layers": one(*[layer()] * 4097),
-    "path of a layer": one(*(group("g", level=n) for n in range(600))),
-    "a tag's name": one(tags(tag("9" * 1025, 0, 0))),
     "frames once split": many_parts(101, frames=1000),
     "pixels once split": many_parts(200, size=(4096, 4096)),
     "frames in all its tags": many_parts(10, tags(*[tag("t", 0, 99)] * 501), frames=100),
@@ -308,15 +298,6 @@ EXCESSIVE = {
         tileset(np.random.default_rng(0).integers(256, size=(1, 256, 256, 4))),
         *(layer(str(n), tileset=0) for n in range(4000)),
     ),
-    "to export": many_parts(300, slice_("s"), user_data("x" * 60_000)),
-    "data to export": one(
-        ase.extension_names({1: "x" * 60_000}),
-        tags(*[tag("t", 0, 0)] * 300),
-        *[user_data(extensions={1: {"n": 1}})] * 300,
-    ),
-    "user data to export": sprite(
-        frame(layer(), cel(0, [[RED]]), user_data("x" * 60_000)), *[frame(link(0, to=0))] * 300
-    ),
 }
 
 
@@ -325,23 +306,6 @@ def test_limits_are_checked_before_drawing(cause):
     found = refusal(EXCESSIVE[cause], draw=False, split_layers=True)
     assert cause in found
     assert "over the limit of" in found
-
-
-def test_deep_properties_on_a_much_linked_cel_are_refused():
-    nested = dict.fromkeys(map(str, range(500)), "x" * 99)
-    for _ in range(120):
-        nested = {"in": nested}
-    first = frame(layer(), cel(0, [[RED]]), user_data(properties=nested))
-    assert "to export" in refusal(sprite(first, *[frame(link(0, to=0))] * 400), draw=False)
-
-
-@pytest.mark.parametrize(
-    ("limit", "cause"),
-    [("CHUNKS", "3 chunks or more"), ("ASEPRITE_MARKUP_BYTES", "and user data, over")],
-)
-def test_limits_that_only_a_long_file_can_reach(monkeypatch, limit, cause):
-    monkeypatch.setattr(limits, f"MAX_{limit}", 2)
-    assert cause in refusal(one(*[slice_("s")] * 3))
 
 
 @pytest.mark.parametrize(

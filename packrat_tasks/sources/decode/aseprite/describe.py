@@ -1,6 +1,5 @@
 """A document's markup, renumbered to the frames that are kept."""
 
-import json
 from bisect import bisect_left
 from typing import Any
 
@@ -14,32 +13,10 @@ from packrat_tasks.sources.decode.images.checks import check_limit
 def describe(
     document: Document, parts: list[list[Layer]], kept_tags: list[Tag], kept: list[int]
 ) -> list[Markup]:
-    """The markup of each part, given the layers it draws and the sorted numbers of its frames.
-
-    Split layers and linked cels repeat markup, which can thus far outgrow the file. So its size is
-    checked as it is made, in pieces too small to hold a repeat.
-    """
-    size = 0
-
-    def count(piece: object, copies: int = 1) -> None:
-        nonlocal size
-        size += copies * len(json.dumps(piece))
-        things = "bytes or more of tags, slices and user data to export"
-        check_limit(size, limits.MAX_ASEPRITE_MARKUP_BYTES, things, SELECT_LESS)
-
+    """The markup of each part, given the layers it draws and the sorted numbers of its frames."""
     tags, slices = _tags(kept_tags, kept), _slices(document, kept)
     check_spans(tags, slices, len(kept), len(parts))
-    for common in (*tags, *slices):
-        count(common, len(parts))
-    markups = []
-    for drawn in parts:
-        layers = _layers(document, drawn, kept)
-        for layer in layers:
-            count(layer | {"cels": []})
-            for cel in layer.get("cels", ()):
-                count(cel)
-        markups.append(Markup(tags, slices, layers))
-    return markups
+    return [Markup(tags, slices, _layers(document, drawn, kept)) for drawn in parts]
 
 
 def check_spans(tags: tuple[Tag, ...], slices: tuple[Slice, ...], frames: int, parts: int) -> None:

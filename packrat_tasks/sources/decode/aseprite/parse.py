@@ -1,8 +1,7 @@
 """Bytes to a `Document`. Nothing is inflated, so time and memory go with the file's length."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
-from copy import copy
 from enum import IntEnum
 from functools import cache
 from typing import get_args
@@ -58,13 +57,6 @@ class _CelType(IntEnum):
     TILEMAP = 3
 
 
-_MARKUP_CHUNKS = {
-    _Chunk.EXTERNAL_FILES,
-    _Chunk.TAGS,
-    _Chunk.USER_DATA,
-    _Chunk.OLD_SLICES,
-    _Chunk.SLICE,
-}
 _SIX_BIT_CHUNKS = {_Chunk.SIX_BIT_PALETTE, _Chunk.SIX_BIT_PALETTE_AS_DOCUMENTED}
 _PALETTE_CHUNKS = {_Chunk.PALETTE, _Chunk.OLD_PALETTE, *_SIX_BIT_CHUNKS}
 
@@ -84,7 +76,6 @@ def parse(data: bytes) -> Document:
         raise damaged("it has no frames")
     check_limit(width * height, limits.MAX_ASEPRITE_PIXELS, "pixels in its canvas", SHRINK)
     check_size(width, height, frame_count)
-    _check_counts(copy(file), frame_count, is_indexed=depth == Depth.INDEXED)
 
     document = Document(width, height, Depth(depth), transparent, [], [], [], [])
     reader = _ChunkReader(document, has_opacity=bool(flags & 1))
@@ -94,19 +85,6 @@ def parse(data: bytes) -> Document:
             reader.read(kind, chunk)
         document.frames.append(Frame(duration or usual_duration or 1, reader.palette))
     return document
-
-
-def _check_counts(file: Cursor, frame_count: int, *, is_indexed: bool) -> None:
-    """Measure the chunks before any is parsed. Only an indexed file's palettes will be."""
-    chunks = (chunk for _ in range(frame_count) for chunk in _next_frame(file)[1])
-    sizes: Counter[int] = Counter()
-    for count, (kind, chunk) in enumerate(chunks, 1):
-        check_limit(count, limits.MAX_CHUNKS, "chunks or more")
-        sizes[kind] += chunk.left
-    markup, colours = (sum(sizes[k] for k in kinds) for kinds in (_MARKUP_CHUNKS, _PALETTE_CHUNKS))
-    check_limit(markup, limits.MAX_ASEPRITE_MARKUP_BYTES, "bytes of tags, slices and user data")
-    if is_indexed:
-        check_limit(colours, limits.MAX_ASEPRITE_PALETTE_BYTES, "bytes of palettes")
 
 
 def _next_frame(file: Cursor) -> tuple[int, Iterator[tuple[int, Cursor]]]:
@@ -186,15 +164,12 @@ class _ChunkReader:
     def _read_layer(self, chunk: Cursor) -> Layer:
         flags, kind, level, mode, opacity = chunk.fields("<HHH4xHB3x")
         name, number = chunk.text(), len(self._document.layers)
-        check_limit(number + 1, limits.MAX_ASEPRITE_LAYERS, "layers or more")
 
         if level > len(self._open_groups):
             raise damaged("a nested layer has no group")
         del self._open_groups[level:]
         parent = self._open_groups[-1] if level else None
         path = (f"{parent.path}/" if parent else "") + (composed(name) or f"layer {number}")
-        things = "characters in the path of a layer"
-        check_limit(len(path), limits.MAX_ASEPRITE_NAME, things, "Shorten the layer names")
 
         background = kind != Kind.GROUP and bool(flags & 8)
         if background or kind not in (Kind.IMAGE, Kind.TILEMAP):
@@ -288,7 +263,6 @@ class _ChunkReader:
 def _read_tag(chunk: Cursor) -> Tag:
     first, last, direction, repeat, colour = chunk.fields("<HHBH6x3sx")
     name = chunk.text()
-    check_limit(len(name), limits.MAX_ASEPRITE_NAME, "characters in a tag's name", "Shorten it")
     if first > last:
         raise damaged(f"tag {name!r} ends before it starts")
     user = {"color": f"#{colour.hex()}ff"}  # until a user data chunk replaces it

@@ -4,10 +4,8 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from packrat_tasks.model import limits
 from packrat_tasks.model.tags import UserData
 from packrat_tasks.sources.decode.aseprite.cursor import Cursor
-from packrat_tasks.sources.decode.images.checks import check_limit
 
 _UNSUPPORTED = "[unsupported type]"
 
@@ -40,16 +38,14 @@ def _properties(chunk: Cursor, extensions: dict[int, str]) -> dict[str, Any]:
     with suppress(_UnreadableError):
         for _ in range(*chunk.fields("<4xI")):
             (owner,) = chunk.fields("<I")
-            maps[owner] = _value(chunk, _MAP, 0)
+            maps[owner] = _value(chunk, _MAP)
     own = maps.pop(0, {})
     return own | {
         extensions.get(owner, f"extension {owner}"): found for owner, found in maps.items() if found
     }
 
 
-def _value(chunk: Cursor, kind: int, nesting: int) -> Any:
-    things = "levels of user properties"
-    check_limit(nesting, limits.MAX_ASEPRITE_NESTING, things, "Nest them less deeply")
+def _value(chunk: Cursor, kind: int) -> Any:
     if kind == _BOOL:
         return chunk.take(1) != b"\0"
     if kind == _TEXT:
@@ -61,12 +57,12 @@ def _value(chunk: Cursor, kind: int, nesting: int) -> Any:
         found = {}
         for _ in range(*chunk.fields("<I")):
             name = chunk.text()
-            found[name] = _value(chunk, chunk.fields("<H")[0], nesting + 1)
+            found[name] = _value(chunk, chunk.fields("<H")[0])
         return dict(sorted(found.items()))
     if kind == _LIST:
         count, common_kind = chunk.fields("<IH")
         for _ in range(count):
-            _value(chunk, common_kind or chunk.fields("<H")[0], nesting + 1)
+            _value(chunk, common_kind or chunk.fields("<H")[0])
     elif kind in _UNEXPORTED:
         chunk.take(_UNEXPORTED[kind])
     else:

@@ -9,12 +9,9 @@ from collections.abc import Iterator
 
 from zlib_ng import zlib_ng
 
-from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play, repeat_count
 from packrat_tasks.sources.decode.images.checks import (
-    EXPORT,
-    check_limit,
     cut_off,
     damaged,
     unsupported,
@@ -73,9 +70,8 @@ def decode(data: bytes, selection: Selection) -> list[Part]:
 
 def _chunks(data: bytes) -> Iterator[Chunk]:
     """Yield verified chunks up to IEND. What follows that is not ours to judge."""
-    start, name, count = 8, b"", 0
+    start, name = 8, b""
     while name != b"IEND":
-        check_limit(count := count + 1, limits.MAX_CHUNKS, "chunks or more", EXPORT)
         end = start + 8 + int.from_bytes(data[start : start + 4])
         if end + 4 > len(data):
             raise cut_off("PNG")
