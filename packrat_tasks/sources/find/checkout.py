@@ -1,4 +1,4 @@
-"""Signs that a git checkout lacks some of its art, which must not pass for art that was removed."""
+"""Detect art that a git checkout lacks, so that it is not mistaken for art that was deleted."""
 
 import os
 import re
@@ -8,14 +8,14 @@ from functools import lru_cache
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.files import read_file
 from packrat_tasks.base.names import joined, parents
-from packrat_tasks.sources.find.clutter import LITTER, is_clutter
+from packrat_tasks.sources.find.clutter import WINDOWS_FOLDER_FILES, is_clutter
 
-_LONGEST_LINK = 1024
-_MOST_GITMODULES_BYTES = 8 << 20
+_MAX_LINK_BYTES = 1024
+_MAX_GITMODULES_BYTES = 8 << 20
 
 
 def stand_in(path: str, full_path: str) -> Problem | None:
-    """The problem with what a checkout holds in place of a folder, if this is such a thing."""
+    """The problem, if this path is a link saved as text or a submodule that was not fetched."""
     if is_text_link(full_path):
         cause = "this is a link to a folder, checked out as a text file"
         fix = "Run `git config core.symlinks true` and check it out again, or `exclude` it"
@@ -31,7 +31,7 @@ def unfetched(path: str) -> Problem:
 def is_text_link(full_path: str) -> bool:
     """Where git cannot make links, as on Windows by default, it writes their targets as text."""
     with suppress(OSError, ValueError):
-        text = read_file(full_path, _LONGEST_LINK).decode()
+        text = read_file(full_path, _MAX_LINK_BYTES).decode()
         if text.strip() and "\n" not in text:
             target = joined(os.path.dirname(full_path), text)
             is_path = re.match(r"\.\./|(?:[A-Za-z]:)?/\w", text) and not os.path.isfile(target)
@@ -40,7 +40,7 @@ def is_text_link(full_path: str) -> bool:
 
 
 def absent_submodules(folder: str) -> list[str]:
-    """The full paths of the submodules around a folder that have not even an empty one.
+    """The full paths of the submodules of a folder's repository that have no folder at all.
 
     Archives and copies often leave empty folders out.
     """
@@ -53,13 +53,13 @@ def git_folder(work_tree: str) -> str | None:
     if not os.path.exists(path):
         return None
     with suppress(OSError, ValueError):
-        target = os.fsdecode(read_file(path, _LONGEST_LINK)).removeprefix("gitdir:").strip()
+        target = os.fsdecode(read_file(path, _MAX_LINK_BYTES)).removeprefix("gitdir:").strip()
         return os.path.realpath(os.path.join(work_tree, target))
     return path
 
 
 def left_out_by_sparse_checkout(folder: str) -> list[str]:
-    """The full paths of the files that the checkout around a folder has been told to leave out."""
+    """The full paths of the files that a sparse checkout of a folder's repository leaves out."""
     for top in (folder, *parents(folder)):
         if (git := git_folder(top)) and os.path.isdir(git):
             if not os.path.exists(os.path.join(git, "info", "sparse-checkout")):
@@ -71,6 +71,7 @@ def left_out_by_sparse_checkout(folder: str) -> list[str]:
 
 @lru_cache(maxsize=4)
 def _skipped_files(top: str, index_time: int) -> list[str]:
+    """`index_time` only makes the cached answer expire."""
     import subprocess
 
     listed = subprocess.run(["git", "ls-files", "-tz"], cwd=top, capture_output=True).stdout
@@ -80,7 +81,11 @@ def _skipped_files(top: str, index_time: int) -> list[str]:
 
 def _is_unfetched_submodule(folder: str) -> bool:
     try:
-        names = [name for name in os.listdir(folder) if not (name in LITTER or is_clutter(name))]
+        names = [
+            name
+            for name in os.listdir(folder)
+            if not (name in WINDOWS_FOLDER_FILES or is_clutter(name))
+        ]
     except OSError:
         return False
     if names != [".git"] and any(name == ".git" or not name.startswith(".") for name in names):
@@ -90,10 +95,10 @@ def _is_unfetched_submodule(folder: str) -> bool:
 
 
 def _submodules(folder: str) -> list[str]:
-    """Those of the repository around a folder."""
+    """The full paths of the submodules of a folder's repository."""
     for top in (folder, *parents(folder)):
         with suppress(OSError):
-            text = os.fsdecode(read_file(os.path.join(top, ".gitmodules"), _MOST_GITMODULES_BYTES))
+            text = os.fsdecode(read_file(os.path.join(top, ".gitmodules"), _MAX_GITMODULES_BYTES))
             paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)
             return [os.path.normpath(os.path.join(top, path)) for path in paths]
         if os.path.lexists(os.path.join(top, ".git")):

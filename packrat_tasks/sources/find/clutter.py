@@ -18,10 +18,10 @@ _FOLDERS = frozenset(
     }
 )
 
-LITTER = frozenset({"desktop.ini", "Thumbs.db"})
+WINDOWS_FOLDER_FILES = frozenset({"desktop.ini", "Thumbs.db"})
 """What Windows puts in a folder that is otherwise empty."""
 
-# The word for a conflict in Dropbox's other languages than those that spell it `[ck]onfli...`.
+# The word for a conflict in those of Dropbox's languages that do not spell it `[ck]onfli...`.
 _WORDS = "\u043d\u0444\u043b|\u7af6\u5408|\u51b2\u7a81|\u885d\u7a81|\ucda9\ub3cc|mo[dt]strid"
 _CONFLICTS = (
     rf"(?i:\([^/]*(?:[ck]onfli|{_WORDS})[^/]*\d{{4}}-\d\d-\d\d[^/]*\))",  # Dropbox, Nextcloud...
@@ -37,7 +37,7 @@ _SUFFIXES = (
     r"(?:-(?:DESKTOP|LAPTOP)-[0-9A-Z]{7,8}|-(?:[^-/]+[- ])?(?:MacBook(?:[- ](?:Pro|Air))?|iMac))"
     r"(?:-\d+)?(?=\.\w+\Z)|_(?:BACKUP|BASE|LOCAL|REMOTE)_[1-9]\d{2,}(?=\.\w+\Z)"
 )
-# Each of them all holds one of these, or something that is not ASCII.
+# Every match of the patterns above contains one of these, or a character that is not ASCII.
 _HINTS = ("onfli", "strid", "TOP-", "Mac", "_BA", "_LOCAL_", "_REMOTE_")
 
 
@@ -47,12 +47,12 @@ def is_clutter(folder_name: str) -> bool:
 
 
 def is_conflict_copy(path: str) -> bool:
-    """Whether a file, or a folder above it, is named as the second of two edits that clashed."""
+    """Whether a file, or a folder above it, is named as a sync tool's conflict copy."""
     return bool(re.search("|".join(_CONFLICTS), path))
 
 
 def conflict_copies(paths: Sequence[str]) -> list[str]:
-    """Those of the paths that are such. One look at them all spares a no-op a search of each."""
+    """The paths that are conflict copies. One quick search of them all usually rules that out."""
     text = "\n".join(paths)
     if text.isascii() and not any(hint in text for hint in _HINTS):
         return []

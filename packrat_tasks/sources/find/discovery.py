@@ -30,10 +30,10 @@ UNREADABLE = frozenset(
 )
 
 
-class Found(NamedTuple):
+class FoundArt(NamedTuple):
     art: list[tuple[str, str]]  # each source's name and path, sorted
     problems: list[Problem]
-    places: set[str]
+    places: set[str]  # the paths to watch for a change in this result
 
 
 class Family(NamedTuple):
@@ -42,41 +42,47 @@ class Family(NamedTuple):
     recipe: Recipe
     members: list[Recipe]
     problems: list[Problem]
-    places: set[str]
+    places: set[str]  # the paths to watch for a change in this result
 
 
-def find_art(job: Job) -> Found:
+def find_art(job: Job) -> FoundArt:
+    """The files that an atlas's `sources` match, and anything that suggests art is missing."""
     recipe, tree = job.recipe, Tree(job)
     art: list[tuple[str, str]] = []
     problems: list[Problem] = []
-    whole = recipe.settings.keep_extension
+    keep_extension = recipe.settings.keep_extension
     for pattern in recipe.sources:
         count = len(art)
         unreadable: list[str] = []
         for match in tree.matches(pattern):
-            for path_start, below_start, names in tree.files(match):
-                for name in sorted(names):  # which leaves the last sort little to do
+            for path_prefix, relative_prefix, names in tree.files(match):
+                for name in sorted(names):  # This makes the final sort quick.
                     stem, _, extension = name.rpartition(".")
                     if stem and (extension in ART or extension.lower() in ART):
-                        art.append((below_start + (name if whole else stem), path_start + name))
+                        art.append(
+                            (
+                                relative_prefix + (name if keep_extension else stem),
+                                path_prefix + name,
+                            )
+                        )
                     elif stem and extension.lower() in UNREADABLE:
-                        unreadable.append(path_start + name)
+                        unreadable.append(path_prefix + name)
                 if len(art) > limits.MAX_ATLAS_FRAMES:
-                    return Found([], [_too_many(job)], tree.places)
+                    return FoundArt([], [_too_many(job)], tree.watch_paths)
         problems += _conflict_copies(recipe, pattern, [path for _, path in art[count:]])
-        lacking = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern)]
-        if len(art) == count and not (recipe.allow_empty or tree.problems or lacking):
+        missing = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern)]
+        if len(art) == count and not (recipe.allow_empty or tree.problems or missing):
             problems.append(_no_art(job, tree, "sources", pattern))
-        problems += lacking
-    names_in_a_row = "".join([name for name, _ in art])
-    if ".9" in names_in_a_row:
-        art = _without_unmarked(art)
-    if not names_in_a_row.isascii():
-        garbled = sorted({path for name, path in art if not _is_text(name)})
-        problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in garbled)
-        art = [(composed(name), path) for name, path in art if _is_text(name)]
+        problems += missing
+    joined_names = "".join([name for name, _ in art])
+    if ".9" in joined_names:
+        art = _without_nine_patch_originals(art)
+    if not joined_names.isascii():
+        invalid = sorted({path for name, path in art if not _is_unicode(name)})
+        problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in invalid)
+        art = [(composed(name), path) for name, path in art if _is_unicode(name)]
     art = sorted(art if len(recipe.sources) == 1 else dict.fromkeys(art))
-    return Found(art, list(dict.fromkeys(tree.problems + problems)), tree.places)
+    return FoundArt(art, list(dict.fromkeys(tree.problems + problems)), tree.watch_paths)
 
 
 def expand_each(job: Job) -> Family:
@@ -88,26 +94,26 @@ def expand_each(job: Job) -> Family:
         empty = True
         unreadable: list[str] = []
         for match in tree.matches(pattern.removesuffix("/")):
-            if pattern.endswith("/") and not match.trail:
+            if pattern.endswith("/") and not match.is_folder:
                 continue
-            member = _member(job, match)
-            inside = Tree(Job(job.workspace, member))  # for which `exclude` counts from the match
-            start = match._replace(below="") if match.trail else match
+            member = _recipe_for_match(job, match)
+            inside = Tree(Job(job.workspace, member))  # Its `exclude` starts at the match.
+            start = match._replace(relative="") if match.is_folder else match
             if any(extension_of(path) in ART for path in _paths(inside, start)):
                 empty = False
                 atlases[match.path] = member
             else:
                 unreadable += (p for p in _paths(inside, start) if extension_of(p) in UNREADABLE)
                 tree.problems += inside.problems
-                tree.places |= inside.places
+                tree.watch_paths |= inside.watch_paths
         copies = _conflict_copies(recipe, pattern, list(atlases))
-        lacking = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern.rstrip("/"))]
-        lacking += (problem for problem in copies if not is_conflict_copy(problem.file))
-        if empty and not (recipe.allow_empty or tree.problems or lacking):
+        missing = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern.rstrip("/"))]
+        missing += (problem for problem in copies if not is_conflict_copy(problem.file))
+        if empty and not (recipe.allow_empty or tree.problems or missing):
             problems.append(_no_art(job, tree, "each", pattern))
-        problems += lacking
+        problems += missing
     problems = list(dict.fromkeys(tree.problems + problems))
-    return Family(recipe, list(atlases.values()), problems, tree.places)
+    return Family(recipe, list(atlases.values()), problems, tree.watch_paths)
 
 
 def extension_of(path: str) -> str:
@@ -115,21 +121,21 @@ def extension_of(path: str) -> str:
 
 
 def nine_patch_names(names: Collection[str]) -> set[str]:
-    """Those that end in `.9`, but for the ninth of a run: `walk.9` beside `walk.8` or `walk.10`."""
+    """The names that end in `.9`, unless numbered: `walk.9` beside `walk.8` or `walk.10`."""
     marked = {name for name in names if ".9" in name and unmarked(name) != name}
     known = set(names) if marked else ()
     return {n for n in marked if unmarked(n, ".8") not in known and unmarked(n, ".10") not in known}
 
 
 def unmarked(name: str, instead: str = "") -> str:
-    """A name without its final `.9`, which `keep_extension` leaves before a `.png`."""
+    """Remove or replace a nine-patch's `.9`. With `keep_extension`, a `.png` follows it."""
     stem, _, extension = name.rpartition(".9")
     is_marked = stem[-1:] not in ("", "/") and extension.lower() in ("", ".png")
     return stem + instead + extension if is_marked else name
 
 
-def _without_unmarked(art: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """`panel.9.png` stands for the `panel.png` beside it, from which it was made."""
+def _without_nine_patch_originals(art: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Drop `panel.png` if there is a `panel.9.png` beside it, which was made from it."""
     marked = nine_patch_names([name for name, _ in art])
     patches = (path for name, path in art if name in marked and extension_of(path) == "png")
     plain = {path[: -len(".9.png")] for path in patches}
@@ -137,19 +143,19 @@ def _without_unmarked(art: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def _paths(tree: Tree, match: Entry) -> Iterator[str]:
-    return (files.path_start + name for files in tree.files(match) for name in files.names)
+    return (files.path_prefix + name for files in tree.files(match) for name in files.names)
 
 
-def _is_text(name: str) -> bool:
+def _is_unicode(name: str) -> bool:
     return name.encode(errors="ignore").decode() == name
 
 
-def _member(job: Job, match: Entry) -> Recipe:
-    name = match.below if match.trail else posixpath.splitext(match.below)[0]
+def _recipe_for_match(job: Job, match: Entry) -> Recipe:
+    name = match.relative if match.is_folder else posixpath.splitext(match.relative)[0]
     name = name or os.path.basename(os.path.abspath(os.path.join(job.workspace.root, match.path)))
     name = f"{job.recipe.name}/{composed(name)}"
     member = job.recipe._replace(name=name, sources=(match.path,), each=(), match=match.path)
-    return member._replace(above_match=match.starts[1] if match.trail else "")
+    return member._replace(above_match=match.prefixes[1] if match.is_folder else "")
 
 
 def _no_art(job: Job, tree: Tree, key: str, pattern: str) -> Problem:
@@ -161,7 +167,7 @@ def _no_art(job: Job, tree: Tree, key: str, pattern: str) -> Problem:
         why = "has no art that Packrat reads" + (
             ", outside `exclude`" if job.recipe.exclude else ""
         )
-    fix = "Correct the path, which counts from this file's folder, or set allow_empty = true"
+    fix = "Correct the path, which is relative to this file's folder, or set allow_empty = true"
     if job.recipe.after:
         fix = f"Check that `doit {job.recipe.after[0]}` has made it, or correct the path"
     if "{" in pattern:
@@ -176,7 +182,7 @@ def _too_many(job: Job) -> Problem:
 
 
 def _unexported(job: Job, unreadable: list[str]) -> Iterator[Problem]:
-    """An export is a file of the same name that Packrat reads, whether or not it is listed."""
+    """Refuse each unreadable image, unless a readable one of the same name lies beside it."""
 
     @cache
     def exports_in(folder: str) -> set[str]:
@@ -195,7 +201,7 @@ def _unexported(job: Job, unreadable: list[str]) -> Iterator[Problem]:
 
 
 def _conflict_copies(recipe: Recipe, pattern: str, paths: list[str]) -> Iterator[Problem]:
-    """Such a copy may hold the newer work, so it is not just skipped. One can be asked for."""
+    """Refuse conflict copies, which may hold the newer work, unless the config names them."""
     for path in conflict_copies(paths):
         if recipe.match or not is_conflict_copy(pattern):
             fix = "Keep the right version under the plain name and delete this, or `exclude` it"

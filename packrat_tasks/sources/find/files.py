@@ -21,20 +21,20 @@ def read_source(full_path: str) -> bytes:
 
 
 def hash_source(full_path: str) -> str:
-    """A hash of the content, after `PAGE` if it is a page that Packrat baked."""
+    """A hash of the content. It starts with `PAGE` if the file is a page that Packrat baked."""
     data = read_source(full_path)
     return PAGE * has_page_mark(data) + digest(data)
 
 
 def with_evicted(names: list[str]) -> list[str]:
     """A folder's names, with those of the files that iCloud has only stubs of."""
-    if _STUB not in "/".join(names):  # which spares a no-op a step for each name
+    if _STUB not in "/".join(names):  # One search is quicker than a test of each name.
         return names
     return list(dict.fromkeys([*names, *filter(None, map(stub_of, names))]))
 
 
 def stub_of(name: str) -> str:
-    """The name of the file that this is iCloud's stub of, or nothing."""
+    """The name of the file that an iCloud stub replaces, or `""` if this is no stub."""
     return name[1:].removesuffix(_STUB) if name.startswith(".") and name.endswith(_STUB) else ""
 
 
@@ -43,7 +43,7 @@ def is_listed(full_path: str) -> bool:
     try:
         os.lstat(full_path)
     except (FileNotFoundError, NotADirectoryError):
-        # Windows says the same of a path that it cannot use.
+        # Windows also reports "not found" for a path that is too long or has a reserved name.
         folder, name = os.path.split(full_path)
         doubtful = sys.platform == "win32" and (len(full_path) > _SHORT_PATH or refused_here(name))
         with suppress(OSError):
@@ -58,8 +58,8 @@ def unreadable(path: str, full_path: str, error: OSError) -> Problem:
     if not (os.path.lexists(full_path) or isinstance(error, PermissionError)):
         return out_of_reach(path)
     if os.path.islink(full_path) and not os.path.exists(full_path):
-        return Problem(path, "this link leads to no file", "Mend or remove the link")
-    return Problem(path, f"cannot be read ({error.strerror})", "Mend the file, or `exclude` it")
+        return Problem(path, "this link leads to no file", "Fix or remove the link")
+    return Problem(path, f"cannot be read ({error.strerror})", "Make it readable, or `exclude` it")
 
 
 def out_of_reach(path: str) -> Problem:

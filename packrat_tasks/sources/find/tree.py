@@ -1,4 +1,4 @@
-"""Walking the user's folders: in a fixed order, through links, and past what is not theirs."""
+"""Walk the user's folders in a fixed order, following links and skipping what is excluded."""
 
 import errno
 import os
@@ -25,98 +25,108 @@ from packrat_tasks.sources.find.checkout import (
     stand_in,
     unfetched,
 )
-from packrat_tasks.sources.find.clutter import LITTER, SCRATCH, is_clutter
+from packrat_tasks.sources.find.clutter import SCRATCH, WINDOWS_FOLDER_FILES, is_clutter
 from packrat_tasks.sources.find.files import is_listed, out_of_reach, stub_of
 
-_MANY = 4
+_MANY = 4  # So many files with one extension in a folder are real files, not links saved as text.
 
 
 class Entry(NamedTuple):
+    """A file or a folder."""
+
     path: str  # from the config's folder
-    below: str  # from the folder that was listed, or from the fixed part of a glob
-    trail: tuple[str, ...] = ()  # of a folder only: the real paths that led to it, and its own
+    relative: str  # from the folder that the config lists, or from the fixed part of a glob
+    real_paths: tuple[
+        str, ...
+    ] = ()  # of each folder walked to get here, and its own; none for a file
 
     @property
-    def starts(self) -> tuple[str, str]:
-        """What goes before a name in this folder, to make its `path` and its `below`."""
-        path_start = "" if self.path == "." else posixpath.join(self.path, "")
-        return path_start, posixpath.join(self.below, "")
+    def is_folder(self) -> bool:
+        return bool(self.real_paths)
+
+    @property
+    def prefixes(self) -> tuple[str, str]:
+        """What goes before a name in this folder, to make its `path` and its `relative`."""
+        path_prefix = "" if self.path == "." else posixpath.join(self.path, "")
+        return path_prefix, posixpath.join(self.relative, "")
 
 
 class Files(NamedTuple):
-    """Files of one folder. Every no-op walks them all, so they get no record each."""
+    """The files of one folder, as bare names: an `Entry` for each would slow every run."""
 
-    path_start: str
-    below_start: str
+    path_prefix: str
+    relative_prefix: str
     names: list[str]
 
 
 class Tree:
     """The files and folders that a recipe can see.
 
-    Folders that cannot be walked go to `problems`. Each path that was asked for by name, and each
-    link that was met, goes to `places`: watching those and all below them covers what was seen.
+    Folders that cannot be walked go to `problems`. `watch_paths` collects each path that was asked
+    for by name and each link that was met. To see any change, watch those and everything in them.
     """
 
     def __init__(self, job: Job) -> None:
         self.problems: list[Problem] = []
-        self.places: set[str] = set()
+        self.watch_paths: set[str] = set()
         self._workspace, self._root = job.workspace, job.workspace.root
         self._exclude = job.recipe.exclude
         self._above_match = job.recipe.above_match
-        self._first_routes: dict[str, str] = {}  # by a link's real path
-        self._later_routes: dict[str, set[str]] = {}  # by the folder that their links lead to
+        self._first_routes: dict[str, str] = {}  # the first path that reached each link
+        self._later_routes: dict[str, set[str]] = {}  # other paths, by the link's target
         self._given_up = False
         anywhere = tuple(pattern for pattern in self._exclude if pattern.startswith("**/"))
         inner = tuple(pattern for pattern in self._exclude if pattern.startswith("./"))
         anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere + inner)
-        self._inner = globs.matcher(tuple(pattern[2:] for pattern in inner), or_below=True)
-        self._anywhere = globs.matcher(anywhere, or_below=True)
+        self._exclude_inside = globs.matcher(tuple(pattern[2:] for pattern in inner), or_below=True)
+        self._exclude_anywhere = globs.matcher(anywhere, or_below=True)
         # `packrat init` may list thousands of paths, which would make one expression slow.
-        self._plain = {composed(p) for p in anchored if not globs.has_wildcard(p)}
-        self._anchored = globs.matcher(tuple(filter(globs.has_wildcard, anchored)), or_below=True)
+        self._exclude_paths = {composed(p) for p in anchored if not globs.has_wildcard(p)}
+        self._exclude_globs = globs.matcher(
+            tuple(filter(globs.has_wildcard, anchored)), or_below=True
+        )
 
     def matches(self, pattern: str) -> Iterator[Entry]:
         """The files and folders that a path or a glob names."""
-        pattern = pattern if pattern.isascii() else self._as_stored(pattern)
+        pattern = pattern if pattern.isascii() else self._as_on_disk(pattern)
         if self.exists(pattern) or not globs.has_wildcard(pattern):
-            yield from self._named(pattern)
+            yield from self._entry_at(pattern)
             return
         base, parts = self._split(pattern)
-        for start in self._named(base):
-            if start.trail:
+        for start in self._entry_at(base):
+            if start.is_folder:
                 yield from self._glob(start, parts)
 
     def not_checked_out(self, pattern: str) -> Iterator[str]:
-        """The files that a path or a glob would give, were they not left out of the checkout.
+        """The files that match a path or a glob, but that a sparse checkout leaves out.
 
-        A submodule that might hold some goes to `problems`.
+        A missing submodule that might hold matches goes to `problems`.
         """
         is_glob = globs.has_wildcard(pattern) and not self.exists(pattern)
         base, parts = self._split(pattern) if is_glob else (pattern, ["**"])
-        folder, start = os.path.realpath(joined(self._root, base)), Entry(base, "").starts[0]
+        folder, start = os.path.realpath(joined(self._root, base)), Entry(base, "").prefixes[0]
 
-        def seen(full_paths: list[str]) -> Iterator[str]:
+        def included(full_paths: list[str]) -> Iterator[str]:
             for full_path in full_paths:
                 if full_path.startswith(folder + os.sep) and not os.path.lexists(full_path):
-                    below = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
-                    skipped = (n.startswith(SCRATCH) or is_clutter(n) for n in below.split("/"))
-                    if not (any(skipped) or self._excluded(start + below, below)):
-                        yield below
+                    relative = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
+                    skipped = (n.startswith(SCRATCH) or is_clutter(n) for n in relative.split("/"))
+                    if not (any(skipped) or self._excluded(start + relative, relative)):
+                        yield relative
 
         starts = tuple("/".join(parts[: count + 1]) for count in range(len(parts)))
-        for below in seen(absent_submodules(folder)):
-            if globs.matcher(starts, or_below=True).match(composed(below)):
-                self.problems.append(unfetched(start + below))
-        for below in seen(left_out_by_sparse_checkout(folder)):
-            if globs.matcher(starts[-1:], or_below=True).match(composed(below)):
-                yield start + below
+        for relative in included(absent_submodules(folder)):
+            if globs.matcher(starts, or_below=True).match(composed(relative)):
+                self.problems.append(unfetched(start + relative))
+        for relative in included(left_out_by_sparse_checkout(folder)):
+            if globs.matcher(starts[-1:], or_below=True).match(composed(relative)):
+                yield start + relative
 
     def files(self, entry: Entry) -> Iterator[Files]:
-        """A file itself, or all the files below a folder."""
-        if not entry.trail:
+        """A file itself, or all the files inside a folder."""
+        if not entry.is_folder:
             name = posixpath.basename(entry.path)
-            yield Files(entry.path.removesuffix(name), entry.below.removesuffix(name), [name])
+            yield Files(entry.path.removesuffix(name), entry.relative.removesuffix(name), [name])
             return
         files, folders = self._contents(entry)
         yield files
@@ -131,24 +141,25 @@ class Tree:
         return os.path.realpath(self._workspace.cache)
 
     def _split(self, glob: str) -> tuple[str, list[str]]:
-        """The folder that is a glob's fixed part, and the other parts."""
+        """Split a glob into the folder before its first wildcard, and the remaining parts."""
         parts = glob.split("/")
         fixed = 0
         while not globs.has_wildcard(parts[fixed]) or self.exists("/".join(parts[: fixed + 1])):
             fixed += 1
         return "/".join(parts[:fixed]) or ("/" if fixed else "."), parts[fixed:]
 
-    def _as_stored(self, pattern: str) -> str:
-        """Spell accents as the disk does. Names from macOS are decomposed, and typed ones not."""
+    def _as_on_disk(self, pattern: str) -> str:
+        """Spell accents as the disk does. macOS decomposes them, and a keyboard does not."""
         done: list[str] = []
         for part in pattern.split("/"):
             forms = (part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD")))
             done.append(next((f for f in forms if self.exists("/".join([*done, f]))), part))
         return "/".join(done)
 
-    def _named(self, path: str) -> Iterator[Entry]:
+    def _entry_at(self, path: str) -> Iterator[Entry]:
+        """The entry at a path that the config names, if it exists and is not excluded."""
         full_path, name = joined(self._root, path), posixpath.basename(path)
-        self.places.add(full_path)
+        self.watch_paths.add(full_path)
         if self._excluded(path, name, by_name=True):
             return
         try:
@@ -165,9 +176,10 @@ class Tree:
             yield Entry(path, name)
         else:
             self._refuse_if_in_icloud(path)
+            # The nearest parent that exists may be a submodule or a link that git did not fetch.
             while (path := posixpath.dirname(path)) and not self.exists(path):
                 pass
-            self._refuse_stand_in(path)
+            self._refuse_placeholder(path)
 
     def _glob(self, start: Entry, parts: Sequence[str]) -> Iterator[Entry]:
         whole = globs.matcher(("/".join(parts),)).match
@@ -176,65 +188,76 @@ class Tree:
 
         def search(folder: Entry, depth: int) -> Iterator[Entry]:
             for child in self._children(folder):
-                below = composed(child.below)
-                if whole(below):
+                relative = composed(child.relative)
+                if whole(relative):
                     yield child  # A folder brings all that it holds, so look no further.
-                elif child.trail:
-                    name = below.rpartition("/")[2]
+                elif child.is_folder:
+                    name = relative.rpartition("/")[2]
                     if steps[depth](name) if depth < len(steps) else deep is not None:
                         yield from search(child, depth + 1)
 
         return search(start, 0)
 
     def _children(self, folder: Entry) -> list[Entry]:
-        (path_start, below_start, names), folders = self._contents(folder)
-        return sorted([*(Entry(path_start + name, below_start + name) for name in names), *folders])
+        (path_prefix, relative_prefix, names), folders = self._contents(folder)
+        return sorted(
+            [*(Entry(path_prefix + name, relative_prefix + name) for name in names), *folders]
+        )
 
     def _contents(self, folder: Entry) -> tuple[Files, list[Entry]]:
+        """The files and the subfolders of one folder."""
         items = self._listing(folder)
         names = [item.name for item in items if item.is_file(follow_symlinks=False)]
         others = [] if len(names) == len(items) else [i for i in items if not _is_plain_file(i)]
         names = names if "".join(names).isascii() else list(map(from_disk, names))
-        path_start, below_start = folder.starts
+        path_prefix, relative_prefix = folder.prefixes
         folders = []
         by_name = {from_disk(item.name): item for item in others}
-        for name in sorted(self._seen(list(by_name), path_start, below_start)):
+        for name in sorted(self._included(list(by_name), path_prefix, relative_prefix)):
             item, linked = by_name[name], _is_link(by_name[name])
             if _leads_to_folder(item) if linked else item.is_dir():
                 real = os.path.realpath(item) if linked else item.path
-                loops = any(is_below(path, real) for path in folder.trail)
+                loops = any(is_below(path, real) for path in folder.real_paths)
                 if is_clutter(name) or real == self._cache or loops:
                     continue
-                folders.append(Entry(path_start + name, below_start + name, (*folder.trail, real)))
+                folders.append(
+                    Entry(path_prefix + name, relative_prefix + name, (*folder.real_paths, real))
+                )
                 if linked:
-                    self._count_route(path_start + name, item.path, real)
+                    self._count_route(path_prefix + name, item.path, real)
             else:
                 names.append(name)
             if linked:
-                self.places.add(item.path)
+                self.watch_paths.add(item.path)
         if ".icloud" in "/".join(names):  # One search is quicker than a test of each name.
-            for name in self._seen([*filter(None, map(stub_of, names))], path_start, below_start):
-                self._refuse_if_in_icloud(path_start + name)
-        names = without_outputs(folder.trail[-1], names)
-        names = self._seen(names, path_start, below_start)
+            for name in self._included(
+                [*filter(None, map(stub_of, names))], path_prefix, relative_prefix
+            ):
+                self._refuse_if_in_icloud(path_prefix + name)
+        names = without_outputs(folder.real_paths[-1], names)
+        names = self._included(names, path_prefix, relative_prefix)
         for name in _may_be_links(names):
-            if is_text_link(full_path := joined(folder.trail[-1], name)):
-                folders.append(Entry(path_start + name, below_start + name, (full_path,)))
-                self.places.add(full_path)
-        if not folders and len(names) <= len(LITTER) and set(names) <= LITTER:
-            self._refuse_stand_in(folder.path)
-        return Files(path_start, below_start, names), folders
+            if is_text_link(full_path := joined(folder.real_paths[-1], name)):
+                folders.append(Entry(path_prefix + name, relative_prefix + name, (full_path,)))
+                self.watch_paths.add(full_path)
+        if (
+            not folders
+            and len(names) <= len(WINDOWS_FOLDER_FILES)
+            and set(names) <= WINDOWS_FOLDER_FILES
+        ):
+            self._refuse_placeholder(folder.path)
+        return Files(path_prefix, relative_prefix, names), folders
 
-    def _seen(self, names: list[str], path_start: str, below_start: str) -> list[str]:
-        """Those names in one folder that are neither scratch nor excluded."""
+    def _included(self, names: list[str], path_prefix: str, relative_prefix: str) -> list[str]:
+        """Drop the names in one folder that are hidden, temporary or excluded."""
         if any(f"/{start}" in "/".join(["", *names]) for start in SCRATCH):
             names = [name for name in names if not name.startswith(SCRATCH)]
         if self._exclude:
-            return [n for n in names if not self._excluded(path_start + n, below_start + n)]
+            return [n for n in names if not self._excluded(path_prefix + n, relative_prefix + n)]
         return names
 
     def _count_route(self, route: str, link: str, target: str) -> None:
-        """Links in linked folders multiply. Those that are met once, however many, do not."""
+        """Give up if links inside linked folders reach one folder by too many paths."""
         if self._first_routes.setdefault(link, route) == route:
             return
         routes = self._later_routes.setdefault(target, set())
@@ -244,19 +267,19 @@ class Tree:
             self._give_up(route, f"links to this folder are over the limit of {limit}")
 
     def _listing(self, folder: Entry) -> list[os.DirEntry[str]]:
-        if len(folder.trail) - 1 > limits.MAX_FOLDER_DEPTH:
+        if len(folder.real_paths) - 1 > limits.MAX_FOLDER_DEPTH:
             limit = f"{limits.MAX_FOLDER_DEPTH} levels"
             self._give_up(folder.path, f"this folder's depth is over the limit of {limit}")
         if self._given_up:
             return []
         try:
-            with os.scandir(folder.trail[-1]) as listing:
+            with os.scandir(folder.real_paths[-1]) as listing:
                 return list(listing)
         except FileNotFoundError:
             if self.exists(folder.path):
                 fix = "Mount its target, or remove or `exclude` the link"
                 self._refuse(folder.path, "this link leads nowhere", fix)
-            elif is_listed(folder.trail[-1]):  # Otherwise it was deleted just now.
+            elif is_listed(folder.real_paths[-1]):  # Otherwise it was deleted just now.
                 self.problems.append(out_of_reach(folder.path))
         except NotADirectoryError:  # a link that was checked out as text, or a file since just now
             pass
@@ -275,31 +298,35 @@ class Tree:
         if has_stub and name.rpartition(".")[2].lower() in EXTENSIONS and not self.exists(path):
             self._refuse(path, "it is in iCloud, and not on this disk", "Download it in the Finder")
 
-    def _refuse_stand_in(self, path: str) -> None:
+    def _refuse_placeholder(self, path: str) -> None:
         if problem := stand_in(path, joined(self._root, path)):
             self.problems.append(problem)
 
     def _give_up(self, path: str, cause: str) -> None:
-        """Walk no further, as there may be no end of such folders."""
+        """Report one problem and stop walking, as such folders may go on for ever."""
         if not self._given_up:
             self._given_up = True
             self._refuse(path, cause, "Simplify the folders, or `exclude` some")
 
-    def _excluded(self, path: str, below: str, *, by_name: bool = False) -> bool:
+    def _excluded(self, path: str, relative: str, *, by_name: bool = False) -> bool:
         """A pattern that starts with `./` counts from the listed folder, and others from the root.
 
         Outside the root, a bare name does not match the folders above what was listed.
         """
-        own = below if path.startswith(("../", "/")) or path[1:3] == ":/" else path
-        named = own not in (".", "..") and self._anywhere.match(composed(own))
-        if named or self._anchored.match(composed(path)) or _is_under(composed(path), self._plain):
+        own = relative if path.startswith(("../", "/")) or path[1:3] == ":/" else path
+        named = own not in (".", "..") and self._exclude_anywhere.match(composed(own))
+        if (
+            named
+            or self._exclude_globs.match(composed(path))
+            or _is_under(composed(path), self._exclude_paths)
+        ):
             return True
-        forms = () if by_name else {below, self._above_match + below}
-        return any(self._inner.match(composed(form)) for form in forms)
+        forms = () if by_name else {relative, self._above_match + relative}
+        return any(self._exclude_inside.match(composed(form)) for form in forms)
 
 
 def _is_under(path: str, paths: set[str]) -> bool:
-    """Whether it is one of these paths, or lies below one."""
+    """Whether it is one of these paths, or lies inside one."""
     while path and path not in paths:
         path = path.rpartition("/")[0]
     return bool(path)
@@ -318,7 +345,7 @@ def _is_link(item: os.DirEntry[str]) -> bool:
 
 
 def _leads_to_folder(link: os.DirEntry[str]) -> bool:
-    """With its target missing or barred, a link such as `art` or `v1.2` is taken for a folder."""
+    """If its target cannot be reached, a link with no file extension counts as a folder."""
     try:
         os.stat(link)
     except OSError as error:
@@ -327,7 +354,7 @@ def _leads_to_folder(link: os.DirEntry[str]) -> bool:
 
 
 def _may_be_links(names: list[str]) -> list[str]:
-    """The files worth opening to see: not PNGs, nor the many of one type that lie beside art."""
+    """The files that may be links which git saved as text. Opening every file would be slow."""
     others = [name for name in names if name[-4:] != ".png"]
     counts = Counter(name.rpartition(".")[2] for name in others)
     return [n for n in others if counts[n.rpartition(".")[2]] < _MANY or not _has_extension(n)]

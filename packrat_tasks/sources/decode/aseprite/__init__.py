@@ -2,7 +2,7 @@
 
 `parse` turns bytes into a `document`, inflating nothing. `choose` applies the user's selection,
 `describe` makes the markup, and `composite` draws frames on demand with `cels` and `blend`.
-`read` joins these stages, and `blanks` judges the parts that came out blank. Importing this
+`read` joins these stages, and `blanks` explains why a part came out blank. Importing this
 package loads none of them, as they need NumPy.
 """
 

@@ -1,4 +1,4 @@
-"""Telling a sprite that is simply empty from one whose art was left out."""
+"""Tell a sprite that is simply empty from one whose art is hidden or excluded by mistake."""
 
 from collections.abc import Collection, Iterable
 
@@ -17,11 +17,11 @@ from packrat_tasks.sources.decode.aseprite.document import Depth, Document, Laye
 from packrat_tasks.sources.decode.aseprite.parse import parse
 from packrat_tasks.sources.rules.spelling import resembles
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 def refuse_lost_art(data: bytes, selection: Selection, blank: Collection[str]) -> None:
-    """Raises BadArtError if there is art that the parts of these names should have had."""
+    """Raises BadArtError if the parts named in `blank` have art that was not drawn."""
     document = parse(data)
     kept, _ = choose_frames(document, selection)
     choices = choose_layers(document, selection)
@@ -35,15 +35,15 @@ def refuse_lost_art(data: bytes, selection: Selection, blank: Collection[str]) -
 
 
 def _refuse_blank_file(document: Document, selection: Selection, kept: list[int]) -> None:
-    """Widens the selection step by step, and blames the first step that finds art."""
+    """Widen the selection step by step, and report the first step that finds art."""
     layers, every_frame = document.layers, list(range(len(document.frames)))
     if not _has_art(document, layers, every_frame):
         return
     drawn, hidden = drawn_and_hidden(layers, selection)
-    unbarred, _ = drawn_and_hidden(layers, selection._replace(exclude_layers=()))
+    without_exclusions, _ = drawn_and_hidden(layers, selection._replace(exclude_layers=()))
     if _has_art(document, drawn, kept):
         if document.depth == Depth.INDEXED:
-            cause, fix = "its palette lacks the colours of its pixels", "Mend the palette"
+            cause, fix = "its palette lacks the colours of its pixels", "Add them to the palette"
         else:
             cause, fix = (
                 "its pixels are all at an opacity of 0",
@@ -51,15 +51,17 @@ def _refuse_blank_file(document: Document, selection: Selection, kept: list[int]
             )
     elif _has_art(document, drawn, every_frame):
         cause, fix = "`exclude_tags` leaves nothing to draw", "Exclude fewer tags"
-    elif _has_art(document, unbarred, every_frame) and not _has_art(document, hidden, kept):
+    elif _has_art(document, without_exclusions, every_frame) and not _has_art(
+        document, hidden, kept
+    ):
         cause, fix = "`exclude_layers` leaves nothing to draw", "Exclude fewer layers"
     elif selection.layers and not _has_art(document, hidden, kept):
         cause, fix = "`layers` selects nothing to draw", _other_layer(layers, selection.layers)
     else:
         cause, fix = "its pixels are all on hidden or reference layers", "Show a layer"
-    listed = ", ".join(repr(layer.path) for layer in layers[:_MOST_LISTED])
-    if len(layers) > _MOST_LISTED:
-        listed += f" and {len(layers) - _MOST_LISTED:,} more"
+    listed = ", ".join(repr(layer.path) for layer in layers[:_MAX_LISTED])
+    if len(layers) > _MAX_LISTED:
+        listed += f" and {len(layers) - _MAX_LISTED:,} more"
     cause += f", so it would be blank (its layers: {listed})"
     raise BadArtError(cause, f"{fix}, or `exclude` the file")
 
@@ -72,7 +74,7 @@ def _other_layer(layers: list[Layer], globs: Iterable[str]) -> str:
 
 
 def _has_art(document: Document, layers: list[Layer], frames: list[int]) -> bool:
-    """Whether a cel has a pixel on the canvas. Too much to look through is taken for art."""
+    """Whether any cel has a pixel on the canvas. Assume so if checking would take too long."""
     if Compositor(document, layers, frames).work() > limits.MAX_ASEPRITE_WORK:
         return True
     numbers = set(frames)

@@ -19,7 +19,7 @@ Formula = Callable[[Planes, Planes], Planes]  # of the backdrop's colour and the
 
 LEAST_VISIBLE = 0x01000000
 LEAST_OPAQUE = 0xFF000000
-_FEWEST_FOR_STRETCHES = 1024  # pixels; among fewer, looking costs more than it saves
+_MIN_PIXELS_FOR_RUNS = 1024  # With fewer, finding runs of equal pixels costs more than it saves.
 _SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)  # of each channel
 
 
@@ -34,8 +34,8 @@ def blend(canvas: Packed, source: Packed, mode: Mode, opacity: int) -> None:
     if todo.all():
         canvas[:] = _mixed(canvas.ravel(), source.ravel(), mode, opacity).reshape(canvas.shape)
     elif todo.any():
-        places, flat = np.flatnonzero(todo), canvas.flatten()  # faster than indexing by a mask
-        flat[places] = _mixed(flat.take(places), source.take(places), mode, opacity)
+        indices, flat = np.flatnonzero(todo), canvas.flatten()  # faster than indexing by a mask
+        flat[indices] = _mixed(flat.take(indices), source.take(indices), mode, opacity)
         canvas[:] = flat.reshape(canvas.shape)
 
 
@@ -49,8 +49,8 @@ def scale(a: Any, b: Any) -> Any:
 
 
 def _mixed(back: Packed, source: Packed, mode: Mode, opacity: int) -> Packed:
-    """Blend two rows of pixels. Where the art is mostly flat, work each stretch out once."""
-    if len(back) >= _FEWEST_FOR_STRETCHES:
+    """Blend two rows of pixels. Where the art is mostly flat, blend each run of equal ones once."""
+    if len(back) >= _MIN_PIXELS_FOR_RUNS:
         changes = (back[1:] != back[:-1]) | (source[1:] != source[:-1])
         if np.count_nonzero(changes) < len(back) // 4:
             edges = np.flatnonzero(np.concatenate(([True], changes, [True])))

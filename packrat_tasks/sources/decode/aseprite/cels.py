@@ -20,7 +20,7 @@ class Patch(NamedTuple):
 
     region: tuple[slice, slice]  # of the canvas
     pixels: NDArray[Any]  # packed RGBA, or palette indices
-    wiped: NDArray[np.bool_] | None  # where the canvas is to be zeroed
+    cleared: NDArray[np.bool_] | None  # where the canvas is to be zeroed
 
 
 def visible_span(document: Document, cel: Cel) -> tuple[range, range]:
@@ -58,12 +58,12 @@ class CelReader:
             if cel.tiling:
                 ys = np.arange(top, bottom, dtype=np.int32)
                 xs = np.arange(left, right, dtype=np.int32)
-                pixels, wiped = self._lay_tiles(stored, cel.tiling, ys, xs)
+                pixels, cleared = self._lay_tiles(stored, cel.tiling, ys, xs)
             else:
-                pixels, wiped = stored[top:bottom, left:right], None
+                pixels, cleared = stored[top:bottom, left:right], None
             if self._document.depth == Depth.GRAY:
                 pixels = _gray_to_rgba(pixels)
-            yield Patch(np.s_[start:stop, columns.start : columns.stop], pixels, wiped)
+            yield Patch(np.s_[start:stop, columns.start : columns.stop], pixels, cleared)
 
     def _pixels(self, raster: Raster) -> NDArray[Any]:
         pixels = self._shared.pop(raster) if raster in self._shared else _inflate(raster)
@@ -95,14 +95,14 @@ class CelReader:
         stride = np.where(turned, np.int32(1), np.int32(width))
         pixels = tiles.take(spread(start) + y * spread(stride), mode="clip")
 
-        drawn, wiped = spread(known), None
+        drawn, cleared = spread(known), None
         if width != height and turned.any():
             # An oblong tile does not fit its cell when turned. Aseprite zeroes what is left over.
-            wiped = spread(turned) & (spread(x >= height) | (y >= width))
-            drawn &= ~wiped
+            cleared = spread(turned) & (spread(x >= height) | (y >= width))
+            drawn &= ~cleared
         indexed = self._document.depth == Depth.INDEXED
         np.copyto(pixels, self._document.transparent_index if indexed else 0, where=~drawn)
-        return pixels, wiped
+        return pixels, cleared
 
 
 def _has(words: NDArray[Any], mask: int) -> NDArray[np.bool_]:

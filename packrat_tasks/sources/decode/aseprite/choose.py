@@ -46,22 +46,23 @@ def choose_layers(document: Document, selection: Selection) -> list[Choice]:
             raise unsupported(f"a layer of type {layer.kind}, {layer.path!r}")
 
     split = selection.split_layers
-    is_split, is_asked_for = _matches(("**",) if split is True else split or ()), _asked(selection)
-    heads: dict[int | None, Layer | None] = {None: None}  # the layer that names each layer's part
+    is_split = _matches(("**",) if split is True else split or ())
+    is_named_in_split = _named_in_split(selection)
+    owners: dict[int | None, Layer | None] = {None: None}  # the layer that names each layer's part
     for layer in document.layers:
-        heads[layer.number] = layer if is_split(layer) else heads[layer.parent]
+        owners[layer.number] = layer if is_split(layer) else owners[layer.parent]
 
     choices: dict[int | None, Choice] = {}
 
-    def part(head: Layer | None) -> Choice:
-        choice = Choice(head.path if head else "", [], [])
-        return choices.setdefault(head.number if head else None, choice)
+    def part(owner: Layer | None) -> Choice:
+        choice = Choice(owner.path if owner else "", [], [])
+        return choices.setdefault(owner.number if owner else None, choice)
 
     for layer in drawn:
-        part(heads[layer.number]).layers.append(layer)
+        part(owners[layer.number]).layers.append(layer)
     for layer in hidden:
-        if layer.cels and (head := heads[layer.number]) and is_asked_for(head):
-            part(head).hidden.append(layer)
+        if layer.cels and (owner := owners[layer.number]) and is_named_in_split(owner):
+            part(owner).hidden.append(layer)
     names: set[str] = set()
     for name, _, _ in choices.values():
         if name in names:
@@ -74,23 +75,23 @@ def choose_layers(document: Document, selection: Selection) -> list[Choice]:
 def drawn_and_hidden(layers: list[Layer], selection: Selection) -> tuple[list[Layer], list[Layer]]:
     """The selected layers, without groups: those that are drawn, and those that are not."""
     is_named, is_excluded = _matches(selection.layers), _matches(selection.exclude_layers)
-    is_asked_for = _asked(selection)
+    is_named_in_split = _named_in_split(selection)
     selected: dict[int | None, bool] = {None: not selection.layers}
     shown: dict[int | None, bool] = {None: True}
-    barred: dict[int | None, bool] = {None: False}
+    excluded: dict[int | None, bool] = {None: False}
     drawn: list[Layer] = []
     hidden: list[Layer] = []
     for layer in layers:
         number, parent, named = layer.number, layer.parent, is_named(layer)
         selected[number] = named or selected[parent]
-        shown[number] = named or is_asked_for(layer) or (layer.visible and shown[parent])
-        barred[number] = is_excluded(layer) or layer.reference or barred[parent]
-        if selected[number] and not barred[number] and layer.kind != Kind.GROUP:
+        shown[number] = named or is_named_in_split(layer) or (layer.visible and shown[parent])
+        excluded[number] = is_excluded(layer) or layer.reference or excluded[parent]
+        if selected[number] and not excluded[number] and layer.kind != Kind.GROUP:
             (drawn if shown[number] else hidden).append(layer)
     return drawn, hidden
 
 
-def _asked(selection: Selection) -> Callable[[Layer], bool]:
+def _named_in_split(selection: Selection) -> Callable[[Layer], bool]:
     """Whether `split_layers` names a layer. Neither `true` nor a glob of only stars names any."""
     split = selection.split_layers
     return _matches(() if isinstance(split, bool) else tuple(g for g in split if g.strip("*/")))

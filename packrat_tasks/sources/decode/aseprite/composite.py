@@ -15,7 +15,7 @@ from packrat_tasks.sources.decode.aseprite.blend import LEAST_VISIBLE, Packed, b
 from packrat_tasks.sources.decode.aseprite.cels import CelReader, Patch, visible_span
 from packrat_tasks.sources.decode.aseprite.document import Cel, Depth, Document, Layer, Mode
 
-# Aseprite's table of grey blenders has no hue to work with, and has a slip at Addition.
+# In greyscale, Aseprite ignores the HSL modes, and uses Exclusion for Addition by mistake.
 _GRAY_MODES = {
     Mode.HSL_HUE: Mode.NORMAL,
     Mode.HSL_SATURATION: Mode.NORMAL,
@@ -24,14 +24,14 @@ _GRAY_MODES = {
     Mode.ADDITION: Mode.EXCLUSION,
 }
 
-# Costs, in pixels of Normal at its slowest.
+# Costs of drawing. The unit is one pixel blended in Normal mode.
 _BLEND_MODE_COST = 3  # added for each pixel
 _TILE_COST = 2  # likewise
 _LEAST_CEL_COST = 8_192  # NumPy's calls take this long on a single pixel
 
 
-class _Coat(NamedTuple):
-    """A cel, and how it is laid on."""
+class _LayerCel(NamedTuple):
+    """A cel, with the blend mode and the opacity that it is drawn with."""
 
     cel: Cel
     mode: Mode
@@ -39,10 +39,10 @@ class _Coat(NamedTuple):
     layer: str
 
 
-class _Scene(NamedTuple):
+class _FrameContent(NamedTuple):
     """All that decides the pixels of a frame."""
 
-    coats: list[_Coat]
+    cels: list[_LayerCel]
     palette: bytes
 
 
@@ -53,16 +53,18 @@ class Compositor:
         self._document, self._layers = document, layers
         self._has_background = any(layer.background for layer in layers)
         self._durations = [document.frames[number].duration for number in kept]
+        # Each content, with the number of consecutive frames that show it.
         self._runs = [
-            (scene, len(list(run))) for scene, run in groupby(_scenes(document, layers, kept))
+            (content, len(list(run)))
+            for content, run in groupby(_frame_contents(document, layers, kept))
         ]
 
     def work(self) -> int:
         """What drawing all the frames will cost, in pixels. Finding out costs next to nothing."""
         tilesets = {layer.tileset for layer in self._layers if layer.tileset}
         work = sum(t.tiles.width * t.tiles.height + len(t.tiles.data) for t in tilesets)
-        for scene, _ in self._runs:
-            for cel, mode, _, _ in scene.coats:
+        for content, _ in self._runs:
+            for cel, mode, _, _ in content.cels:
                 rows, columns = visible_span(self._document, cel)
                 each = 1 + _BLEND_MODE_COST * (mode != Mode.NORMAL) + _TILE_COST * bool(cel.tiling)
                 drawn = each * max(len(rows) * len(columns), _LEAST_CEL_COST)
@@ -74,8 +76,8 @@ class Compositor:
         reader, durations = self._reader(), iter(self._durations)
         size = self._document.width, self._document.height
         draw = self._draw_indexed if self._document.depth == Depth.INDEXED else self._draw
-        for scene, count in self._runs:
-            image = Image.frombuffer("RGBA", size, draw(scene, reader), "raw", "RGBA", 0, 1)
+        for content, count in self._runs:
+            image = Image.frombuffer("RGBA", size, draw(content, reader), "raw", "RGBA", 0, 1)
             for _ in range(count):
                 yield image, next(durations)
 
@@ -85,80 +87,82 @@ class Compositor:
             return []
         reader = self._reader()
         found: dict[str, None] = {}
-        for scene, _ in self._runs:
-            alphas = bytearray(scene.palette[3::4])
+        for content, _ in self._runs:
+            alphas = bytearray(content.palette[3::4])
             del alphas[self._document.transparent_index : self._document.transparent_index + 1]
             translucent = alphas.count(255) < len(alphas)
             suspects = {
-                coat.layer
-                for coat in scene.coats
-                if translucent or coat.mode != Mode.NORMAL or coat.opacity < 255
+                item.layer
+                for item in content.cels
+                if translucent or item.mode != Mode.NORMAL or item.opacity < 255
             }
             if suspects := suspects - found.keys():
-                found |= dict.fromkeys(self._blended_in_editor(scene, reader, suspects))
+                found |= dict.fromkeys(self._blended_in_editor(content, reader, suspects))
         return list(found)
 
     def _reader(self) -> CelReader:
-        cels = (coat.cel for scene, _ in self._runs for coat in scene.coats)
+        cels = (item.cel for content, _ in self._runs for item in content.cels)
         return CelReader(self._document, cels)
 
-    def _draw(self, scene: _Scene, reader: CelReader) -> Packed:
+    def _draw(self, content: _FrameContent, reader: CelReader) -> Packed:
         canvas = np.zeros((self._document.height, self._document.width), "<u4")
-        for position, coat in enumerate(scene.coats):
-            for region, pixels, wiped in reader.patches(coat.cel):
-                if position == 0 and coat.opacity == 255:  # on nothing, every mode is a copy
+        for position, item in enumerate(content.cels):
+            for region, pixels, cleared in reader.patches(item.cel):
+                if position == 0 and item.opacity == 255:  # on nothing, every mode is a copy
                     np.multiply(pixels, pixels >= LEAST_VISIBLE, out=canvas[region])
                 else:
-                    blend(canvas[region], pixels, coat.mode, coat.opacity)
-                if wiped is not None:
-                    canvas[region][wiped] = 0
+                    blend(canvas[region], pixels, item.mode, item.opacity)
+                if cleared is not None:
+                    canvas[region][cleared] = 0
         return canvas
 
-    def _draw_indexed(self, scene: _Scene, reader: CelReader) -> Packed:
+    def _draw_indexed(self, content: _FrameContent, reader: CelReader) -> Packed:
         """An indexed export copies indices, whatever the opacity and the blend mode."""
-        canvas, colours = self._indexed_canvas(scene)
-        for coat in scene.coats:
-            for patch in reader.patches(coat.cel):
+        canvas, colours = self._indexed_canvas(content)
+        for item in content.cels:
+            for patch in reader.patches(item.cel):
                 below = canvas[patch.region]
-                np.copyto(below, colours.take(patch.pixels), where=self._inked(patch, scene))
-                if patch.wiped is not None:
-                    below[patch.wiped] = colours[0]
+                np.copyto(below, colours.take(patch.pixels), where=self._is_drawn(patch, content))
+                if patch.cleared is not None:
+                    below[patch.cleared] = colours[0]
         return canvas
 
     def _blended_in_editor(
-        self, scene: _Scene, reader: CelReader, suspects: set[str]
+        self, content: _FrameContent, reader: CelReader, suspects: set[str]
     ) -> Iterator[str]:
-        """Those of the suspects that differ here. One pixel settles it, so each is then removed."""
-        canvas, colours = self._indexed_canvas(scene)
-        for coat in scene.coats:
-            for patch in reader.patches(coat.cel):
-                inked, shown = self._inked(patch, scene), canvas[patch.region].copy()
-                ink = colours.take(patch.pixels) * inked
-                canvas[patch.region] = exported = shown * ~inked | ink
-                if coat.layer in suspects:
-                    blend(shown, ink, coat.mode, coat.opacity)
+        """Yield the suspects that the editor draws differently here, and remove each one."""
+        canvas, colours = self._indexed_canvas(content)
+        for item in content.cels:
+            for patch in reader.patches(item.cel):
+                drawn, shown = self._is_drawn(patch, content), canvas[patch.region].copy()
+                source = colours.take(patch.pixels) * drawn
+                canvas[patch.region] = exported = shown * ~drawn | source
+                if item.layer in suspects:
+                    blend(shown, source, item.mode, item.opacity)
                     if (shown != exported).any():
-                        suspects.remove(coat.layer)
-                        yield coat.layer
+                        suspects.remove(item.layer)
+                        yield item.layer
                 if not suspects:
                     return
 
-    def _indexed_canvas(self, scene: _Scene) -> tuple[Packed, Packed]:
+    def _indexed_canvas(self, content: _FrameContent) -> tuple[Packed, Packed]:
         """A canvas filled with the transparent index's colour, and the colour of each index."""
         document = self._document
-        colours = np.frombuffer(scene.palette.ljust(1024, b"\0"), "<u4").copy()
+        colours = np.frombuffer(content.palette.ljust(1024, b"\0"), "<u4").copy()
         colours[colours < LEAST_VISIBLE] = 0
         if not self._has_background:
             colours[document.transparent_index] = 0
         fill = colours[document.transparent_index]
         return np.full((document.height, document.width), fill, "<u4"), colours
 
-    def _inked(self, patch: Patch, scene: _Scene) -> NDArray[np.bool_]:
-        inked: NDArray[np.bool_] = patch.pixels != self._document.transparent_index
-        return inked & (patch.pixels < len(scene.palette) // 4)
+    def _is_drawn(self, patch: Patch, content: _FrameContent) -> NDArray[np.bool_]:
+        drawn: NDArray[np.bool_] = patch.pixels != self._document.transparent_index
+        return drawn & (patch.pixels < len(content.palette) // 4)
 
 
-def _scenes(document: Document, layers: list[Layer], kept: list[int]) -> Iterator[_Scene]:
+def _frame_contents(
+    document: Document, layers: list[Layer], kept: list[int]
+) -> Iterator[_FrameContent]:
     modes = _GRAY_MODES if document.depth == Depth.GRAY else {}
     stacks: dict[int, list[tuple[Layer, Cel]]] = {number: [] for number in kept}
     for layer in layers:
@@ -166,14 +170,14 @@ def _scenes(document: Document, layers: list[Layer], kept: list[int]) -> Iterato
             if layer.cels[number].has_image:
                 stacks[number].append((layer, layer.cels[number]))
     for number, stack in stacks.items():
-        coats = []
-        for layer, cel in sorted(stack, key=lambda pair: _height(*pair)):
+        cels = []
+        for layer, cel in sorted(stack, key=lambda pair: _stacking_order(*pair)):
             mode, opacity = modes.get(layer.mode, layer.mode), scale(cel.opacity, layer.opacity)
             bare = cel._replace(user={}) if cel.user else cel  # user data may be slow to compare
-            coats.append(_Coat(bare, mode, opacity, layer.path))
-        yield _Scene(coats, document.frames[number].palette)
+            cels.append(_LayerCel(bare, mode, opacity, layer.path))
+        yield _FrameContent(cels, document.frames[number].palette)
 
 
-def _height(layer: Layer, cel: Cel) -> tuple[bool, int, int]:
+def _stacking_order(layer: Layer, cel: Cel) -> tuple[bool, int, int]:
     """A z-index moves a cel past that many layers, but nothing goes below the background."""
     return not layer.background, layer.number + cel.z_index, cel.z_index

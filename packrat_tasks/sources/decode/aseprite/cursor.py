@@ -1,4 +1,4 @@
-"""Bounded reads of the format's primitive types, and the wording of its refusals."""
+"""Bounded reads of the format's primitive types, and its error messages."""
 
 import struct
 from typing import Any

@@ -6,13 +6,13 @@ It ends with the last entry that the file gives. Any that the file skips are cle
 from packrat_tasks.sources.decode.aseprite.cursor import Cursor
 
 _BLACK = b"\0\0\0\xff"
-_REACH = 256  # a palette may be longer, but a pixel is one byte
+_MAX_COLOURS = 256  # a palette may be longer, but a pixel is one byte
 
 
 def edit_new(palette: bytes, chunk: Cursor) -> bytes:
     """Apply the chunk that has alpha and names, and may resize the palette."""
     length, first, last = chunk.fields("<III8x")
-    length = min(length or _REACH, _REACH)
+    length = min(length or _MAX_COLOURS, _MAX_COLOURS)
     edited = bytearray(palette[: 4 * length])
     for index in range(first, min(last + 1, length)):
         edited = edited.ljust(4 * index, b"\0")
@@ -33,10 +33,10 @@ def edit_old(palette: bytes, chunk: Cursor, *, six_bit: bool) -> bytes:
         colours = chunk.take(3 * (count or 256))
         if six_bit:
             colours = bytes((level << 2 | level >> 4) & 255 for level in colours)
-        start, count = 4 * min(first, _REACH), len(colours) // 3
+        start, count = 4 * min(first, _MAX_COLOURS), len(colours) // 3
         entries = bytearray(_BLACK * count)
         for channel in range(3):
             entries[channel::4] = colours[channel::3]
         edited = edited.ljust(start, b"\0")
         edited[start : start + len(entries)] = entries
-    return bytes(edited[: 4 * _REACH])
+    return bytes(edited[: 4 * _MAX_COLOURS])

@@ -1,4 +1,4 @@
-"""The stages in order, with the limits that depend on what is selected."""
+"""Run the stages of reading, and check the limits that depend on the selection."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The size limits, bounded reads, and the refusals that all formats word alike."""
+"""The size limits, bounded reads, and the error messages that all formats share."""
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model import limits
@@ -18,7 +18,7 @@ def check_size(width: int, height: int, frames: int = 1) -> None:
 
 
 def excess_of_pixels(width: int, height: int, frames: int) -> str | None:
-    """How frames of this size pass a limit, if they do."""
+    """The end of a message that says which limit these frames exceed, or None if they fit."""
     size = f"{width}x{height} pixels, over the limit of"
     if max(width, height) > limits.MAX_IMAGE_SIDE:
         return f"is {size} {limits.MAX_IMAGE_SIDE:,} a side"
@@ -67,7 +67,7 @@ def damaged(kind: str, detail: str = "") -> BadArtError:
 
 
 def unsupported(kind: str, feature: str) -> BadArtError:
-    """The error for a sound file of a variety that we do not decode."""
+    """The error for a valid file that uses a feature which Packrat does not decode."""
     return BadArtError(f"the {kind} data uses {feature}, which Packrat cannot read", EXPORT)
 
 

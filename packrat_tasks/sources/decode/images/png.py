@@ -25,8 +25,8 @@ Chunk = tuple[bytes, bytes]
 """A chunk's name and body."""
 
 _CRITICAL = {b"IHDR", b"PLTE", b"IDAT", b"IEND"}
-# These never affect our pixels, so a wrong checksum on them is forgiven, as browsers forgive it.
-# On any other name it is not: the damage may be to the name of a chunk that matters.
+# These chunks never affect the pixels, so a wrong checksum on one is ignored, as in browsers. An
+# unknown chunk is still verified, as it may be an important one whose name was damaged.
 _IGNORED = {*b"bKGD cHRM gAMA hIST iCCP iTXt pHYs sBIT sPLT sRGB tEXt tIME zTXt".split()}
 _DISPOSALS = (Disposal.KEEP, Disposal.CLEAR, Disposal.RESTORE)
 
@@ -69,7 +69,7 @@ def decode(data: bytes, selection: Selection) -> list[Part]:
 
 
 def _chunks(data: bytes) -> Iterator[Chunk]:
-    """Yield verified chunks up to IEND. What follows that is not ours to judge."""
+    """Yield verified chunks up to IEND. Any bytes after that are ignored."""
     start, name = 8, b""
     while name != b"IEND":
         end = start + 8 + int.from_bytes(data[start : start + 4])

@@ -82,8 +82,8 @@ def _unfilter(
 ) -> Image.Image:
     """Run Pillow's codec, which silently leaves rows unset if the stream ends between two.
 
-    Measuring the stream means inflating it twice, so it is skipped when a mark on the pixel that
-    comes last has been overwritten.
+    Checking the stream's length means inflating it twice. So the last pixel is marked first, and
+    the check is skipped if the codec overwrote the mark.
     """
     image = Image.new(mode, size, None)
     pixels, last = image.load(), (size[0] - 1, size[1] - 1)

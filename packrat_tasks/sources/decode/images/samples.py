@@ -1,4 +1,4 @@
-"""Arithmetic on samples that Pillow would truncate. Import it lazily: it needs NumPy."""
+"""Arithmetic on samples that Pillow would truncate. It needs NumPy, which is slow to import."""
 
 from typing import Any
 
