@@ -20,8 +20,7 @@ from benchmarks.project import PEERS_SETTINGS, Project, scratch_folder
 from benchmarks.table import markdown, show
 from packrat_tasks.model.atlas import BAND_ROWS
 from packrat_tasks.model.settings import Effort, ImageType, Settings
-from packrat_tasks.pages.encode import png
-from packrat_tasks.pages.encode.codecs import encode_page
+from packrat_tasks.pages.encode import ENCODERS, png
 
 _QUALITY = Settings._field_defaults["quality"]
 
@@ -47,7 +46,10 @@ def row(pages: list[Image.Image], image: ImageType, dither: bool) -> list[str]:
 
 def _encoded(page: Image.Image, image: ImageType, dither: bool, effort: Effort) -> bytes:
     if image != "png":
-        return encode_page(page, image, _QUALITY, dither, effort)
+        settings, encoder = Settings(effort=effort, dither=dither, alpha="clear"), ENCODERS[image]
+        return bytes(
+            encoder.load().encode(page, **{k: getattr(settings, k) for k in encoder.options})
+        )
     width, height = page.size
     boxes = ((0, top, width, min(top + BAND_ROWS, height)) for top in range(0, height, BAND_ROWS))
     bands = [png.encode_band(page.crop(box), effort) for box in boxes]

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters import output_paths
 from packrat_tasks.exporters.base import for_atlas
 from packrat_tasks.model.settings import Job, Recipe, Rule, Workspace
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import Folder, read_output
+from packrat_tasks.outputs.paths import plain_path
 from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.sources.rules.matching import idle_rules
 
@@ -63,23 +65,23 @@ def _shared_animation_keys(plan: Plan) -> Iterator[Problem]:
                 first = firsts.setdefault(key, atlas)
                 if first.texture != atlas.texture and first.name != atlas.name:
                     yield _clash(plan.workspace, first.name, atlas.name, key)
-                    return  # One prefix mends them all.
+                    return  # One prefix fixes them all.
 
 
 def _for_phaser(recipe: Recipe) -> Iterator[_PhaserAtlas]:
-    for choice in recipe.settings.formats_for(recipe.settings.image[0]):
+    for choice in recipe.settings.formats:
         if choice.name == "phaser":
             prefix = for_atlas(choice.options["animations_prefix"], recipe.name)
             texture = for_atlas(choice.options["key"], recipe.name)
-            path = recipe.stem + choice.options["animations_suffix"]
-            yield _PhaserAtlas(prefix, texture, recipe.name, path)
+            path = output_paths(recipe).editions[0].descriptor(choice.options["animations_suffix"])
+            yield _PhaserAtlas(prefix, texture, recipe.name, path.plain)
 
 
 def _animation_keys(workspace: Workspace, atlas: _PhaserAtlas) -> list[str]:
     folder = Folder(workspace)
     listing = folder.read_manifest(atlas.name + manifest.MANIFEST)
     for file in listing.files if listing else ():
-        if manifest.plain_path(file) == atlas.animations:
+        if plain_path(file) == atlas.animations:
             with suppress(OSError, ValueError, LookupError):  # `packrat check` meets stale ones.
                 animations = json.loads(read_output(folder.full(file.path)))["anims"]
                 return [animation["key"] for animation in animations]

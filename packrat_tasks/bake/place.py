@@ -1,22 +1,24 @@
-"""The layout step: from named frames to sprites on pages."""
+"""The place step: from named frames to sprites on pages."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import isqrt, prod
 from typing import NamedTuple
 
 from packrat_tasks.bake.stable import lock_lines, pack_to_keep, page_sizes, pins_of
-from packrat_tasks.base.errors import BadArtError, PackratError, Problem
+from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import exporter
-from packrat_tasks.layout import Box, Layout, Place, amend, fewest_pages, fits, pack
+from packrat_tasks.layout import Box, Layout, Place, Rules, amend, fewest_pages, fits, pack
+from packrat_tasks.layout.packers import LIBRARIES
 from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.limits import MAX_ALL_PAGES_PIXELS, MAX_PAGE_PIXELS, MAX_PAGES
-from packrat_tasks.model.settings import Job, Recipe, Settings
+from packrat_tasks.model.settings import Job, Settings, Variant
+from packrat_tasks.model.work import Work
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.layout_lock import Lock
-from packrat_tasks.sources.read.page_fit import at_scale, layout_rules, room_of
+from packrat_tasks.sources.read.page_fit import layout_rules, room_of
 
 _MOST_WASTE = 0.25
 
@@ -33,101 +35,117 @@ _TOO_MANY_PAGES = _Excess(
 )
 
 
-def oversized(job: Job, frames: Sequence[Frame]) -> Iterator[Problem]:
+class LayoutOptions(NamedTuple):
+    """All that the layout code receives, and so the whole key of its cached result."""
+
+    rules: Rules
+    boxes: list[Box]
+    groups: list[Group]  # of boxes to keep on one page
+    stable: bool
+    pins: list[tuple[int, Place]]  # where the layout lock has boxes
+    widths: Mapping[int, int]  # of the lock's pages
+    whole_groups: bool  # A pinned box may move, to keep its group on one page.
+
+
+class Placed(NamedTuple):
+    atlas: PackedAtlas
+    lock_lines: list[str]
+    work: Work
+
+
+def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[Problem]:
     """A problem for each source that has a frame too large for any page."""
-    settings = job.recipe.settings
-    room = room_of(settings)
+    settings, room = variant.settings, room_of(variant)
     if min(room.most) < 1:
-        cause = f"`atlas.{job.recipe.name}` leaves no room on {_limit(settings)}"
+        cause = f"`atlas.{variant.atlas}` leaves no room on {_limit(settings)}"
         fix = "Raise `max_size`, or lower `border` or `multiple_of`"
         if settings.power_of_two and settings.multiple_of.bit_count() > 1:
             fix = f"No power of two is a multiple of {settings.multiple_of}: drop one of the two"
         yield Problem(job.workspace.config, cause, fix)
         return
-    told: set[str] = set()
+    misfits: dict[str, Frame] = {}
     for frame in frames:
-        if not (fits(*_size(frame), frame.may_turn, room.most) or frame.source in told):
-            told.add(frame.source)
-            try:
-                room._replace(extrude=frame.extrude, may_turn=frame.may_turn).check(*frame.box[2:])
-            except BadArtError as error:
-                yield error.problem(frame.source)
+        if not fits(*_size(frame), frame.may_turn, room.most):
+            misfits.setdefault(frame.source, frame)
+    for frame in misfits.values():
+        own = room._replace(extrude=frame.extrude, may_turn=frame.may_turn)
+        yield own.misfit(*frame.box[2:]).problem(frame.source)
 
 
-class Placing(NamedTuple):
-    atlas: PackedAtlas
-    searched: bool  # or else the cache had every answer
-    lock_lines: list[str]
-    warnings: list[Problem]
-
-
-def place(job: Job, frame_set: FrameSet, lock: str | None, cache: Cache) -> Placing:
+def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache: Cache) -> Placed:
     """The frames on their pages, kept where the lock has them.
 
     The search sees cels in the order of their sources, and tries to keep whole sheets together.
     So pages depend on no tag, unless its source is too large for one page.
     """
-    recipe, settings = job.recipe, job.recipe.settings
-    cels = [frame for _, frame in sorted({frame.cel: frame for frame in frame_set.frames}.items())]
-    search = _Search(settings, frame_set, cels, cache)
-    layout = _within_limits(job, search, layout_lock.parse(job, lock) if lock else None)
-    sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in frame_set.frames)
-    pages = _pages(recipe, layout, sprites)
-    atlas = PackedAtlas(
-        name=recipe.name,
-        stem=recipe.stem,
-        scale=settings.scales[0],
-        pages=pages,
-        sprites=sprites,
-        animations=frame_set.animations,
-        sheets=frame_set.sheets,
-        premultiplied=settings.alpha == "premultiply",
-        final_paths={},
+    settings = variant.settings
+    cels = [frame for _, frame in sorted({frame.cel: frame for frame in frames.frames}.items())]
+    search = _Search(variant, frames, cels, cache)
+    layout = _within_limits(
+        job, search, layout_lock.parse(job, variant.name, lock) if lock else None
     )
-    warnings = list(_waste(job, layout, search)) if lock else []
-    lines = lock_lines(recipe.mark, layout, cels) if settings.stable else []
-    return Placing(atlas, search.has_run, lines, warnings)
+    sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in frames.frames)
+    atlas = PackedAtlas(
+        name=variant.atlas,
+        variant=variant.name,
+        scale=variant.scale,
+        pages=_pages(variant, layout, sprites),
+        sprites=sprites,
+        animations=frames.animations,
+        sheets=frames.sheets,
+        premultiplied=settings.alpha == "premultiply",
+    )
+    warnings = tuple(_waste(job, layout, search)) if lock else ()
+    lines = lock_lines(variant.name, layout, cels) if settings.stable else []
+    return Placed(atlas, lines, Work(packed=search.has_run, warnings=warnings))
+
+
+def _lay_out(options: LayoutOptions) -> Layout:
+    rules, boxes, groups, stable, pins, widths, whole = options
+    if pins:
+        return amend(boxes, pins, widths, groups, rules, whole=whole)
+    return (pack_to_keep if stable else pack)(boxes, groups, rules)
 
 
 class _Search:
     """The layout code, asked only what the cache cannot answer."""
 
-    def __init__(
-        self, settings: Settings, frame_set: FrameSet, cels: list[Frame], cache: Cache
-    ) -> None:
-        self.has_run = False
+    def __init__(self, variant: Variant, frames: FrameSet, cels: list[Frame], cache: Cache) -> None:
+        settings = variant.settings
+        self.variant, self.has_run = variant, False
         self.boxes, self.rules = _boxes(settings, cels), layout_rules(settings)
-        self._settings, self._cast, self._cels, self._cache = settings, frame_set, cels, cache
+        self._frames, self._cels, self._cache = frames, cels, cache
         self._needs_sheets = [f.name for f in settings.formats if exporter(f.name).writes_sheets]
 
     def run(self, lock: Lock | None) -> Layout:
-        frame_set = self._cast
-        sheets = frame_set.sheets if self._needs_sheets or self._settings.keep_together else ()
-        groups = {_cels(frame_set, sheet) for sheet in sheets}
-        layout = self._memoised(groups, lock)
-        torn = [
-            s for s in sheets if len({layout.places[cel].page for cel in _cels(frame_set, s)}) > 1
-        ]
-        if torn and self._needs_sheets:
-            raise PackratError(_too_long(s, self._needs_sheets[0], self._settings) for s in torn)
-        if loose := {cel for sheet in torn for cel in _cels(frame_set, sheet)}:
-            tags = {_cels(frame_set, animation) for animation in frame_set.animations}
+        frames = self._frames
+        sheets = frames.sheets if self._needs_sheets or self.variant.settings.keep_together else ()
+        groups = {_cels(frames, sheet) for sheet in sheets}
+        layout = self._cached(groups, lock)
+        split = [s for s in sheets if len({layout.places[c].page for c in _cels(frames, s)}) > 1]
+        if split and self._needs_sheets:
+            raise PackratError(_too_long(s, self._needs_sheets[0], self.variant) for s in split)
+        if loose := {cel for sheet in split for cel in _cels(frames, sheet)}:
+            tags = {_cels(frames, animation) for animation in frames.animations}
             groups = {g for g in groups if g[0] not in loose} | {g for g in tags if g[0] in loose}
-            layout = self._memoised(groups, lock)
+            layout = self._cached(groups, lock)
         return layout
 
-    def _memoised(self, groups: set[Group], lock: Lock | None) -> Layout:
-        ordered = sorted(group for group in groups if len(group) > 1)
+    def _cached(self, groups: set[Group], lock: Lock | None) -> Layout:
         pins = pins_of(lock, self._cels) if lock else []
-        widths, whole = lock.widths if lock and pins else {}, bool(pins and self._needs_sheets)
-        stable = self._settings.stable
-        key = step_key("layout", self.rules, self.boxes, ordered, pins, widths, whole, stable)
+        options = LayoutOptions(
+            self.rules,
+            self.boxes,
+            sorted(group for group in groups if len(group) > 1),
+            self.variant.settings.stable,
+            pins,
+            widths=lock.widths if lock and pins else {},
+            whole_groups=bool(pins and self._needs_sheets),
+        )
+        key = step_key("layout", LIBRARIES, options)
         if known := self._cache.get_json(key):
             return Layout(tuple(map(tuple, known[0])), tuple(Place(*at) for at in known[1]))
-        if pins:
-            layout = amend(self.boxes, pins, widths, ordered, self.rules, whole=whole)
-        else:
-            layout = (pack_to_keep if stable else pack)(self.boxes, ordered, self.rules)
+        layout = _lay_out(options)
         self._cache.put_json(key, layout)
         self.has_run |= len(set(pins) & set(enumerate(layout.places))) < len(self.boxes)
         return layout
@@ -135,7 +153,7 @@ class _Search:
 
 def _within_limits(job: Job, search: _Search, lock: Lock | None) -> Layout:
     """The search's result. What is sure to be refused is not searched, which would be slow."""
-    name, scale = job.recipe.name, at_scale(job.recipe.settings)
+    name, scale = job.recipe.name, search.variant.at_scale
     if lock and (excess := _excess(page_sizes(lock, search.rules))):
         path = job.workspace.shown(layout_lock.lock_path(job))
         fix = f"Restore it from version control, or run `packrat repack {name}`"
@@ -176,8 +194,7 @@ def _waste(job: Job, layout: Layout, search: _Search) -> Iterator[Problem]:
         if saving > _MOST_WASTE:
             yield Problem(
                 job.workspace.shown(layout_lock.lock_path(job)),
-                f"keeping these places wastes {saving:.0%} of the pages"
-                + at_scale(job.recipe.settings),
+                f"keeping these places wastes {saving:.0%} of the pages{search.variant.at_scale}",
                 f"Run `packrat repack {job.recipe.name}` when every sprite may move",
             )
 
@@ -208,11 +225,11 @@ def _sprite(frame: Frame, at: Place) -> Sprite:
     return Sprite(frame, at.page, at.x + frame.extrude, at.y + frame.extrude, at.turned)
 
 
-def _too_long(sheet: Sheet, format_name: str, settings: Settings) -> Problem:
+def _too_long(sheet: Sheet, format_name: str, variant: Variant) -> Problem:
     return Problem(
         sheet.source,
-        f"the {len(sheet.frames)} frames of `{sheet.name}`{at_scale(settings)} "
-        f"do not fit {_limit(settings)}, and the {format_name} format needs them on one",
+        f"the {len(sheet.frames)} frames of `{sheet.name}`{variant.at_scale} do not fit "
+        f"{_limit(variant.settings)}, and the {format_name} format needs them on one",
         'Raise `max_size`, split the source, or set numbered = "off" if they are separate stills',
     )
 
@@ -221,17 +238,16 @@ def _limit(settings: Settings) -> str:
     return "a page of at most {}x{}".format(*settings.max_size)
 
 
-def _pages(recipe: Recipe, layout: Layout, sprites: Sequence[Sprite]) -> tuple[Page, ...]:
+def _pages(variant: Variant, layout: Layout, sprites: Sequence[Sprite]) -> tuple[Page, ...]:
     on_page: list[list[Sprite]] = [[] for _ in layout.pages]
     for sprite in sprites:
         on_page[sprite.page].append(sprite)
-    numbered = recipe.settings.number_pages or len(layout.pages) > 1
-    stem, scale = recipe.stem, recipe.settings.scales[0]
+    numbered = variant.settings.number_pages or len(layout.pages) > 1
     pages = (
-        Page(f"{stem}_{n + 1}" if numbered else stem, *size, tuple(on_page[n]), scale)
+        Page(n + 1 if numbered else None, *size, tuple(on_page[n]), variant.scale)
         for n, size in enumerate(layout.pages)
     )
-    return tuple(_unwrapped(page, recipe.settings) for page in pages)
+    return tuple(_unwrapped(page, variant.settings) for page in pages)
 
 
 def _unwrapped(page: Page, settings: Settings) -> Page:

@@ -1,88 +1,105 @@
-"""Preparing small atlases in helper processes, ahead of their turn.
+"""Baking small atlases in helper processes, ahead of their turn.
 
 Most of a small atlas's work holds the interpreter lock, so only processes can spread many of them
-over the cores. Nothing rests on it: each atlas is still looked at, and written, in its turn.
+over the cores. Nothing rests on it: each atlas is still scanned, and written, in its turn. What a
+helper fails to do is left until then, where Ctrl-C can stop it.
 """
 
-from collections.abc import Sequence
-from concurrent.futures import Future
-from contextlib import suppress
-from functools import partial
-from typing import NamedTuple
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.bake.products import keep
-from packrat_tasks.bake.run import Prepared, prepare
-from packrat_tasks.bake.scan import Scan, scan
+from packrat_tasks.bake.result import BakeResult, up_to_date, with_step
+from packrat_tasks.bake.scan import scan_atlas
 from packrat_tasks.bake.shards import weight
+from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import PackratError, StaleScanError
 from packrat_tasks.cache.prune import bounded_cache
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.settings import Job
-from packrat_tasks.parallel.processes import Helpers
-from packrat_tasks.parallel.threads import Threads, result_of
-from packrat_tasks.parallel.workers import Workers
+from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.settings import AtlasId, Job
+from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.parallel.workers import Workers, result_of, thread_pool, workers_for
 
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+# Finding out which atlases are stale costs as much as a no-op, so a run waits for signs of many.
+_STALE_ATLASES = 2
+_SECONDS = 0.05
+_WAITING_ATLASES = 4
 _MOST_WEIGHT = 4_000_000  # A heavier atlas keeps the cores busy by itself, in less memory.
 
 
-class HeadStart(NamedTuple):
-    hashed: frozenset[str] = frozenset()
-    prepared: Prepared | None = None
+class Prebaked(NamedTuple):
+    result: BakeResult  # short of the write
+    product: Product | None = None  # None if it was only scanned
 
 
-class Ahead:
-    """What a helper fails to do is left for the atlas's turn, where Ctrl-C can stop it."""
+class Prebaker:
+    def __init__(self) -> None:
+        self._stale, self._since, self._most_begun = 0, 0.0, 0
+        self._waiting: dict[AtlasId, Job] = {}
+        self._begun: dict[AtlasId, tuple[Job, Future[tuple[Prebaked] | None]]] = {}
+        self._submit: Callable[[Job], Future[tuple[Prebaked] | None]]
+        self._pools = ExitStack()
 
-    def __init__(self, jobs: Sequence[Job], workers: int, *, always: bool) -> None:
-        self._helpers, self._threads = Helpers(), Threads(workers)
-        self._work = partial(self._helpers.attempt, _head_start, always)
-        self._most_begun = 2 * workers + 1
-        self._coming = {job.recipe.name: job for job in jobs}
-        self._begun: dict[str, tuple[Job, Future[tuple[HeadStart] | None]]] = {}
+    def found_stale(self, job: Job, upcoming: Callable[[], list[Job]], always: bool) -> None:
+        """Start on the upcoming atlases, once enough have proved stale."""
+        self._stale, self._since = self._stale + 1, self._since or time.monotonic()
+        if self._most_begun or self._stale <= _STALE_ATLASES:
+            return
+        count = workers_for(job.workspace).count
+        if count > 1 and time.monotonic() - self._since >= _SECONDS:
+            from packrat_tasks.parallel.processes import Helpers
 
-    def take(self, atlas: str) -> HeadStart:
+            jobs, self._most_begun = upcoming(), 2 * count + 1
+            self._waiting = {job.id: job for job in jobs} if len(jobs) >= _WAITING_ATLASES else {}
+            helpers = self._pools.enter_context(Helpers())
+            threads = self._pools.enter_context(thread_pool(count))
+            self._submit = lambda job: threads.submit(helpers.attempt, _prebake, always, job)
+
+    def take(self, job: Job) -> Prebaked | None:
         """Wait for what is being done for an atlas, if anything is."""
-        while self._coming and (atlas in self._coming or len(self._begun) < self._most_begun):
-            job = self._coming.pop(name := next(iter(self._coming)))
-            self._begun[name] = job, self._threads.submit(self._work, job)
-        if atlas not in self._begun:
-            return HeadStart()
-        job, future = self._begun[atlas]
-        (start,) = result_of(future) or (HeadStart(),)
-        del self._begun[atlas]
-        if start.prepared:
-            _keep_again(job, start.prepared)
-        return start
+        while self._waiting and (job.id in self._waiting or len(self._begun) < self._most_begun):
+            first = self._waiting.pop(next(iter(self._waiting)))
+            self._begun[first.id] = first, self._submit(first)
+        if job.id not in self._begun:
+            return None
+        (prebaked,) = result_of(self._begun[job.id][1]) or (None,)
+        del self._begun[job.id]
+        if prebaked and prebaked.product:
+            # The bakes in between may have pruned it, and then it could not be shared.
+            with Cache(job.workspace) as cache:
+                if not cache.holds_all([key := prebaked.result.scan.key]):
+                    keep(cache, key, prebaked.product)
+        return prebaked
 
     def close(self) -> None:
         """Give up what has not been taken, as after a failure or Ctrl-C."""
-        with self._helpers:
-            self._threads.close()
+        self._pools.close()
         for job, _ in list(self._begun.values())[:1]:
             with bounded_cache(job):  # No bake will prune what the helpers added.
                 pass
+        self._stale, self._since, self._most_begun, self._waiting, self._begun = 0, 0.0, 0, {}, {}
 
 
-def _keep_again(job: Job, prepared: Prepared) -> None:
-    """The bakes in between may have pruned the product, without which it cannot be shared."""
+def _prebake(always: bool, job: Job) -> Prebaked:
+    from packrat_tasks.bake.pipeline import BakeOptions, run_steps
+
     with Cache(job.workspace) as cache:
-        if not cache.holds_all([key := prepared.report.status.key]):
-            keep(cache, key, prepared.product)
-
-
-def _head_start(always: bool, job: Job) -> HeadStart:
-    status = scan(job)
-    with suppress(PackratError, StaleScanError):  # Its own bake will meet these again.
-        if _is_worth_preparing(job, status, always):
-            prepared = prepare(job, status, Workers(1), always=always)
-            return HeadStart(frozenset(status.hashed), prepared)
-    return HeadStart(frozenset(status.hashed))
-
-
-def _is_worth_preparing(job: Job, status: Scan, always: bool) -> bool:
-    if status.problems or not (status.reasons or always):
-        return False
-    with Cache(job.workspace, trusted=not always) as cache:
-        if cache.get(status.key):  # Restoring is less work than passing the files on.
-            return False
-    return weight(job, (source.path for source in status.sources)) <= _MOST_WEIGHT
+        scan = scan_atlas(job, cache)
+    result, start = up_to_date(job, scan), time.perf_counter()
+    # The atlas's own bake will meet these errors again.
+    with suppress(PackratError, StaleScanError), Cache(job.workspace, trusted=not always) as cache:
+        # Restoring from the cache is less work than passing the files on.
+        is_due = (scan.reasons or always) and not (scan.problems or cache.get(scan.key))
+        if is_due and weight(job, (source.path for source in scan.sources)) <= _MOST_WEIGHT:
+            tools = Tools(cache, Workers(1), Outputs(job.workspace, job.recipe.name, cache))
+            for step in run_steps(job, tools, BakeOptions(scan)):
+                if isinstance(step, Product):
+                    return Prebaked(result._replace(seconds=time.perf_counter() - start), step)
+                result = with_step(result, step)
+    return Prebaked(up_to_date(job, scan))

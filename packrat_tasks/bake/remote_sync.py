@@ -1,8 +1,7 @@
 """The shared cache. It only fills the local cache and is filled from it, so a bake never knows."""
 
-import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
@@ -14,35 +13,34 @@ from packrat_tasks.cache.keys import digest
 from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.remote import Remote
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.config.atlas_names import common_files, endings, endings_below, stems
+from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Product
-from packrat_tasks.model.settings import Job, Recipe, Workspace
+from packrat_tasks.model.settings import Job, Workspace
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import Folder, read_output
-from packrat_tasks.outputs.manifest import HASH_PATTERN
-from packrat_tasks.parallel.threads import Threads, result_of
+from packrat_tasks.parallel.workers import result_of, thread_pool
 
 _TRANSFERS = 16
 _SHARE_FETCHED_EARLY = 0.25  # of the local cache
 
 T = TypeVar("T")
 R = TypeVar("R")
-Looks = Sequence[tuple[Job, Scan]]
+Scans = Sequence[tuple[Job, Scan]]
 
 
-class Sharing:
+class RemoteSync:
     """One run's dealings with the remote."""
 
     def __init__(self, workspace: Workspace, location: str) -> None:
         self._workspace = workspace
         self._remote = Remote(location, writes=workspace.writes_remote)
-        self._settled: set[str] = set()  # keys that need no more asking or sending
+        self._in_sync: set[str] = set()  # keys that need no more asking or sending
         self._missing: set[str] = set()
-        self._told = False
+        self._has_warned = False
         self._deferred: dict[str, Job] = {}  # by key: wanted later, and not asked for yet
         self._room = 0
 
-    def download(self, now: Looks, later: Looks = ()) -> None:
+    def download(self, now: Scans, later: Scans = ()) -> None:
         """Fetch, all at once, those stale atlases that the local cache lacks.
 
         Of those for `later`, it takes only as many as will outlast the bakes in between, which
@@ -63,7 +61,7 @@ class Sharing:
 
     def may_have(self, key: str) -> bool:
         """Whether a key has been fetched, or is yet to be asked for."""
-        return key in self._settled or key in self._deferred
+        return key in self._in_sync or key in self._deferred
 
     def upload(self, atlases: Sequence[tuple[Job, str | None]]) -> None:
         """In write mode, send what was last baked of these atlases, unless the remote has it.
@@ -75,24 +73,24 @@ class Sharing:
             with self._at_once(self._send, atlases) as sent:
                 list(sent)
 
-    def news(self) -> list[Problem]:
+    def new_warnings(self) -> list[Problem]:
         """The remote's trouble, the first time that it is asked for."""
-        trouble = None if self._told else self._remote.trouble
-        self._told |= trouble is not None
+        trouble = None if self._has_warned else self._remote.trouble
+        self._has_warned |= trouble is not None
         return [trouble] if trouble else []
 
-    def _lacked(self, cache: Cache, looks: Looks) -> dict[str, Job]:
+    def _lacked(self, cache: Cache, scans: Scans) -> dict[str, Job]:
         return {
-            status.key: job
-            for job, status in looks
-            if status.reasons and not status.problems and cache.trusted
-            if status.key not in self._missing and not is_kept(cache, status.key)
+            scan.key: job
+            for job, scan in scans
+            if scan.reasons and not scan.problems and cache.trusted
+            if scan.key not in self._missing and not is_kept(cache, scan.key)
         }
 
     @contextmanager
     def _at_once(self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[Iterator[R]]:
         """Gives the results in order. Ctrl-C does not wait for the transfers under way."""
-        with Threads(_TRANSFERS) as threads:
+        with thread_pool(_TRANSFERS) as threads:
             try:
                 pending = deque(threads.submit(work, item) for item in items)
                 yield (result_of(pending.popleft()) for _ in items)  # which frees each in its turn
@@ -106,7 +104,7 @@ class Sharing:
             return None
         product = self._remote.fetch(key, partial(_could_be_baked, job))
         self._deferred.pop(key, None)
-        (self._settled if product else self._missing).add(key)
+        (self._in_sync if product else self._missing).add(key)
         size = sum(file.size for file in product.files) if product else 0
         self._room -= size
         return product
@@ -115,8 +113,8 @@ class Sharing:
         job, asked = atlas
         with Cache(self._workspace._replace(trust_cache=True)) as cache:
             record = Records(cache, self._workspace).get(job.recipe.name)
-            keys = {record.key, asked or record.key} - self._settled if record else set()
-            self._settled |= keys
+            keys = {record.key, asked or record.key} - self._in_sync if record else set()
+            self._in_sync |= keys
             for key in sorted(keys):
                 self._remote.offer(key, partial(self._whole, cache, key))
 
@@ -145,17 +143,7 @@ def _could_be_baked(job: Job, product: Product) -> bool:
     if (product.lock is not None) != job.recipe.settings.stable:
         return False
     try:
-        layout_lock.parse(job, product.lock or "")
+        layout_lock.parse(job, "", product.lock or "")
     except PackratError:
         return False
-    return all(map(_outputs(job.recipe).fullmatch, (file.path for file in product.files)))
-
-
-def _outputs(recipe: Recipe) -> re.Pattern[str]:
-    def either(texts: Iterable[str]) -> str:
-        return f"(?:{'|'.join(map(re.escape, texts)) or '(?!)'})"
-
-    hashed = HASH_PATTERN * recipe.settings.hashed_names
-    beside, below = either(endings(recipe)), either(endings_below(recipe))
-    of_edition = rf"{either(stems(recipe))}(?:(?:_[0-9]+)?{hashed}{beside}|/.*{below})"
-    return re.compile(rf"(?s){of_edition}|{either(common_files(recipe))}")
+    return all(map(output_paths(job.recipe).role_of, (file.path for file in product.files)))

@@ -1,63 +1,50 @@
-"""What a look at an atlas came to, for people and for `PACKRAT_REPORT`."""
+"""What came of an atlas in one run, for people and for `PACKRAT_REPORT`."""
 
 import json
 import os
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from typing import Literal
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.file_lock import locked
+from packrat_tasks.cache.records import Record
+from packrat_tasks.model.atlas import Edition, Product
 from packrat_tasks.model.settings import Job
+from packrat_tasks.model.work import Work
+
+if TYPE_CHECKING:
+    from packrat_tasks.bake.pipeline import StepResult
 
 Outcome = Literal["up-to-date", "restored", "baked", "failed"]
 
 
-class Report:
-    """Filled in as a bake goes on, so that a failed one still says what it did."""
+class Written(NamedTuple):
+    """The result of the write step."""
 
-    def __init__(self, job: Job, status: Scan) -> None:
-        self.job = job
-        self.status = status  # the latest look
-        self.record = status.record  # of the outputs as they now stand
-        self.outcome: Outcome = "up-to-date"
-        self.reasons = status.reasons
-        self.hashed = set(status.hashed)
-        self.decoded: set[str] = set()
-        self.packed = False
-        self.bands_encoded = 0
-        self.written: list[str] = []
-        self.seconds = status.seconds
-        self.problems: list[Problem] = []
-        self.warnings: list[Problem] = []
-        self.art_warnings: list[Problem] = []  # as far as the steps got; a product has its own
+    scan: Scan  # with the layout lock that was written
+    record: Record
+    files: list[str]
+    has_changed: bool  # whether any file was written or removed
+    warnings: list[Problem]
 
-    @contextmanager
-    def timing(self) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds += time.perf_counter() - start
 
-    def fail(self, problems: Iterable[Problem]) -> None:
-        self.outcome, self.problems = "failed", list(problems)
-        self.warnings += self.art_warnings
+class BakeResult(NamedTuple):
+    """A failed bake still says what it did."""
 
-    def look_again(self, status: Scan) -> None:
-        self.status, self.record = status, status.record
-        self.reasons = status.reasons or self.reasons
-        self.hashed |= status.hashed
-
-    def adopt(self, earlier: "Report") -> bool:
-        """Count earlier work as this bake's, if it was of the same inputs."""
-        if earlier.status.key != self.status.key or self.status.problems:
-            return False
-        self.outcome, self.decoded, self.packed = earlier.outcome, earlier.decoded, earlier.packed
-        self.bands_encoded = earlier.bands_encoded
-        self.seconds += earlier.seconds
-        return True
+    job: Job
+    scan: Scan  # the latest
+    record: Record | None  # of the outputs as they now stand
+    outcome: Outcome
+    reasons: Sequence[str]
+    hashed: frozenset[str]
+    seconds: float
+    work: Work = Work()
+    written: Sequence[str] = ()
+    problems: Sequence[Problem] = ()
+    warnings: Sequence[Problem] = ()
 
     def line(self) -> str | None:
         """Why the atlas was stale, its pages, their occupancy and the time taken."""
@@ -67,9 +54,9 @@ class Report:
         sizes = self.record.stats.page_sizes
         pages = "1 page of {}x{}".format(*sizes[0]) if len(sizes) == 1 else f"{len(sizes)} pages"
         full = f", {self.record.stats.occupancy:.0%} full" if sizes else ""
-        name, scales = self.job.recipe.name, self.job.recipe.settings.scales
-        variant = f" at {scales[0]:g}x" if scales[1:] else ""
-        return f"{name}: {self.outcome} ({why}): {pages}{variant}{full}, {self.seconds:.2f} s"
+        first, *others = self.job.recipe.variants
+        pages += f" at {first.scale:g}x" if others else ""
+        return f"{first.atlas}: {self.outcome} ({why}): {pages}{full}, {self.seconds:.2f} s"
 
     def append_to(self, path: str) -> None:
         """Add one JSON line, in one write so that parallel builds do not mingle theirs."""
@@ -77,17 +64,41 @@ class Report:
             "atlas": self.job.recipe.name,
             "outcome": self.outcome,
             "reasons": self.reasons,
-            "sources": len(self.status.sources),
+            "sources": len(self.scan.sources),
             "hashed": len(self.hashed),
-            "decoded": len(self.decoded),
-            "packed": self.packed,
+            "decoded": len(self.work.decoded),
+            "packed": self.work.packed,
             "bands": self.record.stats.bands if self.record else 0,
-            "bands_encoded": self.bands_encoded,
+            "bands_encoded": self.work.bands_encoded,
             "written": self.written,
             "seconds": round(self.seconds, 4),
         }
         os.makedirs(os.path.dirname(path), exist_ok=True)
         # On Windows, an append is a seek and then a write, and another process can come between.
-        turn = locked(f"{path}.lock") if sys.platform == "win32" else nullcontext()
-        with turn, open(path, "ab") as file:
+        lock = locked(f"{path}.lock") if sys.platform == "win32" else nullcontext()
+        with lock, open(path, "ab") as file:
             file.write(json.dumps(fields).encode() + b"\n")
+
+
+def up_to_date(job: Job, scan: Scan) -> BakeResult:
+    """The result if no step follows the scan. `with_step` adds the steps that do."""
+    return BakeResult(job, scan, scan.record, "up-to-date", scan.reasons, scan.hashed, scan.seconds)
+
+
+def with_step(result: BakeResult, step: "StepResult") -> BakeResult:
+    match step:
+        case Scan():
+            reasons, hashed = step.reasons or result.reasons, result.hashed | step.hashed
+            return result._replace(scan=step, record=step.record, reasons=reasons, hashed=hashed)
+        case Edition() | Product():
+            return result
+        case Written(scan, record, files, has_changed, warnings):
+            if has_changed and result.outcome == "up-to-date":
+                result = result._replace(outcome="restored")
+            return result._replace(scan=scan, record=record, written=files, warnings=warnings)
+        case _:
+            return result._replace(outcome="baked", work=result.work.plus(step.work))
+
+
+def failed(result: BakeResult, problems: Sequence[Problem]) -> BakeResult:
+    return result._replace(outcome="failed", problems=problems, warnings=result.work.warnings)

@@ -5,7 +5,7 @@ This is all that runs when nothing has changed, so it imports no imaging library
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from packrat_tasks.base.errors import PackratError, Problem
@@ -15,16 +15,21 @@ from packrat_tasks.cache.keys import digest, step_key, toolchain
 from packrat_tasks.cache.records import Record, Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import by_content, inputs
+from packrat_tasks.layout import packers
 from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Job, Settings
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.pages.encode import ENCODERS
+from packrat_tasks.sources.decode.types import SOURCE_TYPES
 from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.sources.find.files import PAGE, hash_source, is_listed, unreadable
 from packrat_tasks.sources.rules.matching import idle_rules, own_rules
 
 _MOST_REASONS = 20
+_USED = [t.libraries for t in SOURCE_TYPES] + [e.libraries for e in ENCODERS.values()]
+LIBRARIES = tuple(sorted(set(packers.LIBRARIES).union(*_USED)))  # all that shape any output
 
 
 class Edit(NamedTuple):
@@ -33,66 +38,65 @@ class Edit(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """One look at an atlas. It is current if there is no reason to bake it."""
+    """An atlas at one moment. It is current if there is no reason to bake it."""
 
-    key: str
     sources: list[Source]
     lock: str | None  # the text of the layout lock
-    record: Record | None
-    edits: list[Edit]  # since the record was made
-    reasons: list[str]
-    problems: list[Problem]
-    places: set[str]  # see `Tree`
-    hashed: set[str]
-    seconds: float
+    key: str = ""  # of its finished files in the cache
+    record: Record | None = None  # of the last bake
+    edits: Sequence[Edit] = ()  # since then
+    reasons: Sequence[str] = ()
+    problems: Sequence[Problem] = ()
+    places: Collection[str] = ()  # the files and folders in which a change could matter
+    hashed: frozenset[str] = frozenset()  # the sources that had to be read
+    seconds: float = 0.0
 
 
-def scan(job: Job, suspects: Sequence[str] = ()) -> Scan:
+def scan_atlas(job: Job, cache: Cache, changed: Sequence[str] = ()) -> Scan:
     """Never raises: whatever is wrong with the sources is among the problems.
 
-    The suspects are sources to hash again, whatever their timestamps say.
+    The `changed` sources are hashed again, whatever their timestamps say.
     """
     start = time.perf_counter()
     workspace, recipe = job
-    with Cache(workspace) as cache:
-        # The record is read first, so that a build which saw newer art is sure to have changed it.
-        records = Records(cache, workspace)
-        record = records.get(recipe.name)
-        art, problems, places = find_art(job)
-        if not (problems or recipe.allow_empty):
-            problems += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
-        problems += _input_problems(job)
-        lock = _layout_lock(job, places, problems)
-        index = FileHashes(cache, records.key("sources", recipe.name), workspace.root, hash_source)
-        index.distrust(suspects)
-        sources = _hashed(art, index, workspace.root, problems)
-        if PAGE in "".join([source.digest for source in sources]):
-            sources = _without_pages(sources, job, problems)
-        key = atlas_key(job, sources, lock)
+    # The record is read first, so that a build which saw newer art is sure to have changed it.
+    records = Records(cache, workspace)
+    record = records.get(recipe.name)
+    art, problems, places = find_art(job)
+    if not (problems or recipe.allow_empty):
+        problems += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
+    problems += _input_problems(job)
+    lock = _layout_lock(job, places, problems)
+    hashes = FileHashes(cache, records.key("sources", recipe.name), workspace.root, hash_source)
+    hashes.distrust(changed)
+    sources = _hashed(art, hashes, workspace.root, problems)
+    if PAGE in "".join([source.digest for source in sources]):
+        sources = _without_pages(sources, job, problems)
+    key = atlas_key(job, sources, lock)
 
-        edits: list[Edit] = []
-        reasons = [f"{problem.file}: {problem.cause}" for problem in problems]
-        if record is None:
-            reasons.append("not baked here yet")
-        else:
-            if record.key != key:
-                edits = list(_edits(records.baked_from(recipe.name), sources))
-                reasons += _causes(record, recipe.settings, edits, lock)
-            if not (reasons or _owner(job).items() <= record.settings.items()):
-                reasons.append("the project has moved")
-            reasons += _damage(record, Outputs(workspace, recipe.name, cache))
+    edits: list[Edit] = []
+    reasons = [f"{problem.file}: {problem.cause}" for problem in problems]
+    if record is None:
+        reasons.append("first build")
+    else:
+        if record.key != key:
+            edits = list(_edits(records.baked_from(recipe.name), sources))
+            reasons += _causes(record, recipe.settings, edits, lock)
+        if not (reasons or _owner(job).items() <= record.settings.items()):
+            reasons.append("the project has moved")
+        reasons += _damage(record, Outputs(workspace, recipe.name, cache))
     if not workspace.trust_cache:
         reasons.append("PACKRAT_NO_CACHE is set")
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
-    facts = (key, sources, lock, record, edits, reasons, problems, places, index.hashed)
-    return Scan(*facts, time.perf_counter() - start)
+    hashed, seconds = frozenset(hashes.hashed), time.perf_counter() - start
+    return Scan(sources, lock, key, record, edits, reasons, problems, places, hashed, seconds)
 
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
     contents = digest("\0".join([name + content for name, _, content in sources]).encode())
     settings = by_content(job.recipe.settings)
-    return step_key("atlas", job.recipe.name, settings, contents, lock_digest(lock))
+    return step_key("atlas", LIBRARIES, job.recipe.name, settings, contents, lock_digest(lock))
 
 
 def lock_digest(lock: str | None) -> str | None:
@@ -135,20 +139,20 @@ def _layout_lock(job: Job, places: set[str], problems: list[Problem]) -> str | N
 
 
 def _hashed(
-    art: Sequence[tuple[str, str]], index: FileHashes, root: str, problems: list[Problem]
+    art: Sequence[tuple[str, str]], hashes: FileHashes, root: str, problems: list[Problem]
 ) -> list[Source]:
     paths = [path for _, path in art]
-    if digests := index.unchanged(paths):
+    if digests := hashes.unchanged(paths):
         return list(map(Source._make, zip([name for name, _ in art], paths, digests, strict=True)))
     sources = []
     for name, path in art:
         try:
-            sources.append(Source(name, path, index.digest(path)))
+            sources.append(Source(name, path, hashes.digest(path)))
         except OSError as error:
             full_path = joined(root, path)
             if is_listed(full_path):  # Otherwise it was deleted just now.
                 problems.append(unreadable(path, full_path, error))
-    index.save()
+    hashes.save()
     return sources
 
 
@@ -166,14 +170,14 @@ def _without_pages(sources: list[Source], job: Job, problems: list[Problem]) -> 
 
 def _causes(record: Record, settings: Settings, edits: list[Edit], lock: str | None) -> list[str]:
     """Why an atlas's key is not that of its record."""
-    causes = [*_new_ways(record, settings), *map(" ".join, edits)]
+    causes = [*_changed_settings(record, settings), *map(" ".join, edits)]
     if record.lock != lock_digest(lock):
         causes.append("changed layout lock")
     return causes or ["its sources have other names"]
 
 
-def _new_ways(record: Record, settings: Settings) -> Iterator[str]:
-    if record.toolchain != toolchain("atlas"):
+def _changed_settings(record: Record, settings: Settings) -> Iterator[str]:
+    if record.toolchain != toolchain(LIBRARIES):
         yield "Packrat or a library was upgraded"
     for name, value in plain_settings(settings).items():
         if record.settings.get(name, value) != value:

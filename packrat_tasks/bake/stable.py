@@ -56,8 +56,8 @@ def page_sizes(lock: Lock, rules: Rules) -> list[tuple[int, int]]:
     return list(sizes.values())
 
 
-def lock_lines(mark: str, layout: Layout, cels: Sequence[Frame]) -> list[str]:
-    return lines_of(mark, (width for width, _ in layout.pages), _entries(layout, cels))
+def lock_lines(variant: str, layout: Layout, cels: Sequence[Frame]) -> list[str]:
+    return lines_of(variant, (width for width, _ in layout.pages), _entries(layout, cels))
 
 
 def _entries(layout: Layout, cels: Sequence[Frame]) -> Iterator[Entry]:

@@ -1,70 +1,70 @@
-"""The last step of a bake: write the files and the layout lock, and record what they are."""
+"""The write step: the files and the layout lock, and a record of what they are."""
 
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
 
 from packrat_tasks.bake.products import keep, with_paths
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import Scan, as_recorded, atlas_key, lock_digest
+from packrat_tasks.bake.result import Written
+from packrat_tasks.bake.scan import LIBRARIES, Scan, as_recorded, atlas_key, lock_digest
+from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import Problem, StaleScanError
 from packrat_tasks.cache.keys import toolchain
 from packrat_tasks.cache.records import Record, Records
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.config.atlas_names import stems
+from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Product
-from packrat_tasks.model.settings import EXTENSIONS, Job
+from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs import former_folders, layout_lock, manifest
+from packrat_tasks.outputs.paths import Role
 from packrat_tasks.outputs.update import Changes, Outputs
 from packrat_tasks.outputs.writer import writing
 
-before_writing: ContextVar[Callable[[Report], None] | None] = ContextVar("guard", default=None)
-"""Called under the output folder's lock. The watcher raises from it to call a write off."""
+BeforeWrite = Callable[[Job, Scan], None]
 
 
-def publish(report: Report, product: Product, cache: Cache, outputs: Outputs) -> None:
-    """Raises StaleLookError if another build has got there first."""
-    job, seen = report.job, report.status
+def write(
+    job: Job, scan: Scan, product: Product, tools: Tools, before_write: BeforeWrite | None
+) -> Written:
+    """Raises StaleScanError if another build has got there first."""
+    cache, _, outputs = tools
     if product.lock is not None:
         layout_lock.check_fits(job, product.lock)
-    status = _with_new_lock(job, seen, product, cache)
-    record, records = _record(job, status, product, outputs), Records(cache, job.workspace)
+    after = _with_new_lock(job, scan, product, cache)
+    record, records = _record(job, after, product, outputs), Records(cache, job.workspace)
     former_folders.note(job.workspace, cache)
     cache.save()
     with writing(job.workspace, job.workspace.output) as writer:
-        if guard := before_writing.get():
-            guard(report)
-        if records.get(job.recipe.name) != seen.record or layout_lock.load(job) != seen.lock:
+        if before_write:
+            before_write(job, scan)
+        if records.get(job.recipe.name) != scan.record or layout_lock.load(job) != scan.lock:
             raise StaleScanError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
-        sources = [source.path for source in status.sources]
-        changes = outputs.write(writer, product.files, sources, status.places)
-        if status.lock is not None and status.lock != seen.lock:
-            layout_lock.save(job, status.lock, writer)
-        if record != seen.record:
-            records.put(job.recipe.name, record, status.sources)
+        changes = outputs.write(writer, product.files, [s.path for s in scan.sources], scan.places)
+        if after.lock is not None and after.lock != scan.lock:
+            layout_lock.save(job, after.lock, writer)
+        if record != scan.record:
+            records.put(job.recipe.name, record, scan.sources)
 
-    if report.outcome != "baked" and (changes.written or changes.removed or status != seen):
-        report.outcome = "restored"
-    report.status, report.record, report.written = status, record, changes.written
-    report.warnings += with_paths(product.warnings, job, status.sources) + changes.warnings
-    report.warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.trouble])
+    warnings = with_paths(product.warnings, job, scan.sources) + changes.warnings
+    warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.trouble])
+    has_changed = bool(changes.written or changes.removed) or after.lock != scan.lock
+    return Written(after, record, changes.written, has_changed, warnings)
 
 
-def _with_new_lock(job: Job, status: Scan, product: Product, cache: Cache) -> Scan:
-    """Baking with a new lock would give these very files, so the next look will ask for them."""
-    if product.lock == status.lock:
-        return status
-    key = atlas_key(job, status.sources, product.lock)
+def _with_new_lock(job: Job, scan: Scan, product: Product, cache: Cache) -> Scan:
+    """Baking with a new lock would give these very files, so the next scan will ask for them."""
+    if product.lock == scan.lock:
+        return scan
+    key = atlas_key(job, scan.sources, product.lock)
     keep(cache, key, product)
-    return status._replace(key=key, lock=product.lock)
+    return scan._replace(key=key, lock=product.lock)
 
 
-def _record(job: Job, status: Scan, product: Product, outputs: Outputs) -> Record:
+def _record(job: Job, scan: Scan, product: Product, outputs: Outputs) -> Record:
     return Record(
-        key=status.key,
-        toolchain=toolchain("atlas"),
+        key=scan.key,
+        toolchain=toolchain(LIBRARIES),
         settings=as_recorded(job),
         files={file.path: file.digest for file in outputs.due(product.files)},
-        lock=lock_digest(status.lock),
+        lock=lock_digest(scan.lock),
         stats=product.stats,
     )
 
@@ -74,20 +74,15 @@ def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Iterator[Pro
 
     With hashed names, that is the name which it looks up in the manifest.
     """
-    settings = job.recipe.settings
-    if settings.number_pages or not changes.removed:
+    if job.recipe.settings.number_pages or not changes.removed:
         return
-    extension = EXTENSIONS[settings.image[0]]
-    removed, written = (
-        {manifest.without_hash(path, extension) for path in paths}
-        for paths in (changes.removed, changes.written)
-    )
-    for stem in stems(job.recipe):
-        lone, first = f"{stem}{extension}", f"{stem}_1{extension}"
-        for old, new in (lone, first), (first, lone):
-            if old in removed and new in written:
+    paths = output_paths(job.recipe)
+    removed, written = (set(map(paths.role_of, f)) for f in (changes.removed, changes.written))
+    for edition in (e for e in paths.editions if e.image == paths.editions[0].image):
+        for old, new in (None, 1), (1, None):
+            if Role(edition, None, old) in removed and Role(edition, None, new) in written:
                 yield Problem(
-                    outputs.folder.shown(old),
-                    f"is now {new}, and its descriptors are renamed likewise",
+                    outputs.folder.shown(edition.page(old).plain),
+                    f"is now {edition.page(new).plain}, and its descriptors are renamed likewise",
                     "Set number_pages = true for names that do not depend on the count of pages",
                 )

@@ -15,6 +15,10 @@ class Problem(NamedTuple):
         return f"{self.file}: {self.cause}. {self.fix}."
 
 
+class TransientProblem(Problem):
+    """One that may pass with no change to the project, such as a full disk."""
+
+
 class PackratError(Exception):
     """Problems that stop a build. They are shown together, without a traceback."""
 
@@ -42,7 +46,7 @@ class BadArtError(CauseError):
 
 
 class StaleScanError(Exception):
-    """The file named has changed since the build looked at it, so the build must look again."""
+    """The file named has changed since the scan, so the build must scan again."""
 
 
 def fail_on(problems: Iterable[Problem]) -> None:

@@ -1,23 +1,8 @@
-"""Keeping the managers of memory from slowing a bake. Nothing here changes a result."""
+"""Keeping the system's memory allocator from slowing a bake. This changes no result."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 _LARGE_BLOCK = 8 << 20
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """The steps make many records and hardly a cycle, so looking for cycles only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @cache

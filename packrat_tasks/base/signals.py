@@ -10,6 +10,7 @@ from traceback import walk_tb
 from typing import Any
 
 STOPS = (signal.SIGINT, signal.SIGTERM)
+WORKER_THREAD = "packrat-worker"
 
 
 @contextmanager
@@ -30,29 +31,24 @@ def uninterrupted() -> Iterator[None]:
             signal.raise_signal(arrived[0])
 
 
-@contextmanager
-def without_traceback() -> Iterator[None]:
-    """If Ctrl-C arrives meanwhile and goes on to end the process, let it do so quietly."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        usual = sys.excepthook
-        sys.excepthook = lambda *raised: None if raised[0] is KeyboardInterrupt else usual(*raised)
-        raise
+def has_workers() -> bool:
+    """Python waits for these before it exits, and one call into a codec can take minutes."""
+    return any(thread.name.startswith(WORKER_THREAD) for thread in threading.enumerate())
 
 
 @cache
-def hide_doits_traceback() -> None:
-    """Under `doit -n`, Ctrl-C finds doit waiting for its workers, with no code of ours to catch it.
-
-    A traceback that shows any of the user's own code is still printed.
-    """
+def end_quietly_on_ctrl_c() -> None:
+    """If Ctrl-C ends doit, wait for no worker, and show a traceback only of the user's code."""
     usual = sys.excepthook
 
     def hook(*raised: Any) -> None:
+        is_ctrl_c = raised[0] is KeyboardInterrupt
         modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(raised[2]))
         packages = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
-        if raised[0] is not KeyboardInterrupt or packages - {"__main__", "doit", "packrat_tasks"}:
+        if not is_ctrl_c or ("packrat_tasks" not in packages and packages - {"__main__", "doit"}):
             usual(*raised)
+        if is_ctrl_c and has_workers():
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGINT)
 
     sys.excepthook = hook

@@ -16,6 +16,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(arguments)
     except KeyboardInterrupt:
+        from packrat_tasks.base.signals import has_workers
+
+        if has_workers() and arguments is None:
+            os._exit(_INTERRUPTED)
         return _INTERRUPTED
 
 
@@ -69,7 +73,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     except OSError as error:  # Such as a full disk under `packrat report > FILE`.
         _abandon_stdout()
         cause = error.strerror or str(error)
-        console.complain([Problem(error.filename or "packrat", cause, "Mend that, and try again")])
+        console.complain([Problem(error.filename or "packrat", cause, "Fix that, and try again")])
     return 1
 
 

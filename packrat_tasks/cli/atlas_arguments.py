@@ -6,7 +6,7 @@ from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.config.tables import nearest
 from packrat_tasks.model.settings import Job
-from packrat_tasks.preview.state import id_of, shown_names
+from packrat_tasks.preview.state import shown_names
 
 
 def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job], list[Problem]]:
@@ -20,12 +20,12 @@ def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job],
         known.update(aliases)
         return not wanted or any(alias in wanted for alias in aliases)
 
-    shown = shown_names(id_of(Job(p.workspace, recipe)) for p in plans for recipe in p.atlases)
+    shown = shown_names(Job(p.workspace, recipe).id for p in plans for recipe in p.atlases)
     for plan in plans:
         tables = {member.name: f.recipe.name for f in plan.families for member in f.members}
         problems += (p for f in plan.families if is_wanted(f.recipe.name) for p in f.problems)
         for job in (Job(plan.workspace, recipe) for recipe in plan.atlases):
-            name = shown[id_of(job)]
+            name = shown[job.id]
             if is_wanted(name, tables.get(job.recipe.name, name)):
                 jobs[name] = job
 

@@ -2,13 +2,13 @@
 
 import argparse
 
+from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.cross_checks import cross_problems
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem, StaleScanError, fail_on
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.sweep import sweep
-from packrat_tasks.parallel.workers import workers_for
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
 PURPOSE = "list what a bake would change, and fail if there is anything; change no output"
@@ -20,30 +20,30 @@ def run(arguments: argparse.Namespace) -> int:
     from packrat_tasks.compare.differences import differences
 
     problems: list[Problem] = []
-    stale = False
+    builder, stale = Builder(), False
     for plan in load_plans(arguments):
         problems += (problem for family in plan.families for problem in family.problems)
         for recipe in plan.atlases:
             try:
-                lines = differences(Job(plan.workspace, recipe), workers_for(plan.workspace))
+                lines = differences(builder, Job(plan.workspace, recipe))
             except PackratError as error:
                 problems += error.problems
             except StaleScanError as error:
                 problems.append(Problem(str(error), "changed during the check", "Check again"))
             else:
-                stale |= _tell(f"{recipe.name} is not current", lines)
+                stale |= _show(f"{recipe.name} is not current", lines)
         if not problems:
             problems += cross_problems(plan)
         # After a failure, a former atlas may be one whose folder was only mistyped.
         swept = () if problems else sweep(plan.workspace, plan.atlases, dry_run=True)
         shown = (Folder(place).shown(path) for place, changes in swept for path in changes.removed)
-        stale |= _tell("Outputs remain of former atlases", [f"surplus {path}" for path in shown])
+        stale |= _show("Outputs remain of former atlases", [f"surplus {path}" for path in shown])
     fail_on(problems)
     console.say("Run doit, and commit what it changes." if stale else "All is current.")
     return 1 if stale else 0
 
 
-def _tell(heading: str, differences: list[str]) -> bool:
+def _show(heading: str, differences: list[str]) -> bool:
     """Show the differences, and say whether there were any."""
     if differences:
         console.say(f"{heading}:")

@@ -2,17 +2,16 @@
 
 import argparse
 
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.builder import Builder
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cli.atlas_arguments import choose
 from packrat_tasks.model.settings import Job
-from packrat_tasks.parallel.workers import workers_for
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
 PURPOSE = "lay stable atlases out afresh, and write their outputs and locks"
 
-_MEND = "Run doit: without stable = true, every layout is fresh"
+_FIX = "Run doit: without stable = true, every layout is fresh"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,15 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from packrat_tasks.bake.run import BakeOptions, bake
-
-    jobs, problems = _chosen(arguments)
+    builder, (jobs, problems) = Builder(), _chosen(arguments)
     for job in jobs:
-        report = bake(job, scan(job), workers_for(job.workspace), BakeOptions(repack=True))
-        console.warn(report.warnings)
-        problems += report.problems
-        if not report.problems:
-            console.say(report.line() or f"{job.recipe.name}: already as a fresh layout has it")
+        result = builder.bake(job, repack=True)
+        problems += result.problems
+        if not result.problems:
+            console.say(result.line() or f"{job.recipe.name}: already as a fresh layout has it")
     fail_on(problems)
     return 0
 
@@ -42,10 +38,10 @@ def _chosen(arguments: argparse.Namespace) -> tuple[list[Job], list[Problem]]:
     stable = {name: job for name, job in jobs.items() if job.recipe.settings.stable}
     if arguments.atlases:
         fail_on(
-            Problem(job.workspace.config, f"the atlas `{name}` is not stable", _MEND)
+            Problem(job.workspace.config, f"the atlas `{name}` is not stable", _FIX)
             for name, job in jobs.items()
             if name not in stable
         )
     elif not stable:
-        problems.append(Problem(plans[0].workspace.config, "no atlas is stable", _MEND))
+        problems.append(Problem(plans[0].workspace.config, "no atlas is stable", _FIX))
     return list(stable.values()), problems

@@ -1,40 +1,35 @@
 """How the outputs and locks on disk differ from those that a bake would write."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
 from PIL import Image
 
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.run import produce
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
+from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import BadArtError, fail_on
 from packrat_tasks.base.names import natural
 from packrat_tasks.base.raster import crop
-from packrat_tasks.cache.prune import bounded_cache
-from packrat_tasks.exporters import exporter
+from packrat_tasks.exporters import exporter, output_paths, turns_anticlockwise
 from packrat_tasks.exporters.base import Listed
+from packrat_tasks.model.atlas import Product
 from packrat_tasks.model.settings import FormatChoice, Job
-from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import read_output
 from packrat_tasks.outputs.layout_lock import lock_path
-from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.parallel.workers import Workers
+from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.sources.decode.images import decode_image
 
-_EXACT = ("png", "webp-lossless")
 _SURELY_UNQUANTISED = 128  # colours; quantising all but fills a palette of 256
 
 
-def differences(job: Job, workers: Workers) -> list[str]:
+def differences(builder: Builder, job: Job) -> list[str]:
     """A line for each file and each sprite that differs. Changes only the cache."""
-    status = scan(job)
-    with bounded_cache(job) as steps:
-        outputs = Outputs(job.workspace, job.recipe.name, steps)
-        product = produce(Report(job, status), status.lock, steps, outputs, workers)
+    with builder.tools(job) as tools:
+        steps, outputs = run_steps(job, tools, BakeOptions()), tools.outputs
+        scan, product = until(Scan, steps), until(Product, steps)
         fail_on(product.stats.problems(job.workspace.config))
         folder, due = outputs.folder, outputs.due(product.files)
         held = {file.path: outputs.content(file.path) for file in due}
@@ -43,8 +38,8 @@ def differences(job: Job, workers: Workers) -> list[str]:
 
     files = [("stale" if held[path] else "missing", folder.shown(path)) for path in stale]
     files += (("surplus", folder.shown(path)) for path in surplus)
-    if product.lock != status.lock:
-        files.append(("stale" if status.lock else "missing", job.workspace.shown(lock_path(job))))
+    if product.lock != scan.lock:
+        files.append(("stale" if scan.lock else "missing", job.workspace.shown(lock_path(job))))
     if not (stale or surplus):
         return _lines(files)
 
@@ -69,24 +64,25 @@ class _Version:
         self._paths, self._damaged = set(paths), False
         self._read, self._page = read, cache(self._decode)
         self._settings = settings = job.recipe.settings
-        self._image = next((kind for kind in settings.image if kind in _EXACT), settings.image[0])
+        self._roles = output_paths(job.recipe)
+        editions = [e for e in self._roles.editions if e.variant == self._roles.editions[0].variant]
+        self._edition = next((e for e in editions if ENCODERS[e.image].lossless), editions[0])
         # A format of whole pages lists every frame, where sheets leave out the stills.
-        for choice in sorted(settings.formats_for(self._image), key=_writes_sheets):
+        for choice in sorted(settings.formats, key=_writes_sheets):
             if read_back := exporter(choice.name).read_back:
-                self._read_back(job.recipe.stem, choice.suffix, read_back)
+                self._read_back(choice.suffix, read_back)
                 break
 
     @property
     def is_legible(self) -> bool:
         return bool(self.sprites) and not self._damaged
 
-    def _read_back(
-        self, stem: str, suffix: str, read_back: Callable[[str, str], Iterable[Listed]]
-    ) -> None:
-        """The descriptors are `STEM`, `STEM_2` or the sheets `STEM/NAME`, perhaps with a hash."""
-        pattern = rf"{re.escape(stem)}(?:_\d+|/(.*?))?{manifest.HASH_PATTERN}{re.escape(suffix)}"
-        for found in filter(None, map(re.compile(pattern).fullmatch, sorted(self._paths))):
-            path, sheet = found[0], found[1] or stem
+    def _read_back(self, suffix: str, read_back: Callable[[str, str], Iterable[Listed]]) -> None:
+        for path in sorted(self._paths):
+            role = self._roles.role_of(path)
+            if role is None or (role.edition, role.suffix) != (self._edition, suffix):
+                continue
+            sheet = role.part or self._edition.stem()
             try:
                 for sprite in read_back(sheet, self._read(path).decode()):
                     image = posixpath.join(posixpath.dirname(path), sprite.image)
@@ -102,15 +98,20 @@ class _Version:
             return None
         pixels = crop(page, sprite.covered.edges)
         if sprite.turned:
-            pixels = pixels.rotate(-90 if self._settings.anticlockwise else 90, expand=True)
+            pixels = pixels.rotate(-90 if turns_anticlockwise(self._settings) else 90, expand=True)
         return pixels.tobytes()
+
+    def place(self, sprite: Listed) -> object:
+        """A page that is named for its content is the same page after a repaint."""
+        return self._roles.role_of(sprite.image) or sprite.image, sprite.covered, sprite.turned
 
     def _decode(self, path: str) -> Image.Image | None:
         """None for a page that may be lossy: there, one repaint disturbs every sprite."""
         with suppress(OSError, BadArtError):
-            if self._image in (*_EXACT, "png8"):
+            is_exact = ENCODERS[self._edition.image].lossless
+            if is_exact or self._edition.image == "png8":
                 page, _ = next(decode_image(self._read(path)))
-                if self._image in _EXACT or page.getcolors(_SURELY_UNQUANTISED):
+                if is_exact or page.getcolors(_SURELY_UNQUANTISED):
                     return page
         return None
 
@@ -126,14 +127,8 @@ def _sprite_changes(before: _Version, after: _Version) -> Iterator[tuple[str, st
             yield "removed" if old else "added", name
         elif old.facts != new.facts or _differ(before.pixels(old), after.pixels(new)):
             yield "changed", name
-        elif _place(old) != _place(new):
+        elif before.place(old) != after.place(new):
             yield "moved", name
-
-
-def _place(sprite: Listed) -> Listed:
-    """A page that is named for its content is the same page after a repaint."""
-    _, extension = posixpath.splitext(sprite.image)
-    return sprite._replace(image=manifest.without_hash(sprite.image, extension))
 
 
 def _differ(old: bytes | None, new: bytes | None) -> bool:

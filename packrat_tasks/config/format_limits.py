@@ -35,7 +35,8 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
                     f"which readers of {one_of(against)} cannot draw",
                     f"{fix} that format from this atlas",
                 )
-    return _with_turn(reader, where, _with_alpha(settings))
+    _check_turn(reader, where, settings)
+    return _with_alpha(settings)
 
 
 def _with_alpha(settings: Settings) -> Settings:
@@ -53,7 +54,7 @@ def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]
             yield f"in `{where}`, the rule for {', '.join(rule.match)}", rule.values[key]
 
 
-def _with_turn(reader: TableReader, where: str, settings: Settings) -> Settings:
+def _check_turn(reader: TableReader, where: str, settings: Settings) -> None:
     """The formats share their pages, so they must agree on the way that a sprite is turned."""
     chosen = {choice.name: exporter(choice.name) for choice in settings.formats}
     # A format that cannot draw a turn has been complained of already.
@@ -65,4 +66,3 @@ def _with_turn(reader: TableReader, where: str, settings: Settings) -> Settings:
             f"anticlockwise and {ways['clockwise']} clockwise, and they share their pages",
             "Use rotate = false, or give each format an atlas of its own",
         )
-    return settings._replace(anticlockwise=bool(turning) and "anticlockwise" in ways)

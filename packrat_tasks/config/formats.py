@@ -8,8 +8,9 @@ from packrat_tasks.config.tables import TableReader, nearest
 from packrat_tasks.config.values import FLAG, Choice, Kind, Name, Path, Text, as_list, spelled
 from packrat_tasks.exporters import FORMATS, exporter
 from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Option
-from packrat_tasks.model.settings import EXTENSIONS, FormatChoice, Recipe
+from packrat_tasks.model.settings import FormatChoice, Recipe
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
+from packrat_tasks.pages.encode import ENCODERS
 
 _SUFFIX = Text('an ending for file names, such as ".json"', SUFFIX_PATTERN)
 _TEMPLATE = Path("a template's path in quotes")
@@ -22,7 +23,7 @@ def read_formats(reader: TableReader, where: str, value: object) -> tuple[Format
         reader.complain(f"`{where}` is empty", 'List at least one format, such as "json-array"')
     chosen = [choice for entry in entries if (choice := _read_format(reader, where, entry))]
     reserved = {
-        **dict.fromkeys(EXTENSIONS.values(), "the pages"),
+        **{encoder.extension: "the pages" for encoder in ENCODERS.values()},
         MANIFEST: "the manifest",
         JOURNAL: "the manifest",
     }

@@ -20,7 +20,6 @@ from packrat_tasks.config.values import (
 )
 from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
 from packrat_tasks.model.settings import (
-    EXTENSIONS,
     Alpha,
     Effort,
     FrameNames,
@@ -29,6 +28,7 @@ from packrat_tasks.model.settings import (
     Packer,
     ScaleFilter,
 )
+from packrat_tasks.pages.encode import ENCODERS
 
 _GAP = Whole(0, 1024)
 _SCALE = Number(0.01, 100)
@@ -83,7 +83,7 @@ SETTINGS: dict[str, Kind] = {
     "scales": Distinct(_SCALE, "{:g}".format),
     "source_scale": _SCALE,
     "scale_filter": Choice(get_args(ScaleFilter)),
-    "image": Distinct(Choice(get_args(ImageType)), EXTENSIONS.__getitem__),
+    "image": Distinct(Choice(get_args(ImageType)), lambda image: ENCODERS[image].extension),
     "quality": Whole(1, 100),
     "dither": FLAG,
     "hashed_names": FLAG,

@@ -1,28 +1,27 @@
-"""Descriptors: one module for each format, imported only when an atlas uses it."""
+"""The table of formats. Each has a module, which is imported only when an atlas uses it."""
 
 from importlib import import_module
 
-from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import Exporter, Input
-from packrat_tasks.model.art import FrameSet
-from packrat_tasks.model.settings import FormatChoice, ImageType, Recipe, Settings
+from packrat_tasks.model.settings import Recipe, Settings
+from packrat_tasks.outputs.paths import OutputPaths
 
 FORMATS = {
-    "json-array": "json_array",
-    "json-hash": "json_hash",
-    "aseprite": "aseprite",
-    "c": "c_header",
-    "cocos2d": "cocos2d",
-    "css": "css",
-    "exojs": "exojs",
-    "godot": "godot",
-    "libgdx": "libgdx",
-    "lua": "lua",
-    "phaser": "phaser",
-    "pixi": "pixi",
-    "starling": "starling",
-    "template": "template",
-    "typescript": "typescript",
+    "json-array": "formats.json_array",
+    "json-hash": "formats.json_hash",
+    "aseprite": "formats.aseprite",
+    "c": "formats.c_header",
+    "cocos2d": "formats.cocos2d",
+    "css": "formats.css",
+    "exojs": "formats.exojs",
+    "godot": "formats.godot",
+    "libgdx": "formats.libgdx",
+    "lua": "formats.lua",
+    "phaser": "formats.phaser",
+    "pixi": "formats.pixi",
+    "starling": "formats.starling",
+    "template": "custom.template",
+    "typescript": "formats.typescript",
 }
 
 
@@ -32,19 +31,21 @@ def exporter(name: str) -> Exporter:
         from packrat_tasks.exporters.custom import plugins
 
         return plugins.load(name)
-    module = "custom.template" if name == "template" else f"formats.{FORMATS[name]}"
-    found: Exporter = import_module(f"{__name__}.{module}").EXPORTER
+    found: Exporter = import_module(f"{__name__}.{FORMATS[name]}").EXPORTER
     return found
 
 
-def edition_formats(settings: Settings, image: ImageType) -> list[FormatChoice]:
-    """The formats that each variant has in one image type."""
-    return [c for c in settings.formats_for(image) if not exporter(c.name).is_common]
+def output_paths(recipe: Recipe) -> OutputPaths:
+    suffixes, with_parts, common = list[str](), list[str](), list[str]()
+    for choice in recipe.settings.formats:
+        chosen = exporter(choice.name)
+        (common if chosen.is_common else suffixes).extend(choice.suffixes)
+        with_parts += choice.suffixes if chosen.parts else ()
+    return OutputPaths(recipe, suffixes, with_parts, common)
 
 
-def common_formats(settings: Settings) -> list[FormatChoice]:
-    """Those that the atlas has once."""
-    return [choice for choice in settings.formats if exporter(choice.name).is_common]
+def turns_anticlockwise(settings: Settings) -> bool:
+    return any(exporter(choice.name).turn == "anticlockwise" for choice in settings.formats)
 
 
 def inputs(settings: Settings) -> list[Input]:
@@ -63,20 +64,3 @@ def by_content(settings: Settings) -> Settings:
 
     formats = (choice._replace(options=plain(choice.options)) for choice in settings.formats)
     return settings._replace(formats=tuple(formats))
-
-
-def judge(recipe: Recipe, frame_set: FrameSet) -> tuple[list[Problem], list[Problem]]:
-    """The errors and the warnings that an atlas's formats have for its frames."""
-    from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
-
-    chosen = [(exporter(choice.name), choice) for choice in recipe.settings.formats]
-    errors = [p for e, choice in chosen for check in e.errors for p in check(frame_set, choice)]
-    files = [f for e, choice in chosen if e.files_below for f in e.files_below(frame_set, choice)]
-    errors += unwritable_files(files, recipe.settings)
-    return errors, list(unportable_files(files))
-
-
-def has_only_sheets(settings: Settings) -> bool:
-    """Whether sheets are all that says where a sprite lies."""
-    chosen = [exporter(choice.name) for choice in settings.formats]
-    return {e.writes_sheets for e in chosen if not e.is_common} == {True}

@@ -1,7 +1,7 @@
 """What a format is."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from packrat_tasks.base.errors import Problem
@@ -9,8 +9,10 @@ from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 Check = Callable[[FrameSet, FormatChoice], Iterable[Problem]]
+Descriptors = Iterator[tuple[OutputPath, str]]
 
 NOTICE = "Baked by Packrat. Change the sources or the settings, not this file."
 SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
@@ -55,10 +57,10 @@ class Listed(NamedTuple):
 class Exporter(NamedTuple):
     """A format. Each module of this package that is named in `FORMATS` has one as `EXPORTER`.
 
-    `export` yields each descriptor's path from the output folder with its text.
-    A path is the atlas's name or a page's stem, and a suffix; or the atlas's name, `/` and one of
-    the paths that `files_below` gives, each with its source's. A format that `writes_sheets` writes
-    only the latter, one for each sheet, and needs each sheet on one page.
+    `export` yields each descriptor's path, which it takes from the `EditionPaths`, and its text.
+    A format with `parts` writes files for single sheets or frames: that function gives each one's
+    name and suffix, and its source's path. A format that `writes_sheets` writes only those, one for
+    each sheet, and needs each sheet on one page.
 
     `limits` gives, for each setting that the format's readers restrict, the values that they can
     draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
@@ -70,21 +72,20 @@ class Exporter(NamedTuple):
     If it `wraps` a page whose sides are powers of two, filtering blends the opposite edges.
     If it `plays_by_index`, it knows an animation only as the frames that share a name.
 
-    With `hashed_names`, a descriptor that `is_shipped` is renamed as it is yielded. So one that
-    refers to others comes after them, and finds their names in the atlas's `final_paths`.
+    With `hashed_names`, only a descriptor that `is_shipped` gets a hash in its name.
 
     A format that `is_common` says nothing that differs among variants and image types. It is
     exported once, to the atlas's plain name and its suffix, and no budget counts it.
     """
 
     suffix: str
-    export: Callable[[PackedAtlas, FormatChoice], Iterable[tuple[str, str]]]
+    export: Callable[[PackedAtlas, FormatChoice, EditionPaths], Descriptors]
     read_back: Callable[[str, str], Iterable[Listed]] | None = None
     options: Mapping[str, Option] = {}
     limits: Mapping[str, tuple[object, ...]] = {}
     turn: Literal["clockwise", "anticlockwise"] | None = "clockwise"
     errors: tuple[Check, ...] = ()
-    files_below: Callable[[FrameSet, FormatChoice], list[tuple[str, str]]] | None = None
+    parts: Callable[[FrameSet, FormatChoice], list[tuple[str, str]]] | None = None
     writes_sheets: bool = False
     premultiplies: bool = False
     wraps: bool = False
@@ -95,9 +96,9 @@ class Exporter(NamedTuple):
     defaults: Callable[[FormatChoice], Mapping[str, object]] = lambda _: {}
 
 
-def link(descriptor: str, target: str) -> str:
+def link(descriptor: OutputPath, target: str) -> str:
     """The path by which a descriptor refers to another output."""
-    return posixpath.relpath(f"/{target}", posixpath.dirname(f"/{descriptor}"))
+    return posixpath.relpath(f"/{target}", posixpath.dirname(f"/{descriptor.start}"))
 
 
 def for_atlas(option: str, atlas: str) -> str:

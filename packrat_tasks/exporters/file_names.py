@@ -8,21 +8,17 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import folded, windows_refuses
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters.refusals import Named, clashes, unwritable
-from packrat_tasks.model.settings import EXTENSIONS, Settings
-from packrat_tasks.outputs.manifest import hashed_path
+from packrat_tasks.outputs.paths import EditionPaths
 
 _LONGEST_NAME = 255  # bytes, on common disks
 # Windows takes a backslash for a folder's end.
 _NOT_A_PATH = re.compile(r"[\0-\x1f\\]|(^|/)\.{0,2}(/|$)")
 
 
-def unwritable_files(paths: Sequence[Named], settings: Settings) -> Iterator[Problem]:
+def unwritable_files(paths: Sequence[Named], editions: Sequence[EditionPaths]) -> Iterator[Problem]:
     """The paths are those of all the atlas's formats, still without an image type or a hash."""
-    marks = max((EXTENSIONS[image] for image in settings.image), key=len)
-    marks = marks if settings.image[1:] else ""
-    marks += hashed_path(".x", ".x", digest(b"")).removesuffix(".x") * settings.hashed_names
-    is_bad = partial(_is_no_path, room=len(marks))
-    yield from unwritable(paths, is_bad, "a file's path")
+    added = max(len(e.descriptor("").final(digest(b""))) - len(e.stem()) for e in editions)
+    yield from unwritable(paths, partial(_is_no_path, room=added), "a file's path")
     yield from clashes([*paths, *_folders(paths)], "the file", folded)
 
 

@@ -31,6 +31,8 @@ class Packer(NamedTuple):
         return cast(PackerModule, import_module(self.module))
 
 
+LIBRARIES = ("numpy", "rectpack")  # those that any packer uses; their versions are in the key
+
 PACKERS = {
     "auto": Packer(
         "packrat_tasks.layout.search",

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Animation, Frame, Sheet
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.model.settings import ImageType
 
 # Each page says that it is Packrat's. Editors drop a PNG chunk whose last letter is a capital.
 PNG_MARK = b"paCK"
@@ -35,26 +34,25 @@ class Sprite(NamedTuple):
 class Page(NamedTuple):
     """One image of an atlas, with its sprites in export order."""
 
-    stem: str  # its path from the output folder, without an extension
+    number: int | None  # in its name, from 1; a lone page usually has none
     width: int
     height: int
     sprites: tuple[Sprite, ...]
     scale: float
-    image: str = ""  # its file's path, once it is painted
+    image: str = ""  # its file's path, once it is encoded
 
 
 class PackedAtlas(NamedTuple):
-    """The one description from which every format is written."""
+    """One variant of an atlas. Every format, the preview and the report are made from this."""
 
     name: str
-    stem: str  # what its files' paths start with: the name, and a variant's mark
+    variant: str
     scale: float
     pages: tuple[Page, ...]
     sprites: tuple[Sprite, ...]
     animations: tuple[Animation, ...]
     sheets: tuple[Sheet, ...]
     premultiplied: bool
-    final_paths: dict[str, str]  # of each descriptor that has been given so far, by its plain path
 
 
 class AtlasStats(NamedTuple):
@@ -86,18 +84,9 @@ class Edition(NamedTuple):
     """One variant in one image type, which is what one player downloads."""
 
     atlas: PackedAtlas
-    image: ImageType
+    image: str
     pages: list[Output]
     descriptors: list[Output]
-
-    @property
-    def costs(self) -> dict[str, int]:
-        """What a `budget` limits."""
-        return {
-            "bytes": sum(file.size for file in (*self.pages, *self.descriptors)),
-            "pages": len(self.pages),
-            "memory": sum(4 * page.width * page.height for page in self.atlas.pages),
-        }
 
 
 class Product(NamedTuple):

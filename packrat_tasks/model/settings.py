@@ -13,14 +13,6 @@ Packer = Literal["auto", "rectpack"]
 ScaleFilter = Literal["smooth", "nearest"]
 Trim = bool | Literal["shared"]
 
-EXTENSIONS: dict[ImageType, str] = {
-    "png": ".png",
-    "png8": ".png",
-    "webp": ".webp",
-    "webp-lossless": ".webp",
-    "avif": ".avif",
-    "jpeg": ".jpg",
-}
 DEFAULT_OUTPUT = "build/atlases"
 DEFAULT_CACHE_SIZE = 1 << 30
 
@@ -37,11 +29,6 @@ class FormatChoice(NamedTuple):
         """The endings of all the files that it writes."""
         further = (value for key, value in self.options.items() if key.endswith("_suffix"))
         return [self.suffix, *further]
-
-    def marked(self, mark: str) -> "FormatChoice":
-        """The same, with something before each of those endings."""
-        options = {k: mark + v if k.endswith("_suffix") else v for k, v in self.options.items()}
-        return FormatChoice(self.name, mark + self.suffix, options)
 
 
 class Rule(NamedTuple):
@@ -89,16 +76,25 @@ class Settings(NamedTuple):
     hashed_names: bool = False
     budget: dict[str, int] | None = None
     sprite: tuple[Rule, ...] = ()
-    anticlockwise: bool = False  # how sprites turn; no key sets this, but the formats do
+
+
+class Variant(NamedTuple):
+    """An atlas at one scale. The steps from reading to exporting take these one at a time."""
+
+    atlas: str
+    name: str  # what it adds to the atlas's name: `@2x`, or nothing at scale 1
+    scale: float
+    settings: Settings
 
     @property
     def factor(self) -> float:
-        """What a variant multiplies the art's lengths by."""
-        return self.scales[0] / self.source_scale
+        """What it multiplies the art's lengths by."""
+        return self.scale / self.settings.source_scale
 
-    def formats_for(self, image: ImageType) -> list[FormatChoice]:
-        """Each of several image types has descriptors of its own, such as `ui.webp.json`."""
-        return [f.marked(EXTENSIONS[image]) if self.image[1:] else f for f in self.formats]
+    @property
+    def at_scale(self) -> str:
+        """Words for a message, unless this is the art as drawn."""
+        return "" if self.scale == self.settings.source_scale == 1 else f" at scale {self.scale:g}"
 
 
 class Recipe(NamedTuple):
@@ -115,21 +111,15 @@ class Recipe(NamedTuple):
     above_match: str = ""  # what leads from the fixed part of `each` into that folder: `cave/`
 
     @property
-    def variants(self) -> list["Recipe"]:
-        """A recipe for each scale. The steps take these one at a time."""
-        settings = self.settings
-        return [self._replace(settings=settings._replace(scales=(s,))) for s in settings.scales]
+    def variants(self) -> list[Variant]:
+        return [
+            Variant(self.name, "" if scale == 1 else f"@{scale:g}x", scale, self.settings)
+            for scale in self.settings.scales
+        ]
 
     @property
-    def mark(self) -> str:
-        """What a variant adds to its atlas's name."""
-        scale = self.settings.scales[0]
-        return "" if scale == 1 else f"@{scale:g}x"
-
-    @property
-    def stem(self) -> str:
-        """What the paths of a variant's files start with."""
-        return self.name + self.mark
+    def largest_variant(self) -> Variant:
+        return max(self.variants, key=lambda variant: variant.factor)
 
 
 class Shard(NamedTuple):
@@ -165,3 +155,11 @@ class Job(NamedTuple):
 
     workspace: Workspace
     recipe: Recipe
+
+    @property
+    def id(self) -> "AtlasId":
+        return self.workspace.config, self.recipe.name
+
+
+AtlasId = tuple[str, str]
+"""The names of a config and of one of its atlases."""

@@ -83,19 +83,19 @@ def load(job: Job) -> str | None:
     return text
 
 
-def parse(job: Job, text: str) -> Lock:
-    """The places of the job's variant. The lines of the others are only checked."""
-    lock, has_version, own_mark = Lock({}, []), False, job.recipe.mark
+def parse(job: Job, variant: str, text: str) -> Lock:
+    """The places of one variant. The lines of the others are only checked."""
+    lock, has_version = Lock({}, []), False
     as_sprite, as_page, as_version = (re.compile(p).fullmatch for p in (_SPRITE, _PAGE, _VERSION))
     for found in re.finditer(r"(@\S*)[^\S\n]*(.*)|\S.*", text):
         mark, line = found[1] or "", (found[2] or found[0]).rstrip()
         if line.startswith(_IGNORED):
             continue
         if entry := _entry(as_sprite(line)):
-            if mark == own_mark:
+            if mark == variant:
                 lock.entries.append(entry)
         elif page := as_page(line):
-            if mark == own_mark:
+            if mark == variant:
                 number = int(page[1]) - 1
                 lock.widths[number] = max(int(page[2]), lock.widths.get(number, 0))
         elif version := as_version(line):
@@ -111,7 +111,7 @@ def parse(job: Job, text: str) -> Lock:
     return lock
 
 
-def lines_of(mark: str, widths: Iterable[int], entries: Iterable[Entry]) -> list[str]:
+def lines_of(variant: str, widths: Iterable[int], entries: Iterable[Entry]) -> list[str]:
     """One variant's lines."""
     lines = [f"page {n} width {w}" for n, w in enumerate(widths, 1)]
     for entry in sorted(entries, key=lambda entry: (natural(entry.name), entry.number)):
@@ -119,7 +119,7 @@ def lines_of(mark: str, widths: Iterable[int], entries: Iterable[Entry]) -> list
         place = f"page {entry.page + 1} at {entry.x},{entry.y} size {entry.width}x{entry.height}"
         marks = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
         lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{marks}")
-    return [f"{mark} {line}" for line in lines] if mark else lines
+    return [f"{variant} {line}" for line in lines] if variant else lines
 
 
 def render(lines: Iterable[str]) -> str:

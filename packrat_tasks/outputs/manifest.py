@@ -15,13 +15,12 @@ from packrat_tasks.base.text import JSON_STRING, BadTextError, read_text
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.atlas import Output
 from packrat_tasks.model.limits import MAX_MANIFEST_BYTES
+from packrat_tasks.outputs.paths import plain_path
 
 VERSION = 2
 MANIFEST = ".manifest.json"
 JOURNAL = ".manifest.journal"
 OWNER = ".manifest.owner"
-_HASH_DIGITS = 12
-HASH_PATTERN = rf"(?:\.[0-9a-f]{{{_HASH_DIGITS}}})?"
 
 _FIELD = rf'"(version|atlas|project|config|path|size|xxh128)"\s*:\s*({JSON_STRING}|[0-9]{{1,18}})'
 
@@ -57,32 +56,6 @@ def render(manifest: Manifest) -> bytes:
 def atlases_among(names: Iterable[str]) -> set[str]:
     """The atlases that have a manifest or a journal among the names in a folder."""
     return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
-
-
-def hashed_path(path: str, ending: str, content: str) -> str:
-    """An output's path with a hash of its content before its ending."""
-    return f"{path.removesuffix(ending)}.{content[:_HASH_DIGITS]}{ending}"
-
-
-def without_hash(path: str, ending: str) -> str:
-    """Undoes `hashed_path`, where the content is not known."""
-    return re.sub(rf"{HASH_PATTERN}{re.escape(ending)}\Z", lambda _: ending, path, count=1)
-
-
-def is_hashed(path: str, content: str = "") -> bool:
-    """Whether a path has a hash in it: that of this content, if one is given."""
-    wanted = content[:_HASH_DIGITS] or f"[0-9a-f]{{{_HASH_DIGITS}}}"
-    return bool(re.search(rf"\.{wanted}\.[^/]+\Z", path))
-
-
-def names_beside(atlas: str) -> re.Pattern[str]:
-    """Matches the names that an atlas's pages and descriptors may have beside its manifest."""
-    stem = rf"{re.escape(atlas)}(?:@[0-9.]+x)?(?:_[0-9]+)?"
-    return re.compile(rf"(?P<stem>{stem}){HASH_PATTERN}(?P<ending>\.[^/]+)")
-
-
-def plain_path(file: Output) -> str:
-    return "".join(file.path.rsplit(f".{file.digest[:_HASH_DIGITS]}", 1))
 
 
 def as_output(manifest: Manifest) -> Output:

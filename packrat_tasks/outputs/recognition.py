@@ -12,6 +12,7 @@ from packrat_tasks.model.atlas import PNG_MARK, PREMULTIPLIED_MARK, XMP_MARK
 from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
+from packrat_tasks.outputs.paths import any_output
 
 _AFTER_PNG_HEADER = 37  # where the name of the second chunk starts
 _START = 4096
@@ -81,6 +82,6 @@ def without_outputs(folder: str, names: list[str]) -> list[str]:
             if listing := manifest.read(full_path := joined(folder, atlas + ending)):
                 baked.update(posixpath.basename(file.path) for file in listing.files)
             elif is_blank(full_path):
-                named = filter(manifest.names_beside(atlas).fullmatch, names)
+                named = filter(any_output(atlas).fullmatch, names)
                 baked.update(name for name in named if is_blank(joined(folder, name)))
     return [name for name in names if name not in baked]

@@ -4,12 +4,11 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
 
 from packrat_tasks.base.names import from_disk
-from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.outputs.manifest import Manifest
+from packrat_tasks.outputs.paths import any_output, is_hashed
 from packrat_tasks.outputs.recognition import is_page
 
 
@@ -22,18 +21,18 @@ def unlisted_files(
     that name those, and files that are named for a hash. A copy of a listed file is the user's.
     """
     paths, digests = {f.path for f in listing.files}, {f.digest for f in listing.files}
-    as_output = manifest.names_beside(listing.atlas).fullmatch
+    as_output = any_output(listing.atlas).fullmatch
     endings = {found["ending"] for found in map(as_output, paths) if found}
     above, name = posixpath.split(listing.atlas)
     near = (posixpath.join(above, other) for other in folder.names_in(above, start=name))
     named = filter(None, (as_output(path) for path in near if path not in paths))
     stems = {found[0]: found["stem"] for found in named if found["ending"] in endings}
-    numbers = {_page_number(found["stem"]) for found in map(as_output, [*paths, *stems]) if found}
-    first_gap = next(number for number in count(1) if number not in numbers)
+    numbers = {f[0]: int(f["page"] or 1) for f in map(as_output, [*paths, *stems]) if f}
+    first_gap = min({*range(1, len(numbers) + 2)} - {*numbers.values()})
     pages = [
         path
         for path, stem in stems.items()
-        if _page_number(stem) < first_gap or stem == listing.atlas
+        if numbers[path] < first_gap
         if is_page(folder.full(path)) and content(path) not in digests
     ]
     descriptors = (
@@ -43,15 +42,8 @@ def unlisted_files(
         if stem == stems[page] and _mentions(folder.full(path), posixpath.basename(page))
     )
     below = (path for path in _files_below(folder, listing.atlas) if path not in paths)
-    hashed = (
-        p for p in filter(manifest.is_hashed, below) if manifest.is_hashed(p, content(p) or "-")
-    )
-    return {*pages, *descriptors, *hashed, *filter(manifest.is_hashed, stems)}
-
-
-def _page_number(stem: str) -> int:
-    number = stem.rpartition("_")[2]
-    return int(number) if number.isdecimal() else 1
+    hashed = (p for p in filter(is_hashed, below) if is_hashed(p, content(p) or "-"))
+    return {*pages, *descriptors, *hashed, *filter(is_hashed, stems)}
 
 
 def _mentions(full_path: str, name: str) -> bool:

@@ -17,7 +17,7 @@ from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import Output
 from packrat_tasks.model.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
-from packrat_tasks.model.settings import EXTENSIONS, Workspace
+from packrat_tasks.model.settings import Workspace
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import Folder, hash_output
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, OWNER, Manifest
@@ -25,6 +25,7 @@ from packrat_tasks.outputs.ownership import Claims, Ownership, Verdict
 from packrat_tasks.outputs.recognition import is_page
 from packrat_tasks.outputs.size_limits import check_size, size_with_crlf
 from packrat_tasks.outputs.writer import Writer
+from packrat_tasks.pages.encode import ENCODERS
 
 
 class Changes(NamedTuple):
@@ -155,7 +156,7 @@ class Outputs:
     def _drawn_over(self, files: Mapping[str, Verdict]) -> Iterator[str]:
         """Among the art, a picture that was saved under a page's name is a new sprite."""
         for path, verdict in files.items():
-            is_image = path.endswith(tuple(EXTENSIONS.values()))
+            is_image = path.endswith(tuple(encoder.extension for encoder in ENCODERS.values()))
             if verdict is Verdict.EDITED and is_image and not is_page(self.folder.full(path)):
                 yield path
 

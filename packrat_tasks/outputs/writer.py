@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.errors import PackratError, Problem, TransientProblem
 from packrat_tasks.base.file_lock import locked
 from packrat_tasks.base.names import joined
 from packrat_tasks.base.signals import uninterrupted
@@ -22,7 +22,6 @@ from packrat_tasks.model.settings import Workspace
 
 WRITERS_LOCK = ".packrat-lock"
 _STAGING = ".packrat-staging"
-_REFUSED = "cannot be written"
 _RETRIES = 40 if sys.platform == "win32" else 0
 _SECONDS_BETWEEN_TRIES = 0.05
 
@@ -141,11 +140,6 @@ def settle(workspace: Workspace, folder: str) -> None:
             pass
 
 
-def is_refusal(problem: Problem) -> bool:
-    """Whether a problem is the system's refusal of a write, which may pass by itself."""
-    return problem.cause.startswith(_REFUSED)
-
-
 def _patiently(change: Callable[..., None], *paths: str) -> None:
     """Windows refuses to replace or remove a file while a game has it open, or it is read-only."""
     for _ in range(_RETRIES):
@@ -161,4 +155,4 @@ def _unwritable(workspace: Workspace, folder: str, error: OSError) -> Problem:
     path = error.filename2 or error.filename or folder
     shown = workspace.shown(folder if WRITERS_LOCK in path or _STAGING in path else path)
     fix = "Check that the disk has room, and that this path is writable and not in use"
-    return Problem(shown, f"{_REFUSED} ({error.strerror})", fix)
+    return TransientProblem(shown, f"cannot be written ({error.strerror})", fix)

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self, TypeVar
 
-from packrat_tasks.cache.keys import toolchain
+from packrat_tasks.cache.keys import toolchain, toolchains_in_use
 
 R = TypeVar("R")
 
@@ -58,7 +58,7 @@ class Helpers:
                 return None
             assert process.stdin
             assert process.stdout
-            pickle.dump((toolchain("atlas"), function, arguments), process.stdin)
+            pickle.dump((toolchains_in_use(), function, arguments), process.stdin)
             process.stdin.flush()
             return pickle.load(process.stdout)  # type: ignore[no-any-return]
         except (OSError, EOFError, pickle.PickleError):
@@ -81,9 +81,9 @@ def serve() -> None:
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     while True:
         # EOFError, when the caller is gone, ends it.
-        code, function, arguments = pickle.load(calls)
-        if code != toolchain("atlas"):  # Packrat was upgraded while its caller ran.
-            return
+        toolchains, function, arguments = pickle.load(calls)
+        if any(toolchain(libraries) != theirs for libraries, theirs in toolchains.items()):
+            return  # Packrat or a library was upgraded while the caller ran.
         try:
             answer = (function(*arguments),)
         except Exception:

@@ -7,13 +7,17 @@ kind ever changes a byte.
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from packrat_tasks.base.console import Progress
+from packrat_tasks.base.signals import WORKER_THREAD
 from packrat_tasks.model.settings import Workspace
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,6 +35,7 @@ _LONGEST_RUN = {"threads": 8, "lengthy": 1, "processes": 64}
 _TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
 _WORK_WORTH_PROCESSES = 0.3
+_WAIT_SECONDS = 0.2
 
 
 def _cores() -> int:
@@ -48,11 +53,8 @@ def workers_for(
 
 
 class Workers:
-    def __init__(
-        self, count: int, progress: Progress | None = None, *, singly: bool = False
-    ) -> None:
-        """Unless `singly`, a worker takes items in runs, which saves time on light ones."""
-        self.count, self._progress, self._singly = count, progress, singly
+    def __init__(self, count: int, progress: Progress | None = None) -> None:
+        self.count, self._progress = count, progress
 
     def map(
         self, stage: str, work: Callable[[T], R], items: Sequence[T], manner: Manner = "threads"
@@ -89,11 +91,7 @@ class Workers:
     def _spread(
         self, work: Callable[[T], R], items: Sequence[T], manner: Manner
     ) -> Generator[R, None, None]:
-        from concurrent.futures import Future
-
-        from packrat_tasks.parallel.threads import Threads, result_of
-
-        longest = 1 if self._singly else _LONGEST_RUN[manner]
+        longest = _LONGEST_RUN[manner]  # Taking items in runs saves time on light ones.
         length = max(1, min(longest, len(items) // (self.count * _RUNS_PER_WORKER)))
         pending: deque[Future[list[R]]] = deque()
         with ExitStack() as stack:
@@ -102,7 +100,7 @@ class Workers:
                 from packrat_tasks.parallel.processes import Helpers
 
                 work_on = partial(stack.enter_context(Helpers()).call, _work_on)
-            threads = stack.enter_context(Threads(self.count))
+            threads = stack.enter_context(thread_pool(self.count))
             for start in range(0, len(items), length):
                 pending.append(threads.submit(work_on, work, items[start : start + length]))
                 if len(pending) > 2 * self.count:
@@ -113,3 +111,24 @@ class Workers:
 
 def _work_on(work: Callable[[T], R], run: Sequence[T]) -> list[R]:
     return [work(item) for item in run]
+
+
+@contextmanager
+def thread_pool(count: int) -> Iterator["Executor"]:
+    """Leaving does not wait for the calls under way, so they must be safe to abandon."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(count, WORKER_THREAD)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def result_of(future: "Future[R]") -> R:
+    """Waits a little at a time, because on Windows Ctrl-C cannot break a wait."""
+    from concurrent.futures import wait
+
+    while not future.done():
+        wait([future], _WAIT_SECONDS)
+    return future.result()

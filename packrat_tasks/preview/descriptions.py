@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from packrat_tasks.bake.pipeline import describe
+from packrat_tasks.bake.partial import describe
 from packrat_tasks.base.errors import PackratError, StaleScanError
-from packrat_tasks.cache.prune import bounded_cache
+from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.state import Baked
@@ -42,17 +42,19 @@ def describe_edition(edition: Edition) -> Json:
 def _description(baked: Baked) -> Json:
     """Without `frames` and `animations` if the sources cannot be described any more."""
     premultiplied = baked.job.recipe.settings.alpha == "premultiply"
-    description = _pages(baked.files, baked.stats.page_sizes, premultiplied)
+    paths = output_paths(baked.job.recipe)
+    roles = {path: paths.role_of(path) for path in baked.files}
+    first = (paths.editions[0], None)
+    pages = {path: baked.files[path] for path, role in roles.items() if role and role[:2] == first}
+    description = _pages(pages, baked.stats.page_sizes, premultiplied)
     if baked.sources is not None:
-        # Describing caches what it had to work out again.
-        with suppress(PackratError, StaleScanError), bounded_cache(baked.job):
+        with suppress(PackratError, StaleScanError):
             atlas = describe(baked.job, baked.sources, baked.lock)
             description |= _contents(atlas, {edit.path for edit in baked.edits})
     return description
 
 
 def _pages(files: Mapping[str, str], sizes: Iterable[Sequence[int]], premultiplied: bool) -> Json:
-    """An atlas's files start with the pages of its first variant and image type."""
     pages = [
         {"path": path, "hash": content, "width": width, "height": height}
         for (path, content), (width, height) in zip(files.items(), sizes, strict=False)

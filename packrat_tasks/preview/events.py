@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from packrat_tasks.model.atlas import AtlasStats, Output
-from packrat_tasks.outputs.manifest import MANIFEST, plain_path
+from packrat_tasks.outputs.manifest import MANIFEST
+from packrat_tasks.outputs.paths import plain_path
 from packrat_tasks.preview.state import Baked, Fault, PreviewState, Snapshot
 
 VERSION = 1

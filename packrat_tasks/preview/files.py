@@ -8,20 +8,17 @@ from importlib.resources import files
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.outputs.folder import Folder, read_output
+from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.preview.state import Snapshot
 
 # Not from `mimetypes`, which on Windows reads the registry and may call a script plain text.
 _MEDIA_TYPES = {
-    ".avif": "image/avif",
     ".css": "text/css; charset=utf-8",
-    ".jpeg": "image/jpeg",
-    ".jpg": "image/jpeg",
     ".js": "text/javascript; charset=utf-8",
     ".json": "application/json",
-    ".png": "image/png",
     ".svg": "image/svg+xml",
-    ".webp": "image/webp",
     ".xml": "application/xml",
+    **{encoder.extension: encoder.media_type for encoder in ENCODERS.values()},
 }
 
 

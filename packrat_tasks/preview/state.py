@@ -1,11 +1,11 @@
 """What the watch loop knows, shared with the threads that serve it.
 
-The board holds one immutable snapshot. A reader waits for the next and works out what differs, so
+It holds one immutable snapshot. A reader waits for the next and works out what differs, so
 a slow reader skips states instead of making them queue up.
 """
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.bake.result import Outcome
@@ -13,14 +13,7 @@ from packrat_tasks.bake.scan import Edit
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source
 from packrat_tasks.model.atlas import AtlasStats
-from packrat_tasks.model.settings import Job
-
-AtlasId = tuple[str, str]
-"""The names of a config and of one of its atlases."""
-
-
-def id_of(job: Job) -> AtlasId:
-    return job.workspace.config, job.recipe.name
+from packrat_tasks.model.settings import AtlasId, Job
 
 
 def shown_names(atlases: Iterable[AtlasId]) -> dict[AtlasId, str]:
@@ -38,11 +31,11 @@ class Baked(NamedTuple):
     job: Job
     files: Mapping[str, str]  # each output's hash by its path, the manifest included
     stats: AtlasStats
-    sources: list[Source] | None  # for `steps.describe`; None if baked with other settings
+    sources: list[Source] | None  # for `partial.describe`; None if baked with other settings
     lock: str | None  # the text of the layout lock that goes with the sources
     outcome: Outcome
-    reasons: list[str]
-    edits: list[Edit]
+    reasons: Sequence[str]
+    edits: Sequence[Edit]
     seconds: float
     finished: float  # seconds since the epoch
 

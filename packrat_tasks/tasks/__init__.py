@@ -1,32 +1,38 @@
 """The doit adapter.
 
 Each atlas is a subtask whose one target is its manifest. There is no `file_dep`: doit would record
-a file saved during a build as built, and overlook an edited output. No global setting is changed.
-Actions are module-level functions over plain records, so they survive `doit -n` under spawn.
+a file saved during a build as built, and overlook an edited output.
+Actions and their arguments can be pickled, as `doit -n` needs on Windows and macOS.
 """
 
 import linecache
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
+from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.shards import own_share
 from packrat_tasks.base import console
+from packrat_tasks.base.signals import end_quietly_on_ctrl_c
 from packrat_tasks.config.api import Project, StrPath
 from packrat_tasks.model.settings import Job
 from packrat_tasks.tasks.atlas import atlas_task
-from packrat_tasks.tasks.common import Cleaner
+from packrat_tasks.tasks.cleaning import Cleaner
 from packrat_tasks.tasks.config_source import Origin
 from packrat_tasks.tasks.doit_run import dodo_frame
-from packrat_tasks.tasks.each import family_task
+from packrat_tasks.tasks.each import each_task
 from packrat_tasks.tasks.other_shard import idle_task
-from packrat_tasks.tasks.prebake import Pace
 from packrat_tasks.tasks.progress import follow_run
+from packrat_tasks.tasks.reporting import DoitListener
 from packrat_tasks.tasks.saved import commit_removals_at_once
 from packrat_tasks.tasks.tidy import tidy_task
 
 TaskCreator = Callable[[], Iterator[dict[str, Any]]]
+
+watchers_builder: ContextVar[Builder | None] = ContextVar("watchers_builder", default=None)
+"""Set while the watcher runs doit, as `dodo.py` stands between it and the task creator."""
 
 
 def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
@@ -40,7 +46,8 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
     with suppress(OSError):
         if os.path.samefile(folder, "."):  # It may be spelled through a link, as /var is on macOS.
             folder = os.getcwd()
-    follow_run(folder)
+    if watchers_builder.get() is None:
+        follow_run(folder)
 
     def task_atlas() -> Iterator[dict[str, Any]]:
         """Bake sprite atlases"""
@@ -66,17 +73,15 @@ def _function_at(line: int) -> object:
 
 def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
     console.escape_for_doit()
+    end_quietly_on_ctrl_c()
     commit_removals_at_once()
     plan = origin.plan()
     workspace = plan.workspace
-    cleaner, pace, exchange = Cleaner(workspace), Pace(), None
-    if workspace.remote:
-        from packrat_tasks.tasks.remote_sync import Exchange
-
-        exchange = Exchange(workspace, workspace.remote)
+    builder = watchers_builder.get() or Builder(DoitListener())
+    cleaner = Cleaner(builder, workspace)
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
     for job in (Job(workspace, recipe) for recipe in plan.atlases):
-        yield atlas_task(job, cleaner, pace, exchange) if job.recipe.name in own else idle_task(job)
+        yield atlas_task(builder, job, cleaner) if job.recipe.name in own else idle_task(job)
     for family in plan.families:
-        yield family_task(plan, family, cleaner, exchange)
-    yield tidy_task(origin, plan)
+        yield each_task(builder, plan, family, cleaner)
+    yield tidy_task(builder, origin, plan)

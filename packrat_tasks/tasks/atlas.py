@@ -1,62 +1,43 @@
-"""The subtask of one atlas."""
+"""The subtask of one atlas. Its check has the builder scan, and its action has it bake."""
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import Scan, plain_settings, scan
+from packrat_tasks.bake.builder import Builder, Policy
+from packrat_tasks.bake.prebake import Prebaked
+from packrat_tasks.bake.result import BakeResult
+from packrat_tasks.bake.scan import Scan, plain_settings
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.base.signals import hide_doits_traceback, without_traceback
 from packrat_tasks.model.settings import Job
-from packrat_tasks.outputs.writer import settle
-from packrat_tasks.parallel.workers import workers_for
 from packrat_tasks.sources.find.discovery import find_art
-from packrat_tasks.tasks.common import (
-    UNCAPTURED,
-    Cleaner,
-    Task,
-    Values,
-    announce,
-    failure,
-    is_talkative,
-    is_watching,
-    manifest_spellings,
-    values_of,
-    warn,
-)
-from packrat_tasks.tasks.doit_run import Run, current_run
-from packrat_tasks.tasks.output import Action
-from packrat_tasks.tasks.prebake import Pace
-
-if TYPE_CHECKING:
-    from packrat_tasks.bake.run import Prepared
-    from packrat_tasks.tasks.remote_sync import Exchange
+from packrat_tasks.tasks.cleaning import Cleaner
+from packrat_tasks.tasks.doit_run import Run, Task, current_run
+from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce, failure, is_verbose
+from packrat_tasks.tasks.values import Values, manifest_spellings, values_of
 
 
-class Briefing(NamedTuple):
-    """What a check tells its task's action. It reaches a worker process in `task.meta`."""
+class Handover(NamedTuple):
+    """What a check passes to its task's action. It reaches a worker process in `task.meta`."""
 
-    always: bool = False
-    processes: int = 1
-    status: Scan | None = None
-    prepared: "Prepared | None" = None
+    policy: Policy
+    scan: Scan | None = None
+    prebaked: Prebaked | None = None
     refusal: Problem | None = None
 
 
-def atlas_task(
-    job: Job, cleaner: Cleaner, pace: Pace, exchange: "Exchange | None"
-) -> dict[str, Any]:
+def atlas_task(builder: Builder, job: Job, cleaner: Cleaner) -> dict[str, Any]:
     return {
         "name": job.recipe.name,
         "doc": f"from {', '.join(job.recipe.sources)}",
         "task_dep": list(job.recipe.after),
         "targets": manifest_spellings(job),
-        "uptodate": [IsCurrent(job, pace, exchange)],
-        "actions": [Action(bake_atlas, [job])],
-        "teardown": [Action(pace.stop)],
+        "uptodate": [IsCurrent(builder, job)],
+        "actions": [Action(bake_atlas, [builder, job])],
+        "teardown": [Action(builder.end_run)],
         "clean": [(cleaner.clean, [[job.recipe.name]])],
         **UNCAPTURED,
     }
@@ -71,105 +52,105 @@ class Diagnosable(ABC):
 class IsCurrent(Diagnosable):
     """The `uptodate` check. `doit info` prints its `repr`, which therefore gives the reasons."""
 
-    def __init__(self, job: Job, pace: Pace, exchange: "Exchange | None") -> None:
-        self.job, self.pace, self.exchange = job, pace, exchange
-        self.status: Scan | None = None  # a look that the caller has just taken
-        self._reasons: list[str] = []
+    def __init__(self, builder: Builder, job: Job) -> None:
+        self.builder, self.job = builder, job
+        self._reasons: Sequence[str] = []
 
     def __repr__(self) -> str:
         return "; ".join(self._reasons) or "doit has no record of it, though its files are current"
 
-    @without_traceback()
     def __call__(self, task: Task, values: Values) -> bool:
-        workspace, recipe = self.job
-        run = current_run()
-        if run:
-            settle(workspace, workspace.output)
-        hashed, prepared = self.pace.head_start(self.job) or (frozenset(), None)
-        status = self.status or scan(self.job)
-        status.hashed.update(hashed)
-        self._reasons = status.reasons or _overruns(status)
-        if run and self.exchange:
-            self.exchange.trade(task, run, [(self.job, status)], lambda: _jobs_ahead(run, self))
-        current = not self._reasons and values == values_of(workspace, [recipe.name])
-        if run is None:
-            task.meta = {"settings": plain_settings(recipe.settings)}
-        elif current and not run.always:
-            announce(task, Report(self.job, status))
+        builder, job = self.builder, self.job
+        if (run := current_run()) is None:  # `doit info` or `doit list --status`
+            task.meta = {"settings": plain_settings(job.recipe.settings)}
+            return self._is_current(builder.scan(job), values)
+        if builder.is_unchanged(job):
+            return bool(values)
+        take_policy(builder, run)
+        scan, prebaked = builder.begin(job, lambda: self._upcoming(run))
+        is_current = self._is_current(scan, values)
+        if is_current and not run.always:
+            announce(builder, task, builder.bake(job, scan))  # which finds nothing to do
         else:
-            task.meta = {"briefing": Briefing(run.always, run.processes, status, prepared)}
-            if run.processes > 1:
-                hide_doits_traceback()
-            if status.reasons or run.always:
-                self.pace.found_stale(self.job, run, lambda: self._to_bake_ahead(run))
-        return current
-
-    def _to_bake_ahead(self, run: Run) -> list[Job]:
-        jobs = _jobs_ahead(run, self)
-        return [job for job in jobs if not (self.exchange and self.exchange.may_bring(job))]
+            task.meta = {"handover": Handover(builder.policy, scan, prebaked)}
+            upload_afterwards(builder, task, [(job, scan)])
+        return is_current
 
     def problems(self) -> list[Problem]:
-        from packrat_tasks.bake.pipeline import diagnose
+        from packrat_tasks.bake.partial import find_problems
 
-        if self.job.recipe.after:
-            return []
-        problems, warnings = diagnose(self.job, workers_for(self.job.workspace))
-        warn(warnings)
-        return problems
+        return [] if self.job.recipe.after else find_problems(self.builder, self.job)
+
+    def _is_current(self, scan: Scan, values: Values) -> bool:
+        self._reasons = scan.reasons or ["it is over its budget"] * self.builder.is_over_budget(
+            scan
+        )
+        return not self._reasons and values == values_of(self.job.workspace, [self.job.recipe.name])
+
+    def _upcoming(self, run: Run) -> list[Job]:
+        """The atlases that the run has yet to reach, if their art is there and may be stale."""
+        checks = (c for c in run.waiting() if isinstance(c, IsCurrent) and c is not self)
+        jobs = (check.job for check in checks if check.builder is self.builder)
+        return [job for job in jobs if not (job.recipe.after or self.builder.is_unchanged(job))]
 
 
-@without_traceback()
-def bake_atlas(job: Job, task: Task) -> Any:
-    briefing = take_briefing(task)
-    status = briefing.status or scan(job)
-    if _was_removed(job, status):
+def bake_atlas(builder: Builder, job: Job, task: Task) -> Any:
+    handover = take_handover(builder, task)
+    scan = handover.scan or builder.scan(job)
+    if _was_removed(job, scan):
         return None
-    report = bake_and_announce(job, status, task, briefing)
-    if not report.problems:
-        return values_of(job.workspace, [job.recipe.name])
-    return failure([*report.problems, *problems_ahead(briefing)])
+    if problems := bake_and_announce(builder, job, task, scan, handover.prebaked).problems:
+        return failure([*problems, *problems_ahead(builder)])
+    return values_of(job.workspace, [job.recipe.name])
 
 
-def take_briefing(task: Task) -> Briefing:
+def take_policy(builder: Builder, run: Run) -> None:
+    builder.policy = builder.policy._replace(always=run.always, processes=run.processes)
+
+
+def take_handover(builder: Builder, task: Task) -> Handover:
     """It is taken out, or a worker process would send it all back."""
     meta, task.meta = task.meta or {}, None
-    return meta.get("briefing") or Briefing()
+    handover: Handover = meta.get("handover") or Handover(builder.policy)
+    builder.policy = handover.policy
+    return handover
 
 
-def bake_and_announce(job: Job, status: Scan, task: Task, briefing: Briefing) -> Report:
-    from packrat_tasks.bake.run import BakeOptions, bake
+def upload_afterwards(builder: Builder, task: Task, scans: list[tuple[Job, Scan]]) -> None:
+    """doit calls a value saver in its main process, once the action has succeeded."""
 
-    watched = briefing.processes == 1 and is_talkative(task) and sys.stderr and sys.stderr.isatty()
-    with console.progress_bar(job.recipe.name) if watched else nullcontext() as progress:
-        workers = workers_for(job.workspace, briefing.processes, progress)
-        orders = BakeOptions(briefing.always, lenient=is_watching(), prepared=briefing.prepared)
-        report = bake(job, status, workers, orders)
-    announce(task, report)
-    return report
+    def upload() -> Values:
+        builder.upload(scans)
+        return {}
+
+    task.value_savers.append(upload)
 
 
-def problems_ahead(briefing: Briefing) -> list[Problem]:
+def bake_and_announce(
+    builder: Builder,
+    job: Job,
+    task: Task,
+    scan: Scan | None = None,
+    prebaked: Prebaked | None = None,
+) -> BakeResult:
+    has_bar = builder.policy.processes == 1 and is_verbose(builder, task)
+    has_bar = has_bar and bool(sys.stderr and sys.stderr.isatty())
+    with console.progress_bar(job.recipe.name) if has_bar else nullcontext() as progress:
+        result = builder.bake(job, scan, prebaked, progress)
+    announce(builder, task, result)
+    return result
+
+
+def problems_ahead(builder: Builder) -> list[Problem]:
     """doit stops at the first failure, so name what is wrong with the atlases it will not reach."""
-    run = current_run() if briefing.processes == 1 else None
+    run = current_run() if builder.policy.processes == 1 else None
     checks = run.waiting() if run and not run.keeps_going else []
     return [problem for c in checks if isinstance(c, Diagnosable) for problem in c.problems()]
 
 
-def _jobs_ahead(run: Run, current: IsCurrent) -> list[Job]:
-    """The atlases of the same config that the run has yet to reach, if their art is there."""
-    checks = (c for c in run.waiting() if isinstance(c, IsCurrent) and c.pace is current.pace)
-    return [c.job for c in checks if c is not current and not c.job.recipe.after]
-
-
-def _overruns(status: Scan) -> list[str]:
-    """Watch mode writes an atlas that is over its budget, which must not then pass for current."""
-    over = status.record and status.record.stats.overruns and not is_watching()
-    return ["it is over its budget"] if over else []
-
-
-def _was_removed(job: Job, status: Scan) -> bool:
+def _was_removed(job: Job, scan: Scan) -> bool:
     """Whether an `after` task took away the art for which `each` made this atlas."""
     workspace, recipe = job
-    if not (recipe.match and recipe.after) or status.sources:
+    if not (recipe.match and recipe.after) or scan.sources:
         return False
     return not find_art(Job(workspace, recipe._replace(allow_empty=True))).problems

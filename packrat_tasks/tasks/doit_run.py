@@ -14,6 +14,9 @@ from doit.runner import Runner
 
 from packrat_tasks.tasks.saved import is_ignored
 
+Task = Any
+"""A `doit.task.Task`, which has no type annotations."""
+
 
 class Run(NamedTuple):
     always: bool
@@ -86,3 +89,7 @@ def _callers() -> Iterator[FrameType]:
     while frame:
         yield frame
         frame = frame.f_back
+
+
+def is_packrats(task: Task) -> bool:
+    return any(type(check).__module__.startswith(__package__) for check, _, _ in task.uptodate)

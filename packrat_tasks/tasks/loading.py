@@ -15,9 +15,9 @@ from doit.loader import generate_tasks
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem
-from packrat_tasks.tasks.common import Task
 from packrat_tasks.tasks.config_source import ConfigError
 from packrat_tasks.tasks.database import copy_of_database
+from packrat_tasks.tasks.doit_run import Task
 from packrat_tasks.tasks.tidy import IsTidy
 
 

@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.settings import Job
-from packrat_tasks.tasks.common import UNCAPTURED, Task, failure, is_packrats, manifest_spellings
-from packrat_tasks.tasks.doit_run import Run, current_run, with_needs
-from packrat_tasks.tasks.output import Action
+from packrat_tasks.tasks.doit_run import Run, Task, current_run, is_packrats, with_needs
+from packrat_tasks.tasks.reporting import UNCAPTURED, Action, failure
+from packrat_tasks.tasks.values import manifest_spellings
 
 _users: WeakKeyDictionary[object, dict[str, str]] = WeakKeyDictionary()  # by run
 

@@ -8,8 +8,14 @@ import os
 import time
 from typing import Any
 
-from packrat_tasks.tasks.common import Task, is_packrats, is_watching
-from packrat_tasks.tasks.doit_run import Run, current_run, run_command, with_needs
+from packrat_tasks.tasks.doit_run import (
+    Run,
+    Task,
+    current_run,
+    is_packrats,
+    run_command,
+    with_needs,
+)
 from packrat_tasks.tasks.run_locks import Note, Presence
 from packrat_tasks.tasks.tidy import IsTidy
 
@@ -20,7 +26,7 @@ _PATIENCE = 3.0  # seconds for which a task that the watcher has begun is waited
 def follow_run(dodo_folder: str) -> None:
     """Does nothing unless a plain `doit run` is loading its tasks."""
     command = run_command()
-    if command is None or is_watching() or hasattr(command, "packrat_progress"):
+    if command is None or hasattr(command, "packrat_progress"):
         return
     progress = command.packrat_progress = _Progress(Presence(dodo_folder))
     if command.dep_manager:

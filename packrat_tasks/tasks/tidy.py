@@ -7,6 +7,7 @@ for, and keeps its outputs wherever they are.
 
 from typing import Any
 
+from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.cross_checks import cross_problems
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import PackratError, fail_on
@@ -14,29 +15,21 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.outputs import former_folders, layout_lock
 from packrat_tasks.outputs.sweep import orphans, sweep
 from packrat_tasks.outputs.writer import settle
-from packrat_tasks.tasks.common import (
-    UNCAPTURED,
-    DependsOnSiblings,
-    Task,
-    announce_removal,
-    failed_clean,
-    failure,
-    group_of,
-    is_skipped,
-)
+from packrat_tasks.tasks.cleaning import failed_clean
 from packrat_tasks.tasks.config_source import Origin
-from packrat_tasks.tasks.doit_run import current_run
-from packrat_tasks.tasks.output import Action
+from packrat_tasks.tasks.doit_run import Task, current_run
+from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce_removal, failure
 from packrat_tasks.tasks.saved import is_ignored
+from packrat_tasks.tasks.siblings import DependsOnSiblings, group_of, is_skipped
 
 
-def tidy_task(origin: Origin, plan: Plan) -> dict[str, Any]:
+def tidy_task(builder: Builder, origin: Origin, plan: Plan) -> dict[str, Any]:
     return {
         "name": "_tidy",
         "doc": "remove the outputs of atlases that no longer exist",
         "uptodate": [IsTidy(origin, plan)],
-        "actions": [Action(tidy, [plan])],
-        "clean": [(clean_orphans, [plan])],
+        "actions": [Action(tidy, [builder, plan])],
+        "clean": [(clean_orphans, [builder, plan])],
         **UNCAPTURED,
     }
 
@@ -77,7 +70,7 @@ class IsTidy(DependsOnSiblings):
         return not self._reasons
 
 
-def tidy(plan: Plan, task: Task) -> Any:
+def tidy(builder: Builder, plan: Plan, task: Task) -> Any:
     """Its check says in `task.meta` what is ignored, or leaves that empty if nothing may go."""
     if not (ignored := task.meta):
         return None
@@ -87,7 +80,7 @@ def tidy(plan: Plan, task: Task) -> Any:
         for workspace, changes in sweep(
             plan.workspace, plan.atlases, left_alone=ignored["atlases"]
         ):
-            announce_removal(task, workspace, changes, dry_run=False)
+            announce_removal(builder, task, workspace, changes, dry_run=False)
         if not ignored["atlases"]:
             _forget_former_outputs(plan)
     except PackratError as error:
@@ -95,10 +88,10 @@ def tidy(plan: Plan, task: Task) -> Any:
     return None
 
 
-def clean_orphans(plan: Plan, task: Task, dryrun: bool) -> None:
+def clean_orphans(builder: Builder, plan: Plan, task: Task, dryrun: bool) -> None:
     try:
         for workspace, changes in sweep(plan.workspace, plan.atlases, dry_run=dryrun):
-            announce_removal(task, workspace, changes, dryrun)
+            announce_removal(builder, task, workspace, changes, dryrun)
     except PackratError as error:
         failed_clean(error.problems)
 

@@ -4,16 +4,14 @@ import re
 from operator import attrgetter
 
 from packrat_tasks.model.art import SourceInfo, indexed
-from packrat_tasks.model.settings import EXTENSIONS
 from packrat_tasks.model.tags import Markup, Slice, SliceKey
-from packrat_tasks.outputs.manifest import HASH_PATTERN
+from packrat_tasks.outputs.paths import BEFORE_SUFFIX
 from packrat_tasks.sources.frames.slices import centre_of, pivot_of
 from packrat_tasks.unpack.fields import Field
 from packrat_tasks.unpack.records import ParsedFrame
 
 # What may follow a sheet's name in its descriptor's: a hash, an image type and a format.
-_IMAGE_TYPES = "|".join(map(re.escape, EXTENSIONS.values()))
-_MARKS = re.compile(rf"{HASH_PATTERN}({_IMAGE_TYPES})?(\.(aseprite|ase|exojs))?$")
+_MARKS = re.compile(rf"{BEFORE_SUFFIX}(\.(aseprite|ase|exojs))?$")
 
 
 def amended(frames: list[ParsedFrame], meta: Field, *, sliced: bool) -> list[ParsedFrame]:

@@ -6,10 +6,11 @@ A bake takes time, in which git, another run or an upgrade may have come.
 import time
 from collections.abc import Callable
 
+from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.plan import Plan
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import PackratError, Problem, fail_on
+from packrat_tasks.model.settings import Job
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.installation import Installation
 from packrat_tasks.watch.other_builds import Builds, slot_of
@@ -25,6 +26,7 @@ class Guard:
 
     def __init__(
         self,
+        builder: Builder,
         installation: Installation,
         git: Git,
         builds: Builds,
@@ -32,7 +34,7 @@ class Guard:
         is_edited: Callable[[], bool],
     ) -> None:
         self._installation, self._git, self._builds = installation, git, builds
-        self._others, self._is_edited = others, is_edited
+        self._builder, self._others, self._is_edited = builder, others, is_edited
         self._homes: dict[str, tuple[int, int] | None] = {}
 
     def note_home(self, folder: str) -> None:
@@ -53,13 +55,12 @@ class Guard:
         if self._others.has_come():
             raise CalledOff
 
-    def before_write(self, report: Report) -> None:
-        job, status = report.job, report.status
+    def before_write(self, job: Job, status: Scan) -> None:
         self._git.follow(job, status)
         self._before_any_change()
         if self._builds.is_overtaken(slot_of(job)):
             raise CalledOff
-        if self._git.has_worked() and scan(job).key != status.key:
+        if self._git.has_worked() and self._builder.scan(job).key != status.key:
             raise CalledOff
 
     def before_sweep(self, plan: Plan) -> None:

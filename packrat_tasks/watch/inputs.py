@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from packrat_tasks.tasks.common import Task
+from packrat_tasks.tasks.doit_run import Task
 from packrat_tasks.watch.stamps import Stamps, files_of, is_tree
 
 _MOST_RUNS_IN_A_ROW = 10

@@ -12,8 +12,9 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
+from packrat_tasks.bake.scan import LIBRARIES
 from packrat_tasks.base.errors import Problem, fail_on
-from packrat_tasks.cache.keys import digest, fix_toolchains
+from packrat_tasks.cache.keys import digest, toolchain
 from packrat_tasks.watch.dodo import is_the_users
 from packrat_tasks.watch.stamps import Stamps
 
@@ -47,9 +48,11 @@ class _Package:
 class Installation:
     def __init__(self) -> None:
         plugins = (e.module.partition(".")[0] for e in entry_points(group="packrat.exporters"))
+        toolchain(LIBRARIES)  # so that the keys are those of the code that is running
+        libraries = ({"pillow": "PIL"}.get(library, library) for library in LIBRARIES)
         self._packages = {
             name: _Package(name, spec.origin)
-            for name in (_PACKRAT, *fix_toolchains(), "jinja2", *plugins)
+            for name in (_PACKRAT, *libraries, "jinja2", *plugins)
             # The user's own modules are imported again with the dodo file.
             if (spec := find_spec(name)) and spec.origin and not is_the_users(spec.origin)
         }

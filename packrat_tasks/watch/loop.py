@@ -25,7 +25,7 @@ _POLL = 0.25
 _BUSY_TICK = 0.05  # between checks whether git or another run has finished
 _SILENCE = 2.0  # a longer wait for them is told of
 _POLL_DUTY = 0.1  # a large project is polled less often, to take at most this share of a core
-_WARM = ("bake.run", "bake.pipeline", "layout.search", "sources.decode.images.png")
+_WARM = ("bake.pipeline", "bake.steps", "layout.search", "sources.decode.images.png")
 
 
 class Loop:

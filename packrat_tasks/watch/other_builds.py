@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.bake.products import restore
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import Scan, as_recorded, scan
+from packrat_tasks.bake.result import BakeResult
+from packrat_tasks.bake.scan import LIBRARIES, Scan, as_recorded, scan_atlas
 from packrat_tasks.base.names import folded, joined
 from packrat_tasks.cache.keys import toolchain
 from packrat_tasks.cache.records import Records
@@ -84,11 +84,11 @@ class Builds:
             slots = _own_slots(plan) if plan.workspace in seen else _slots(plan)
             self._known |= {slot: slot.listed() for slot in slots if slot not in self._known}
 
-    def looked(self, report: Report) -> None:
+    def looked(self, report: BakeResult) -> None:
         if report.record and not report.problems:
             slot, files = slot_of(report.job), report.record.files
             self._known[slot] = {p: files[p] for p in files if p != slot.atlas + MANIFEST}
-            self._bakes[slot] = report.status
+            self._bakes[slot] = report.scan
             self._files.pop(slot, None)
 
     def removed(self, workspace: Workspace, paths: Collection[str]) -> None:
@@ -175,13 +175,13 @@ class Builds:
                 return False
             if job is None:
                 return True
-            status = scan(job)
+            status = scan_atlas(job, cache)
             if self._has_generated_art(slot, status):
                 return True
             if record is None:
                 due = restore(cache, status.key, files.get)
                 return due is None or files != {file.path: file.digest for file in due.files}
-            ways = toolchain("atlas"), as_recorded(job)
+            ways = toolchain(LIBRARIES), as_recorded(job)
             used = [source.name for source in records.baked_from(slot.atlas)]
         looks = (status, self._bakes.get(slot, status))
         same_art = any(used == [source.name for source in each.sources] for each in looks)

@@ -5,25 +5,17 @@ import time
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from packrat_tasks.bake.result import Report
+from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import Scan, atlas_key
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.settings import Workspace
+from packrat_tasks.model.settings import AtlasId, Workspace
 from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.preview.state import (
-    AtlasId,
-    Baked,
-    Fault,
-    PreviewState,
-    Snapshot,
-    id_of,
-    shown_names,
-)
-from packrat_tasks.tasks.common import doit_path
+from packrat_tasks.preview.state import Baked, Fault, PreviewState, Snapshot, shown_names
+from packrat_tasks.tasks.values import doit_path
 
 
 class Change(NamedTuple):
@@ -38,7 +30,7 @@ class Results:
     """The listener of each run. An error or a warning is printed once, however long it lasts."""
 
     def __init__(self, board: PreviewState) -> None:
-        self.reports: dict[AtlasId, Report] = {}
+        self.reports: dict[AtlasId, BakeResult] = {}
         self.change = Change([], [], [])
         self._board = board
         self._baked: dict[AtlasId, Baked] = {}
@@ -52,7 +44,7 @@ class Results:
     def is_news(self, status: Scan, atlas: AtlasId) -> bool:
         """Whether a look shows something that doit has not yet been run on."""
         report = self.reports[atlas]
-        last = report.status
+        last = report.scan
         if (status.key, status.places) != (last.key, last.places):
             return True
         if report.problems:
@@ -73,8 +65,8 @@ class Results:
             for table in (self.reports, self._baked, self._warnings):
                 table.pop(atlas, None)
 
-    def looked(self, report: Report) -> None:
-        job, atlas = report.job, id_of(report.job)
+    def looked(self, report: BakeResult) -> None:
+        job, atlas = report.job, report.job.id
         known, earlier = self._baked.get(atlas), self.reports.get(atlas)
         self._note_warnings(atlas, report)
         self.reports[atlas] = report
@@ -83,7 +75,7 @@ class Results:
             self._post()
         if written := report.written or _written_by_others(known, self._baked.get(atlas)):
             self.change.atlases.append(job.recipe.name)
-            edited = (joined(job.workspace.root, path) for _, path in report.status.edits)
+            edited = (joined(job.workspace.root, path) for _, path in report.scan.edits)
             self.change.sources.extend(doit_path(job.workspace, path) for path in edited)
             self.removed(job.workspace, written)
 
@@ -123,7 +115,7 @@ class Results:
         self._errors, self._building = list(errors), False
         self._post()
 
-    def _note_warnings(self, atlas: AtlasId, report: Report) -> None:
+    def _note_warnings(self, atlas: AtlasId, report: BakeResult) -> None:
         """A bake's warnings stand until the next bake."""
         before = self._warnings.get(atlas, [])
         console.warn(warning for warning in report.warnings if warning not in before)
@@ -150,7 +142,7 @@ class Results:
         )
 
 
-def _is_new_state(report: Report, known: Baked | None, *, was_failing: bool) -> bool:
+def _is_new_state(report: BakeResult, known: Baked | None, *, was_failing: bool) -> bool:
     if report.record is None:
         return False
     if report.problems:  # Its last good files are worth showing, if nothing better is known.
@@ -167,7 +159,7 @@ def _written_by_others(known: Baked | None, now: Baked | None) -> list[str]:
     return [path for path, content in now.files.items() if known.files.get(path) != content]
 
 
-def _is_intact(report: Report) -> bool:
+def _is_intact(report: BakeResult) -> bool:
     """Whether the outputs still hold what this report left in them."""
     workspace, recipe = report.job
     files = report.record.files if report.record else {}
@@ -178,13 +170,13 @@ def _is_intact(report: Report) -> bool:
     return intact
 
 
-def _all_present(report: Report) -> bool:
+def _all_present(report: BakeResult) -> bool:
     paths = report.record.files if report.record else ()
     return all(os.path.exists(joined(report.job.workspace.output, path)) for path in paths)
 
 
-def _as_baked(report: Report) -> Baked:
-    job, status, record = report.job, report.status, report.record
+def _as_baked(report: BakeResult) -> Baked:
+    job, status, record = report.job, report.scan, report.record
     assert record is not None
     sources = status.sources
     if record.key != status.key:  # It fails now, so these are the files of its last good bake.

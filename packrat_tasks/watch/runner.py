@@ -16,8 +16,8 @@ from doit.reporter import ZeroReporter
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.signals import uninterrupted
-from packrat_tasks.tasks.common import Task, is_packrats
 from packrat_tasks.tasks.config_source import ConfigError, Origin
+from packrat_tasks.tasks.doit_run import Task, is_packrats
 from packrat_tasks.watch.database import database_problem, release
 from packrat_tasks.watch.dodo import Dodo
 from packrat_tasks.watch.inputs import Inputs

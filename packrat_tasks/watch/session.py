@@ -6,22 +6,20 @@ Packrat's own writing nor a task that saves the same art again can start an endl
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
+from packrat_tasks.bake.builder import Builder, Listener, Policy
 from packrat_tasks.bake.plan import Plan
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import Scan, scan
-from packrat_tasks.bake.write import before_writing
-from packrat_tasks.base.errors import Problem
+from packrat_tasks.bake.result import BakeResult
+from packrat_tasks.bake.scan import Scan
+from packrat_tasks.base.errors import Problem, TransientProblem
 from packrat_tasks.base.names import joined
 from packrat_tasks.exporters import inputs
-from packrat_tasks.model.settings import Job, Workspace
-from packrat_tasks.outputs.writer import is_refusal
-from packrat_tasks.preview.state import AtlasId, id_of
+from packrat_tasks.model.settings import AtlasId, Job, Workspace
+from packrat_tasks.tasks import watchers_builder
 from packrat_tasks.tasks.atlas import IsCurrent
-from packrat_tasks.tasks.common import Task, Values, is_packrats, listener
 from packrat_tasks.tasks.config_source import ConfigError, Origin
-from packrat_tasks.tasks.each import IsComplete
+from packrat_tasks.tasks.doit_run import Task, is_packrats
 from packrat_tasks.tasks.tidy import IsTidy
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
@@ -35,16 +33,19 @@ from packrat_tasks.watch.subscriptions import Concern, Interests, Owner
 Looks = dict[AtlasId, Scan]
 
 
-class Session:
-    """The listener of each run, which passes what it hears to the ledger."""
+class Session(Listener):
+    """Keeps the builder between runs of doit, and passes what it hears of it to the results."""
 
     def __init__(self, doit: WarmDoit, ledger: Results, installation: Installation) -> None:
         self.lap = RunResult(doit.inputs, self._guard_task)
+        self.builder = Builder(self, Policy(allows_over_budget=True))
         self.git, self.others = Git(), Others(doit.dodo)
         self.builds = Builds(self.others)
         self.targets: set[str] = set()  # of all tasks
         self.unbaked: dict[AtlasId, tuple[Job, Scan]] = {}  # looks taken while standing by
-        self.guard = Guard(installation, self.git, self.builds, self.others, self._is_edited)
+        self.guard = Guard(
+            self.builder, installation, self.git, self.builds, self.others, self._is_edited
+        )
         self.is_owed = False  # a run is due, whatever the looks show
         self.errors: list[tuple[AtlasId | None, Problem]] = []
         self.interests = Interests()
@@ -57,7 +58,7 @@ class Session:
     @property
     def is_hindered(self) -> bool:
         """Whether the last run met trouble that may pass with no event, such as a full disk."""
-        refused = (is_refusal(problem) for _, problem in self.errors)
+        refused = (isinstance(problem, TransientProblem) for _, problem in self.errors)
         return self.lap.lacked_database or any(refused)
 
     @property
@@ -84,17 +85,17 @@ class Session:
             raise CalledOff
 
         if self._is_edited():
-            hearing = listener.set(self)
-            try:
-                self._doit.run(prepare, self._guard_task)
-            finally:
-                listener.reset(hearing)
+            self._run_doit(prepare)
             self.owe_a_run()
 
     def look_at(self, owners: Collection[Owner]) -> Looks:
         everything = Concern.EVERYTHING in owners
         reports = {} if self.lap.broken_config else self._ledger.reports
-        looks = {a: scan(report.job) for a, report in reports.items() if everything or a in owners}
+        looks = {
+            a: self.builder.scan(report.job)
+            for a, report in reports.items()
+            if everything or a in owners
+        }
         for atlas, status in looks.items():
             if status.edits:
                 self.git.follow(reports[atlas].job, status)
@@ -121,13 +122,11 @@ class Session:
         earlier = dict(self._ledger.reports)
         self._ledger.begin()
         self._inputs.before_run()
-        hearing, guarding = listener.set(self), before_writing.set(self.guard.before_write)
+        self._tell_builder(news)
         try:
-            self.lap = self._doit.run(lambda tasks: self._prepare(tasks, news), self._guard_task)
+            self.lap = self._run_doit(self._prepare)
         finally:
             self.others.end_task()
-            listener.reset(hearing)
-            before_writing.reset(guarding)
         if not self.lap.misused:
             self.guard.note_home(self._doit.dodo.folder)
         self.guard.check_footing()
@@ -140,10 +139,13 @@ class Session:
             self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
         self.interests = self._interests()
 
-    def looked(self, report: Report) -> None:
-        self.git.follow(report.job, report.status)
+    def finished(self, report: BakeResult) -> None:
+        self.git.follow(report.job, report.scan)
         self.builds.looked(report)
         self._ledger.looked(report)
+
+    def before_write(self, job: Job, scan: Scan) -> None:
+        self.guard.before_write(job, scan)
 
     def warned(self, warnings: Iterable[Problem]) -> None:
         self._ledger.warned(warnings)
@@ -170,13 +172,13 @@ class Session:
         return self._ledger.is_news(status, atlas)
 
     def _left_behind(
-        self, earlier: Mapping[AtlasId, Report], stale: Looks
+        self, earlier: Mapping[AtlasId, BakeResult], stale: Looks
     ) -> Iterator[tuple[AtlasId, Scan]]:
         for atlas, report in self._ledger.reports.items():
             if report is not earlier.get(atlas):
                 continue
             if report.job.recipe.after:  # The task that failed may have changed its art first.
-                yield atlas, scan(report.job)
+                yield atlas, self.builder.scan(report.job)
             elif atlas in stale:
                 yield atlas, stale[atlas]
 
@@ -200,7 +202,7 @@ class Session:
         outputs: dict[str, set[tuple[str, AtlasId]]] = defaultdict(set)
         outputs.update((plan.workspace.output, set()) for plan in self.plans)
         for atlas, report in self._ledger.reports.items():
-            places.update((place, atlas) for place in report.status.places)
+            places.update((place, atlas) for place in report.scan.places)
             paths = report.record.files if report.record else ()
             outputs[report.job.workspace.output].update((path, atlas) for path in paths)
         return Interests(
@@ -209,40 +211,40 @@ class Session:
             frozenset(plan.workspace.cache for _, plan in self._plans),
         )
 
-    def _prepare(self, tasks: list[Task], looks: Looks) -> None:
-        checks = [(task, _check_of(task)) for task in tasks]
-        if self._plans:  # After the first run, a save must not wait on a network.
-            for _, check in checks:
-                if isinstance(check, IsCurrent | IsComplete):
-                    check.exchange = None
-        else:  # Only now is it known where the dodo file lies.
+    def _run_doit(self, prepare: Callable[[list[Task]], None]) -> RunResult:
+        token = watchers_builder.set(self.builder)
+        try:
+            return self._doit.run(prepare, self._guard_task)
+        finally:
+            watchers_builder.reset(token)
+            self.builder.end_run()
+
+    def _tell_builder(self, news: Looks) -> None:
+        """Spare it the scans that have just been taken, and those of atlases with no event."""
+        builder, reports = self.builder, {} if self._missed else self._ledger.reports
+        # An `after` task may yet change an atlas's art.
+        known = {atlas: report for atlas, report in reports.items() if not report.job.recipe.after}
+        builder.fresh_scans = {a: (known[a].job, scan) for a, scan in news.items() if a in known}
+        builder.unchanged = {
+            atlas: report.job
+            for atlas, report in known.items()
+            if not (atlas in news or atlas in self._unreached or report.problems)
+        }
+        # After the first run, a save must not wait on a network.
+        builder.policy = builder.policy._replace(uses_remote=not self._plans)
+
+    def _prepare(self, tasks: list[Task]) -> None:
+        if not self._plans:  # Only now is it known where the dodo file lies.
             self.others.note()
         self.others.invite()
         self._take_plans(tasks)
         self.builds.adopt(self.plans)
-        atlases = [(task, check) for task, check in checks if isinstance(check, IsCurrent)]
-        self._ledger.keep_only({id_of(check.job) for _, check in atlases})
-        if not self._missed:
-            for task, check in atlases:
-                self._spare_a_look(task, check, looks)
+        self._ledger.keep_only(set(filter(None, map(_atlas_of, tasks))))
 
     def _take_plans(self, tasks: list[Task]) -> None:
         checks = map(_check_of, tasks)
         self._plans = [(c.origin, c.plan) for c in checks if isinstance(c, IsTidy)]
         self.targets = {os.path.abspath(target) for task in tasks for target in task.targets}
-
-    def _spare_a_look(self, task: Task, check: IsCurrent, looks: Looks) -> None:
-        atlas = id_of(check.job)
-        report = self._ledger.reports.get(atlas)
-        if report is None or report.job != check.job or check.job.recipe.after:
-            return
-        check.status = looks.get(atlas)
-        if check.status is None and not report.problems and atlas not in self._unreached:
-            task.uptodate[0] = (_has_run_before, [], {})
-
-
-def _has_run_before(task: Task, values: Values) -> bool:
-    return bool(values)
 
 
 def _check_of(task: Task | None) -> object:
@@ -251,7 +253,7 @@ def _check_of(task: Task | None) -> object:
 
 def _atlas_of(task: Task | None) -> AtlasId | None:
     check = _check_of(task)
-    return id_of(check.job) if isinstance(check, IsCurrent) else None
+    return check.job.id if isinstance(check, IsCurrent) else None
 
 
 def _templates(plan: Plan) -> set[str]:

@@ -7,12 +7,11 @@ run's, the watcher runs no task at all. A save counts only if that run had read 
 import os
 from collections.abc import Iterable
 
-from packrat_tasks.bake.scan import Scan, scan
+from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.layout_lock import lock_path
-from packrat_tasks.preview.state import id_of
 from packrat_tasks.watch.other_builds import Verdict, jobs_of, slot_of
 from packrat_tasks.watch.results import Results
 from packrat_tasks.watch.session import Session
@@ -40,7 +39,7 @@ class Standby:
         if not (self.is_on or verdict.finished):
             return False
         if not self.is_on:
-            self._seen = _art((r.job, r.status) for r in self._ledger.reports.values())
+            self._seen = _art((r.job, r.scan) for r in self._ledger.reports.values())
         now = self._contents()
         while (later := self._survey(verdict)) != verdict:
             verdict, now = later, self._contents()
@@ -70,7 +69,7 @@ class Standby:
         session, before = self._session, self._seen
         changed = {p for p in before.keys() | now.keys() if before.get(p) != now.get(p)}
         read: dict[str, float] = {}
-        baked = ((report.job, report.status) for report in self._ledger.reports.values())
+        baked = ((report.job, report.scan) for report in self._ledger.reports.values())
         for job, status in (*baked, *session.unbaked.values()):
             looked = session.others.looked_at(slot_of(job).manifest)
             read |= {path: min(looked, read.get(path, looked)) for path in _art([(job, status)])}
@@ -90,7 +89,7 @@ class Standby:
     def _contents(self) -> Contents:
         session = self._session
         session.reload_if_edited()
-        session.show({id_of(job): (job, scan(job)) for job in jobs_of(session.plans)})
+        session.show({job.id: (job, session.builder.scan(job)) for job in jobs_of(session.plans)})
         files = Stamps(file for path in session.files() for file in files_of(path))
         return {**files.paths, **_art(session.unbaked.values())}
 

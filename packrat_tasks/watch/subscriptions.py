@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from packrat_tasks.base.names import folded, joined, parents
+from packrat_tasks.model.settings import AtlasId
 from packrat_tasks.outputs.manifest import JOURNAL
-from packrat_tasks.preview.state import AtlasId
 from packrat_tasks.sources.find.clutter import SCRATCH
 from packrat_tasks.sources.find.discovery import ART, UNREADABLE, extension_of
 from packrat_tasks.sources.find.files import stub_of

@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 from support.game import ATLAS, noise
 
-from packrat_tasks.bake import run
+from packrat_tasks.bake import pipeline
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import Workspace
 
@@ -51,7 +51,7 @@ def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(two):
 
 def test_ctrl_c_leaves_the_pruning_to_the_next_bake(two, monkeypatch):
     two.draw("busy/s", noise(1, 100, 100))
-    monkeypatch.setattr(run, "publish", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(pipeline, "write", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         two.doit(PACKRAT_CACHE_SIZE="100kB")
     assert database(two).stat().st_size > 100_000

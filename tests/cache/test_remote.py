@@ -17,11 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.game import DODO, noise
 
-from packrat_tasks.bake import remote_sync
+from packrat_tasks.bake import prebake, remote_sync
 from packrat_tasks.cache import remote as remote_module
 from packrat_tasks.cache.remote import entry, timeouts
 from packrat_tasks.model.atlas import AtlasStats, Output, Product
-from packrat_tasks.tasks import prebake
 
 EACH = '[atlas.a]\neach = "art/*"\n'
 WRITE = {"PACKRAT_REMOTE_MODE": "write"}

@@ -188,7 +188,9 @@ def test_the_page_replaces_only_an_earlier_page(game, report):
     page = game.root / "new/r.html"
     report("--html", "new/r.html")
     first = page.read_bytes()
-    with mock.patch("packrat_tasks.cli.report.collect.make", side_effect=KeyboardInterrupt):
+    with mock.patch(
+        "packrat_tasks.cli.report.collect.make_editions", side_effect=KeyboardInterrupt
+    ):
         report("--html", "new/r.html", status=130)
     assert page.read_bytes() == first
     game.draw("s", noise(2))

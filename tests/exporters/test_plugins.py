@@ -102,7 +102,7 @@ def test_it_works_with_helper_processes(game, site, monkeypatch, helpers_can_loa
     log = game.root.parent / "loads"
     start = f"import sys\nopen({str(log)!r}, 'a').write(str(sys.flags.no_site))\nprint('noise')\n"
     site(start + CODE + f"assert {helpers_can_load_it} or not sys.flags.no_site\n")
-    monkeypatch.setattr("packrat_tasks.tasks.prebake._SECONDS", 0)
+    monkeypatch.setattr("packrat_tasks.bake.prebake._SECONDS", 0)
     game.configure("".join(CONFIG.replace(".a]", f".{name}]") for name in "abcdefgh"))
     assert list(game.doit(PACKRAT_JOBS="2").outcomes.values()) == ["baked"] * 8
     assert "1" in log.read_text()

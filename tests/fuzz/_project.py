@@ -9,11 +9,9 @@ from pathlib import Path
 from support.aseprite_files import animation
 from support.game import ATLAS, Game, noise
 
-from packrat_tasks.bake.run import BakeOptions, bake
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.builder import Builder
 from packrat_tasks.config import load_file
 from packrat_tasks.model.settings import Job
-from packrat_tasks.parallel.workers import Workers
 
 STILLS = {"p": noise(1, 9, 4), "twin": noise(1, 9, 4), "ui/é": noise(2, 5, 12)}
 WALK = [noise(n, 6, 6) for n in (3, 4, 5)]
@@ -40,4 +38,4 @@ def project(settings):
 
 
 def baked(job):
-    return bake(job, scan(job), Workers(1), BakeOptions())
+    return Builder().bake(job._replace(workspace=job.workspace._replace(jobs=1)))

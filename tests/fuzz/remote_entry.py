@@ -4,8 +4,8 @@ import shutil
 from functools import cache
 
 from fuzz._project import baked, project
-from packrat_tasks.bake.remote_sync import Sharing
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.remote_sync import RemoteSync
 from packrat_tasks.cache.remote import entry
 
 SETTINGS = 'stable = true\nformats = ["exojs", "json-array"]\nbudget = { pages = 1 }'
@@ -15,7 +15,7 @@ SETTINGS = 'stable = true\nformats = ["exojs", "json-array"]\nbudget = { pages =
 def shared():
     """The game, its job, and the key and the file of its entry."""
     game, job = project(SETTINGS)
-    key = scan(job).key
+    key = Builder().scan(job).key
     return game, job, key, game.write(f"../remote/{entry.name(key)}", b"")
 
 
@@ -38,9 +38,9 @@ def check(body):
     for state in (".packrat", "build"):
         shutil.rmtree(game.root / state, ignore_errors=True)
     lock = game.root / "packrat-layouts/a.lock"
-    locked, sharing = lock.read_bytes(), Sharing(job.workspace, str(file.parents[1]))
-    sharing.download([(job, scan(job))])
-    if not sharing.news() and (report := baked(job)).outcome != "failed":
+    locked, sharing = lock.read_bytes(), RemoteSync(job.workspace, str(file.parents[1]))
+    sharing.download([(job, Builder().scan(job))])
+    if not sharing.new_warnings() and (report := baked(job)).outcome != "failed":
         lock.write_bytes(locked)
         assert report.outcome == "restored"
         assert report.record.stats.occupancy >= 0

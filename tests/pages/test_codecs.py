@@ -8,14 +8,17 @@ from PIL import AvifImagePlugin, Image, ImageFile, features
 from support.game import flat, margin, noise
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.pages.encode import clusters, png
-from packrat_tasks.pages.encode.codecs import check_page, encode_page, untied
+from packrat_tasks.pages.encode import ENCODERS, clusters, png
+from packrat_tasks.pages.encode.avif import without_halves
+from packrat_tasks.pages.encoding import check_size
 
 TYPES = ["png8", "webp", "webp-lossless", "avif", "jpeg"]
 
 
-def encoded(pixels, image, quality=85, dither=False, effort="normal", **more):
-    return encode_page(Image.fromarray(pixels), image, quality, dither, effort, **more)
+def encoded(pixels, image, quality=85, dither=False, effort="normal", alpha="clear"):
+    settings = {"quality": quality, "dither": dither, "effort": effort, "alpha": alpha}
+    options = {key: settings[key] for key in ENCODERS[image].options}
+    return ENCODERS[image].load().encode(Image.fromarray(pixels), **options)
 
 
 def decoded(data):
@@ -174,7 +177,7 @@ def test_avif_is_given_no_colour_that_processors_could_round_differently():
         return (abs(exact % 1 - 0.5) < 2e-4).any(axis=2)
 
     page = static(1, 128, 128)
-    given = np.asarray(untied(Image.fromarray(page)))
+    given = np.asarray(without_halves(Image.fromarray(page)))
     assert halves(page).sum() > 50
     assert not halves(given).any()
     assert np.array_equal(abs(given.astype(int) - page).sum(axis=2), halves(page))
@@ -200,9 +203,9 @@ def test_a_page_may_be_one_clear_pixel(image):
 )
 def test_a_side_past_the_limit_is_refused(image, longest):
     assert decoded(encoded(flat(255, longest, 1), image, effort="fast")).shape == (1, longest, 4)
-    check_page(longest, 1, image)
+    check_size(longest, 1, image)
     with pytest.raises(BadArtError, match=f"1x{longest + 1}.*`max_size` to {longest} "):
-        check_page(1, longest + 1, image)
+        check_size(1, longest + 1, image)
 
 
 def test_an_encoders_failure_is_named():
@@ -213,4 +216,4 @@ def test_an_encoders_failure_is_named():
 def test_a_missing_codec_is_named(monkeypatch):
     monkeypatch.setitem(features.modules, "avif", ("PIL._absent", "version"))
     with pytest.raises(BadArtError, match="Pillow cannot write avif"):
-        check_page(1, 1, "avif")
+        encoded(flat(255), "avif")

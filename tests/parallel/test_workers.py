@@ -8,8 +8,8 @@ import time
 import pytest
 from support.game import DODO, noise
 
+from packrat_tasks.bake import prebake
 from packrat_tasks.parallel import processes, workers
-from packrat_tasks.tasks import prebake
 
 TWO = {"PACKRAT_JOBS": "2"}
 COUNTS = ("outcome", "sources", "hashed", "decoded", "packed", "bands_encoded", "written")
@@ -85,8 +85,10 @@ def test_helpers_that_die_are_done_without(many, started, monkeypatch):
 
 def test_a_failure_does_not_wait_for_the_atlases_ahead(many, started, monkeypatch):
     """Ctrl-C leaves by the same teardown."""
-    stuck = "from packrat_tasks.bake import prebake as ahead; real = ahead.scan; import time; "
-    stuck += "ahead.scan = lambda job: real(job) if job.recipe.name < 'a/4x' else time.sleep(30); "
+    stuck = "from packrat_tasks.bake import prebake as ahead; real = ahead.scan_atlas; "
+    stuck += "import time; "
+    stuck += "ahead.scan_atlas = lambda job, cache: real(job, cache) "
+    stuck += "if job.recipe.name < 'a/4x' else time.sleep(30); "
     monkeypatch.setattr(processes, "_START", processes._START.replace("from ", f"{stuck}from "))
     many.write("art/3x/broken.png", "junk")
     start = time.monotonic()
@@ -112,7 +114,7 @@ def test_small_sprites_are_read_in_helpers(game, started, monkeypatch):
 def test_a_call_runs_in_a_helper_unless_its_code_differs(monkeypatch):
     with processes.Helpers() as crew:
         assert crew.call(os.getpid) != os.getpid()
-        monkeypatch.setattr(processes, "toolchain", lambda step: "an older Packrat")
+        monkeypatch.setattr(processes, "toolchains_in_use", lambda: {(): "an older Packrat"})
         assert crew.call(os.getpid) == os.getpid()
 
 

@@ -189,10 +189,10 @@ def test_parallel_workers_lose_no_line_of_the_report(game):
     code = """
 from packrat_tasks.config import load_file
 from packrat_tasks.model.settings import Job
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import look
+from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.result import up_to_date
 workspace, (recipe,) = load_file("packrat.toml", ".")
-report = Report(job := Job(workspace, recipe), look(job))
+report = up_to_date(job := Job(workspace, recipe), Builder().scan(job))
 step = lambda: report.append_to("./log")
 """
     stampede(code, game.root)

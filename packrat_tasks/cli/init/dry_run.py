@@ -9,8 +9,8 @@ from math import prod
 from string import digits
 from typing import NamedTuple
 
-from packrat_tasks.bake.pipeline import describe
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.partial import describe
 from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
 from packrat_tasks.base.names import joined, natural
 from packrat_tasks.cli.init.loading import Example
@@ -40,10 +40,10 @@ def try_out(job: Job) -> Trial:
     found = find_art(job)
     if not _is_small(job.workspace.root, [path for _, path in found.art]):
         return Trial(_sampled(job, found.art), found.problems, is_whole=False)
-    status = scan(job)
-    problems = status.problems
+    scan = Builder().scan(job)
+    problems = list(scan.problems)
     try:
-        return Trial(_example(job, describe(job, status.sources, status.lock)), problems, True)
+        return Trial(_example(job, describe(job, scan.sources, scan.lock)), problems, True)
     except PackratError as error:
         problems = [*problems, *error.problems]
     except StaleScanError:

@@ -17,7 +17,7 @@ from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.model import limits
 from packrat_tasks.model.art import indexed
-from packrat_tasks.model.settings import Settings
+from packrat_tasks.model.settings import Settings, Variant
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.find.discovery import extension_of
 from packrat_tasks.sources.read.decoding import decode
@@ -28,7 +28,9 @@ _ASEPRITE = ("ase", "aseprite")
 _RANKS = {"png": 0, "jpg": 2, "jpeg": 2, "jfif": 2, "gif": 3, "aseprite": 4, "ase": 5}
 _ANIMATABLE = (*_ASEPRITE, "gif", "apng", "webp")
 _NUMBERED = re.compile(r"(.+?)[-_ .]?[0-9]+", re.DOTALL)
-_ANY_SIZE = room_of(Settings(max_size=(limits.MAX_PAGE_SIDE, limits.MAX_PAGE_SIDE)))
+_ANY_SIZE = room_of(
+    Variant("", "", 1, Settings(max_size=(limits.MAX_PAGE_SIDE, limits.MAX_PAGE_SIDE)))
+)
 _MAX_TRIES = 200_000  # positions at which to look for frames in a sheet
 
 

@@ -23,6 +23,7 @@ from packrat_tasks.cli.init.omissions import doubts_summary, summary
 from packrat_tasks.config import load_file
 from packrat_tasks.config.formats import read_formats
 from packrat_tasks.config.tables import TableReader
+from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.settings import FormatChoice, Job, Recipe
 from packrat_tasks.outputs.manifest import MANIFEST
 
@@ -135,8 +136,7 @@ def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
     say(f"Kept {CONFIG} as it is.")
     output = plan.workspace.shown(plan.workspace.output)
     suited = [recipe for recipe in plan.atlases if _suits_engine(recipe, engine)]
-    variants = (variant for recipe in suited for variant in recipe.variants)
-    if recipe := next(filter(_has_plain_names, variants), None):
+    if recipe := next(filter(_has_plain_names, suited), None):
         return try_out(Job(plan.workspace, recipe)).example, output
     if suited:
         listing = f"{output}/{suited[0].name}{MANIFEST}"
@@ -165,9 +165,11 @@ def _suits_engine(recipe: Recipe, engine: Engine) -> bool:
     return any(map(has, filter(None, (engine.settings, engine.settings_for_several))))
 
 
-def _has_plain_names(variant: Recipe) -> bool:
+def _has_plain_names(recipe: Recipe) -> bool:
     """Whether its descriptors have the file names that the sample code uses."""
-    return not (variant.mark or variant.settings.image[1:] or variant.settings.hashed_names)
+    return any(
+        not (e.variant or e.image_mark or e.is_hashed) for e in output_paths(recipe).editions
+    )
 
 
 def _print_commands(dodo: Dodo) -> None:

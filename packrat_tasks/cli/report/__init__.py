@@ -1,6 +1,6 @@
 """`packrat report`
 
-`survey` makes each atlas and `figures` measures it. `tables` words the figures for people and
+`collect` makes each atlas and `figures` measures it. `tables` words the figures for people and
 `document` for scripts, and `page` writes the HTML file.
 """
 
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from packrat_tasks.cli.report.collect import survey
+    from packrat_tasks.cli.report.collect import collect
     from packrat_tasks.cli.report.document import as_json
     from packrat_tasks.cli.report.page import ReportPage
     from packrat_tasks.cli.report.tables import as_lines, tables_of
@@ -39,8 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     page = None if arguments.html is None else ReportPage(arguments.html)
     with _stdout_kept_clear():
         jobs, problems = choose(load_plans(arguments), arguments.atlases)
-        surveyed = partial(survey, jobs, problems)
-        findings = page.write(surveyed) if page else surveyed(None)
+        collect_with = partial(collect, jobs, problems)
+        findings = page.write(collect_with) if page else collect_with(None)
     lines = as_json(findings).split("\n") if arguments.json else as_lines(tables_of(findings))
     for line in lines:
         console.say(line)

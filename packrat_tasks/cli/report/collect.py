@@ -2,29 +2,28 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from packrat_tasks.bake.pipeline import Made, make
-from packrat_tasks.bake.result import Report
-from packrat_tasks.bake.scan import scan
+from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.partial import make_editions
 from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
-from packrat_tasks.cache.prune import bounded_cache
-from packrat_tasks.cli.report.figures import Findings, Tally
+from packrat_tasks.cli.report.figures import Collector, Findings
+from packrat_tasks.model.atlas import AtlasStats, Edition
 from packrat_tasks.model.settings import Job
-from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.parallel.workers import workers_for
 from packrat_tasks.preview.state import Fault
 
-Witness = Callable[[str, Job, Made], None]
-"""Is shown each sound atlas, with its name."""
+OnAtlas = Callable[[str, Job, Edition, AtlasStats], None]
+"""Is given the name of each sound atlas, and its first edition."""
 
 
-def survey(jobs: Mapping[str, Job], known: Iterable[Problem], witness: Witness | None) -> Findings:
+def collect(
+    jobs: Mapping[str, Job], known: Iterable[Problem], on_atlas: OnAtlas | None
+) -> Findings:
     """A broken atlas adds to the errors that are already known, and stops no other."""
-    tally, errors = Tally(), [Fault(None, problem) for problem in known]
+    builder, collector, errors = Builder(), Collector(), [Fault(None, problem) for problem in known]
     for name, job in jobs.items():
         try:
-            made = _made(job)
-            if witness:
-                witness(name, job, made)
+            editions, product = make_editions(builder, job)
+            if on_atlas:
+                on_atlas(name, job, editions[0], product.stats)
         except PackratError as error:
             errors += (Fault(name, problem) for problem in error.problems)
         except StaleScanError as error:
@@ -32,12 +31,5 @@ def survey(jobs: Mapping[str, Job], known: Iterable[Problem], witness: Witness |
             errors.append(Fault(name, problem))
         else:
             settings = job.recipe.settings
-            tally.add(name, made.editions, settings.budget or {}, settings.source_scale)
-    return Findings(tally.atlases, tally.duplicates(), errors)
-
-
-def _made(job: Job) -> Made:
-    status = scan(job)
-    with bounded_cache(job) as cache:
-        on_disk = Outputs(job.workspace, job.recipe.name, cache).content
-        return make(Report(job, status), status.lock, cache, on_disk, workers_for(job.workspace))
+            collector.add(name, editions, settings.budget or {}, settings.source_scale)
+    return Findings(collector.atlases, collector.duplicates(), errors)

@@ -2,7 +2,7 @@
 
 import json
 
-from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Piece
+from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Rectangle
 from packrat_tasks.preview.events import Json, fault_fields
 
 VERSION = 1
@@ -36,7 +36,7 @@ def _atlas(atlas: AtlasFigures) -> Json:
             }
             for edition in atlas.editions
         ],
-        "costliest": [_origin(piece) | _size(piece) for piece in atlas.costliest],
+        "costliest": [_origin(rectangle) | _size(rectangle) for rectangle in atlas.costliest],
     }
 
 
@@ -45,9 +45,9 @@ def _duplicate(duplicate: Duplicate) -> Json:
     return _size(duplicate.copies[0]) | {"copies": copies}
 
 
-def _origin(piece: Piece) -> Json:
-    return {"frame": piece.name, "source": piece.source}
+def _origin(rectangle: Rectangle) -> Json:
+    return {"frame": rectangle.name, "source": rectangle.source}
 
 
-def _size(piece: Piece) -> Json:
-    return {"width": piece.width, "height": piece.height}
+def _size(rectangle: Rectangle) -> Json:
+    return {"width": rectangle.width, "height": rectangle.height}

@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from packrat_tasks.bake.budget import largest
+from packrat_tasks.bake.budget import costs_of, largest
 from packrat_tasks.model.art import Frame
 from packrat_tasks.model.atlas import Edition, PackedAtlas
-from packrat_tasks.model.settings import ImageType
 from packrat_tasks.preview.state import Fault
 
 MOST_COSTLY = 10
 _BYTES_A_PIXEL = 4
 
 
-class Piece(NamedTuple):
+class Rectangle(NamedTuple):
     """A rectangle of an atlas, under the name of the first frame that it shows."""
 
     atlas: str
@@ -29,7 +28,7 @@ class Piece(NamedTuple):
 
 class EditionFigures(NamedTuple):
     scale: float
-    image: ImageType
+    image: str
     occupancy: float
     costs: dict[str, int]  # by the keys of `budget`
     over: list[str]  # the keys whose budget is exceeded
@@ -40,13 +39,13 @@ class AtlasFigures(NamedTuple):
     frames: int
     budget: dict[str, int]
     editions: list[EditionFigures]
-    costliest: list[Piece]
+    costliest: list[Rectangle]
 
 
 class Duplicate(NamedTuple):
     """One picture in several atlases."""
 
-    copies: list[Piece]
+    copies: list[Rectangle]
 
     @property
     def waste(self) -> int:
@@ -59,24 +58,24 @@ class Findings(NamedTuple):
     errors: list[Fault]
 
 
-class Tally:
+class Collector:
     """Takes atlases one at a time, so that a whole project is never held at once."""
 
     def __init__(self) -> None:
         self.atlases: list[AtlasFigures] = []
-        self._copies: dict[str, list[Piece]] = {}  # by the hash of their pixels
+        self._copies: dict[str, list[Rectangle]] = {}  # by the hash of their pixels
 
     def add(
         self, name: str, editions: Sequence[Edition], budget: dict[str, int], source_scale: float
     ) -> None:
         # Atlases with different `scales` hold equal pixels only where neither has scaled them.
         as_drawn = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
-        pieces = _pieces(name, (sprite.frame for sprite in largest(as_drawn)))
-        for picture, piece in pieces.items():
-            if piece.width * piece.height > 1:  # Every empty frame is trimmed to one pixel.
-                self._copies.setdefault(picture, []).append(piece)
+        rectangles = _rectangles(name, (sprite.frame for sprite in largest(as_drawn)))
+        for picture, rectangle in rectangles.items():
+            if rectangle.width * rectangle.height > 1:  # Every empty frame is trimmed to one pixel.
+                self._copies.setdefault(picture, []).append(rectangle)
         measured = [_measured(edition, budget) for edition in editions]
-        costliest = list(pieces.values())[:MOST_COSTLY]
+        costliest = list(rectangles.values())[:MOST_COSTLY]
         self.atlases.append(AtlasFigures(name, len(as_drawn.sprites), budget, measured, costliest))
 
     def duplicates(self) -> list[Duplicate]:
@@ -84,17 +83,19 @@ class Tally:
         return sorted(found, key=lambda duplicate: -duplicate.waste)
 
 
-def _pieces(atlas: str, frames: Iterable[Frame]) -> dict[str, Piece]:
+def _rectangles(atlas: str, frames: Iterable[Frame]) -> dict[str, Rectangle]:
     """Each picture once, though an atlas may repeat it to keep an animation on one page."""
-    pieces: dict[str, Piece] = {}
+    rectangles: dict[str, Rectangle] = {}
     for frame in frames:
         _, _, width, height = frame.box
-        pieces.setdefault(frame.picture, Piece(atlas, frame.full_name, frame.source, width, height))
-    return pieces
+        rectangles.setdefault(
+            frame.picture, Rectangle(atlas, frame.full_name, frame.source, width, height)
+        )
+    return rectangles
 
 
 def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
-    costs = edition.costs
+    costs = costs_of(edition)
     over = [key for key in costs if key in budget and costs[key] > budget[key]]
     atlas = edition.atlas
     return EditionFigures(atlas.scale, edition.image, _occupancy(atlas), costs, over)

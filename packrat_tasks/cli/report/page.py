@@ -6,14 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
-from packrat_tasks.bake.pipeline import Made
 from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.report import tables
-from packrat_tasks.cli.report.collect import Witness
+from packrat_tasks.cli.report.collect import OnAtlas
 from packrat_tasks.cli.report.figures import AtlasFigures, Findings
-from packrat_tasks.model.atlas import AtlasStats, Output
+from packrat_tasks.model.atlas import AtlasStats, Edition, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.preview import standalone
@@ -25,28 +24,29 @@ class ReportPage:
         self._shown, self._path = path, os.path.realpath(path)
         self._stats: dict[str, AtlasStats] = {}
 
-    def write(self, survey: Callable[[Witness], Findings]) -> Findings:
-        """Run a survey, and write what it shows. After a failure, the file is as it was."""
-        self._refuse_a_stranger()
+    def write(self, collect: Callable[[OnAtlas], Findings]) -> Findings:
+        """Collect the figures, and write what it shows. After a failure, the file is as it was."""
+        self._refuse_another_file()
         try:
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             with replacing(self._path) as file:
                 file.write(standalone.opening())
-                findings = survey(partial(self._add, file))
+                findings = collect(partial(self._add, file))
                 file.write(self._closing(findings))
-                self._refuse_a_stranger()
+                self._refuse_another_file()
         except OSError as error:
             cause = f"cannot be written ({error.strerror})"
             fix = "Give --html a path in a writable folder, on a disk with room"
             raise PackratError([Problem(self._shown, cause, fix)]) from error
         return findings
 
-    def _add(self, file: BinaryIO, name: str, job: Job, made: Made) -> None:
+    def _add(
+        self, file: BinaryIO, name: str, job: Job, edition: Edition, stats: AtlasStats
+    ) -> None:
         """Like the live preview, the page shows an atlas's first edition."""
-        edition = made.editions[0]
         pages = [_with_data(page, Folder(job.workspace)) for page in edition.pages]
         file.write(standalone.atlas_part(name, edition._replace(pages=pages)))
-        self._stats[name] = made.product.stats
+        self._stats[name] = stats
 
     def _closing(self, findings: Findings) -> bytes:
         overview = tables.tables_of(findings)
@@ -67,7 +67,7 @@ class ReportPage:
             "costliest": _table(tables.costliest(atlas.costliest)),
         }
 
-    def _refuse_a_stranger(self) -> None:
+    def _refuse_another_file(self) -> None:
         mark = standalone.MARK.encode()
         if os.path.lexists(self._path) and read_start(self._path, len(mark)) != mark:
             cause = "is in the way, and is not a report that Packrat wrote"

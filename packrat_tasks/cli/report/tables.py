@@ -12,7 +12,7 @@ from packrat_tasks.cli.report.figures import (
     Duplicate,
     EditionFigures,
     Findings,
-    Piece,
+    Rectangle,
 )
 
 _MOST_DUPLICATES = 10
@@ -40,8 +40,8 @@ class Table(NamedTuple):
 
 
 def tables_of(findings: Findings) -> list[Table]:
-    pieces = (piece for atlas in findings.atlases for piece in atlas.costliest)
-    tables = [costs(findings.atlases), costliest(pieces)]
+    rectangles = (rectangle for atlas in findings.atlases for rectangle in atlas.costliest)
+    tables = [costs(findings.atlases), costliest(rectangles)]
     if findings.atlases[1:]:
         tables.append(_duplicates(findings.duplicates))
     return [table for table in tables if table.rows or table.note]
@@ -68,9 +68,11 @@ def costs(atlases: Sequence[AtlasFigures]) -> Table:
     return Table("Atlases", columns, rows, _total(atlases) if atlases[1:] else "")
 
 
-def costliest(pieces: Iterable[Piece]) -> Table:
-    top = sorted(pieces, key=lambda piece: -piece.memory)[:MOST_COSTLY]
-    rows = [_piece(piece, size_text(piece.memory), _size(piece)) for piece in top]
+def costliest(rectangles: Iterable[Rectangle]) -> Table:
+    top = sorted(rectangles, key=lambda rectangle: -rectangle.memory)[:MOST_COSTLY]
+    rows = [
+        _rectangle(rectangle, size_text(rectangle.memory), _size(rectangle)) for rectangle in top
+    ]
     return Table("Costliest sprites", ["Memory", "Size", "Atlas", "Frame", "Source"], rows)
 
 
@@ -108,8 +110,8 @@ def _duplicates(duplicates: Sequence[Duplicate]) -> Table:
     rows = []
     for duplicate in duplicates[:_MOST_DUPLICATES]:
         first, *others = duplicate.copies[:_MOST_COPIES]
-        rows.append(_piece(first, size_text(duplicate.waste), _size(first)))
-        rows += (_piece(copy, "", "") for copy in others)
+        rows.append(_rectangle(first, size_text(duplicate.waste), _size(first)))
+        rows += (_rectangle(copy, "", "") for copy in others)
         if more := len(duplicate.copies[_MOST_COPIES:]):
             rows.append(Row(["", "", f"and {more:,} more", "", ""]))
     waste = size_text(sum(duplicate.waste for duplicate in duplicates))
@@ -121,12 +123,16 @@ def _duplicates(duplicates: Sequence[Duplicate]) -> Table:
     )
 
 
-def _piece(piece: Piece, *figures: str) -> Row:
-    return Row([*figures, piece.atlas, piece.name, piece.source], piece.atlas, piece.name)
+def _rectangle(rectangle: Rectangle, *figures: str) -> Row:
+    return Row(
+        [*figures, rectangle.atlas, rectangle.name, rectangle.source],
+        rectangle.atlas,
+        rectangle.name,
+    )
 
 
-def _size(piece: Piece) -> str:
-    return f"{piece.width}x{piece.height}"
+def _size(rectangle: Rectangle) -> str:
+    return f"{rectangle.width}x{rectangle.height}"
 
 
 def _amount(key: str, amount: int) -> str:

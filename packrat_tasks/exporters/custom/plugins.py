@@ -13,10 +13,11 @@ from typing import NamedTuple, get_args
 
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Input, Option
+from packrat_tasks.exporters.base import SUFFIX_PATTERN, Descriptors, Exporter, Input, Option
 from packrat_tasks.exporters.custom.public_atlas import as_output, as_public
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import Alpha, FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 from packrat_tasks.plugin import Format
 
 _GROUP = "packrat.exporters"
@@ -45,7 +46,7 @@ class _Origin(NamedTuple):
         dist = self.entry.dist
         return f"{dist.name} {dist.version}" if dist else self.package
 
-    def fault(self, cause: str, fix: str = "Mend or upgrade that plugin") -> PackratError:
+    def fault(self, cause: str, fix: str = "Fix or upgrade that plugin") -> PackratError:
         return PackratError([Problem(self.title, f"its format `{self.entry.name}` {cause}", fix)])
 
     @contextmanager
@@ -142,15 +143,24 @@ def _flaws(declared: object) -> Iterator[str]:
 
 
 def _export(
-    origin: _Origin, declared: Format, code: Input, atlas: PackedAtlas, choice: FormatChoice
-) -> Iterator[tuple[str, str]]:
+    origin: _Origin,
+    declared: Format,
+    code: Input,
+    atlas: PackedAtlas,
+    choice: FormatChoice,
+    paths: EditionPaths,
+) -> Descriptors:
     if choice.options[_CODE] != code:  # This process loaded other code than the key stands for.
         raise origin.fault("changed during the build", "Run doit again")
-    public, options = as_public(atlas), {key: choice.options[key] for key in declared.options}
+    public, options = (
+        as_public(atlas, paths),
+        {key: choice.options[key] for key in declared.options},
+    )
     with origin.blamed("failed"):
         files = list(declared.export(public, options))
 
-    allowed, written = [atlas.stem, *(page.name for page in public.pages)], set()
+    numbers = [None, *(page.number for page in atlas.pages)]
+    allowed, written = {paths.stem(number): number for number in numbers}, set()
     for file in files:
         if not (isinstance(file, tuple) and [isinstance(part, str) for part in file] == [True] * 2):
             raise origin.fault(f"gave a {type(file).__name__} that is not a name and a text")
@@ -163,4 +173,4 @@ def _export(
         written.add(name)
         with origin.blamed("gave text that is not Unicode"):
             text = as_output(text)
-        yield name + choice.suffix, text
+        yield paths.descriptor(choice.suffix, allowed[name]), text

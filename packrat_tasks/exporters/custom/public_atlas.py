@@ -6,14 +6,15 @@ import re
 from packrat_tasks.exporters.measures import borders
 from packrat_tasks.model import atlas as model
 from packrat_tasks.model.art import STILL
+from packrat_tasks.outputs.paths import EditionPaths
 from packrat_tasks.plugin import Animation, BakedAtlas, Page, Sprite
 
 
-def as_public(atlas: model.PackedAtlas) -> BakedAtlas:
+def as_public(atlas: model.PackedAtlas, paths: EditionPaths) -> BakedAtlas:
     sprites = tuple(map(_sprite, atlas.sprites))
     pages = tuple(
         Page(
-            name=page.stem,
+            name=paths.stem(page.number),
             index=index,
             image=posixpath.basename(page.image),
             width=page.width,
@@ -27,7 +28,7 @@ def as_public(atlas: model.PackedAtlas) -> BakedAtlas:
         for a in atlas.animations
     )
     return BakedAtlas(
-        name=atlas.stem,
+        name=paths.stem(),
         scale=atlas.scale,
         pages=pages,
         sprites=sprites,

@@ -4,9 +4,9 @@ Frames are named by position, because Phaser looks them up that way and ExoJS ig
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from packrat_tasks.exporters.base import Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option, link
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -21,15 +21,19 @@ from packrat_tasks.model.art import FrameSet, Sheet, indexed
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.model.tags import Markup, Slice, SliceKey, Tag
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _DIALECT = fields(app="https://www.aseprite.org/", version="1.3")
 
 
 def export(
-    atlas: PackedAtlas, choice: FormatChoice, refer: Callable[[str, str], str] = link
-) -> Iterator[tuple[str, str]]:
+    atlas: PackedAtlas,
+    choice: FormatChoice,
+    paths: EditionPaths,
+    refer: Callable[[OutputPath, str], str] = link,
+) -> Descriptors:
     for sheet in atlas.sheets:
-        path = f"{atlas.stem}/{sheet.name}{choice.suffix}"
+        path = paths.part(sheet.name, choice.suffix)
         sprites = [atlas.sprites[position] for position in sheet.frames]
         markup = markup_of(sheet)
         meta = [
@@ -93,6 +97,6 @@ EXPORTER = Exporter(
     read_back,
     options={"layout": Option("array", choices=("array", "hash"))},
     limits={"rotate": (False,)},
-    files_below=_paths,
+    parts=_paths,
     writes_sheets=True,
 )

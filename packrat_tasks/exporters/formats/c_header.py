@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import NOTICE, Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Listed, Option, link
 from packrat_tasks.exporters.formats import c_tables
 from packrat_tasks.exporters.formats.c_text import (
     guard,
@@ -18,6 +18,7 @@ from packrat_tasks.model.art import FrameSet, indexed
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _NOTICE = f"/* {NOTICE} */\n"
 
@@ -67,11 +68,14 @@ PACKRAT_UNUSED static const size_t {sheet}_frame_count = {count};
 """
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     prefix, numbered = prefix_of(choice, atlas.name), enumerate(atlas.pages, 1)
-    headers = dict(_header(page, f"{prefix}_sheet_{n}", choice.suffix) for n, page in numbered)
+    headers = dict(
+        _header(page, f"{prefix}_sheet_{n}", paths.descriptor(choice.suffix, page.number))
+        for n, page in numbered
+    )
     # The extras are in the header that is named for the atlas, which a lone page shares.
-    path, wanted = atlas.stem + choice.suffix, c_tables.wanted(choice)
+    path, wanted = paths.descriptor(choice.suffix), c_tables.wanted(choice)
     yield from (header for header in headers.items() if not (wanted and header[0] == path))
     if wanted:
         start = headers.get(path) or _NOTICE + (c_tables.includes(atlas, path, headers) or _COMMON)
@@ -92,14 +96,13 @@ def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Pro
     return no_strings((frame.name, frame.source) for frame in frame_set.frames)
 
 
-def _header(page: Page, sheet: str, suffix: str) -> tuple[str, str]:
+def _header(page: Page, sheet: str, path: OutputPath) -> tuple[OutputPath, str]:
     """The path and the text of a page's header. `sheet` starts its symbols."""
-    path = page.stem + suffix
     return path, _HEADER.format(
         notice=_NOTICE,
         # The path is in the guard so that two atlases with one prefix fail to compile together,
         # instead of the second being skipped in silence.
-        guard=guard(f"{sheet} {path}"),
+        guard=guard(f"{sheet} {path.plain}"),
         common=_COMMON,
         sheet=sheet,
         image=literal(link(path, page.image)),

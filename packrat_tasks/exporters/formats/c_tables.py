@@ -24,6 +24,7 @@ from packrat_tasks.exporters.refusals import (
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import OutputPath
 
 _TYPES = """\
 #ifndef PACKRAT_TABLES_DEFINED
@@ -66,12 +67,12 @@ def wanted(choice: FormatChoice) -> bool:
     return bool(choice.options["tables"] or choice.options["enum"])
 
 
-def includes(atlas: PackedAtlas, path: str, headers: Iterable[str]) -> str:
+def includes(atlas: PackedAtlas, path: OutputPath, headers: Iterable[OutputPath]) -> str:
     check_atlas_name(atlas, _NOT_IN_AN_INCLUDE, "an #include")
-    return "".join(f'#include "{link(path, h)}"\n' for h in headers)
+    return "".join(f'#include "{link(path, h.plain)}"\n' for h in headers)
 
 
-def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[str, str]) -> str:
+def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[OutputPath, str]) -> str:
     """The text that follows the pages' headers.
 
     Its guard is a hash of them, so that it changes when any of them does: a build system then

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option, link
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, frames_of
@@ -16,19 +16,20 @@ from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     xml_text.check_page_names(atlas)
     for page in atlas.pages:
-        path = page.stem + choice.suffix
+        path = paths.descriptor(choice.suffix, page.number)
         metadata = _metadata(escaped(link(path, page.image)), page, atlas.premultiplied)
         yield path, _plist(frames=map(_frame, page.sprites), metadata=metadata)
 
     # cocos2d-x insists on `spritesheets`, but it and cocos2d-JS look for those in different places.
     properties = ["<key>format</key><integer>2</integer>", "<key>spritesheets</key><array/>"]
     animations = (_animation(atlas, animation) for animation in atlas.animations)
-    path = atlas.stem + choice.options["animations_suffix"]
+    path = paths.descriptor(choice.options["animations_suffix"])
     yield path, _plist(animations=animations, properties=properties)
 
 

@@ -10,7 +10,15 @@ from itertools import accumulate, chain
 from urllib.parse import unquote
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import NOTICE, STRAIGHT_ALPHA, Exporter, Listed, Option, for_atlas
+from packrat_tasks.exporters.base import (
+    NOTICE,
+    STRAIGHT_ALPHA,
+    Descriptors,
+    Exporter,
+    Listed,
+    Option,
+    for_atlas,
+)
 from packrat_tasks.exporters.formats.web import url
 from packrat_tasks.exporters.measures import decimal
 from packrat_tasks.exporters.refusals import animation_names, clashes, frame_names
@@ -18,6 +26,7 @@ from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 _HEADER = f'@charset "UTF-8";\n/* {NOTICE} */\n'
 _BOX = "display: inline-block; flex: none; box-sizing: content-box;"
@@ -31,8 +40,8 @@ _RULE = re.compile(
 )
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    path, prefix = atlas.stem + choice.suffix, for_atlas(choice.options["prefix"], atlas.name)
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
+    path, prefix = paths.descriptor(choice.suffix), for_atlas(choice.options["prefix"], atlas.name)
     images = [url(path, page.image) for page in atlas.pages]
     looks = [_look(s, atlas.pages[s.page], images[s.page]) for s in atlas.sprites]
     rules = [

@@ -10,17 +10,20 @@ from urllib.parse import unquote
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import composed
-from packrat_tasks.exporters.base import Listed
+from packrat_tasks.exporters.base import Descriptors, Listed
 from packrat_tasks.exporters.formats import aseprite
 from packrat_tasks.exporters.formats.web import url
 from packrat_tasks.model.art import FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.model.tags import tag_paths
+from packrat_tasks.outputs.paths import EditionPaths
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    return aseprite.export(atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice, url)
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
+    return aseprite.export(
+        atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice, paths, url
+    )
 
 
 def read_back(name: str, text: str) -> list[Listed]:

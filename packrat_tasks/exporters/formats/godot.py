@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option
 from packrat_tasks.exporters.formats.godot_text import Godot3, Godot4
 from packrat_tasks.exporters.refusals import (
     Named,
@@ -19,20 +19,21 @@ from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.limits import MAX_GODOT_ENTRIES
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 _VERSIONS = {"3": Godot3, "4": Godot4}
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     godot = _VERSIONS[choice.options["version"]](atlas)
     frame_set = FrameSet(tuple(sprite.frame for sprite in atlas.sprites), atlas.animations, ())
-    path = atlas.stem + choice.suffix
+    path = paths.descriptor(choice.suffix)
     yield path, godot.sprite_frames(path, _animations(frame_set, choice))
-    for name, position in _textures(frame_set, choice):
-        path = f"{atlas.stem}/{name}"
+    for position in _textures(frame_set, choice):
+        path = paths.part(frame_set.frames[position].full_name, choice.suffix)
         yield path, godot.atlas_texture(path, atlas.sprites[position])
-    for name, position in _style_boxes(frame_set, choice):
-        path = f"{atlas.stem}/{name}"
+    for position in _style_boxes(frame_set):
+        path = paths.part(frame_set.frames[position].full_name, choice.options["stylebox_suffix"])
         yield path, godot.style_box(path, atlas.sprites[position])
 
 
@@ -62,23 +63,21 @@ def _animations(frame_set: FrameSet, choice: FormatChoice) -> Sequence[Animation
     ]
 
 
-def _textures(frame_set: FrameSet, choice: FormatChoice) -> list[tuple[str, int]]:
-    """The name of each AtlasTexture's file, and the position of its frame."""
+def _textures(frame_set: FrameSet, choice: FormatChoice) -> Sequence[int]:
+    """The positions of the frames that get an AtlasTexture."""
     which = choice.options["textures"]
-    chosen = {"all": range(len(frame_set.frames)), "stills": _stills(frame_set), "none": ()}[which]
-    return [(frame_set.frames[n].full_name + choice.suffix, n) for n in chosen]
+    return {"all": range(len(frame_set.frames)), "stills": _stills(frame_set), "none": ()}[which]
 
 
-def _style_boxes(frame_set: FrameSet, choice: FormatChoice) -> list[tuple[str, int]]:
-    suffix = choice.options["stylebox_suffix"]
-    return [
-        (frame.full_name + suffix, n) for n, frame in enumerate(frame_set.frames) if frame.centre
-    ]
+def _style_boxes(frame_set: FrameSet) -> list[int]:
+    return [position for position, frame in enumerate(frame_set.frames) if frame.centre]
 
 
 def _files(frame_set: FrameSet, choice: FormatChoice) -> list[Named]:
-    files = (*_textures(frame_set, choice), *_style_boxes(frame_set, choice))
-    return [(name, frame_set.frames[position].source) for name, position in files]
+    frames = frame_set.frames
+    files = [(frames[n], choice.suffix) for n in _textures(frame_set, choice)]
+    files += ((frames[n], choice.options["stylebox_suffix"]) for n in _style_boxes(frame_set))
+    return [(frame.full_name + suffix, frame.source) for frame, suffix in files]
 
 
 def _refusals(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
@@ -119,5 +118,5 @@ EXPORTER = Exporter(
     },
     limits={"rotate": (False,)},
     errors=(_refusals, _too_long),
-    files_below=_files,
+    parts=_files,
 )

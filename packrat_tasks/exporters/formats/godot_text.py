@@ -8,6 +8,7 @@ from packrat_tasks.exporters.formats.json_text import block, encode  # Godot's s
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.outputs.paths import OutputPath
 
 _SIDES = ("left", "top", "right", "bottom")
 _FINEST_TICK = 10  # ms
@@ -26,15 +27,15 @@ class Godot4:
     def __init__(self, atlas: PackedAtlas) -> None:
         self._atlas = atlas
 
-    def atlas_texture(self, path: str, sprite: Sprite) -> str:
+    def atlas_texture(self, path: OutputPath, sprite: Sprite) -> str:
         return self._file(path, "AtlasTexture", [sprite.page], [], self._texture(sprite))
 
-    def style_box(self, path: str, sprite: Sprite) -> str:
+    def style_box(self, path: OutputPath, sprite: Sprite) -> str:
         sides = "".join(map(self.border.format, _SIDES, borders(sprite.frame)))
         body = f"texture = {self._page(sprite)}\nregion_rect = {_region(sprite)}\n{sides}"
         return self._file(path, "StyleBoxTexture", [sprite.page], [], body)
 
-    def sprite_frames(self, path: str, animations: Sequence[Animation]) -> str:
+    def sprite_frames(self, path: OutputPath, animations: Sequence[Animation]) -> str:
         shown = sorted({position for animation in animations for position in animation.frames})
         sprites = [self._atlas.sprites[position] for position in shown]
         textures = [
@@ -44,7 +45,9 @@ class Godot4:
         body = block("animations = [", map(self._animation, animations), "]") + "\n"
         return self._file(path, "SpriteFrames", {s.page for s in sprites}, textures, body)
 
-    def _file(self, path: str, kind: str, pages: Iterable[int], parts: list[str], body: str) -> str:
+    def _file(
+        self, path: OutputPath, kind: str, pages: Iterable[int], parts: list[str], body: str
+    ) -> str:
         images = [
             f'[ext_resource type="{self.image_type}" '
             f"path={encode(link(path, self._atlas.pages[page].image))} id={self._id(page)}]\n"

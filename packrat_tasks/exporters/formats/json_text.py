@@ -7,6 +7,7 @@ from typing import Any
 from packrat_tasks.exporters.base import Listed, link
 from packrat_tasks.model.atlas import Page, Sprite
 from packrat_tasks.model.geometry import Rect
+from packrat_tasks.outputs.paths import OutputPath
 
 encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -30,7 +31,9 @@ def rect(value: Rect) -> dict[str, int]:
     return {"x": value.x, "y": value.y, "w": value.width, "h": value.height}
 
 
-def page_fields(descriptor: str, page: Page, refer: Callable[[str, str], str] = link) -> list[str]:
+def page_fields(
+    descriptor: OutputPath, page: Page, refer: Callable[[OutputPath, str], str] = link
+) -> list[str]:
     """What the `meta` of both TexturePacker's and Aseprite's JSON says of the image."""
     size = {"w": page.width, "h": page.height}
     image, scale = refer(descriptor, page.image), f"{page.scale:g}"

@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option, link
 from packrat_tasks.exporters.measures import borders, bottom_margin, pivot_in_pixels
 from packrat_tasks.exporters.refusals import check_atlas_name, unwritable
 from packrat_tasks.model.art import STILL, Frame, FrameSet, indexed
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 _FILTERS = {
     "nearest": "Nearest, Nearest",
@@ -26,9 +27,9 @@ _FORBIDDEN = re.compile(r"[:\r\n]|^[\s\0- ]|[\s\0- ]$")
 _HOLDER = "a libGDX atlas, which takes no colon, line break or outer space"
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     check_atlas_name(atlas, _FORBIDDEN, _HOLDER)
-    path, options = atlas.stem + choice.suffix, choice.options
+    path, options = paths.descriptor(choice.suffix), choice.options
     parts = []
     for page in atlas.pages:
         parts.append(

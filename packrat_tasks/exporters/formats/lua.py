@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from packrat_tasks.exporters.base import NOTICE, Exporter, Listed, link
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Listed, link
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 _MODULE = """\
 -- {notice}
@@ -31,8 +32,8 @@ _BATCH = 4000  # entries of up to four constants each, of the 65,536 that LuaJIT
 _ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    path = atlas.stem + choice.suffix
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
+    path = paths.descriptor(choice.suffix)
     pages = "".join(
         f"  {{image = {lua_string(link(path, p.image))}, "
         f"width = {p.width}, height = {p.height}}},\n"

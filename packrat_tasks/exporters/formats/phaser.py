@@ -4,7 +4,14 @@ import json
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, Option, for_atlas
+from packrat_tasks.exporters.base import (
+    STRAIGHT_ALPHA,
+    Descriptors,
+    Exporter,
+    Listed,
+    Option,
+    for_atlas,
+)
 from packrat_tasks.exporters.formats.json_text import block, encode, fields, listed, page_fields
 from packrat_tasks.exporters.formats.texture_packer import DIALECT, array_record
 from packrat_tasks.exporters.formats.web import reserved, url
@@ -13,12 +20,13 @@ from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Page
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain objects.
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
-    path = atlas.stem + choice.suffix
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
+    path = paths.descriptor(choice.suffix)
     textures = block('"textures": [', (_texture(path, page) for page in atlas.pages), "]", 1)
     yield path, block("{", (textures, block('"meta": {', DIALECT, "}", 1)), "}\n")
 
@@ -26,7 +34,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]
     prefix = for_atlas(choice.options["animations_prefix"], atlas.name)
     animations = (_animation(atlas, animation, key, prefix) for animation in atlas.animations)
     anims = block('"anims": [', animations, "]", 1)
-    yield atlas.stem + choice.options["animations_suffix"], block("{", [anims], "}\n")
+    yield paths.descriptor(choice.options["animations_suffix"]), block("{", [anims], "}\n")
 
 
 def read_back(name: str, text: str) -> Iterator[Listed]:
@@ -35,7 +43,7 @@ def read_back(name: str, text: str) -> Iterator[Listed]:
         yield from (listed(record["filename"], record, image) for record in texture["frames"])
 
 
-def _texture(path: str, page: Page) -> str:
+def _texture(path: OutputPath, page: Page) -> str:
     frames = block('"frames": [', map(array_record, page.sprites), "]", 3)
     return block("{", [*page_fields(path, page, url), frames], "}", 2)
 

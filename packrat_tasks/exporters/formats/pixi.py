@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from packrat_tasks.base.errors import Problem, fail_on
-from packrat_tasks.exporters.base import Exporter, Listed, Option
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option
 from packrat_tasks.exporters.formats import json_hash
 from packrat_tasks.exporters.formats.json_text import (
     block,
@@ -22,31 +23,36 @@ from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     if not choice.options["span_pages"]:
         fail_on(_scattered(atlas))
     by_page: dict[int, list[Animation]] = defaultdict(list)
     for animation in atlas.animations:
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
 
-    paths = [page.stem + choice.suffix for page in atlas.pages]
-    for number in sorted(range(len(paths)), key=lambda n: n == 0):  # The first links to the rest.
-        path, page = paths[number], atlas.pages[number]
+    linked: list[
+        str
+    ] = []  # The first page links to the rest by their final names, so it comes last.
+    for number in [*range(1, len(atlas.pages)), 0] if atlas.pages else ():
+        page = atlas.pages[number]
+        path = paths.descriptor(choice.suffix, page.number)
         meta = DIALECT + page_fields(path, page, url)
-        if len(paths) > 1:
+        if len(atlas.pages) > 1:
             # A game may load all pages at once. Pixi then hangs if they link back to the first,
             # and throws if they have no list at all.
-            linked = [atlas.final_paths[other] for other in paths[1:]] if number == 0 else []
-            meta += fields(related_multi_packs=[url(path, other) for other in linked])
+            meta += fields(related_multi_packs=[] if number else [url(path, p) for p in linked])
         sections = (
             block('"frames": {', (_record(s, page.scale) for s in page.sprites), "}", 1),
             block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),
             block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
             block('"meta": {', meta, "}", 1),
         )
-        yield path, block("{", sections, "}\n")
+        text = block("{", sections, "}\n")
+        linked.append(path.final(digest(text.encode())))
+        yield path, text
 
 
 def read_back(name: str, text: str) -> Iterable[Listed]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from string import digits
 
-from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Exporter, Listed, link
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, Listed, link
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
@@ -11,12 +11,13 @@ from packrat_tasks.exporters.refusals import frame_names
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     xml_text.check_page_names(atlas)
     for page in atlas.pages:
-        path = page.stem + choice.suffix
+        path = paths.descriptor(choice.suffix, page.number)
         opening = f'<TextureAtlas imagePath="{escaped(link(path, page.image))}">\n'
         starts = _shared_pivots(page.sprites)
         elements = "".join(_sub_texture(sprite, starts) for sprite in page.sprites)

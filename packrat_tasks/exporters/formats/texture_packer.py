@@ -1,7 +1,8 @@
 """The parts of TexturePacker's JSON that its Array, Hash, Pixi and Phaser dialects share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
+from packrat_tasks.exporters.base import Descriptors
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -13,16 +14,22 @@ from packrat_tasks.exporters.formats.json_text import (
 )
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 DIALECT = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
 
 
 def page_files(
-    atlas: PackedAtlas, choice: FormatChoice, *, record: Callable[[Sprite], str], brackets: str
-) -> Iterator[tuple[str, str]]:
+    atlas: PackedAtlas,
+    choice: FormatChoice,
+    paths: EditionPaths,
+    *,
+    record: Callable[[Sprite], str],
+    brackets: str,
+) -> Descriptors:
     """A plain descriptor for each page, with its frames' records between a pair of brackets."""
     for page in atlas.pages:
-        path = page.stem + choice.suffix
+        path = paths.descriptor(choice.suffix, page.number)
         frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
         meta = block('"meta": {', DIALECT + page_fields(path, page), "}", 1)
         yield path, block("{", (frames, meta), "}\n")

@@ -4,12 +4,13 @@ It says nothing of places, sizes or pages, so a repaint never makes a project co
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from packrat_tasks.exporters.base import NOTICE, Exporter
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter
 from packrat_tasks.exporters.formats.json_text import encode
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 _MODULE = """\
 // {notice}
@@ -27,14 +28,14 @@ export type AnimationName = (typeof animationNames)[number];
 _LINE_END = re.compile("[\x85\u2028\u2029]")  # to some compilers, though not to JSON
 
 
-def export(atlas: PackedAtlas, choice: FormatChoice) -> Iterator[tuple[str, str]]:
+def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     text = _MODULE.format(
         notice=NOTICE,
         atlas=encode(atlas.name),
         frames=_items(sprite.frame.full_name for sprite in atlas.sprites),
         animations=_items(animation.name for animation in atlas.animations),
     )
-    yield atlas.name + choice.suffix, _LINE_END.sub(lambda end: f"\\u{ord(end[0]):04x}", text)
+    yield paths.descriptor(choice.suffix), _LINE_END.sub(lambda end: f"\\u{ord(end[0]):04x}", text)
 
 
 def _items(names: Iterable[str]) -> str:

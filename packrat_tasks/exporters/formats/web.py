@@ -8,9 +8,10 @@ from packrat_tasks.exporters.base import Check, link
 from packrat_tasks.exporters.refusals import animation_names, frame_names, unwritable
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import OutputPath
 
 
-def url(descriptor: str, target: str) -> str:
+def url(descriptor: OutputPath, target: str) -> str:
     """A link in which `#`, `?`, `%` and `:` are still part of a file's name."""
     return quote(link(descriptor, target), safe="/@")
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 
-def underpainted(pixels: Image.Image) -> Image.Image:
+def fill_transparent(pixels: Image.Image) -> Image.Image:
     """The page with new colours under alpha 0, and nothing else changed."""
     planes = np.array([np.asarray(band) for band in pixels.split()])
     known = planes[3] > 0

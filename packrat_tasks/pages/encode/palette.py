@@ -14,8 +14,8 @@ _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]
 _EDGE = 24  # the least step in a channel, from pixel to pixel, that is not part of a gradient
 
 
-def encode_png8(pixels: Image.Image, dither: bool, effort: Effort, alpha: Alpha) -> bytes:
-    colours, counts, which = _census(pixels)
+def encode(pixels: Image.Image, effort: Effort, alpha: Alpha, dither: bool) -> bytes:
+    colours, counts, which = _count_colours(pixels)
     palette, entry, other, share = quantise(colours, counts, dither, effort, alpha)
     indices = entry[which]
     if share.any():
@@ -28,7 +28,7 @@ def encode_png8(pixels: Image.Image, dither: bool, effort: Effort, alpha: Alpha)
     )
 
 
-def _census(pixels: Image.Image) -> tuple[Ints, Ints, Ints]:
+def _count_colours(pixels: Image.Image) -> tuple[Ints, Ints, Ints]:
     """The distinct colours in order of alpha, their counts, and which of them each pixel has."""
     # Sorting each colour with its place attached is several times quicker than `np.unique`.
     keys = np.arange(pixels.width * pixels.height, dtype="<u8")

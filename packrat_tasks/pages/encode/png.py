@@ -35,7 +35,7 @@ class Band(NamedTuple):
     length: int  # likewise
 
 
-def encode_band(pixels: Image.Image, effort: Effort) -> Band:
+def encode_band(pixels: Image.Image, effort: Effort, **_: object) -> Band:
     if effort == "best":
         filters = [_NONE, _SUB, _UP]
     else:
@@ -43,7 +43,9 @@ def encode_band(pixels: Image.Image, effort: Effort) -> Band:
     return _smallest_band(pixels, filters, effort)
 
 
-def assemble(width: int, height: int, bands: Sequence[Band], alpha: Alpha = "clear") -> list[bytes]:
+def assemble(
+    width: int, height: int, bands: Sequence[Band], alpha: Alpha = "clear", **_: object
+) -> list[bytes]:
     """The parts of the file, to be joined."""
     return _file(_header(width, height, 8, _RGBA, alpha), bands)
 

@@ -1,11 +1,11 @@
-"""From readings to named frames in export order, and the animations and sheets among them."""
+"""The name step: frames in export order, and the animations and sheets among them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError, PackratError, Problem
 from packrat_tasks.base.names import folded, natural
-from packrat_tasks.exporters import exporter, has_only_sheets
 from packrat_tasks.model.art import (
     DEFAULT_DURATION,
     STILL,
@@ -17,65 +17,78 @@ from packrat_tasks.model.art import (
     SourceInfo,
 )
 from packrat_tasks.model.limits import MAX_ATLAS_FRAMES
-from packrat_tasks.model.settings import Recipe
+from packrat_tasks.model.settings import FrameNames, Numbered
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import unmarked
 from packrat_tasks.sources.frames.playback import Playback
 from packrat_tasks.sources.frames.ruled_slices import with_ruled_slices
-from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_reading
-from packrat_tasks.sources.frames.sequences import find_runs, repeated_numbers
+from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_info
+from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettings, SpriteSettingsByName
 
 
+class NameOptions(NamedTuple):
+    atlas: str
+    factor: float
+    numbered: Numbered
+    keep_extension: bool
+    frame_names: FrameNames
+    plays_by_index: bool  # A format knows an animation only as the frames that share a name.
+    has_sheets: bool  # A format writes a file for each sheet.
+    has_only_sheets: bool
+
+
 def name_frames(
-    recipe: Recipe, infos: Mapping[Source, SourceInfo]
+    infos: Mapping[Source, SourceInfo], options: NameOptions, by_name: SpriteSettingsByName
 ) -> tuple[FrameSet, list[Problem]]:
-    """The cast, and the clashes among its names and with its rules."""
-    settings, treatments = recipe.settings, SpriteSettingsByName(recipe.settings)
+    """The frames, and the clashes among their names and with their rules."""
     frames: dict[Source, list[Frame]] = {}
     named: dict[Source, SourceInfo] = {}
     problems: list[Problem] = []
     ruled: set[str] = set()  # the sources with a pivot or a centre that is no slice's
     cels = 0
     for source, info in infos.items():
-        treatment = treatments.of(source, info)
+        sprite = by_name.of(source, info)
         if info.patch:
             problems += _decimal_names(source, info.patch)
             source = source._replace(name=unmarked(source.name))
-        if treatment.nine_slice or treatment.grid:
-            problems += _misfits(treatment, source, info)
-        if treatment.pivot or treatment.nine_slice or info.patch:
+        if sprite.nine_slice or sprite.grid:
+            problems += _misfits(sprite, source, info)
+        if sprite.pivot or sprite.nine_slice or info.patch:
             ruled.add(source.name)
-        frames[source] = list(_frames(treatment, source, info, cels))
-        if settings.factor != 1:
-            frames[source] = [scaled_frame(frame, settings.factor) for frame in frames[source]]
-            info = scaled_reading(info, settings.factor)
+        frames[source] = list(_frames(sprite, source, info, cels))
+        if options.factor != 1:
+            frames[source] = [scaled_frame(frame, options.factor) for frame in frames[source]]
+            info = scaled_info(info, options.factor)
         named[source] = info
         cels += len(info.cuts)
 
-    runs = find_runs(recipe, named)
-    for stem, run in runs.items() if settings.numbered in ("index", "suffix") else ():
+    runs = find_sequences(named, options.atlas, options.numbered, options.keep_extension)
+    for stem, run in runs.items() if options.numbered in ("index", "suffix") else ():
         problems += repeated_numbers(run)
         for place, (number, source, extension) in enumerate(run):
-            index = number if settings.numbered == "suffix" else place
+            index = number if options.numbered == "suffix" else place
             frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
-    as_played = any(exporter(choice.name).plays_by_index for choice in settings.formats)
-    roll = _Roll(by_tag=settings.frame_names == "tag", as_played=as_played)
-    positions = {s: roll.add_source(s, frames[s], info) for s, info in named.items()}
+    builder = _FrameSetBuilder(
+        by_tag=options.frame_names == "tag", as_played=options.plays_by_index
+    )
+    positions = {s: builder.add_source(s, frames[s], info) for s, info in named.items()}
     for stem, run in runs.items():
         if len(run) > 1:
-            roll.add_run(stem, run[0].source, tuple(positions[member.source][0] for member in run))
-    if has_only_sheets(settings):
-        roll.add_sheets_for_stills()
-    frame_set = roll.in_export_order()
-    if ruled and any(exporter(choice.name).writes_sheets for choice in settings.formats):
+            builder.add_sequence(
+                stem, run[0].source, tuple(positions[member.source][0] for member in run)
+            )
+    if options.has_only_sheets:
+        builder.add_sheets_for_stills()
+    frame_set = builder.in_export_order()
+    if ruled and options.has_sheets:
         frame_set = with_ruled_slices(frame_set, ruled)
-    return frame_set, [*problems, *roll.problems, *_clashes(frame_set.frames)]
+    return frame_set, [*problems, *builder.problems, *_clashes(frame_set.frames)]
 
 
-def case_twins(sources: Iterable[Source]) -> Iterator[Problem]:
+def case_clashes(sources: Iterable[Source]) -> Iterator[Problem]:
     """A checkout that ignores case keeps one of the two, and would bake without the other."""
     firsts: dict[str, str] = {}
     for source in sources:
@@ -84,8 +97,8 @@ def case_twins(sources: Iterable[Source]) -> Iterator[Problem]:
             yield Problem(source.path, cause, "Rename one of them")
 
 
-class _Roll:
-    """A cast in the making. Positions count frames as they are added."""
+class _FrameSetBuilder:
+    """A `FrameSet` in the making. Positions count frames as they are added."""
 
     def __init__(self, *, by_tag: bool, as_played: bool) -> None:
         self.problems: list[Problem] = []
@@ -108,7 +121,7 @@ class _Roll:
             self._sheets.append(Sheet(source.name, source.path, tuple(positions), markup, repeat))
         return positions
 
-    def add_run(self, stem: str, first: Source, positions: tuple[int, ...]) -> None:
+    def add_sequence(self, stem: str, first: Source, positions: tuple[int, ...]) -> None:
         self._animations.append(Animation(stem, positions))
         self._sheets.append(Sheet(stem, first.path, positions, None))
 
@@ -157,16 +170,14 @@ class _Roll:
         return len(self._frames) - 1
 
 
-def _frames(
-    treatment: SpriteSettings, source: Source, info: SourceInfo, cel: int
-) -> Iterator[Frame]:
+def _frames(sprite: SpriteSettings, source: Source, info: SourceInfo, cel: int) -> Iterator[Frame]:
     """A rule wins over what the file says."""
     markup, patch, size = info.markup, info.patch, (info.width, info.height)
     centre = patch.centre(*size) if patch else None
-    if borders := treatment.nine_slice:
+    if borders := sprite.nine_slice:
         centre = inside_borders(borders, size)
         patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
-    may_turn = treatment.rotate and not (centre or (markup and markup.has_nine_slice))
+    may_turn = sprite.rotate and not (centre or (markup and markup.has_nine_slice))
     for index, cut in enumerate(info.cuts):
         number = index if len(info.cuts) > 1 else STILL
         yield Frame(
@@ -179,11 +190,11 @@ def _frames(
             height=info.height,
             box=cut.box,
             picture=cut.picture,
-            duration=treatment.duration or cut.duration or DEFAULT_DURATION,
-            extrude=treatment.extrusion,
-            auto_extrude=treatment.extrude == "auto",
+            duration=sprite.duration or cut.duration or DEFAULT_DURATION,
+            extrude=sprite.extrusion,
+            auto_extrude=sprite.extrude == "auto",
             may_turn=may_turn,
-            pivot=treatment.pivot or (pivot_of(info, index) if markup else None),
+            pivot=sprite.pivot or (pivot_of(info, index) if markup else None),
             centre=centre or (centre_of(info, index) if markup else None),
             patch=patch,
         )
@@ -196,24 +207,24 @@ def _decimal_names(source: Source, patch: NinePatch) -> Iterator[Problem]:
         yield Problem(source.path, cause, "Draw one along what stretches, or drop the `.9`")
 
 
-def _misfits(treatment: SpriteSettings, source: Source, info: SourceInfo) -> Iterator[Problem]:
-    if treatment.grid and info.patch:
-        cause = f"grid = {list(treatment.grid)} cannot cut a nine-patch"
+def _misfits(sprite: SpriteSettings, source: Source, info: SourceInfo) -> Iterator[Problem]:
+    if sprite.grid and info.patch:
+        cause = f"grid = {list(sprite.grid)} cannot cut a nine-patch"
         yield Problem(source.path, cause, "Narrow the rule's `match`")
-    if treatment.nine_slice and not inside_borders(treatment.nine_slice, info[:2]):
+    if sprite.nine_slice and not inside_borders(sprite.nine_slice, info[:2]):
         size = f"{info.width}x{info.height}"
-        cause = f"nine_slice = {list(treatment.nine_slice)} leaves no centre in a frame of {size}"
+        cause = f"nine_slice = {list(sprite.nine_slice)} leaves no centre in a frame of {size}"
         yield Problem(source.path, cause, "Give thinner borders, as [left, top, right, bottom]")
 
 
 def _clashes(frames: Sequence[Frame]) -> Iterator[Problem]:
     firsts: dict[str, Frame] = {}
-    told: set[tuple[str, str]] = set()
+    reported: set[tuple[str, str]] = set()
     for frame in frames:
         first = firsts.setdefault(frame.full_name, frame)
-        if first is frame or (first.source, frame.source) in told:
+        if first is frame or (first.source, frame.source) in reported:
             continue
-        told.add((first.source, frame.source))
+        reported.add((first.source, frame.source))
         if first.source == frame.source:
             cause = f"it gives two frames named `{frame.full_name}`"
             yield Problem(

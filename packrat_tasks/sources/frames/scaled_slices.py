@@ -18,7 +18,7 @@ def scaled_frame(frame: Frame, factor: float) -> Frame:
     return frame._replace(width=new[0], height=new[1], centre=centre, patch=patch)
 
 
-def scaled_reading(info: SourceInfo, factor: float) -> SourceInfo:
+def scaled_info(info: SourceInfo, factor: float) -> SourceInfo:
     """Only its markup changes."""
     markup = info.markup and scaled_markup(info.markup, info[:2], factor)
     return info._replace(markup=markup)

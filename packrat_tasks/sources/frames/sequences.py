@@ -1,13 +1,14 @@
-"""Numbered runs: stills whose names differ only in a final number."""
+"""Numbered sequences: stills whose names differ only in a final number."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source, SourceInfo
-from packrat_tasks.model.settings import Recipe
+from packrat_tasks.model.settings import Numbered
 
 _SCALE = r"(?P<scale>@[0-9]+(?:\.[0-9]+)?x)?"
 _PLAIN = re.compile(rf"(?P<stem>.*?)[-_ ./]?(?P<number>[0-9]+){_SCALE}", re.DOTALL)
@@ -22,32 +23,38 @@ class Member(NamedTuple):
     extension: str  # as it stands in the source's name, which is mostly not at all
 
 
-def find_runs(recipe: Recipe, infos: Mapping[Source, SourceInfo]) -> dict[str, list[Member]]:
-    """Each run by its stem, in order of number. With `"suffix"`, a lone file is one too."""
-    if recipe.settings.numbered == "off":
+def find_sequences(
+    infos: Mapping[Source, SourceInfo], atlas: str, numbered: Numbered, keep_extension: bool
+) -> dict[str, list[Member]]:
+    """Each sequence by its stem, in order of number. With `"suffix"`, a lone file is one too."""
+    by_stem = partial(_by_stem, infos, atlas, keep_extension)
+    if numbered == "off":
         return {}
-    if recipe.settings.numbered == "suffix":
-        found = _by_stem(recipe, infos, _SUFFIX, "0123456789").items()
+    if numbered == "suffix":
+        found = by_stem(_SUFFIX, "0123456789").items()
         runs = {stem: [m for m in run if m.number <= _LARGEST_INDEX] for stem, run in found}
         return {stem: run for stem, run in runs.items() if run}
     # Beside `walk_1` and `walk_2`, `walk (1)` is some copy, and no frame of theirs.
     kinds = ((_BRACKETED, ")x"), (_PLAIN, "0123456789x"))
-    groups = (group for kind in kinds for group in _by_stem(recipe, infos, *kind).items())
-    return {stem: run for stem, run in groups if len(run) > 1}
+    return {stem: run for kind in kinds for stem, run in by_stem(*kind).items() if len(run) > 1}
 
 
 def _by_stem(
-    recipe: Recipe, infos: Mapping[Source, SourceInfo], pattern: re.Pattern[str], endings: str
+    infos: Mapping[Source, SourceInfo],
+    atlas: str,
+    keep_extension: bool,
+    pattern: re.Pattern[str],
+    endings: str,
 ) -> dict[str, list[Member]]:
     """`endings` are the last characters that the pattern takes, which spare most names a match."""
     runs: dict[str, list[Member]] = defaultdict(list)
     for source, info in infos.items():
         if len(info.cuts) == 1 and not info.layer:
-            dot = source.name.rindex(".") if recipe.settings.keep_extension else len(source.name)
+            dot = source.name.rindex(".") if keep_extension else len(source.name)
             name, extension = source.name[:dot], source.name[dot:]
             if name[-1] in endings and (parts := pattern.fullmatch(name)):
                 # Files called just `1` and `2` take their atlas's name.
-                stem = parts["stem"].rstrip("/") or recipe.name.rpartition("/")[2]
+                stem = parts["stem"].rstrip("/") or atlas.rpartition("/")[2]
                 member = Member(int(parts["number"]), source, extension)
                 runs[stem + (parts["scale"] or "")].append(member)
     return {stem: sorted(run) for stem, run in runs.items()}

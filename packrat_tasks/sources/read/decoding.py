@@ -30,10 +30,6 @@ class Decoded(NamedTuple):
     pictures: dict[str, Pixels]
     type: str  # the name of its row in `SOURCE_TYPES`
 
-    @property
-    def is_aseprite(self) -> bool:
-        return self.type == "Aseprite"
-
 
 def decode(data: bytes, how: Trimming, selection: Selection, room: Room) -> Decoded:
     """Raises BadArtError, also for a sprite too large for `room`, which changes no result."""

@@ -3,44 +3,44 @@
 Sizes here are lower bounds, so what would fit is let pass.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import ceil
 
-from packrat_tasks.base.errors import BadArtError, Problem, fail_on
-from packrat_tasks.model.art import Source, SourceInfo, TrimmedFrame
+from packrat_tasks.base.errors import BadArtError, PackratError
+from packrat_tasks.model.art import SourceInfo, TrimmedFrame
 from packrat_tasks.model.geometry import Rect, scaled
-from packrat_tasks.model.settings import Job
+from packrat_tasks.model.settings import Variant
 from packrat_tasks.sources.read.limits import within_totals
 from packrat_tasks.sources.read.page_fit import room_of
-from packrat_tasks.sources.read.reader import Reader
+from packrat_tasks.sources.read.reader import Art
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 _LEAST_FACTOR = 4  # below this, reading twice would slow a sound build
 _LEAST_WEIGHT = 0.73  # of an old pixel in the nearest new one, at that factor or more
 
 
-def refuse_excess(
-    job: Job, sources: Sequence[Source], reader_of: Callable[[Job], Reader], known: list[Problem]
-) -> None:
-    """Raises PackratError if the variant is sure to overfill a page or the atlas."""
-    settings = job.recipe.settings
-    if settings.factor < _LEAST_FACTOR:
-        return
+def too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
+    """The art with its problems, if the variant is sure to overfill a page or the atlas."""
+    settings = variant.settings
+    if variant.factor < _LEAST_FACTOR:
+        return None
     threshold = min(255, ceil((settings.alpha_threshold + 0.5) / _LEAST_WEIGHT) - 1)
-    as_drawn = settings._replace(scales=(settings.source_scale,), alpha_threshold=threshold)
-    reader = reader_of(job._replace(recipe=job.recipe._replace(settings=as_drawn)))
-    infos = [(s, _enlarged(r, settings.factor)) for s, r in reader.read(sources).items()]
-    treatments, room, problems = SpriteSettingsByName(settings), room_of(settings), reader.problems
-    for source, info in within_totals(job, treatments, infos):
-        treatment = treatments.of(source, info)
-        own = room._replace(extrude=treatment.extrusion, may_turn=treatment.rotate)
-        try:
-            for cut in info.cuts:
-                own.check(*cut.box[2:], exact=False)
-        except BadArtError as error:
-            problems.append(error.problem(source.path))
-    if problems:
-        fail_on([*known, *problems])
+    as_drawn = settings._replace(alpha_threshold=threshold)
+    art = read(variant._replace(scale=settings.source_scale, settings=as_drawn))
+    infos = [(source, _enlarged(info, variant.factor)) for source, info in art.infos.items()]
+    by_name, room, problems = SpriteSettingsByName(settings), room_of(variant), list(art.problems)
+    try:
+        for source, info in within_totals(variant, by_name, infos):
+            sprite = by_name.of(source, info)
+            own = room._replace(extrude=sprite.extrusion, may_turn=sprite.rotate)
+            try:
+                for cut in info.cuts:
+                    own.check(*cut.box[2:], exact=False)
+            except BadArtError as error:
+                problems.append(error.problem(source.path))
+    except PackratError as error:
+        problems = list(error.problems)
+    return art._replace(infos={}, problems=problems) if problems else None
 
 
 def _enlarged(info: SourceInfo, factor: float) -> SourceInfo:

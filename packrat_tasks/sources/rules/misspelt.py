@@ -13,7 +13,7 @@ from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, fi
 
 
 def misspelt_names(
-    treatments: SpriteSettingsByName, infos: Mapping[Source, SourceInfo]
+    by_name: SpriteSettingsByName, infos: Mapping[Source, SourceInfo]
 ) -> Iterator[Problem]:
     """A problem for each glob and each name that it nearly matches, in a file where it has none.
 
@@ -25,10 +25,10 @@ def misspelt_names(
     for source, info in infos.items():
         if not info.names:
             continue
-        treatment = treatments.of_file(file_of(source, info).name if info.layer else source.name)
+        sprite = by_name.of_file(file_of(source, info).name if info.layer else source.name)
         for key in Selection._fields:
             names = info.names.tags if key == "exclude_tags" else info.names.layers
-            globs = getattr(treatment, key)
+            globs = getattr(sprite, key)
             for glob in () if isinstance(globs, bool) else globs:
                 if any(matches((glob,), name) for name in names):
                     found.add((key, glob))
@@ -38,10 +38,10 @@ def misspelt_names(
                         missed[key, glob].setdefault(name, source.path)
 
     for (key, glob), files in missed.items():
-        told: set[str] = set()
+        reported: set[str] = set()
         for name, path in files.items():
-            if path not in told and resembles(glob, name, surely=(key, glob) in found):
-                told.add(path)
+            if path not in reported and resembles(glob, name, surely=(key, glob) in found):
+                reported.add(path)
                 yield _problem(path, key, glob, name)
 
 

@@ -1,4 +1,4 @@
-"""How each source is treated: its atlas's settings, changed by the rules that match it."""
+"""The settings of each source: its atlas's settings, changed by the rules that match it."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class SpriteSettingsByName:
         return self._by(self._names.matching(name)) if self._rules else self._usual
 
     def of(self, source: Source, info: SourceInfo) -> SpriteSettings:
-        """The treatment of a file that has been read, or of a layer that was split from one."""
+        """The settings of a file that has been read, or of a layer that was split from one."""
         return self._by(self.matching(source, info)) if self._rules else self._usual
 
     def matching(self, source: Source, info: SourceInfo) -> set[int]:
@@ -71,14 +71,14 @@ class SpriteSettingsByName:
         """
         key = frozenset(numbers)
         if key not in self._known:
-            treatment = self._usual
+            sprite = self._usual
             for number in sorted(numbers):
                 values = self._rules[number].values
-                sums = {k: getattr(treatment, k) + values[k] for k in _ADDED_UP if k in values}
-                treatment = treatment._replace(**values | sums)
-            if treatment.nine_slice:
-                treatment = treatment._replace(trim=False, rotate=False)
-            self._known[key] = treatment
+                sums = {k: getattr(sprite, k) + values[k] for k in _ADDED_UP if k in values}
+                sprite = sprite._replace(**values | sums)
+            if sprite.nine_slice:
+                sprite = sprite._replace(trim=False, rotate=False)
+            self._known[key] = sprite
         return self._known[key]
 
 
@@ -98,12 +98,12 @@ def idle_layer_rules(
     for_layers = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), names)
     if not for_layers:
         return
-    treatments, idle = SpriteSettingsByName(Settings(sprite=tuple(rules))), set(for_layers)
+    by_name, idle = SpriteSettingsByName(Settings(sprite=tuple(rules))), set(for_layers)
     for source, info in infos.items():
-        idle -= treatments.matching(source, info)
+        idle -= by_name.matching(source, info)
     layers = [source.name for source, info in infos.items() if info.layer]
     own = {rule.where for rule in own_rules(job.recipe)}
-    told = set(idle_rules(config, [rules[n] for n in idle if rules[n].where in own], names))
+    reported = set(idle_rules(config, [rules[n] for n in idle if rules[n].where in own], names))
     for number in sorted(for_layers):
         rule = rules[number]
         if number not in idle:
@@ -111,7 +111,7 @@ def idle_layer_rules(
                 cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` sets `{key}`"
                 cause += ", which is for whole files, on a split layer"
                 yield Problem(config, cause, "Set it in a rule that matches the file")
-        elif (problem := idle_problem(config, rule)) not in told:
+        elif (problem := idle_problem(config, rule)) not in reported:
             meant = (name for name in layers for glob in rule.match if resembles(glob, name))
             if name := next(meant, None):
                 yield problem._replace(fix=f"Write `{name}`, if that is meant")

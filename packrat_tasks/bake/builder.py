@@ -1,0 +1,217 @@
+"""The builder, through which doit, the watcher and the commands scan and bake atlases."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from packrat_tasks.bake.prebake import Prebaked, Prebaker
+from packrat_tasks.bake.result import BakeResult, failed, up_to_date, with_step
+from packrat_tasks.bake.scan import Scan, scan_atlas
+from packrat_tasks.bake.tools import Tools, open_tools
+from packrat_tasks.base import console
+from packrat_tasks.base.console import Progress
+from packrat_tasks.base.errors import PackratError, Problem, StaleScanError, fail_on
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.settings import AtlasId, Job, Workspace
+from packrat_tasks.outputs.writer import settle
+from packrat_tasks.parallel.workers import workers_for
+
+if TYPE_CHECKING:
+    from packrat_tasks.bake.pipeline import StepResult
+    from packrat_tasks.bake.remote_sync import RemoteSync
+
+Scans = Sequence[tuple[Job, Scan]]
+
+_MOST_ATTEMPTS = 5
+
+
+class Policy(NamedTuple):
+    always: bool = False  # Do all the work again, as for `doit -a`.
+    processes: int = 1  # doit's, among which the cores are shared out
+    allows_over_budget: bool = False
+    uses_remote: bool = True
+
+
+class Listener:
+    """Hears what a builder does. This one prints the warnings."""
+
+    def is_quiet(self) -> bool:
+        """Whether lines that tell of success are unwanted."""
+        return False
+
+    def before_write(self, job: Job, scan: Scan) -> None:
+        """Called under the output folder's lock. Raising from it cancels the write."""
+
+    def finished(self, result: BakeResult) -> None:
+        self.warned(result.warnings)
+
+    def warned(self, warnings: Iterable[Problem]) -> None:
+        console.warn(warnings)
+
+    def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
+        """The outputs of a former atlas have gone."""
+
+
+class Builder:
+    """Owns the cache, the workers, the shared cache and the policy.
+
+    A doit run makes one for each config, and the watcher keeps one for as long as it runs. The
+    cache is opened for each scan or bake, as doit may call from any thread or forked process.
+    """
+
+    def __init__(self, listener: Listener | None = None, policy: Policy = Policy()) -> None:  # noqa: B008
+        self.listener, self.policy = listener or Listener(), policy
+        # What the watcher knows before a run, which spares `begin` a scan.
+        self.fresh_scans: dict[AtlasId, tuple[Job, Scan]] = {}
+        self.unchanged: dict[AtlasId, Job] = {}
+        self._prebaker = Prebaker()
+        self._early_scans: dict[AtlasId, Scan] = {}  # taken to ask the shared cache
+        self._remotes: dict[Workspace, RemoteSync] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process of `doit -n` gets none of the threads or connections."""
+        return Builder, (self.listener, self.policy)
+
+    def scan(self, job: Job, changed: Sequence[str] = ()) -> Scan:
+        """The `changed` sources are hashed again, whatever their timestamps say."""
+        with Cache(job.workspace) as cache:
+            return scan_atlas(job, cache, changed)
+
+    def is_unchanged(self, job: Job) -> bool:
+        return self.unchanged.get(job.id) == job
+
+    def is_over_budget(self, scan: Scan) -> bool:
+        """The watcher writes such an atlas, which must not then pass for current."""
+        over = scan.record and scan.record.stats.overruns
+        return bool(over) and not self.policy.allows_over_budget
+
+    def tools(self, job: Job, progress: Progress | None = None) -> AbstractContextManager[Tools]:
+        workers = workers_for(job.workspace, self.policy.processes, progress)
+        return open_tools(job, workers, trust_cache=not self.policy.always)
+
+    def bake(
+        self,
+        job: Job,
+        scan: Scan | None = None,
+        prebaked: Prebaked | None = None,
+        progress: Progress | None = None,
+        *,
+        repack: bool = False,
+    ) -> BakeResult:
+        """Bring an atlas up to date, and tell the listener. Failure is an outcome."""
+        result, start = up_to_date(job, scan or self.scan(job)), time.perf_counter()
+        product = None
+        if prebaked and prebaked.result.scan.key == result.scan.key and not result.scan.problems:
+            (earlier, product), start = prebaked, start - prebaked.result.seconds
+            result = result._replace(outcome=earlier.outcome, work=earlier.work)
+        try:
+            for step in self._steps_until_settled(job, result.scan, product, progress, repack):
+                result = with_step(result, step)
+            if result.record and (over := result.record.stats.problems(job.workspace.config)):
+                fail_on([] if self.policy.allows_over_budget else over)
+                result = result._replace(warnings=[*result.warnings, *over])
+        except PackratError as error:
+            result = failed(result, error.problems)
+        except MemoryError:
+            fix = "Lower PACKRAT_JOBS or `max_size`, or split the atlas"
+            result = failed(result, [Problem(f"atlas {job.recipe.name}", "ran out of memory", fix)])
+        if result.outcome != "up-to-date" and not result.reasons:
+            result = result._replace(reasons=["repacked" if repack else "always executed"])
+        result = result._replace(seconds=result.seconds + time.perf_counter() - start)
+        self.listener.finished(result)
+        return result
+
+    def _steps_until_settled(
+        self, job: Job, scan: Scan, product: Product | None, progress: Progress | None, repack: bool
+    ) -> Iterator["StepResult"]:
+        """If a file changes during the bake, it starts again."""
+        for _ in range(_MOST_ATTEMPTS):
+            if not (scan.reasons or self.policy.always or repack):
+                return
+            from packrat_tasks.bake.pipeline import BakeOptions, run_steps
+
+            options = BakeOptions(
+                scan,
+                product,
+                repack=repack,
+                allows_over_budget=self.policy.allows_over_budget,
+                before_write=self.listener.before_write,
+            )
+            try:
+                with self.tools(job, progress) as tools:
+                    return (yield from run_steps(job, tools, options))
+            except StaleScanError as error:
+                changed, product = str(error), None
+                yield (scan := self.scan(job, [changed]))
+        raise PackratError([Problem(changed, "keeps changing", "Bake again once it is saved")])
+
+    # These are for doit's main process, so that a remote that is down is waited for only once.
+
+    def begin(self, job: Job, upcoming: Callable[[], list[Job]]) -> tuple[Scan, Prebaked | None]:
+        """Scan an atlas whose turn has come, and get what others have made of it.
+
+        If there is work to do, the `upcoming` atlases are fetched or baked meanwhile.
+        """
+        settle(job.workspace, job.workspace.output)
+        prebaked = self._prebaker.take(job)
+        scanned, scan = self.fresh_scans.pop(job.id, (None, None))
+        scan = scan if scan and scanned == job else self.scan(job)
+        for earlier in filter(
+            None, [self._early_scans.pop(job.id, None), prebaked and prebaked.result.scan]
+        ):
+            scan = scan._replace(hashed=scan.hashed | earlier.hashed)
+        self.download([(job, scan)], upcoming)
+        if (scan.reasons or self.policy.always) and self.policy.processes == 1:
+            self._prebaker.found_stale(
+                job, lambda: self._not_shared(upcoming()), self.policy.always
+            )
+        return scan, prebaked
+
+    def download(self, scans: Scans, upcoming: Callable[[], list[Job]] = list) -> None:
+        """Fetch the stale atlases from the shared cache and, in write mode, send the others.
+
+        The first time that there is anything to do, it is done for the `upcoming` ones too.
+        """
+        workspace = scans[0][0].workspace
+        is_first = workspace not in self._remotes
+        if remote := self._remote(scans):
+            jobs = upcoming() if is_first else []
+            later = [(job, self.scan(job)) for job in jobs if job.workspace == workspace]
+            self._early_scans |= {job.id: scan for job, scan in later}
+            if not self.policy.always:
+                remote.download(scans, later)
+            remote.upload([(job, None) for job, scan in (*scans, *later) if not scan.reasons])
+            self.listener.warned(remote.new_warnings())
+
+    def upload(self, scans: Scans) -> None:
+        """In write mode, send what has been baked since these scans."""
+        if remote := self._remote(scans):
+            remote.upload([(job, scan.key) for job, scan in scans if scan.reasons])
+            self.listener.warned(remote.new_warnings())
+
+    def end_run(self) -> None:
+        self._prebaker.close()
+        self._early_scans.clear()
+
+    def _remote(self, scans: Scans) -> "RemoteSync | None":
+        """Made at first need, so that a run with nothing to do loads no client."""
+        workspace = scans[0][0].workspace
+        has_work = workspace.writes_remote or any(scan.reasons for _, scan in scans)
+        if not (workspace.remote and self.policy.uses_remote and has_work):
+            return None
+        if workspace not in self._remotes:
+            from packrat_tasks.bake.remote_sync import RemoteSync
+
+            self._remotes[workspace] = RemoteSync(workspace, workspace.remote)
+        return self._remotes[workspace]
+
+    def _not_shared(self, jobs: list[Job]) -> list[Job]:
+        """Those that are not expected from the shared cache."""
+
+        def is_shared(job: Job) -> bool:
+            scan = self._early_scans.get(job.id)
+            return scan is not None and self._remotes[job.workspace].may_have(scan.key)
+
+        return [job for job in jobs if not is_shared(job)]

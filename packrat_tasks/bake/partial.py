@@ -1,0 +1,47 @@
+"""Bakes that stop short of the write, for the commands and the preview. Only the cache changes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
+from packrat_tasks.bake.scan import Scan
+from packrat_tasks.bake.steps import Art, Named, Placed
+from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.model.art import Source
+from packrat_tasks.model.atlas import Edition, PackedAtlas, Product
+from packrat_tasks.model.settings import Job
+
+
+def find_problems(builder: Builder, job: Job) -> list[Problem]:
+    """What is wrong with an atlas's art. The listener hears the warnings."""
+    scan = builder.scan(job)
+    with suppress(StaleScanError), builder.tools(job) as tools:
+        for variant in job.recipe.variants if scan.reasons else ():
+            steps = run_steps(job, tools, BakeOptions(scan, restore=False, variants=[variant]))
+            try:
+                art, named = until(Art, steps), until(Named, steps)
+            except PackratError as error:
+                return list(error.problems)
+            builder.listener.warned([*art.work.warnings, *named.work.warnings])
+            if problems := [*scan.problems, *art.problems, *named.problems]:
+                return problems
+    return []
+
+
+def describe(job: Job, sources: Sequence[Source], lock: str | None) -> PackedAtlas:
+    """The first variant that these sources bake to. If it was baked, this reads only the cache."""
+    job = job._replace(workspace=job.workspace._replace(trust_cache=True, jobs=1))
+    options = BakeOptions(Scan(list(sources), lock), restore=False)
+    with Builder().tools(job) as tools:
+        return until(Placed, run_steps(job, tools, options)).atlas
+
+
+def make_editions(builder: Builder, job: Job) -> tuple[list[Edition], Product]:
+    editions = []
+    with builder.tools(job) as tools:
+        steps = run_steps(job, tools, BakeOptions(restore=False))
+        while not isinstance(step := next(steps), Product):
+            if isinstance(step, Edition):
+                editions.append(step)
+    return editions, step

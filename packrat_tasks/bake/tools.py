@@ -1,0 +1,23 @@
+"""What the steps of one bake work with. None of it changes a result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from packrat_tasks.cache.prune import bounded_cache
+from packrat_tasks.cache.store import Cache
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.parallel.workers import Workers
+
+
+class Tools(NamedTuple):
+    cache: Cache
+    workers: Workers
+    outputs: Outputs
+
+
+@contextmanager
+def open_tools(job: Job, workers: Workers, *, trust_cache: bool) -> Iterator[Tools]:
+    with bounded_cache(job, trusted=trust_cache) as cache:
+        yield Tools(cache, workers, Outputs(job.workspace, job.recipe.name, cache))

@@ -1,0 +1,111 @@
+"""What a task prints, and where, which depends on doit's reporter and on how it runs its tasks."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+from weakref import WeakKeyDictionary
+
+from doit.action import PythonAction, Writer
+from doit.exceptions import TaskFailed
+from doit.reporter import JsonReporter, ZeroReporter
+from doit.runner import MReporter, MThreadRunner
+
+from packrat_tasks.bake.builder import Builder, Listener
+from packrat_tasks.bake.result import BakeResult
+from packrat_tasks.base import console
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.model.settings import Workspace
+from packrat_tasks.outputs.update import Changes
+from packrat_tasks.tasks.doit_run import Task, current_run, runner_and_task
+from packrat_tasks.tasks.values import doit_path
+
+# Capturing swaps `sys.stdout` for the whole process, which loses output under threads.
+UNCAPTURED = {"verbosity": 2, "io": {"capture": False}}
+
+_warned: WeakKeyDictionary[object, set[Problem]] = WeakKeyDictionary()  # by run
+
+
+class Action(PythonAction):  # type: ignore[misc]
+    """Leaves `sys.stdout` alone.
+
+    doit's own puts back the one that it found, which under threads may be a finished task's.
+    """
+
+    def execute(self, out: Any = None, err: Any = None) -> Any:
+        return super().execute()
+
+
+class DoitListener(Listener):
+    def is_quiet(self) -> bool:
+        """Whether the reporter is `zero`, `error-only` or another that shows no success."""
+        return _reports_with(runner_and_task()[0], ZeroReporter)
+
+    def warned(self, warnings: Iterable[Problem]) -> None:
+        """What all atlases meet alike, such as an unusable cache, is shown once in a run."""
+        if not (warnings := list(dict.fromkeys(warnings))):
+            return
+        run, (runner, task) = current_run(), runner_and_task()
+        shown = _warned.setdefault(run.dispatcher, set()) if run else set()
+        warnings = [warning for warning in warnings if warning not in shown]
+        shown.update(warnings)
+        if not _reports_with(runner, JsonReporter):
+            console.warn(warnings, _uncaptured(runner, sys.stderr, sys.__stderr__))
+            return
+        for line in (f"warning: {warning}" for warning in warnings):
+            if task:  # doit brings back an action's `out` and `err` from a worker, and no more.
+                task.actions[0].err = f"{task.actions[0].err or ''}{line}\n"
+            else:
+                runner.reporter.runtime_error(line)
+
+
+def is_verbose(builder: Builder, task: Task) -> bool:
+    return task.verbosity == 2 and not builder.listener.is_quiet()
+
+
+def announce(builder: Builder, task: Task, result: BakeResult) -> None:
+    if (line := result.line()) and is_verbose(builder, task):
+        _remark(line)
+    workspace = result.job.workspace
+    if workspace.report:
+        try:
+            result.append_to(workspace.report)
+        except OSError as error:
+            cause, fix = f"cannot be written ({error.strerror})", "Correct PACKRAT_REPORT"
+            builder.listener.warned([Problem(workspace.shown(workspace.report), cause, fix)])
+
+
+def announce_removal(
+    builder: Builder, task: Task, workspace: Workspace, changes: Changes, dry_run: bool
+) -> None:
+    builder.listener.warned(changes.warnings)
+    builder.listener.removed(workspace, changes.removed)
+    verb = "would remove" if dry_run else "removed"
+    for path in changes.removed if is_verbose(builder, task) else ():
+        _remark(f"{verb} {doit_path(workspace, path)}")
+
+
+def failure(problems: Iterable[Problem]) -> Any:
+    """doit's failure, which it prints without a traceback. It keeps the problems as data too."""
+    unique = tuple(dict.fromkeys(problems))
+    failed = TaskFailed(console.error_lines(unique))
+    failed.problems = unique
+    return failed
+
+
+def _remark(line: str) -> None:
+    runner, task = runner_and_task()
+    if task and _reports_with(runner, JsonReporter):
+        task.actions[0].out = f"{task.actions[0].out or ''}{line}\n"
+    else:
+        console.remark(line, _uncaptured(runner, sys.stdout, sys.__stdout__))
+
+
+def _reports_with(runner: Any, kind: type) -> bool:
+    reporter = runner and runner.reporter
+    is_stand_in = isinstance(reporter, MReporter)  # in a worker process
+    return issubclass(reporter.reporter_cls if is_stand_in else type(reporter), kind)
+
+
+def _uncaptured(runner: Any, stream: TextIO, original: TextIO | None) -> TextIO | None:
+    """Under threads, a Python task of the user's captures what the whole process prints."""
+    return original if isinstance(runner, MThreadRunner) and isinstance(stream, Writer) else stream
