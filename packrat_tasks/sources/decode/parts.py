@@ -1,11 +1,10 @@
 """What every decoder returns, and the checks that apply to all of them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.model.tags import Markup, Names
+from packrat_tasks.model.tags import Markup, Names, Selection
 from packrat_tasks.sources.decode.images.checks import check_size, damaged, out_of_memory
 from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
 
@@ -32,27 +31,29 @@ class Part(NamedTuple):
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
 
 
-def checked_parts(type_name: str, decode: Callable[[], list[Part]]) -> list[Part]:
+Decoder = Callable[[bytes, Selection], list[Part]]
+
+
+def run_decoder(type_name: str, decode: Decoder, data: bytes, selection: Selection) -> list[Part]:
     """Run a decoder, hold its parts to the size limits, and turn its failures into messages."""
-
-    def frames_of(part: Part) -> Iterator[TimedImage]:
-        with _failures_as_bad_art(type_name):
-            yield from part.frames
-
-    with _failures_as_bad_art(type_name):
-        parts = decode()
+    try:
+        parts = decode(data, selection)
+    except Exception as error:
+        _raise_bad_art(type_name, error)
     for part in parts:
         check_size(*part.size, part.frame_count)
-    return [part._replace(frames=frames_of(part)) for part in parts]
+    return [part._replace(frames=_frames(type_name, part)) for part in parts]
 
 
-@contextmanager
-def _failures_as_bad_art(type_name: str) -> Iterator[None]:
+def _frames(type_name: str, part: Part) -> Iterator[TimedImage]:
     try:
-        yield
-    except BadArtError:
-        raise
-    except MemoryError:
-        raise out_of_memory() from None
-    except Exception as error:  # Codecs have no one exception for bad input.
-        raise damaged(type_name) from error
+        yield from part.frames
+    except Exception as error:
+        _raise_bad_art(type_name, error)
+
+
+def _raise_bad_art(type_name: str, error: Exception) -> NoReturn:
+    """Codecs have no one exception for bad input, so any unexpected one counts as damage."""
+    if isinstance(error, BadArtError):
+        raise error
+    raise (out_of_memory() if isinstance(error, MemoryError) else damaged(type_name)) from error

@@ -4,13 +4,14 @@ A run with nothing to do needs the extensions, so this module imports no decoder
 """
 
 import re
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.model.tags import Selection
 
 if TYPE_CHECKING:
-    from packrat_tasks.sources.decode.parts import Part
+    from packrat_tasks.sources.decode.parts import Decoder, Part
 
 
 class SourceType(NamedTuple):
@@ -26,10 +27,7 @@ class SourceType(NamedTuple):
 
         Bad input raises only `BadArtError`, here or while iterating over a part's frames.
         """
-        from packrat_tasks.sources.decode.parts import checked_parts
-
-        decoder = import_module(f"{__package__}.{self.module}").decode
-        return checked_parts(self.name, lambda: decoder(data, selection))
+        return _decoder(self)(data, selection)
 
 
 _WITH_NUMPY = ("numpy", "pillow")
@@ -65,3 +63,11 @@ def type_of(data: bytes) -> SourceType:
     from packrat_tasks.sources.decode.unknown import unknown_type
 
     raise unknown_type(data)
+
+
+@cache
+def _decoder(source_type: SourceType) -> "Decoder":
+    from packrat_tasks.sources.decode.parts import run_decoder
+
+    module = import_module(f"{__package__}.{source_type.module}")
+    return partial(run_decoder, source_type.name, module.decode)

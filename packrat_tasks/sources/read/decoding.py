@@ -13,7 +13,7 @@ from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.model.tags import Markup, Names, NinePatch, Selection, Slice, SliceKey, Tag
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.images.checks import check_limit, excess_of_pixels, out_of_memory
-from packrat_tasks.sources.decode.images.pixels import TimedImage
+from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
 from packrat_tasks.sources.decode.nine_patch import without_markers
 from packrat_tasks.sources.decode.parts import Part
 from packrat_tasks.sources.decode.types import type_of
@@ -71,7 +71,9 @@ def _read_nine_patch(
 ) -> SourceInfo:
     _check_untrimmed(None, room, *(max(1, side - 2) for side in part.size))
     frame, patch = without_markers(part.frames)
-    return _read([frame], how._replace(trim=False, grid=None), room, pictures, patch=patch)
+    how = how._replace(trim=False, grid=None)
+    size, cuts = _cut_frames([frame], how, room, pictures, patch=patch)
+    return SourceInfo(*size, cuts, patch=patch)
 
 
 def _read_part(
@@ -84,9 +86,9 @@ def _read_part(
         how = how._replace(trim=False)
     if room and (not how.trim or (part.opaque and how.threshold < 255)):
         _check_untrimmed(how.grid, room, *part.size)
-    info = _read(part.frames, how, room, pictures, markup)
+    size, cuts = _cut_frames(part.frames, how, room, pictures, markup)
     repeat = part.repeat if part.frame_count > 1 else 0
-    return info._replace(layer=part.name, warnings=part.warnings, names=part.names, repeat=repeat)
+    return SourceInfo(*size, cuts, part.name, markup, part.warnings, None, part.names, repeat)
 
 
 def _check_enlarged(how: Trimming, factor: float, width: int, height: int, count: int) -> None:
@@ -107,17 +109,18 @@ def _check_untrimmed(grid: tuple[int, int] | None, room: Room, width: int, heigh
         room.check(scaled(across, room.factor), scaled(down, room.factor))
 
 
-def _read(
+def _cut_frames(
     frames: Iterable[TimedImage],
     how: Trimming,
     room: Room | None,
     pictures: dict[str, Pixels],
     markup: Markup | None = None,
     patch: NinePatch | None = None,
-) -> SourceInfo:
+) -> tuple[Size, tuple[TrimmedFrame, ...]]:
+    """Split, scale and trim frames into `pictures`. Also returns their size before scaling."""
     size = (0, 0)
 
-    def parts(number: int) -> list[tuple[Rect, Rect]]:
+    def regions(number: int) -> list[tuple[Rect, Rect]]:
         canvas = SourceInfo(*size, (), markup=markup)
         centre = patch.centre(*size) if patch else centre_of(canvas, number)
         centre = inside_borders(how.borders, size) if how.borders else centre
@@ -134,7 +137,7 @@ def _read(
                 from packrat_tasks.sources.read.scaling import resized  # It needs NumPy.
 
                 way, hidden = how.scale_filter, how.keep_hidden_colour
-                frame = resized(frame, how.factor, way, parts(number), keep_hidden_colour=hidden)
+                frame = resized(frame, how.factor, way, regions(number), keep_hidden_colour=hidden)
             yield frame, duration
 
     def check(width: int, height: int) -> None:
@@ -145,7 +148,7 @@ def _read(
     for cut, pixels in cut_out(scaled_frames(), how, check):
         cuts.append(cut)
         pictures[cut.picture] = pixels
-    return SourceInfo(*size, tuple(cuts), markup=markup, patch=patch)
+    return size, tuple(cuts)
 
 
 def _revive_markup(tags: list[Any], slices: list[Any], layers: list[Any]) -> Markup:

@@ -3,7 +3,7 @@
 import struct
 import warnings
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from packrat_tasks.sources.decode.images.pixels import Size
 
@@ -38,6 +38,8 @@ def turned_size(width: int, height: int, orientation: int) -> Size:
 def turn(image: Image.Image, orientation: int) -> Image.Image:
     """Turn upright, in place, an image that has no metadata of its own."""
     if orientation != 1:
+        from PIL import ImageOps  # Few files need it, and every bake imports this module.
+
         image.getexif()[ORIENTATION] = orientation
         ImageOps.exif_transpose(image, in_place=True)
     return image

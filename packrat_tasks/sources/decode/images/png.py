@@ -64,7 +64,7 @@ def decode(data: bytes, selection: Selection) -> list[Part]:
             yield turn(decode_raster(stream, size, encoding), orientation), None
 
     opaque = encoding.is_opaque and is_covered
-    repeat = repeat_count(int.from_bytes(bodies.get(b"acTL", b"")[4:8]))
+    repeat = repeat_count(int.from_bytes(bodies[b"acTL"][4:8])) if count > 1 else 0
     return [Part(turned_size(*size, orientation), count, frames(), opaque, repeat)]
 
 
