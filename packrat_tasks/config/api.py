@@ -5,75 +5,72 @@ from os import PathLike
 from typing import Required, TypedDict, Unpack
 
 from packrat_tasks.base.errors import Problem, fail_on
-from packrat_tasks.model.settings import (
-    DEFAULT_OUTPUT,
-    Alpha,
-    Effort,
-    Extrude,
-    FrameNames,
-    ImageType,
-    Numbered,
-    Packer,
-    ScaleFilter,
-    Trim,
-)
+from packrat_tasks.model import settings as model
 
 StrPath = str | PathLike[str]
 
-DEFAULT_CACHE = ".packrat"
 
+class SpriteRule(TypedDict, total=False):
+    """One `sprite` table."""
 
-class _ForAtlasOrRule(TypedDict, total=False):
-    trim: Trim
-    extrude: Extrude
+    # Generated from config/settings.py: rule keys
     rotate: bool
+    trim: model.Trim
+    extrude: model.Extrude | int
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]
     exclude_tags: str | Sequence[str]
     split_layers: bool | str | Sequence[str]
-
-
-class SpriteRule(_ForAtlasOrRule, total=False):
-    match: Required[str | Sequence[str]]
+    match: Required[StrPath | Sequence[StrPath]]
     pivot: Sequence[float]
     nine_slice: Sequence[int]
     grid: int | Sequence[int]
     duration: int
+    # End of generated
 
 
-class AtlasSettings(_ForAtlasOrRule, total=False):
+class AtlasSettings(TypedDict, total=False):
     """What an `Atlas`, or the `defaults` of a `Project`, may set."""
 
+    # Generated from config/settings.py: atlas keys
     exclude: StrPath | Sequence[StrPath]
     after: str | Sequence[str]
     allow_empty: bool
     formats: str | Sequence[str | Mapping[str, str | bool]]
+    numbered: model.Numbered
+    frame_names: model.FrameNames
+    keep_extension: bool
+    number_pages: bool
     max_size: int | Sequence[int]
     padding: int
     border: int
-    alpha_threshold: int
-    alias: bool
+    rotate: bool
     power_of_two: bool
     square: bool
     multiple_of: int
-    alpha: Alpha
-    effort: Effort
-    packer: Packer
     keep_together: bool
-    numbered: Numbered
-    keep_extension: bool
-    number_pages: bool
     stable: bool
-    frame_names: FrameNames
+    effort: model.Effort
+    packer: model.Packer
+    trim: model.Trim
+    alpha_threshold: int
+    extrude: model.Extrude | int
+    alias: bool
+    alpha: model.Alpha
+    layers: str | Sequence[str]
+    exclude_layers: str | Sequence[str]
+    exclude_tags: str | Sequence[str]
+    split_layers: bool | str | Sequence[str]
     scales: float | Sequence[float]
     source_scale: float
-    scale_filter: ScaleFilter
-    image: ImageType | Sequence[ImageType]
+    scale_filter: model.ScaleFilter
+    image: model.ImageType | Sequence[model.ImageType]
     quality: int
     dither: bool
     hashed_names: bool
     budget: Mapping[str, int | str]
     sprite: Sequence[SpriteRule]
+    # End of generated
 
 
 class Atlas:
@@ -98,8 +95,8 @@ class Project:
         self,
         atlases: Atlas | Iterable[Atlas],
         *,
-        output: StrPath = DEFAULT_OUTPUT,
-        cache: StrPath = DEFAULT_CACHE,
+        output: StrPath = model.DEFAULT_OUTPUT,
+        cache: StrPath = model.DEFAULT_CACHE,
         cache_size: int | str | None = None,
         remote: StrPath | None = None,
         defaults: AtlasSettings | None = None,

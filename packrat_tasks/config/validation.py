@@ -7,28 +7,26 @@ from typing import Any
 
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.names import composed
-from packrat_tasks.config import keys
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.format_limits import within_limits
 from packrat_tasks.config.formats import read_formats, with_templates
+from packrat_tasks.config.settings import ADDED_UP, ART, FINDING, INHERITED, RULE, TOP
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.config.values import as_list, expanded
 from packrat_tasks.config.workspace import make_workspace
 from packrat_tasks.model.settings import Recipe, Rule, Settings, Workspace
 
-_INHERITED = keys.FINDING | keys.SETTINGS
 _NESTED = ("formats", "sprite")
-_ADDED = ("exclude", "exclude_layers", "exclude_tags")  # Other keys replace the default.
-_AT_TOP = dict.fromkeys(keys.TOP, "to the top, above the first [table]")
-_IN_ATLAS = dict.fromkeys(keys.ART, "under [atlas.NAME]")
-_IN_TABLE = dict.fromkeys([*_INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
-_IN_RULE = dict.fromkeys(keys.RULE, 'under [[atlas.NAME.sprite]], with match = "GLOB"')
+_AT_TOP = dict.fromkeys(TOP, "to the top, above the first [table]")
+_IN_ATLAS = dict.fromkeys(ART, "under [atlas.NAME]")
+_IN_TABLE = dict.fromkeys([*INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
+_IN_RULE = dict.fromkeys(RULE, 'under [[atlas.NAME.sprite]], with match = "GLOB"')
 
 
 def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Workspace, list[Recipe]]:
     """Check a config whose paths count from `root`. Raises all its problems together."""
     reader = TableReader(config)
-    top = reader.values("", data, keys.TOP, ["defaults", "atlas"], _IN_ATLAS | _IN_RULE | _IN_TABLE)
+    top = reader.values("", data, TOP, ["defaults", "atlas"], _IN_ATLAS | _IN_RULE | _IN_TABLE)
     defaults = _read_table(reader, "defaults", data.get("defaults", {}))
     atlases = reader.table("atlas", data.get("atlas", {}))
     if not atlases and not reader.problems:
@@ -43,7 +41,7 @@ def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Worksp
 
 def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:
     table = reader.table(where, value)
-    kinds = _INHERITED if where == "defaults" else keys.ART | _INHERITED
+    kinds = INHERITED if where == "defaults" else ART | INHERITED
     given = reader.values(where, table, kinds, _NESTED, _AT_TOP | _IN_ATLAS | _IN_RULE)
     if "formats" in table:
         given["formats"] = read_formats(reader, f"{where}.formats", table["formats"])
@@ -58,8 +56,9 @@ def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule
             fix = f'Start each with [[{where}]] and match = "GLOB"'
             reader.complain(f"a rule in `{where}` has no `match`", fix)
             continue
-        values = reader.values(where, entry, keys.RULE, (), _AT_TOP | _IN_ATLAS | _IN_TABLE)
-        yield Rule(where, values.pop("match", ()), values)
+        values = reader.values(where, entry, RULE, (), _AT_TOP | _IN_ATLAS | _IN_TABLE)
+        match, added = values.pop("match", ()), tuple(key for key in values if key in ADDED_UP)
+        yield Rule(where, match, values, added)
 
 
 def _read_atlas(
@@ -70,16 +69,18 @@ def _read_atlas(
     if not isinstance(table, Mapping):
         reader.complain(f"`{where}` is not an atlas's table", "Put it under [atlas.NAME]")
         return Recipe(name, Settings())
-    if inner := [k for k, v in table.items() if isinstance(v, Mapping) and keys.ART.keys() & v]:
+    if inner := [k for k, v in table.items() if isinstance(v, Mapping) and ART.keys() & v]:
         fix = f'Write a name with a dot or a slash in quotes: [atlas."{name}/{inner[0]}"]'
         reader.complain(f"`{where}.{inner[0]}` is an atlas inside an atlas", fix)
         return Recipe(name, Settings())
     own = _read_table(reader, where, table)
-    given = defaults | own | {k: defaults[k] + own[k] for k in _ADDED if k in defaults and k in own}
+    given = (
+        defaults | own | {k: defaults[k] + own[k] for k in ADDED_UP if k in defaults and k in own}
+    )
     if "sprite" in own:
         given["sprite"] = (*_exclusions_of(defaults.get("sprite", ())), *own["sprite"])
-    finding = {key: given.pop(key) for key in (*keys.ART, *keys.FINDING) if key in given}
-    listed = [key for key in keys.ART if finding.get(key)]
+    finding = {key: given.pop(key) for key in (*ART, *FINDING) if key in given}
+    listed = [key for key in ART if finding.get(key)]
     if len(listed) > 1:
         reader.complain(f"`{where}` has both `sources` and `each`", "Keep one of them")
     elif not listed and len(reader.problems) == known_before:  # else a typo may be the cause
@@ -95,7 +96,7 @@ def _read_atlas(
 def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:
     """What still holds of the default rules in an atlas that has its own."""
     for rule in rules:
-        if values := {key: value for key, value in rule.values.items() if key in _ADDED}:
+        if values := {key: value for key, value in rule.values.items() if key in rule.added}:
             yield rule._replace(values=values)
 
 

@@ -7,15 +7,20 @@ from typing import Any
 
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.base.names import from_disk, is_below, joined, relative
-from packrat_tasks.config import keys
-from packrat_tasks.config.api import DEFAULT_CACHE
+from packrat_tasks.config.settings import TOP
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.config.values import Choice, Kind, Path, Text, Whole, expanded
-from packrat_tasks.model.settings import DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT, Shard, Workspace
+from packrat_tasks.model.settings import (
+    DEFAULT_CACHE,
+    DEFAULT_CACHE_SIZE,
+    DEFAULT_OUTPUT,
+    Shard,
+    Workspace,
+)
 
 _SHARD = Text("a share such as 2/8, counting from 1", r"[1-9][0-9]{0,3}/[1-9][0-9]{0,3}")
 _VARIABLES: dict[str, Kind] = {
-    **keys.TOP,
+    **TOP,
     "no_cache": Choice(("1", "0", "true", "false")),
     "remote_mode": Choice(("read", "write")),
     "shard": _SHARD,

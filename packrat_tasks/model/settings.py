@@ -3,17 +3,20 @@
 import os
 from typing import Any, Literal, NamedTuple
 
-Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
-Effort = Literal["fast", "normal", "best"]
-Extrude = int | Literal["auto"]
-FrameNames = Literal["source", "tag"]
-ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
+# Generated from config/settings.py: choices
 Numbered = Literal["animate", "index", "suffix", "off"]
+FrameNames = Literal["source", "tag"]
+Effort = Literal["fast", "normal", "best"]
 Packer = Literal["auto", "rectpack"]
+Trim = Literal[True, False, "shared"]
+Extrude = Literal["auto"]
+Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
 ScaleFilter = Literal["smooth", "nearest"]
-Trim = bool | Literal["shared"]
+ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
+# End of generated
 
 DEFAULT_OUTPUT = "build/atlases"
+DEFAULT_CACHE = ".packrat"
 DEFAULT_CACHE_SIZE = 1 << 30
 
 
@@ -37,32 +40,34 @@ class Rule(NamedTuple):
     where: str  # the list that it stands in, such as `atlas.ui.sprite`
     match: tuple[str, ...]
     values: dict[str, Any]
+    added: tuple[str, ...] = ()  # the keys whose values add to earlier ones, and replace none
 
 
 class Settings(NamedTuple):
     """All that decides an atlas's outputs, apart from its name and its sources."""
 
+    # Generated from config/settings.py: settings
     formats: tuple[FormatChoice, ...] = (FormatChoice("json-array", ".json", {}),)
+    numbered: Numbered = "animate"
+    frame_names: FrameNames = "source"
+    keep_extension: bool = False
+    number_pages: bool = False
     max_size: tuple[int, int] = (2048, 2048)
     padding: int = 2
     border: int = 0
-    extrude: Extrude = "auto"
-    trim: Trim = True
-    alpha_threshold: int = 0
     rotate: bool = False
-    alias: bool = True
     power_of_two: bool = False
     square: bool = False
     multiple_of: int = 1
-    alpha: Alpha = "auto"
+    keep_together: bool = True
+    stable: bool = False
     effort: Effort = "normal"
     packer: Packer = "auto"
-    keep_together: bool = True
-    numbered: Numbered = "animate"
-    keep_extension: bool = False
-    number_pages: bool = False
-    stable: bool = False
-    frame_names: FrameNames = "source"
+    trim: Trim = True
+    alpha_threshold: int = 0
+    extrude: Extrude | int = "auto"
+    alias: bool = True
+    alpha: Alpha = "auto"
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()
@@ -76,6 +81,30 @@ class Settings(NamedTuple):
     hashed_names: bool = False
     budget: dict[str, int] | None = None
     sprite: tuple[Rule, ...] = ()
+    # End of generated
+
+
+class SpriteSettings(NamedTuple):
+    """Those of one source: its atlas's, changed by the rules that match it."""
+
+    # Generated from config/settings.py: sprite settings
+    rotate: bool = False
+    trim: Trim = True
+    extrude: Extrude | int = "auto"
+    layers: tuple[str, ...] = ()
+    exclude_layers: tuple[str, ...] = ()
+    exclude_tags: tuple[str, ...] = ()
+    split_layers: bool | tuple[str, ...] = False
+    pivot: tuple[float, float] | None = None
+    nine_slice: tuple[int, int, int, int] | None = None
+    grid: tuple[int, int] | None = None
+    duration: int | None = None
+    # End of generated
+
+    @property
+    def extrusion(self) -> int:
+        """The room that `extrude` takes on each side."""
+        return 0 if self.extrude == "auto" else self.extrude
 
 
 class Variant(NamedTuple):

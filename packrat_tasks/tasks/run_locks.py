@@ -15,7 +15,7 @@ from typing import NamedTuple
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.file_lock import locked
 from packrat_tasks.cache.database import make_cache_folder
-from packrat_tasks.config.api import DEFAULT_CACHE
+from packrat_tasks.model.settings import DEFAULT_CACHE
 
 _TRIES, _PAUSE_SECONDS = 20, 0.005  # `is_held` takes the lock for a moment
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.config.keys import RULE
+from packrat_tasks.config.settings import RULE
 from packrat_tasks.config.values import WrongValueError
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.unpack.fields import quoted

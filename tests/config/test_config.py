@@ -10,12 +10,9 @@ from support.game import ATLAS, REPO, noise
 
 import packrat_tasks
 from packrat_tasks import Atlas, Project, exporters
-from packrat_tasks.config import keys, load_file, load_project
-from packrat_tasks.config.api import AtlasSettings, SpriteRule
-from packrat_tasks.config.reference.meanings import MEANINGS
+from packrat_tasks.config import load_file, load_project
 from packrat_tasks.exporters.formats import json_array
-from packrat_tasks.model.settings import Settings, Workspace
-from packrat_tasks.sources.rules.sprite_settings import SpriteSettings
+from packrat_tasks.model.settings import Workspace
 
 RULE = f'{ATLAS}[[atlas.a.sprite]]\nmatch = "s"\n'
 
@@ -277,11 +274,7 @@ def test_a_format_binds_the_settings(game, monkeypatch):
     assert "rotate = true, which readers of json-array cannot draw" in error
 
 
-def test_every_key_is_typed_and_documented():
-    every_key = {*keys.FINDING, *(set(Settings._fields) - {"anticlockwise"})}
-    assert set(AtlasSettings.__annotations__) == every_key
-    assert set(SpriteRule.__annotations__) == set(keys.RULE) == {"match", *SpriteSettings._fields}
-    assert set(MEANINGS) == {*every_key, *keys.ART, *keys.TOP, *keys.RULE, "defaults", "atlas"}
+def test_every_format_is_documented():
     page = (REPO / "docs/formats.md").read_text()
     assert not [name for name in exporters.FORMATS if f"`{name}`" not in page]
 

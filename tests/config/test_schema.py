@@ -12,7 +12,8 @@ from support.doc_blocks import every_block
 from support.game import ATLAS, REPO
 
 from packrat_tasks.base.errors import PackratError
-from packrat_tasks.config import keys
+from packrat_tasks.config import settings
+from packrat_tasks.config.reference.declarations import FILES
 from packrat_tasks.config.validation import validate
 
 SCHEMA_FILE, PAGE = "packrat_tasks/packrat.schema.json", "docs/settings.md"
@@ -30,7 +31,9 @@ def loaded(data):
 
 
 def test_the_committed_files_are_what_the_generator_writes(game):
-    committed = {name: (REPO / name).read_text("utf-8") for name in (SCHEMA_FILE, PAGE)}
+    committed = {name: (REPO / name).read_text("utf-8") for name in (SCHEMA_FILE, PAGE, *FILES)}
+    for name in FILES:
+        game.write(name, re.sub(r"    padding: .*\n", "", committed[name]))
     game.write(SCHEMA_FILE, "")
     game.write(PAGE, re.sub(r"\| `padding` \|.*\n", "", committed[PAGE]))
     with chdir(game.root):
@@ -54,9 +57,9 @@ def test_it_accepts_the_configs_of_the_project_and_its_docs():
 @pytest.mark.parametrize(
     ("start", "end", "table"),
     [
-        ("", ATLAS, keys.TOP),
-        (ATLAS, "", keys.FINDING | keys.SETTINGS),
-        (RULE, "", keys.RULE.keys() - {"match"}),
+        ("", ATLAS, settings.TOP),
+        (ATLAS, "", settings.INHERITED),
+        (RULE, "", settings.RULE.keys() - {"match"}),
     ],
     ids=["top", "atlas", "rule"],
 )

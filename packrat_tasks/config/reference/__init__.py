@@ -1,5 +1,1 @@
-"""The generator of `packrat.schema.json` and of the key tables in docs/settings.md.
-
-Both come from the kinds that validation uses, the defaults that baking uses, and the words in
-`meanings`. No bake imports this package.
-"""
+"""Writes what follows from the table of settings. No bake imports this package."""

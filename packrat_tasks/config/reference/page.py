@@ -2,8 +2,7 @@
 
 import re
 
-from packrat_tasks.config.reference.defaults import DEFAULTS
-from packrat_tasks.config.reference.meanings import SECTIONS, UNSET
+from packrat_tasks.config.settings import SECTIONS, Setting
 from packrat_tasks.config.values import spelled
 
 _HEAD = "| Key | Default | Meaning |\n|---|---|---|\n"
@@ -11,13 +10,13 @@ _HEAD = "| Key | Default | Meaning |\n|---|---|---|\n"
 
 def with_tables(page: str) -> str:
     """The page with the first key table below each section's heading written anew."""
-    for heading, meanings in SECTIONS.items():
+    for heading, rows in SECTIONS.items():
         start = page.index(_HEAD, page.index(f"\n## {heading}\n")) + len(_HEAD)
         rest = re.sub(r"\A(\|.*\n)*", "", page[start:])
-        page = page[:start] + "".join(map(_row, meanings, meanings.values())) + rest
+        page = page[:start] + "".join(map(_row, rows)) + rest
     return page
 
 
-def _row(key: str, meaning: str) -> str:
-    default = f"`{spelled(DEFAULTS[key])}`" if key in DEFAULTS else UNSET.get(key, "none")
-    return f"| `{key}` | {default} | {meaning} |\n"
+def _row(row: Setting) -> str:
+    default = row.unset if row.default is None else f"`{spelled(row.default)}`"
+    return f"| `{row.name}` | {default} | {row.help} |\n"

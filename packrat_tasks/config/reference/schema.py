@@ -6,29 +6,33 @@ from collections.abc import Mapping
 from typing import Any
 
 from packrat_tasks import exporters
-from packrat_tasks.config import keys, values
+from packrat_tasks.config import values
 from packrat_tasks.config.formats import option_kinds
-from packrat_tasks.config.reference.defaults import DEFAULTS
-from packrat_tasks.config.reference.meanings import MEANINGS
+from packrat_tasks.config.settings import ART, INHERITED, RULE, SETTINGS, TOP
 from packrat_tasks.model.limits import MAX_VARIANTS
 
 Schema = dict[str, Any]
 
 _STRING: Schema = {"type": "string", "minLength": 1}
+_DEFAULTS = {row.name: row.default for row in SETTINGS.values() if row.default is not None}
+_HELP = {row.name: row.help for row in SETTINGS.values()} | {
+    "defaults": "Settings for every atlas. An atlas's value replaces these, but exclusions add up",
+    "atlas": "The atlases, by name. Each has `sources` or `each`",
+}
 
 
 def schema_text() -> str:
-    inherited = _values(keys.FINDING | keys.SETTINGS) | {
+    inherited = _values(INHERITED) | {
         "formats": _one_or_more(_ref("format"), minItems=1),
         "sprite": _one_or_more(_ref("rule")),
     }
     settings = {key: _ref(key) for key in inherited}
-    atlas = _table(_described(_values(keys.ART)) | settings) | {"not": {"required": [*keys.ART]}}
-    top = _values(keys.TOP) | {
+    atlas = _table(_described(_values(ART)) | settings) | {"not": {"required": [*ART]}}
+    top = _values(TOP) | {
         "defaults": _table(settings),
         "atlas": {"type": "object", "additionalProperties": atlas},
     }
-    rule = _table(_described(_values(keys.RULE), defaults={}), required=["match"])
+    rule = _table(_described(_values(RULE), defaults={}), required=["match"])
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "packrat.toml",
@@ -60,10 +64,10 @@ def _option(kind: values.Kind, default: object) -> Schema:
 
 
 def _described(
-    schemas: Mapping[str, Schema], defaults: Mapping[str, object] = DEFAULTS
+    schemas: Mapping[str, Schema], defaults: Mapping[str, object] = _DEFAULTS
 ) -> dict[str, Schema]:
     def notes(key: str) -> Schema:
-        words = {"description": re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", MEANINGS[key]) + "."}
+        words = {"description": re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", _HELP[key]) + "."}
         return words | ({"default": defaults[key]} if key in defaults else {})
 
     return {key: notes(key) | schema for key, schema in schemas.items()}

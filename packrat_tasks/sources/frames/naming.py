@@ -17,7 +17,7 @@ from packrat_tasks.model.art import (
     SourceInfo,
 )
 from packrat_tasks.model.limits import MAX_ATLAS_FRAMES
-from packrat_tasks.model.settings import FrameNames, Numbered
+from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import unmarked
 from packrat_tasks.sources.frames.playback import Playback
@@ -25,7 +25,7 @@ from packrat_tasks.sources.frames.ruled_slices import with_ruled_slices
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_info
 from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
-from packrat_tasks.sources.rules.sprite_settings import SpriteSettings, SpriteSettingsByName
+from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 
 class NameOptions(NamedTuple):

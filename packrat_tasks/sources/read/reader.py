@@ -16,7 +16,7 @@ from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Source, SourceInfo
 from packrat_tasks.model.geometry import union
-from packrat_tasks.model.settings import Job, Variant
+from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
 from packrat_tasks.pages.encode import ENCODERS
@@ -33,7 +33,6 @@ from packrat_tasks.sources.read.pictures import Pictures
 from packrat_tasks.sources.read.trimming import Trimming, is_blank
 from packrat_tasks.sources.rules.misspelt import misspelt_names
 from packrat_tasks.sources.rules.sprite_settings import (
-    SpriteSettings,
     SpriteSettingsByName,
     file_of,
     idle_layer_rules,

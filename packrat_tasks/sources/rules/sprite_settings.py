@@ -1,11 +1,10 @@
 """The settings of each source: its atlas's settings, changed by the rules that match it."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source, SourceInfo
-from packrat_tasks.model.settings import Extrude, Job, Settings, Trim
+from packrat_tasks.model.settings import Job, Settings, SpriteSettings
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.find.discovery import unmarked
 from packrat_tasks.sources.rules.matching import (
@@ -17,29 +16,6 @@ from packrat_tasks.sources.rules.matching import (
 )
 from packrat_tasks.sources.rules.spelling import resembles
 
-_ADDED_UP = ("exclude_layers", "exclude_tags")
-
-
-class SpriteSettings(NamedTuple):
-    """All that a rule can set. The fields without a default are settings of the atlas too."""
-
-    trim: Trim
-    extrude: Extrude
-    rotate: bool
-    layers: tuple[str, ...]
-    exclude_layers: tuple[str, ...]
-    exclude_tags: tuple[str, ...]
-    split_layers: bool | tuple[str, ...]
-    pivot: tuple[float, float] | None = None
-    nine_slice: tuple[int, int, int, int] | None = None  # left, top, right, bottom
-    grid: tuple[int, int] | None = None
-    duration: int | None = None
-
-    @property
-    def extrusion(self) -> int:
-        """The room that `extrude` takes on each side."""
-        return 0 if self.extrude == "auto" else self.extrude
-
 
 class SpriteSettingsByName:
     def __init__(self, settings: Settings) -> None:
@@ -47,7 +23,7 @@ class SpriteSettingsByName:
         self._names = Matcher(rule.match for rule in self._rules)
         self._files = Matcher(map(file_globs, self._rules))
         shared = (field for field in SpriteSettings._fields if field in Settings._fields)
-        self._usual = SpriteSettings(*(getattr(settings, field) for field in shared))
+        self._usual = SpriteSettings(**{field: getattr(settings, field) for field in shared})
         self._known: dict[frozenset[int], SpriteSettings] = {}
 
     def of_file(self, name: str) -> SpriteSettings:
@@ -73,8 +49,8 @@ class SpriteSettingsByName:
         if key not in self._known:
             sprite = self._usual
             for number in sorted(numbers):
-                values = self._rules[number].values
-                sums = {k: getattr(sprite, k) + values[k] for k in _ADDED_UP if k in values}
+                _, _, values, added = self._rules[number]
+                sums = {key: getattr(sprite, key) + values[key] for key in added}
                 sprite = sprite._replace(**values | sums)
             if sprite.nine_slice:
                 sprite = sprite._replace(trim=False, rotate=False)
