@@ -79,7 +79,7 @@ def test_a_config_of_the_users_is_kept_and_gets_its_dodo(hero):
 
 
 @pytest.mark.parametrize(
-    ("settings", "told"),
+    ("settings", "path"),
     [
         ("scales = [2, 1]", "'build/atlases/a_1.pixi.json'"),
         ("scales = [2]", "build/atlases/a.manifest.json"),
@@ -87,9 +87,9 @@ def test_a_config_of_the_users_is_kept_and_gets_its_dodo(hero):
         ("hashed_names = true", "build/atlases/a.manifest.json"),
     ],
 )
-def test_only_files_that_will_exist_are_named(hero, settings, told):
+def test_only_files_that_will_exist_are_named(hero, settings, path):
     hero.write("packrat.toml", f'{ATLAS}formats = "pixi"\nnumber_pages = true\n{settings}')
-    assert re.findall(r"'?build/\S+json'?", hero.init("--engine", "pixi").output) == [told]
+    assert re.findall(r"'?build/\S+json'?", hero.init("--engine", "pixi").output) == [path]
 
 
 @pytest.mark.parametrize(

@@ -176,6 +176,7 @@ def test_a_page_with_turns_stands_on_its_short_side(seed):
     assert all(width <= height for width, height in layout.pages)
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("may_turn", [False, True])
 def test_a_large_atlas_takes_the_fewest_pages(may_turn):
     assert len(pack(boxes_of(scattered(20_000, 4, 40), may_turn), [], Rules()).pages) == 3

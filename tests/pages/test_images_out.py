@@ -86,9 +86,9 @@ def test_types_with_one_extension_cannot_share_a_list(game):
 def test_a_page_too_wide_for_its_type_is_an_error_that_names_it(game):
     game.draw("horizon", flat(255, 16384, 1))
     game.set(image="webp", max_size=[16384, 4])
-    (told,) = game.doit(fails=True).errors
-    assert "a.webp: the page is 16384x1" in told
-    assert "`max_size` to 16383" in told
+    (message,) = game.doit(fails=True).errors
+    assert "a.webp: the page is 16384x1" in message
+    assert "`max_size` to 16383" in message
 
 
 @pytest.mark.parametrize("image", FILES)

@@ -93,7 +93,7 @@ def test_only_outputs_are_served(game, watch):
 def test_an_output_that_became_a_symlink_is_not_served(game, watch):
     game.configure('[atlas."b/a"]\nsources = ["art"]\n')
     watcher = watch(game, "--serve", "0")
-    game.configure("broken, so that no bake mends the outputs")
+    game.configure("broken, so that no bake repairs the outputs")
     with opened(watcher.url, "/events") as stream:
         if not until(stream, "state")[0]["errors"]:
             until(stream, "status", lambda status: status["errors"])
@@ -169,7 +169,7 @@ def test_the_stream_announces_whole_atlases_errors_and_removals(game, watch):
     assert head(watcher.url, "/files/a.png").status == 404
 
 
-@pytest.mark.parametrize("place", ["at 0,50", "junk"])
+@pytest.mark.parametrize("place", ["at 0,50", pytest.param("junk", marks=pytest.mark.trial)])
 def test_frames_are_described_by_the_lock_that_the_pages_were_baked_with(game, watch, place):
     game.set(stable=True)
     watcher, lock = watch(game, "--serve", "0"), game.root / "packrat-layouts/a.lock"

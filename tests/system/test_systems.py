@@ -102,9 +102,9 @@ def test_art_that_icloud_took_away_is_an_error_and_is_never_left_out(game, key):
 def test_names_that_a_code_page_lacks_are_escaped(game):
     game.configure('[atlas.a]\neach = "art/*"\n')
     game.draw("\u732b/s", noise(1))
-    told = game.shell(PYTHONIOENCODING="cp1252").output
-    assert ".  atlas:a/\\u732b" in told
-    assert "a/\\u732b: baked" in told
+    output = game.shell(PYTHONIOENCODING="cp1252").output
+    assert ".  atlas:a/\\u732b" in output
+    assert "a/\\u732b: baked" in output
 
 
 def test_the_names_that_windows_refuses():

@@ -124,6 +124,6 @@ def test_what_windows_does_differently(python):
         "tests/bake/test_incremental.py::test_new_content_under_the_old_size_and_timestamp_is_noticed",
         "tests/parallel/test_workers.py::test_a_call_runs_in_a_helper_unless_its_code_differs",
     ]
-    told = run(python, "pytest", "-p", "no:cacheprovider", *tests, cwd=REPO)
-    assert "test_windows_only.py ." in told
-    assert "skipped" not in told
+    output = run(python, "pytest", "-p", "no:cacheprovider", *tests, cwd=REPO)
+    assert "test_windows_only.py ." in output
+    assert "skipped" not in output

@@ -99,7 +99,7 @@ def step():
     assert not os.listdir(tmp_path)
 
 
-def test_a_build_that_is_terminated_while_writing_is_mended_by_the_next(edited):
+def test_a_build_that_is_terminated_while_writing_is_repaired_by_the_next(edited):
     code = """
 import doit.__main__, os
 remove = os.remove

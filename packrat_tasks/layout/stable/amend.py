@@ -25,7 +25,7 @@ def amended(
     """Implements `layout.amend`.
 
     The result is a fixed point because, when every box is pinned, only a split group can move, and
-    only if it fits a page. Whether it does never depends on where anything lies.
+    only if it fits a page. That does not depend on where any box is.
     """
     draft = pinned(boxes, pins, widths, rules)
     if not draft.places:
