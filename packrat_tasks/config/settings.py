@@ -51,52 +51,56 @@ SECTIONS = {  # by their headings in docs/settings.md
             "output",
             _FOLDER,
             DEFAULT_OUTPUT,
-            "Where atlases are written. It may lie among the art and hold art, as pages are "
-            "never taken for sources. If you change it, the former outputs are removed",
+            "The folder that atlases are written to. It may also hold your art. If you change it, "
+            "the old outputs are removed",
             "project",
         ),
         Setting(
             "cache",
             _FOLDER,
             DEFAULT_CACHE,
-            "Where finished steps are kept. It ignores itself in git. Deleting it loses only "
-            "time, and any [rescued edits](formats.md#what-packrat-will-and-will-not-touch)",
+            "The folder where finished work is kept for reuse. Git ignores it. Deleting it loses "
+            "only time and any [rescued edits](formats.md#what-packrat-will-and-will-not-touch)",
             "project",
         ),
         Setting(
             "cache_size",
             Bytes(100_000),
             f"{DEFAULT_CACHE_SIZE >> 30} GiB",
-            "The most that the cache may take. What was used least recently goes first",
+            "The cache's size limit. What was used least recently is dropped first",
             "project",
         ),
         Setting(
             "remote",
             values.Path("a folder or a URL in quotes"),
             None,
-            "A [shared cache](ci.md): a folder or a URL",
+            "The folder or URL of a [shared cache](ci.md#a-shared-cache)",
             "project",
         ),
     ],
     "Choosing art": [
         Setting(
-            "sources", _PATHS, None, "Folders (with all that is below them), files and globs", "art"
+            "sources",
+            _PATHS,
+            None,
+            "The folders, files and globs that hold the atlas's art. Subfolders are included",
+            "art",
         ),
         Setting(
             "each",
             _PATHS,
             None,
-            "Globs. Each matching folder that holds art, and each matching art file, is an "
-            "atlas named `<table>/<match>`. A final `/` matches only folders",
+            "Globs that make one atlas for each matching folder or art file, named like "
+            "`levels/cave`. End a glob with `/` to match only folders",
             "art",
         ),
         Setting(
             "exclude",
             _PATHS,
             None,
-            "Globs of paths, from the config's folder or from the listed one. One with no `/` "
-            "matches a file or folder name anywhere, and one that starts with `/` counts only "
-            "from the config's folder",
+            "Globs of files and folders to leave out. `draft_*` matches that name anywhere. "
+            "`old/*` is relative to a listed folder or to the config, and `/art/old` only to the "
+            "config",
             "finding",
             adds_up=True,
         ),
@@ -104,15 +108,15 @@ SECTIONS = {  # by their headings in docs/settings.md
             "after",
             values.Several(values.Name("a doit task's name in quotes")),
             None,
-            "Your doit tasks that make these sources",
+            "Your own doit tasks that must run first, because they make the art",
             "finding",
         ),
         Setting(
             "allow_empty",
             FLAG,
             False,
-            "Let an entry find no art, and a rule match no source. Otherwise each is an error, "
-            "so that a typo or an unmounted folder never wipes an atlas",
+            "Allow a path that finds no art, and a rule that matches no source. By default these "
+            "are errors, so that a typo cannot empty an atlas",
             "finding",
         ),
     ],
@@ -121,30 +125,32 @@ SECTIONS = {  # by their headings in docs/settings.md
             "formats",
             None,
             ["json-array"],
-            'Names of [formats](formats.md), or tables with options: `{ format = "c", prefix = '
-            '"ui" }`',
+            "The [formats](formats.md) to write. To give one options, write it as a table: `{ "
+            'format = "c", prefix = "ui" }`',
         ),
         Setting(
             "numbered",
             Choice(("animate", "index", "suffix", "off")),
             "animate",
-            'Stills such as `walk_1`, `walk_2` keep their names and are an animation. `"index"` '
-            'makes them the indexed frames of `walk`, from 0. `"suffix"` takes any final `_N` '
-            'as the index, as libGDX does. `"off"` leaves them unrelated',
+            "How to name the frames of a [numbered sequence](sources.md#numbered-sequences) such "
+            'as `walk_1.png`, `walk_2.png`: `"animate"`, `"index"`, `"suffix"` or `"off"`',
         ),
         Setting(
             "frame_names",
             Choice(("source", "tag")),
             "source",
-            'With `"tag"`, the frames of an Aseprite tag are `hero/walk_0000` and so on, in the '
-            "tag's direction",
+            '`"source"` names Aseprite frames after their file, as `hero_0000`. `"tag"` names them'
+            " after their tag, as `hero/walk_0000`",
         ),
-        Setting("keep_extension", FLAG, False, "Source names keep `.png`"),
+        Setting(
+            "keep_extension", FLAG, False, "Keep the file extension in names, as in `hero.png`"
+        ),
         Setting(
             "number_pages",
             FLAG,
             False,
-            "A lone page is `ui_1.png` too, so that no name changes when a second page appears",
+            "Name even a single page `ui_1.png`, so that no name changes when a second page "
+            "appears",
         ),
     ],
     "Pages": [
@@ -152,26 +158,29 @@ SECTIONS = {  # by their headings in docs/settings.md
             "max_size",
             Size(Whole(1, MAX_PAGE_SIDE)),
             2048,
-            "The page limit: a number, or `[width, height]`. What overflows goes to more pages, "
-            "and each page shrinks to fit",
+            "The largest size of a page: a number, or `[width, height]`. Sprites that do not fit "
+            "go on more pages, and each page shrinks to fit its sprites",
         ),
-        Setting("padding", _GAP, 2, "The least gap between sprites, beyond any extrusion"),
-        Setting("border", _GAP, 0, "The least gap to the page's edge, beyond any extrusion"),
+        Setting("padding", _GAP, 2, "The smallest gap between sprites"),
+        Setting("border", _GAP, 0, "The smallest gap between a sprite and the edge of the page"),
         Setting(
             "rotate",
             FLAG,
             False,
-            "Allow quarter turns. This never gives more pages or area, but not every engine can "
-            "draw it: Phaser cannot",
+            "Allow sprites to be rotated by 90 degrees where that saves space. [Some "
+            "formats](formats.md) do not allow it",
             "atlas or rule",
         ),
-        Setting("power_of_two", FLAG, False, "Each side of a page is a power of two"),
-        Setting("square", FLAG, False, "Pages are square"),
+        Setting("power_of_two", FLAG, False, "Make each page's width and height powers of two"),
+        Setting("square", FLAG, False, "Make each page square"),
         Setting(
-            "multiple_of", Whole(1, MAX_PAGE_SIDE), 1, "Each side of a page is a multiple of this"
+            "multiple_of",
+            Whole(1, MAX_PAGE_SIDE),
+            1,
+            "Make each page's width and height multiples of this number",
         ),
         Setting(
-            "keep_together", FLAG, True, "An animation stays on one page whenever it fits on one"
+            "keep_together", FLAG, True, "Keep all frames of an animation on one page, if they fit"
         ),
         Setting(
             "stable",
@@ -183,8 +192,8 @@ SECTIONS = {  # by their headings in docs/settings.md
             "effort",
             Choice(("fast", "normal", "best")),
             "normal",
-            '`"fast"`, `"normal"` or `"best"`: the work spent on [layout](layout.md) and '
-            "compression",
+            'How hard to work on [layout](layout.md) and compression: `"fast"`, `"normal"` or '
+            '`"best"`',
         ),
         Setting(
             "packer",
@@ -198,37 +207,38 @@ SECTIONS = {  # by their headings in docs/settings.md
             "trim",
             Choice((True, False, "shared")),
             True,
-            "Cut away clear margins; descriptors give the offset. A blank frame is kept as one "
-            'clear pixel. `"shared"` uses one box for all the frames of a source, or of a '
-            "numbered run of one size",
+            'Cut off transparent margins. A blank frame becomes one transparent pixel. `"shared"` '
+            "cuts the same margins from all frames of a source or numbered sequence",
             "atlas or rule",
         ),
         Setting(
             "alpha_threshold",
             Whole(0, 254),
             0,
-            "Alpha at or below this counts as margin. Pixels inside the kept box are not changed",
+            "When trimming, treat alpha up to this value (0 to 254) as transparent",
         ),
         Setting(
             "extrude",
             Either(Choice(("auto",)), _GAP),
             "auto",
-            '`"auto"` [prevents seams](edges.md) with one pixel of the padding. A number '
-            "repeats each sprite's edge that far, in room of its own; 0 does nothing",
+            '`"auto"` [prevents seams](edges.md) by using one pixel of the padding. A number '
+            "repeats each sprite's edges by that many pixels, in addition to the padding. 0 turns "
+            "it off",
             "atlas or rule",
         ),
         Setting(
             "alias",
             FLAG,
             True,
-            "Frames with equal trimmed pixels share a rectangle. It is repeated on another page "
-            "only to keep an animation whole",
+            "Store identical frames only once. One may be repeated on another page to keep an "
+            "animation together",
         ),
         Setting(
             "alpha",
             Choice(("auto", "clear", "keep", "bleed", "premultiply")),
             "auto",
-            "The colour under alpha 0, as in the table below",
+            'What colour fully transparent pixels get: `"auto"`, `"clear"`, `"keep"`, `"bleed"` or'
+            ' `"premultiply"`',
         ),
     ],
     "Aseprite files": [
@@ -236,7 +246,7 @@ SECTIONS = {  # by their headings in docs/settings.md
             "layers",
             _GLOBS,
             None,
-            "The layers to draw, even if hidden",
+            "The layers to draw, even if they are hidden",
             "atlas or rule",
             unset="the visible ones",
         ),
@@ -244,7 +254,7 @@ SECTIONS = {  # by their headings in docs/settings.md
             "exclude_layers",
             _GLOBS,
             None,
-            "Layers to leave out. Those of `[defaults]`, an atlas and a rule add up",
+            "The layers to leave out",
             "atlas or rule",
             adds_up=True,
         ),
@@ -252,7 +262,7 @@ SECTIONS = {  # by their headings in docs/settings.md
             "exclude_tags",
             _GLOBS,
             None,
-            "Tags to leave out, with their frames. They add up likewise",
+            "The tags to leave out, with their frames",
             "atlas or rule",
             adds_up=True,
         ),
@@ -260,8 +270,8 @@ SECTIONS = {  # by their headings in docs/settings.md
             "split_layers",
             Either(FLAG, _GLOBS),
             False,
-            "Globs of layers that become sources of their own, such as `hero/arm`, even if "
-            "hidden. `true` means the visible ones",
+            "The layers to bake as separate sources, such as `hero/arm`, even if they are hidden. "
+            "`true` means every visible layer",
             "atlas or rule",
         ),
     ],
@@ -270,29 +280,35 @@ SECTIONS = {  # by their headings in docs/settings.md
             "scales",
             Distinct(_SCALE, "{:g}".format),
             [1],
-            "The [variants](shipping.md#variants) to bake: `ui@2x`, or plain `ui` at scale 1",
+            "The scales to bake, each as a [variant](shipping.md#variants). Scale 2 of `ui` is "
+            "named `ui@2x`",
         ),
         Setting("source_scale", _SCALE, 1, "The scale at which the art is drawn"),
         Setting(
             "scale_filter",
             Choice(("smooth", "nearest")),
             "smooth",
-            '`"smooth"`, or `"nearest"` for pixel art',
+            'How to scale the art: `"smooth"`, or `"nearest"` for pixel art',
         ),
         Setting(
             "image",
             Distinct(Choice(tuple(ENCODERS)), lambda image: ENCODERS[image].extension),
             "png",
             f"The [type](shipping.md#images) of the pages: {values.one_of(map(_code, ENCODERS))}. "
-            "A list writes each",
+            "Give a list to write several",
         ),
         Setting(
             "quality",
             Whole(1, 100),
             90,
-            f"From 1 to 100, for {values.one_of(map(_code, _WITH_QUALITY))}",
+            f"The quality, from 1 to 100, of {values.one_of(map(_code, _WITH_QUALITY))}",
         ),
-        Setting("dither", FLAG, False, 'Dither a `"png8"` page that has more than 256 colours'),
+        Setting(
+            "dither",
+            FLAG,
+            False,
+            'Dither a `"png8"` page that has more than 256 colours, to hide banding',
+        ),
         Setting(
             "hashed_names",
             FLAG,
@@ -303,8 +319,8 @@ SECTIONS = {  # by their headings in docs/settings.md
             "budget",
             values.Table(bytes=Bytes(1), pages=Whole(1, 1_000_000), memory=Bytes(1)),
             None,
-            '[Limits](shipping.md#budgets) past which a build fails: `{ bytes = "1.5 MB", pages '
-            '= 2, memory = "32 MiB" }`',
+            "Fail the build if the atlas exceeds these [limits](shipping.md#budgets): `{ bytes = "
+            '"1.5 MB", pages = 2, memory = "32 MiB" }`',
         ),
     ],
     "Rules for some sources": [
@@ -312,7 +328,7 @@ SECTIONS = {  # by their headings in docs/settings.md
             "match",
             values.Several(values.Path("a name or glob in quotes")),
             None,
-            "Globs of the names of the sources that the rule is for",
+            "Globs of the source names that the rule applies to",
             "rule",
             unset="required",
         ),
@@ -320,8 +336,8 @@ SECTIONS = {  # by their headings in docs/settings.md
             "pivot",
             values.Row("x, y", values.Number(-4, 4), "fractions of the sprite's size"),
             None,
-            "`[x, y]`: the sprite's origin, in fractions of its untrimmed size from the top "
-            "left. Each is from -4 to 4",
+            "The sprite's origin as `[x, y]`, in fractions of its untrimmed size from the top "
+            "left. Each may be from -4 to 4",
             "rule",
             unset="the file's, if any",
         ),
@@ -329,8 +345,8 @@ SECTIONS = {  # by their headings in docs/settings.md
             "nine_slice",
             values.Row("left, top, right, bottom", Whole(0, MAX_IMAGE_SIDE), "pixels"),
             None,
-            "`[left, top, right, bottom]`: the borders that do not stretch, in pixels. The "
-            "sprite is never trimmed or turned",
+            "The thickness of the borders that do not stretch, as `[left, top, right, bottom]` in "
+            "pixels",
             "rule",
             unset="the file's, if any",
         ),
@@ -338,15 +354,14 @@ SECTIONS = {  # by their headings in docs/settings.md
             "grid",
             Size(Whole(1, MAX_IMAGE_SIDE)),
             None,
-            "The size of a cell: a number, or `[width, height]`. Cuts a sheet into indexed "
-            "frames, row by row",
+            "Cut the image into frames of this size: a number, or `[width, height]`",
             "rule",
         ),
         Setting(
             "duration",
             Whole(1, 65_535),
             None,
-            "The time of each frame, from 1 to 65,535 milliseconds",
+            "How long each frame lasts, from 1 to 65,535 milliseconds",
             "rule",
             unset=f"the file's, or {DEFAULT_DURATION}",
         ),
