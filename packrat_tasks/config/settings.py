@@ -125,7 +125,7 @@ SECTIONS = {  # by their headings in docs/settings.md
             "formats",
             None,
             ["json-array"],
-            "The [formats](formats.md) to write. To give one options, write it as a table: `{ "
+            "The [formats](formats.md) to write. To pass options, write one as a table: `{ "
             'format = "c", prefix = "ui" }`',
         ),
         Setting(
