@@ -11,7 +11,7 @@ from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.bake.tools import Tools, open_tools
 from packrat_tasks.base import console
 from packrat_tasks.base.console import Progress
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError, fail_on
+from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import Product
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
@@ -67,7 +67,6 @@ class Builder:
         self.fresh_scans: dict[AtlasId, tuple[Job, Scan]] = {}
         self.unchanged: dict[AtlasId, Job] = {}
         self._prebaker = Prebaker()
-        self._early_scans: dict[AtlasId, Scan] = {}  # taken to ask the shared cache
         self._remotes: dict[Workspace, RemoteSync] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -77,15 +76,14 @@ class Builder:
     def scan(self, job: Job, changed: Sequence[str] = ()) -> Scan:
         """The `changed` sources are hashed again, whatever their timestamps say."""
         with Cache(job.workspace) as cache:
-            return scan_atlas(job, cache, changed)
+            scan = scan_atlas(job, cache, changed)
+        # The watcher writes an atlas that is over its budget, which must not then pass for current.
+        if scan.record and scan.record.stats.overruns and not self.policy.allows_over_budget:
+            return scan._replace(reasons=scan.reasons or ["it is over its budget"])
+        return scan
 
     def is_unchanged(self, job: Job) -> bool:
         return self.unchanged.get(job.id) == job
-
-    def is_over_budget(self, scan: Scan) -> bool:
-        """The watcher writes such an atlas, which must not then pass for current."""
-        over = scan.record and scan.record.stats.overruns
-        return bool(over) and not self.policy.allows_over_budget
 
     def tools(self, job: Job, progress: Progress | None = None) -> AbstractContextManager[Tools]:
         workers = workers_for(job.workspace, self.policy.processes, progress)
@@ -103,15 +101,14 @@ class Builder:
         """Bring an atlas up to date, and tell the listener. Failure is an outcome."""
         result, start = up_to_date(job, scan or self.scan(job)), time.perf_counter()
         product = None
-        if prebaked and prebaked.result.scan.key == result.scan.key and not result.scan.problems:
-            (earlier, product), start = prebaked, start - prebaked.result.seconds
-            result = result._replace(outcome=earlier.outcome, work=earlier.work)
+        if prebaked and self._is_due(result.scan, repack) and prebaked.fits(result.scan):
+            product, start = prebaked.product, start - prebaked.result.seconds
+            result = result._replace(outcome="baked", work=prebaked.result.work)
         try:
             for step in self._steps_until_settled(job, result.scan, product, progress, repack):
                 result = with_step(result, step)
-            if result.record and (over := result.record.stats.problems(job.workspace.config)):
-                fail_on([] if self.policy.allows_over_budget else over)
-                result = result._replace(warnings=[*result.warnings, *over])
+            overruns = result.record.stats.problems(job.workspace.config) if result.record else []
+            result = result._replace(warnings=[*result.warnings, *overruns])
         except PackratError as error:
             result = failed(result, error.problems)
         except MemoryError:
@@ -123,12 +120,15 @@ class Builder:
         self.listener.finished(result)
         return result
 
+    def _is_due(self, scan: Scan, repack: bool = False) -> bool:
+        return bool(scan.reasons) or self.policy.always or repack
+
     def _steps_until_settled(
         self, job: Job, scan: Scan, product: Product | None, progress: Progress | None, repack: bool
     ) -> Iterator["StepResult"]:
         """If a file changes during the bake, it starts again."""
         for _ in range(_MOST_ATTEMPTS):
-            if not (scan.reasons or self.policy.always or repack):
+            if not self._is_due(scan, repack):
                 return
             from packrat_tasks.bake.pipeline import BakeOptions, run_steps
 
@@ -150,23 +150,26 @@ class Builder:
     # These are for doit's main process, so that a remote that is down is waited for only once.
 
     def begin(self, job: Job, upcoming: Callable[[], list[Job]]) -> tuple[Scan, Prebaked | None]:
-        """Scan an atlas whose turn has come, and get what others have made of it.
+        """Scan an atlas that doit has reached, and take what other processes have made of it.
 
         If there is work to do, the `upcoming` atlases are fetched or baked meanwhile.
         """
         settle(job.workspace, job.workspace.output)
-        prebaked = self._prebaker.take(job)
+        prebaked, remote = self._prebaker.take(job), self._remotes.get(job.workspace)
         scanned, scan = self.fresh_scans.pop(job.id, (None, None))
         scan = scan if scan and scanned == job else self.scan(job)
-        for earlier in filter(
-            None, [self._early_scans.pop(job.id, None), prebaked and prebaked.result.scan]
+        for earlier in (
+            prebaked and prebaked.result.scan,
+            remote and remote.early.pop(job.id, None),
         ):
-            scan = scan._replace(hashed=scan.hashed | earlier.hashed)
+            scan = scan._replace(hashed=scan.hashed | earlier.hashed) if earlier else scan
         self.download([(job, scan)], upcoming)
-        if (scan.reasons or self.policy.always) and self.policy.processes == 1:
-            self._prebaker.found_stale(
-                job, lambda: self._not_shared(upcoming()), self.policy.always
-            )
+
+        def not_shared() -> list[Job]:
+            return [j for j in upcoming() if not any(r.may_have(j) for r in self._remotes.values())]
+
+        if self._is_due(scan) and self.policy.processes == 1:
+            self._prebaker.found_stale(job, not_shared, self.policy.always)
         return scan, prebaked
 
     def download(self, scans: Scans, upcoming: Callable[[], list[Job]] = list) -> None:
@@ -179,9 +182,9 @@ class Builder:
         if remote := self._remote(scans):
             jobs = upcoming() if is_first else []
             later = [(job, self.scan(job)) for job in jobs if job.workspace == workspace]
-            self._early_scans |= {job.id: scan for job, scan in later}
             if not self.policy.always:
                 remote.download(scans, later)
+            remote.early |= {job.id: scan for job, scan in later}
             remote.upload([(job, None) for job, scan in (*scans, *later) if not scan.reasons])
             self.listener.warned(remote.new_warnings())
 
@@ -193,7 +196,6 @@ class Builder:
 
     def end_run(self) -> None:
         self._prebaker.close()
-        self._early_scans.clear()
 
     def _remote(self, scans: Scans) -> "RemoteSync | None":
         """Made at first need, so that a run with nothing to do loads no client."""
@@ -206,12 +208,3 @@ class Builder:
 
             self._remotes[workspace] = RemoteSync(workspace, workspace.remote)
         return self._remotes[workspace]
-
-    def _not_shared(self, jobs: list[Job]) -> list[Job]:
-        """Those that are not expected from the shared cache."""
-
-        def is_shared(job: Job) -> bool:
-            scan = self._early_scans.get(job.id)
-            return scan is not None and self._remotes[job.workspace].may_have(scan.key)
-
-        return [job for job in jobs if not is_shared(job)]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.bake.products import keep
 from packrat_tasks.bake.result import BakeResult, up_to_date, with_step
-from packrat_tasks.bake.scan import scan_atlas
+from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.bake.shards import weight
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import PackratError, StaleScanError
@@ -36,6 +36,10 @@ _MOST_WEIGHT = 4_000_000  # A heavier atlas keeps the cores busy by itself, in l
 class Prebaked(NamedTuple):
     result: BakeResult  # short of the write
     product: Product | None = None  # None if it was only scanned
+
+    def fits(self, scan: Scan) -> bool:
+        """Whether it was made from the very inputs of a later scan."""
+        return bool(self.product) and self.result.scan.key == scan.key and not scan.problems
 
 
 class Prebaker:

@@ -15,7 +15,7 @@ from packrat_tasks.cache.remote import Remote
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Product
-from packrat_tasks.model.settings import Job, Workspace
+from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.parallel.workers import result_of, thread_pool
@@ -29,9 +29,10 @@ Scans = Sequence[tuple[Job, Scan]]
 
 
 class RemoteSync:
-    """One run's dealings with the remote."""
+    """One run's downloads and uploads."""
 
     def __init__(self, workspace: Workspace, location: str) -> None:
+        self.early: dict[AtlasId, Scan] = {}  # of atlases that doit has yet to reach
         self._workspace = workspace
         self._remote = Remote(location, writes=workspace.writes_remote)
         self._in_sync: set[str] = set()  # keys that need no more asking or sending
@@ -59,9 +60,10 @@ class RemoteSync:
                             cache.put_file(file.digest, [file.data or b""])
                         keep(cache, key, product)
 
-    def may_have(self, key: str) -> bool:
-        """Whether a key has been fetched, or is yet to be asked for."""
-        return key in self._in_sync or key in self._deferred
+    def may_have(self, job: Job) -> bool:
+        """Whether an upcoming atlas has been fetched, or is yet to be asked for."""
+        scan = self.early.get(job.id)
+        return scan is not None and (scan.key in self._in_sync or scan.key in self._deferred)
 
     def upload(self, atlases: Sequence[tuple[Job, str | None]]) -> None:
         """In write mode, send what was last baked of these atlases, unless the remote has it.
@@ -74,7 +76,7 @@ class RemoteSync:
                 list(sent)
 
     def new_warnings(self) -> list[Problem]:
-        """The remote's trouble, the first time that it is asked for."""
+        """What went wrong with the remote, if that has not been shown yet."""
         trouble = None if self._has_warned else self._remote.trouble
         self._has_warned |= trouble is not None
         return [trouble] if trouble else []

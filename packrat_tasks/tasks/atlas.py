@@ -82,9 +82,7 @@ class IsCurrent(Diagnosable):
         return [] if self.job.recipe.after else find_problems(self.builder, self.job)
 
     def _is_current(self, scan: Scan, values: Values) -> bool:
-        self._reasons = scan.reasons or ["it is over its budget"] * self.builder.is_over_budget(
-            scan
-        )
+        self._reasons = scan.reasons
         return not self._reasons and values == values_of(self.job.workspace, [self.job.recipe.name])
 
     def _upcoming(self, run: Run) -> list[Job]:
