@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
@@ -45,13 +44,10 @@ class Input(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """A sprite as a descriptor gives it."""
+    """A sprite's name, and the image that a descriptor puts it on."""
 
     name: str
     image: str
-    covered: Rect
-    turned: bool
-    facts: object  # all else that it says, which is the same wherever the sprite lies
 
 
 class Exporter(NamedTuple):
@@ -64,8 +60,8 @@ class Exporter(NamedTuple):
 
     `limits` gives, for each setting that the format's readers restrict, the values that they can
     draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
-    `errors` judge the frames before they are packed. `read_back` takes a
-    descriptor's name and text, and may raise if that is not as it was written. `inputs` are added
+    `errors` judge the frames before they are packed. `read_back` lets `packrat init` find the pages
+    that a descriptor names. `inputs` are added
     to the options that the user chose, and `defaults` gives values for settings left unset.
 
     If its engine `premultiplies` a page on loading it, colour under alpha 0 is of no use to it.
@@ -94,6 +90,15 @@ class Exporter(NamedTuple):
     is_common: bool = False
     inputs: Mapping[str, Input] = {}
     defaults: Callable[[FormatChoice], Mapping[str, object]] = lambda _: {}
+
+
+def read_back(format_name: str, name: str, text: str) -> Iterator[Listed]:
+    from pathlib import Path
+
+    from packrat_tasks.descriptors import parse_descriptor
+
+    for page in parse_descriptor(Path(name), text.encode(), format_name).pages:
+        yield from (Listed(frame.name, page.images[0].text()) for frame in page.frames)
 
 
 def link(descriptor: OutputPath, target: str) -> str:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
+from packrat_tasks.descriptors.records import frames_of, with_frames
 from packrat_tasks.unpack import cutting, files, folder, naming, nine_patch, rules
 from packrat_tasks.unpack.descriptors import read_atlas
-from packrat_tasks.unpack.records import frames_of, with_frames
 
 _MAX_WARNINGS = 20  # of each kind
 

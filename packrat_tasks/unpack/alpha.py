@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from packrat_tasks.base.raster import crop
-from packrat_tasks.unpack.records import ParsedPage
+from packrat_tasks.descriptors.records import ParsedPage
 
 _VISIBLE = 8  # the smallest difference in colour that counts, out of 255
 _LOSSY_TOLERANCE = 0.1

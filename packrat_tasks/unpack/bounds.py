@@ -9,9 +9,9 @@ from PIL import Image
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.raster import crop
+from packrat_tasks.descriptors.fields import quoted
+from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
 from packrat_tasks.model.geometry import Rect, between, union
-from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import ParsedFrame, ParsedPage
 
 
 def check_stated_size(page: ParsedPage, image: Image.Image) -> None:

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.names import folded, from_disk, joined
 from packrat_tasks.base.text import size_text
+from packrat_tasks.descriptors.fields import Field, quoted
+from packrat_tasks.descriptors.records import ParsedPage
 from packrat_tasks.sources.find.files import read_source
-from packrat_tasks.unpack.fields import Field, quoted
-from packrat_tasks.unpack.records import ParsedPage
 
 _PAGE_SUFFIXES = (".png", ".webp", ".avif", ".jpg", ".jpeg")
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import composed, folded
+from packrat_tasks.descriptors.fields import quoted
+from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.model.art import indexed
 from packrat_tasks.sources.find.discovery import ART, nine_patch_names, unmarked
-from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import ParsedFrame
 
 PNG = ".png"
 

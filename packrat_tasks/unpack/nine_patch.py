@@ -6,9 +6,9 @@ from PIL import Image
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.raster import crop
+from packrat_tasks.descriptors.fields import quoted
+from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.sources.find.discovery import nine_patch_names
-from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import ParsedFrame
 
 SUFFIX = ".9"
 

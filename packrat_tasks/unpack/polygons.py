@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from packrat_tasks.base.raster import crop
+from packrat_tasks.descriptors.fields import quoted
+from packrat_tasks.descriptors.records import ParsedFrame, Triangle
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.unpack.fields import quoted
-from packrat_tasks.unpack.records import ParsedFrame, Triangle
 
 
 def mask(image: Image.Image, place: Rect, mesh: Sequence[Triangle]) -> Image.Image:

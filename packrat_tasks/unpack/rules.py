@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.config.settings import RULE
 from packrat_tasks.config.values import WrongValueError
+from packrat_tasks.descriptors.fields import quoted
+from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.model.art import DEFAULT_DURATION
-from packrat_tasks.unpack.fields import quoted
 from packrat_tasks.unpack.naming import PNG
-from packrat_tasks.unpack.records import ParsedFrame
 
 
 def rules_for(

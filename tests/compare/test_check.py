@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 from support.aseprite_files import animation
-from support.game import ATLAS, noise
+from support.game import ATLAS, margin, noise
+
+from packrat_tasks.descriptors import READERS
 
 
 def tree(game):
@@ -47,6 +49,35 @@ def test_a_page_with_a_new_hash_moves_no_sprite(game):
     game.doit()
     game.draw("repainted", noise(3))
     assert [line for line in told(game) if "build/" not in line] == ["changed repainted"]
+
+
+@pytest.mark.parametrize("format", READERS)
+def test_it_names_each_kind_of_change_in_every_format(game, format):
+    """With two variants, hashed names, several pages, and an atlas's name that a URL escapes."""
+
+    def draw(name, height, seed=0, **margins):
+        frames = [margin(noise(n, 16, height), **margins) for n in (height + seed, height + 2)]
+        game.write(f"art/{name}.aseprite", animation(frames))
+
+    options = {"c": ", tables = true", "css": ', prefix = ""'}.get(format, "")
+    game.configure(
+        f'[atlas."a #%20"]\nsources = "art"\nformats = [{{ format = "{format}"{options} }}]\n'
+        "scales = [1, 0.5]\nhashed_names = true\nmax_size = [20, 130]\n"
+    )
+    for name, height in (("gone", 50), ("moved", 30), ("repainted", 20)):
+        draw(name, height)
+    draw("shifted", 10, left=1)
+    game.doit()
+    (game.art / "gone.aseprite").unlink()
+    draw("new", 5)
+    draw("repainted", 20, seed=1)
+    draw("shifted", 10, right=1)
+    sprites = {line for line in told(game) if "build/" not in line}
+    assert {line for line in sprites if not line.startswith("moved")} == {
+        *("removed gone_0000", "removed gone_0001", "added new_0000", "added new_0001"),
+        *("changed repainted_0000", "changed shifted_0000", "changed shifted_0001"),
+    }
+    assert "moved moved_0000" in sprites
 
 
 def test_it_reads_sheets_too(game):

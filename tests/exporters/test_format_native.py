@@ -128,21 +128,6 @@ def test_each_atlas_follows_its_art(game):
 
 
 @pytest.mark.parametrize("name", ALL)
-def test_reading_back_agrees_with_the_page(game, name):
-    scene.bake_scene(game, f'"{name}"', rotate=name != "godot")
-    listed, format = {}, exporter(name)
-    for path in game.out.rglob(f"*{format.suffix}"):
-        for item in format.read_back("", path.read_text()) if ".anims" not in path.name else ():
-            listed[item.name] = ((path.parent / item.image).resolve(), *item.covered, item.turned)
-    scene.bake_scene(game, '"json-array"', rotate=name != "godot")
-    json_array = exporter("json-array").read_back
-    items = (
-        item for path in game.out.glob("*_?.json") for item in json_array("", path.read_text())
-    )
-    assert listed == {i.name: (game.out / i.image, *i.covered, i.turned) for i in items}
-
-
-@pytest.mark.parametrize("name", ALL)
 def test_check_names_the_sprites_that_differ(game, check, name):
     """The wide sprite only moves, which shows that its turn is undone in the right direction."""
     game.draw("a&\u00e9", margin(noise(2, 8, 16), left=1))

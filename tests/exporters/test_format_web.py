@@ -5,9 +5,7 @@ import json
 import pytest
 from support.aseprite_files import animation, tag, tags
 from support.game import ATLAS, noise
-from support.web_art import NARROW, WIDE, bake_odd_names, draw_cast
-
-from packrat_tasks.exporters import exporter
+from support.web_art import NARROW, WIDE, draw_cast
 
 
 def errors(game, format):
@@ -71,23 +69,6 @@ def test_json_hash_holds_the_records_of_json_array(game):
         frames = {record.pop("filename"): record for record in sheet["frames"]}
         written = json.loads((game.out / f"a_{number}.hash.json").read_bytes())
         assert written == {"frames": frames, "meta": sheet["meta"]}
-
-
-def places(game, format):
-    known = exporter(format)
-    ending = "[0-9].json" if format == "json-array" else known.suffix
-    texts = (path.read_text("utf-8") for path in game.out.rglob(f"*{ending}"))
-    return {item.name: item[1:4] for text in texts for item in known.read_back("", text)}
-
-
-def test_every_format_reads_back_the_same_places(game):
-    formats = '"json-array", "json-hash", "pixi", "phaser", { format = "css", prefix = "" }'
-    frames = bake_odd_names(game, formats)
-    due = places(game, "json-array")
-    assert due.keys() == frames.keys()
-    assert [places(game, format) for format in ("json-hash", "pixi", "phaser")] == [due] * 3
-    classes = {name.replace(" ", "-").replace("\n", "-"): place for name, place in due.items()}
-    assert places(game, "css") == classes
 
 
 def test_check_names_a_repainted_sprite_by_its_class(game):

@@ -28,6 +28,7 @@ LAYERS = [
     {"sources"},
     {"layout"},
     {"exporters"},
+    {"descriptors"},
     {"outputs"},
     {"pages"},
     {"parallel"},

@@ -3,21 +3,19 @@
 Frames are named by position, because Phaser looks them up that way and ExoJS ignores names.
 """
 
-import json
 from collections.abc import Callable
 
-from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
     fields,
     frame_fields,
-    listed,
     page_fields,
     rect,
 )
 from packrat_tasks.exporters.refusals import Named
-from packrat_tasks.model.art import FrameSet, Sheet, indexed
+from packrat_tasks.model.art import FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.model.tags import Markup, Slice, SliceKey, Tag
@@ -45,12 +43,6 @@ def export(
         ]
         sections = (_frames(sprites, choice.options["layout"]), block('"meta": {', meta, "}", 1))
         yield path, block("{", sections, "}\n")
-
-
-def read_back(name: str, text: str) -> list[Listed]:
-    data = json.loads(text)
-    records = data["frames"].values() if isinstance(data["frames"], dict) else data["frames"]
-    return [listed(indexed(name, n), r, data["meta"]["image"]) for n, r in enumerate(records)]
 
 
 def markup_of(sheet: Sheet) -> Markup:
@@ -94,7 +86,6 @@ def _paths(frame_set: FrameSet, choice: FormatChoice) -> list[Named]:
 EXPORTER = Exporter(
     ".aseprite.json",
     export,
-    read_back,
     options={"layout": Option("array", choices=("array", "hash"))},
     limits={"rotate": (False,)},
     parts=_paths,

@@ -1,22 +1,20 @@
 """A C99 header of read-only data for each page, valid as C++ too."""
 
-import re
 from collections.abc import Iterator
+from functools import partial
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link, read_back
 from packrat_tasks.exporters.formats import c_tables
 from packrat_tasks.exporters.formats.c_text import (
     guard,
     literal,
     no_strings,
     prefix_of,
-    unescaped,
 )
 from packrat_tasks.exporters.measures import bottom_margin
-from packrat_tasks.model.art import FrameSet, indexed
+from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
@@ -82,16 +80,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         yield path, start + c_tables.tables(atlas, choice, headers)
 
 
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    string = r'"((?:[^"\\]|\\.)*)"'
-    image = unescaped(re.findall(rf"_image\[\] = {string}", text)[0])
-    for written, numbers in re.findall(rf"\{{{string}, ([-0-9, ]+)\}}", text):
-        x, y, width, height, *facts, index, turned = map(int, numbers.split(","))
-        full_name = indexed(unescaped(written), index)
-        upright = (height, width) if turned else (width, height)
-        yield Listed(full_name, image, Rect(x, y, width, height), bool(turned), (upright, facts))
-
-
 def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     return no_strings((frame.name, frame.source) for frame in frame_set.frames)
 
@@ -123,7 +111,7 @@ def _row(sprite: Sprite) -> str:
 EXPORTER = Exporter(
     ".h",
     export,
-    read_back,
+    partial(read_back, "c"),
     options={
         "prefix": Option(
             "packrat", r"([A-Za-z_]|\{atlas\})([A-Za-z0-9_]|\{atlas\})*", "a C identifier"

@@ -24,15 +24,6 @@ def literal(text: str) -> str:
     return f'"{_UNSAFE.sub(escape, text.encode()).decode()}"'
 
 
-def unescaped(written: str) -> str:
-    """The text of a literal, given without its quotes."""
-
-    def unescape(found: re.Match[bytes]) -> bytes:
-        return found[1] if len(found[1]) == 1 else bytes([int(found[1], 8)])
-
-    return re.sub(rb"\\([0-7]{3}|.)", unescape, written.encode()).decode()
-
-
 def no_strings(names: Iterable[Named]) -> Iterator[Problem]:
     """Refuse what no literal can hold. Only the names of tags and layers can be such."""
 

@@ -3,18 +3,16 @@
 They are written as text with one frame to a line, which is quick and gives diffs that name it.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, frames_of
 from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
 from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
@@ -31,18 +29,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     animations = (_animation(atlas, animation) for animation in atlas.animations)
     path = paths.descriptor(choice.options["animations_suffix"])
     yield path, _plist(animations=animations, properties=properties)
-
-
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    import plistlib
-
-    with xml_text.parsing():
-        data = plistlib.loads(text.encode())
-    for frame, facts in data["frames"].items():
-        x, y, w, h = map(int, re.findall(r"\d+", facts.pop("textureRect")))
-        turned = facts.pop("textureRotated")
-        covered = Rect(x, y, w, h).turned(turned)
-        yield Listed(frame, data["metadata"]["textureFileName"], covered, turned, facts)
 
 
 def _plist(**sections: Iterable[str]) -> str:
@@ -111,7 +97,6 @@ def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Pro
 EXPORTER = Exporter(
     ".plist",
     export,
-    read_back,
     options={"animations_suffix": Option(".anims.plist")},
     errors=(_unwritable_names, repeated_animations),
     premultiplies=True,

@@ -7,7 +7,6 @@ shifted background would show the sprite's neighbours.
 import re
 from collections.abc import Iterator
 from itertools import accumulate, chain
-from urllib.parse import unquote
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import (
@@ -15,7 +14,6 @@ from packrat_tasks.exporters.base import (
     STRAIGHT_ALPHA,
     Descriptors,
     Exporter,
-    Listed,
     Option,
     for_atlas,
 )
@@ -24,7 +22,6 @@ from packrat_tasks.exporters.measures import decimal
 from packrat_tasks.exporters.refusals import animation_names, clashes, frame_names
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
@@ -33,11 +30,6 @@ _BOX = "display: inline-block; flex: none; box-sizing: content-box;"
 _PLAY = "play-"  # keeps the animation `walk` apart from a still of that name
 _NOT_IN_A_CLASS = re.compile(r"[\0- \x7f-\x9f]")  # HTML parts classes at white space.
 _NOT_IN_AN_IDENTIFIER = re.compile(r"^[-0-9]|[^-0-9A-Za-z_\xa0-\U0010ffff]")
-_RULE = re.compile(
-    r"^\.(?P<name>.+) \{ .* width: (?P<w>\d+)px; height: (?P<h>\d+)px;(?P<padding>.*) background: "
-    r'url\("(?P<image>.*)"\) -?(?P<x>\d+)px -?(?P<y>\d+)px no-repeat content-box;(?P<rest>.*)',
-    re.MULTILINE,
-)
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
@@ -52,14 +44,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         steps = [(looks[n], atlas.sprites[n].frame.duration) for n in animation.frames]
         rules += _animation(_identifier(prefix + _PLAY + animation.name), steps, animation.repeat)
     yield path, _HEADER + "".join(rules)
-
-
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    """Sprites are listed under their classes, unless lengths are not the page's pixels."""
-    for rule in _RULE.finditer("" if "background-size: " in text else text):
-        covered = Rect(*(int(rule[key]) for key in "xywh"))
-        facts = (covered.width, covered.height, rule["padding"], rule["rest"].strip())
-        yield Listed(_unescaped(rule["name"]), unquote(rule["image"]), covered, False, facts)
 
 
 def _look(sprite: Sprite, page: Page, image: str) -> str:
@@ -104,10 +88,6 @@ def _identifier(name: str) -> str:
     return _NOT_IN_AN_IDENTIFIER.sub(escape, _class(name))
 
 
-def _unescaped(identifier: str) -> str:
-    return re.sub(r"\\(?:3([0-9]) |(.))", r"\1\2", identifier)
-
-
 def _shared_classes(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     frames = dict(frame_names(frame_set))  # Equal names are an error already.
     animations = ((_PLAY + name, source) for name, source in animation_names(frame_set))
@@ -117,7 +97,6 @@ def _shared_classes(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Probl
 EXPORTER = Exporter(
     ".css",
     export,
-    read_back,
     options={"prefix": Option("{atlas}-", r"\S*", "text without spaces")},
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
     premultiplies=True,

@@ -6,11 +6,10 @@ stretches frames that were trimmed to different sizes.
 
 from collections import Counter
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import composed
-from packrat_tasks.exporters.base import Descriptors, Listed
+from packrat_tasks.exporters.base import Descriptors
 from packrat_tasks.exporters.formats import aseprite
 from packrat_tasks.exporters.formats.web import url
 from packrat_tasks.model.art import FrameSet, Sheet
@@ -24,10 +23,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     return aseprite.export(
         atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice, paths, url
     )
-
-
-def read_back(name: str, text: str) -> list[Listed]:
-    return [item._replace(image=unquote(item.image)) for item in aseprite.read_back(name, text)]
 
 
 def _playable(sheet: Sheet) -> Sheet:
@@ -55,7 +50,6 @@ def _misplayed(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
 EXPORTER = aseprite.EXPORTER._replace(
     suffix=".exojs.json",
     export=export,
-    read_back=read_back,
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
     errors=(_misplayed,),
 )

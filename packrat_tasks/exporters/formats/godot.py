@@ -1,11 +1,10 @@
 """Resources for Godot: one SpriteFrames, and below it AtlasTextures and StyleBoxTextures."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option
+from packrat_tasks.exporters.base import Descriptors, Exporter, Option, read_back
 from packrat_tasks.exporters.formats.godot_text import Godot3, Godot4
 from packrat_tasks.exporters.refusals import (
     Named,
@@ -16,7 +15,6 @@ from packrat_tasks.exporters.refusals import (
 )
 from packrat_tasks.model.art import STILL, Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.limits import MAX_GODOT_ENTRIES
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
@@ -35,15 +33,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     for position in _style_boxes(frame_set):
         path = paths.part(frame_set.frames[position].full_name, choice.options["stylebox_suffix"])
         yield path, godot.style_box(path, atlas.sprites[position])
-
-
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    images = {key: image for image, key in re.findall(r'(?m)^\[ext.*?path=(".*") id=(.*)]$', text)}
-    texture = r"resource_name = (.*)\natlas = ExtResource\((.*)\)\nregion = Rect2\((.*)\)"
-    for written, page, region, facts in re.findall(rf"(?m)^{texture}((?:\n.+)*)", text):
-        covered = Rect(*map(int, region.split(",")))
-        image = json.loads(images[page])
-        yield Listed(json.loads(written), image, covered, False, (covered[2:], facts))
 
 
 def _stills(frame_set: FrameSet) -> list[int]:
@@ -110,7 +99,7 @@ def _too_long(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
 EXPORTER = Exporter(
     ".tres",
     export,
-    read_back,
+    partial(read_back, "godot"),
     options={
         "version": Option("4", choices=("3", "4")),
         "textures": Option("stills", choices=("stills", "all", "none")),

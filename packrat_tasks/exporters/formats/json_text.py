@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable
-from typing import Any
 
-from packrat_tasks.exporters.base import Listed, link
+from packrat_tasks.exporters.base import link
 from packrat_tasks.model.atlas import Page, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.outputs.paths import OutputPath
@@ -51,11 +50,3 @@ def frame_fields(sprite: Sprite) -> str:
         f'"spriteSourceSize": {{"x": {x}, "y": {y}, "w": {w}, "h": {h}}}, '
         f'"sourceSize": {{"w": {frame.width}, "h": {frame.height}}}'
     )
-
-
-def listed(name: str, record: dict[str, Any], image: str) -> Listed:
-    """A frame's record, read back."""
-    x, y, w, h = (int(record["frame"][key]) for key in "xywh")
-    turned = bool(record["rotated"])
-    facts = {key: value for key, value in record.items() if key not in ("frame", "rotated")}
-    return Listed(str(name), image, Rect(x, y, w, h).turned(turned), turned, facts)

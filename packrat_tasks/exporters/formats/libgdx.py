@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option, link
+from packrat_tasks.exporters.base import Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.measures import borders, bottom_margin, pivot_in_pixels
 from packrat_tasks.exporters.refusals import check_atlas_name, unwritable
-from packrat_tasks.model.art import STILL, Frame, FrameSet, indexed
+from packrat_tasks.model.art import STILL, Frame, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
@@ -43,17 +42,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
             if options["extras"]:
                 parts.append(_extras(sprite.frame))
     yield path, "".join(parts)
-
-
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    for page in text.strip("\n").split("\n\n"):
-        (image, _), *regions = re.findall(r"(?m)^([^:\n]+)\n((?:.*:.*\n)+)", f"{page}\n")
-        for region, lines in regions:
-            facts = dict(re.findall(r"(\w+): (.*)", lines))
-            x, y, w, h = map(int, f"{facts.pop('xy')},{facts['size']}".split(","))
-            turned, index = facts.pop("rotate") == "true", int(facts["index"])
-            covered = Rect(x, y, w, h).turned(turned)
-            yield Listed(indexed(region, index), image, covered, turned, facts)
 
 
 def _region(sprite: Sprite, indexes: bool) -> str:
@@ -109,7 +97,6 @@ def _defaults(choice: FormatChoice) -> dict[str, object]:
 EXPORTER = Exporter(
     ".atlas",
     export,
-    read_back,
     options={
         "filter": Option("nearest", choices=tuple(_FILTERS)),
         "indexes": Option(True),

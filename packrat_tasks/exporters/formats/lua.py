@@ -1,14 +1,13 @@
 """A Lua 5.1 module of plain data, one for all pages. It is made for LÖVE, but calls nothing."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Listed, link
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, link, read_back
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
@@ -50,17 +49,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     yield path, text
 
 
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    images = re.findall(r'(?m)^  \{image = "(.*?)"', text)
-    place = r"page = (\d+), x = (\d+), y = (\d+), width = (\d+), height = (\d+), rotated = (\w+)"
-    for key, *numbers, flag, facts in re.findall(rf'frames\["([^"]*)"\] = \{{{place}(.*)', text):
-        page, x, y, w, h = map(int, numbers)
-        turned = flag == "true"
-        upright = (h, w) if turned else (w, h)
-        image = _text(images[page - 1])
-        yield Listed(_text(key), image, Rect(x, y, w, h), turned, (upright, facts))
-
-
 def _batched(entries: Sequence[str]) -> str:
     batches = ("".join(entries[n : n + _BATCH]) for n in range(0, len(entries), _BATCH))
     return "".join(f"function batch()\n{batch}end\nbatch()\n" for batch in batches)
@@ -98,8 +86,4 @@ def lua_string(text: str) -> str:
     return f'"{text.translate(_ESCAPES)}"'
 
 
-def _text(written: str) -> str:
-    return re.sub(r"\\(\d{3})", lambda found: chr(int(found[1])), written)
-
-
-EXPORTER = Exporter(".lua", export, read_back, errors=(repeated_animations,))
+EXPORTER = Exporter(".lua", export, partial(read_back, "lua"), errors=(repeated_animations,))

@@ -1,18 +1,13 @@
 """Phaser's multiatlas, which holds all pages in one file, and a file of its animations."""
 
-import json
-from collections.abc import Iterator
-from urllib.parse import unquote
-
 from packrat_tasks.exporters.base import (
     STRAIGHT_ALPHA,
     Descriptors,
     Exporter,
-    Listed,
     Option,
     for_atlas,
 )
-from packrat_tasks.exporters.formats.json_text import block, encode, fields, listed, page_fields
+from packrat_tasks.exporters.formats.json_text import block, encode, fields, page_fields
 from packrat_tasks.exporters.formats.texture_packer import DIALECT, array_record
 from packrat_tasks.exporters.formats.web import reserved, url
 from packrat_tasks.exporters.measures import frames_of
@@ -35,12 +30,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     animations = (_animation(atlas, animation, key, prefix) for animation in atlas.animations)
     anims = block('"anims": [', animations, "]", 1)
     yield paths.descriptor(choice.options["animations_suffix"]), block("{", [anims], "}\n")
-
-
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    for texture in json.loads(text)["textures"]:
-        image = unquote(texture["image"])
-        yield from (listed(record["filename"], record, image) for record in texture["frames"])
 
 
 def _texture(path: OutputPath, page: Page) -> str:
@@ -68,7 +57,6 @@ def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) 
 EXPORTER = Exporter(
     ".phaser.json",
     export,
-    read_back,
     options={
         "key": Option("{atlas}"),
         "animations_prefix": Option("", r"(?s).*"),

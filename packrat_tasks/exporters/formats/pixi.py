@@ -1,13 +1,11 @@
 """PixiJS's spritesheets: JSON Hash with anchors, borders and animations, a file for each page."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from urllib.parse import unquote
+from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.exporters.base import Descriptors, Exporter, Listed, Option
-from packrat_tasks.exporters.formats import json_hash
+from packrat_tasks.exporters.base import Descriptors, Exporter, Option
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -55,10 +53,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         yield path, text
 
 
-def read_back(name: str, text: str) -> Iterable[Listed]:
-    return (item._replace(image=unquote(item.image)) for item in json_hash.read_back(name, text))
-
-
 def _record(sprite: Sprite, scale: float) -> str:
     frame, parts = sprite.frame, [frame_fields(sprite)]
     if frame.pivot:
@@ -97,7 +91,6 @@ def _scattered(atlas: PackedAtlas) -> Iterator[Problem]:
 EXPORTER = Exporter(
     ".pixi.json",
     export,
-    read_back,
     options={"span_pages": Option(False)},
     premultiplies=True,
     errors=(repeated_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),

@@ -1,15 +1,14 @@
 """The XML of Starling and Sparrow, one file for each page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from string import digits
 
-from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, Listed, link
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, link
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
 from packrat_tasks.exporters.refusals import frame_names
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
@@ -22,20 +21,6 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         starts = _shared_pivots(page.sprites)
         elements = "".join(_sub_texture(sprite, starts) for sprite in page.sprites)
         yield path, f"{xml_text.DECLARATION}{opening}{elements}</TextureAtlas>\n"
-
-
-def read_back(name: str, text: str) -> Iterator[Listed]:
-    from xml.etree import ElementTree
-
-    with xml_text.parsing():
-        root = ElementTree.fromstring(text)
-    for element in root:
-        facts = dict(element.attrib)
-        x, y, w, h = (int(facts.pop(key)) for key in ("x", "y", "width", "height"))
-        turned = facts.pop("rotated", "") == "true"
-        upright = (h, w) if turned else (w, h)
-        image = root.attrib["imagePath"]
-        yield Listed(facts["name"], image, Rect(x, y, w, h), turned, (upright, facts))
 
 
 def _shared_pivots(sprites: Sequence[Sprite]) -> tuple[str, ...]:
@@ -64,7 +49,6 @@ def _sub_texture(sprite: Sprite, shared_pivots: tuple[str, ...]) -> str:
 EXPORTER = Exporter(
     ".xml",
     export,
-    read_back,
     limits={"alpha": STRAIGHT_ALPHA},  # Flash premultiplies every PNG as it loads it.
     premultiplies=True,
     plays_by_index=True,

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from xml.parsers.expat import ExpatError
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.refusals import Named, check_atlas_name, unwritable
@@ -30,12 +28,3 @@ def refusals(names: Iterable[Named]) -> Iterator[Problem]:
 
 def check_page_names(atlas: PackedAtlas) -> None:
     check_atlas_name(atlas, NOT_IN_XML, _HOLDER)
-
-
-@contextmanager
-def parsing() -> Iterator[None]:
-    """Report broken XML as the parsers of other formats do."""
-    try:
-        yield
-    except (SyntaxError, ExpatError) as error:
-        raise ValueError(error) from error

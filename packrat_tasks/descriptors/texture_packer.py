@@ -1,12 +1,11 @@
 """TexturePacker's JSON Array and Hash, with the dialects of Phaser, Pixi and Aseprite."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.model.geometry import Rect
-from packrat_tasks.unpack import aseprite
-from packrat_tasks.unpack.fields import Field
-from packrat_tasks.unpack.records import (
+from packrat_tasks.descriptors.fields import Field
+from packrat_tasks.descriptors.records import (
     Borders,
     Pair,
     ParsedAtlas,
@@ -16,9 +15,13 @@ from packrat_tasks.unpack.records import (
     mesh,
     scale_warnings,
 )
+from packrat_tasks.descriptors.syntax import parse_json
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.tags import Slice, SliceKey
 
 
-def read(root: Field) -> ParsedAtlas:
+def read(source: Field, text: str) -> ParsedAtlas:
+    root = parse_json(source, text)
     _reject_related_files(root)
     meta = root.table("meta")
     # A Phaser multiatlas lists `textures`, each with its frames and what others put in `meta`.
@@ -31,20 +34,23 @@ def read(root: Field) -> ParsedAtlas:
     for table, info in tables:
         records = _records(table.require("frames"))
         frames = [_frame(name, record, by_aseprite) for name, record in records]
-        if by_aseprite:
-            is_grid = any(_is_cell(r, frame) for (_, r), frame in zip(records, frames, strict=True))
-            frames = aseprite.amended(frames, meta, sliced=not is_grid)
         size = info.get("size")
         premultiplied = info.optional_flag("premultiplyAlpha", "premultipliedAlpha")
-        pages.append(
-            ParsedPage(
-                table,
-                info.get_all("image"),
-                (size, (size.floor("w"), size.floor("h"))) if size else None,
-                frames,
-                False if from_editor else premultiplied,
-            )
+        page = ParsedPage(
+            table,
+            info.get_all("image"),
+            (size, (size.floor("w"), size.floor("h"))) if size else None,
+            frames,
+            False if from_editor else premultiplied,
         )
+        if by_aseprite:
+            # Slices describe the whole canvas, so they say nothing about the cells of a grid.
+            is_grid = any(_is_cell(r, frame) for (_, r), frame in zip(records, frames, strict=True))
+            page = page._replace(
+                slices=() if is_grid else tuple(map(_slice, meta.items("slices"))),
+                is_sheet=all(frame.name == str(number) for number, frame in enumerate(frames)),
+            )
+        pages.append(page)
         warnings += _page_warnings(info)
     for field in (*root.get_all("animations"), *meta.get_all("frameTags", "slices")):
         if field.value:
@@ -126,6 +132,21 @@ def _borders(record: Field, size: Pair) -> Borders | None:
         return (*borders.pair("left", "top"), *borders.pair("right", "bottom"))
     centre = record.get("scale9Borders")
     return centre.rect().margins(*size) if centre else None
+
+
+def _slice(item: Field) -> Slice:
+    keys = sorted(map(_slice_key, item.items("keys")), key=attrgetter("frame"))
+    return Slice("", tuple(keys), {})
+
+
+def _slice_key(key: Field) -> SliceKey:
+    centre, pivot = key.get("center"), key.get("pivot")
+    return SliceKey(
+        key.require("frame").integer(),
+        key.require("bounds").rect(),
+        centre.rect() if centre else None,
+        pivot.pair("x", "y") if pivot else None,
+    )
 
 
 def _page_warnings(info: Field) -> Iterator[Problem]:

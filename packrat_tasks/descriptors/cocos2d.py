@@ -1,11 +1,13 @@
 """The property lists of cocos2d, in formats 0 to 3. A frame's keys show which it is in."""
 
+from packrat_tasks.descriptors.fields import Field
+from packrat_tasks.descriptors.records import Pair, ParsedAtlas, ParsedFrame, ParsedPage, mesh
+from packrat_tasks.descriptors.syntax import parse_plist
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.unpack.fields import Field
-from packrat_tasks.unpack.records import Pair, ParsedAtlas, ParsedFrame, ParsedPage, mesh
 
 
-def read(root: Field) -> ParsedAtlas:
+def read(source: Field, content: str | bytes) -> ParsedAtlas:
+    root = parse_plist(source, content)
     frames: list[ParsedFrame] = []
     metadata = root.table("metadata")
     can_rotate = all(field.integer() != 1 for field in metadata.get_all("format"))

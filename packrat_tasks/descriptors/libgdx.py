@@ -2,10 +2,8 @@
 
 import re
 
-from packrat_tasks.model.art import indexed
-from packrat_tasks.model.geometry import Rect
-from packrat_tasks.unpack.fields import Field, Table, quoted
-from packrat_tasks.unpack.records import (
+from packrat_tasks.descriptors.fields import Field, Table, quoted
+from packrat_tasks.descriptors.records import (
     Borders,
     Pair,
     ParsedAtlas,
@@ -14,6 +12,8 @@ from packrat_tasks.unpack.records import (
     fractions,
     scale_warnings,
 )
+from packrat_tasks.model.art import indexed
+from packrat_tasks.model.geometry import Rect
 
 SIGNATURE = re.compile(r"^[ \t]*(xy|bounds|size)[ \t]*:", re.MULTILINE)
 

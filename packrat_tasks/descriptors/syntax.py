@@ -5,7 +5,7 @@ import plistlib
 import re
 from xml.etree import ElementTree
 
-from packrat_tasks.unpack.fields import Field, Table
+from packrat_tasks.descriptors.fields import Field, Table
 
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 

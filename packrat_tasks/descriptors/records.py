@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
+from packrat_tasks.descriptors.fields import Field
 from packrat_tasks.model.geometry import Rect, union
-from packrat_tasks.unpack.fields import Field
+from packrat_tasks.model.tags import Slice
 
 Pair = tuple[int, int]
 Borders = tuple[int, int, int, int]  # left, top, right, bottom
@@ -47,7 +48,14 @@ class ParsedPage(NamedTuple):
     frames: list[ParsedFrame]
     premultiplied: bool | None = None  # None if the descriptor does not say
     spine_format: bool = False  # whether Spine may have written the descriptor
+    slices: tuple[Slice, ...] = ()  # Aseprite's, which describe the frames by position
+    is_sheet: bool = False  # whether it is an Aseprite sheet whose frames are named 0, 1, 2...
     file: Path | None = None  # its image, once found; None for an image inside the descriptor
+
+
+def page_of(source: Field, image: str, frames: list[ParsedFrame]) -> ParsedPage:
+    """A page of which only the image's name and the frames are known."""
+    return ParsedPage(source, [source._replace(value=image)], None, frames)
 
 
 def frames_of(pages: Sequence[ParsedPage]) -> list[ParsedFrame]:

@@ -1,5 +1,6 @@
 """The values in a descriptor, each with its location, so that an error can name it."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from packrat_tasks.base.errors import PackratError, Problem
-from packrat_tasks.config.values import spelled
+from packrat_tasks.base.text import without_secrets
 from packrat_tasks.model.geometry import Rect
 
 CORRECT = "Correct it, or export the atlas again"
@@ -53,6 +54,10 @@ class Field(NamedTuple):
 
     def wrong_type(self, kind: str) -> NoReturn:
         self.fail(f"is {quoted(self.value)}, not {kind}")
+
+    def with_table(self, pairs: Iterable[tuple[str, object]]) -> "Field":
+        """This field, holding a table that a reader has put together."""
+        return self._replace(value=Table(pairs))
 
     def get(self, key: str) -> "Field | None":
         value = self._as_table().get(key)
@@ -155,4 +160,5 @@ def quoted(value: object) -> str:
     """A value in short form, for a message."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a table"
-    return spelled(value)
+    text = without_secrets(json.dumps(value, ensure_ascii=False, default=str))
+    return text if len(text) <= 60 else f"{text[:57]}..."

@@ -1,18 +1,19 @@
 """The XML of Starling and Sparrow."""
 
 from string import digits
-from xml.etree.ElementTree import Element
 
+from packrat_tasks.descriptors.fields import Field, Table
+from packrat_tasks.descriptors.records import ParsedAtlas, ParsedFrame, ParsedPage, Point, fractions
+from packrat_tasks.descriptors.syntax import parse_xml
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.unpack.fields import Field, Table
-from packrat_tasks.unpack.records import ParsedAtlas, ParsedFrame, ParsedPage, Point, fractions
 
 
-def read(source: Field, root: Element) -> ParsedAtlas:
+def read(source: Field, text: str) -> ParsedAtlas:
+    root = parse_xml(source, text)
     page = Field(source.file, "TextureAtlas", Table(root.items()))
     elements = list(root.iter("SubTexture"))
     fields = zip(Field(source.file, "SubTexture", elements).items(), elements, strict=True)
-    records = [field._replace(value=Table(element.items())) for field, element in fields]
+    records = [field.with_table(element.items()) for field, element in fields]
     # Adobe Animate gives a pivot only to an animation's first frame, and Starling reuses it.
     pivots = {_animation(r): pivot for r in reversed(records) if any(pivot := _pivot(r) or (0, 0))}
     pivots.pop(None, None)

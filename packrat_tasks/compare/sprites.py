@@ -1,0 +1,120 @@
+"""Comparing two versions of an atlas sprite by sprite, from their descriptors and pages."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from PIL import Image
+
+from packrat_tasks.base.errors import BadArtError, PackratError
+from packrat_tasks.base.names import natural
+from packrat_tasks.base.raster import crop
+from packrat_tasks.descriptors import READERS, parse_descriptor
+from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
+from packrat_tasks.exporters import exporter, output_paths
+from packrat_tasks.model.art import indexed
+from packrat_tasks.model.settings import FormatChoice, Recipe
+from packrat_tasks.pages.encode import ENCODERS
+from packrat_tasks.sources.decode.images import decode_image
+
+# Quantising nearly fills the palette of 256, so a page with this few colours was not quantised.
+_MAX_EXACT_COLOURS = 128
+
+
+class Sprite(NamedTuple):
+    page: str  # its image's path from the output folder
+    frame: ParsedFrame
+
+
+class AtlasVersion:
+    """The sprites in one version of an atlas's files. `read` gives the content of a path.
+
+    They are taken from the first variant, in a lossless image type if it has one. There are none
+    if a descriptor is damaged, or if Packrat cannot read any of the atlas's formats.
+    """
+
+    def __init__(self, recipe: Recipe, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
+        self._paths, self._read, self._image = set(paths), read, cache(self._decode)
+        self._roles = output_paths(recipe)
+        editions = [e for e in self._roles.editions if e.variant == self._roles.editions[0].variant]
+        self._edition = next((e for e in editions if ENCODERS[e.image].lossless), editions[0])
+        self.sprites: dict[str, Sprite] = {}
+        if readable := [choice for choice in recipe.settings.formats if choice.name in READERS]:
+            # Sheets leave out the still sprites, so any other format is better.
+            choice = min(readable, key=lambda choice: exporter(choice.name).writes_sheets)
+            with suppress(OSError, PackratError):
+                self.sprites = dict(self._read_sprites(choice))
+
+    def pixels(self, sprite: Sprite) -> bytes | None:
+        """The sprite's upright pixels. None if its page is missing, damaged or lossy."""
+        image = self._image(sprite.page) if sprite.page in self._paths else None
+        area = sprite.frame.covered
+        if image is None or not (0 < area.width <= image.width and 0 < area.height <= image.height):
+            return None
+        return crop(image, area.edges).rotate(sprite.frame.rotation, expand=True).tobytes()
+
+    def place(self, sprite: Sprite) -> object:
+        """Where a sprite lies. A page stays the same page when the hash in its name changes."""
+        page = self._roles.role_of(sprite.page) or sprite.page
+        return page, sprite.frame.position, sprite.frame.rotation
+
+    def _read_sprites(self, choice: FormatChoice) -> Iterator[tuple[str, Sprite]]:
+        for path in sorted(self._paths):
+            role = self._roles.role_of(path)
+            if role is None or (role.edition, role.suffix) != (self._edition, choice.suffix):
+                continue
+            try:
+                atlas = parse_descriptor(Path(path), self._read(path), choice.name)
+            except FileNotFoundError:
+                continue  # A new page or sheet has no descriptor on disk yet.
+            for page in atlas.pages:
+                image = self._image_path(path, page)
+                for number, frame in enumerate(page.frames):
+                    name = indexed(role.part, number) if page.is_sheet and role.part else frame.name
+                    yield name, Sprite(image, frame._replace(name=name))
+
+    def _image_path(self, descriptor: str, page: ParsedPage) -> str:
+        """Formats for the web name their image by a URL, and the others by a plain path."""
+        link = page.images[0].text() if page.images else page.field.fail("names no image")
+        plain, from_url = (
+            posixpath.normpath(posixpath.join(posixpath.dirname(descriptor), name))
+            for name in (link, unquote(link))
+        )
+        return plain if self._roles.role_of(plain) else from_url
+
+    def _decode(self, path: str) -> Image.Image | None:
+        """None for a page that may be lossy, since one repaint changes every sprite on it."""
+        with suppress(OSError, BadArtError):
+            is_exact = ENCODERS[self._edition.image].lossless
+            if is_exact or self._edition.image == "png8":
+                image, _ = next(decode_image(self._read(path)))
+                if is_exact or image.getcolors(_MAX_EXACT_COLOURS):
+                    return image
+        return None
+
+
+def sprite_changes(before: AtlasVersion, after: AtlasVersion) -> Iterator[tuple[str, str]]:
+    """Each sprite that differs: "added", "removed", "changed" or "moved", and its name."""
+    for name in sorted(before.sprites.keys() | after.sprites.keys(), key=natural):
+        old, new = before.sprites.get(name), after.sprites.get(name)
+        if old is None or new is None:
+            yield "removed" if old else "added", name
+        elif _fields_differ(old, new) or _pixels_differ(before.pixels(old), after.pixels(new)):
+            yield "changed", name
+        elif before.place(old) != after.place(new):
+            yield "moved", name
+
+
+def _fields_differ(old: Sprite, new: Sprite) -> bool:
+    """Whether the descriptors differ in anything but the sprite's place."""
+    frame = new.frame
+    moved = old.frame._replace(field=frame.field, position=frame.position, rotation=frame.rotation)
+    return moved != frame
+
+
+def _pixels_differ(old: bytes | None, new: bytes | None) -> bool:
+    return None not in (old, new) and old != new
