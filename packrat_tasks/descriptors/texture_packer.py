@@ -33,7 +33,8 @@ def read(source: Field, text: str) -> ParsedAtlas:
     warnings: list[Problem] = []
     for table, info in tables:
         records = _records(table.require("frames"))
-        frames = [_frame(name, record, by_aseprite) for name, record in records]
+        scale = field.number() if (field := info.get("scale")) else 1
+        frames = [_frame(name, record, scale, by_aseprite) for name, record in records]
         size = info.get("size")
         premultiplied = info.optional_flag("premultiplyAlpha", "premultipliedAlpha")
         page = ParsedPage(
@@ -82,7 +83,7 @@ def _name(record: Field, number: int) -> str:
     return str(name.value) if type(name.value) is int else name.text()
 
 
-def _frame(name: str, record: Field, by_aseprite: bool) -> ParsedFrame:
+def _frame(name: str, record: Field, scale: float, by_aseprite: bool) -> ParsedFrame:
     """Tools disagree on the size in `spriteSourceSize`, and engines do not draw by it."""
     place, rotated = record.require("frame"), record.is_set("rotated")
     x, y, width, height = place.rect()
@@ -108,7 +109,7 @@ def _frame(name: str, record: Field, by_aseprite: bool) -> ParsedFrame:
         Rect(left, top, width, height),
         size,
         (pivot.require("x").number(), pivot.require("y").number()) if pivot else None,
-        _borders(record, size),
+        _borders(record, size, scale),
         round(duration.number()) if duration else None,
         _mesh(record),
     )
@@ -127,9 +128,12 @@ def _mesh(record: Field) -> list[Triangle]:
     return mesh(corners, indices, triangles)
 
 
-def _borders(record: Field, size: Pair) -> Borders | None:
+def _borders(record: Field, size: Pair, scale: float) -> Borders | None:
+    """Pixi's `borders` are in screen units, unlike every other length."""
     if borders := record.get("borders"):
-        return (*borders.pair("left", "top"), *borders.pair("right", "bottom"))
+        sides = (borders.require(side).number() for side in ("left", "top", "right", "bottom"))
+        left, top, right, bottom = (round(side * scale) for side in sides)
+        return left, top, right, bottom
     centre = record.get("scale9Borders")
     return centre.rect().margins(*size) if centre else None
 

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 import numpy as np
 import pytest
 from support import scene
-from support.game import rgba
+from support.game import ATLAS, noise, rgba
 from support.web_art import bake_odd_names
 
 from packrat_tasks.descriptors import READERS, parse_descriptor
@@ -71,3 +71,13 @@ def test_odd_names_are_read_as_they_were(game, format):
 def test_css_names_a_frame_by_its_class(game):
     names = bake_odd_names(game, '{ format = "css", prefix = "" }')
     assert read(game, "css").keys() == {n.replace(" ", "-").replace("\n", "-") for n in names}
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_pixis_borders_are_read_in_the_pages_pixels(game, scale):
+    """At scale 2 they are written as 0.5, 1, 1.5 and 2."""
+    game.draw("panel", noise(1))
+    rule = 'sprite = [{ match = "panel", nine_slice = [1, 2, 3, 4] }]'
+    game.configure(f'{ATLAS}formats = "pixi"\nsource_scale = {scale}\nscales = [{scale}]\n{rule}')
+    game.doit()
+    assert read(game, "pixi")["panel"][1].borders == (1, 2, 3, 4)
