@@ -1,4 +1,4 @@
-"""What a format is."""
+"""The `Exporter` record that describes a format, and helpers that all formats use."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,23 +15,23 @@ Descriptors = Iterator[tuple[OutputPath, str]]
 
 NOTICE = "Baked by Packrat. Change the sources or the settings, not this file."
 SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
-STRAIGHT_ALPHA = ("auto", "clear", "keep", "bleed")  # for readers that always premultiply
+STRAIGHT_ALPHA = ("auto", "clear", "keep", "bleed")  # for engines that always premultiply
 
 
 class Option(NamedTuple):
-    """An option of a format: true or false if its default is, and otherwise text.
+    """An option of a format: a flag if its default is a bool, and otherwise text.
 
-    One whose name ends in `_suffix` is the ending of further files that the format writes.
+    An option whose name ends in `_suffix` is the suffix of other files that the format writes.
     """
 
     default: str | bool
     pattern: str = r"(?s).+"
     expected: str = "text in quotes"  # the pattern in words
-    choices: tuple[str, ...] = ()  # if there are only so many values
+    choices: tuple[str, ...] = ()  # if only these values are allowed
 
 
 class Input(NamedTuple):
-    """Something of the user's that shapes a format's text. It stands among the format's options.
+    """A user's template or plugin. It is stored among the format's options.
 
     Only its digest goes into keys and records.
     """
@@ -51,27 +51,24 @@ class Listed(NamedTuple):
 
 
 class Exporter(NamedTuple):
-    """A format. Each module of this package that is named in `FORMATS` has one as `EXPORTER`.
+    """A format. Each module that `FORMATS` names has one, as `EXPORTER`.
 
-    `export` yields each descriptor's path, which it takes from the `EditionPaths`, and its text.
-    A format with `parts` writes files for single sheets or frames: that function gives each one's
-    name and suffix, and its source's path. A format that `writes_sheets` writes only those, one for
-    each sheet, and needs each sheet on one page.
-
-    `limits` gives, for each setting that the format's readers restrict, the values that they can
-    draw, best first. `turn` is the way that they expect a rotated sprite to lie, if they care.
-    `errors` judge the frames before they are packed. `read_back` lets `packrat init` find the pages
-    that a descriptor names. `inputs` are added
-    to the options that the user chose, and `defaults` gives values for settings left unset.
-
-    If its engine `premultiplies` a page on loading it, colour under alpha 0 is of no use to it.
-    If it `wraps` a page whose sides are powers of two, filtering blends the opposite edges.
-    If it `plays_by_index`, it knows an animation only as the frames that share a name.
-
-    With `hashed_names`, only a descriptor that `is_shipped` gets a hash in its name.
-
-    A format that `is_common` says nothing that differs among variants and image types. It is
-    exported once, to the atlas's plain name and its suffix, and no budget counts it.
+    Attributes:
+        export: Yields each descriptor's path, taken from the `EditionPaths`, and its text.
+        read_back: Lets `packrat init` find the pages that a descriptor names.
+        limits: For each setting that the engine restricts, the values it can draw, best first.
+        turn: The direction in which the engine expects sprites to be rotated, if it matters.
+        errors: Checks that run on the frames before they are packed.
+        parts: For a format with a file for each sheet or frame, those files' names and sources.
+        writes_sheets: It writes only a file for each sheet, and a sheet must be on one page.
+        premultiplies: The engine premultiplies pages on loading, so colour under alpha 0 is lost.
+        wraps: The engine repeats power-of-two pages, so filtering blends their opposite edges.
+        plays_by_index: The engine knows an animation only as the frames that share a name.
+        is_shipped: The game loads it at run time, so `hashed_names` puts a hash in its name.
+        is_common: It is the same for all variants and image types, so it is written once, under
+            the atlas's plain name. Budgets do not count it.
+        inputs: Added to the options that the user chose.
+        defaults: Gives values for settings that the user left unset.
     """
 
     suffix: str

@@ -272,7 +272,7 @@ def test_what_exojs_would_misplay_is_an_error(game):
     game.draw("grow_2", noise(1, 9, 9))
     game.set(formats="exojs")
     stretched, hidden = game.doit(fails=True).errors
-    assert "art/grow_1.png: the files of the run `grow` differ in size" in stretched
+    assert "art/grow_1.png: the files of `grow` differ in size" in stretched
     assert "art/hero.aseprite: several tags are named `a`" in hidden
 
 

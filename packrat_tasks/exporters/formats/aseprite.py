@@ -21,22 +21,22 @@ from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.model.tags import Markup, Slice, SliceKey, Tag
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
-_DIALECT = fields(app="https://www.aseprite.org/", version="1.3")
+_APP_FIELDS = fields(app="https://www.aseprite.org/", version="1.3")
 
 
 def export(
     atlas: PackedAtlas,
     choice: FormatChoice,
     paths: EditionPaths,
-    refer: Callable[[OutputPath, str], str] = link,
+    make_link: Callable[[OutputPath, str], str] = link,
 ) -> Descriptors:
     for sheet in atlas.sheets:
         path = paths.part(sheet.name, choice.suffix)
         sprites = [atlas.sprites[position] for position in sheet.frames]
         markup = markup_of(sheet)
         meta = [
-            *_DIALECT,
-            *page_fields(path, atlas.pages[sprites[0].page], refer),
+            *_APP_FIELDS,
+            *page_fields(path, atlas.pages[sprites[0].page], make_link),
             block('"frameTags": [', map(_tag, markup.tags), "]", 2),
             block('"layers": [', map(encode, markup.layers), "]", 2),
             block('"slices": [', map(_slice, markup.slices), "]", 2),
@@ -46,6 +46,7 @@ def export(
 
 
 def markup_of(sheet: Sheet) -> Markup:
+    """The sheet's tags, slices and layers. A sheet that is not from Aseprite gets one tag."""
     return sheet.markup or Markup((whole_tag(sheet),), (), ())
 
 
@@ -79,7 +80,7 @@ def _key(key: SliceKey) -> dict[str, object]:
     return {"frame": key.frame, "bounds": rect(key.bounds), **centre, **pivot}
 
 
-def _paths(frame_set: FrameSet, choice: FormatChoice) -> list[Named]:
+def _sheet_files(frame_set: FrameSet, choice: FormatChoice) -> list[Named]:
     return [(sheet.name + choice.suffix, sheet.source) for sheet in frame_set.sheets]
 
 
@@ -88,6 +89,6 @@ EXPORTER = Exporter(
     export,
     options={"layout": Option("array", choices=("array", "hash"))},
     limits={"rotate": (False,)},
-    parts=_paths,
+    parts=_sheet_files,
     writes_sheets=True,
 )

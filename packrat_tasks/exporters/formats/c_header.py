@@ -9,8 +9,8 @@ from packrat_tasks.exporters.formats import c_tables
 from packrat_tasks.exporters.formats.c_text import (
     guard,
     literal,
-    no_strings,
     prefix_of,
+    unwritable_strings,
 )
 from packrat_tasks.exporters.measures import bottom_margin
 from packrat_tasks.model.art import FrameSet
@@ -72,8 +72,8 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         _header(page, f"{prefix}_sheet_{n}", paths.descriptor(choice.suffix, page.number))
         for n, page in numbered
     )
-    # The extras are in the header that is named for the atlas, which a lone page shares.
-    path, wanted = paths.descriptor(choice.suffix), c_tables.wanted(choice)
+    # The tables go in the header that is named after the atlas. With one page, that is the page's.
+    path, wanted = paths.descriptor(choice.suffix), c_tables.are_wanted(choice)
     yield from (header for header in headers.items() if not (wanted and header[0] == path))
     if wanted:
         start = headers.get(path) or _NOTICE + (c_tables.includes(atlas, path, headers) or _COMMON)
@@ -81,11 +81,11 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
 
 
 def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
-    return no_strings((frame.name, frame.source) for frame in frame_set.frames)
+    return unwritable_strings((frame.name, frame.source) for frame in frame_set.frames)
 
 
 def _header(page: Page, sheet: str, path: OutputPath) -> tuple[OutputPath, str]:
-    """The path and the text of a page's header. `sheet` starts its symbols."""
+    """The path and the text of a page's header. `sheet` is the prefix of its symbols."""
     return path, _HEADER.format(
         notice=_NOTICE,
         # The path is in the guard so that two atlases with one prefix fail to compile together,
@@ -119,6 +119,6 @@ EXPORTER = Exporter(
         "tables": Option(False),
         "enum": Option(False),
     },
-    errors=(_unwritable_names, c_tables.refusals),
+    errors=(_unwritable_names, c_tables.name_problems),
     is_shipped=False,
 )

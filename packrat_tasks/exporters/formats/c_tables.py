@@ -1,4 +1,4 @@
-"""The extras of the `c` format: tables of a whole atlas, and enums that index them."""
+"""The optional parts of the `c` format: tables for the whole atlas, and enums that index them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,8 +11,8 @@ from packrat_tasks.exporters.formats.c_text import (
     constant,
     guard,
     literal,
-    no_strings,
     prefix_of,
+    unwritable_strings,
 )
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import (
@@ -60,10 +60,10 @@ typedef struct PackratAnimation {
 """
 _NO_SPRITE = "{NULL, 0, 0, 0, 0, {0, 0, 0, 0}}"
 _NO_ANIMATION = "{NULL, NULL, 0, 0, 0}"
-_NOT_IN_AN_INCLUDE = re.compile(r'"|\?\?')  # It has no escapes, but it does have trigraphs.
+_NOT_IN_AN_INCLUDE = re.compile(r'"|\?\?')  # An #include has trigraphs, but no escapes.
 
 
-def wanted(choice: FormatChoice) -> bool:
+def are_wanted(choice: FormatChoice) -> bool:
     return bool(choice.options["tables"] or choice.options["enum"])
 
 
@@ -75,8 +75,8 @@ def includes(atlas: PackedAtlas, path: OutputPath, headers: Iterable[OutputPath]
 def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[OutputPath, str]) -> str:
     """The text that follows the pages' headers.
 
-    Its guard is a hash of them, so that it changes when any of them does: a build system then
-    needs to know only this file, however many pages there are.
+    Its include guard is a hash of those headers, so this file changes whenever one of them does.
+    A build system then needs to depend on only this file, however many pages there are.
     """
     prefix = prefix_of(choice, atlas.name)
     name = guard("".join([prefix, atlas.name, *headers.values()]))
@@ -99,9 +99,9 @@ def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[OutputPath
     return "\n".join([*parts, "#endif\n"])
 
 
-def refusals(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
-    if wanted(choice):
-        yield from no_strings(animation_names(frame_set))
+def name_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    if are_wanted(choice):
+        yield from unwritable_strings(animation_names(frame_set))
     if choice.options["enum"]:
         for kind, names in (
             ("sprite", frame_names(frame_set)),
@@ -110,14 +110,14 @@ def refusals(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
             yield from clashes(names, "a C constant that ends in", partial(constant, kind))
 
 
-def _enum(start: str, names: list[str]) -> list[str]:
-    members = ",\n".join(f"    {constant(start, name)}" for name in names)
-    return [f"enum {start}_id {{\n{members}\n}};\n"] if names else []
+def _enum(prefix: str, names: list[str]) -> list[str]:
+    members = ",\n".join(f"    {constant(prefix, name)}" for name in names)
+    return [f"enum {prefix}_id {{\n{members}\n}};\n"] if names else []
 
 
-def _array(declaration: str, rows: Iterable[str], blank: str) -> str:
-    """C has no empty array, so one with no rows gets a blank."""
-    body = ",\n    ".join(rows) or blank
+def _array(declaration: str, rows: Iterable[str], placeholder: str) -> str:
+    """C has no empty array, so one with no rows gets a placeholder."""
+    body = ",\n    ".join(rows) or placeholder
     return f"PACKRAT_UNUSED static const {declaration}[] = {{\n    {body}\n}};\n"
 
 

@@ -1,4 +1,4 @@
-"""Users' names in C."""
+"""Writing users' names as C strings and identifiers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from packrat_tasks.exporters.base import for_atlas
 from packrat_tasks.exporters.refusals import Named, unwritable
 from packrat_tasks.model.settings import FormatChoice
 
-_LONGEST_STRING = 4095  # bytes that C99 promises to take
+_LONGEST_STRING = 4095  # the most bytes that every C99 compiler accepts
 
 # `?` could start a trigraph. Octal escapes end after three digits, where hexadecimal ones would
 # swallow a following letter, and they do not depend on the compiler's source encoding.
@@ -24,27 +24,27 @@ def literal(text: str) -> str:
     return f'"{_UNSAFE.sub(escape, text.encode()).decode()}"'
 
 
-def no_strings(names: Iterable[Named]) -> Iterator[Problem]:
-    """Refuse what no literal can hold. Only the names of tags and layers can be such."""
+def unwritable_strings(names: Iterable[Named]) -> Iterator[Problem]:
+    """Report names that a C string cannot hold. Only tags and layers can have such names."""
 
     def is_bad(name: str) -> bool:
         return "\0" in name or len(name.encode()) > _LONGEST_STRING
 
-    holder = f"a C string, which takes no NUL and at most {_LONGEST_STRING} bytes"
+    holder = f"a C string, which allows no NUL and at most {_LONGEST_STRING} bytes"
     return unwritable(names, is_bad, holder)
 
 
 def identifier(name: str) -> str:
-    """Punctuation becomes `_` and other characters their code. `_` goes before a first digit."""
+    """Punctuation becomes `_` and non-ASCII its code point. A leading digit gets a `_`."""
 
-    def spell(found: re.Match[str]) -> str:
+    def replace(found: re.Match[str]) -> str:
         return "_" if found[0].isascii() else f"U{ord(found[0]):04X}"
 
-    return _NOT_IN_AN_IDENTIFIER.sub(spell, name)
+    return _NOT_IN_AN_IDENTIFIER.sub(replace, name)
 
 
-def constant(start: str, name: str) -> str:
-    return identifier(f"{start}_{name}").upper()
+def constant(prefix: str, name: str) -> str:
+    return identifier(f"{prefix}_{name}").upper()
 
 
 def prefix_of(choice: FormatChoice, atlas: str) -> str:
@@ -53,4 +53,5 @@ def prefix_of(choice: FormatChoice, atlas: str) -> str:
 
 
 def guard(identity: str) -> str:
+    """The name of an include guard that is unique to this text."""
     return f"PACKRAT_{digest(identity.encode())[:16].upper()}_H"

@@ -1,6 +1,6 @@
 """Property lists for cocos2d: sprite frames in format 3 for each page, and one of animations.
 
-They are written as text with one frame to a line, which is quick and gives diffs that name it.
+They are written as text, which is faster than plistlib. Each frame has one line, for clear diffs.
 """
 
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         metadata = _metadata(escaped(link(path, page.image)), page, atlas.premultiplied)
         yield path, _plist(frames=map(_frame, page.sprites), metadata=metadata)
 
-    # cocos2d-x insists on `spritesheets`, but it and cocos2d-JS look for those in different places.
+    # cocos2d-x requires `spritesheets`. It stays empty, as cocos2d-JS resolves it differently.
     properties = ["<key>format</key><integer>2</integer>", "<key>spritesheets</key><array/>"]
     animations = (_animation(atlas, animation) for animation in atlas.animations)
     path = paths.descriptor(choice.options["animations_suffix"])
@@ -69,7 +69,7 @@ def _frame(sprite: Sprite) -> str:
 
 
 def _animation(atlas: PackedAtlas, animation: Animation) -> str:
-    """A unit is a millisecond. An endless animation is one loop, for `RepeatForever` to play."""
+    """Delays are in milliseconds. An endless animation has one loop, for `RepeatForever`."""
     steps = "".join(
         f"\n      <dict><key>spriteframe</key><string>{escaped(frame.full_name)}</string>"
         f"<key>delayUnits</key><integer>{frame.duration}</integer></dict>"
@@ -91,7 +91,7 @@ def _flag(value: bool) -> str:
 
 
 def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
-    return xml_text.refusals([*frame_names(frame_set), *animation_names(frame_set)])
+    return xml_text.unwritable_names([*frame_names(frame_set), *animation_names(frame_set)])
 
 
 EXPORTER = Exporter(

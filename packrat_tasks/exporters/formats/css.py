@@ -1,7 +1,7 @@
 """A style sheet with a class for each frame and each animation.
 
-A trimmed margin comes back as padding, outside which the background is clipped. A larger box with a
-shifted background would show the sprite's neighbours.
+A trimmed margin is restored as padding, and the background is clipped to the content box. A larger
+box with a shifted background would show the sprite's neighbours.
 """
 
 import re
@@ -28,52 +28,52 @@ from packrat_tasks.outputs.paths import EditionPaths
 _HEADER = f'@charset "UTF-8";\n/* {NOTICE} */\n'
 _BOX = "display: inline-block; flex: none; box-sizing: content-box;"
 _PLAY = "play-"  # keeps the animation `walk` apart from a still of that name
-_NOT_IN_A_CLASS = re.compile(r"[\0- \x7f-\x9f]")  # HTML parts classes at white space.
+_NOT_IN_A_CLASS = re.compile(r"[\0- \x7f-\x9f]")  # White space separates classes in HTML.
 _NOT_IN_AN_IDENTIFIER = re.compile(r"^[-0-9]|[^-0-9A-Za-z_\xa0-\U0010ffff]")
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     path, prefix = paths.descriptor(choice.suffix), for_atlas(choice.options["prefix"], atlas.name)
     images = [url(path, page.image) for page in atlas.pages]
-    looks = [_look(s, atlas.pages[s.page], images[s.page]) for s in atlas.sprites]
+    styles = [_style(s, atlas.pages[s.page], images[s.page]) for s in atlas.sprites]
     rules = [
-        f".{_identifier(prefix + sprite.frame.full_name)} {{ {_BOX} {look} }}\n"
-        for sprite, look in zip(atlas.sprites, looks, strict=True)
+        f".{_identifier(prefix + sprite.frame.full_name)} {{ {_BOX} {style} }}\n"
+        for sprite, style in zip(atlas.sprites, styles, strict=True)
     ]
     for animation in atlas.animations:
-        steps = [(looks[n], atlas.sprites[n].frame.duration) for n in animation.frames]
+        steps = [(styles[n], atlas.sprites[n].frame.duration) for n in animation.frames]
         rules += _animation(_identifier(prefix + _PLAY + animation.name), steps, animation.repeat)
     yield path, _HEADER + "".join(rules)
 
 
-def _look(sprite: Sprite, page: Page, image: str) -> str:
+def _style(sprite: Sprite, page: Page, image: str) -> str:
     def lengths(*pixels: int) -> str:
-        """A variant is as large on the screen as any other."""
+        """In CSS pixels, so that every variant has the same size on the screen."""
         return " ".join([f"{decimal(n / page.scale) if page.scale != 1 else n}px" for n in pixels])
 
     frame = sprite.frame
     left, top, right, bottom = frame.box.margins(frame.width, frame.height)
-    look = (
+    style = (
         f"width: {lengths(frame.box.width)}; height: {lengths(frame.box.height)}; "
         f"padding: {lengths(top, right, bottom, left)}; "
         f'background: url("{image}") {lengths(-sprite.x, -sprite.y)} no-repeat content-box;'
     )
     if page.scale != 1:
-        look += f" background-size: {lengths(page.width, page.height)};"
+        style += f" background-size: {lengths(page.width, page.height)};"
     if frame.pivot:
-        look += f" transform-origin: {frame.pivot[0] * 100:g}% {frame.pivot[1] * 100:g}%;"
-    return look
+        style += f" transform-origin: {frame.pivot[0] * 100:g}% {frame.pivot[1] * 100:g}%;"
+    return style
 
 
 def _animation(name: str, steps: list[tuple[str, int]], repeat: int) -> Iterator[str]:
-    """`steps` holds each frame's look and duration."""
+    """`steps` holds each frame's style and duration."""
     *starts, total = accumulate((duration for _, duration in steps), initial=0)
     playing = f"animation: {name} {total}ms step-end {repeat or 'infinite'} forwards;"
     yield f"\n.{name} {{\n  {_BOX} {steps[0][0]}\n  {playing}\n}}\n@keyframes {name} {{\n"
-    for start, (look, _) in zip(starts, steps, strict=True):
-        # Rounded down, so that a frame is never late. The last one stays when the playing ends.
-        moment = f"{start * 1_000_000 // total / 10_000:g}%"
-        yield f"  {moment}{', 100%' if start == starts[-1] else ''} {{ {look} }}\n"
+    for start, (style, _) in zip(starts, steps, strict=True):
+        # Rounded down, so that a frame is never late. The last one stays when the animation ends.
+        percent = f"{start * 1_000_000 // total / 10_000:g}%"
+        yield f"  {percent}{', 100%' if start == starts[-1] else ''} {{ {style} }}\n"
     yield "}\n"
 
 
@@ -88,7 +88,7 @@ def _identifier(name: str) -> str:
     return _NOT_IN_AN_IDENTIFIER.sub(escape, _class(name))
 
 
-def _shared_classes(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+def _clashing_classes(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     frames = dict(frame_names(frame_set))  # Equal names are an error already.
     animations = ((_PLAY + name, source) for name, source in animation_names(frame_set))
     return clashes(chain(frames.items(), animations), "a CSS class that ends in", _class)
@@ -100,5 +100,5 @@ EXPORTER = Exporter(
     options={"prefix": Option("{atlas}-", r"\S*", "text without spaces")},
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
     premultiplies=True,
-    errors=(_shared_classes,),
+    errors=(_clashing_classes,),
 )

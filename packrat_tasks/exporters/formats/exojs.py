@@ -1,4 +1,4 @@
-"""Aseprite sheets within what ExoJS can play.
+"""Aseprite's JSON, restricted to what ExoJS can play.
 
 ExoJS makes clips only of tags, and keeps a sprite's size from one frame to the next, so it
 stretches frames that were trimmed to different sizes.
@@ -20,13 +20,12 @@ from packrat_tasks.outputs.paths import EditionPaths
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
-    return aseprite.export(
-        atlas._replace(sheets=tuple(map(_playable, atlas.sheets))), choice, paths, url
-    )
+    playable = atlas._replace(sheets=tuple(map(_playable, atlas.sheets)))
+    return aseprite.export(playable, choice, paths, url)
 
 
 def _playable(sheet: Sheet) -> Sheet:
-    """It has a tag, and those of one name are told apart by the tags around them."""
+    """Give the sheet at least one tag, and prefix tags that share a name with their outer tags."""
     if sheet.markup is None:
         return sheet
     named = zip(sheet.markup.tags, tag_paths(sheet.markup.tags), strict=True)
@@ -34,12 +33,10 @@ def _playable(sheet: Sheet) -> Sheet:
     return sheet._replace(markup=sheet.markup._replace(tags=tags or (aseprite.whole_tag(sheet),)))
 
 
-def _misplayed(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+def _playback_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     for sheet in map(_playable, frame_set.sheets):
         if len({frame_set.frames[position].box[2:] for position in sheet.frames}) > 1:
-            cause = (
-                f"the files of the run `{sheet.name}` differ in size, so ExoJS would stretch them"
-            )
+            cause = f"the files of `{sheet.name}` differ in size, so ExoJS would stretch them"
             yield Problem(sheet.source, cause, 'Give them one size, or set numbered = "off"')
         names = Counter(tag.name for tag in (sheet.markup.tags if sheet.markup else ()))
         for name in sorted(name for name, count in names.items() if count > 1):
@@ -51,5 +48,5 @@ EXPORTER = aseprite.EXPORTER._replace(
     suffix=".exojs.json",
     export=export,
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
-    errors=(_misplayed,),
+    errors=(_playback_problems,),
 )

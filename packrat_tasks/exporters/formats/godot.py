@@ -1,4 +1,4 @@
-"""Resources for Godot: one SpriteFrames, and below it AtlasTextures and StyleBoxTextures."""
+"""Resources for Godot: one SpriteFrames, and a folder of AtlasTextures and StyleBoxTextures."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -36,7 +36,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
 
 
 def _stills(frame_set: FrameSet) -> list[int]:
-    """The frames that stand alone, and those that no animation shows."""
+    """The positions of the still frames, and of those that no animation shows."""
     shown = {
         frame_set.frames[at].cel for animation in frame_set.animations for at in animation.frames
     }
@@ -69,16 +69,18 @@ def _files(frame_set: FrameSet, choice: FormatChoice) -> list[Named]:
     return [(frame.full_name + suffix, frame.source) for frame, suffix in files]
 
 
-def _refusals(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+def _name_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     animations = list(
         animation_names(frame_set._replace(animations=tuple(_animations(frame_set, choice))))
     )
     names = [*frame_names(frame_set), *animations]
-    yield from unwritable(names, lambda name: "\0" in name, "Godot, whose strings take no NUL")
+    yield from unwritable(
+        names, lambda name: "\0" in name, "Godot, whose strings cannot contain NUL"
+    )
     yield from clashes(animations, "the animation")
 
 
-def _too_long(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+def _length_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     """Repeats are written out, so a small file can ask for gigabytes."""
     godot = _VERSIONS[choice.options["version"]]
 
@@ -106,6 +108,6 @@ EXPORTER = Exporter(
         "stylebox_suffix": Option(".stylebox.tres"),
     },
     limits={"rotate": (False,)},
-    errors=(_refusals, _too_long),
+    errors=(_name_problems, _length_problems),
     parts=_files,
 )

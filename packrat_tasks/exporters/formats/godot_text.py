@@ -1,4 +1,4 @@
-"""Godot's text resources, as versions 3 and 4 spell them."""
+"""Godot's text resources, in the syntax of version 3 and of version 4."""
 
 from collections.abc import Iterable, Sequence
 from math import gcd
@@ -11,7 +11,7 @@ from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.outputs.paths import OutputPath
 
 _SIDES = ("left", "top", "right", "bottom")
-_FINEST_TICK = 10  # ms
+_MIN_TICK_MS = 10
 
 
 class Godot4:
@@ -88,12 +88,12 @@ class Godot4:
 
     @staticmethod
     def cycle_length(durations: list[int]) -> int:
-        """The entries that an animation takes for each time that it plays."""
+        """The number of entries in one cycle of an animation."""
         return len(durations)
 
     @staticmethod
     def _tick(durations: list[int]) -> int:
-        """The milliseconds in which an animation's durations are counted."""
+        """The unit of an animation's durations, in milliseconds."""
         return min(durations)
 
     def _entries(self, texture: str, ticks: float) -> list[str]:
@@ -121,7 +121,7 @@ class Godot3(Godot4):
 
     @staticmethod
     def _tick(durations: list[int]) -> int:
-        return max(gcd(*durations), min(_FINEST_TICK, *durations))
+        return max(gcd(*durations), min(_MIN_TICK_MS, *durations))
 
     def _entries(self, texture: str, ticks: float) -> list[str]:
         """Every entry lasts one tick, so a longer frame is listed several times."""

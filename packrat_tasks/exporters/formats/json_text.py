@@ -12,7 +12,7 @@ encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def block(opening: str, items: Iterable[str], closing: str, depth: int = 0) -> str:
-    """An array or object whose items, already encoded, stand on lines of their own."""
+    """An array or object with each item, already encoded, on its own line."""
     indent = "\n" + "  " * depth
     body = f",{indent}  ".join(items)
     return f"{opening}{indent}  {body}{indent}{closing}" if body else opening + closing
@@ -31,11 +31,11 @@ def rect(value: Rect) -> dict[str, int]:
 
 
 def page_fields(
-    descriptor: OutputPath, page: Page, refer: Callable[[OutputPath, str], str] = link
+    descriptor: OutputPath, page: Page, make_link: Callable[[OutputPath, str], str] = link
 ) -> list[str]:
-    """What the `meta` of both TexturePacker's and Aseprite's JSON says of the image."""
+    """The fields of `meta` that describe the page, in TexturePacker's and Aseprite's JSON."""
     size = {"w": page.width, "h": page.height}
-    image, scale = refer(descriptor, page.image), f"{page.scale:g}"
+    image, scale = make_link(descriptor, page.image), f"{page.scale:g}"
     return fields(image=image, format="RGBA8888", size=size, scale=scale)
 
 

@@ -1,7 +1,7 @@
 """The text atlas of libGDX and Spine, one file for all pages.
 
-It is in the older spelling, with every line present and in order: current parsers take both
-spellings, and old ones count lines.
+It uses the older syntax, with every line present and in order. Current parsers accept both
+syntaxes, and old ones depend on the order of the lines.
 """
 
 import re
@@ -21,9 +21,9 @@ _FILTERS = {
     "linear": "Linear, Linear",
     "mipmap": "MipMapLinearLinear, Linear",
 }
-# Parsers trim each line, and take one with a colon for a property of the region before it.
+# Parsers trim each line, and read any line with a colon as a property of the previous region.
 _FORBIDDEN = re.compile(r"[:\r\n]|^[\s\0- ]|[\s\0- ]$")
-_HOLDER = "a libGDX atlas, which takes no colon, line break or outer space"
+_HOLDER = "a libGDX atlas, which allows no colon, line break, or space at either end"
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
@@ -61,7 +61,7 @@ def _region(sprite: Sprite, indexes: bool) -> str:
 
 
 def _nine_slice(frame: Frame) -> str:
-    """Left, right, top and bottom. A side with no line is spelt as libGDX's packer spells it."""
+    """Left, right, top and bottom. An axis with no guide is written as libGDX's packer does."""
     left, top, right, bottom = borders(frame)
     split, pad = (left, right, top, bottom), None
     if frame.patch:

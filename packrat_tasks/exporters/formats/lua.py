@@ -25,7 +25,7 @@ return {{
   premultiplied = {premultiplied}, scale = {scale:g},
 }}
 """
-_BATCH = 4000  # entries of up to four constants each, of the 65,536 that LuaJIT allows
+_BATCH = 4000  # An entry has up to four constants, and LuaJIT allows a function 65,536.
 
 # An escape of three digits cannot swallow a digit that follows it.
 _ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}

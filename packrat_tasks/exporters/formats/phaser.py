@@ -8,8 +8,8 @@ from packrat_tasks.exporters.base import (
     for_atlas,
 )
 from packrat_tasks.exporters.formats.json_text import block, encode, fields, page_fields
-from packrat_tasks.exporters.formats.texture_packer import DIALECT, array_record
-from packrat_tasks.exporters.formats.web import reserved, url
+from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, array_record
+from packrat_tasks.exporters.formats.web import reserved_names, url
 from packrat_tasks.exporters.measures import frames_of
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
@@ -23,7 +23,7 @@ _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain obje
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     path = paths.descriptor(choice.suffix)
     textures = block('"textures": [', (_texture(path, page) for page in atlas.pages), "]", 1)
-    yield path, block("{", (textures, block('"meta": {', DIALECT, "}", 1)), "}\n")
+    yield path, block("{", (textures, block('"meta": {', APP_FIELDS, "}", 1)), "}\n")
 
     key = for_atlas(choice.options["key"], atlas.name)
     prefix = for_atlas(choice.options["animations_prefix"], atlas.name)
@@ -45,7 +45,8 @@ def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) 
         duration=sum(frame.duration for frame in frames),
         repeat=animation.repeat - 1,  # Phaser counts the plays after the first; -1 is for ever.
     )
-    # Every version shares the total out evenly, but some add a frame's own duration to its share.
+    # Phaser divides the total evenly among the frames, and some versions then add each frame's own
+    # duration. So frames get their own only if they differ.
     own = ', "duration": {}' if len({frame.duration for frame in frames}) > 1 else ""
     steps = (
         f'{{"key": {encode(key)}, "frame": {encode(f.full_name)}{own.format(f.duration)}}}'
@@ -67,6 +68,6 @@ EXPORTER = Exporter(
     wraps=True,
     errors=(
         repeated_animations,
-        reserved("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),
+        reserved_names("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),
     ),
 )

@@ -14,8 +14,8 @@ from packrat_tasks.exporters.formats.json_text import (
     page_fields,
     point,
 )
-from packrat_tasks.exporters.formats.texture_packer import DIALECT
-from packrat_tasks.exporters.formats.web import reserved, url
+from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS
+from packrat_tasks.exporters.formats.web import reserved_names, url
 from packrat_tasks.exporters.measures import borders, frames_of
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
@@ -26,18 +26,17 @@ from packrat_tasks.outputs.paths import EditionPaths
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     if not choice.options["span_pages"]:
-        fail_on(_scattered(atlas))
+        fail_on(_split_animations(atlas))
     by_page: dict[int, list[Animation]] = defaultdict(list)
     for animation in atlas.animations:
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
 
-    linked: list[
-        str
-    ] = []  # The first page links to the rest by their final names, so it comes last.
+    # The first page links to the others by their final, hashed names, so it is written last.
+    linked: list[str] = []
     for number in [*range(1, len(atlas.pages)), 0] if atlas.pages else ():
         page = atlas.pages[number]
         path = paths.descriptor(choice.suffix, page.number)
-        meta = DIALECT + page_fields(path, page, url)
+        meta = APP_FIELDS + page_fields(path, page, url)
         if len(atlas.pages) > 1:
             # A game may load all pages at once. Pixi then hangs if they link back to the first,
             # and throws if they have no list at all.
@@ -71,12 +70,12 @@ def _names(atlas: PackedAtlas, animation: Animation) -> str:
 
 
 def _timing(atlas: PackedAtlas, animation: Animation) -> str:
-    """Pixi's own lists have no place for this, but it hands the whole file to the game."""
+    """Pixi's `animations` has no durations, but the game can read them from this extra field."""
     durations = [frame.duration for frame in frames_of(atlas, animation)]
     return f'{encode(animation.name)}: {{"durations": {durations}, "repeat": {animation.repeat}}}'
 
 
-def _scattered(atlas: PackedAtlas) -> Iterator[Problem]:
+def _split_animations(atlas: PackedAtlas) -> Iterator[Problem]:
     for animation in atlas.animations:
         if (pages := len({atlas.sprites[position].page for position in animation.frames})) > 1:
             yield Problem(
@@ -93,5 +92,8 @@ EXPORTER = Exporter(
     export,
     options={"span_pages": Option(False)},
     premultiplies=True,
-    errors=(repeated_animations, reserved("Pixi", frames={"__proto__"}, animations={"__proto__"})),
+    errors=(
+        repeated_animations,
+        reserved_names("Pixi", frames={"__proto__"}, animations={"__proto__"}),
+    ),
 )

@@ -18,13 +18,16 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     for page in atlas.pages:
         path = paths.descriptor(choice.suffix, page.number)
         opening = f'<TextureAtlas imagePath="{escaped(link(path, page.image))}">\n'
-        starts = _shared_pivots(page.sprites)
-        elements = "".join(_sub_texture(sprite, starts) for sprite in page.sprites)
+        prefixes = _shared_pivots(page.sprites)
+        elements = "".join(_sub_texture(sprite, prefixes) for sprite in page.sprites)
         yield path, f"{xml_text.DECLARATION}{opening}{elements}</TextureAtlas>\n"
 
 
 def _shared_pivots(sprites: Sequence[Sprite]) -> tuple[str, ...]:
-    """Starling gives the pivot of `rat_1` to each `rat_...` of the page whose own is 0, 0."""
+    """The prefixes of names whose frames would inherit a pivot.
+
+    Starling gives the pivot of `rat_1` to each `rat_...` on the page whose own pivot is 0, 0.
+    """
     names = (sprite.frame.full_name for sprite in sprites if any(sprite.frame.pivot or ()))
     return tuple({name.rstrip(digits) or name[0] for name in names if name[-1] in digits})
 
@@ -40,7 +43,7 @@ def _sub_texture(sprite: Sprite, shared_pivots: tuple[str, ...]) -> str:
         text += f' frameX="{-frame.box.x}" frameY="{-frame.box.y}"'
         text += f' frameWidth="{frame.width}" frameHeight="{frame.height}"'
     if not any(frame.pivot or ()) and frame.full_name.startswith(shared_pivots):
-        text += ' pivotX="0.0001" pivotY="0"'
+        text += ' pivotX="0.0001" pivotY="0"'  # Not quite 0, so that it inherits no pivot.
     elif frame.pivot:
         text += ' pivotX="{}" pivotY="{}"'.format(*map(decimal, pivot_in_pixels(frame)))
     return f"  <SubTexture {text}/>\n"
@@ -52,5 +55,5 @@ EXPORTER = Exporter(
     limits={"alpha": STRAIGHT_ALPHA},  # Flash premultiplies every PNG as it loads it.
     premultiplies=True,
     plays_by_index=True,
-    errors=(lambda frame_set, choice: xml_text.refusals(frame_names(frame_set)),),
+    errors=(lambda frame_set, choice: xml_text.unwritable_names(frame_names(frame_set)),),
 )

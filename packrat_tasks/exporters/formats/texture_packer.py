@@ -16,7 +16,7 @@ from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
-DIALECT = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
+APP_FIELDS = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
 
 
 def page_files(
@@ -31,7 +31,7 @@ def page_files(
     for page in atlas.pages:
         path = paths.descriptor(choice.suffix, page.number)
         frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
-        meta = block('"meta": {', DIALECT + page_fields(path, page), "}", 1)
+        meta = block('"meta": {', APP_FIELDS + page_fields(path, page), "}", 1)
         yield path, block("{", (frames, meta), "}\n")
 
 

@@ -1,6 +1,6 @@
 """A TypeScript module of an atlas's names.
 
-It says nothing of places, sizes or pages, so a repaint never makes a project compile again.
+It holds no positions, sizes or pages, so repainting a sprite never causes a recompile.
 """
 
 import re
@@ -25,7 +25,7 @@ export const animationNames = [
 {animations}] as const;
 export type AnimationName = (typeof animationNames)[number];
 """
-_LINE_END = re.compile("[\x85\u2028\u2029]")  # to some compilers, though not to JSON
+_LINE_END = re.compile("[\x85\u2028\u2029]")  # Some compilers end a line at these.
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:

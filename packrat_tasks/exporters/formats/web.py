@@ -12,12 +12,12 @@ from packrat_tasks.outputs.paths import OutputPath
 
 
 def url(descriptor: OutputPath, target: str) -> str:
-    """A link in which `#`, `?`, `%` and `:` are still part of a file's name."""
+    """A relative URL. Characters such as `#`, `?`, `%` and `:` in a file's name are escaped."""
     return quote(link(descriptor, target), safe="/@")
 
 
-def reserved(engine: str, *, frames: set[str], animations: set[str]) -> Check:
-    """Refuses the names that break an engine which keeps its own things among the user's."""
+def reserved_names(engine: str, *, frames: set[str], animations: set[str]) -> Check:
+    """A check that rejects the names which an engine uses for its own purposes."""
 
     def check(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
         yield from unwritable(frame_names(frame_set), frames.__contains__, f"{engine}'s frames")

@@ -1,4 +1,4 @@
-"""Users' names in XML 1.0."""
+"""Writing users' names in XML 1.0."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,8 @@ from packrat_tasks.model.atlas import PackedAtlas
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
-NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # even as references
-_HOLDER = "XML, which takes no control characters"
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # not even as `&#1;`
+_HOLDER = "XML, which allows no control characters"
 # A parser would turn a plain tab or line break in an attribute into a space.
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\t\n\r"}
@@ -22,7 +22,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def refusals(names: Iterable[Named]) -> Iterator[Problem]:
+def unwritable_names(names: Iterable[Named]) -> Iterator[Problem]:
     return unwritable(names, NOT_IN_XML.search, _HOLDER)
 
 
