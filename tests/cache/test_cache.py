@@ -132,3 +132,12 @@ def test_a_value_too_large_for_sqlite_is_a_miss_that_spoils_no_other(tmp_path):
         cache.put("vast", bytes(1_000_000_001))  # Zeros take no memory until they are touched.
     with Cache(workspace) as cache:
         assert cache.get_many(["small", "vast"]) == {"small": b"kept"}
+
+
+@pytest.mark.parametrize("library", ["numpy", "pillow"])
+def test_upgrading_a_library_that_scales_or_trims_decodes_again(game, tmp_path, library):
+    """GIF's decoder does not use NumPy, but scaling does."""
+    game.draw("s.gif", noise(1))
+    game.bake(scales=2)
+    (tmp_path / "site" / f"{library}-99.dist-info").mkdir(parents=True)
+    assert game.shell(PYTHONPATH=str(tmp_path / "site"))["a"]["decoded"] == 1

@@ -202,7 +202,7 @@ def _key(options: ReadOptions, type_name: str) -> str:
     """A type without layers ignores the selection, so changing that decodes none of its files."""
     source_type = _TYPES[type_name]
     used = options if source_type.uses_layers else options._replace(selection=Selection())
-    return step_key("read", source_type.libraries, used)
+    return step_key("read", ("numpy", "pillow", *source_type.libraries), used)
 
 
 def _decode(root: str, request: _Request) -> Decoded | BadArtError:
