@@ -7,4 +7,4 @@ some of `packrat_tasks.model.limits`, so that a slow or greedy run has found a w
 
 import pkgutil
 
-TARGETS = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+TARGETS = [m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith(("_", "test_"))]

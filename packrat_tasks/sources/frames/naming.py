@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError, PackratError, Problem
 from packrat_tasks.base.names import folded, natural
+from packrat_tasks.model import limits
 from packrat_tasks.model.art import (
     DEFAULT_DURATION,
     STILL,
@@ -16,7 +17,6 @@ from packrat_tasks.model.art import (
     Source,
     SourceInfo,
 )
-from packrat_tasks.model.limits import MAX_ATLAS_FRAMES
 from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import unmarked
@@ -155,8 +155,8 @@ class _FrameSetBuilder:
         for tag, path, (played, repeat) in zip(tags, tag_paths(tags), cycles, strict=False):
             name = f"{source.name}/{path}"
             own = (played if self._as_played else tag.own_cycle()) if self._by_tag else []
-            if len(self._frames) + len(own) > MAX_ATLAS_FRAMES:
-                cause = f"its tags take the atlas over the limit of {MAX_ATLAS_FRAMES:,} frames"
+            if len(self._frames) + len(own) > (limit := limits.MAX_ATLAS_FRAMES):
+                cause = f"its tags take the atlas over the limit of {limit:,} frames"
                 raise PackratError([Problem(source.path, cause, "Give them fewer repeats")])
             steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(own))
             cycle = tuple(map(self._add, steps))
