@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-_MISUSED, _INTERRUPTED = 2, 130
+_USAGE_ERROR, _INTERRUPTED = 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,14 +37,14 @@ def make_parser() -> argparse.ArgumentParser:
         "unpack": unpack,
         "cache": cache,
     }
-    # The usage comes with every error, so it also answers `packrat bake` and `packrat build`.
+    # Every error prints the usage, so this also helps someone who tries `packrat bake`.
     parser = argparse.ArgumentParser("packrat", "packrat COMMAND ...  (to bake atlases, run doit)")
     parser.add_argument("--version", action="store_true", help="show Packrat's version and exit")
     parsers = parser.add_subparsers(title="commands", metavar="COMMAND", prog="packrat")
     for name, command in commands.items():
-        own = parsers.add_parser(name, help=command.PURPOSE, description=command.PURPOSE)
-        command.add_arguments(own)
-        own.set_defaults(run=command.run)
+        subparser = parsers.add_parser(name, help=command.PURPOSE, description=command.PURPOSE)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
     return parser
 
 
@@ -65,20 +65,20 @@ def _run(arguments: Sequence[str] | None) -> int:
         if "run" in parsed:
             return int(parsed.run(parsed))
         parser.print_help(sys.stderr)
-        return _MISUSED
+        return _USAGE_ERROR
     except PackratError as error:
         console.complain(error.problems)
-    except BrokenPipeError:  # The reader, such as `head`, has left.
-        _abandon_stdout()
+    except BrokenPipeError:  # The reader, such as `head`, has exited.
+        _discard_stdout()
     except OSError as error:  # Such as a full disk under `packrat report > FILE`.
-        _abandon_stdout()
+        _discard_stdout()
         cause = error.strerror or str(error)
         console.complain([Problem(error.filename or "packrat", cause, "Fix that, and try again")])
     return 1
 
 
 def _parse(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> argparse.Namespace:
-    """As for doit, `name=value` may stand anywhere. No atlas has `=` in its name."""
+    """As with doit, `name=value` may come anywhere. No atlas has `=` in its name."""
     parsed, rest = parser.parse_known_args(arguments)
     if "variables" not in parsed:
         return parser.parse_args(arguments)
@@ -91,6 +91,6 @@ def _parse(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> 
     return parsed
 
 
-def _abandon_stdout() -> None:
-    """What could not be written would fail again when Python flushes it on exit."""
+def _discard_stdout() -> None:
+    """Drop unwritten output, which would fail again when Python flushes it on exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

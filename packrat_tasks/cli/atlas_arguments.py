@@ -10,7 +10,7 @@ from packrat_tasks.preview.state import shown_names
 
 
 def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job], list[Problem]]:
-    """The atlases and `each` tables of these names, or all, and what is wrong with those tables."""
+    """The named atlases and `each` tables (default: all) as jobs, and those tables' problems."""
     wanted = [name.removeprefix("atlas:") for name in names]
     known: set[str] = set()
     jobs: dict[str, Job] = {}

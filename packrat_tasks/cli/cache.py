@@ -11,17 +11,17 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.config.values import Bytes, WrongValueError
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
-PURPOSE = "look into the local cache, shrink it or check it"
+PURPOSE = "inspect, shrink or verify the local cache"
 
 _ACTIONS = {
-    "info": "show the cache's place, size and contents",
-    "prune": "drop what was used least recently",
-    "verify": "drop damaged entries; fail if there were any",
+    "info": "show the cache's location, size and contents",
+    "prune": "remove the least recently used entries",
+    "verify": "remove damaged entries; fail if there were any",
 }
 _LABELS = {
     "blob": "bands and descriptors",
     "picture": "composited frames",
-    "read": "facts about sources",
+    "read": "source metadata",
     "layout": "layouts",
 }
 
@@ -30,26 +30,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", dest="action", required=True)
     for name, purpose in _ACTIONS.items():
         add_loading_arguments(actions.add_parser(name, help=purpose, description=purpose))
-    told = "the most to leave, such as 200MB (default: cache_size)"
-    actions.choices["prune"].add_argument("--size", type=_size, help=told)
+    purpose = "the size to shrink it to, such as 200MB (default: cache_size)"
+    actions.choices["prune"].add_argument("--size", type=_size, help=purpose)
 
 
 def run(arguments: argparse.Namespace) -> int:
     by_cache = {plan.workspace.cache: plan.workspace for plan in load_plans(arguments)}
-    sound = True
+    intact = True
     for workspace in by_cache.values():
         with Cache(workspace) as cache:
             before, limit = cache.database.size, size_text(workspace.cache_size)
             console.say(f"{workspace.shown(workspace.cache)}: {size_text(before)} of {limit}")
             if arguments.action == "info":
-                _show_shares(cache)
+                _show_usage(cache)
             elif arguments.action == "prune":
                 prune(cache, workspace.cache_size if arguments.size is None else arguments.size)
                 console.say(f"  freed {size_text(before - cache.database.size)}")
             else:
-                sound &= _verify(cache)
+                intact &= _verify(cache)
             fail_on(filter(None, [cache.trouble]))
-    return 0 if sound else 1
+    return 0 if intact else 1
 
 
 def _size(text: str) -> int:
@@ -60,7 +60,7 @@ def _size(text: str) -> int:
         raise argparse.ArgumentTypeError(f"{text!r} is not {kind.expected}") from None
 
 
-def _show_shares(cache: Cache) -> None:
+def _show_usage(cache: Cache) -> None:
     entries, sizes = Counter[str](), Counter[str]()
     for share in shares(cache):
         label = _LABELS.get(share.kind, "records")
@@ -71,9 +71,9 @@ def _show_shares(cache: Cache) -> None:
 
 
 def _verify(cache: Cache) -> bool:
-    sound, damaged = verify(cache)
+    intact, damaged = verify(cache)
     if damaged is None:
         console.say("  it was damaged beyond repair, and is now empty")
     else:
-        console.say(f"  {sound:,} sound entries; {damaged:,} damaged ones dropped")
+        console.say(f"  {intact:,} intact entries; {damaged:,} damaged entries removed")
     return damaged == 0

@@ -11,7 +11,7 @@ from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.sweep import sweep
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
-PURPOSE = "list what a bake would change, and fail if there is anything; change no output"
+PURPOSE = "list what a bake would change, and fail if anything would; writes no outputs"
 
 add_arguments = add_loading_arguments
 
@@ -22,24 +22,24 @@ def run(arguments: argparse.Namespace) -> int:
     problems: list[Problem] = []
     builder, stale = Builder(), False
     for plan in load_plans(arguments):
-        problems += (problem for family in plan.families for problem in family.problems)
+        problems += (problem for table in plan.families for problem in table.problems)
         for recipe in plan.atlases:
             try:
                 lines = differences(builder, Job(plan.workspace, recipe))
             except PackratError as error:
                 problems += error.problems
             except StaleScanError as error:
-                problems.append(Problem(str(error), "changed during the check", "Check again"))
+                problems.append(Problem(str(error), "changed during the check", "Run it again"))
             else:
                 stale |= _show(f"{recipe.name} is not current", lines)
         if not problems:
             problems += cross_problems(plan)
-        # After a failure, a former atlas may be one whose folder was only mistyped.
+        # After a failure, an atlas may only seem removed because its folder is mistyped.
         swept = () if problems else sweep(plan.workspace, plan.atlases, dry_run=True)
         shown = (Folder(place).shown(path) for place, changes in swept for path in changes.removed)
-        stale |= _show("Outputs remain of former atlases", [f"surplus {path}" for path in shown])
+        stale |= _show("Former atlases still have outputs", [f"surplus {path}" for path in shown])
     fail_on(problems)
-    console.say("Run doit, and commit what it changes." if stale else "All is current.")
+    console.say("Run doit, and commit what it changes." if stale else "Everything is up to date.")
     return 1 if stale else 0
 
 

@@ -1,4 +1,4 @@
-"""Reading and writing files of the user's that are no part of an atlas."""
+"""Reading and writing the user's files other than art and outputs."""
 
 import os
 import shutil
@@ -17,16 +17,16 @@ def read_start(path: str, most_bytes: int = 4 << 20) -> bytes:
 
 @contextmanager
 def replacing(path: str) -> Iterator[BinaryIO]:
-    """A new file that takes this path once it is whole. A link to it and its mode are kept."""
+    """Write a file atomically, keeping its mode and any symbolic link to it."""
     real = os.path.realpath(path)
     folder, name = os.path.split(real)
-    draft = os.path.join(folder, f".{name}.{os.getpid()}.part")
+    temporary = os.path.join(folder, f".{name}.{os.getpid()}.part")
     try:
-        with open(draft, "wb") as file:
+        with open(temporary, "wb") as file:
             yield file
         with suppress(OSError):  # There may be no file yet, and some disks keep no modes.
-            shutil.copymode(real, draft)
-        os.replace(draft, real)
+            shutil.copymode(real, temporary)
+        os.replace(temporary, real)
     finally:
         with suppress(OSError):
-            os.remove(draft)
+            os.remove(temporary)

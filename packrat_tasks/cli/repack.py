@@ -9,14 +9,14 @@ from packrat_tasks.cli.atlas_arguments import choose
 from packrat_tasks.model.settings import Job
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
-PURPOSE = "lay stable atlases out afresh, and write their outputs and locks"
+PURPOSE = "pack stable atlases from scratch, and write their outputs and layout locks"
 
-_FIX = "Run doit: without stable = true, every layout is fresh"
+_FIX = "Run doit, which packs an atlas from scratch unless it has stable = true"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    told = "atlases or `each` tables (default: every stable atlas)"
-    parser.add_argument("atlases", nargs="*", metavar="ATLAS", help=told)
+    purpose = "atlases or `each` tables (default: every stable atlas)"
+    parser.add_argument("atlases", nargs="*", metavar="ATLAS", help=purpose)
     add_loading_arguments(parser)
 
 
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         result = builder.bake(job, repack=True)
         problems += result.problems
         if not result.problems:
-            console.say(result.line() or f"{job.recipe.name}: already as a fresh layout has it")
+            console.say(result.line() or f"{job.recipe.name}: repacking changed nothing")
     fail_on(problems)
     return 0
 

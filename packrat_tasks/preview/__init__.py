@@ -1,8 +1,8 @@
-"""The live preview and hot reload: a small HTTP server that shows the board to browsers.
+"""The live preview and hot reload: a small HTTP server that shows the watcher's state.
 
 `listener` accepts connections, `access` says who may read, and `routes` answers. `page/` is the
 preview itself, `standalone/` makes one file of it, and `client.js` is for games.
-docs/hot-reload.md has what is public.
+docs/hot-reload.md describes the public routes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,12 +20,12 @@ __all__ = ["serving"]
 
 
 @contextmanager
-def serving(board: PreviewState, port: int, origins: Sequence[str]) -> Iterator[str]:
-    """Serve the board on loopback from daemon threads, and give the address. Port 0 is any port.
+def serving(state: PreviewState, port: int, origins: Sequence[str]) -> Iterator[str]:
+    """Serve on loopback from daemon threads, and yield the URL. Port 0 means any free port.
 
     Pages from this machine may read it, and so may those from `origins`, where `*` is everyone.
     """
-    handler = partial(Handler, board, Access(origins), Descriptions())
+    handler = partial(Handler, state, Access(origins), Descriptions())
     try:
         listener = Listener(port, handler)
     except OSError as error:

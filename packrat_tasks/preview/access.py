@@ -17,16 +17,17 @@ class Access:
     def refusal(self, host: str, origin: str | None) -> str | None:
         """Why a request with these headers is refused, if it is.
 
-        A site that points its own name at 127.0.0.1 sends no foreign origin; its `Host` gives it
-        away. The port is free, so that tunnels and containers can forward to this one.
+        `Host` is checked against DNS rebinding: a site that points its own name at 127.0.0.1 sends
+        no foreign origin. Any port is accepted, so that tunnels and containers can forward to this
+        one.
         """
         if not re.fullmatch(_LOOPBACK, host.lower()):
-            return "Ask for localhost or 127.0.0.1."
-        if origin is not None and not self.admits(origin):
+            return "Use localhost or 127.0.0.1 as the host name."
+        if origin is not None and not self.allows(origin):
             return "This origin may not read the preview. See --allow-origin."
         return None
 
-    def admits(self, origin: str) -> bool:
+    def allows(self, origin: str) -> bool:
         if not re.fullmatch(r"[!-~]+", origin):  # It is sent back in a header.
             return False
         is_local = re.fullmatch(f"https?://{_LOOPBACK}", origin.lower())

@@ -10,27 +10,27 @@ from packrat_tasks.base.errors import PackratError, StaleScanError
 from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
 from packrat_tasks.preview.events import Json
-from packrat_tasks.preview.state import Baked
+from packrat_tasks.preview.state import AtlasState
 
-_MOST_KEPT = 4
+_CACHE_SIZE = 4
 
 
 class Descriptions:
-    """Describing takes time from the bake, so it is done on request, one atlas at a time."""
+    """A small cache. Describing competes with baking, so it is done on request, one at a time."""
 
     def __init__(self) -> None:
-        self._kept: dict[str, tuple[Baked, bytes]] = {}  # the most recently used comes last
+        self._cache: dict[str, tuple[AtlasState, bytes]] = {}  # the most recently used comes last
         self._lock = threading.Lock()
 
-    def get(self, name: str, baked: Baked) -> bytes:
+    def get(self, name: str, baked: AtlasState) -> bytes:
         with self._lock:
-            kept = self._kept.pop(name, None)
-            if kept is None or kept[0] != baked:
-                kept = baked, json.dumps(_description(baked), separators=(",", ":")).encode()
-            self._kept[name] = kept
-            if len(self._kept) > _MOST_KEPT:
-                del self._kept[next(iter(self._kept))]
-            return kept[1]
+            entry = self._cache.pop(name, None)
+            if entry is None or entry[0] != baked:
+                entry = baked, json.dumps(_description(baked), separators=(",", ":")).encode()
+            self._cache[name] = entry
+            if len(self._cache) > _CACHE_SIZE:
+                del self._cache[next(iter(self._cache))]
+            return entry[1]
 
 
 def describe_edition(edition: Edition) -> Json:
@@ -39,8 +39,8 @@ def describe_edition(edition: Edition) -> Json:
     return _pages(files, sizes, edition.atlas.premultiplied) | _contents(edition.atlas, set())
 
 
-def _description(baked: Baked) -> Json:
-    """Without `frames` and `animations` if the sources cannot be described any more."""
+def _description(baked: AtlasState) -> Json:
+    """Lacks `frames` and `animations` if the baked sources can no longer be read."""
     premultiplied = baked.job.recipe.settings.alpha == "premultiply"
     paths = output_paths(baked.job.recipe)
     roles = {path: paths.role_of(path) for path in baked.files}

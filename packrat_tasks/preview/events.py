@@ -1,7 +1,7 @@
-"""Server-sent events: the whole board first, and from then on what differs.
+"""Server-sent events: the whole state first, and then each change.
 
-Each stream compares the snapshot that it last told of with the newest. So there is no history to
-keep or to replay, and a client that was slow or away still ends up with the current state.
+Each stream compares the snapshot that it last sent with the newest. So there is no history to keep
+or replay, and a client that was slow or disconnected still ends up with the current state.
 """
 
 import json
@@ -12,34 +12,36 @@ from typing import Any
 from packrat_tasks.model.atlas import AtlasStats, Output
 from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.paths import plain_path
-from packrat_tasks.preview.state import Baked, Fault, PreviewState, Snapshot
+from packrat_tasks.preview.state import AtlasProblem, AtlasState, PreviewState, Snapshot
 
 VERSION = 1
 
 _RETRY_MILLISECONDS = 500
-_QUIET_SECONDS = 60  # Only a write finds out that a client has vanished without hanging up.
+_KEEP_ALIVE_SECONDS = 60  # Only a write detects a client that vanished without closing.
 _MOST_EDITS = 50
 
 Json = dict[str, Any]
 
-Notice = Callable[[str, Baked, Baked | None], Json | None]
-"""What to say of an atlas, given its name, its state and the state last told. None for nothing."""
+Formatter = Callable[[str, AtlasState, AtlasState | None], Json | None]
+"""Makes an atlas's event from its name, its state and the state last sent. None sends nothing."""
 
 
-def stream(board: PreviewState, notice: Notice, left: threading.Event) -> Iterator[bytes]:
-    """The text of a stream, until its client has left. Blocks between its parts."""
-    told = board.snapshot
-    atlases = [notice(name, baked, None) for name, baked in told.atlases.items()]
-    state = {"version": VERSION, "atlases": atlases, **_status(told)}
-    yield f"retry: {_RETRY_MILLISECONDS}\n\n".encode() + _event("state", state)
-    while not left.is_set():
-        now = board.wait(told, _QUIET_SECONDS, left)
-        yield b": idle\n\n" if now is told else b"".join(_differences(told, now, notice))
-        told = now
+def stream(
+    state: PreviewState, format_atlas: Formatter, disconnected: threading.Event
+) -> Iterator[bytes]:
+    """Yield the stream's text until the client disconnects. Blocks between events."""
+    sent = state.snapshot
+    atlases = [format_atlas(name, baked, None) for name, baked in sent.atlases.items()]
+    initial = {"version": VERSION, "atlases": atlases, **_status(sent)}
+    yield f"retry: {_RETRY_MILLISECONDS}\n\n".encode() + _event("state", initial)
+    while not disconnected.is_set():
+        now = state.wait(sent, _KEEP_ALIVE_SECONDS, disconnected)
+        yield b": idle\n\n" if now is sent else b"".join(_differences(sent, now, format_atlas))
+        sent = now
 
 
-def for_games(name: str, baked: Baked, before: Baked | None) -> Json | None:
-    """The public notice. A bake that changed no file is no news to a game."""
+def public_event(name: str, baked: AtlasState, before: AtlasState | None) -> Json | None:
+    """The event for games, which get none for a bake that changed no file."""
     earlier = before.files if before else {}
     if baked.files == earlier:
         return None
@@ -52,8 +54,8 @@ def for_games(name: str, baked: Baked, before: Baked | None) -> Json | None:
     }
 
 
-def for_the_page(name: str, baked: Baked, before: Baked | None) -> Json | None:
-    """The private notice, which tells of every bake."""
+def page_event(name: str, baked: AtlasState, before: AtlasState | None) -> Json | None:
+    """The event for the preview page, which gets one for every bake."""
     if baked == before:
         return None
     edits = {" ".join(edit) for edit in baked.edits}
@@ -73,28 +75,28 @@ def stats_fields(stats: AtlasStats) -> Json:
     return {"pageSizes": stats.page_sizes, "occupancy": stats.occupancy}
 
 
-def fault_fields(fault: Fault) -> Json:
-    problem = fault.problem
-    return {"atlas": fault.atlas, "file": problem.file, "cause": problem.cause, "mend": problem.fix}
+def problem_fields(item: AtlasProblem) -> Json:
+    problem = item.problem
+    return {"atlas": item.atlas, "file": problem.file, "cause": problem.cause, "mend": problem.fix}
 
 
-def _differences(told: Snapshot, now: Snapshot, notice: Notice) -> Iterator[bytes]:
-    for name in told.atlases:
+def _differences(sent: Snapshot, now: Snapshot, format_atlas: Formatter) -> Iterator[bytes]:
+    for name in sent.atlases:
         if name not in now.atlases:
             yield _event("removed", {"name": name})
     for name, baked in now.atlases.items():
-        before = told.atlases.get(name)
-        if baked is not before and (news := notice(name, baked, before)):
-            yield _event("atlas", news)
-    if (status := _status(now)) != _status(told):
+        before = sent.atlases.get(name)
+        if baked is not before and (event := format_atlas(name, baked, before)):
+            yield _event("atlas", event)
+    if (status := _status(now)) != _status(sent):
         yield _event("status", status)
 
 
 def _status(snapshot: Snapshot) -> Json:
     return {
         "building": snapshot.building,
-        "errors": [fault_fields(fault) for fault in snapshot.errors],
-        "warnings": [fault_fields(fault) for fault in snapshot.warnings],
+        "errors": [problem_fields(item) for item in snapshot.errors],
+        "warnings": [problem_fields(item) for item in snapshot.warnings],
     }
 
 

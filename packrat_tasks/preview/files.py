@@ -27,9 +27,9 @@ def media_type(path: str) -> str:
 
 
 def current_output(snapshot: Snapshot, path: str, wanted: str | None) -> bytes | None:
-    """What an output holds now, if it is a plain file inside its folder and has the hash wanted.
+    """An output's bytes, if it is a regular file inside its folder and has the wanted hash.
 
-    While the folder is left to another run, the watcher's own files come from the cache.
+    On standby the folder holds another run's files, so the watcher's own come from the cache.
     """
     for baked in snapshot.atlases.values():
         if path in baked.files:
@@ -38,7 +38,7 @@ def current_output(snapshot: Snapshot, path: str, wanted: str | None) -> bytes |
                 with Cache(baked.job.workspace) as stored:
                     data = stored.get_file(baked.files[path])
             if data is None:
-                data = _read_plain(Folder(baked.job.workspace), path)
+                data = _read_regular_file(Folder(baked.job.workspace), path)
             if data is not None and (wanted is None or digest(data) == wanted):
                 return data
     return None
@@ -60,7 +60,7 @@ def files_in(folder: str) -> dict[str, bytes]:
     return {f.name: f.read_bytes() for f in found if f.is_file() and not f.name.endswith(".py")}
 
 
-def _read_plain(folder: Folder, path: str) -> bytes | None:
+def _read_regular_file(folder: Folder, path: str) -> bytes | None:
     full = folder.full(path)
     if folder.holds(path) and not os.path.islink(full):
         with suppress(OSError):

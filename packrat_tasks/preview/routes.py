@@ -18,8 +18,8 @@ _PAGE_POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
-# An output can have any suffix, so opened in a tab of its own it must be able to do nothing.
-_INERT_POLICY = "default-src 'none'; frame-ancestors 'none'; sandbox"
+# An output can have any suffix, so it must run nothing if it is opened in its own tab.
+_SANDBOX_POLICY = "default-src 'none'; frame-ancestors 'none'; sandbox"
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",  # Other origins get in through CORS alone.
@@ -35,9 +35,9 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def __init__(
-        self, board: PreviewState, access: Access, descriptions: Descriptions, *rest: Any
+        self, state: PreviewState, access: Access, descriptions: Descriptions, *rest: Any
     ) -> None:
-        self._board, self._access, self._descriptions = board, access, descriptions
+        self._state, self._access, self._descriptions = state, access, descriptions
         super().__init__(*rest)
 
     def do_GET(self) -> None:
@@ -51,31 +51,31 @@ class Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The terminal belongs to the bake."""
+        """Log nothing, to leave the terminal to the bake."""
 
     def version_string(self) -> str:
         return "Packrat"
 
     def _route(self, path: str, query: dict[str, str]) -> None:
-        snapshot = self._board.snapshot
+        snapshot = self._state.snapshot
         match path.split("/", 2):
             case ["", ""]:
                 self._send(files.assets()["index.html"], "text/html; charset=utf-8", _PAGE_POLICY)
             case ["", "events"]:
-                self._stream(events.for_games)
+                self._stream(events.public_event)
             case ["", "files", output] if files.is_output(snapshot, output):
                 self._send_output(output, query.get("hash"))
             case ["", "client.js" as name] | ["", "_", name] if name in files.assets():
                 self._send(files.assets()[name], files.media_type(name))
             case ["", "_", "events"]:
-                self._stream(events.for_the_page)
+                self._stream(events.page_event)
             case ["", "_", "atlas"] if (name := query.get("name", "")) in snapshot.atlases:
                 self._send(self._descriptions.get(name, snapshot.atlases[name]), "application/json")
             case _:
                 self._refuse(HTTPStatus.NOT_FOUND, "Nothing is served here.")
 
     def _send_output(self, path: str, wanted: str | None) -> None:
-        data = files.current_output(self._board.snapshot, path, wanted)
+        data = files.current_output(self._state.snapshot, path, wanted)
         if data is not None:
             self._send(data, files.media_type(path))
         elif wanted:
@@ -83,46 +83,46 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._refuse(HTTPStatus.NOT_FOUND, "The file is missing.")
 
-    def _stream(self, notice: events.Notice) -> None:
-        self._begin(HTTPStatus.OK, "text/event-stream", _INERT_POLICY)
+    def _stream(self, format_atlas: events.Formatter) -> None:
+        self._send_headers(HTTPStatus.OK, "text/event-stream", _SANDBOX_POLICY)
         self.end_headers()
         if self.command != "GET":
             return
-        left = threading.Event()
-        reader = threading.Thread(target=self._await_hang_up, args=[left], daemon=True)
+        disconnected = threading.Event()
+        reader = threading.Thread(target=self._await_disconnect, args=[disconnected], daemon=True)
         reader.start()
         try:
-            for part in events.stream(self._board, notice, left):
+            for part in events.stream(self._state, format_atlas, disconnected):
                 self.wfile.write(part)
         finally:
             with suppress(OSError):
                 self.connection.shutdown(socket.SHUT_RDWR)
             reader.join()
 
-    def _await_hang_up(self, left: threading.Event) -> None:
+    def _await_disconnect(self, disconnected: threading.Event) -> None:
         with suppress(OSError):
             while True:
                 with suppress(TimeoutError):
                     if not self.connection.recv(4096):
                         break
-        self._board.dismiss(left)
+        self._state.disconnect(disconnected)
 
     def _refuse(self, status: HTTPStatus, why: str) -> None:
         self._send(f"{why}\n".encode(), "text/plain", status=status)
 
     def _send(
-        self, body: bytes, kind: str, policy: str = _INERT_POLICY, status: int = HTTPStatus.OK
+        self, body: bytes, kind: str, policy: str = _SANDBOX_POLICY, status: int = HTTPStatus.OK
     ) -> None:
-        self._begin(status, kind, policy)
+        self._send_headers(status, kind, policy)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
 
-    def _begin(self, status: int, kind: str, policy: str) -> None:
+    def _send_headers(self, status: int, kind: str, policy: str) -> None:
         self.send_response(status)
         headers = {"Content-Type": kind, "Content-Security-Policy": policy, **_HEADERS}
-        if self._access.admits(origin := self.headers.get("Origin", "")):
+        if self._access.allows(origin := self.headers.get("Origin", "")):
             headers["Access-Control-Allow-Origin"] = origin
         for name, value in headers.items():
             self.send_header(name, value)

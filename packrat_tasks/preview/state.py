@@ -1,7 +1,7 @@
-"""What the watch loop knows, shared with the threads that serve it.
+"""The watcher's state, shared with the server's threads.
 
-It holds one immutable snapshot. A reader waits for the next and works out what differs, so
-a slow reader skips states instead of making them queue up.
+It is one immutable snapshot at a time. A reader waits for the next and works out what differs, so a
+slow reader skips states instead of making them queue up.
 """
 
 import threading
@@ -25,8 +25,8 @@ def shown_names(atlases: Iterable[AtlasId]) -> dict[AtlasId, str]:
     }
 
 
-class Baked(NamedTuple):
-    """An atlas whose files are all in place. While it fails, this is its last good state."""
+class AtlasState(NamedTuple):
+    """An atlas whose files are all in place. For a failing atlas, this is its last good bake."""
 
     job: Job
     files: Mapping[str, str]  # each output's hash by its path, the manifest included
@@ -40,19 +40,19 @@ class Baked(NamedTuple):
     finished: float  # seconds since the epoch
 
 
-class Fault(NamedTuple):
-    """An error or a warning. `atlas` is None for one of the config or of the user's own task."""
+class AtlasProblem(NamedTuple):
+    """An error or a warning. `atlas` is None if it is about the config or a user's task."""
 
     atlas: str | None
     problem: Problem
 
 
 class Snapshot(NamedTuple):
-    """Atlases go by their `shown_names`."""
+    """Atlases are named as in `shown_names`."""
 
-    atlases: Mapping[str, Baked] = {}
-    errors: tuple[Fault, ...] = ()
-    warnings: tuple[Fault, ...] = ()
+    atlases: Mapping[str, AtlasState] = {}
+    errors: tuple[AtlasProblem, ...] = ()
+    warnings: tuple[AtlasProblem, ...] = ()
     building: bool = False
     standing_by: bool = False  # The files on disk are another run's.
 
@@ -66,20 +66,22 @@ class PreviewState:
     def snapshot(self) -> Snapshot:
         return self._snapshot
 
-    def post(self, snapshot: Snapshot) -> None:
+    def publish(self, snapshot: Snapshot) -> None:
         with self._changed:
             if snapshot != self._snapshot:
                 self._snapshot = snapshot
                 self._changed.notify_all()
 
-    def wait(self, seen: Snapshot, timeout: float, left: threading.Event) -> Snapshot:
-        """The first snapshot other than `seen`. That itself after the timeout or a dismissal."""
+    def wait(self, seen: Snapshot, timeout: float, disconnected: threading.Event) -> Snapshot:
+        """Wait for a snapshot other than `seen`. Returns `seen` on a timeout or a disconnect."""
         with self._changed:
-            self._changed.wait_for(lambda: self._snapshot is not seen or left.is_set(), timeout)
+            self._changed.wait_for(
+                lambda: self._snapshot is not seen or disconnected.is_set(), timeout
+            )
             return self._snapshot
 
-    def dismiss(self, left: threading.Event) -> None:
-        """End the wait of the reader that gave this event."""
+    def disconnect(self, disconnected: threading.Event) -> None:
+        """Wake the reader that is waiting with this event."""
         with self._changed:
-            left.set()
+            disconnected.set()
             self._changed.notify_all()

@@ -1,8 +1,8 @@
 """The doit adapter.
 
-Each atlas is a subtask whose one target is its manifest. There is no `file_dep`: doit would record
-a file saved during a build as built, and overlook an edited output.
-Actions and their arguments can be pickled, as `doit -n` needs on Windows and macOS.
+Each atlas is a subtask whose one target is its manifest. It has no `file_dep`, because doit would
+record a file saved during a build as built, and would miss an edited output. Actions and their
+arguments can be pickled, which `doit -n` needs on Windows and macOS.
 """
 
 import linecache
@@ -20,11 +20,11 @@ from packrat_tasks.config.api import Project, StrPath
 from packrat_tasks.model.settings import Job
 from packrat_tasks.tasks.atlas import atlas_task
 from packrat_tasks.tasks.cleaning import Cleaner
-from packrat_tasks.tasks.config_source import Origin
+from packrat_tasks.tasks.config_source import ConfigSource
 from packrat_tasks.tasks.doit_run import dodo_frame
 from packrat_tasks.tasks.each import each_task
-from packrat_tasks.tasks.other_shard import idle_task
-from packrat_tasks.tasks.progress import follow_run
+from packrat_tasks.tasks.other_shard import placeholder_task
+from packrat_tasks.tasks.progress import track_run
 from packrat_tasks.tasks.reporting import DoitListener
 from packrat_tasks.tasks.saved import commit_removals_at_once
 from packrat_tasks.tasks.tidy import tidy_task
@@ -32,37 +32,38 @@ from packrat_tasks.tasks.tidy import tidy_task
 TaskCreator = Callable[[], Iterator[dict[str, Any]]]
 
 watchers_builder: ContextVar[Builder | None] = ContextVar("watchers_builder", default=None)
-"""Set while the watcher runs doit, as `dodo.py` stands between it and the task creator."""
+"""Set while the watcher runs doit. It cannot be an argument, as `dodo.py` makes the tasks."""
 
 
 def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
     """A doit task creator with a subtask for each atlas. Assign it to `task_atlas` in `dodo.py`.
 
-    `config` is a TOML file, whose path counts from the folder of `dodo.py`, or a `Project`.
+    `config` is a `Project`, or the path of a TOML file relative to the folder of `dodo.py`.
     """
     caller = dodo_frame()
     dodo = caller.f_globals
     folder, file = os.path.split(os.path.abspath(dodo.get("__file__", "dodo.py")))
     with suppress(OSError):
-        if os.path.samefile(folder, "."):  # It may be spelled through a link, as /var is on macOS.
+        if os.path.samefile(folder, "."):  # The path may go through a link, like /var on macOS.
             folder = os.getcwd()
     if watchers_builder.get() is None:
-        follow_run(folder)
+        track_run(folder)
 
     def task_atlas() -> Iterator[dict[str, Any]]:
         """Bake sprite atlases"""
-        # Two Projects in one dodo.py are told apart by the names that they were given there.
+        # Two Projects in one dodo.py are told apart by their task creators' names.
         names = [name for name, value in dodo.items() if value is task_atlas]
-        yield from _subtasks(Origin(config, folder, ":".join([file, *names[:1]])))
+        yield from _subtasks(ConfigSource(config, folder, ":".join([file, *names[:1]])))
 
     task_atlas.__wrapped__ = _function_at(caller.f_lineno)  # type: ignore[attr-defined]
     return task_atlas
 
 
 def _function_at(line: int) -> object:
-    """doit runs tasks in the order of their creators' `def` lines, which it asks `inspect` for.
+    """A dummy function that appears to be defined at this line.
 
-    That follows `__wrapped__`, so this gives ours the line at which `dodo.py` made it.
+    doit orders tasks by the `def` lines of their creators, which it gets from `inspect`. That
+    follows `__wrapped__`, so our creator can claim the line at which `dodo.py` made it.
     """
     file, lines = f"<task creator at {line}>", ["\n"] * (line - 1) + ["def creator(): pass\n"]
     linecache.cache[file] = (0, None, lines, file)
@@ -71,17 +72,17 @@ def _function_at(line: int) -> object:
     return names["creator"]
 
 
-def _subtasks(origin: Origin) -> Iterator[dict[str, Any]]:
+def _subtasks(source: ConfigSource) -> Iterator[dict[str, Any]]:
     console.escape_for_doit()
     end_quietly_on_ctrl_c()
     commit_removals_at_once()
-    plan = origin.plan()
+    plan = source.plan()
     workspace = plan.workspace
     builder = watchers_builder.get() or Builder(DoitListener())
     cleaner = Cleaner(builder, workspace)
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
     for job in (Job(workspace, recipe) for recipe in plan.atlases):
-        yield atlas_task(builder, job, cleaner) if job.recipe.name in own else idle_task(job)
-    for family in plan.families:
-        yield each_task(builder, plan, family, cleaner)
-    yield tidy_task(builder, origin, plan)
+        yield atlas_task(builder, job, cleaner) if job.recipe.name in own else placeholder_task(job)
+    for table in plan.families:
+        yield each_task(builder, plan, table, cleaner)
+    yield tidy_task(builder, source, plan)

@@ -1,4 +1,4 @@
-"""The subtask of one atlas. Its check has the builder scan, and its action has it bake."""
+"""The subtask of one atlas. Its `uptodate` check scans the atlas, and its action bakes it."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -20,13 +20,13 @@ from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce, failure,
 from packrat_tasks.tasks.values import Values, manifest_spellings, values_of
 
 
-class Handover(NamedTuple):
-    """What a check passes to its task's action. It reaches a worker process in `task.meta`."""
+class Prepared(NamedTuple):
+    """What a check passes to its task's action, in `task.meta`, which also reaches a worker."""
 
     policy: Policy
     scan: Scan | None = None
     prebaked: Prebaked | None = None
-    refusal: Problem | None = None
+    problem: Problem | None = None
 
 
 def atlas_task(builder: Builder, job: Job, cleaner: Cleaner) -> dict[str, Any]:
@@ -44,9 +44,11 @@ def atlas_task(builder: Builder, job: Job, cleaner: Cleaner) -> dict[str, Any]:
 
 
 class Diagnosable(ABC):
+    """An `uptodate` check that can predict its task's errors without running it."""
+
     @abstractmethod
     def problems(self) -> list[Problem]:
-        """What would fail this task. Art that another task has yet to make cannot be judged."""
+        """What would fail this task. Empty if another task has yet to make its art."""
 
 
 class IsCurrent(Diagnosable):
@@ -57,7 +59,7 @@ class IsCurrent(Diagnosable):
         self._reasons: Sequence[str] = []
 
     def __repr__(self) -> str:
-        return "; ".join(self._reasons) or "doit has no record of it, though its files are current"
+        return "; ".join(self._reasons) or "its files are current, but doit has no record of it"
 
     def __call__(self, task: Task, values: Values) -> bool:
         builder, job = self.builder, self.job
@@ -66,13 +68,13 @@ class IsCurrent(Diagnosable):
             return self._is_current(builder.scan(job), values)
         if builder.is_unchanged(job):
             return bool(values)
-        take_policy(builder, run)
+        apply_run_options(builder, run)
         scan, prebaked = builder.begin(job, lambda: self._upcoming(run))
         is_current = self._is_current(scan, values)
         if is_current and not run.always:
-            announce(builder, task, builder.bake(job, scan))  # which finds nothing to do
+            announce(builder, task, builder.bake(job, scan))  # This only reports it.
         else:
-            task.meta = {"handover": Handover(builder.policy, scan, prebaked)}
+            task.meta = {"prepared": Prepared(builder.policy, scan, prebaked)}
             upload_afterwards(builder, task, [(job, scan)])
         return is_current
 
@@ -86,32 +88,32 @@ class IsCurrent(Diagnosable):
         return not self._reasons and values == values_of(self.job.workspace, [self.job.recipe.name])
 
     def _upcoming(self, run: Run) -> list[Job]:
-        """The atlases that the run has yet to reach, if their art is there and may be stale."""
-        checks = (c for c in run.waiting() if isinstance(c, IsCurrent) and c is not self)
+        """The atlases still to come in this run that may be stale and wait for no other task."""
+        checks = (c for c in run.pending() if isinstance(c, IsCurrent) and c is not self)
         jobs = (check.job for check in checks if check.builder is self.builder)
         return [job for job in jobs if not (job.recipe.after or self.builder.is_unchanged(job))]
 
 
 def bake_atlas(builder: Builder, job: Job, task: Task) -> Any:
-    handover = take_handover(builder, task)
-    scan = handover.scan or builder.scan(job)
+    prepared = take_prepared(builder, task)
+    scan = prepared.scan or builder.scan(job)
     if _was_removed(job, scan):
         return None
-    if problems := bake_and_announce(builder, job, task, scan, handover.prebaked).problems:
-        return failure([*problems, *problems_ahead(builder)])
+    if problems := bake_and_announce(builder, job, task, scan, prepared.prebaked).problems:
+        return failure([*problems, *unreached_problems(builder)])
     return values_of(job.workspace, [job.recipe.name])
 
 
-def take_policy(builder: Builder, run: Run) -> None:
+def apply_run_options(builder: Builder, run: Run) -> None:
     builder.policy = builder.policy._replace(always=run.always, processes=run.processes)
 
 
-def take_handover(builder: Builder, task: Task) -> Handover:
-    """It is taken out, or a worker process would send it all back."""
+def take_prepared(builder: Builder, task: Task) -> Prepared:
+    """Take it out of the task, or a worker process would send it all back to the main one."""
     meta, task.meta = task.meta or {}, None
-    handover: Handover = meta.get("handover") or Handover(builder.policy)
-    builder.policy = handover.policy
-    return handover
+    prepared: Prepared = meta.get("prepared") or Prepared(builder.policy)
+    builder.policy = prepared.policy
+    return prepared
 
 
 def upload_afterwards(builder: Builder, task: Task, scans: list[tuple[Job, Scan]]) -> None:
@@ -139,15 +141,15 @@ def bake_and_announce(
     return result
 
 
-def problems_ahead(builder: Builder) -> list[Problem]:
-    """doit stops at the first failure, so name what is wrong with the atlases it will not reach."""
+def unreached_problems(builder: Builder) -> list[Problem]:
+    """The problems of the atlases that doit will not reach, as it stops at the first failure."""
     run = current_run() if builder.policy.processes == 1 else None
-    checks = run.waiting() if run and not run.keeps_going else []
+    checks = run.pending() if run and not run.continues else []
     return [problem for c in checks if isinstance(c, Diagnosable) for problem in c.problems()]
 
 
 def _was_removed(job: Job, scan: Scan) -> bool:
-    """Whether an `after` task took away the art for which `each` made this atlas."""
+    """Whether an `after` task deleted the art for which an `each` table made this atlas."""
     workspace, recipe = job
     if not (recipe.match and recipe.after) or scan.sources:
         return False

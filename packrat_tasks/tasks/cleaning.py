@@ -15,7 +15,7 @@ from packrat_tasks.tasks.reporting import announce_removal
 
 
 class Cleaner:
-    """Cleans each atlas once, although an `each` table's subtask names its atlases too."""
+    """Cleans each atlas only once, although the subtask of its `each` table also lists it."""
 
     def __init__(self, builder: Builder, workspace: Workspace) -> None:
         self._builder, self._workspace = builder, workspace
@@ -28,11 +28,11 @@ class Cleaner:
                 changes = clean(self._workspace, atlas, dry_run=dryrun)
                 announce_removal(self._builder, task, self._workspace, changes, dryrun)
         except PackratError as error:
-            failed_clean(error.problems)
+            exit_with_problems(error.problems)
 
 
-def failed_clean(problems: Iterable[Problem]) -> NoReturn:
-    """End the process. doit would print a clean action's failure, and then exit with 0."""
+def exit_with_problems(problems: Iterable[Problem]) -> NoReturn:
+    """Exit with status 1. If a clean action merely failed, doit would exit with 0."""
     console.complain(problems)
     Globals.dep_manager.close()
     raise SystemExit(1)

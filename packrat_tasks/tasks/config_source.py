@@ -13,7 +13,7 @@ from packrat_tasks.config import load_file, load_project
 from packrat_tasks.config.api import Project, StrPath
 
 
-class Origin(NamedTuple):
+class ConfigSource(NamedTuple):
     config: StrPath | Project
     folder: str  # of dodo.py
     project_name: str
@@ -23,7 +23,7 @@ class Origin(NamedTuple):
         return None if isinstance(self.config, Project) else os.path.join(self.folder, self.config)
 
     def plan(self) -> Plan:
-        """Read the config afresh. Raises ConfigError."""
+        """Read the config again. Raises ConfigError."""
         try:
             if isinstance(self.config, Project):
                 return make_plan(*load_project(self.config, self.folder, self.project_name))
@@ -35,6 +35,6 @@ class Origin(NamedTuple):
 class ConfigError(InvalidDodoFile):  # type: ignore[misc]
     """doit shows this kind of error without a traceback."""
 
-    def __init__(self, origin: Origin, problems: Sequence[Problem]) -> None:
+    def __init__(self, source: ConfigSource, problems: Sequence[Problem]) -> None:
         super().__init__(f"Packrat cannot use its config\n{error_lines(problems)}")
-        self.origin, self.problems = origin, problems
+        self.source, self.problems = source, problems

@@ -9,23 +9,23 @@ from typing import Any
 
 from doit import Globals
 
-_ENDINGS = ("", ".db", ".dat", ".dir", ".pag", "-wal")  # of the files that doit's backends keep
+_SUFFIXES = ("", ".db", ".dat", ".dir", ".pag", "-wal")  # of the files that doit's backends keep
 
 
 @contextmanager
-def copy_of_database(path: str, opened: Callable[[str], Any]) -> Iterator[None]:
-    """Give task creators a `Globals.dep_manager`, with which they neither lock nor change `path`.
+def copy_of_database(path: str, open_database: Callable[[str], Any]) -> Iterator[None]:
+    """Set `Globals.dep_manager` to a copy, so that task creators neither lock nor change `path`.
 
-    It is empty if that cannot be read, as while a run is saving it.
+    The copy is empty if the database cannot be read, for example while a run is saving it.
     """
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         copy = os.path.join(folder, "copy")
         try:
-            for ending in (ending for ending in _ENDINGS if os.path.isfile(path + ending)):
-                shutil.copyfile(path + ending, copy + ending)
-            database = opened(copy)
+            for suffix in (suffix for suffix in _SUFFIXES if os.path.isfile(path + suffix)):
+                shutil.copyfile(path + suffix, copy + suffix)
+            database = open_database(copy)
         except Exception:  # Each backend has errors of its own.
-            database = opened(os.path.join(folder, "empty"))
+            database = open_database(os.path.join(folder, "empty"))
         Globals.dep_manager = database
         try:
             yield

@@ -17,7 +17,7 @@ from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.tasks.config_source import ConfigError
 from packrat_tasks.tasks.database import copy_of_database
-from packrat_tasks.tasks.doit_run import Task
+from packrat_tasks.tasks.doit_run import Task, checks_of
 from packrat_tasks.tasks.tidy import IsTidy
 
 
@@ -28,14 +28,14 @@ def add_dodo_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_loading_arguments(parser: argparse.ArgumentParser) -> None:
-    """Those of a command that calls `load_plans`."""
-    told = "variables for `get_var` in the dodo file, as doit takes them"
-    parser.add_argument("variables", nargs="*", metavar="NAME=VALUE", help=told)
+    """Add the arguments that `load_plans` reads."""
+    purpose = "variables for `get_var` in the dodo file, as doit takes them"
+    parser.add_argument("variables", nargs="*", metavar="NAME=VALUE", help=purpose)
     add_dodo_arguments(parser)
 
 
 def dodo_options(arguments: argparse.Namespace) -> dict[str, str]:
-    """Those arguments that were given, under doit's names for them."""
+    """The `-f` and `-d` arguments that were given, under doit's names for them."""
     given = {"dodoFile": arguments.file, "cwdPath": arguments.dir}
     return {key: value for key, value in given.items() if value}
 
@@ -55,7 +55,7 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
         values.update_defaults(command.loader.load_doit_config())
         with copy_of_database(str(values["dep_file"]), partial(_database, command, values)):
             tasks = command.loader.load_tasks(command, [])
-            tasks += _delayed(tasks, values["dodoFile"])
+            tasks += _delayed_tasks(tasks, values["dodoFile"])
     except (ConfigError, PackratError) as error:
         raise PackratError(error.problems) from None
     except Exception as error:  # The user's own code may raise anything.
@@ -65,15 +65,10 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
         else:
             cause, fix = f"{type(error).__name__}: {cause}", "Run `doit list` for the details"
         raise PackratError([Problem(values["dodoFile"], cause, fix)]) from None
-    if plans := _plans(tasks):
+    if plans := [check.plan for check in checks_of(tasks, IsTidy)]:
         return plans
     fix = "Add `task_atlas = atlas_tasks()` to it"
     raise PackratError([Problem(values["dodoFile"], "has no atlas tasks", fix)])
-
-
-def _plans(tasks: list[Task]) -> list[Plan]:
-    checks = (check for task in tasks for check, _, _ in task.uptodate)
-    return [check.plan for check in checks if isinstance(check, IsTidy)]
 
 
 def _database(command: Any, values: dict[str, Any], path: str) -> Any:
@@ -82,10 +77,11 @@ def _database(command: Any, values: dict[str, Any], path: str) -> Any:
     return Dependency(command.get_backends()[values["backend"]], path, checker, codec)
 
 
-def _delayed(tasks: list[Task], dodo: str) -> list[Task]:
+def _delayed_tasks(tasks: list[Task], dodo: str) -> list[Task]:
     """The tasks of `create_after(creates=...)`, for which doit has given only placeholders.
 
-    Such a creator may read what another task has yet to make, and then fails through no fault.
+    Such a creator may fail just because another task has yet to make what it reads. So a failure is
+    only a warning, provided that some atlases were found.
     """
     made: list[Task] = []
     failures: dict[str, Exception] = {}
@@ -98,7 +94,7 @@ def _delayed(tasks: list[Task], dodo: str) -> list[Task]:
             failures[task.name] = error
     for name, failure in failures.items():
         cause = f"the task `{name}` cannot be created yet ({type(failure).__name__})"
-        if not _plans(tasks + made):
+        if not checks_of(tasks + made, IsTidy):
             raise PackratError([Problem(dodo, cause, "Run doit first")])
         console.warn([Problem(dodo, cause, "If it has atlases, run doit first")])
     return made

@@ -1,18 +1,18 @@
-"""In a shard, the stand-in for another shard's atlas, so that tasks which name it still load."""
+"""A placeholder task for an atlas of another shard, so that tasks which name it still load."""
 
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.settings import Job
-from packrat_tasks.tasks.doit_run import Run, Task, current_run, is_packrats, with_needs
+from packrat_tasks.tasks.doit_run import Run, Task, current_run, is_packrat_task, with_dependencies
 from packrat_tasks.tasks.reporting import UNCAPTURED, Action, failure
 from packrat_tasks.tasks.values import manifest_spellings
 
-_users: WeakKeyDictionary[object, dict[str, str]] = WeakKeyDictionary()  # by run
+_dependents: WeakKeyDictionary[object, dict[str, str]] = WeakKeyDictionary()  # for each run
 
 
-def idle_task(job: Job) -> dict[str, Any]:
+def placeholder_task(job: Job) -> dict[str, Any]:
     return {
         "name": job.recipe.name,
         "doc": "baked by another shard",
@@ -24,18 +24,22 @@ def idle_task(job: Job) -> dict[str, Any]:
     }
 
 
-def unmet_need(run: Run, task: Task) -> Problem | None:
-    """The problem, if a task of the user's in this run would read what this shard does not bake."""
+def missing_dependency(run: Run, task: Task) -> Problem | None:
+    """A problem if a user's task in this run depends on `task`, which this shard cannot finish."""
     tasks = run.dispatcher.tasks
-    if (users := _users.get(run.dispatcher)) is None:
-        reached = (tasks[name] for name in with_needs(tasks, run.dispatcher.selected_tasks))
-        own = [task.name for task in reached if task.actions and not is_packrats(task)]
-        users = {need: name for name in own for need in with_needs(tasks, [name])}
-        _users[run.dispatcher] = users
-    if task.name not in users:
+    if (dependents := _dependents.get(run.dispatcher)) is None:
+        reached = (tasks[name] for name in with_dependencies(tasks, run.dispatcher.selected_tasks))
+        user_tasks = [task.name for task in reached if task.actions and not is_packrat_task(task)]
+        dependents = {
+            need: name for name in user_tasks for need in with_dependencies(tasks, [name])
+        }
+        _dependents[run.dispatcher] = dependents
+    if task.name not in dependents:
         return None
-    cause = f"the task `{users[task.name]}` needs `{task.name}`, which other shards have a part in"
-    return Problem("PACKRAT_SHARD", cause, "Give shards `doit atlas`, and run it in the last job")
+    user_task = dependents[task.name]
+    cause = f"the task `{user_task}` needs `{task.name}`, which this shard alone cannot bake"
+    fix = "Run only `doit atlas` in each shard, and run that task in the last job"
+    return Problem("PACKRAT_SHARD", cause, fix)
 
 
 def _title(task: Task) -> str:
@@ -48,7 +52,7 @@ class _IsUnneeded:
 
     def __call__(self, task: Task) -> bool:
         run = current_run()
-        task.meta = {"problem": run and unmet_need(run, task)}
+        task.meta = {"problem": run and missing_dependency(run, task)}
         return not task.meta["problem"]
 
 

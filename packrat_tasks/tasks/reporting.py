@@ -26,9 +26,9 @@ _warned: WeakKeyDictionary[object, set[Problem]] = WeakKeyDictionary()  # by run
 
 
 class Action(PythonAction):  # type: ignore[misc]
-    """Leaves `sys.stdout` alone.
+    """A Python action that leaves `sys.stdout` alone.
 
-    doit's own puts back the one that it found, which under threads may be a finished task's.
+    doit's own restores the stream that it found, which under threads may be a finished task's.
     """
 
     def execute(self, out: Any = None, err: Any = None) -> Any:
@@ -41,7 +41,7 @@ class DoitListener(Listener):
         return _reports_with(runner_and_task()[0], ZeroReporter)
 
     def warned(self, warnings: Iterable[Problem]) -> None:
-        """What all atlases meet alike, such as an unusable cache, is shown once in a run."""
+        """Show each warning once in a run, even one that every atlas has, like a bad cache."""
         if not (warnings := list(dict.fromkeys(warnings))):
             return
         run, (runner, task) = current_run(), runner_and_task()
@@ -52,7 +52,7 @@ class DoitListener(Listener):
             console.warn(warnings, _uncaptured(runner, sys.stderr, sys.__stderr__))
             return
         for line in (f"warning: {warning}" for warning in warnings):
-            if task:  # doit brings back an action's `out` and `err` from a worker, and no more.
+            if task:  # From a worker, doit gets only an action's `out` and `err`.
                 task.actions[0].err = f"{task.actions[0].err or ''}{line}\n"
             else:
                 runner.reporter.runtime_error(line)
@@ -64,7 +64,7 @@ def is_verbose(builder: Builder, task: Task) -> bool:
 
 def announce(builder: Builder, task: Task, result: BakeResult) -> None:
     if (line := result.line()) and is_verbose(builder, task):
-        _remark(line)
+        _print(line)
     workspace = result.job.workspace
     if workspace.report:
         try:
@@ -81,18 +81,18 @@ def announce_removal(
     builder.listener.removed(workspace, changes.removed)
     verb = "would remove" if dry_run else "removed"
     for path in changes.removed if is_verbose(builder, task) else ():
-        _remark(f"{verb} {doit_path(workspace, path)}")
+        _print(f"{verb} {doit_path(workspace, path)}")
 
 
 def failure(problems: Iterable[Problem]) -> Any:
-    """doit's failure, which it prints without a traceback. It keeps the problems as data too."""
+    """A failure that doit prints without a traceback. The watcher reads its `problems`."""
     unique = tuple(dict.fromkeys(problems))
     failed = TaskFailed(console.error_lines(unique))
     failed.problems = unique
     return failed
 
 
-def _remark(line: str) -> None:
+def _print(line: str) -> None:
     runner, task = runner_and_task()
     if task and _reports_with(runner, JsonReporter):
         task.actions[0].out = f"{task.actions[0].out or ''}{line}\n"
@@ -102,10 +102,10 @@ def _remark(line: str) -> None:
 
 def _reports_with(runner: Any, kind: type) -> bool:
     reporter = runner and runner.reporter
-    is_stand_in = isinstance(reporter, MReporter)  # in a worker process
-    return issubclass(reporter.reporter_cls if is_stand_in else type(reporter), kind)
+    is_proxy = isinstance(reporter, MReporter)  # in a worker process
+    return issubclass(reporter.reporter_cls if is_proxy else type(reporter), kind)
 
 
 def _uncaptured(runner: Any, stream: TextIO, original: TextIO | None) -> TextIO | None:
-    """Under threads, a Python task of the user's captures what the whole process prints."""
+    """The real stream. Under threads, a user's Python task captures the whole process's output."""
     return original if isinstance(runner, MThreadRunner) and isinstance(stream, Writer) else stream

@@ -1,8 +1,8 @@
-"""How a plain run and the watcher know of each other: two locks and a note.
+"""How a plain run and the watcher detect each other: two locks, and a record of the last run.
 
-They lie in `.packrat` beside the dodo file, as the two may have different caches and outputs.
-A lock has any number of holders, and the system drops that of a killed process. Where the files
-cannot be written or locked, nobody is seen and nothing fails.
+The files are in `.packrat` beside the dodo file, because the two may have different caches and
+outputs. A lock can have many holders, and the system releases it for a killed process. If the files
+cannot be written or locked, neither side detects the other, and nothing fails.
 """
 
 import json
@@ -20,22 +20,23 @@ from packrat_tasks.model.settings import DEFAULT_CACHE
 _TRIES, _PAUSE_SECONDS = 20, 0.005  # `is_held` takes the lock for a moment
 
 
-class Note(NamedTuple):
-    """What the last run that executed a task did until its atlases were baked, in epoch seconds."""
+class RunRecord(NamedTuple):
+    """The last run that executed a task, up to its last atlas. Times are in epoch seconds."""
 
     began: float = 0.0
     ended: float = 0.0
-    ran_users_tasks: bool = False
-    read: dict[str, float] = {}  # noqa: RUF012  # by full path: a `file_dep` or an atlas's manifest
+    ran_user_tasks: bool = False
+    # When each `file_dep` was read, by full path. An atlas's art goes under its manifest's path.
+    read: dict[str, float] = {}  # noqa: RUF012
 
 
-def _merged(last: Note, note: Note) -> Note:
-    """Of runs that overlap, the one that read a file first may have written its atlas last."""
-    if not note.began <= last.ended <= time.time():
-        return note
-    read = last.read | {p: min(t, last.read.get(p, t)) for p, t in note.read.items()}
-    ran = last.ran_users_tasks or note.ran_users_tasks
-    return Note(min(last.began, note.began), max(last.ended, note.ended), ran, read)
+def _merged(last: RunRecord, record: RunRecord) -> RunRecord:
+    """Combine overlapping runs, as the first to read a file may be the last to write its atlas."""
+    if not record.began <= last.ended <= time.time():
+        return record
+    read = last.read | {p: min(t, last.read.get(p, t)) for p, t in record.read.items()}
+    ran = last.ran_user_tasks or record.ran_user_tasks
+    return RunRecord(min(last.began, record.began), max(last.ended, record.ended), ran, read)
 
 
 class Lock:
@@ -49,7 +50,7 @@ class Lock:
                 self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
                 for _ in range(_TRIES):
                     with suppress(BlockingIOError, PermissionError):
-                        _share(self._descriptor)
+                        _lock_shared(self._descriptor)
                         break
                     time.sleep(_PAUSE_SECONDS)
 
@@ -59,37 +60,37 @@ class Lock:
             self._descriptor = None
 
     def is_held(self) -> bool:
-        """For others than its holder, which would lose the lock by closing the file."""
+        """The holder must not call this, as closing the file would release its lock."""
         with suppress(OSError), open(self._path, "r+b", buffering=0) as file:
             try:
-                _try_alone(file.fileno())
+                _try_exclusive(file.fileno())
             except (BlockingIOError, PermissionError):
                 return True
         return False
 
 
-class Presence:
+class RunLocks:
     def __init__(self, dodo_folder: str) -> None:
         self.folder = os.path.join(dodo_folder, DEFAULT_CACHE)
         self.run = Lock(os.path.join(self.folder, "run.lock"))  # until its atlases are baked
         self.watcher = Lock(os.path.join(self.folder, "watch.lock"))  # during a user's task
-        self._note = os.path.join(self.folder, "run.json")
+        self._record_path = os.path.join(self.folder, "run.json")
 
     def make_folder(self) -> None:
         with suppress(OSError):
             if os.path.isdir(os.path.dirname(self.folder)):  # The project may have been moved.
                 make_cache_folder(self.folder)
 
-    def leave(self, note: Note) -> None:
-        with suppress(OSError, PackratError), locked(f"{self._note}.lock"):
-            note = _merged(self.note(), note)
-            with open(self._note, "w", encoding="ascii") as file:
-                json.dump(note, file)
+    def save_record(self, record: RunRecord) -> None:
+        with suppress(OSError, PackratError), locked(f"{self._record_path}.lock"):
+            record = _merged(self.last_record(), record)
+            with open(self._record_path, "w", encoding="ascii") as file:
+                json.dump(record, file)
 
-    def note(self) -> Note:
-        with suppress(OSError, ValueError, TypeError), open(self._note, "rb") as file:
-            return Note(*json.load(file))
-        return Note()
+    def last_record(self) -> RunRecord:
+        with suppress(OSError, ValueError, TypeError), open(self._record_path, "rb") as file:
+            return RunRecord(*json.load(file))
+        return RunRecord()
 
 
 if sys.platform == "win32":
@@ -97,21 +98,21 @@ if sys.platform == "win32":
 
     _BYTES = 1 << 30
 
-    def _share(descriptor: int) -> None:
-        """These locks cannot be shared, so each holder takes a byte of its own."""
+    def _lock_shared(descriptor: int) -> None:
+        """Windows has no shared locks here, so each holder locks a different byte."""
         os.lseek(descriptor, os.getpid() % _BYTES, os.SEEK_SET)
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
-    def _try_alone(descriptor: int) -> None:
+    def _try_exclusive(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, _BYTES)
         msvcrt.locking(descriptor, msvcrt.LK_UNLCK, _BYTES)
 
 else:
     import fcntl
 
-    def _share(descriptor: int) -> None:
-        """Unlike that of `flock`, this lock does not live on in the workers of a killed run."""
+    def _lock_shared(descriptor: int) -> None:
+        """Not `flock`, whose lock would live on in the workers of a killed run."""
         fcntl.lockf(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
 
-    def _try_alone(descriptor: int) -> None:
+    def _try_exclusive(descriptor: int) -> None:
         fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -12,15 +12,15 @@ def is_ignored(task: str) -> bool:
     database = Globals.dep_manager
     try:
         return bool(database and database.status_is_ignore(SimpleNamespace(name=task)))
-    except (ValueError, AttributeError):  # garbled
+    except (ValueError, AttributeError):  # a corrupt entry
         return False
 
 
-def forget_if_garbled(tasks: Iterable[str]) -> None:
-    """Drop entries that doit could not read, and would stop at in every run from now on.
+def forget_if_corrupt(tasks: Iterable[str]) -> None:
+    """Drop entries that doit cannot read, which would otherwise stop every later run.
 
-    Its database has no lock, so runs that end at one moment can garble them. They hold nothing
-    that Packrat needs.
+    doit's database has no lock, so two runs that end together can corrupt entries. They hold
+    nothing that Packrat needs.
     """
     database = Globals.dep_manager
     for task in tasks if database else ():
@@ -31,9 +31,9 @@ def forget_if_garbled(tasks: Iterable[str]) -> None:
 
 
 def commit_removals_at_once() -> None:
-    """doit drops a failed task's entry at once, but commits only as it ends.
+    """Make doit commit when it removes a failed task's entry, and not only when the run ends.
 
-    A run that goes on after a failure would hold SQLite's write lock, and fail every other run.
+    Otherwise a run that continues after a failure holds SQLite's write lock, and other runs fail.
     """
     database = Globals.dep_manager
     if database and isinstance(database.backend, SqliteDB):

@@ -1,4 +1,4 @@
-"""doit's own settings, where they stand outside `dodo.py`."""
+"""doit's own settings files."""
 
 import os
 from contextlib import suppress
@@ -6,11 +6,13 @@ from typing import Any
 
 from doit.doit_cmd import DoitConfig
 
+SETTINGS_FILES = ("pyproject.toml", "doit.cfg")
+
 
 def setting_in_files(key: str) -> str | None:
-    """What `doit.cfg` or `pyproject.toml` in the working folder gives a run."""
+    """The value that the settings files in the working folder give to `doit run`."""
     reader = DoitConfig()
     with suppress(Exception):  # doit itself says what is wrong with a file that it cannot read.
-        reader.loads(filter(os.path.exists, ("pyproject.toml", "doit.cfg")))
+        reader.loads(filter(os.path.exists, SETTINGS_FILES))
     sections: dict[str, dict[str, Any]] = reader.as_dict()
     return sections["run"].get(key) or sections["GLOBAL"].get(key)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from packrat_tasks.model.settings import Recipe
 from packrat_tasks.tasks.doit_run import Task
-from packrat_tasks.tasks.saved import forget_if_garbled, is_ignored
+from packrat_tasks.tasks.saved import forget_if_corrupt, is_ignored
 
 
 class DependsOnSiblings:
-    """Makes a subtask wait for others of its group, whose name is known only once doit has it.
+    """Makes a subtask depend on others of its group, once doit has given the group its name.
 
-    Ignored ones are left out, as doit would ignore this subtask with them.
+    Ignored subtasks are left out, or doit would ignore this one too.
     """
 
     def __init__(self, siblings: Iterable[Recipe]) -> None:
@@ -19,7 +19,7 @@ class DependsOnSiblings:
     def configure_task(self, task: Task) -> None:
         group = group_of(task)
         siblings = {f"{group}:{recipe.name}": recipe for recipe in self._siblings}
-        forget_if_garbled([group, task.name, *siblings])
+        forget_if_corrupt([group, task.name, *siblings])
         task.task_dep.extend(name for name, r in siblings.items() if not is_skipped(group, r))
 
 

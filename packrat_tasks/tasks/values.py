@@ -14,13 +14,13 @@ Values = dict[str, Any]
 
 
 def doit_path(workspace: Workspace, path: str) -> str:
-    """An output as a user would write it in `file_dep`, where doit compares spellings."""
+    """An output's path as a user would write it in `file_dep`."""
     full_path = joined(workspace.output, path)
     return full_path.removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
 
 
 def manifest_spellings(job: Job) -> list[str]:
-    """A task's `file_dep` waits for an atlas only if it is, letter for letter, one of these."""
+    """Ways to write the manifest's path. doit links `file_dep` to a target by exact spelling."""
     path = doit_path(job.workspace, job.recipe.name + manifest.MANIFEST)
     dotted = path if os.path.isabs(path) else f"./{path}"
     return list(dict.fromkeys([path, dotted, os.path.normpath(path), os.path.abspath(path)]))

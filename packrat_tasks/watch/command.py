@@ -88,15 +88,15 @@ def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: 
     from packrat_tasks.watch.runner import WarmDoit
     from packrat_tasks.watch.session import Session
 
-    installation, board = Installation(), PreviewState()
-    ledger = Results(board)
+    installation, state = Installation(), PreviewState()
+    ledger = Results(state)
     session = Session(WarmDoit(arguments.tasks, options), ledger, installation)
     hook = ExecCommand(arguments.exec, children) if arguments.exec else None
     with suppress(RefusedImport), installation.guarding_imports(), ExitStack() as stack:
         if arguments.serve is not None:
             from packrat_tasks.preview import serving
 
-            url = stack.enter_context(serving(board, arguments.serve, arguments.allow_origin))
+            url = stack.enter_context(serving(state, arguments.serve, arguments.allow_origin))
             console.say(f"Preview at {url}")
         loop = stack.enter_context(closing(Loop(session, ledger, hook, poll=arguments.poll)))
         if loop.start():

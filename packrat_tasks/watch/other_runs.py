@@ -3,7 +3,7 @@
 import os
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.tasks.run_locks import Note, Presence
+from packrat_tasks.tasks.run_locks import RunLocks, RunRecord
 from packrat_tasks.watch.dodo import Dodo
 from packrat_tasks.watch.stamps import changed_at
 
@@ -12,17 +12,17 @@ _CLOCK_TICK = 0.02  # by which a file's time may lag
 
 class Others:
     def __init__(self, dodo: Dodo) -> None:
-        self.last = Note()
+        self.last = RunRecord()
         self._dodo = dodo
-        self._busy: Presence | None = None
+        self._busy: RunLocks | None = None
 
     @property
-    def _presence(self) -> Presence:
-        return Presence(self._dodo.folder)
+    def _presence(self) -> RunLocks:
+        return RunLocks(self._dodo.folder)
 
     def note(self) -> None:
         """Call this before a look, for `has_come`."""
-        self.last = self._presence.note()
+        self.last = self._presence.last_record()
 
     def run(self) -> Problem | None:
         """What there is to wait for, if anything."""
@@ -33,7 +33,7 @@ class Others:
 
     def has_come(self) -> bool:
         """Whether a run is under way, or has come and gone since `note`."""
-        return bool(self.run()) or self._presence.note() != self.last
+        return bool(self.run()) or self._presence.last_record() != self.last
 
     def invite(self) -> None:
         """A run whose cache is elsewhere shows itself only if the folder for that is there."""
@@ -64,4 +64,4 @@ class Others:
     def has_made(self, art: str, manifest: str) -> bool:
         """Whether art changed while the last run's tasks led up to its atlas."""
         is_meanwhile = self.last.began - _CLOCK_TICK <= changed_at(art) <= self.looked_at(manifest)
-        return self.last.ran_users_tasks and is_meanwhile
+        return self.last.ran_user_tasks and is_meanwhile

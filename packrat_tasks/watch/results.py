@@ -14,7 +14,13 @@ from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import AtlasId, Workspace
 from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.preview.state import Baked, Fault, PreviewState, Snapshot, shown_names
+from packrat_tasks.preview.state import (
+    AtlasProblem,
+    AtlasState,
+    PreviewState,
+    Snapshot,
+    shown_names,
+)
 from packrat_tasks.tasks.values import doit_path
 
 
@@ -29,11 +35,11 @@ class Change(NamedTuple):
 class Results:
     """The listener of each run. An error or a warning is printed once, however long it lasts."""
 
-    def __init__(self, board: PreviewState) -> None:
+    def __init__(self, state: PreviewState) -> None:
         self.reports: dict[AtlasId, BakeResult] = {}
         self.change = Change([], [], [])
-        self._board = board
-        self._baked: dict[AtlasId, Baked] = {}
+        self._state = state
+        self._baked: dict[AtlasId, AtlasState] = {}
         self._warnings: dict[AtlasId | None, list[Problem]] = {}
         self._warned_before: list[Problem] = []
         self._errors: list[tuple[AtlasId | None, Problem]] = []
@@ -126,12 +132,12 @@ class Results:
     def _post(self) -> None:
         names = shown_names(self.reports)
 
-        def fault(atlas: AtlasId | None, problem: Problem) -> Fault:
-            return Fault(names.get(atlas) if atlas else None, problem)
+        def fault(atlas: AtlasId | None, problem: Problem) -> AtlasProblem:
+            return AtlasProblem(names.get(atlas) if atlas else None, problem)
 
         warnings = (fault(atlas, w) for atlas, listed in self._warnings.items() for w in listed)
-        pauses = (Fault(None, reason) for reason in (self._wait, self._standby) if reason)
-        self._board.post(
+        pauses = (AtlasProblem(None, reason) for reason in (self._wait, self._standby) if reason)
+        self._state.publish(
             Snapshot(
                 {names[atlas]: baked for atlas, baked in self._baked.items()},
                 tuple(fault(*error) for error in self._errors),
@@ -142,7 +148,7 @@ class Results:
         )
 
 
-def _is_new_state(report: BakeResult, known: Baked | None, *, was_failing: bool) -> bool:
+def _is_new_state(report: BakeResult, known: AtlasState | None, *, was_failing: bool) -> bool:
     if report.record is None:
         return False
     if report.problems:  # Its last good files are worth showing, if nothing better is known.
@@ -152,7 +158,7 @@ def _is_new_state(report: BakeResult, known: Baked | None, *, was_failing: bool)
     return (known.job, known.files) != (report.job, report.record.files)
 
 
-def _written_by_others(known: Baked | None, now: Baked | None) -> list[str]:
+def _written_by_others(known: AtlasState | None, now: AtlasState | None) -> list[str]:
     """A second doit or `packrat repack` may have done the baking."""
     if known is None or now is None:
         return []
@@ -175,7 +181,7 @@ def _all_present(report: BakeResult) -> bool:
     return all(os.path.exists(joined(report.job.workspace.output, path)) for path in paths)
 
 
-def _as_baked(report: BakeResult) -> Baked:
+def _as_baked(report: BakeResult) -> AtlasState:
     job, status, record = report.job, report.scan, report.record
     assert record is not None
     sources = status.sources
@@ -183,7 +189,7 @@ def _as_baked(report: BakeResult) -> Baked:
         with Cache(job.workspace) as cache:
             sources = Records(cache, job.workspace).baked_from(job.recipe.name)
     described = record.key == status.key or record.key == atlas_key(job, sources, status.lock)
-    return Baked(
+    return AtlasState(
         job,
         record.files,
         record.stats,

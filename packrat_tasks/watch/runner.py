@@ -16,8 +16,8 @@ from doit.reporter import ZeroReporter
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.signals import uninterrupted
-from packrat_tasks.tasks.config_source import ConfigError, Origin
-from packrat_tasks.tasks.doit_run import Task, is_packrats
+from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
+from packrat_tasks.tasks.doit_run import Task, is_packrat_task
 from packrat_tasks.watch.database import database_problem, release
 from packrat_tasks.watch.dodo import Dodo
 from packrat_tasks.watch.inputs import Inputs
@@ -41,7 +41,7 @@ class RunResult(ZeroReporter):  # type: ignore[misc]
         self.finished = False  # or else it stopped short of running the tasks
         self.misused = False  # the command line names a file or a task that does not exist
         self.lacked_database = False
-        self.broken_config: Origin | None = None
+        self.broken_config: ConfigSource | None = None
         self.packrat_tasks: set[str] = set()  # by name; they print lines of their own
 
     def get_status(self, task: Task) -> None:
@@ -93,7 +93,7 @@ class _Loader(Dodo):
         while self.lap.inputs.overtaken_tasks:
             cmd.dep_manager.remove(self.lap.inputs.overtaken_tasks.pop())
         tasks: list[Task] = super().load_tasks(cmd, pos_args)
-        self.lap.packrat_tasks = {task.name for task in tasks if is_packrats(task)}
+        self.lap.packrat_tasks = {task.name for task in tasks if is_packrat_task(task)}
         self.prepare(tasks)
         return tasks
 
@@ -150,7 +150,7 @@ class WarmDoit:
             lap.errors += ((None, problem) for problem in error.problems)
         except ConfigError as error:
             lap.errors += ((None, problem) for problem in error.problems)
-            lap.broken_config = error.origin
+            lap.broken_config = error.source
         except (CmdParseError, InvalidCommand, InvalidDodoFile, InvalidTask) as error:
             missing = getattr(error, "not_found", None)
             lap.runtime_error(f"there is no task `{missing}`" if missing else str(error))

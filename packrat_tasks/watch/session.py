@@ -18,8 +18,8 @@ from packrat_tasks.exporters import inputs
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.tasks import watchers_builder
 from packrat_tasks.tasks.atlas import IsCurrent
-from packrat_tasks.tasks.config_source import ConfigError, Origin
-from packrat_tasks.tasks.doit_run import Task, is_packrats
+from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
+from packrat_tasks.tasks.doit_run import Task, is_packrat_task
 from packrat_tasks.tasks.tidy import IsTidy
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
@@ -50,7 +50,7 @@ class Session(Listener):
         self.errors: list[tuple[AtlasId | None, Problem]] = []
         self.interests = Interests()
         self._doit, self._ledger = doit, ledger
-        self._plans: list[tuple[Origin, Plan]] = []
+        self._plans: list[tuple[ConfigSource, Plan]] = []
         self._inputs = doit.inputs
         self._unreached: Looks = {}  # how atlases stood when a run did not get to them
         self._missed = False  # a run stopped short, so its looks were never acted on
@@ -104,8 +104,8 @@ class Session(Listener):
     def needs_run(self, owners: Collection[Owner], looks: Looks) -> bool:
         if self.is_owed or self._doit.code_changes():
             return True
-        if origin := self.lap.broken_config:
-            return _essence(origin) != [problem for _, problem in self.errors]
+        if source := self.lap.broken_config:
+            return _essence(source) != [problem for _, problem in self.errors]
         if self._doit.dodo.namespace is None:
             return False
         if any(self._is_news(status, atlas) for atlas, status in looks.items()):
@@ -156,13 +156,13 @@ class Session(Listener):
 
     def _guard_task(self, task: Task) -> None:
         if task.actions:
-            self.guard.before_task(is_users=not is_packrats(task))
+            self.guard.before_task(is_users=not is_packrat_task(task))
         if isinstance(check := _check_of(task), IsTidy):
             self.guard.before_sweep(check.plan)
 
     def _is_edited(self) -> bool:
         """Whether loading the tasks again would give other plans."""
-        plans = (_essence(origin) != _essence(plan) for origin, plan in self._plans)
+        plans = (_essence(source) != _essence(plan) for source, plan in self._plans)
         return bool(self._doit.code_changes()) or any(plans)
 
     def _is_news(self, status: Scan, atlas: AtlasId) -> bool:
@@ -189,8 +189,8 @@ class Session(Listener):
             *self._inputs.stamps.paths,
         )
         places: set[tuple[str, Owner]] = {(path, Concern.FILES) for path in files}
-        origins = (self.lap.broken_config, *(origin for origin, _ in self._plans))
-        places.update((origin.file, Concern.PLAN) for origin in origins if origin and origin.file)
+        origins = (self.lap.broken_config, *(source for source, _ in self._plans))
+        places.update((source.file, Concern.PLAN) for source in origins if source and source.file)
         families = (family for _, plan in self._plans for family in plan.families)
         places.update((place, Concern.PLAN) for family in families for place in family.places)
         places.update((path, Concern.PLAN) for _, plan in self._plans for path in _templates(plan))
@@ -243,7 +243,7 @@ class Session(Listener):
 
     def _take_plans(self, tasks: list[Task]) -> None:
         checks = map(_check_of, tasks)
-        self._plans = [(c.origin, c.plan) for c in checks if isinstance(c, IsTidy)]
+        self._plans = [(c.source, c.plan) for c in checks if isinstance(c, IsTidy)]
         self.targets = {os.path.abspath(target) for task in tasks for target in task.targets}
 
 
@@ -262,10 +262,10 @@ def _templates(plan: Plan) -> set[str]:
     return {joined(plan.workspace.root, item.name) for item in used if item.kind == "template"}
 
 
-def _essence(plan: Plan | Origin) -> object:
+def _essence(plan: Plan | ConfigSource) -> object:
     """What of a plan matters to a run, or its problems. An origin is read afresh."""
     try:
-        plan = plan.plan() if isinstance(plan, Origin) else plan
+        plan = plan.plan() if isinstance(plan, ConfigSource) else plan
     except ConfigError as error:
         return list(error.problems)
     return plan.workspace, plan.singles, plan.families

@@ -123,7 +123,7 @@ def test_commands_take_doits_variables(game):
     game.write("dodo.py", BY_VARIABLE)
     game.write("hd.toml", ATLAS + "stable = true\nborder = 5\n")
     game.shell("config=hd.toml")
-    assert game.packrat("check", "config=hd.toml").output == "All is current.\n"
+    assert game.packrat("check", "config=hd.toml").output == "Everything is up to date.\n"
     assert '"name": "a"' in game.packrat("report", "a", "--json", "config=hd.toml").output
     assert game.packrat("repack", "config=hd.toml", "a").output.startswith("a: ")
     game.packrat("cache", "info", "x=1", "-f", "dodo.py", "config=hd.toml")
@@ -140,7 +140,7 @@ def test_a_task_creator_reads_doits_database_and_cannot_change_it(game, backend)
     game.write("dodo.py", BY_DATABASE % backend)
     game.doit()
     saved = {path: path.read_bytes() for path in game.root.glob("state*")}
-    assert game.packrat("check").output == "saved: {'n': 7}\nAll is current.\n"
+    assert game.packrat("check").output == "saved: {'n': 7}\nEverything is up to date.\n"
     assert saved == {path: path.read_bytes() for path in game.root.glob("state*")}
 
 
@@ -157,7 +157,7 @@ def test_delayed_atlas_tasks_are_found(game):
     assert "a is not current" in run.output
     assert "the task `mine` cannot be created yet" in run.warnings[0]
     game.doit()
-    assert game.packrat("check").output == "All is current.\n"
+    assert game.packrat("check").output == "Everything is up to date.\n"
 
 
 def test_the_settings_of_plain_doit_are_used(game):

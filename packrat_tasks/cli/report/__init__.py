@@ -1,6 +1,6 @@
 """`packrat report`
 
-`collect` makes each atlas and `figures` measures it. `tables` words the figures for people and
+`collect` makes each atlas and `figures` measures it. `tables` formats the figures for people and
 `document` for scripts, and `page` writes the HTML file.
 """
 
@@ -16,7 +16,7 @@ from packrat_tasks.base.errors import fail_on
 from packrat_tasks.cli.atlas_arguments import choose
 from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
 
-PURPOSE = "show what atlases cost, their costliest sprites and duplicated art; change no output"
+PURPOSE = "show atlas sizes, the largest sprites and duplicated art; writes no outputs"
 
 _STDOUT, _STDERR = 1, 2
 
@@ -37,14 +37,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     # This comes first, as loading the tasks changes the working folder.
     page = None if arguments.html is None else ReportPage(arguments.html)
-    with _stdout_kept_clear():
+    with _stdout_to_stderr():
         jobs, problems = choose(load_plans(arguments), arguments.atlases)
         collect_with = partial(collect, jobs, problems)
         findings = page.write(collect_with) if page else collect_with(None)
     lines = as_json(findings).split("\n") if arguments.json else as_lines(tables_of(findings))
     for line in lines:
         console.say(line)
-    fail_on(fault.problem for fault in findings.errors)
+    fail_on(error.problem for error in findings.errors)
     return 0
 
 
@@ -55,14 +55,14 @@ def _file(path: str) -> str:
 
 
 @contextmanager
-def _stdout_kept_clear() -> Iterator[None]:
-    """Send to stderr what `dodo.py`, a plugin or a program that they run may print."""
-    stream, kept = sys.stdout, os.dup(_STDOUT)
+def _stdout_to_stderr() -> Iterator[None]:
+    """Keep out of the report whatever `dodo.py`, a plugin or their subprocesses print."""
+    stream, saved = sys.stdout, os.dup(_STDOUT)
     os.dup2(_STDERR, _STDOUT)
     try:
         with redirect_stdout(sys.stderr):
             yield
     finally:
         stream.flush()
-        os.dup2(kept, _STDOUT)
-        os.close(kept)
+        os.dup2(saved, _STDOUT)
+        os.close(saved)

@@ -8,27 +8,31 @@ from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
 from packrat_tasks.cli.report.figures import Collector, Findings
 from packrat_tasks.model.atlas import AtlasStats, Edition
 from packrat_tasks.model.settings import Job
-from packrat_tasks.preview.state import Fault
+from packrat_tasks.preview.state import AtlasProblem
 
 OnAtlas = Callable[[str, Job, Edition, AtlasStats], None]
-"""Is given the name of each sound atlas, and its first edition."""
+"""Called for each atlas that has no errors, with its first edition."""
 
 
 def collect(
     jobs: Mapping[str, Job], known: Iterable[Problem], on_atlas: OnAtlas | None
 ) -> Findings:
-    """A broken atlas adds to the errors that are already known, and stops no other."""
-    builder, collector, errors = Builder(), Collector(), [Fault(None, problem) for problem in known]
+    """A broken atlas adds to the `known` errors, and does not stop the others."""
+    builder, collector, errors = (
+        Builder(),
+        Collector(),
+        [AtlasProblem(None, problem) for problem in known],
+    )
     for name, job in jobs.items():
         try:
             editions, product = make_editions(builder, job)
             if on_atlas:
                 on_atlas(name, job, editions[0], product.stats)
         except PackratError as error:
-            errors += (Fault(name, problem) for problem in error.problems)
+            errors += (AtlasProblem(name, problem) for problem in error.problems)
         except StaleScanError as error:
-            problem = Problem(str(error), "changed during the report", "Report again")
-            errors.append(Fault(name, problem))
+            problem = Problem(str(error), "changed during the report", "Run it again")
+            errors.append(AtlasProblem(name, problem))
         else:
             settings = job.recipe.settings
             collector.add(name, editions, settings.budget or {}, settings.source_scale)

@@ -1,9 +1,9 @@
-"""The report for scripts. Keys are spelt out here, as they may be added to but never changed."""
+"""The report as JSON. Its keys are public, so they are spelt out here: add, but never change."""
 
 import json
 
 from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Rectangle
-from packrat_tasks.preview.events import Json, fault_fields
+from packrat_tasks.preview.events import Json, problem_fields
 
 VERSION = 1
 
@@ -14,7 +14,7 @@ def as_json(findings: Findings) -> str:
         "version": VERSION,
         "atlases": [_atlas(atlas) for atlas in findings.atlases],
         "duplicates": [_duplicate(duplicate) for duplicate in findings.duplicates],
-        "errors": [fault_fields(fault) for fault in findings.errors],
+        "errors": [problem_fields(error) for error in findings.errors],
     }
     return json.dumps(document, indent=2)
 
@@ -36,16 +36,16 @@ def _atlas(atlas: AtlasFigures) -> Json:
             }
             for edition in atlas.editions
         ],
-        "costliest": [_origin(rectangle) | _size(rectangle) for rectangle in atlas.costliest],
+        "costliest": [_frame(rectangle) | _size(rectangle) for rectangle in atlas.costliest],
     }
 
 
 def _duplicate(duplicate: Duplicate) -> Json:
-    copies = [{"atlas": copy.atlas} | _origin(copy) for copy in duplicate.copies]
+    copies = [{"atlas": copy.atlas} | _frame(copy) for copy in duplicate.copies]
     return _size(duplicate.copies[0]) | {"copies": copies}
 
 
-def _origin(rectangle: Rectangle) -> Json:
+def _frame(rectangle: Rectangle) -> Json:
     return {"frame": rectangle.name, "source": rectangle.source}
 
 

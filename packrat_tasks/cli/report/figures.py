@@ -1,4 +1,4 @@
-"""What is kept of each atlas once it is measured. None of it holds pixels."""
+"""The measurements of each atlas. They hold no pixels."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 from packrat_tasks.bake.budget import costs_of, largest
 from packrat_tasks.model.art import Frame
 from packrat_tasks.model.atlas import Edition, PackedAtlas
-from packrat_tasks.preview.state import Fault
+from packrat_tasks.preview.state import AtlasProblem
 
 MOST_COSTLY = 10
-_BYTES_A_PIXEL = 4
+_BYTES_PER_PIXEL = 4
 
 
 class Rectangle(NamedTuple):
@@ -23,7 +23,7 @@ class Rectangle(NamedTuple):
 
     @property
     def memory(self) -> int:
-        return _BYTES_A_PIXEL * self.width * self.height
+        return _BYTES_PER_PIXEL * self.width * self.height
 
 
 class EditionFigures(NamedTuple):
@@ -55,11 +55,11 @@ class Duplicate(NamedTuple):
 class Findings(NamedTuple):
     atlases: list[AtlasFigures]
     duplicates: list[Duplicate]
-    errors: list[Fault]
+    errors: list[AtlasProblem]
 
 
 class Collector:
-    """Takes atlases one at a time, so that a whole project is never held at once."""
+    """Measures atlases one at a time, so that a whole project is never in memory."""
 
     def __init__(self) -> None:
         self.atlases: list[AtlasFigures] = []
@@ -68,15 +68,17 @@ class Collector:
     def add(
         self, name: str, editions: Sequence[Edition], budget: dict[str, int], source_scale: float
     ) -> None:
-        # Atlases with different `scales` hold equal pixels only where neither has scaled them.
-        as_drawn = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
-        rectangles = _rectangles(name, (sprite.frame for sprite in largest(as_drawn)))
+        # Duplicates across atlases with different `scales` match only at the source's scale.
+        least_scaled = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
+        rectangles = _rectangles(name, (sprite.frame for sprite in largest(least_scaled)))
         for picture, rectangle in rectangles.items():
             if rectangle.width * rectangle.height > 1:  # Every empty frame is trimmed to one pixel.
                 self._copies.setdefault(picture, []).append(rectangle)
         measured = [_measured(edition, budget) for edition in editions]
         costliest = list(rectangles.values())[:MOST_COSTLY]
-        self.atlases.append(AtlasFigures(name, len(as_drawn.sprites), budget, measured, costliest))
+        self.atlases.append(
+            AtlasFigures(name, len(least_scaled.sprites), budget, measured, costliest)
+        )
 
     def duplicates(self) -> list[Duplicate]:
         found = (Duplicate(copies) for copies in self._copies.values() if copies[1:])

@@ -1,4 +1,4 @@
-"""The file of `--html`. It grows an atlas at a time under another name, and arrives whole."""
+"""The file for `--html`. It is written one atlas at a time, and renamed into place at the end."""
 
 import os
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from packrat_tasks.model.atlas import AtlasStats, Edition, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.preview import standalone
-from packrat_tasks.preview.events import Json, fault_fields, stats_fields
+from packrat_tasks.preview.events import Json, problem_fields, stats_fields
 
 
 class ReportPage:
@@ -25,7 +25,7 @@ class ReportPage:
         self._stats: dict[str, AtlasStats] = {}
 
     def write(self, collect: Callable[[OnAtlas], Findings]) -> Findings:
-        """Collect the figures, and write what it shows. After a failure, the file is as it was."""
+        """Collect the figures and write the page. A failure leaves any existing file as it was."""
         self._refuse_another_file()
         try:
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
@@ -36,7 +36,7 @@ class ReportPage:
                 self._refuse_another_file()
         except OSError as error:
             cause = f"cannot be written ({error.strerror})"
-            fix = "Give --html a path in a writable folder, on a disk with room"
+            fix = "Give --html a path in a writable folder, on a disk with free space"
             raise PackratError([Problem(self._shown, cause, fix)]) from error
         return findings
 
@@ -52,10 +52,10 @@ class ReportPage:
         overview = tables.tables_of(findings)
         report = {
             "atlases": [self._entry(atlas) for atlas in findings.atlases],
-            "errors": [fault_fields(fault) for fault in findings.errors],
+            "errors": [problem_fields(error) for error in findings.errors],
             "tables": [_table(table) for table in overview],
         }
-        errors = [f"error: {fault.problem}" for fault in findings.errors]
+        errors = [f"error: {error.problem}" for error in findings.errors]
         return standalone.closing(report, "\n".join([*errors, *tables.as_lines(overview)]))
 
     def _entry(self, atlas: AtlasFigures) -> Json:
@@ -75,7 +75,7 @@ class ReportPage:
 
 
 def _with_data(file: Output, folder: Folder) -> Output:
-    """The steps leave out the bytes that the output folder holds."""
+    """A page with its bytes. The steps omit them if the output folder already has the file."""
     if file.data is not None:
         return file
     with suppress(OSError):

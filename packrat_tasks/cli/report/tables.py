@@ -23,7 +23,7 @@ _NUMERIC = {"Frames", "Pages", "Bytes", "Memory", "Full", "Size", "Waste"}
 
 class Row(NamedTuple):
     cells: list[str]
-    atlas: str | None = None  # with `frame`, what the page turns to on a click
+    atlas: str | None = None  # with `frame`, what the HTML page shows when the row is clicked
     frame: str | None = None
     alarming: bool = False
 
@@ -77,7 +77,7 @@ def costliest(rectangles: Iterable[Rectangle]) -> Table:
 
 
 def _padded(cell: str, width: int, to_the_right: bool) -> str:
-    """By columns of the terminal, of which a character may take two, or none."""
+    """Pad by terminal columns, since a character may take two or none."""
     gap = " " * (width - cell_len(cell))
     return gap + cell if to_the_right else cell + gap
 
@@ -97,7 +97,7 @@ def _edition(atlas: AtlasFigures, edition: EditionFigures) -> Row:
 
 
 def _total(atlases: Sequence[AtlasFigures]) -> str:
-    """A player gets one edition of each atlas, so adding them all up would mean nothing."""
+    """Adds up first editions only, since a player downloads one edition of each atlas."""
     pages, size, memory = (
         _amount(key, sum(atlas.editions[0].costs[key] for atlas in atlases)) for key in _COSTS
     )
