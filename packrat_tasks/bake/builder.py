@@ -1,14 +1,15 @@
-"""The builder, through which doit, the watcher and the commands scan and bake atlases."""
+"""The builder, through which doit, the watcher and the commands scan and bake atlases.
+
+A run with nothing to do needs only the scan, so the rest is imported when it is first used.
+"""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from packrat_tasks.bake.prebake import Prebaked, Prebaker
-from packrat_tasks.bake.result import BakeResult, failed, up_to_date, with_step
+from packrat_tasks.bake.result import BakeResult, Prebaked, failed, up_to_date, with_step
 from packrat_tasks.bake.scan import Scan, scan_atlas
-from packrat_tasks.bake.tools import Tools, open_tools
 from packrat_tasks.base import console
 from packrat_tasks.base.console import Progress
 from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
@@ -16,11 +17,12 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import Product
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs.writer import settle
-from packrat_tasks.parallel.workers import workers_for
 
 if TYPE_CHECKING:
     from packrat_tasks.bake.pipeline import StepResult
+    from packrat_tasks.bake.prebake import Prebaker
     from packrat_tasks.bake.remote_sync import RemoteSync
+    from packrat_tasks.bake.tools import Tools
 
 Scans = Sequence[tuple[Job, Scan]]
 
@@ -66,7 +68,7 @@ class Builder:
         # What the watcher knows before a run, which spares `begin` a scan.
         self.fresh_scans: dict[AtlasId, tuple[Job, Scan]] = {}
         self.unchanged: dict[AtlasId, Job] = {}
-        self._prebaker = Prebaker()
+        self._prebaker: Prebaker | None = None
         self._remotes: dict[Workspace, RemoteSync] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -85,9 +87,10 @@ class Builder:
     def is_unchanged(self, job: Job) -> bool:
         return self.unchanged.get(job.id) == job
 
-    def tools(self, job: Job, progress: Progress | None = None) -> AbstractContextManager[Tools]:
-        workers = workers_for(job.workspace, self.policy.processes, progress)
-        return open_tools(job, workers, trust_cache=not self.policy.always)
+    def tools(self, job: Job, progress: Progress | None = None) -> AbstractContextManager["Tools"]:
+        from packrat_tasks.bake.tools import open_tools
+
+        return open_tools(job, self.policy.processes, progress, trust_cache=not self.policy.always)
 
     def bake(
         self,
@@ -155,7 +158,8 @@ class Builder:
         If there is work to do, the `upcoming` atlases are fetched or baked meanwhile.
         """
         settle(job.workspace, job.workspace.output)
-        prebaked, remote = self._prebaker.take(job), self._remotes.get(job.workspace)
+        prebaked = self._prebaker.take(job) if self._prebaker else None
+        remote = self._remotes.get(job.workspace)
         scanned, scan = self.fresh_scans.pop(job.id, (None, None))
         scan = scan if scan and scanned == job else self.scan(job)
         for earlier in (
@@ -169,6 +173,9 @@ class Builder:
             return [j for j in upcoming() if not any(r.may_have(j) for r in self._remotes.values())]
 
         if self._is_due(scan) and self.policy.processes == 1:
+            from packrat_tasks.bake.prebake import Prebaker
+
+            self._prebaker = self._prebaker or Prebaker()
             self._prebaker.found_stale(job, not_shared, self.policy.always)
         return scan, prebaked
 
@@ -195,7 +202,9 @@ class Builder:
             self.listener.warned(remote.new_warnings())
 
     def end_run(self) -> None:
-        self._prebaker.close()
+        prebaker, self._prebaker = self._prebaker, None
+        if prebaker:
+            prebaker.close()
 
     def _remote(self, scans: Scans) -> "RemoteSync | None":
         """Made at first need, so that a run with nothing to do loads no client."""

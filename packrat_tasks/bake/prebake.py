@@ -8,11 +8,11 @@ helper fails to do is left until then, where Ctrl-C can stop it.
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from packrat_tasks.bake.products import keep
-from packrat_tasks.bake.result import BakeResult, up_to_date, with_step
-from packrat_tasks.bake.scan import Scan, scan_atlas
+from packrat_tasks.bake.result import Prebaked, up_to_date, with_step
+from packrat_tasks.bake.scan import scan_atlas
 from packrat_tasks.bake.shards import weight
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import PackratError, StaleScanError
@@ -31,15 +31,6 @@ _STALE_ATLASES = 2
 _SECONDS = 0.05
 _WAITING_ATLASES = 4
 _MOST_WEIGHT = 4_000_000  # A heavier atlas keeps the cores busy by itself, in less memory.
-
-
-class Prebaked(NamedTuple):
-    result: BakeResult  # short of the write
-    product: Product | None = None  # None if it was only scanned
-
-    def fits(self, scan: Scan) -> bool:
-        """Whether it was made from the very inputs of a later scan."""
-        return bool(self.product) and self.result.scan.key == scan.key and not scan.problems
 
 
 class Prebaker:
@@ -87,7 +78,6 @@ class Prebaker:
         for job, _ in list(self._begun.values())[:1]:
             with bounded_cache(job):  # No bake will prune what the helpers added.
                 pass
-        self._stale, self._since, self._most_begun, self._waiting, self._begun = 0, 0.0, 0, {}, {}
 
 
 def _prebake(always: bool, job: Job) -> Prebaked:

@@ -80,6 +80,17 @@ class BakeResult(NamedTuple):
             file.write(json.dumps(fields).encode() + b"\n")
 
 
+class Prebaked(NamedTuple):
+    """What a helper process made of an atlas before doit reached it."""
+
+    result: BakeResult  # short of the write
+    product: Product | None = None  # None if it was only scanned
+
+    def fits(self, scan: Scan) -> bool:
+        """Whether it was made from the very inputs of a later scan."""
+        return bool(self.product) and self.result.scan.key == scan.key and not scan.problems
+
+
 def up_to_date(job: Job, scan: Scan) -> BakeResult:
     """The result if no step follows the scan. `with_step` adds the steps that do."""
     return BakeResult(job, scan, scan.record, "up-to-date", scan.reasons, scan.hashed, scan.seconds)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from packrat_tasks.base.console import Progress
 from packrat_tasks.cache.prune import bounded_cache
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.parallel.workers import Workers
+from packrat_tasks.parallel.workers import Workers, workers_for
 
 
 class Tools(NamedTuple):
@@ -18,6 +19,9 @@ class Tools(NamedTuple):
 
 
 @contextmanager
-def open_tools(job: Job, workers: Workers, *, trust_cache: bool) -> Iterator[Tools]:
+def open_tools(
+    job: Job, processes: int, progress: Progress | None, *, trust_cache: bool
+) -> Iterator[Tools]:
+    workers = workers_for(job.workspace, processes, progress)
     with bounded_cache(job, trusted=trust_cache) as cache:
         yield Tools(cache, workers, Outputs(job.workspace, job.recipe.name, cache))

@@ -44,9 +44,10 @@ def _own_code() -> str:
     """A hash of the package's source: installs from git differ without a new version number."""
     code = xxh3_128()
     for path in _modules(os.path.dirname(os.path.dirname(__file__))):
-        with open(path, "rb", buffering=0) as file:
-            text = file.readall()
-        code.update(text.replace(b"\r\n", b"\n") if b"\r" in text else text)
+        file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))  # `open` is much slower.
+        while text := os.read(file, 1 << 16):
+            code.update(text.replace(b"\r\n", b"\n"))
+        os.close(file)
     return code.hexdigest()
 
 
@@ -54,8 +55,10 @@ def _modules(folder: str) -> Iterator[str]:
     for name in sorted(os.listdir(folder)):
         if name.endswith(".py"):
             yield folder + os.sep + name
-        elif name not in (*_NO_STEPS, "__pycache__") and os.path.isdir(
-            path := folder + os.sep + name
+        elif (
+            name not in _NO_STEPS
+            and name != "__pycache__"
+            and os.path.isdir(path := folder + os.sep + name)
         ):
             yield from _modules(path)
 

@@ -7,8 +7,7 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from packrat_tasks.bake.builder import Builder, Policy
-from packrat_tasks.bake.prebake import Prebaked
-from packrat_tasks.bake.result import BakeResult
+from packrat_tasks.bake.result import BakeResult, Prebaked
 from packrat_tasks.bake.scan import Scan, plain_settings
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
