@@ -43,19 +43,11 @@ class Input(NamedTuple):
     problem: Problem | None = None  # why it could not be read
 
 
-class Listed(NamedTuple):
-    """A sprite's name, and the image that a descriptor puts it on."""
-
-    name: str
-    image: str
-
-
 class Exporter(NamedTuple):
     """A format. Each module that `FORMATS` names has one, as `EXPORTER`.
 
     Attributes:
         export: Yields each descriptor's path, taken from the `EditionPaths`, and its text.
-        read_back: Lets `packrat init` find the pages that a descriptor names.
         limits: For each setting that the engine restricts, the values it can draw, best first.
         turn: The direction in which the engine expects sprites to be rotated, if it matters.
         errors: Checks that run on the frames before they are packed.
@@ -73,7 +65,6 @@ class Exporter(NamedTuple):
 
     suffix: str
     export: Callable[[PackedAtlas, FormatChoice, EditionPaths], Descriptors]
-    read_back: Callable[[str, str], Iterable[Listed]] | None = None
     options: Mapping[str, Option] = {}
     limits: Mapping[str, tuple[object, ...]] = {}
     turn: Literal["clockwise", "anticlockwise"] | None = "clockwise"
@@ -87,15 +78,6 @@ class Exporter(NamedTuple):
     is_common: bool = False
     inputs: Mapping[str, Input] = {}
     defaults: Callable[[FormatChoice], Mapping[str, object]] = lambda _: {}
-
-
-def read_back(format_name: str, name: str, text: str) -> Iterator[Listed]:
-    from pathlib import Path
-
-    from packrat_tasks.descriptors import parse_descriptor
-
-    for page in parse_descriptor(Path(name), text.encode(), format_name).pages:
-        yield from (Listed(frame.name, page.images[0].text()) for frame in page.frames)
 
 
 def link(descriptor: OutputPath, target: str) -> str:

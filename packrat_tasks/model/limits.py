@@ -6,8 +6,6 @@ MAX_FRAME_PIXELS = 16_384 * 16_384
 MAX_FRAMES = 10_000
 MAX_SOURCE_PIXELS = 2_000_000_000  # over all the frames of one source
 MAX_SOURCE_BYTES = 1 << 30
-MAX_CHUNKS = 500_000  # of a PNG or an Aseprite file; likewise a JPEG's segments and a TIFF's tags
-MAX_JPEG_SCANS = 100  # each may be a few bytes, yet takes a pass over the whole picture
 
 # An atlas
 MAX_FOLDER_DEPTH = 100
@@ -37,11 +35,6 @@ MAX_DESCRIPTOR_BYTES = 32 << 20
 
 # A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.
 MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together
-MAX_ASEPRITE_LAYERS = 4_096
-MAX_ASEPRITE_NAME = 1_024  # characters in a tag's name, or in a layer's `group/child`
-MAX_ASEPRITE_NESTING = 128  # levels of user properties
-MAX_ASEPRITE_MARKUP_BYTES = 16 << 20  # tags, slices and user data, as stored and as JSON
-MAX_ASEPRITE_PALETTE_BYTES = 32 << 20  # enough for a whole new palette in every frame
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off
 MAX_ASEPRITE_TAGGED_FRAMES = 500_000  # the lengths of all tags, likewise
 MAX_ASEPRITE_SLICE_FRAMES = 5_000_000  # slices times frames, likewise

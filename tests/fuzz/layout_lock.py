@@ -31,7 +31,7 @@ def seeds():
 def check(data):
     game, job = project(SETTINGS)
     try:
-        layout_lock.parse(job, decode_text(data))
+        layout_lock.parse(job, "", decode_text(data))
     except (BadTextError, PackratError):
         return
     game.write("packrat-layouts/a.lock", data)

@@ -10,12 +10,13 @@ import posixpath
 import re
 import struct
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from packrat_tasks.base.text import BadTextError, decode_text
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init.css_sprites import sprites_by_image
-from packrat_tasks.exporters import exporter
+from packrat_tasks.descriptors import parse_descriptor
 from packrat_tasks.exporters.base import NOTICE
 from packrat_tasks.model import limits
 
@@ -144,7 +145,7 @@ def _code(text: str) -> Descriptor | None:
         if text.startswith("@charset"):
             images = re.findall(r'url\("(.*?)"\)', text)
             return Descriptor([*dict.fromkeys(images)], re.findall(r"(?m)^\.(\S+) \{ ", text))
-        return _read_back("lua" if text.startswith("--") else "c", text)
+        return _baked_by_packrat("lua" if text.startswith("--") else "c", text)
     if _PACKED_LUA.search(text):
         return _lua(re.sub(r"(?m)^[ \t]*--.*", "", text))
     sprites = sprites_by_image(text)
@@ -152,11 +153,10 @@ def _code(text: str) -> Descriptor | None:
     return Descriptor([*sprites], names, shares_name=False) if sprites else None
 
 
-def _read_back(format_name: str, text: str) -> Descriptor | None:
-    read = exporter(format_name).read_back
-    listed = [*read("", text)] if read else []
-    images = dict.fromkeys(item.image for item in listed)
-    return Descriptor([*images], [item.name for item in listed]) if listed else None
+def _baked_by_packrat(format_name: str, text: str) -> Descriptor | None:
+    pages = [p for p in parse_descriptor(Path(), text.encode(), format_name).pages if p.frames]
+    names = [frame.name for page in pages for frame in page.frames]
+    return Descriptor([page.images[0].text() for page in pages], names) if pages else None
 
 
 def _lua(code: str) -> Descriptor | None:
@@ -172,7 +172,7 @@ def _godot(path: str, text: str) -> Descriptor | None:
     """Godot's editor links by `res://`, and the regions in its other resources are cut by hand."""
     images = re.findall(r'(?m)^\[ext_resource (?=.*type="Texture).*\bpath="(.*?)"', text)
     if not any(image.startswith("res://") for image in images):
-        return _read_back("godot", text)
+        return _baked_by_packrat("godot", text)
     if not re.match(r'.*type="AtlasTexture"', text):
         return None
     boxes = re.findall(r"(?m)^(?:region|margin) = Rect2\((.*)\)", text)

@@ -1,10 +1,9 @@
 """A C99 header of read-only data for each page, valid as C++ too."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link, read_back
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.formats import c_tables
 from packrat_tasks.exporters.formats.c_text import (
     guard,
@@ -111,7 +110,6 @@ def _row(sprite: Sprite) -> str:
 EXPORTER = Exporter(
     ".h",
     export,
-    partial(read_back, "c"),
     options={
         "prefix": Option(
             "packrat", r"([A-Za-z_]|\{atlas\})([A-Za-z0-9_]|\{atlas\})*", "a C identifier"

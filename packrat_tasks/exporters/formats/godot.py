@@ -1,10 +1,9 @@
 """Resources for Godot: one SpriteFrames, and a folder of AtlasTextures and StyleBoxTextures."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Option, read_back
+from packrat_tasks.exporters.base import Descriptors, Exporter, Option
 from packrat_tasks.exporters.formats.godot_text import Godot3, Godot4
 from packrat_tasks.exporters.refusals import (
     Named,
@@ -101,7 +100,6 @@ def _length_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Prob
 EXPORTER = Exporter(
     ".tres",
     export,
-    partial(read_back, "godot"),
     options={
         "version": Option("4", choices=("3", "4")),
         "textures": Option("stills", choices=("stills", "all", "none")),

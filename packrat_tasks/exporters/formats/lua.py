@@ -1,9 +1,8 @@
 """A Lua 5.1 module of plain data, one for all pages. It is made for LÖVE, but calls nothing."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, link, read_back
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, link
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation
@@ -86,4 +85,4 @@ def lua_string(text: str) -> str:
     return f'"{text.translate(_ESCAPES)}"'
 
 
-EXPORTER = Exporter(".lua", export, partial(read_back, "lua"), errors=(repeated_animations,))
+EXPORTER = Exporter(".lua", export, errors=(repeated_animations,))
