@@ -1,4 +1,4 @@
-"""What is wrong with a config's atlases together, though each is sound by itself."""
+"""Errors that only show when a config's atlases are taken together."""
 
 import json
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class _PhaserAtlas(NamedTuple):
 
 
 def cross_problems(plan: Plan) -> list[Problem]:
-    """For once every atlas has been baked."""
+    """Call this once every atlas has been baked."""
     return [*_idle_shared_rules(plan), *_shared_animation_keys(plan)]
 
 
@@ -82,7 +82,9 @@ def _animation_keys(workspace: Workspace, atlas: _PhaserAtlas) -> list[str]:
     listing = folder.read_manifest(atlas.name + manifest.MANIFEST)
     for file in listing.files if listing else ():
         if plain_path(file) == atlas.animations:
-            with suppress(OSError, ValueError, LookupError):  # `packrat check` meets stale ones.
+            with suppress(
+                OSError, ValueError, LookupError
+            ):  # Under `packrat check` it may be stale.
                 animations = json.loads(read_output(folder.full(file.path)))["anims"]
                 return [animation["key"] for animation in animations]
     return []

@@ -1,6 +1,6 @@
-"""The atlas step: finished files, kept under the key of everything that went into them.
+"""Caching an atlas's finished files, its `Product`, under the key of all that went into them.
 
-That key holds no path and not the config's name, so neither does a product.
+Any checkout may have the same key, so a product must hold no path and not the config's name.
 """
 
 from collections.abc import Callable, Sequence

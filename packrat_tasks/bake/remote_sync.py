@@ -77,9 +77,9 @@ class RemoteSync:
 
     def new_warnings(self) -> list[Problem]:
         """What went wrong with the remote, if that has not been shown yet."""
-        trouble = None if self._has_warned else self._remote.trouble
-        self._has_warned |= trouble is not None
-        return [trouble] if trouble else []
+        problem = None if self._has_warned else self._remote.problem
+        self._has_warned |= problem is not None
+        return [problem] if problem else []
 
     def _lacked(self, cache: Cache, scans: Scans) -> dict[str, Job]:
         return {
@@ -118,7 +118,7 @@ class RemoteSync:
             keys = {record.key, asked or record.key} - self._in_sync if record else set()
             self._in_sync |= keys
             for key in sorted(keys):
-                self._remote.offer(key, partial(self._whole, cache, key))
+                self._remote.upload_if_missing(key, partial(self._whole, cache, key))
 
     def _whole(self, cache: Cache, key: str) -> Product | None:
         """A product with all its bytes, from the outputs or else from the cache."""

@@ -14,7 +14,7 @@ from packrat_tasks.base.errors import Problem
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the items done and the items in all."""
 
-_PATIENCE_SECONDS = 0.5
+_BAR_DELAY_SECONDS = 0.5
 
 
 def say(line: str) -> None:
@@ -22,7 +22,7 @@ def say(line: str) -> None:
 
 
 def remark(line: str, stream: TextIO | None = None) -> None:
-    """Say what nothing depends on: a full log or a closed pipe costs only the line."""
+    """Print a line that may be lost, as when the log is full or the pipe is closed."""
     with suppress(OSError):
         _write(stream or sys.stdout, line)
 
@@ -51,7 +51,7 @@ def escape_for_doit() -> None:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """A bar that appears only if the work proves long, and vanishes afterwards."""
-    due = time.monotonic() + _PATIENCE_SECONDS
+    due = time.monotonic() + _BAR_DELAY_SECONDS
     shown: Progress | None = None
     with ExitStack() as stack:
 

@@ -31,7 +31,7 @@ class PackratError(Exception):
 
 
 class CauseError(Exception):
-    """A problem short of its file, which only the caller can name as the user knows it."""
+    """A problem without its file's name, which the caller adds."""
 
     def __init__(self, cause: str, fix: str) -> None:
         super().__init__(cause, fix)

@@ -1,16 +1,16 @@
-"""Holding an atlas's settings to what all of its formats can draw."""
+"""Checking that all of an atlas's formats can draw what its settings ask for."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from packrat_tasks.config.tables import TableReader
-from packrat_tasks.config.values import one_of, spelled
+from packrat_tasks.config.values import as_toml, one_of
 from packrat_tasks.exporters import exporter
 from packrat_tasks.model.settings import Settings
 
 
 def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> Settings:
-    """The settings in full. One that was left unset follows the strictest format."""
+    """All the settings. One that was left unset takes a value that every format allows."""
     settings = Settings(**given)
     limits: dict[str, dict[str, Sequence[object]]] = {}
     for choice in settings.formats:
@@ -29,9 +29,9 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
             settings = settings._replace(**{key: common[0]})
         for who, value in _uses(where, settings, key):
             if against := [name for name, allowed in by_format.items() if value not in allowed]:
-                fix = f"Use {one_of(map(spelled, common))}, or drop" if common else "Drop"
+                fix = f"Use {one_of(map(as_toml, common))}, or drop" if common else "Drop"
                 reader.complain(
-                    f"{who} has {key} = {spelled(value)}, "
+                    f"{who} has {key} = {as_toml(value)}, "
                     f"which readers of {one_of(against)} cannot draw",
                     f"{fix} that format from this atlas",
                 )
@@ -47,7 +47,7 @@ def _with_alpha(settings: Settings) -> Settings:
 
 
 def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]:
-    """Each value that a setting takes in an atlas, after the words for what gives it."""
+    """Each value that a setting takes in an atlas, with words for the table or rule that sets it."""
     yield f"`{where}`", getattr(settings, key)
     for rule in settings.sprite:
         if key in rule.values:
@@ -55,9 +55,9 @@ def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]
 
 
 def _check_turn(reader: TableReader, where: str, settings: Settings) -> None:
-    """The formats share their pages, so they must agree on the way that a sprite is turned."""
+    """The formats share their pages, so they must agree on the way that sprites are rotated."""
     chosen = {choice.name: exporter(choice.name) for choice in settings.formats}
-    # A format that cannot draw a turn has been complained of already.
+    # A format that cannot draw rotated sprites has been reported already.
     ways = {e.turn: name for name, e in chosen.items() if True in e.limits.get("rotate", [True])}
     turning = [who for who, rotate in _uses(where, settings, "rotate") if rotate]
     if turning and "clockwise" in ways and "anticlockwise" in ways:

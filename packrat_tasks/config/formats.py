@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.names import folded
 from packrat_tasks.config.tables import TableReader, nearest
-from packrat_tasks.config.values import FLAG, Choice, Kind, Name, Path, Text, as_list, spelled
+from packrat_tasks.config.values import FLAG, Choice, Kind, Name, Path, Text, as_list, as_toml
 from packrat_tasks.exporters import FORMATS, exporter
 from packrat_tasks.exporters.base import SUFFIX_PATTERN, Exporter, Option
 from packrat_tasks.model.settings import FormatChoice, Recipe
@@ -84,7 +84,7 @@ def _plugin(reader: TableReader, where: str, written: str, name: str) -> Exporte
 
     if not plugins.is_installed(name):
         fix = nearest(name, FORMATS.keys() | plugins.installed())
-        reader.complain(f"`{where}` has the unknown format {spelled(written)}", fix)
+        reader.complain(f"`{where}` has the unknown format {as_toml(written)}", fix)
         return None
     try:
         return plugins.load(name)

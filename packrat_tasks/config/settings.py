@@ -7,7 +7,7 @@ declarations, the editors' schema and the tables of docs/settings.md.
 from typing import Literal, NamedTuple
 
 from packrat_tasks.config import values
-from packrat_tasks.config.values import FLAG, Bytes, Choice, Distinct, Either, Kind, Size, Whole
+from packrat_tasks.config.values import FLAG, Bytes, Choice, Distinct, Either, Integer, Kind, Size
 from packrat_tasks.layout.packers import PACKERS
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
@@ -38,11 +38,11 @@ def _code(word: str) -> str:
     return f'`"{word}"`'
 
 
-_GAP = Whole(0, 1024)
+_GAP = Integer(0, 1024)
 _SCALE = values.Number(0.01, 100)
 _FOLDER = values.Path("a path in quotes")
-_PATHS = values.Several(values.Path("a path or glob in quotes"))
-_GLOBS = values.Several(values.Name("a name or glob in quotes"))
+_PATHS = values.OneOrMany(values.Path("a path or glob in quotes"))
+_GLOBS = values.OneOrMany(values.Name("a name or glob in quotes"))
 _WITH_QUALITY = [name for name, encoder in ENCODERS.items() if "quality" in encoder.options]
 
 SECTIONS = {  # by their headings in docs/settings.md
@@ -106,7 +106,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         ),
         Setting(
             "after",
-            values.Several(values.Name("a doit task's name in quotes")),
+            values.OneOrMany(values.Name("a doit task's name in quotes")),
             None,
             "Your own doit tasks that must run first, because they make the art",
             "finding",
@@ -156,7 +156,7 @@ SECTIONS = {  # by their headings in docs/settings.md
     "Pages": [
         Setting(
             "max_size",
-            Size(Whole(1, MAX_PAGE_SIDE)),
+            Size(Integer(1, MAX_PAGE_SIDE)),
             2048,
             "The largest size of a page: a number, or `[width, height]`. Sprites that do not fit "
             "go on more pages, and each page shrinks to fit its sprites",
@@ -175,7 +175,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("square", FLAG, False, "Make each page square"),
         Setting(
             "multiple_of",
-            Whole(1, MAX_PAGE_SIDE),
+            Integer(1, MAX_PAGE_SIDE),
             1,
             "Make each page's width and height multiples of this number",
         ),
@@ -213,7 +213,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         ),
         Setting(
             "alpha_threshold",
-            Whole(0, 254),
+            Integer(0, 254),
             0,
             "When trimming, treat alpha up to this value (0 to 254) as transparent",
         ),
@@ -299,7 +299,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         ),
         Setting(
             "quality",
-            Whole(1, 100),
+            Integer(1, 100),
             90,
             f"The quality, from 1 to 100, of {values.one_of(map(_code, _WITH_QUALITY))}",
         ),
@@ -317,7 +317,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         ),
         Setting(
             "budget",
-            values.Table(bytes=Bytes(1), pages=Whole(1, 1_000_000), memory=Bytes(1)),
+            values.Table(bytes=Bytes(1), pages=Integer(1, 1_000_000), memory=Bytes(1)),
             None,
             "Fail the build if the atlas exceeds these [limits](shipping.md#budgets): `{ bytes = "
             '"1.5 MB", pages = 2, memory = "32 MiB" }`',
@@ -326,7 +326,7 @@ SECTIONS = {  # by their headings in docs/settings.md
     "Rules for some sources": [
         Setting(
             "match",
-            values.Several(values.Path("a name or glob in quotes")),
+            values.OneOrMany(values.Path("a name or glob in quotes")),
             None,
             "Globs of the source names that the rule applies to",
             "rule",
@@ -343,7 +343,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         ),
         Setting(
             "nine_slice",
-            values.Row("left, top, right, bottom", Whole(0, MAX_IMAGE_SIDE), "pixels"),
+            values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels"),
             None,
             "The thickness of the borders that do not stretch, as `[left, top, right, bottom]` in "
             "pixels",
@@ -352,14 +352,14 @@ SECTIONS = {  # by their headings in docs/settings.md
         ),
         Setting(
             "grid",
-            Size(Whole(1, MAX_IMAGE_SIDE)),
+            Size(Integer(1, MAX_IMAGE_SIDE)),
             None,
             "Cut the image into frames of this size: a number, or `[width, height]`",
             "rule",
         ),
         Setting(
             "duration",
-            Whole(1, 65_535),
+            Integer(1, 65_535),
             None,
             "How long each frame lasts, from 1 to 65,535 milliseconds",
             "rule",

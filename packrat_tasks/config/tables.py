@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.config.values import Kind, WrongValueError, one_of, spelled
+from packrat_tasks.config.values import Kind, WrongValueError, as_toml, one_of
 
 
 class TableReader:
@@ -21,7 +21,7 @@ class TableReader:
         if isinstance(value, Mapping):
             return value
         heading = "[atlas.NAME]" if where == "atlas" else f"[{where}]"
-        self.complain(f"`{where}` must be a table, not {spelled(value)}", f"Write it as {heading}")
+        self.complain(f"`{where}` must be a table, not {as_toml(value)}", f"Write it as {heading}")
         return {}
 
     def value(self, where: str, value: object, kind: Kind) -> Any:
@@ -30,7 +30,7 @@ class TableReader:
             return kind.read(value)
         except WrongValueError as error:
             fix = error.args[0] if error.args else f"Use {kind.expected}"
-            self.complain(f"`{where}` cannot be {spelled(value)}", fix)
+            self.complain(f"`{where}` cannot be {as_toml(value)}", fix)
             return None
 
     def values(

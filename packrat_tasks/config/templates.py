@@ -1,24 +1,22 @@
 """Reading the templates that formats name.
 
 They are read with the config, so the text that is rendered is the very text that was hashed. One
-that cannot be read fails only the atlases that use it, so it is a problem for their look to tell.
+that cannot be read fails only the atlases that use it, so their scan reports it.
 """
 
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from importlib.util import find_spec
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.base.text import BadTextError, read_text
-from packrat_tasks.cache.keys import digest
-from packrat_tasks.config.values import expanded
+from packrat_tasks.cache.keys import digest, toolchain
+from packrat_tasks.config.values import expand_home
 from packrat_tasks.exporters import inputs
 from packrat_tasks.exporters.base import Input
 from packrat_tasks.model.limits import MAX_TEMPLATE_BYTES
 from packrat_tasks.model.settings import FormatChoice, Job, Recipe
-from packrat_tasks.sources.find.files import read_source
 
 _JINJA_EXTENSIONS = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".template", ".in")
 
@@ -51,20 +49,13 @@ def overtaken(job: Job) -> Iterator[Problem]:
 
 
 def _read(root: str, written: str) -> Input:
-    path = posixpath.normpath(expanded(written))
+    path = posixpath.normpath(expand_home(written))
     try:
         text = read_text(joined(root, path), MAX_TEMPLATE_BYTES)
-        return Input("template", path, digest(_jinja().encode() + text.encode()), text)
+        return Input("template", path, digest((toolchain(("jinja2",)) + text).encode()), text)
     except FileNotFoundError:
-        fix = "Create it, or correct `file`, which counts from the config's folder"
+        fix = "Create it, or correct `file`, which is relative to the config's folder"
         problem = Problem(path, "there is no such template", fix)
     except BadTextError as error:
         problem = error.problem(path)
     return Input("template", path, "", problem=problem)
-
-
-@cache
-def _jinja() -> str:
-    """A hash of the file that states Jinja's version, as importing it would slow a no-op."""
-    spec = find_spec("jinja2")
-    return digest(read_source(spec.origin)) if spec and spec.origin else "absent"

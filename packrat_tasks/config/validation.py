@@ -12,7 +12,7 @@ from packrat_tasks.config.format_limits import within_limits
 from packrat_tasks.config.formats import read_formats, with_templates
 from packrat_tasks.config.settings import ADDED_UP, ART, FINDING, INHERITED, RULE, TOP
 from packrat_tasks.config.tables import TableReader
-from packrat_tasks.config.values import as_list, expanded
+from packrat_tasks.config.values import as_list, expand_home
 from packrat_tasks.config.workspace import make_workspace
 from packrat_tasks.model.settings import Recipe, Rule, Settings, Workspace
 
@@ -102,7 +102,7 @@ def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:
 
 def _from_root(root: str, path: str) -> str:
     """A tidy path, made relative if it lies below the root, so that no key holds the root."""
-    tidy = posixpath.normpath(expanded(path)) + "/"
+    tidy = posixpath.normpath(expand_home(path)) + "/"
     start = root + os.sep
     is_below = os.path.normcase(tidy[: len(start)]) == os.path.normcase(start)
     return (tidy[len(start) :] if is_below else tidy)[:-1] or "."

@@ -35,7 +35,7 @@ class Choice(NamedTuple):
 
     @property
     def expected(self) -> str:
-        return one_of(map(spelled, self.values))
+        return one_of(map(as_toml, self.values))
 
     def read(self, value: object) -> str | bool:
         word = _word(value).lower()
@@ -45,7 +45,7 @@ class Choice(NamedTuple):
         raise WrongValueError
 
 
-class Whole(NamedTuple):
+class Integer(NamedTuple):
     least: int
     most: int
 
@@ -61,7 +61,7 @@ class Whole(NamedTuple):
 
 
 class Size(NamedTuple):
-    side: Whole
+    side: Integer
 
     @property
     def expected(self) -> str:
@@ -88,7 +88,7 @@ class Number:
 class Row:
     """A list with a number for each name."""
 
-    def __init__(self, names: str, item: Whole | Number, unit: str) -> None:
+    def __init__(self, names: str, item: Integer | Number, unit: str) -> None:
         self.length, self.item = len(names.split()), item
         self.expected = f"[{names}] in {unit}, each {item.expected}"
 
@@ -151,7 +151,7 @@ class Path(Name):
         return path.replace("\\", "/")
 
 
-class Several(NamedTuple):
+class OneOrMany(NamedTuple):
     """A list of texts, or one alone."""
 
     item: Name
@@ -222,11 +222,11 @@ def as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def expanded(path: str) -> str:
+def expand_home(path: str) -> str:
     return os.path.expanduser(path).replace(os.sep, "/") if path.startswith("~/") else path
 
 
-def spelled(value: object) -> str:
+def as_toml(value: object) -> str:
     """A value as TOML writes it."""
     text = without_secrets(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
     return text if len(text) <= 60 else f"{text[:57]}..."
@@ -238,7 +238,7 @@ def one_of(words: Iterable[str]) -> str:
 
 
 def _word(value: object) -> str:
-    return value.strip() if isinstance(value, str) else spelled(value)
+    return value.strip() if isinstance(value, str) else as_toml(value)
 
 
 def _number(value: Any, least: float, most: float) -> float:

@@ -9,7 +9,7 @@ from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.base.names import from_disk, is_below, joined, relative
 from packrat_tasks.config.settings import TOP
 from packrat_tasks.config.tables import TableReader
-from packrat_tasks.config.values import Choice, Kind, Path, Text, Whole, expanded
+from packrat_tasks.config.values import Choice, Integer, Kind, Path, Text, expand_home
 from packrat_tasks.model.settings import (
     DEFAULT_CACHE,
     DEFAULT_CACHE_SIZE,
@@ -24,7 +24,7 @@ _VARIABLES: dict[str, Kind] = {
     "no_cache": Choice(("1", "0", "true", "false")),
     "remote_mode": Choice(("read", "write")),
     "shard": _SHARD,
-    "jobs": Whole(1, 1024),
+    "jobs": Integer(1, 1024),
     "report": Path("a file's path"),
 }
 
@@ -60,7 +60,7 @@ def make_workspace(config: str, root: str, top: Mapping[str, Any]) -> Workspace:
 
 def _project(root: str, output: str) -> str:
     """The way back from the config's `output`, unless that would tell of this machine's folders."""
-    is_local = os.path.isabs(expanded(output)) and not is_below(_full(root, output), root)
+    is_local = os.path.isabs(expand_home(output)) and not is_below(_full(root, output), root)
     return "" if is_local else from_disk(relative(root, _full(root, output)))
 
 
@@ -96,4 +96,4 @@ def _foreign_drives(config: str, given: Mapping[str, Any]) -> Iterator[Problem]:
 
 
 def _full(folder: str, path: str) -> str:
-    return os.path.abspath(joined(folder, expanded(path)))
+    return os.path.abspath(joined(folder, expand_home(path)))

@@ -90,9 +90,9 @@ class Edition(NamedTuple):
 
 
 class Product(NamedTuple):
-    """An atlas's files, pages first and without the manifest, and what is worth saying of them."""
+    """An atlas's finished files, pages first and without the manifest."""
 
     files: list[Output]
     stats: AtlasStats
-    warnings: list[Problem]  # as `without_paths` gives them
+    warnings: list[Problem]  # with labels in place of paths
     lock: str | None = None  # the text of the layout lock that goes with them

@@ -85,7 +85,7 @@ class Settings(NamedTuple):
 
 
 class SpriteSettings(NamedTuple):
-    """Those of one source: its atlas's, changed by the rules that match it."""
+    """The settings of one source: its atlas's, changed by the rules that match it."""
 
     # Generated from config/settings.py: sprite settings
     rotate: bool = False
@@ -180,7 +180,7 @@ class Workspace(NamedTuple):
 
 
 class Job(NamedTuple):
-    """One atlas to keep current."""
+    """One atlas to keep up to date."""
 
     workspace: Workspace
     recipe: Recipe

@@ -18,7 +18,7 @@ from packrat_tasks.model.work import Work
 from packrat_tasks.pages.compose import BandContent, Drawing
 from packrat_tasks.pages.draw import draw_band, draw_picture
 from packrat_tasks.pages.encode import ENCODERS
-from packrat_tasks.parallel.workers import Manner, Workers
+from packrat_tasks.parallel.workers import Mode, Workers
 
 _BATCH_PIXELS = 8 << 20  # of the bands whose pictures are held at once
 _WHOLE_PIXELS_AT_ONCE = 128 << 20  # An encoder takes up to 50 bytes of memory for each.
@@ -184,8 +184,8 @@ class _Encoding:
 
         # Tall pictures cross many bands, so they are drawn once, beforehand.
         tall = sorted(drawing for drawing in _drawings(bands) if drawing.height > BAND_ROWS)
-        manner: Manner = "threads" if tall and tall[0].alpha == "bleed" else "alone"
-        drawn = dict(zip(tall, self._workers.map("drawing", draw, tall, manner), strict=True))
+        mode: Mode = "threads" if tall and tall[0].alpha == "bleed" else "serial"
+        drawn = dict(zip(tall, self._workers.map("drawing", draw, tall, mode), strict=True))
         encode_band = partial(self.encoder.load().encode_band, **self._options.settings)
 
         def encode(band: BandContent) -> Any:

@@ -22,7 +22,7 @@ R = TypeVar("R")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _PIPE_BYTES = 1 << 20  # so that most answers go in one write; only Linux heeds it
-_SECONDS_BETWEEN_LOOKS = 0.2
+_POLL_SECONDS = 0.2
 
 
 class Helpers:
@@ -93,14 +93,14 @@ def serve() -> None:
 
 
 def _end_with(caller: int) -> None:
-    """Drop a call whose caller was killed. On Windows, where the id stays, the call is finished."""
+    """Exit if the caller is killed. Windows does not show that, so there the call is finished."""
     while os.getppid() == caller:
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_SECONDS)
     os._exit(1)
 
 
 def _start() -> subprocess.Popen[bytes]:
-    # Without `site` it starts sooner, and says nothing of its own on the pipe.
+    # Without `site` it starts sooner, and prints nothing into the pipe.
     command = [sys.executable, "-S", f"-Xutf8={sys.flags.utf8_mode}", "-c", _START]
     home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     return subprocess.Popen(

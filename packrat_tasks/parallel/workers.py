@@ -1,4 +1,4 @@
-"""Spreading work over cores, and saying how far it has got.
+"""Spreading work over cores, and reporting progress.
 
 Results always come back in the order of their inputs, so neither the number of workers nor their
 kind ever changes a byte.
@@ -22,16 +22,16 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-Manner = Literal["alone", "threads", "lengthy", "processes", "measured"]
+Mode = Literal["serial", "threads", "lengthy", "processes", "measured"]
 """Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
 ones they are slower than no thread at all. A `lengthy` call gets a thread even if it is the only
 one, so that Ctrl-C need not wait for it. Processes take a moment to start, and need work that can
-be pickled. `measured` starts alone, and turns to threads or processes if the first items show that
+be pickled. `measured` starts serially, and turns to threads or processes if the first items show that
 it would pay.
 """
 
-_RUNS_PER_WORKER = 8
-_LONGEST_RUN = {"threads": 8, "lengthy": 1, "processes": 64}
+_BATCHES_PER_WORKER = 8
+_LARGEST_BATCH = {"threads": 8, "lengthy": 1, "processes": 64}
 _TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
 _WORK_WORTH_PROCESSES = 0.3
@@ -57,15 +57,15 @@ class Workers:
         self.count, self._progress = count, progress
 
     def map(
-        self, stage: str, work: Callable[[T], R], items: Sequence[T], manner: Manner = "threads"
+        self, stage: str, work: Callable[[T], R], items: Sequence[T], mode: Mode = "threads"
     ) -> Generator[R, None, None]:
         """Yield `work(item)` for each item, working only a little ahead of the caller."""
-        if manner == "alone" or (manner != "lengthy" and min(self.count, len(items)) < 2):
+        if mode == "serial" or (mode != "lengthy" and min(self.count, len(items)) < 2):
             results = (work(item) for item in items)
-        elif manner == "measured":
+        elif mode == "measured":
             results = self._measured(work, items)
         else:
-            results = self._spread(work, items, manner)
+            results = self._spread(work, items, mode)
         with closing(results):
             for done, result in enumerate(results, 1):
                 if self._progress:
@@ -89,14 +89,14 @@ class Workers:
         return None
 
     def _spread(
-        self, work: Callable[[T], R], items: Sequence[T], manner: Manner
+        self, work: Callable[[T], R], items: Sequence[T], mode: Mode
     ) -> Generator[R, None, None]:
-        longest = _LONGEST_RUN[manner]  # Taking items in runs saves time on light ones.
-        length = max(1, min(longest, len(items) // (self.count * _RUNS_PER_WORKER)))
+        longest = _LARGEST_BATCH[mode]  # Taking items in batches saves time on light ones.
+        length = max(1, min(longest, len(items) // (self.count * _BATCHES_PER_WORKER)))
         pending: deque[Future[list[R]]] = deque()
         with ExitStack() as stack:
             work_on: Callable[..., list[R]] = _work_on
-            if manner == "processes":
+            if mode == "processes":
                 from packrat_tasks.parallel.processes import Helpers
 
                 work_on = partial(stack.enter_context(Helpers()).call, _work_on)
@@ -109,8 +109,8 @@ class Workers:
                 yield from result_of(pending.popleft())
 
 
-def _work_on(work: Callable[[T], R], run: Sequence[T]) -> list[R]:
-    return [work(item) for item in run]
+def _work_on(work: Callable[[T], R], batch: Sequence[T]) -> list[R]:
+    return [work(item) for item in batch]
 
 
 @contextmanager

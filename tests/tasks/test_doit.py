@@ -273,7 +273,7 @@ def test_paths_count_from_another_config_file(game):
 @pytest.mark.parametrize(("patience", "shown"), [(0, True), (60, False)])
 def test_a_terminal_gets_a_progress_bar_when_work_is_long(game, patience, shown):
     game.draw("s", noise(1))
-    hurry = f"from packrat_tasks.base import console\nconsole._PATIENCE_SECONDS = {patience}\n"
+    hurry = f"from packrat_tasks.base import console\nconsole._BAR_DELAY_SECONDS = {patience}\n"
     game.write("dodo.py", hurry + DODO)
     screen, terminal = os.openpty()
     command, env = [sys.executable, "-m", "doit"], game.environment(TERM="xterm")

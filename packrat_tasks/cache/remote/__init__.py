@@ -21,7 +21,7 @@ _OVER_LIMIT = f"is over the limit of {MAX_REMOTE_ENTRY_BYTES >> 20} MiB"
 
 class Remote:
     def __init__(self, location: str, *, writes: bool) -> None:
-        self.trouble: Problem | None = None
+        self.problem: Problem | None = None
         self._location, self._timeouts = location, Timeouts()
         self._writes = writes
         self._missing: set[str] = set()  # keys whose entries were missing or unusable
@@ -51,7 +51,7 @@ class Remote:
         self._missing.add(key)
         return None
 
-    def offer(self, key: str, load: Callable[[], Product | None]) -> None:
+    def upload_if_missing(self, key: str, load: Callable[[], Product | None]) -> None:
         """In write mode, upload the product that `load` returns, unless the remote has it."""
         if (backend := self._backend) is None or not self._writes:
             return
@@ -82,7 +82,7 @@ class Remote:
         self._backend = None
 
     def _warn(self, cause: str, fix: str) -> None:
-        self.trouble = self.trouble or Problem(shown(self._location), cause, fix)
+        self.problem = self.problem or Problem(shown(self._location), cause, fix)
 
 
 def _download(backend: Backend, name: str, timeouts: Timeouts) -> tuple[int, bytearray] | None:

@@ -63,7 +63,7 @@ def _field(row: Setting) -> str:
     valid = _types(row.kind, row)[0]
     if row.default is not None:
         return f"{row.name}: {valid} = " + repr(row.kind.read(row.default)).replace("'", '"')
-    is_list = isinstance(row.kind, values.Several)
+    is_list = isinstance(row.kind, values.OneOrMany)
     return f"{row.name}: {valid} = ()" if is_list else f"{row.name}: {valid} | None = None"
 
 
@@ -81,7 +81,7 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
             return "bool", "bool"
         case values.Choice():
             return _alias_name(row), f"model.{_alias_name(row)}"
-        case values.Whole():
+        case values.Integer():
             return "int", "int"
         case values.Number():
             return "float", "float"
@@ -94,7 +94,7 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
         case values.Row(item=item, length=length):
             valid, written = _types(item, row)
             return f"tuple[{', '.join([valid] * length)}]", f"Sequence[{written}]"
-        case values.Several(item=one) | values.Distinct(item=one):
+        case values.OneOrMany(item=one) | values.Distinct(item=one):
             valid, written = _types(one, row)
             return f"tuple[{valid}, ...]", f"{written} | Sequence[{written}]"
         case values.Table():

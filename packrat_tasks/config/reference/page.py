@@ -3,7 +3,7 @@
 import re
 
 from packrat_tasks.config.settings import SECTIONS, Setting
-from packrat_tasks.config.values import spelled
+from packrat_tasks.config.values import as_toml
 
 _HEAD = "| Key | Default | Meaning |\n|---|---|---|\n"
 
@@ -18,5 +18,5 @@ def with_tables(page: str) -> str:
 
 
 def _row(row: Setting) -> str:
-    default = row.unset if row.default is None else f"`{spelled(row.default)}`"
+    default = row.unset if row.default is None else f"`{as_toml(row.default)}`"
     return f"| `{row.name}` | {default} | {row.help} |\n"

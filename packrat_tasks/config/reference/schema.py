@@ -83,7 +83,7 @@ def _value(kind: values.Kind) -> Schema:
             return {"type": "boolean"}
         case values.Choice(choices):
             return {"enum": choices}
-        case values.Whole(least, most):
+        case values.Integer(least, most):
             return {"type": "integer", "minimum": least, "maximum": most}
         case values.Number(least=least, most=most):
             return {"type": "number", "minimum": least, "maximum": most}
@@ -97,7 +97,7 @@ def _value(kind: values.Kind) -> Schema:
             return _text(pattern)
         case values.Name():
             return _STRING
-        case values.Several(item):
+        case values.OneOrMany(item):
             return _one_or_more(_value(item))
         case values.Distinct(item=item):
             return _one_or_more(_value(item), minItems=1, maxItems=MAX_VARIANTS, uniqueItems=True)
