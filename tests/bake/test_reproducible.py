@@ -48,7 +48,10 @@ def reference(tmp_path_factory):
     return bake(tmp_path_factory.mktemp("reference") / "game", PYTHONHASHSEED="0", PACKRAT_JOBS="1")
 
 
-@pytest.mark.parametrize("locale", [ASCII, {"LC_ALL": "C.UTF-8", "TZ": "Asia/Tokyo"}])
+@pytest.mark.parametrize(
+    "locale",
+    [ASCII, pytest.param({"LC_ALL": "C.UTF-8", "TZ": "Asia/Tokyo"}, marks=pytest.mark.trial)],
+)
 def test_other_paths_locales_seeds_and_workers(reference, tmp_path, locale):
     _, files = bake(tmp_path / "a b/[game]", PYTHONHASHSEED="7", PACKRAT_JOBS="5", **locale)
     assert files == reference[1]

@@ -207,6 +207,7 @@ EDITS = st.tuples(
 )
 
 
+@pytest.mark.trial
 @settings(max_examples=15)
 @given(
     st.lists(st.lists(EDITS, min_size=1, max_size=4), min_size=2, max_size=5),

@@ -1,9 +1,9 @@
 """The page of `packrat report --html`, opened as a file in headless Chromium."""
 
 import pytest
-from preview.test_preview import BLUE, GREEN, RED, await_colour, expect
 from support.aseprite_files import animation, tag, tags
 from support.game import flat
+from support.preview_page import BLUE, GREEN, RED, await_colour, expect
 
 
 @pytest.fixture

@@ -144,7 +144,14 @@ def test_clean_before_any_build_makes_nothing(game):
     assert not (game.root / "build").exists()
 
 
-@pytest.mark.parametrize("how", ["fork"] * hasattr(os, "fork") + ["spawn", "thread"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        *["fork"] * hasattr(os, "fork"),
+        pytest.param("spawn", marks=pytest.mark.trial),
+        pytest.param("thread", marks=pytest.mark.trial),
+    ],
+)
 def test_parallel_runs_give_the_same_bytes(levels, how):
     if how != "thread":
         start = f"import multiprocessing\nmultiprocessing.set_start_method({how!r}, force=True)\n"
@@ -217,7 +224,7 @@ def test_after_makes_the_sources_first(rendered):
     assert rendered.read().names == ["cave/tile", "forest/tile"]
 
 
-@pytest.mark.parametrize("args", [[], ["-n", "2"]])
+@pytest.mark.parametrize("args", [[], pytest.param(["-n", "2"], marks=pytest.mark.trial)])
 def test_atlases_that_after_makes_or_removes_are_handled_in_the_same_run(rendered, args):
     rendered.configure(EACH + 'after = "render"\n')
     assert rendered.shell(*args).outcomes == {"levels/cave": "baked", "levels/forest": "baked"}

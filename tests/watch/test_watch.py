@@ -175,7 +175,14 @@ def test_folders_come_move_and_go(game, watch, mode):
         watcher.until_equal_to_clean_build()
 
 
-@pytest.mark.parametrize("how", ["deleted", "renamed", "renamed from above"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        "deleted",
+        pytest.param("renamed", marks=pytest.mark.trial),
+        pytest.param("renamed from above", marks=pytest.mark.trial),
+    ],
+)
 def test_a_replaced_root(game, watch, how):
     game.configure('[atlas.a]\nsources = "art/x"\n')
     watcher = watch(game)
@@ -189,6 +196,7 @@ def test_a_replaced_root(game, watch, how):
     watcher.until_equal_to_clean_build()
 
 
+@pytest.mark.trial
 def test_linked_art(game, watch):
     game.art.rename(game.root / "real")
     game.art.symlink_to("real")
@@ -238,6 +246,7 @@ def test_a_branch_switch_of_5000_files_is_one_or_two_builds(game, watch, program
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+@pytest.mark.trial
 def test_lost_events(game, watch):
     watcher = watch(game)
     with watcher.paused():
@@ -251,7 +260,7 @@ def test_lost_events(game, watch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
-@pytest.mark.parametrize("when", ["at the start", "later"])
+@pytest.mark.parametrize("when", [pytest.param("at the start", marks=pytest.mark.trial), "later"])
 def test_the_watch_limit_falls_back_on_polling(game, watch, when):
     game.write("dodo.py", WATCH_LIMIT + DODO)
     if when == "at the start":
@@ -300,6 +309,7 @@ def test_a_file_that_never_rests_holds_up_the_others_only_for_a_while(game, watc
     watcher.until(is_baked_meanwhile)
 
 
+@pytest.mark.trial
 def test_folders_whose_names_clash_can_be_renamed(game, watch):
     game.configure(EACH)
     clash = game.draw("x_1/s", noise(3)).parent
@@ -356,6 +366,7 @@ def test_a_file_in_the_way_can_be_moved(game, watch, mode):
     watcher.until_equal_to_clean_build()
 
 
+@pytest.mark.trial
 def test_a_second_doit(game, watch):
     watcher = watch(game)
     assert game.shell().outcomes == {"a": "up-to-date"}

@@ -26,7 +26,7 @@ def game(game):
     return game
 
 
-@pytest.mark.parametrize("held", ["render", "ship"])
+@pytest.mark.parametrize("held", ["render", pytest.param("ship", marks=pytest.mark.trial)])
 def test_a_tasks_input_is_saved_during_a_build(game, watch, held):
     tasks = {
         "render": {"actions": ["cp seed.png art/made.png"], "file_dep": ["seed.png"]},
@@ -48,7 +48,10 @@ def test_a_tasks_input_is_saved_during_a_build(game, watch, held):
     watcher.until_baked("made", noise(7))
 
 
-@pytest.mark.parametrize(("write", "runs"), [("echo same >", 2), ("echo more >>", 10)])
+@pytest.mark.parametrize(
+    ("write", "runs"),
+    [("echo same >", 2), pytest.param("echo more >>", 10, marks=pytest.mark.trial)],
+)
 def test_tasks_that_write_their_own_and_each_others_inputs_come_to_rest(game, watch, write, runs):
     define(
         game,
