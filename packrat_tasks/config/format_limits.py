@@ -47,7 +47,7 @@ def _with_alpha(settings: Settings) -> Settings:
 
 
 def _uses(where: str, settings: Settings, key: str) -> Iterator[tuple[str, Any]]:
-    """Each value that a setting takes in an atlas, with words for the table or rule that sets it."""
+    """Each value that a setting takes in an atlas, and which table or rule sets it."""
     yield f"`{where}`", getattr(settings, key)
     for rule in settings.sprite:
         if key in rule.values:

@@ -26,8 +26,8 @@ Mode = Literal["serial", "threads", "lengthy", "processes", "measured"]
 """Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
 ones they are slower than no thread at all. A `lengthy` call gets a thread even if it is the only
 one, so that Ctrl-C need not wait for it. Processes take a moment to start, and need work that can
-be pickled. `measured` starts serially, and turns to threads or processes if the first items show that
-it would pay.
+be pickled. `measured` starts serially, and turns to threads or processes if the first items show
+that it would pay.
 """
 
 _BATCHES_PER_WORKER = 8
