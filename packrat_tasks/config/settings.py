@@ -4,6 +4,7 @@ After changing it, run `python -m packrat_tasks.config.reference`. That writes t
 declarations, the editors' schema and the tables of docs/settings.md.
 """
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from packrat_tasks.config import values
@@ -34,8 +35,8 @@ class Setting(NamedTuple):
     unset: str = "none"  # what the manual shows if there is no default
 
 
-def _code(word: str) -> str:
-    return f'`"{word}"`'
+def _quoted(words: Iterable[str]) -> str:
+    return values.one_of(f'`"{word}"`' for word in words)
 
 
 _GAP = Integer(0, 1024)
@@ -45,328 +46,158 @@ _PATHS = values.OneOrMany(values.Path("a path or glob in quotes"))
 _GLOBS = values.OneOrMany(values.Name("a name or glob in quotes"))
 _WITH_QUALITY = [name for name, encoder in ENCODERS.items() if "quality" in encoder.options]
 
+# fmt: off
 SECTIONS = {  # by their headings in docs/settings.md
     "At the top": [
-        Setting(
-            "output",
-            _FOLDER,
-            DEFAULT_OUTPUT,
-            "The folder that atlases are written to. It may also hold your art. If you change it, "
-            "the old outputs are removed",
-            "project",
-        ),
-        Setting(
-            "cache",
-            _FOLDER,
-            DEFAULT_CACHE,
-            "The folder where finished work is kept for reuse. Git ignores it. Deleting it loses "
-            "only time and any [rescued edits](formats.md#what-packrat-will-and-will-not-touch)",
-            "project",
-        ),
-        Setting(
-            "cache_size",
-            Bytes(100_000),
-            f"{DEFAULT_CACHE_SIZE >> 30} GiB",
-            "The cache's size limit. What was used least recently is dropped first",
-            "project",
-        ),
-        Setting(
-            "remote",
-            values.Path("a folder or a URL in quotes"),
-            None,
-            "The folder or URL of a [shared cache](ci.md#a-shared-cache)",
-            "project",
-        ),
+        Setting("output", _FOLDER, DEFAULT_OUTPUT,
+                "The folder that atlases are written to. It may also hold your art. If you "
+                "change it, the old outputs are removed", scope="project"),
+        Setting("cache", _FOLDER, DEFAULT_CACHE,
+                "The folder where finished work is kept for reuse. Git ignores it. Deleting it "
+                "loses only time and any [rescued "
+                "edits](formats.md#what-packrat-will-and-will-not-touch)", scope="project"),
+        Setting("cache_size", Bytes(100_000), f"{DEFAULT_CACHE_SIZE >> 30} GiB",
+                "The cache's size limit. What was used least recently is dropped first",
+                scope="project"),
+        Setting("remote", values.Path("a folder or a URL in quotes"), None,
+                "The folder or URL of a [shared cache](ci.md#a-shared-cache)", scope="project"),
     ],
     "Choosing art": [
-        Setting(
-            "sources",
-            _PATHS,
-            None,
-            "The folders, files and globs that hold the atlas's art. Subfolders are included",
-            "art",
-        ),
-        Setting(
-            "each",
-            _PATHS,
-            None,
-            "Globs that make one atlas for each matching folder or art file, named like "
-            "`levels/cave`. End a glob with `/` to match only folders",
-            "art",
-        ),
-        Setting(
-            "exclude",
-            _PATHS,
-            None,
-            "Globs of files and folders to leave out. `draft_*` matches that name anywhere. "
-            "`old/*` is relative to a listed folder or to the config, and `/art/old` only to the "
-            "config",
-            "finding",
-            adds_up=True,
-        ),
-        Setting(
-            "after",
-            values.OneOrMany(values.Name("a doit task's name in quotes")),
-            None,
-            "Your own doit tasks that must run first, because they make the art",
-            "finding",
-        ),
-        Setting(
-            "allow_empty",
-            FLAG,
-            False,
-            "Allow a path that finds no art, and a rule that matches no source. By default these "
-            "are errors, so that a typo cannot empty an atlas",
-            "finding",
-        ),
+        Setting("sources", _PATHS, None,
+                "The folders, files and globs that hold the atlas's art. Subfolders are "
+                "included", scope="art"),
+        Setting("each", _PATHS, None,
+                "Globs that make one atlas for each matching folder or art file, named like "
+                "`levels/cave`. End a glob with `/` to match only folders", scope="art"),
+        Setting("exclude", _PATHS, None,
+                "Globs of files and folders to leave out. `draft_*` matches that name anywhere. "
+                "`old/*` is relative to a listed folder or to the config, and `/art/old` only "
+                "to the config", scope="finding", adds_up=True),
+        Setting("after", values.OneOrMany(values.Name("a doit task's name in quotes")), None,
+                "Your own doit tasks that must run first, because they make the art",
+                scope="finding"),
+        Setting("allow_empty", FLAG, False,
+                "Allow a path that finds no art, and a rule that matches no source. By default "
+                "these are errors, so that a typo cannot empty an atlas", scope="finding"),
     ],
     "Names": [
-        Setting(
-            "formats",
-            None,
-            ["json-array"],
-            "The [formats](formats.md) to write. To pass options, write one as a table: `{ "
-            'format = "c", prefix = "ui" }`',
-        ),
-        Setting(
-            "numbered",
-            Choice(("animate", "index", "suffix", "off")),
-            "animate",
-            "How to name the frames of a [numbered sequence](sources.md#numbered-sequences) such "
-            'as `walk_1.png`, `walk_2.png`: `"animate"`, `"index"`, `"suffix"` or `"off"`',
-        ),
-        Setting(
-            "frame_names",
-            Choice(("source", "tag")),
-            "source",
-            '`"source"` names Aseprite frames after their file, as `hero_0000`. `"tag"` names them'
-            " after their tag, as `hero/walk_0000`",
-        ),
-        Setting(
-            "keep_extension", FLAG, False, "Keep the file extension in names, as in `hero.png`"
-        ),
-        Setting(
-            "number_pages",
-            FLAG,
-            False,
-            "Name even a single page `ui_1.png`, so that no name changes when a second page "
-            "appears",
-        ),
+        Setting("formats", None, ["json-array"],
+                "The [formats](formats.md) to write. To pass options, write one as a table: `{ "
+                'format = "c", prefix = "ui" }`'),
+        Setting("numbered", Choice(("animate", "index", "suffix", "off")), "animate",
+                "How to name the frames of a [numbered sequence](sources.md#numbered-sequences) "
+                'such as `walk_1.png`, `walk_2.png`: `"animate"`, `"index"`, `"suffix"` or '
+                '`"off"`'),
+        Setting("frame_names", Choice(("source", "tag")), "source",
+                '`"source"` names Aseprite frames after their file, as `hero_0000`. `"tag"` '
+                "names them after their tag, as `hero/walk_0000`"),
+        Setting("keep_extension", FLAG, False,
+                "Keep the file extension in names, as in `hero.png`"),
+        Setting("number_pages", FLAG, False,
+                "Name even a single page `ui_1.png`, so that no name changes when a second page "
+                "appears"),
     ],
     "Pages": [
-        Setting(
-            "max_size",
-            Size(Integer(1, MAX_PAGE_SIDE)),
-            2048,
-            "The largest size of a page: a number, or `[width, height]`. Sprites that do not fit "
-            "go on more pages, and each page shrinks to fit its sprites",
-        ),
-        Setting("padding", _GAP, 2, "The smallest gap between sprites"),
-        Setting("border", _GAP, 0, "The smallest gap between a sprite and the edge of the page"),
-        Setting(
-            "rotate",
-            FLAG,
-            False,
-            "Allow sprites to be rotated by 90 degrees where that saves space. [Some "
-            "formats](formats.md) do not allow it",
-            "atlas or rule",
-        ),
-        Setting("power_of_two", FLAG, False, "Make each page's width and height powers of two"),
-        Setting("square", FLAG, False, "Make each page square"),
-        Setting(
-            "multiple_of",
-            Integer(1, MAX_PAGE_SIDE),
-            1,
-            "Make each page's width and height multiples of this number",
-        ),
-        Setting(
-            "keep_together", FLAG, True, "Keep all frames of an animation on one page, if they fit"
-        ),
-        Setting(
-            "stable",
-            FLAG,
-            False,
-            "[Keep each sprite where it is](stable.md) from one bake to the next",
-        ),
-        Setting(
-            "effort",
-            Choice(("fast", "normal", "best")),
-            "normal",
-            'How hard to work on [layout](layout.md) and compression: `"fast"`, `"normal"` or '
-            '`"best"`',
-        ),
-        Setting(
-            "packer",
-            Choice(tuple(PACKERS)),
-            "auto",
-            ". ".join(f'`"{name}"` {packer.help}' for name, packer in PACKERS.items()),
-        ),
+        Setting("max_size", Size(Integer(1, MAX_PAGE_SIDE)), 2048,
+                "The largest size of a page: a number, or `[width, height]`. Sprites that do "
+                "not fit go on more pages, and each page shrinks to fit its sprites"),
+        Setting("padding", _GAP, 2,
+                "The smallest gap between sprites"),
+        Setting("border", _GAP, 0,
+                "The smallest gap between a sprite and the edge of the page"),
+        Setting("rotate", FLAG, False,
+                "Allow sprites to be rotated by 90 degrees where that saves space. [Some "
+                "formats](formats.md) do not allow it", scope="atlas or rule"),
+        Setting("power_of_two", FLAG, False,
+                "Make each page's width and height powers of two"),
+        Setting("square", FLAG, False,
+                "Make each page square"),
+        Setting("multiple_of", Integer(1, MAX_PAGE_SIDE), 1,
+                "Make each page's width and height multiples of this number"),
+        Setting("keep_together", FLAG, True,
+                "Keep all frames of an animation on one page, if they fit"),
+        Setting("stable", FLAG, False,
+                "[Keep each sprite where it is](stable.md) from one bake to the next"),
+        Setting("effort", Choice(("fast", "normal", "best")), "normal",
+                'How hard to work on [layout](layout.md) and compression: `"fast"`, `"normal"` '
+                'or `"best"`'),
+        Setting("packer", Choice(tuple(PACKERS)), "auto",
+                ". ".join(f'`"{name}"` {packer.help}' for name, packer in PACKERS.items())),
     ],
     "Pixels": [
-        Setting(
-            "trim",
-            Choice((True, False, "shared")),
-            True,
-            'Cut off transparent margins. A blank frame becomes one transparent pixel. `"shared"` '
-            "cuts the same margins from all frames of a source or numbered sequence",
-            "atlas or rule",
-        ),
-        Setting(
-            "alpha_threshold",
-            Integer(0, 254),
-            0,
-            "When trimming, treat alpha up to this value (0 to 254) as transparent",
-        ),
-        Setting(
-            "extrude",
-            Either(Choice(("auto",)), _GAP),
-            "auto",
-            '`"auto"` [prevents seams](edges.md) by using one pixel of the padding. A number '
-            "repeats each sprite's edges by that many pixels, in addition to the padding. 0 turns "
-            "it off",
-            "atlas or rule",
-        ),
-        Setting(
-            "alias",
-            FLAG,
-            True,
-            "Store identical frames only once. One may be repeated on another page to keep an "
-            "animation together",
-        ),
-        Setting(
-            "alpha",
-            Choice(("auto", "clear", "keep", "bleed", "premultiply")),
-            "auto",
-            'What colour fully transparent pixels get: `"auto"`, `"clear"`, `"keep"`, `"bleed"` or'
-            ' `"premultiply"`',
-        ),
+        Setting("trim", Choice((True, False, "shared")), True,
+                "Cut off transparent margins. A blank frame becomes one transparent pixel. "
+                '`"shared"` cuts the same margins from all frames of a source or numbered '
+                "sequence", scope="atlas or rule"),
+        Setting("alpha_threshold", Integer(0, 254), 0,
+                "When trimming, treat alpha up to this value (0 to 254) as transparent"),
+        Setting("extrude", Either(Choice(("auto",)), _GAP), "auto",
+                '`"auto"` [prevents seams](edges.md) by using one pixel of the padding. A '
+                "number repeats each sprite's edges by that many pixels, in addition to the "
+                "padding. 0 turns it off", scope="atlas or rule"),
+        Setting("alias", FLAG, True,
+                "Store identical frames only once. One may be repeated on another page to keep "
+                "an animation together"),
+        Setting("alpha", Choice(("auto", "clear", "keep", "bleed", "premultiply")), "auto",
+                'What colour fully transparent pixels get: `"auto"`, `"clear"`, `"keep"`, '
+                '`"bleed"` or `"premultiply"`'),
     ],
     "Aseprite files": [
-        Setting(
-            "layers",
-            _GLOBS,
-            None,
-            "The layers to draw, even if they are hidden",
-            "atlas or rule",
-            unset="the visible ones",
-        ),
-        Setting(
-            "exclude_layers",
-            _GLOBS,
-            None,
-            "The layers to leave out",
-            "atlas or rule",
-            adds_up=True,
-        ),
-        Setting(
-            "exclude_tags",
-            _GLOBS,
-            None,
-            "The tags to leave out, with their frames",
-            "atlas or rule",
-            adds_up=True,
-        ),
-        Setting(
-            "split_layers",
-            Either(FLAG, _GLOBS),
-            False,
-            "The layers to bake as separate sources, such as `hero/arm`, even if they are hidden. "
-            "`true` means every visible layer",
-            "atlas or rule",
-        ),
+        Setting("layers", _GLOBS, None,
+                "The layers to draw, even if they are hidden",
+                scope="atlas or rule", unset="the visible ones"),
+        Setting("exclude_layers", _GLOBS, None,
+                "The layers to leave out", scope="atlas or rule", adds_up=True),
+        Setting("exclude_tags", _GLOBS, None,
+                "The tags to leave out, with their frames", scope="atlas or rule", adds_up=True),
+        Setting("split_layers", Either(FLAG, _GLOBS), False,
+                "The layers to bake as separate sources, such as `hero/arm`, even if they are "
+                "hidden. `true` means every visible layer", scope="atlas or rule"),
     ],
     "Shipping": [
-        Setting(
-            "scales",
-            Distinct(_SCALE, "{:g}".format),
-            [1],
-            "The scales to bake, each as a [variant](shipping.md#variants). Scale 2 of `ui` is "
-            "named `ui@2x`",
-        ),
-        Setting("source_scale", _SCALE, 1, "The scale at which the art is drawn"),
-        Setting(
-            "scale_filter",
-            Choice(("smooth", "nearest")),
-            "smooth",
-            'How to scale the art: `"smooth"`, or `"nearest"` for pixel art',
-        ),
-        Setting(
-            "image",
-            Distinct(Choice(tuple(ENCODERS)), lambda image: ENCODERS[image].extension),
-            "png",
-            f"The [type](shipping.md#images) of the pages: {values.one_of(map(_code, ENCODERS))}. "
-            "Give a list to write several",
-        ),
-        Setting(
-            "quality",
-            Integer(1, 100),
-            90,
-            f"The quality, from 1 to 100, of {values.one_of(map(_code, _WITH_QUALITY))}",
-        ),
-        Setting(
-            "dither",
-            FLAG,
-            False,
-            'Dither a `"png8"` page that has more than 256 colours, to hide banding',
-        ),
-        Setting(
-            "hashed_names",
-            FLAG,
-            False,
-            "Put a [hash of each file's content](shipping.md#hashed-names) in its name",
-        ),
-        Setting(
-            "budget",
-            values.Table(bytes=Bytes(1), pages=Integer(1, 1_000_000), memory=Bytes(1)),
-            None,
-            "Fail the build if the atlas exceeds these [limits](shipping.md#budgets): `{ bytes = "
-            '"1.5 MB", pages = 2, memory = "32 MiB" }`',
-        ),
+        Setting("scales", Distinct(_SCALE, "{:g}".format), [1],
+                "The scales to bake, each as a [variant](shipping.md#variants). Scale 2 of `ui` "
+                "is named `ui@2x`"),
+        Setting("source_scale", _SCALE, 1,
+                "The scale at which the art is drawn"),
+        Setting("scale_filter", Choice(("smooth", "nearest")), "smooth",
+                'How to scale the art: `"smooth"`, or `"nearest"` for pixel art'),
+        Setting("image", Distinct(Choice(tuple(ENCODERS)), lambda image: ENCODERS[image].extension),
+                "png",
+                f"The [type](shipping.md#images) of the pages: {_quoted(ENCODERS)}. "
+                "Give a list to write several"),
+        Setting("quality", Integer(1, 100), 90,
+                f"The quality, from 1 to 100, of {_quoted(_WITH_QUALITY)}"),
+        Setting("dither", FLAG, False,
+                'Dither a `"png8"` page that has more than 256 colours, to hide banding'),
+        Setting("hashed_names", FLAG, False,
+                "Put a [hash of each file's content](shipping.md#hashed-names) in its name"),
+        Setting("budget",
+                values.Table(bytes=Bytes(1), pages=Integer(1, 1_000_000), memory=Bytes(1)), None,
+                "Fail the build if the atlas exceeds these [limits](shipping.md#budgets): `{ "
+                'bytes = "1.5 MB", pages = 2, memory = "32 MiB" }`'),
     ],
     "Rules for some sources": [
-        Setting(
-            "match",
-            values.OneOrMany(values.Path("a name or glob in quotes")),
-            None,
-            "Globs of the source names that the rule applies to",
-            "rule",
-            unset="required",
-        ),
-        Setting(
-            "pivot",
-            values.Row("x, y", values.Number(-4, 4), "fractions of the sprite's size"),
-            None,
-            "The sprite's origin as `[x, y]`, in fractions of its untrimmed size from the top "
-            "left. Each may be from -4 to 4",
-            "rule",
-            unset="the file's, if any",
-        ),
-        Setting(
-            "nine_slice",
-            values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels"),
-            None,
-            "The thickness of the borders that do not stretch, as `[left, top, right, bottom]` in "
-            "pixels",
-            "rule",
-            unset="the file's, if any",
-        ),
-        Setting(
-            "grid",
-            Size(Integer(1, MAX_IMAGE_SIDE)),
-            None,
-            "Cut the image into frames of this size: a number, or `[width, height]`",
-            "rule",
-        ),
-        Setting(
-            "duration",
-            Integer(1, 65_535),
-            None,
-            "How long each frame lasts, from 1 to 65,535 milliseconds",
-            "rule",
-            unset=f"the file's, or {DEFAULT_DURATION}",
-        ),
+        Setting("match", values.OneOrMany(values.Path("a name or glob in quotes")), None,
+                "Globs of the source names that the rule applies to",
+                scope="rule", unset="required"),
+        Setting("pivot", values.Row("x, y", values.Number(-4, 4), "fractions of the sprite's size"),
+                None,
+                "The sprite's origin as `[x, y]`, in fractions of its untrimmed size from the "
+                "top left. Each may be from -4 to 4", scope="rule", unset="the file's, if any"),
+        Setting("nine_slice",
+                values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels"), None,
+                "The thickness of the borders that do not stretch, as `[left, top, right, "
+                "bottom]` in pixels", scope="rule", unset="the file's, if any"),
+        Setting("grid", Size(Integer(1, MAX_IMAGE_SIDE)), None,
+                "Cut the image into frames of this size: a number, or `[width, height]`",
+                scope="rule"),
+        Setting("duration", Integer(1, 65_535), None,
+                "How long each frame lasts, from 1 to 65,535 milliseconds",
+                scope="rule", unset=f"the file's, or {DEFAULT_DURATION}"),
     ],
 }
+# fmt: on
 _RULES = Setting("sprite", None, None, "Rules for the sources that they `match`. Later rules win")
 
 SETTINGS = {row.name: row for section in (*SECTIONS.values(), [_RULES]) for row in section}
