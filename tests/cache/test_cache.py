@@ -1,5 +1,6 @@
 """The cache's bound, and `packrat cache`."""
 
+import re
 import shutil
 import signal
 import sqlite3
@@ -135,9 +136,10 @@ def test_a_value_too_large_for_sqlite_is_a_miss_that_spoils_no_other(tmp_path):
 
 
 @pytest.mark.parametrize("library", ["numpy", "pillow"])
-def test_upgrading_a_library_that_scales_or_trims_decodes_again(game, tmp_path, library):
+def test_upgrading_a_library_that_scales_or_trims_misses_the_cache(game, tmp_path, library):
     """GIF's decoder does not use NumPy, but scaling does."""
     game.draw("s.gif", noise(1))
     game.bake(scales=2)
     (tmp_path / "site" / f"{library}-99.dist-info").mkdir(parents=True)
-    assert game.shell(PYTHONPATH=str(tmp_path / "site"))["a"]["decoded"] == 1
+    game.shell(PYTHONPATH=str(tmp_path / "site"))
+    assert re.search(r"facts about sources +2 entries", game.packrat("cache", "info").output)
