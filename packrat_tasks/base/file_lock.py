@@ -1,7 +1,7 @@
-"""A lock between processes and threads, whose file is gone once it is released.
+"""A lock between processes and threads, whose file is removed when it is released.
 
-The system drops the lock of a killed process. `filelock` would serve, but importing it takes
-longer than all the other work of a small repaint.
+The system releases the lock of a killed process. The `filelock` package would work too, but
+importing it takes longer than all the rest of a small repaint.
 """
 
 import errno
@@ -30,7 +30,7 @@ def _acquire(path: str) -> int:
     while True:
         descriptor = _open(path)
         try:
-            if _take(descriptor, path):
+            if _try_lock(descriptor, path):
                 return descriptor
         except BaseException:
             os.close(descriptor)
@@ -42,18 +42,18 @@ if sys.platform == "win32":
     import msvcrt
 
     _PAUSE_SECONDS = 0.02
-    _MOST_REFUSALS = 100
+    _RETRIES = 100
 
     def _open(path: str) -> int:
-        """While its last holder removes the file, it is refused just as a forbidden one is."""
-        for _ in range(_MOST_REFUSALS):
+        """Opening fails with PermissionError while the previous holder is removing the file."""
+        for _ in range(_RETRIES):
             with suppress(PermissionError):
                 return os.open(path, _FLAGS, _MODE)
             time.sleep(_PAUSE_SECONDS)
         return os.open(path, _FLAGS, _MODE)
 
-    def _take(descriptor: int, path: str) -> bool:
-        """Python's own way of waiting gives up after ten seconds."""
+    def _try_lock(descriptor: int, path: str) -> bool:
+        """This polls, because the blocking mode of `msvcrt.locking` gives up after ten seconds."""
         with suppress(PermissionError):
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
             return True
@@ -63,7 +63,7 @@ if sys.platform == "win32":
     def _release(descriptor: int, path: str) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
         os.close(descriptor)
-        with suppress(OSError):  # It stays if another process has opened it, and falls to that one.
+        with suppress(OSError):  # If another process has it open, that one removes it later.
             os.remove(path)
 
 else:
@@ -74,16 +74,16 @@ else:
     def _open(path: str) -> int:
         return os.open(path, _FLAGS, _MODE)
 
-    def _take(descriptor: int, path: str) -> bool:
+    def _try_lock(descriptor: int, path: str) -> bool:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         except OSError as error:
             if error.errno not in _NO_LOCKS:
                 raise
             cause = f"its drive cannot lock files ({error.strerror})"
-            fix = "Mount the drive with locking, or set `output` to a folder on another"
+            fix = "Mount the drive with locking, or set `output` to a folder on another drive"
             raise PackratError([Problem(os.path.dirname(path), cause, fix)]) from error
-        # The last holder removed the file that we waited on, unless it was killed.
+        # Unless it was killed, the previous holder has removed the file that we waited on.
         with suppress(FileNotFoundError):
             return os.path.samestat(os.fstat(descriptor), os.stat(path))
         return False

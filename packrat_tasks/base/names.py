@@ -1,4 +1,4 @@
-"""Names of files and frames: read, compared and ordered the same way on every machine."""
+"""Names of files and frames, which are read, compared and sorted the same way on every machine."""
 
 import os
 import re
@@ -12,18 +12,18 @@ _NOT_ON_WINDOWS = rf'(?i)[<>:"|?*]|[. ](?:/|$)|(?:^|/)(?:{_DEVICE}) *(?:[./]|$)'
 
 
 def from_disk(name: str) -> str:
-    """A file's name read as UTF-8, where the locale made Python read it as something else."""
+    """A file name decoded as UTF-8, even if the locale made Python decode it otherwise."""
     return name if name.isascii() else os.fsencode(name).decode(errors="surrogateescape")
 
 
 def joined(folder: str, path: str) -> str:
-    """A path from a folder, as Python's file functions take it in any locale."""
+    """Join a folder and a path, in the form that Python's file functions need in any locale."""
     native = path if path.isascii() else os.fsdecode(path.encode(errors="surrogateescape"))
     return os.path.join(folder, native)
 
 
 def relative(path: str, start: str) -> str:
-    """A path from a folder, with `/`. One on another drive stays whole."""
+    """A path relative to a folder, with `/`. A path on another drive is returned unchanged."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:
@@ -31,7 +31,7 @@ def relative(path: str, start: str) -> str:
 
 
 def is_below(path: str, folder: str) -> bool:
-    """Whether a tidy, absolute path is a folder or lies in it."""
+    """Whether a normalised, absolute path is this folder or lies inside it."""
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
@@ -53,7 +53,7 @@ def folded(name: str) -> str:
 
 
 def windows_refuses(path: str) -> bool:
-    """Whether Windows would refuse a relative path, alter it, or take it for a device."""
+    """Whether Windows would refuse a relative path, alter it, or treat it as a device."""
     return bool(re.search(_NOT_ON_WINDOWS, path))
 
 
@@ -62,7 +62,7 @@ def refused_here(path: str) -> bool:
 
 
 def natural(name: str) -> tuple[list[str | int], str]:
-    """A sort key that puts `2` before `10`. The name itself parts `01` from `1`."""
+    """A sort key that puts `2` before `10`. The name itself breaks ties such as `01` and `1`."""
     parts: list[str | int] = list(_DIGITS.split(name))
     parts[1::2] = map(int, parts[1::2])
     return parts, name

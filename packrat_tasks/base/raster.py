@@ -1,4 +1,4 @@
-"""Pixels, and Pillow operations that obey no process-wide switch that `dodo.py` may have set."""
+"""Raw pixels, and Pillow operations that ignore the global settings that `dodo.py` may change."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class Pixels(NamedTuple):
 
 
 def crop(image: Image.Image, edges: tuple[int, int, int, int]) -> Image.Image:
-    """As `Image.crop`, clear beyond the image, but without Pillow's own limit on size."""
+    """Like `Image.crop`, with transparency outside the image, but without Pillow's size limit."""
     left, top, right, bottom = edges
     part = Image.new(image.mode, (right - left, bottom - top))
     part.paste(image, (-left, -top))
@@ -26,5 +26,5 @@ def crop(image: Image.Image, edges: tuple[int, int, int, int]) -> Image.Image:
 
 
 def visible_mask(size: tuple[int, int], alpha: bytes) -> Image.Image:
-    """Where alpha is not 0. A mask of mode 1 copies pixels; any other would blend them."""
+    """A mask of where alpha is not 0. Its mode is "1", which copies pixels without blending."""
     return Image.frombytes("1", size, alpha, "raw", "1;8")

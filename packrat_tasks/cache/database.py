@@ -1,6 +1,6 @@
-"""The cache's SQLite file. Nothing here raises: whatever goes wrong finds no rows.
+"""The cache's SQLite file. Nothing here raises an error: a query that fails returns no rows.
 
-A damaged database is started afresh, and one that cannot be written is done without.
+A damaged database is replaced by an empty one. If it cannot be written, builds run without it.
 """
 
 import os
@@ -13,9 +13,9 @@ from typing import Any
 _VERSION = 1
 _FILE = f"cache-{_VERSION}.sqlite"
 _WAIT_SECONDS = 60
-_SPELL_SECONDS = 0.2  # Ctrl-C cannot break SQLite's own waiting, so that is done in spells.
+_BUSY_TIMEOUT_SECONDS = 0.2  # Ctrl-C cannot interrupt SQLite's wait, so each wait is short.
 # The default journal survives a kill, works on network drives and leaves one file.
-# Only a power cut can do harm without syncing, and the entries' checksums catch that.
+# Without syncing only a power cut can do harm, and the entries' checksums catch that.
 _NO_SYNC = "PRAGMA synchronous = OFF;"
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS clock AS SELECT 0 AS now;
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
-# Faults of the disk or of timing. Any other fault is damage, which takes many shapes.
+# These come from the disk or from timing. Any other error means damage, which takes many forms.
 _NOT_DAMAGE = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -39,13 +39,13 @@ Rows = list[tuple[Any, ...]]
 
 
 class Database:
-    """A connection for one thread, opened at first need. Reading makes no file."""
+    """A connection for one thread, opened when first needed. Reading never creates the file."""
 
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, _FILE)
-        self.fault: str | None = None  # why it could not be used
-        self.restarts = 0
-        self._patient = True
+        self.error_text: str | None = None  # why it could not be used
+        self.resets = 0
+        self._may_wait = True
         self._connection: sqlite3.Connection | None = None
 
     @property
@@ -77,37 +77,37 @@ class Database:
             self._connection.close()
             self._connection = None
 
-    def start_afresh(self) -> None:
+    def reset(self) -> None:
         self.close()
-        self.restarts += 1
+        self.resets += 1
         for path in (self.path, f"{self.path}-journal"):
             with suppress(OSError):
                 os.remove(path)
 
     def _attempt(self, operation: Callable[[sqlite3.Connection], Rows]) -> Rows:
-        deadline, restarts = time.monotonic() + _WAIT_SECONDS * self._patient, self.restarts
-        self._patient = False  # until this succeeds: after Ctrl-C or a fault, nothing waits again
+        deadline, resets = time.monotonic() + _WAIT_SECONDS * self._may_wait, self.resets
+        self._may_wait = False  # After Ctrl-C or a failure, later operations do not wait.
         while True:
             try:
                 rows = operation(self._connection or self._connect())
             except (sqlite3.Error, OSError, UnicodeError) as error:
                 self.close()
-                # Python's own complaints, such as text that is not UTF-8, carry no code.
+                # Python's own errors, such as for text that is not UTF-8, have no code.
                 code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
                 is_damage = not (isinstance(error, OSError) or code in _NOT_DAMAGE)
-                if is_damage and self.restarts == restarts:
-                    self.start_afresh()
+                if is_damage and self.resets == resets:
+                    self.reset()
                 elif code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    self.fault = str(getattr(error, "strerror", error))
+                    self.error_text = str(getattr(error, "strerror", error))
                     return []
             else:
-                self._patient = True
+                self._may_wait = True
                 return rows
 
     def _connect(self) -> sqlite3.Connection:
         if not os.path.exists(self.path):
             make_cache_folder(os.path.dirname(self.path))
-        database = sqlite3.connect(self.path, timeout=_SPELL_SECONDS, isolation_level=None)
+        database = sqlite3.connect(self.path, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
         self._connection = database
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version == 0:
@@ -118,9 +118,9 @@ class Database:
 
 
 def make_cache_folder(folder: str) -> None:
-    """Make the folder ignore itself in git, unless it holds files of the user's."""
+    """Create the folder, with a `.gitignore` unless it already holds the user's files."""
     os.makedirs(folder, exist_ok=True)
-    # An empty `.gitignore` is what a kill or a full disk leaves of this.
+    # A kill or a full disk may have left the `.gitignore` empty.
     if all(e.name == ".gitignore" and not e.stat().st_size for e in list(os.scandir(folder))):
         with open(os.path.join(folder, ".gitignore"), "wb") as file:
             file.write(b"*\n")

@@ -1,9 +1,9 @@
-"""Content hashes of files, remembered against what `stat` says of them.
+"""Content hashes of files, remembered with a stamp: their inode, size and times from `stat`.
 
-A file's stamp is only a hint that it need not be read again. The stamp is taken before the
-content, and one that is too recent is not remembered at all: a second write within the same tick
-of the file system's clock would leave it unchanged. Nor is one from a disk that keeps no time of
-a file's last change, such as exFAT: there, a copy can bring new content under the old stamp.
+A file whose stamp is unchanged is not read again. The stamp is taken before the content is read. A
+very recent stamp is not remembered, since a second write within the same tick of the file system's
+clock would leave it unchanged. Nor is a stamp from a disk that keeps no change time (`ctime`), such
+as exFAT, where a copy can bring new content under the old stamp.
 """
 
 import os
@@ -40,7 +40,7 @@ def stamp_of(full_path: str) -> int:
 
 
 class FileHashes:
-    """The hashes of some files below one folder. They are stored as columns, which load quickly."""
+    """The hashes of some files in one folder. They are stored as columns, which load quickly."""
 
     def __init__(self, cache: Cache, key: str, folder: str, hasher: Callable[[str], str]) -> None:
         self.hashed: set[str] = set()
@@ -51,9 +51,9 @@ class FileHashes:
         self._seen: dict[str, _Entry] = {}
 
     def unchanged(self, paths: list[str]) -> list[str] | None:
-        """The hashes, if these are the very files that were saved and none has a new stamp.
+        """The saved hashes, if the paths and all their stamps are as saved. Otherwise None.
 
-        This is most of a no-op, so it runs no Python for each file. Any doubt gives None.
+        This is most of the work in a run with nothing to do, so the loop runs in C, not in Python.
         """
         if paths == self._paths and _is_plain(" ".join(paths)):
             with suppress(OSError):
@@ -63,15 +63,15 @@ class FileHashes:
         return None
 
     def digest(self, path: str) -> str:
-        """The hash of a file, given its path from the folder. Raises OSError."""
+        """The hash of a file, given its path relative to the folder. Raises OSError."""
         full_path = self._folder + path if _is_plain(path) else joined(self._folder, path)
         found = stat(full_path)
         stamp = hash(_STAMP(found))
         entry = self._seen.get(path) or self._saved.get(path)
         if entry is None or entry[0] != stamp:
             recent = _is_recent(found.st_mtime_ns) or _is_recent(found.st_ctime_ns)
-            is_sound = not recent and self._has_change_time(found)
-            entry = (stamp if is_sound else None, self._hasher(full_path))
+            is_reliable = not recent and self._has_change_time(found)
+            entry = (stamp if is_reliable else None, self._hasher(full_path))
             self.hashed.add(path)
         self._seen[path] = entry
         return entry[1]
@@ -89,14 +89,15 @@ class FileHashes:
             self._cache.put_json(self._key, (list(self._seen), stamps, digests))
 
     def _has_change_time(self, found: Any) -> bool:
-        """A disk without one gives `mtime` for it or, on Windows, a time long past.
+        """Whether a file's disk keeps a change time.
 
-        The two are equal on any disk after a plain write, so the cache's disk is put to the test.
-        Others are known by keeping finer times than exFAT does.
+        A disk without one reports `mtime` instead or, on Windows, a time long past. But the two
+        times are equal on any disk after a plain write. So the cache's own disk is tested, and
+        another disk passes if its times are finer than exFAT's.
         """
         if found.st_ctime_ns != found.st_mtime_ns or sys.platform == "win32":
             return bool(found.st_ctime_ns > 0)
-        known = _probe(os.path.dirname(self._cache.database.path))
+        known = _test_change_time(os.path.dirname(self._cache.database.path))
         return known.get(found.st_dev, found.st_mtime_ns % _EXFAT_TICK != 0)
 
     @cached_property
@@ -105,8 +106,8 @@ class FileHashes:
 
 
 @cache
-def _probe(folder: str) -> dict[int, bool]:
-    """The device of the cache's folder, and whether it keeps a change time apart from `mtime`."""
+def _test_change_time(folder: str) -> dict[int, bool]:
+    """Map the device that holds this folder to whether it keeps `ctime` apart from `mtime`."""
     with suppress(OSError):
         make_cache_folder(folder)
         found = os.stat(folder)
@@ -118,11 +119,11 @@ def _probe(folder: str) -> dict[int, bool]:
 
 
 def _is_plain(paths: str) -> bool:
-    """Whether paths, with spaces between, can simply be appended to a folder's."""
+    """Whether these paths, separated by spaces, can simply be appended to a folder's path."""
     return paths.isascii() and not (paths.startswith("/") or " /" in paths or ":" in paths)
 
 
 def _is_recent(timestamp: int) -> bool:
-    """A whole second is the mark of a disk that keeps nothing finer."""
+    """A timestamp of whole seconds is taken to come from a disk that keeps nothing finer."""
     tick = _FINE_TICK if timestamp % _SECOND else _COARSE_TICK
     return abs(time.time_ns() - timestamp) < tick

@@ -1,4 +1,4 @@
-"""What this machine last baked: enough to tell that an atlas is current, and why it is not."""
+"""Records of what this machine last baked, which tell whether an atlas is current, or why not."""
 
 import os
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ class Record(NamedTuple):
     stats: AtlasStats
 
 
-# Notes outlive upgrades, and one of another shape must not be found. The shape of a record is known
-# here; for the other kinds, raise the number.
+# These entries outlive upgrades, so the prefix must change whenever their format does. For `Record`
+# that happens by itself. For the other kinds, raise the number.
 _PREFIX = f"local-1-{digest(str(Record._fields + AtlasStats._fields).encode())[:6]}/"
 FOLDERS = "folders-1/"
 
@@ -38,15 +38,18 @@ class Records:
         self._scope = _scope(workspace)
 
     def key(self, kind: str, atlas: str) -> str:
-        """The cache key of one kind of note on an atlas."""
+        """The cache key of one kind of local entry for an atlas."""
         assert kind in _KINDS
         return f"{_PREFIX}{self._scope}/{kind}/{atlas}"
 
     def get(self, atlas: str) -> Record | None:
         return _record(self._cache, self.key("record", atlas))
 
+    def files(self, atlas: str) -> dict[str, str]:
+        return record.files if (record := self.get(atlas)) else {}
+
     def baked_from(self, atlas: str) -> list[Source]:
-        return [Source(*s) for s in self._cache.get_note(self.key("baked-from", atlas)) or ()]
+        return [Source(*s) for s in self._cache.get_local(self.key("baked-from", atlas)) or ()]
 
     def put(self, atlas: str, record: Record, sources: list[Source]) -> None:
         self._cache.put_json(self.key("record", atlas), record)
@@ -63,12 +66,12 @@ class Records:
 
 
 def folders_key(workspace: Workspace) -> str:
-    """The cache key of the note on a config's output folders."""
+    """The cache key of the list of output folders that a config has used."""
     return FOLDERS + _scope(workspace._replace(output=workspace.root))
 
 
 def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
-    """The records of all projects, each with its key and those of all the notes on its atlas."""
+    """Yield every project's records, each with its key and the keys of its atlas's entries."""
     for key in cache.keys_below(_PREFIX):
         scope, _, rest = key.removeprefix(_PREFIX).partition("/")
         if rest.startswith("record/") and (record := _record(cache, key)):
@@ -78,11 +81,11 @@ def every_record(cache: Cache) -> Iterator[tuple[str, Record, list[str]]]:
 
 @lru_cache(maxsize=16)
 def _scope(workspace: Workspace) -> str:
-    """Counted from the cache, places tell apart projects that share it, and survive a move."""
-    places = (relative(path, workspace.cache) for path in (workspace.root, workspace.output))
-    return digest(os.fsencode("\0".join([workspace.config, *places])))
+    """Paths relative to the cache tell apart the projects that share it, and survive a move."""
+    paths = (relative(path, workspace.cache) for path in (workspace.root, workspace.output))
+    return digest(os.fsencode("\0".join([workspace.config, *paths])))
 
 
 def _record(cache: Cache, key: str) -> Record | None:
-    fields = cache.get_note(key)
+    fields = cache.get_local(key)
     return Record(*fields)._replace(stats=AtlasStats(*fields[-1])) if fields else None

@@ -1,11 +1,11 @@
-"""The cache: keys and values.
+"""The cache: a store of keys and values.
 
-Reuse is safe because a key covers all of its step's inputs (see `keys`), and because each value
-carries a checksum of itself and its key. Whatever goes wrong is a miss, so a build can be slower
-but never wrong.
+Reuse is safe because a key covers all of its step's inputs (see `keys`), and because each value has
+a checksum of itself and its key. Any failure counts as a miss, so it can make a build slower but
+never wrong.
 
-An entry's age is counted in the bytes written since it was last used, which means the same on any
-machine. Use is noted only for an entry that is getting old, so most reads write nothing.
+An entry's age is the number of bytes written since it was last used, which means the same on any
+machine. A use is recorded only for an entry that is getting old, so most reads write nothing.
 """
 
 import json
@@ -33,12 +33,12 @@ class Cache:
     def __init__(self, workspace: Workspace, *, trusted: bool = True) -> None:
         self.trusted = trusted and workspace.trust_cache
         self.database = Database(workspace.cache)
-        self.youth = workspace.cache_size // 8  # the age up to which use goes unnoted
+        self.fresh_age = workspace.cache_size // 8  # up to this age, a use is not recorded
         self._workspace = workspace
         self._unsaved: dict[str, bytes] = {}
         self._unsaved_bytes = 0
         self._used: set[str] = set()
-        self._sound: dict[str, int] = {}  # keys verified or written, and at which restart
+        self._verified: dict[str, int] = {}  # keys checked or written, with `database.resets`
 
     def __enter__(self) -> Self:
         return self
@@ -49,20 +49,20 @@ class Cache:
 
     @property
     def trouble(self) -> Problem | None:
-        if self.database.fault is None:
+        if self.database.error_text is None:
             return None
         return Problem(
             self._workspace.shown(self._workspace.cache),
-            f"the cache cannot be used ({self.database.fault}), so builds are slow",
-            "Make it a writable folder on a disk with room, or set PACKRAT_CACHE",
+            f"the cache cannot be used ({self.database.error_text}), so builds are slow",
+            "Make it a writable folder on a disk with free space, or set PACKRAT_CACHE",
         )
 
     def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
-        """The values that are present and whole. An untrusted cache gives only its own work."""
-        return self._load([key for key in keys if self.trusted or key in self._sound])
+        """The values that are present and intact. If untrusted, only those written by this run."""
+        return self._load([key for key in keys if self.trusted or key in self._verified])
 
     def holds_all(self, keys: Iterable[str]) -> bool:
-        """A quick guess, as it reads and verifies no value."""
+        """Whether all the keys are present. This is quick, but their values may be damaged."""
         return all(self.database.read("SELECT 1 FROM entries WHERE key = ?", [k]) for k in keys)
 
     def get(self, key: str) -> bytes | None:
@@ -75,7 +75,7 @@ class Cache:
         if len(value) > _LARGEST_VALUE:
             return
         self._unsaved[key] = value
-        self._sound[key] = self.database.restarts
+        self._verified[key] = self.database.resets
         self._unsaved_bytes += len(value) + ROW_BYTES
         if self._unsaved_bytes > _MOST_UNSAVED_BYTES:
             self.save()
@@ -87,12 +87,12 @@ class Cache:
 
     def put_blob(self, blob: bytes) -> str:
         key = f"blob/{digest(blob)}"
-        if self._sound.get(key) != self.database.restarts:
+        if self._verified.get(key) != self.database.resets:
             self.put(key, blob)
         return key
 
     def put_file(self, file_digest: str, parts: Iterable[bytes]) -> None:
-        """Keep a file in parts, so that its next version adds only the parts that changed."""
+        """Store a file in parts, so that its next version adds only the parts that changed."""
         self.put_json(file_key(file_digest), [self.put_blob(part) for part in parts])
 
     def holds_file(self, file_digest: str) -> bool:
@@ -105,9 +105,9 @@ class Cache:
         data = b"".join(parts.get(key, b"") for key in keys)
         return data if digest(data) == file_digest else None
 
-    # Notes say what Packrat did on this machine. They hold no result, so trust does not apply.
+    # Local entries record what Packrat did here. They hold no results, so they are always trusted.
 
-    def get_note(self, key: str) -> Any:
+    def get_local(self, key: str) -> Any:
         return json.loads(self._load([key]).get(key, "null"))
 
     def keys_below(self, prefix: str) -> list[str]:
@@ -117,7 +117,7 @@ class Cache:
 
     def forget(self, keys: Sequence[str]) -> None:
         self.save()
-        self._sound.clear()
+        self._verified.clear()
         self.database.write(("DELETE FROM entries WHERE key = ?", [(key,) for key in keys]))
 
     def save(self) -> None:
@@ -133,13 +133,15 @@ class Cache:
     def _load(self, keys: list[str]) -> dict[str, bytes]:
         found = {key: self._unsaved[key] for key in keys if key in self._unsaved}
         keys = [key for key in keys if key not in found]
-        select = f"SELECT key, sum, value, {_NOW} - used > {self.youth} FROM entries WHERE key IN"
+        select = (
+            f"SELECT key, sum, value, {_NOW} - used > {self.fresh_age} FROM entries WHERE key IN"
+        )
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             batch = keys[start : start + _KEYS_PER_QUERY]
             rows = self.database.read(f"{select} ({','.join('?' * len(batch))})", batch)
             for key, stored, value, aging in rows:
-                if is_whole(key, stored, value):
-                    found[key], self._sound[key] = value, self.database.restarts
+                if is_intact(key, stored, value):
+                    found[key], self._verified[key] = value, self.database.resets
                     if aging:
                         self._used.add(key)
         return found
@@ -149,8 +151,8 @@ def file_key(file_digest: str) -> str:
     return f"file/{file_digest}"
 
 
-def is_whole(key: object, stored: object, value: object) -> bool:
-    """Damage can give a column any type."""
+def is_intact(key: object, stored: object, value: object) -> bool:
+    """Whether a row matches its checksum. Damage can give a column any type."""
     return isinstance(key, str) and isinstance(value, bytes) and stored == _checksum(key, value)
 
 

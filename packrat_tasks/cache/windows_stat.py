@@ -1,7 +1,7 @@
-"""`os.stat` for Windows, with `st_ctime_ns` meaning what it does elsewhere.
+"""`os.stat` for Windows, with `st_ctime_ns` as the time of the last change, as it is elsewhere.
 
-Python gives the time of a file's creation there, so new content under the old size and `mtime`,
-as an archive or a copy can bring, would go unnoticed. NTFS does keep the time of the last change.
+On Windows, Python reports the creation time instead. New content with the old size and `mtime`, as
+from an archive or a copy, would then go unnoticed. NTFS does keep the time of the last change.
 """
 
 import ctypes
@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 assert sys.platform == "win32"
 
-_READ_ATTRIBUTES = 0x80  # which fetches no file from the cloud, and is in nobody's way
+_READ_ATTRIBUTES = 0x80  # This access downloads no cloud file, and blocks no other program.
 _SHARE_ALL, _OPEN_EXISTING = 7, 3
 _NO_HANDLE = HANDLE(-1).value
-_BASIC_INFO, _CHANGE_TIME = 0, 3  # a kind of query, and a place in its answer
+_BASIC_INFO, _CHANGE_TIME = 0, 3  # a kind of query, and an index into its result
 _TICKS_BEFORE_1970, _NANOSECONDS_PER_TICK = 116_444_736_000_000_000, 100
 
 _kernel = ctypes.WinDLL("kernel32")
@@ -35,7 +35,7 @@ class Stat(NamedTuple):
 def stat(path: str) -> Stat | os.stat_result:
     handle = _open(path, _READ_ATTRIBUTES, _SHARE_ALL, None, _OPEN_EXISTING, 0, None)
     if handle == _NO_HANDLE:
-        return os.stat(path)  # which raises the error, or has other means
+        return os.stat(path)  # This raises the error, or succeeds by other means.
     descriptor, times = msvcrt.open_osfhandle(handle, os.O_RDONLY), (ctypes.c_int64 * 5)()
     try:
         usual = os.fstat(descriptor)

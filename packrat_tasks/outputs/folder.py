@@ -1,4 +1,4 @@
-"""The output folder as a place on disk: which paths lie in it, and what its files hold."""
+"""The output folder on disk: which paths lie inside it, and what its files contain."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ from packrat_tasks.outputs.recognition import has_conflict
 
 
 class Folder:
-    """Every `path` here counts from the output folder."""
+    """Every `path` here is relative to the output folder."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -32,7 +32,7 @@ class Folder:
         return self._workspace.shown(self.full(path))
 
     def holds(self, path: str) -> bool:
-        """Whether a path stays inside the folder. One read from a manifest might not."""
+        """Whether a path stays inside the folder. One that was read from a manifest might not."""
         if "\0" in path or refused_here(path):
             return False
         parts = path.replace(os.sep, "/").split("/")
@@ -45,53 +45,56 @@ class Folder:
         return not folder or self._inside[folder]
 
     def own_paths(self, sources: Iterable[str]) -> dict[str, str]:
-        """Those sources that lie in this folder, each with its path from it."""
+        """Map the sources that lie inside this folder to their paths relative to it."""
         inside = os.path.join(os.path.realpath(self._workspace.output), "")
 
         @cache
-        def start(folder: str) -> str | None:
+        def within(folder: str) -> str | None:
             full = os.path.join(os.path.realpath(joined(self._workspace.root, folder)), "")
             below = from_disk(full[len(inside) :]).replace(os.sep, "/")
             return below if full.startswith(inside) else None
 
         parts = (source.rpartition("/") for source in sources)
-        starts = ((folder + slash, start(folder + slash), name) for folder, slash, name in parts)
-        return {folder + name: below + name for folder, below, name in starts if below is not None}
+        found = ((folder + slash, within(folder + slash), name) for folder, slash, name in parts)
+        return {folder + name: below + name for folder, below, name in found if below is not None}
 
     def same_file(self, path: str, other: str) -> bool:
-        """Whether paths that are equal when folded name one file, as on Windows and macOS.
+        """Whether two paths that differ only in case name one file, as on Windows and macOS.
 
-        Some drives give each spelling an inode of its own, but their folders list only one.
+        Some drives give each spelling its own inode, but their folders list only one spelling.
         """
         with suppress(OSError):
             same = path == other or os.path.samefile(self.full(path), self.full(other))
             return same or not all(map(self._is_listed, _with_folders([path, other])))
         return False
 
-    def respelled(self, earlier: Iterable[str], due: Collection[str]) -> Iterator[tuple[str, str]]:
-        """Files and folders whose letter case has changed, where the disk would keep the old one.
+    def case_changes(
+        self, earlier: Iterable[str], wanted: Collection[str]
+    ) -> Iterator[tuple[str, str]]:
+        """Yield the old and new path of each file or folder whose name changes only in case.
 
-        A game would fail to find them once it is copied to a disk that minds case.
+        A disk that ignores case would keep the old spelling, and a game would then fail to find the
+        file once it is copied to a case-sensitive disk.
         """
-        spellings = {folded(path): path for path in _with_folders(set(earlier).difference(due))}
-        for path in sorted(_with_folders(due)) if spellings else ():
+        spellings = {folded(path): path for path in _with_folders(set(earlier).difference(wanted))}
+        for path in sorted(_with_folders(wanted)) if spellings else ():
             old = spellings.get(folded(path), path)
             if os.path.basename(old) != os.path.basename(path) and self.same_file(old, path):
                 yield old, path
 
-    def names_in(self, path: str, start: str = "") -> list[str]:
+    def names_in(self, path: str, prefix: str = "") -> list[str]:
         with suppress(OSError):
-            start = joined("", start)
-            return [from_disk(n) for n in os.listdir(self.full(path)) if n.startswith(start)]
+            prefix = joined("", prefix)
+            return [from_disk(n) for n in os.listdir(self.full(path)) if n.startswith(prefix)]
         return []
 
     def read_manifest(self, path: str) -> Manifest | None:
         return manifest.read(self.full(path))
 
-    def listings(self, atlas: str) -> list[Manifest]:
-        """An atlas's manifest and journal, where they exist."""
+    def manifests_of(self, atlas: str) -> list[Manifest]:
+        """An atlas's manifest and journal, if they exist."""
         found = filter(None, (self.read_manifest(atlas + kind) for kind in (MANIFEST, JOURNAL)))
-        return [listing for listing in found if folded(listing.atlas) == folded(atlas)]
+        return [listed for listed in found if folded(listed.atlas) == folded(atlas)]
 
     def manifests(self) -> Iterator[Manifest]:
         """The manifests and journals of all atlases, whichever config owns them."""
@@ -101,29 +104,29 @@ class Folder:
             for name in sorted(name for name in files if name.endswith((MANIFEST, JOURNAL))):
                 path = from_disk(f"{below}/{name}" if below else name)
                 found = self.read_manifest(path)
-                # Otherwise it is a stray copy, or belongs to an output folder inside this one.
+                # One under another name is a stray copy, or belongs to a nested output folder.
                 if found and folded(path.rpartition(".manifest.")[0]) == folded(found.atlas):
                     yield found
 
     def rescue(self, path: str, content: str, *, is_edited: bool) -> Problem:
-        """Copy an edited output into the cache, and give the warning that says so."""
+        """Copy an output into the cache folder before it is overwritten, and return a warning."""
         stem, extension = os.path.splitext(path)
         copy = joined(self._workspace.cache, f"rescued/{stem}.{content[:8]}{extension}")
         make_cache_folder(self._workspace.cache)
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         shutil.copyfile(self.full(path), copy)
         with open(copy, "r+b") as file:
-            start = file.read(1 << 20)
-            os.fsync(file.fileno())  # No bake can make it again.
-        if is_lfs_pointer(start):
+            head = file.read(1 << 20)
+            os.fsync(file.fileno())  # No bake could recreate this file.
+        if is_lfs_pointer(head):
             cause, fix = "this output was a Git LFS pointer", "Run `git lfs pull` before baking"
-        elif has_conflict(start):
+        elif has_conflict(head):
             cause, fix = "this output had a merge conflict", "Commit it as it is now"
         elif not is_edited:
             cause, fix = "this output was missing from its manifest", "Commit both as they are now"
         else:
             cause, fix = "this output was edited", "Make such changes in the sources or settings"
-        kept = f"{cause}, and what it held is kept as {self._workspace.shown(copy)}"
+        kept = f"{cause}, so a copy is kept as {self._workspace.shown(copy)}"
         return Problem(self.shown(path), kept, fix)
 
     def _is_listed(self, path: str) -> bool:
@@ -141,7 +144,7 @@ def _with_folders(paths: Iterable[str]) -> set[str]:
 
 
 def read_output(full_path: str) -> bytes:
-    """An output's bytes, without the CRLF that a checkout may have given its text."""
+    """An output's bytes, with any CRLF that a checkout added to a text file changed back to LF."""
     data = read_file(full_path, MAX_OUTPUT_BYTES)
     is_image = b"\0" in data[:1024] or data.startswith(b"RIFF")
     return data if is_image else data.replace(b"\r\n", b"\n")

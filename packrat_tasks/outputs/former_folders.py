@@ -1,6 +1,6 @@
-"""The folders that a config's `output` has named on this machine, so that none is left to ship.
+"""The folders that a config's `output` named earlier, so that stale files there are not shipped.
 
-The note in the cache says only where to look. The manifests there say what is this project's.
+The cache records only where to look. The manifests there decide which files are this project's.
 """
 
 import os
@@ -16,55 +16,60 @@ from packrat_tasks.model.limits import MAX_CONFIG_BYTES
 from packrat_tasks.model.settings import DEFAULT_OUTPUT, Workspace
 
 
-class _Use(NamedTuple):
-    output: str  # from the root
+class _UsedFolder(NamedTuple):
+    output: str  # relative to the project's root
     project: str
     owner: str | None
-    is_fixed: bool  # and not worked out by a program
+    is_literal: bool  # False if Python code computed the path
 
 
 def note(workspace: Workspace, cache: Cache, *, alone: bool = False) -> None:
-    """Remember the folder in use; `alone`, once the others have been swept."""
+    """Record the output folder in use. With `alone`, forget the others, which have been swept."""
     if workspace.output_is_configured:
-        uses, output = _uses(workspace, cache), relative(workspace.output, workspace.root)
-        program = _program(workspace)
-        is_fixed = program is None or _is_spelled_out(output, program)
-        now = _Use(output, workspace.project, workspace.owner, is_fixed)
-        wanted = [*(use for use in uses if use.output != output and not alone), now]
-        if wanted != uses:
+        used, output = _used_folders(workspace, cache), relative(workspace.output, workspace.root)
+        code = _python_config(workspace)
+        is_literal = code is None or _names_literally(output, code)
+        now = _UsedFolder(output, workspace.project, workspace.owner, is_literal)
+        wanted = [*(folder for folder in used if folder.output != output and not alone), now]
+        if wanted != used:
             cache.put_json(folders_key(workspace), wanted)
 
 
 def of(workspace: Workspace, cache: Cache) -> list[Workspace]:
-    """The workspace as it was with each `output` that its config no longer names.
+    """A workspace for each `output` that the config no longer names.
 
-    A config in Python may choose among folders, as for a release. It has left one behind only if it
-    spelled the path out, and no longer does.
+    A config written in Python may switch between folders, for example for a release. It has given
+    one up only if its code once contained that path literally, and no longer does.
     """
     found = []
-    for use in _uses(workspace, cache) if workspace.output_is_configured else ():
-        output = os.path.normpath(os.path.join(workspace.root, use.output))
+    for folder in _used_folders(workspace, cache) if workspace.output_is_configured else ():
+        output = os.path.normpath(os.path.join(workspace.root, folder.output))
         is_in_use = os.path.realpath(output) == os.path.realpath(workspace.output)
-        if use.is_fixed and not (is_in_use or _is_spelled_out(use.output, _program(workspace))):
-            found.append(workspace._replace(output=output, project=use.project, owner=use.owner))
+        if folder.is_literal and not (
+            is_in_use or _names_literally(folder.output, _python_config(workspace))
+        ):
+            found.append(
+                workspace._replace(output=output, project=folder.project, owner=folder.owner)
+            )
     return found
 
 
-def _uses(workspace: Workspace, cache: Cache) -> list[_Use]:
-    return [_Use(*fields) for fields in cache.get_note(folders_key(workspace)) or ()]
+def _used_folders(workspace: Workspace, cache: Cache) -> list[_UsedFolder]:
+    return [_UsedFolder(*fields) for fields in cache.get_local(folders_key(workspace)) or ()]
 
 
-def _is_spelled_out(output: str, program: bytes | None) -> bool:
-    """Whether a config in Python has this path as text or, if it is the default, gives none."""
-    if program is None:
+def _names_literally(output: str, code: bytes | None) -> bool:
+    """Whether a Python config contains this path literally, or leaves it as the default."""
+    if code is None:
         return False
-    is_default = output == DEFAULT_OUTPUT and not re.search(rb"""\boutput["']?\s*[=:]""", program)
+    is_default = output == DEFAULT_OUTPUT and not re.search(rb"""\boutput["']?\s*[=:]""", code)
     return is_default or bool(
-        re.search(rb"""["'](\./)?%s/?["']""" % re.escape(os.fsencode(output)), program)
+        re.search(rb"""["'](\./)?%s/?["']""" % re.escape(os.fsencode(output)), code)
     )
 
 
-def _program(workspace: Workspace) -> bytes | None:
+def _python_config(workspace: Workspace) -> bytes | None:
+    """The code of a config that is written in Python, or None for TOML."""
     file = workspace.config.partition(":")[0]
     if not file.endswith(".py"):
         return None

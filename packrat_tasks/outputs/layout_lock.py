@@ -6,8 +6,8 @@
     "hero" frame 3 page 1 at 42,0 size 16x24 turned shared 1a2b3c4d
     @2x page 1 width 1024
 
-It is made to be merged. Sprites are sorted by name and no line holds a total or a height, so
-branches seldom touch one line. If they do, the lines of both sides are read.
+The format is designed for merging. Sprites are sorted by name and no line has a total or a height,
+so two branches seldom change the same line. If they do, both sides of the conflict are read.
 """
 
 import json
@@ -40,7 +40,7 @@ _IGNORED = ("#", "<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
 class Entry(NamedTuple):
-    """A sprite's corner excludes its extrusion, and its size is upright. Pages count from 0."""
+    """One sprite. Its position excludes extrusion and its size is unrotated. Pages count from 0."""
 
     name: str
     number: int
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     width: int
     height: int
     turned: bool
-    shared: str | None  # where others lie too: a hash of the pixels, to tell who was repainted
+    shared: str | None  # if sprites share a position: a hash of the pixels, to tell which changed
 
 
 class Lock(NamedTuple):
@@ -67,35 +67,33 @@ def lock_path(job: Job) -> str:
 
 
 def load(job: Job) -> str | None:
-    """The lock's text with plain line ends; None if there is none, or the atlas is not stable."""
+    """The lock's text with LF line ends, or None if there is no lock or the atlas is not stable."""
     if not job.recipe.settings.stable:
         return None
     try:
-        text = read_text(lock_path(job), MAX_LOCK_BYTES)
+        text = "" if is_blank(lock_path(job)) else read_text(lock_path(job), MAX_LOCK_BYTES)
     except FileNotFoundError:
         return None
     except BadTextError as error:
-        if isinstance(error.__context__, OSError) or not is_blank(lock_path(job)):
-            raise _error(job, error.cause, error.fix) from None
-        text = ""
+        raise _error(job, error.cause, error.fix) from None
     if not text.strip("\0\n\t "):
         raise _error(job, "is empty, so every sprite could move")
     return text
 
 
 def parse(job: Job, variant: str, text: str) -> Lock:
-    """The places of one variant. The lines of the others are only checked."""
+    """Read the positions of one variant. The lines of other variants are only checked."""
     lock, has_version = Lock({}, []), False
     as_sprite, as_page, as_version = (re.compile(p).fullmatch for p in (_SPRITE, _PAGE, _VERSION))
     for found in re.finditer(r"(@\S*)[^\S\n]*(.*)|\S.*", text):
-        mark, line = found[1] or "", (found[2] or found[0]).rstrip()
+        prefix, line = found[1] or "", (found[2] or found[0]).rstrip()
         if line.startswith(_IGNORED):
             continue
         if entry := _entry(as_sprite(line)):
-            if mark == variant:
+            if prefix == variant:
                 lock.entries.append(entry)
         elif page := as_page(line):
-            if mark == variant:
+            if prefix == variant:
                 number = int(page[1]) - 1
                 lock.widths[number] = max(int(page[2]), lock.widths.get(number, 0))
         elif version := as_version(line):
@@ -105,20 +103,20 @@ def parse(job: Job, variant: str, text: str) -> Lock:
                 raise _error(job, cause, "Upgrade Packrat")
         else:
             number = text.count("\n", 0, found.start()) + 1
-            raise _error(job, f"line {number} is not a sprite's place: `{line[:60]}`")
+            raise _error(job, f"line {number} is not a sprite's position: `{line[:60]}`")
     if text and not has_version:
         raise _error(job, "has no `version` line, so it may not be a layout lock")
     return lock
 
 
 def lines_of(variant: str, widths: Iterable[int], entries: Iterable[Entry]) -> list[str]:
-    """One variant's lines."""
+    """The lock's lines for one variant."""
     lines = [f"page {n} width {w}" for n, w in enumerate(widths, 1)]
     for entry in sorted(entries, key=lambda entry: (natural(entry.name), entry.number)):
         frame = "" if entry.number == STILL else f" frame {entry.number}"
         place = f"page {entry.page + 1} at {entry.x},{entry.y} size {entry.width}x{entry.height}"
-        marks = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
-        lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{marks}")
+        flags = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
+        lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{flags}")
     return [f"{variant} {line}" for line in lines] if variant else lines
 
 
@@ -131,13 +129,15 @@ def check_fits(job: Job, text: str) -> None:
     check_size(job.workspace.shown(lock_path(job)), size_with_crlf(text.encode()), MAX_LOCK_BYTES)
 
 
-def save(job: Job, text: str, of_outputs: Writer) -> None:
-    """`of_outputs` holds the lock on the output folder, which may be this very one."""
+def save(job: Job, text: str, output_writer: Writer) -> None:
+    """Write the lock. `output_writer` is reused if the locks are kept in the output folder."""
     if os.path.islink(lock_path(job)):
-        raise _error(job, "this link stands where a new lock must be written", "Make it a file")
+        raise _error(job, "the lock must be updated, but this is a link", "Make it a file")
     layouts = folder(job.workspace)
-    is_held = os.path.isdir(layouts) and os.path.samefile(layouts, job.workspace.output)
-    with nullcontext(of_outputs) if is_held else writing(job.workspace, layouts) as writer:
+    is_same_folder = os.path.isdir(layouts) and os.path.samefile(layouts, job.workspace.output)
+    with (
+        nullcontext(output_writer) if is_same_folder else writing(job.workspace, layouts) as writer
+    ):
         writer.publish(writer.stage(text.encode(), flush=True), _file_name(job))
 
 
@@ -157,5 +157,5 @@ def _entry(found: re.Match[str] | None) -> Entry | None:
 
 
 def _error(job: Job, cause: str, fix: str = "") -> PackratError:
-    fix = fix or "Restore it from version control, or delete it to lay the atlas out afresh"
+    fix = fix or "Restore it from version control, or delete it to get a new layout"
     return PackratError([Problem(job.workspace.shown(lock_path(job)), cause, fix)])

@@ -1,8 +1,9 @@
-"""The manifest of an atlas: who owns it, and which files it has.
+"""The manifest of an atlas: which project owns it, and which files it has.
 
-A journal is the manifest of a write that has not finished, under another name. A manifest is the
-same wherever it is written, so in a folder that the config does not name, an owner file beside it
-gives the way to the project.
+A journal is a manifest under another name, which lists the files of an unfinished write.
+
+A manifest's bytes do not depend on where it is written. So in an output folder that the config does
+not name, an owner file beside the manifest holds the path to the project.
 """
 
 import json
@@ -29,12 +30,12 @@ class Manifest(NamedTuple):
     atlas: str
     config: str
     files: tuple[Output, ...]
-    project: str | None  # the config's folder, from the output folder; version 1 has none
+    project: str | None  # the config's folder, relative to the output folder; not in version 1
     version: int = VERSION
 
 
 def render(manifest: Manifest) -> bytes:
-    """JSON with one file to a line, so that a diff shows which files changed."""
+    """JSON with one file per line, so that a diff shows which files changed."""
     lines = [
         json.dumps({"path": f.path, "size": f.size, "xxh128": f.digest}, ensure_ascii=False)
         for f in manifest.files
@@ -47,14 +48,14 @@ def render(manifest: Manifest) -> bytes:
         f'  "atlas": {json.dumps(manifest.atlas, ensure_ascii=False)},\n'
         f"{project}"
         f'  "config": {json.dumps(manifest.config, ensure_ascii=False)},\n'
-        f"{_names(manifest.files)}"
+        f"{_names_table(manifest.files)}"
         f'  "files": [{",".join(_indented(lines))}\n  ]\n'
         "}\n"
     ).encode()
 
 
 def atlases_among(names: Iterable[str]) -> set[str]:
-    """The atlases that have a manifest or a journal among the names in a folder."""
+    """The atlases that have a manifest or a journal among these file names."""
     return {n.rpartition(".manifest.")[0] for n in names if n.endswith((MANIFEST, JOURNAL))}
 
 
@@ -64,14 +65,14 @@ def as_output(manifest: Manifest) -> Output:
 
 
 def read(full_path: str) -> Manifest | None:
-    """The manifest in a file, or None if there is no such file or it is something else."""
+    """The manifest in a file, or None if the file is missing or is not a manifest."""
     with suppress(FileNotFoundError, BadTextError, ValueError):
         return parse(read_text(full_path, MAX_MANIFEST_BYTES, errors="replace"))
     return None
 
 
 def parse(text: str) -> Manifest | None:
-    """Pick the fields out one by one, so that a merge conflict gives the files of both sides.
+    """Find the fields by pattern, so that a merge conflict gives the files of both sides.
 
     Raises ValueError for a value that Packrat cannot have written.
     """
@@ -80,15 +81,15 @@ def parse(text: str) -> Manifest | None:
     if not first.keys() >= {"version", "atlas", "config"}:
         return None
     atlas, config, version = (_value(first[key]) for key in ("atlas", "config", "version"))
-    files = tuple(_file(fields) for fields in _runs(found) if "path" in fields)
+    files = tuple(_file(fields) for fields in _group_fields(found) if "path" in fields)
     project = _value(first["project"]) if "project" in first else None
     if "\0" in f"{atlas}{config}{project}":
         raise ValueError("no path holds a null")
     return Manifest(atlas, config, files, project, int(version))
 
 
-def _runs(found: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
-    """A formatter may put keys in any order, so a file's fields end where a key comes again."""
+def _group_fields(found: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
+    """A formatter may reorder keys, so one file's fields end where a key is repeated."""
     fields: dict[str, str] = {}
     for key, literal in found:
         if key in fields:
@@ -99,7 +100,7 @@ def _runs(found: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
 
 
 def _file(fields: dict[str, str]) -> Output:
-    """One that has lost its size or its hash is still ours."""
+    """A file whose size or hash is missing from the manifest still belongs to the atlas."""
     size, content = fields.get("size", "").strip('"'), fields.get("xxh128", "").strip('"')
     return Output(_value(fields["path"]), int(size) if size.isdecimal() else 0, content)
 
@@ -107,10 +108,10 @@ def _file(fields: dict[str, str]) -> Output:
 def _value(literal: str) -> str:
     if "\\" not in literal:
         return literal.strip('"')
-    return str(json.loads(literal)).encode().decode()  # which refuses half a surrogate pair
+    return str(json.loads(literal)).encode().decode()  # This refuses half a surrogate pair.
 
 
-def _names(files: Sequence[Output]) -> str:
+def _names_table(files: Sequence[Output]) -> str:
     """The table from plain paths to hashed ones, if any are hashed."""
     if all(plain_path(file) == file.path for file in files):
         return ""

@@ -1,4 +1,4 @@
-"""Telling Packrat's files from others by what they hold, for when no manifest lists them."""
+"""Recognising Packrat's files by their content, for when no manifest lists them."""
 
 import os
 import posixpath
@@ -15,32 +15,32 @@ from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
 from packrat_tasks.outputs.paths import any_output
 
 _AFTER_PNG_HEADER = 37  # where the name of the second chunk starts
-_START = 4096
-_MOSTLY = 0.6
+_MARK_WINDOW = 4096  # the mark lies within so many bytes of either end
+_LEAST_SHARED = 0.6
 
 
 def has_page_mark(data: bytes) -> bool:
-    """Whether an image bears the mark that Packrat puts in pages. WebP keeps it at the end."""
+    """Whether an image has the mark that Packrat puts in its pages. WebP keeps it at the end."""
     if data.startswith(b"\x89PNG"):
         return data.startswith(PNG_MARK, _AFTER_PNG_HEADER)
-    return XMP_MARK in data[:_START] or XMP_MARK in data[-_START:]
+    return XMP_MARK in data[:_MARK_WINDOW] or XMP_MARK in data[-_MARK_WINDOW:]
 
 
 def is_marked_premultiplied(data: bytes) -> bool:
-    ends = data[:_START] + data[-_START:]
+    ends = data[:_MARK_WINDOW] + data[-_MARK_WINDOW:]
     return any(mark + PREMULTIPLIED_MARK in ends for mark in (PNG_MARK, XMP_MARK))
 
 
 def is_page(full_path: str) -> bool:
     with suppress(OSError), open(full_path, "rb") as file:
-        start = file.read(_START)
-        file.seek(max(0, os.fstat(file.fileno()).st_size - _START))
+        start = file.read(_MARK_WINDOW)
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _MARK_WINDOW))
         return has_page_mark(start + file.read())
     return False
 
 
 def is_blank(full_path: str) -> bool:
-    """Whether a file is empty or all zeros, as a power cut leaves one that was just written."""
+    """Whether a file is empty or all zeros, which a power cut can do to a newly written one."""
     with suppress(OSError):
         if os.path.isfile(full_path) and os.path.getsize(full_path) <= MAX_OUTPUT_BYTES:
             with open(full_path, "rb") as file:
@@ -52,35 +52,36 @@ def has_conflict(data: bytes) -> bool:
     return bool(re.search(rb"(?m)^<{7} ", data))
 
 
-def is_gits_work(data: bytes) -> bool:
-    """Whether git, and no person, made an output differ: by a merge, or by not fetching it."""
+def is_changed_by_git(data: bytes) -> bool:
+    """Whether an output has a merge conflict, or is a Git LFS pointer that was not fetched."""
     return has_conflict(data) or is_lfs_pointer(data)
 
 
-def is_earlier_version(data: bytes, due: bytes) -> bool:
-    """Whether a descriptor is the one that is due, but for its numbers and some of its sprites.
+def is_earlier_version(data: bytes, expected: bytes) -> bool:
+    """Whether a descriptor is the expected one, apart from its numbers and some of its sprites.
 
-    It must open alike, and most of its text must be lines that are due. Another tool's differ.
+    It must start with the same two lines, and consist mostly of expected lines. A descriptor from
+    another tool fails this test.
     """
 
     def lines(text: bytes) -> list[bytes]:
         return re.sub(rb"\.[0-9a-f]{12}\b|[-_]?[0-9]+(?:\.[0-9]+)?|,", b"", text).splitlines()
 
-    old, new = lines(data), lines(due)
+    old, new = lines(data), lines(expected)
     known = set(new)
     shared = sum(len(line) for line in old if line in known)
-    return old[:2] == new[:2] and shared > _MOSTLY * sum(map(len, old))
+    return old[:2] == new[:2] and shared > _LEAST_SHARED * sum(map(len, old))
 
 
 def without_outputs(folder: str, names: list[str]) -> list[str]:
-    """The names in a folder that no manifest there lists: pages are never art."""
+    """The file names in a folder that no manifest there lists, so that pages are never art."""
     if ".manifest." not in "/".join(names):
         return names
     baked: set[str] = set()
     for atlas in manifest.atlases_among(names):
-        for ending in (JOURNAL, MANIFEST):  # A write that ends meanwhile leaves the second.
-            if listing := manifest.read(full_path := joined(folder, atlas + ending)):
-                baked.update(posixpath.basename(file.path) for file in listing.files)
+        for ending in (JOURNAL, MANIFEST):  # If a write ends meanwhile, it leaves the manifest.
+            if found := manifest.read(full_path := joined(folder, atlas + ending)):
+                baked.update(posixpath.basename(file.path) for file in found.files)
             elif is_blank(full_path):
                 named = filter(any_output(atlas).fullmatch, names)
                 baked.update(name for name in named if is_blank(joined(folder, name)))

@@ -2,15 +2,15 @@
 
 from packrat_tasks.base.errors import PackratError, Problem
 
-_MEND = "Split the atlas, or give its frames shorter names"
+_USUAL_FIX = "Split the atlas, or give its frames shorter names"
 
 
-def check_size(file: str, size: int, most_bytes: int, fix: str = _MEND) -> None:
+def check_size(file: str, size: int, most_bytes: int, fix: str = _USUAL_FIX) -> None:
     if size > most_bytes:
         cause = f"would take {size:,} bytes, over the limit of {most_bytes >> 20:,} MiB"
         raise PackratError([Problem(file, cause, fix)])
 
 
 def size_with_crlf(text: bytes) -> int:
-    """What a committed file must be allowed, as a checkout may lengthen its line ends."""
+    """The size that a text file may have after a checkout, which can change LF to CRLF."""
     return len(text) + text.count(b"\n")

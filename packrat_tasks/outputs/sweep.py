@@ -1,4 +1,4 @@
-"""Removing whole atlases: on request, or because their config no longer has them there."""
+"""Removing whole atlases, on request or because their config no longer bakes them to a folder."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -9,23 +9,25 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import Recipe, Workspace
 from packrat_tasks.outputs import former_folders
 from packrat_tasks.outputs.folder import Folder
-from packrat_tasks.outputs.ownership import Claims, is_own
+from packrat_tasks.outputs.ownership import ListedPaths, is_own
 from packrat_tasks.outputs.update import Changes, Outputs
 from packrat_tasks.outputs.writer import writing
 
 
 def clean(workspace: Workspace, atlas: str, *, dry_run: bool = False) -> Changes:
-    is_idle = dry_run or not os.path.isdir(workspace.output)
-    access = nullcontext() if is_idle else writing(workspace, workspace.output)
+    changes_nothing = dry_run or not os.path.isdir(workspace.output)
+    access = nullcontext() if changes_nothing else writing(workspace, workspace.output)
     with Cache(workspace) as cache, access as writer:
         return Outputs(workspace, atlas, cache).remove(writer, edited_too=True)
 
 
 def orphans(workspace: Workspace, live: Collection[Recipe]) -> list[str]:
-    """The atlases that this config once baked and no longer has, or has in another folder."""
+    """The atlases that this config once baked, and has since dropped or moved to another folder."""
     with Cache(workspace) as cache:
         folders = _folders(workspace, live, cache)
-        return [atlas for place, kept in folders for atlas in sorted(_gone(place, kept, cache))]
+        return [
+            atlas for space, kept in folders for atlas in sorted(_leftovers(space, kept, cache))
+        ]
 
 
 def sweep(
@@ -35,15 +37,15 @@ def sweep(
     dry_run: bool = False,
     left_alone: Collection[str] = (),
 ) -> Iterator[tuple[Workspace, Changes]]:
-    """Remove the orphans' files, sparing any that another atlas now lists, or takes as art.
+    """Remove the orphans' files, except any that another atlas now lists or uses as art.
 
-    Gives what was done in each output folder, as the workspace that has it.
+    For each output folder that changes, this yields its workspace and the changes.
     """
     with Cache(workspace) as cache:
-        for place, kept in _folders(workspace, live, cache):
+        for space, kept in _folders(workspace, live, cache):
             kept.update(left_alone)
-            if _gone(place, kept, cache):
-                yield place, _sweep_folder(place, kept, live, cache, dry_run)
+            if _leftovers(space, kept, cache):
+                yield space, _sweep_folder(space, kept, live, cache, dry_run)
 
 
 def _sweep_folder(
@@ -52,9 +54,8 @@ def _sweep_folder(
     folder, changes = Folder(workspace), Changes([], [], [])
     with nullcontext() if dry_run else writing(workspace, workspace.output) as writer:
         gone = _orphans(workspace, kept, cache)
-        spared = Claims(folder, (m for m in folder.manifests() if m.atlas not in gone))
-        for path in folder.own_paths(s for recipe in live for s in recipe.sources).values():
-            spared.add(path, "")
+        art = folder.own_paths(s for recipe in live for s in recipe.sources).values()
+        spared = ListedPaths(folder, (m for m in folder.manifests() if m.atlas not in gone), art)
         for atlas in gone:
             done = Outputs(workspace, atlas, cache).remove(writer, spared)
             changes.removed.extend(done.removed)
@@ -70,10 +71,10 @@ def _folders(
 ) -> list[tuple[Workspace, set[str]]]:
     """Each output folder, with the atlases that belong in it."""
     former = former_folders.of(workspace, cache)
-    return [(workspace, {recipe.name for recipe in live}), *((place, set()) for place in former)]
+    return [(workspace, {recipe.name for recipe in live}), *((space, set()) for space in former)]
 
 
-def _gone(workspace: Workspace, kept: set[str], cache: Cache) -> set[str]:
+def _leftovers(workspace: Workspace, kept: set[str], cache: Cache) -> set[str]:
     return {*_orphans(workspace, kept, cache), *_recorded(workspace, kept, cache)}
 
 
@@ -83,10 +84,6 @@ def _recorded(workspace: Workspace, kept: set[str], cache: Cache) -> set[str]:
 
 
 def _orphans(workspace: Workspace, kept: set[str], cache: Cache) -> list[str]:
-    records, found = Records(cache, workspace), set()
-    for listing in Folder(workspace).manifests():
-        if listing.atlas not in kept:
-            record = records.get(listing.atlas)
-            if is_own(workspace, listing, record.files if record else {}):
-                found.add(listing.atlas)
-    return sorted(found)
+    records = Records(cache, workspace)
+    dropped = (m for m in Folder(workspace).manifests() if m.atlas not in kept)
+    return sorted({m.atlas for m in dropped if is_own(workspace, m, records.files(m.atlas))})

@@ -1,4 +1,4 @@
-"""Finding an atlas's files that its manifest lacks, as after a merge that took one side of it."""
+"""Finding an atlas's files that its manifest omits, as after a merge that kept only one side."""
 
 import os
 import posixpath
@@ -11,20 +11,20 @@ from packrat_tasks.outputs.manifest import Manifest
 from packrat_tasks.outputs.paths import any_output, is_hashed
 from packrat_tasks.outputs.recognition import is_page
 
+ContentHash = Callable[[str], str | None]  # gives a file's hash, or None if it cannot be read
 
-def unlisted_files(
-    folder: Folder, listing: Manifest, content: Callable[[str], str | None]
-) -> set[str]:
-    """Those that have the name of an output and show themselves to be one.
 
-    They are pages with Packrat's mark whose numbers go on from the listed ones, the descriptors
-    that name those, and files that are named for a hash. A copy of a listed file is the user's.
+def unlisted_files(folder: Folder, manifest: Manifest, content: ContentHash) -> set[str]:
+    """The unlisted files that are named like outputs and can be shown to be outputs.
+
+    These are pages that have Packrat's mark and continue the listed page numbers, descriptors that
+    mention those pages, and files with a hash in their name. A copy of a listed file is the user's.
     """
-    paths, digests = {f.path for f in listing.files}, {f.digest for f in listing.files}
-    as_output = any_output(listing.atlas).fullmatch
+    paths, digests = {f.path for f in manifest.files}, {f.digest for f in manifest.files}
+    as_output = any_output(manifest.atlas).fullmatch
     endings = {found["ending"] for found in map(as_output, paths) if found}
-    above, name = posixpath.split(listing.atlas)
-    near = (posixpath.join(above, other) for other in folder.names_in(above, start=name))
+    above, name = posixpath.split(manifest.atlas)
+    near = (posixpath.join(above, other) for other in folder.names_in(above, prefix=name))
     named = filter(None, (as_output(path) for path in near if path not in paths))
     stems = {found[0]: found["stem"] for found in named if found["ending"] in endings}
     numbers = {f[0]: int(f["page"] or 1) for f in map(as_output, [*paths, *stems]) if f}
@@ -41,7 +41,7 @@ def unlisted_files(
         for path, stem in stems.items()
         if stem == stems[page] and _mentions(folder.full(path), posixpath.basename(page))
     )
-    below = (path for path in _files_below(folder, listing.atlas) if path not in paths)
+    below = (path for path in _files_below(folder, manifest.atlas) if path not in paths)
     hashed = (p for p in filter(is_hashed, below) if is_hashed(p, content(p) or "-"))
     return {*pages, *descriptors, *hashed, *filter(is_hashed, stems)}
 
@@ -54,6 +54,6 @@ def _mentions(full_path: str, name: str) -> bool:
 
 def _files_below(folder: Folder, path: str) -> Iterator[str]:
     top = folder.full(path)
-    for place, _, names in os.walk(top):
-        start = path + from_disk(place[len(top) :]).replace(os.sep, "/")
-        yield from (f"{start}/{from_disk(name)}" for name in names)
+    for parent, _, names in os.walk(top):
+        prefix = path + from_disk(parent[len(top) :]).replace(os.sep, "/")
+        yield from (f"{prefix}/{from_disk(name)}" for name in names)

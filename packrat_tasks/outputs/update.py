@@ -1,7 +1,7 @@
-"""Changing an atlas's outputs, as far as `ownership` allows.
+"""Writing and removing an atlas's outputs, as far as `ownership` allows.
 
-The order is journal, pages, descriptors, removals, manifest: after a kill at any point, every file
-is listed somewhere.
+The order is journal, pages, descriptors, removals, manifest. So wherever a build is killed, either
+the journal or the manifest lists every file.
 """
 
 import os
@@ -21,7 +21,7 @@ from packrat_tasks.model.settings import Workspace
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import Folder, hash_output
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, OWNER, Manifest
-from packrat_tasks.outputs.ownership import Claims, Ownership, Verdict
+from packrat_tasks.outputs.ownership import ListedPaths, Ownership, Verdict
 from packrat_tasks.outputs.recognition import is_page
 from packrat_tasks.outputs.size_limits import check_size, size_with_crlf
 from packrat_tasks.outputs.writer import Writer
@@ -45,7 +45,7 @@ class Outputs:
         self.index = FileHashes(cache, key, workspace.output, hash_output)
 
     def content(self, path: str) -> str | None:
-        """The hash of what a path holds, if it is a file that can be read."""
+        """The hash of the file at a path, or None if there is no readable file."""
         try:  # Reading `con.json` on Windows would wait for the keyboard.
             return None if refused_here(path) else self.index.digest(path)
         except OSError:
@@ -55,74 +55,80 @@ class Outputs:
         return os.path.lexists(self.folder.full(self._atlas + JOURNAL))
 
     def due(self, files: Sequence[Output]) -> list[Output]:
-        """An atlas's files, and last those that say whose they are."""
+        """All the files that an atlas should have: these, any owner file, and the manifest."""
         owner = f"{self._workspace.owner}\n".encode(errors="surrogateescape")
         owner_file = Output(self._atlas + OWNER, len(owner), digest(owner), owner)
-        listing = manifest.as_output(self._manifest_of(files))
-        return [*files, *([owner_file] if self._workspace.owner else []), listing]
+        manifest_file = manifest.as_output(self._manifest_of(files))
+        return [*files, *([owner_file] if self._workspace.owner else []), manifest_file]
 
     def write(
         self,
         writer: Writer,
         files: Sequence[Output],
         sources: Collection[str],
-        places: Collection[str],
+        searched: Collection[str],
     ) -> Changes:
-        """Make the folder hold these files and their manifest, and no others of this atlas.
+        """Make the folder hold these files and their manifest, and no other files of this atlas.
 
-        `places` are the folders in which the sources were looked for.
+        `searched` are the folders in which the sources were looked for.
         """
         due, journal_path = self.due(files), self._atlas + JOURNAL
         self._check_sizes(files, due[-1])
         stale = {file.path: file.data for file in due if self.content(file.path) != file.digest}
-        if lacking := [path for path, data in stale.items() if data is None]:
-            raise StaleScanError(self.folder.shown(lacking[0]))
+        if missing := [path for path, data in stale.items() if data is None]:
+            raise StaleScanError(self.folder.shown(missing[0]))
 
-        art = set(self.folder.own_paths(sources).values())
+        art, paths = set(self.folder.own_paths(sources).values()), [file.path for file in due]
         fail_on(self._too_new() or self._other_project())
         replaced = self._replaceable(stale | {journal_path: b""}, art)
-        if any(is_below(self._workspace.output, os.path.normpath(place)) for place in places):
-            drawn = set(self._drawn_over(replaced))
-            fail_on(self._obstacle(path, drawn) for path in sorted(drawn))
-        surplus, left = self._surplus(self._claims([*art, *(file.path for file in due)]))
-        journal = self._next_journal(files) if stale or surplus else None
-        warnings = [*self._taken_over(), *self._rescue(replaced | surplus), *map(self._left, left)]
+        if any(is_below(self._workspace.output, os.path.normpath(path)) for path in searched):
+            new_art = set(self._saved_over_pages(replaced))
+            fail_on(self._obstacle(path, new_art) for path in sorted(new_art))
+        obsolete, edited = self._obsolete(ListedPaths(self.folder, unhashed=[*art, *paths]))
+        journal = self._next_journal(files) if stale or obsolete else None
+        warnings = [
+            *self._taken_over(),
+            *self._rescue(replaced | obsolete),
+            *map(self._kept_warning, edited),
+        ]
 
         self._drop_empty_folders(writer)
-        for old, new in self.folder.respelled(self._ownership.candidates(), [f.path for f in due]):
+        for old, new in self.folder.case_changes(self._ownership.candidates, paths):
             writer.rename(old, new)
-        # All are staged first, so that a game sees old and new files together only for a moment.
+        # Staging all files first means that old and new ones are mixed only for a moment.
         steps: dict[str, str | None] = {path: writer.stage(d or b"") for path, d in stale.items()}
-        steps |= dict.fromkeys(surplus) | ({journal_path: writer.stage(journal)} if journal else {})
-        ranks = {self._atlas + OWNER: -2, journal_path: -1, due[-1].path: 1}
-        for path in sorted(steps, key=lambda path: ranks.get(path, 0)):
+        steps |= dict.fromkeys(obsolete) | (
+            {journal_path: writer.stage(journal)} if journal else {}
+        )
+        order = {self._atlas + OWNER: -2, journal_path: -1, due[-1].path: 1}
+        for path in sorted(steps, key=lambda path: order.get(path, 0)):
             writer.publish(steps[path], path)
         if journal or self.interrupted():
             writer.publish(None, journal_path)
-        return Changes(list(stale), list(surplus), warnings)
+        return Changes(list(stale), list(obsolete), warnings)
 
     def removable(self, due: Sequence[Output]) -> list[str]:
-        """The atlas's files that a bake would remove, were these the files due."""
-        return list(self._surplus(self._claims(file.path for file in due))[0])
+        """The files that a bake would remove if it wrote these."""
+        return list(self._obsolete(ListedPaths(self.folder, unhashed=(f.path for f in due)))[0])
 
     def remove(
-        self, writer: Writer | None, spared: Claims | None = None, *, edited_too: bool = False
+        self, writer: Writer | None, spared: ListedPaths | None = None, *, edited_too: bool = False
     ) -> Changes:
-        """Remove the atlas, its manifest last so that a killed removal can go on.
+        """Remove the atlas. The manifest goes last, so that an interrupted removal can be resumed.
 
-        Without a writer, this only says what would go.
+        Without a writer, this only reports what would be removed.
         """
         fail_on(self._too_new())
         if self._ownership.other_project:
             return Changes([], [], [])
-        surplus, left = self._surplus(spared or Claims(self.folder))
+        obsolete, edited = self._obsolete(spared or ListedPaths(self.folder))
         if edited_too:
-            surplus, left = surplus | dict.fromkeys(left, Verdict.EDITED), []
-        ranks = {self._atlas + MANIFEST: 1, self._atlas + OWNER: 2}
-        paths = sorted(surplus, key=lambda path: (ranks.get(path, 0), path))
+            obsolete, edited = obsolete | dict.fromkeys(edited, Verdict.EDITED), []
+        order = {self._atlas + MANIFEST: 1, self._atlas + OWNER: 2}
+        paths = sorted(obsolete, key=lambda path: (order.get(path, 0), path))
         if writer is None:
             return Changes([], paths, [])
-        warnings = [*self._rescue(surplus), *map(self._left, left)]
+        warnings = [*self._rescue(obsolete), *map(self._kept_warning, edited)]
         self._drop_empty_folders(writer)
         journal = self._atlas + JOURNAL
         has_journal = self.interrupted() and self._ownership.of(journal, b"") is Verdict.WRITTEN
@@ -132,56 +138,54 @@ class Outputs:
         return Changes([], paths, warnings)
 
     def forget(self, writer: Writer) -> None:
-        """For an atlas that only the cache knows of. A killed removal may have left its folders."""
+        """Drop an atlas that only the cache knows of, and any empty folders that it left."""
         self._drop_empty_folders(writer)
         self._records.forget(self._atlas)
 
     @cached_property
     def _ownership(self) -> Ownership:
-        record = self._records.get(self._atlas)
-        return Ownership(self._workspace, self._atlas, self.index, record.files if record else {})
+        recorded = self._records.files(self._atlas)
+        return Ownership(self._workspace, self._atlas, self.content, recorded)
 
     def _manifest_of(self, files: Iterable[Output]) -> Manifest:
         return Manifest(self._atlas, self._workspace.config, tuple(files), self._workspace.project)
 
-    def _replaceable(self, due: Mapping[str, bytes | None], art: set[str]) -> dict[str, Verdict]:
-        """The files that lie at these paths. Fails unless all of them may be replaced."""
-        fail_on(filter(None, map(self._bad_path, due)))
-        present = (path for path in due if os.path.lexists(self.folder.full(path)))
-        found = {path: self._ownership.of(path, due[path]) for path in present}
-        barred = (path for path in found if path in art or found[path] is Verdict.FOREIGN)
-        fail_on(self._obstacle(path, art) for path in barred)
+    def _replaceable(self, new: Mapping[str, bytes | None], art: set[str]) -> dict[str, Verdict]:
+        """The verdicts on the files that exist at these paths. Fails unless all may be replaced."""
+        fail_on(filter(None, map(self._bad_path, new)))
+        present = (path for path in new if os.path.lexists(self.folder.full(path)))
+        found = {path: self._ownership.of(path, new[path]) for path in present}
+        blocked = (path for path in found if path in art or found[path] is Verdict.FOREIGN)
+        fail_on(self._obstacle(path, art) for path in blocked)
         return found
 
-    def _drawn_over(self, files: Mapping[str, Verdict]) -> Iterator[str]:
-        """Among the art, a picture that was saved under a page's name is a new sprite."""
+    def _saved_over_pages(self, files: Mapping[str, Verdict]) -> Iterator[str]:
+        """In a folder of art, an image that was saved under a page's name is a new sprite."""
         for path, verdict in files.items():
             is_image = path.endswith(tuple(encoder.extension for encoder in ENCODERS.values()))
             if verdict is Verdict.EDITED and is_image and not is_page(self.folder.full(path)):
                 yield path
 
-    def _claims(self, paths: Iterable[str]) -> Claims:
-        claims = Claims(self.folder)
-        for path in paths:
-            claims.add(path, "")
-        return claims
-
-    def _surplus(self, wanted: Claims) -> tuple[dict[str, Verdict], list[str]]:
-        """The atlas's other files: those to remove, and those that stay as they were edited."""
+    def _obsolete(self, wanted: ListedPaths) -> tuple[dict[str, Verdict], list[str]]:
+        """The atlas's unwanted files: those to remove, and those that stay as they were edited."""
         ownership = self._ownership
-        paths = (p for p in ownership.candidates() if not wanted.on(p) and self.folder.holds(p))
+        paths = (
+            p for p in ownership.candidates if not wanted.hashes_of(p) and self.folder.holds(p)
+        )
         paths = (p for p in paths if os.path.lexists(self.folder.full(p)))
         found = {path: ownership.of(path) for path in paths if not ownership.is_shared(path)}
-        listing = self._atlas + MANIFEST  # Left behind, it would go on claiming the others.
-        left = [p for p, verdict in found.items() if verdict is Verdict.EDITED and p != listing]
-        return {p: v for p, v in found.items() if not (v is Verdict.FOREIGN or p in left)}, left
+        manifest_file = self._atlas + MANIFEST  # If it stayed, it would still list the others.
+        edited = [
+            p for p, verdict in found.items() if verdict is Verdict.EDITED and p != manifest_file
+        ]
+        return {p: v for p, v in found.items() if not (v is Verdict.FOREIGN or p in edited)}, edited
 
     def _bad_path(self, path: str) -> Problem | None:
         if refused_here(path):
             cause = "Windows cannot give a file this name"
             fix = "Rename the file, tag or layer that it comes from"
         elif not self.folder.holds(path):
-            cause = "a link leads this output out of the output folder"
+            cause = "because of a link, this output would be written outside the output folder"
             fix = "Replace the link with a folder"
         else:
             return None
@@ -190,11 +194,11 @@ class Outputs:
     def _obstacle(self, path: str, art: set[str]) -> Problem:
         full_path = self.folder.full(path)
         if path in art:
-            cause = f"this source stands where atlas {self._atlas} must write"
+            cause = f"this is a source, and atlas {self._atlas} would overwrite it"
         elif os.path.islink(full_path):
-            cause = f"this link stands where atlas {self._atlas} must write a file"
+            cause = f"this is a link, but atlas {self._atlas} must write a file here"
         elif os.path.isdir(full_path):
-            cause = f"this folder stands where atlas {self._atlas} must write a file"
+            cause = f"this is a folder, but atlas {self._atlas} must write a file here"
         elif config := self._ownership.other_owner(path):
             cause = f"atlas {self._atlas} would replace this output of {config}"
         else:
@@ -211,27 +215,23 @@ class Outputs:
 
     def _too_new(self) -> list[Problem]:
         shown = self.folder.shown(self._atlas + MANIFEST)
-        return [
-            Problem(
-                shown, f"a newer Packrat wrote this (version {item.version})", "Upgrade Packrat"
-            )
-            for item in self._ownership.listings
-            if item.version > manifest.VERSION
-        ]
+        newer = (m.version for m in self._ownership.manifests if m.version > manifest.VERSION)
+        cause = "a newer Packrat wrote this (version {})"
+        return [Problem(shown, cause.format(version), "Upgrade Packrat") for version in newer]
 
     def _taken_over(self) -> list[Problem]:
-        """A project may switch between configs, but two that it means to use together clash."""
+        """Switching between configs is allowed, but two that are both in use would clash."""
         return [
             Problem(
                 self.folder.shown(self._atlas + MANIFEST),
                 f"this atlas was baked by {item.config}, and now by {self._workspace.config}",
                 "If you need both at once, rename one atlas or give each config its own `output`",
             )
-            for item in self._ownership.listings[:1]
+            for item in self._ownership.manifests[:1]
             if item.config != self._workspace.config
         ]
 
-    def _left(self, path: str) -> Problem:
+    def _kept_warning(self, path: str) -> Problem:
         cause = f"this is no longer an output of atlas {self._atlas}, but was edited, so it stays"
         return Problem(self.folder.shown(path), cause, "Delete it, unless it is your own")
 
@@ -242,21 +242,21 @@ class Outputs:
             if verdict is not Verdict.WRITTEN
         ]
 
-    def _check_sizes(self, files: Sequence[Output], listing: Output) -> None:
+    def _check_sizes(self, files: Sequence[Output], manifest_file: Output) -> None:
         if largest := max(files, key=lambda file: file.size, default=None):
             check_size(self.folder.shown(largest.path), largest.size, MAX_OUTPUT_BYTES)
-        size = size_with_crlf(listing.data or b"")
-        check_size(self.folder.shown(listing.path), size, MAX_MANIFEST_BYTES)
+        size = size_with_crlf(manifest_file.data or b"")
+        check_size(self.folder.shown(manifest_file.path), size, MAX_MANIFEST_BYTES)
 
     def _drop_empty_folders(self, writer: Writer) -> None:
-        """A killed write may have left some, which only the present lists can tell."""
-        writer.drop_empty_folders(filter(self.folder.holds, self._ownership.candidates()))
+        """A killed write may have left some, which only the current manifest and journal show."""
+        writer.drop_empty_folders(filter(self.folder.holds, self._ownership.candidates))
 
     def _next_journal(self, files: Sequence[Output]) -> bytes:
-        """Lists the new files, and those of an earlier write that was killed too."""
+        """List the new files, along with those of any earlier write that was killed."""
         earlier = self.folder.read_manifest(self._atlas + JOURNAL)
         listed = {(f.path, f.digest): f for f in (*(earlier.files if earlier else ()), *files)}
         journal = manifest.render(self._manifest_of(listed.values()))
-        fix = f"Run `doit clean` to drop what a killed build left of atlas {self._atlas}"
+        fix = f"Run `doit clean` to remove what an interrupted build left of atlas {self._atlas}"
         check_size(self.folder.shown(self._atlas + JOURNAL), len(journal), MAX_MANIFEST_BYTES, fix)
         return journal

@@ -1,8 +1,8 @@
 """Changing a folder's files, all or none, while holding its lock.
 
-New files are staged in the folder and arrive by rename, so each is always whole. What they replace
-is kept by a hard link until the end, and is put back if a later step fails. A kill leaves only the
-lock and the staging folder, which the next writer clears.
+New files are staged inside the folder and then renamed into place, so none is ever half written. A
+hard link keeps each replaced file until the end, so that it can be restored if a later step fails.
+A killed build leaves only the lock and the staging folder, which the next writer removes.
 """
 
 import os
@@ -27,15 +27,15 @@ _SECONDS_BETWEEN_TRIES = 0.05
 
 
 class Writer:
-    """Every `path` here counts from the folder."""
+    """Every `path` here is relative to the folder."""
 
     def __init__(self, folder: str) -> None:
-        self.refusal: OSError | None = None  # of the lock; it matters only if there is work to do
+        self.lock_error: OSError | None = None  # raised only if there is something to write
         self._folder = folder
-        self._ways_back: list[Callable[[], None]] = []
+        self._undo_steps: list[Callable[[], None]] = []
 
     def stage(self, data: bytes, *, flush: bool = False) -> str:
-        """Write a temporary file, for `publish`. Flush what no bake can make again."""
+        """Write a temporary file for `publish`. Use `flush` for what no bake could recreate."""
         with open(staged := self._temporary(), "wb") as file:
             file.write(data)
             if flush:
@@ -45,23 +45,23 @@ class Writer:
 
     def publish(self, staged: str | None, path: str) -> None:
         """Put a staged file at a path or, given None, remove what is there."""
-        kept = self._keep(joined(self._folder, path))
+        backup = self._back_up(joined(self._folder, path))
         self._put(staged, path)
-        self._ways_back.append(partial(self._put, kept, path))
+        self._undo_steps.append(partial(self._put, backup, path))
 
     def remove(self, path: str) -> None:
-        """Remove a file for good. Unlike `publish`, this needs no room on the disk."""
+        """Remove a file with no way to undo that. Unlike `publish`, this works on a full disk."""
         self._require_lock()
         self._put(None, path)
 
     def rename(self, old: str, new: str) -> None:
         self._require_lock()
         old, new = joined(self._folder, old), joined(self._folder, new)
-        _patiently(os.rename, old, new)
-        self._ways_back.append(partial(_patiently, os.rename, new, old))
+        _with_retries(os.rename, old, new)
+        self._undo_steps.append(partial(_with_retries, os.rename, new, old))
 
     def drop_empty_folders(self, paths: Iterable[str]) -> None:
-        """Remove the folders of these paths, and those above them, as far as they are empty."""
+        """Remove the folders that hold these paths, and their parents, if they are empty."""
         for folder in sorted(set(map(os.path.dirname, paths)), reverse=True):
             with suppress(OSError):
                 while folder:
@@ -70,43 +70,43 @@ class Writer:
                     folder = os.path.dirname(folder)
 
     def undo(self) -> None:
-        """Go back through the same states, so that stopping anywhere is no worse than a kill."""
+        """Undo the changes in reverse order, so that stopping midway is no worse than a kill."""
         with suppress(OSError):
-            for way_back in reversed(self._ways_back):
-                way_back()
+            for step in reversed(self._undo_steps):
+                step()
 
     def drop_staging(self) -> None:
         shutil.rmtree(joined(self._folder, _STAGING), ignore_errors=True)
 
     def _require_lock(self) -> None:
-        if self.refusal:
-            raise self.refusal
+        if self.lock_error:
+            raise self.lock_error
 
     def _temporary(self) -> str:
         self._require_lock()
         os.makedirs(staging := joined(self._folder, _STAGING), exist_ok=True)
-        # Never the name of a file that a killed writer kept, which may be linked to an output.
+        # A fixed name could be that of a killed writer's backup, which is linked to an output.
         return os.path.join(staging, os.urandom(8).hex())
 
-    def _keep(self, full_path: str) -> str | None:
+    def _back_up(self, full_path: str) -> str | None:
         if not os.path.exists(full_path):
             return None
-        kept = self._temporary()
+        backup = self._temporary()
         try:
-            os.link(full_path, kept)
+            os.link(full_path, backup)
         except OSError:  # FAT and some network drives have no links.
-            shutil.copyfile(full_path, kept)
-        return kept
+            shutil.copyfile(full_path, backup)
+        return backup
 
     def _put(self, staged: str | None, path: str) -> None:
         full_path = joined(self._folder, path)
         try:
             if staged is None:
                 with suppress(FileNotFoundError):
-                    _patiently(os.remove, full_path)
+                    _with_retries(os.remove, full_path)
             else:
                 os.makedirs(os.path.dirname(full_path), exist_ok=True)
-                _patiently(os.replace, staged, full_path)
+                _with_retries(os.replace, staged, full_path)
         finally:
             if not os.path.exists(full_path):
                 self.drop_empty_folders([path])
@@ -114,14 +114,14 @@ class Writer:
 
 @contextmanager
 def writing(workspace: Workspace, folder: str) -> Iterator[Writer]:
-    """Wait for a folder's lock. Any error undoes what was published, and Ctrl-C waits."""
+    """Wait for a folder's lock, and hold it. An error undoes all changes, and Ctrl-C is delayed."""
     writer, held = Writer(folder), ExitStack()
     try:
         os.makedirs(folder, exist_ok=True)
         held.enter_context(locked(joined(folder, WRITERS_LOCK)))
         held.callback(writer.drop_staging)
     except OSError as error:
-        writer.refusal = error
+        writer.lock_error = error
     try:
         with uninterrupted(), held:
             try:
@@ -134,13 +134,13 @@ def writing(workspace: Workspace, folder: str) -> Iterator[Writer]:
 
 
 def settle(workspace: Workspace, folder: str) -> None:
-    """Wait for a write that is under way, or clear up after one that was killed."""
+    """Wait for a write that is in progress, or clean up after one that was killed."""
     if any(os.path.lexists(joined(folder, name)) for name in (WRITERS_LOCK, _STAGING)):
         with suppress(PackratError), writing(workspace, folder):
             pass
 
 
-def _patiently(change: Callable[..., None], *paths: str) -> None:
+def _with_retries(change: Callable[..., None], *paths: str) -> None:
     """Windows refuses to replace or remove a file while a game has it open, or it is read-only."""
     for _ in range(_RETRIES):
         with suppress(OSError):

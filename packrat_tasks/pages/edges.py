@@ -1,6 +1,6 @@
-"""What lies around a sprite's edges, where linear filtering reaches.
+"""The pixels just outside a sprite's edges, which linear filtering blends into it.
 
-Every default bake comes here, so it does without NumPy, whose import costs more than a repaint.
+Every default bake runs this code, so it avoids NumPy, whose import takes longer than a repaint.
 """
 
 from collections.abc import Callable
@@ -13,30 +13,30 @@ from packrat_tasks.base.raster import crop, visible_mask
 LEFT, TOP, RIGHT, BOTTOM = 1, 2, 4, 8  # clockwise
 
 
-def extruded(pixels: Image.Image, reach: int) -> Image.Image:
-    """The picture with each edge repeated this far."""
+def extruded(pixels: Image.Image, distance: int) -> Image.Image:
+    """The picture with its edge pixels repeated outward by this distance."""
     width, height = pixels.size
-    grown = crop(pixels, (-reach, -reach, width + reach, height + reach))
-    for edge, x in ((reach, 0), (reach + width - 1, reach + width)):
-        column = crop(grown, (edge, 0, edge + 1, grown.height))
-        for step in range(reach):
-            grown.paste(column, (x + step, 0))
-    for edge, y in ((reach, 0), (reach + height - 1, reach + height)):
-        row = crop(grown, (0, edge, grown.width, edge + 1))
-        for step in range(reach):
-            grown.paste(row, (0, y + step))
-    return grown
+    result = crop(pixels, (-distance, -distance, width + distance, height + distance))
+    for edge, x in ((distance, 0), (distance + width - 1, distance + width)):
+        column = crop(result, (edge, 0, edge + 1, result.height))
+        for step in range(distance):
+            result.paste(column, (x + step, 0))
+    for edge, y in ((distance, 0), (distance + height - 1, distance + height)):
+        row = crop(result, (0, edge, result.width, edge + 1))
+        for step in range(distance):
+            result.paste(row, (0, y + step))
+    return result
 
 
 def turned_sides(sides: int, turn: int) -> int:
-    """Where these sides lie after so many quarter turns clockwise."""
+    """Which sides these become after `turn` quarter turns clockwise."""
     shifted = sides << turn % 4
     return (shifted | shifted >> 4) & 15
 
 
 def paste_with_rim(canvas: Image.Image, pixels: Image.Image, x: int, y: int, sides: int) -> None:
-    """Paste a picture, with its edge repeated for one texel beyond these sides."""
-    if sides:  # Of a tall sprite, most bands hold neither the top nor the bottom.
+    """Paste a picture, and repeat its edge by one pixel beyond the given sides."""
+    if sides:  # Most bands of a tall sprite hold neither its top nor its bottom.
         sides &= LEFT | RIGHT | TOP * (y > 0) | BOTTOM * (y + pixels.height < canvas.height)
     for dx, dy in _shifts(sides):
         canvas.paste(pixels, (x + dx, y + dy))
@@ -44,17 +44,17 @@ def paste_with_rim(canvas: Image.Image, pixels: Image.Image, x: int, y: int, sid
 
 @cache
 def _shifts(sides: int) -> list[tuple[int, int]]:
-    """Corners come first and the picture itself last, so each copy leaves only its rim showing."""
+    """Offsets to paste at. Corners come first and (0, 0) last, so only a rim of each shows."""
     columns = [0, *[-1] * bool(sides & LEFT), *[1] * bool(sides & RIGHT)]
     rows = [0, *[-1] * bool(sides & TOP), *[1] * bool(sides & BOTTOM)]
     return sorted(((dx, dy) for dx in columns for dy in rows), key=lambda shift: shift.count(0))
 
 
 def with_hidden_colour(art: Image.Image, add_rims: Callable[[], None] | None = None) -> Image.Image:
-    """Give each clear texel that touches a visible one, if only by a corner, that one's colour.
+    """Give each transparent pixel the colour of a visible one beside it, diagonals included.
 
-    A copy compresses better than a mean would, and adds no colour to a palette. `add_rims` draws
-    more on `art` once its colours have been taken.
+    A copied colour compresses better than an average, and adds nothing to a palette. `add_rims`
+    draws more on `art` after its colours have been copied.
     """
     alpha = art.tobytes("raw", "A")
     down = _spread(art, alpha, 0, 1)
@@ -68,7 +68,7 @@ def with_hidden_colour(art: Image.Image, add_rims: Callable[[], None] | None = N
 
 
 def _spread(pixels: Image.Image, alpha: bytes, dx: int, dy: int) -> Image.Image:
-    """Each visible texel, also in the clear ones before and after it."""
+    """Copy each visible pixel into the transparent ones on either side of it, along one axis."""
     visible = visible_mask(pixels.size, alpha)
     spread = Image.new("RGBA", pixels.size)
     spread.paste(pixels, (-dx, -dy))

@@ -142,7 +142,7 @@ def test_a_lock_with_crlf_or_another_encoding_is_current(stable, encoding):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"my own notes", "line 1 is not a sprite's place: `my own notes`"),
+        (b"my own notes", "line 1 is not a sprite's position: `my own notes`"),
         (b"version 2\nanything", "Upgrade Packrat"),
         (b'"s0x" page 1 at 0,0 size 10x40', "has no `version` line"),
         (b"version 1\n\xff", "line 2 is not UTF-8"),

@@ -71,9 +71,7 @@ def test_an_edited_output_is_rescued_and_repaired(baked, name):
     before = baked.outputs()
     (baked.out / name).write_bytes(b"an afternoon's work")
     run = baked.doit()
-    assert (
-        f"{name}: this output was edited, and what it held is kept as .packrat/" in run.warnings[0]
-    )
+    assert f"{name}: this output was edited, so a copy is kept as .packrat/" in run.warnings[0]
     assert run["a"]["written"] == [name]
     assert (baked.outputs(), rescued(baked)) == (before, [b"an afternoon's work"])
 
@@ -126,7 +124,7 @@ def test_a_source_is_never_overwritten_even_if_a_manifest_lists_it(baked):
     page = (baked.out / "a.png").read_bytes()
     baked.configure('[atlas.a]\nsources = ["art", "build/atlases/a.png"]\n')
     (error,) = baked.doit(fails=True).errors
-    assert "a.png: this source stands where atlas a must write" in error
+    assert "a.png: this is a source, and atlas a would overwrite it" in error
     assert (baked.out / "a.png").read_bytes() == page
 
 
@@ -135,7 +133,7 @@ def test_the_output_folder_can_be_the_art_folder_but_no_source_is_replaced(game)
     before = source.read_bytes()
     game.configure('output = "art"\n' + ATLAS)
     (error,) = game.doit(fails=True).errors
-    assert "art/a.png: this source stands where atlas a must write" in error
+    assert "art/a.png: this is a source, and atlas a would overwrite it" in error
     assert source.read_bytes() == before
     source.rename(game.art / "b.png")
     game.doit()

@@ -182,7 +182,7 @@ def test_a_link_at_an_outputs_path_stays_a_link(game, name):
     before = game.outputs()
     game.draw("t", noise(2))
     (error,) = game.doit(fails=True).errors
-    assert f"{name}: this link stands where atlas a must write" in error
+    assert f"{name}: this is a link, but atlas a must write" in error
     assert game.outputs() == before
     game.doit("clean")
     assert (game.out / name).is_symlink()
@@ -194,7 +194,7 @@ def test_a_link_at_a_locks_path_stays_a_link(game):
     lock = game.root / "packrat-layouts/a.lock"
     lock.symlink_to(lock.rename(game.root / "kept.lock"))
     game.draw("t", noise(2))
-    assert "a.lock: this link stands" in game.doit(fails=True).errors[0]
+    assert "a.lock: the lock must be updated, but this is a link" in game.doit(fails=True).errors[0]
     assert (lock.is_symlink(), game.read().names) == (True, ["s"])
 
 
@@ -296,7 +296,7 @@ def test_art_that_is_saved_under_a_pages_name_among_the_art_stays(game):
     game.configure('output = "art"\n' + ATLAS)
     game.doit()
     mine = game.draw("a", noise(2)).read_bytes()
-    assert "art/a.png: this source stands where" in game.doit(fails=True).errors[0]
+    assert "art/a.png: this is a source" in game.doit(fails=True).errors[0]
     assert (game.art / "a.png").read_bytes() == mine
 
 

@@ -117,7 +117,9 @@ def test_sampling_a_great_many_colours_keeps_their_weight_and_mean(monkeypatch):
 def test_distances_in_floats_are_those_in_integers():
     """Near the corners the sums are largest, and ties are common."""
     rng = np.random.default_rng(0)
-    points, centres = (clusters.REACH - rng.integers(0, 6, (count, 4)) for count in (700, 256))
+    points, centres = (
+        clusters.MAX_COORDINATE - rng.integers(0, 6, (count, 4)) for count in (700, 256)
+    )
     for side in (points, -points):
         exact = ((side[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
         assert np.array_equal(clusters.nearest(side, centres), exact)

@@ -1,7 +1,7 @@
-"""Weighted k-means in whole numbers, so that every machine finds the same clusters.
+"""Weighted k-means in integers, so that every machine finds the same clusters.
 
-Points have four coordinates, each within `REACH` of zero. Floats hold only integers that they can
-hold exactly, so neither the order of a sum nor a fused multiply changes a result.
+Points have four coordinates, each within `MAX_COORDINATE` of zero. Floats are used only for
+integers that they hold exactly, so neither the order of a sum nor a fused multiply matters.
 """
 
 import heapq
@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-REACH = 1020  # 3 * 4 * REACH**2, the most that `nearest` sums, is below float32's 2**24
+MAX_COORDINATE = 1020  # `nearest` sums at most 12 times its square, below float32's 2**24.
 _BLOCK = 200  # points at a time: few enough for the processor's cache, and for one BLAS thread
 _SAMPLES = 1 << 18
 
 Ints = NDArray[np.integer[Any]]
 
 
-def nearest(points: Ints, centres: Ints, but: Ints | None = None) -> Ints:
-    """The first of each point's nearest centres, leaving out the one that `but` gives it."""
+def nearest(points: Ints, centres: Ints, exclude: Ints | None = None) -> Ints:
+    """The index of each point's nearest centre, other than its own one in `exclude`."""
     terms = np.vstack([-2 * centres.T, (centres * centres).sum(axis=1)]).astype(np.float32)
     found = np.empty(len(points), np.uint8)
     rows = np.ones((_BLOCK, 5), np.float32)
@@ -26,9 +26,9 @@ def nearest(points: Ints, centres: Ints, but: Ints | None = None) -> Ints:
         block = slice(start, start + _BLOCK)
         count = len(found[block])
         rows[:count, :4] = points[block]
-        distances = rows[:count] @ terms  # squared, less the point's own square
-        if but is not None:
-            distances[np.arange(count), but[block]] = np.inf
+        distances = rows[:count] @ terms  # squared, minus the point's own square
+        if exclude is not None:
+            distances[np.arange(count), exclude[block]] = np.inf
         found[block] = distances.argmin(axis=1)
     return found
 
@@ -42,37 +42,37 @@ def means(points: Ints, weights: Ints, labels: Ints) -> tuple[Ints, Ints]:
 
 
 def thinned(points: Ints, weights: Ints, most: int) -> tuple[Ints, Ints]:
-    """At most so many points: those that share a cell of a fine enough grid become one."""
-    if len(points) > _SAMPLES:  # Evenly spaced by weight, which is quicker than the grid.
+    """Reduce the points to at most `most`, by merging those in the same cell of a grid."""
+    if len(points) > _SAMPLES:  # Sample evenly by weight first, as the grid is slower.
         ends = weights.cumsum()
-        marks = np.arange(0, ends[-1], ends[-1] // _SAMPLES)
-        picked, weights = np.unique(ends.searchsorted(marks, "right"), return_counts=True)
-        points, weights = points[picked], weights * (marks[1] - marks[0])
+        thresholds = np.arange(0, ends[-1], ends[-1] // _SAMPLES)
+        picked, weights = np.unique(ends.searchsorted(thresholds, "right"), return_counts=True)
+        points, weights = points[picked], weights * (thresholds[1] - thresholds[0])
     side = 4
     while len(points) > most:
-        cells = ((points + REACH) // side).astype(np.uint16, order="C").view(np.uint64)
+        cells = ((points + MAX_COORDINATE) // side).astype(np.uint16, order="C").view(np.uint64)
         points, weights = means(points, weights, np.unique(cells[:, 0], return_inverse=True)[1])
         side *= 2
     return points, weights
 
 
 def split(points: Ints, weights: Ints, count: int) -> Ints:
-    """Label at most `count` clusters, each time making the cut that removes the most error."""
+    """Label up to `count` clusters, by repeating whichever split removes the most error."""
     labels = np.zeros(len(points), np.intp)
-    cuts: list[tuple[int, int, Ints, Ints]] = []
+    splits: list[tuple[int, int, Ints, Ints]] = []
 
     def consider(members: Ints) -> None:
         if len(members) == 1:
             return
-        gain, beyond = _cut(points[members], weights[members])
+        gain, is_far = _best_split(points[members], weights[members])
         if gain:
-            heapq.heappush(cuts, (-gain, int(members[0]), members[~beyond], members[beyond]))
+            heapq.heappush(splits, (-gain, int(members[0]), members[~is_far], members[is_far]))
 
     consider(np.arange(len(points)))
     for label in range(1, count):
-        if not cuts:
+        if not splits:
             break
-        *_, kept, moved = heapq.heappop(cuts)
+        *_, kept, moved = heapq.heappop(splits)
         labels[moved] = label
         consider(kept)
         consider(moved)
@@ -83,20 +83,29 @@ def rounded(dividend: Ints, divisor: Ints | int) -> Ints:
     return (dividend + divisor // 2) // divisor
 
 
-def _cut(points: Ints, weights: Ints) -> tuple[int, NDArray[np.bool_]]:
-    """The squared error that halving a cluster removes, and which points make the far half."""
+def _best_split(points: Ints, weights: Ints) -> tuple[int, NDArray[np.bool_]]:
+    """The squared error that splitting a cluster removes, and which points form the far half."""
     offsets = points - rounded(weights @ points, int(weights.sum()))
     along = offsets[:, (weights @ (offsets * offsets)).argmax()]
-    beyond = along > 0 if along.max() > 0 else along == 0
-    best = 0, beyond
-    for _ in range(3):  # Each round turns the cut from that axis towards the cluster's own.
-        halves = weights * ~beyond, weights * beyond
-        stay, go = (int(half.sum()) for half in halves)
-        if not stay or not go:
+    is_far = along > 0 if along.max() > 0 else along == 0
+    best = 0, is_far
+    for _ in range(3):  # Each round tilts the split from that axis towards the cluster's own.
+        halves = weights * ~is_far, weights * is_far
+        near_weight, far_weight = (int(half.sum()) for half in halves)
+        if not near_weight or not far_weight:
             break
-        near, far = rounded(halves[0] @ points, stay), rounded(halves[1] @ points, go)
-        best = int((far - near) @ (far - near)) * stay * go // (stay + go), beyond
-        beyond = points @ (2 * (far - near)) > far @ far - near @ near
-        if (beyond == best[1]).all():
+        near, far = (
+            rounded(halves[0] @ points, near_weight),
+            rounded(halves[1] @ points, far_weight),
+        )
+        best = (
+            int((far - near) @ (far - near))
+            * near_weight
+            * far_weight
+            // (near_weight + far_weight),
+            is_far,
+        )
+        is_far = points @ (2 * (far - near)) > far @ far - near @ near
+        if (is_far == best[1]).all():
             break
     return best

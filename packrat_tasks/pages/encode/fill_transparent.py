@@ -1,7 +1,7 @@
-"""The colour that a lossy codec is given under clear pixels.
+"""Choosing the colour of transparent pixels for a lossy codec.
 
-Such a codec smears each pixel into those around it. Black under the clear ones would darken the
-sprites' edges, and every hard step costs bytes, so the art's colours are carried smoothly outward.
+Such a codec smears each pixel into its neighbours. Black in transparent pixels would darken the
+sprites' edges, and every hard edge costs bytes. So the art's colours are extended smoothly outward.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ def fill_transparent(pixels: Image.Image) -> Image.Image:
 
 
 def _filled(planes: NDArray[np.uint8], known: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """Unknown pixels, zero on entry, take the mean of known neighbours, or else a coarser fill."""
+    """Fill unknown pixels, which start as zero, from known neighbours or else at half size."""
     if known.all():
         return planes
     count = sums_around(known)
@@ -34,7 +34,7 @@ def _filled(planes: NDArray[np.uint8], known: NDArray[np.bool_]) -> NDArray[np.u
 
 
 def sums_around(values: NDArray[np.uint8] | NDArray[np.bool_]) -> NDArray[np.uint16]:
-    """Sums over 3x3 pixels."""
+    """The sum of the 3x3 block around each pixel."""
     across = values.astype(np.uint16)
     across[..., 1:] += values[..., :-1]
     across[..., :-1] += values[..., 1:]

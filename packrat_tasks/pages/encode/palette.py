@@ -9,41 +9,43 @@ from packrat_tasks.pages.encode import png
 from packrat_tasks.pages.encode.clusters import Ints
 from packrat_tasks.pages.encode.quantise import quantise
 
-# An ordered dither carries no error from one sprite to the next, and its pattern compresses.
+# An ordered dither spreads no error from one sprite to the next, and it compresses well.
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
-_EDGE = 24  # the least step in a channel, from pixel to pixel, that is not part of a gradient
+_EDGE = 24  # A channel that changes by this much between neighbours is an edge, not a gradient.
 
 
 def encode(pixels: Image.Image, effort: Effort, alpha: Alpha, dither: bool) -> bytes:
-    colours, counts, which = _count_colours(pixels)
+    colours, counts, colour_of = _count_colours(pixels)
     palette, entry, other, share = quantise(colours, counts, dither, effort, alpha)
-    indices = entry[which]
+    indices = entry[colour_of]
     if share.any():
-        height, width = which.shape
+        height, width = colour_of.shape
         thresholds = np.tile(_BAYER, (height // 4 + 1, width // 4 + 1))[:height, :width]
-        indices = np.where((thresholds < share[which]) & _smooth(pixels), other[which], indices)
+        indices = np.where(
+            (thresholds < share[colour_of]) & _gradient_mask(pixels), other[colour_of], indices
+        )
     depth = next(bits for bits in (1, 2, 4, 8) if len(palette) <= 1 << bits)
     return png.indexed(
-        pixels.width, _packed(indices, depth), depth, palette.tobytes(), effort, alpha
+        pixels.width, _pack_bits(indices, depth), depth, palette.tobytes(), effort, alpha
     )
 
 
 def _count_colours(pixels: Image.Image) -> tuple[Ints, Ints, Ints]:
-    """The distinct colours in order of alpha, their counts, and which of them each pixel has."""
-    # Sorting each colour with its place attached is several times quicker than `np.unique`.
+    """The distinct colours sorted by alpha, their counts, and each pixel's index among them."""
+    # Sorting the colours with their positions attached is several times quicker than `np.unique`.
     keys = np.arange(pixels.width * pixels.height, dtype="<u8")
-    places, values = keys.view("<u4").reshape(-1, 2).T
+    positions, values = keys.view("<u4").reshape(-1, 2).T
     values[:] = np.frombuffer(pixels.tobytes(), "<u4")
     keys.sort()
     starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
     counts = np.diff(starts, append=len(keys))
-    which = np.empty(len(keys), np.uint32)
-    which[places] = np.arange(len(starts), dtype=np.uint32).repeat(counts)
-    return values[starts].view(np.uint8).reshape(-1, 4), counts, which.reshape(-1, pixels.width)
+    colour_of = np.empty(len(keys), np.uint32)
+    colour_of[positions] = np.arange(len(starts), dtype=np.uint32).repeat(counts)
+    return values[starts].view(np.uint8).reshape(-1, 4), counts, colour_of.reshape(-1, pixels.width)
 
 
-def _smooth(pixels: Image.Image) -> NDArray[np.bool_]:
-    """Where there is no edge. Dither would fray one, and bands show only in gradients."""
+def _gradient_mask(pixels: Image.Image) -> NDArray[np.bool_]:
+    """The pixels away from edges. Dither would fray an edge, and only gradients show banding."""
     smooth = np.ones((pixels.height, pixels.width), bool)
     for band in pixels.split():
         values = np.asarray(band).astype(np.int16)
@@ -54,11 +56,11 @@ def _smooth(pixels: Image.Image) -> NDArray[np.bool_]:
     return smooth
 
 
-def _packed(indices: Ints, depth: int) -> Image.Image:
-    """Rows of bytes, each holding its leftmost pixel in its highest bits."""
+def _pack_bits(indices: Ints, depth: int) -> Image.Image:
+    """Pack the indices into rows of bytes, with the leftmost pixel in the highest bits."""
     per_byte = 8 // depth
     padded = np.pad(indices, ((0, 0), (0, -indices.shape[1] % per_byte)))
     rows = padded[:, ::per_byte]
-    for place in range(1, per_byte):
-        rows = rows << depth | padded[:, place::per_byte]
+    for offset in range(1, per_byte):
+        rows = rows << depth | padded[:, offset::per_byte]
     return Image.fromarray(rows)
