@@ -1,24 +1,24 @@
-"""What the art holds."""
+"""Sources, and the frames, animations and sheets that they give."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.tags import Markup, Names, NinePatch
 
 DEFAULT_DURATION = 100
-STILL = -1  # the index of a frame that stands alone
+STILL = -1  # the index of a frame that is not one of several
 
 
 class Source(NamedTuple):
-    """One art file of an atlas or, once it is read, one layer that was split from it."""
+    """One art file of an atlas or, after the read step, one layer that was split from it."""
 
     name: str
-    path: str  # from the config's folder
+    path: str  # relative to the config's folder
     digest: str
 
 
 class TrimmedFrame(NamedTuple):
-    """What is kept of one frame of a source."""
+    """One frame of a source, after scaling and trimming."""
 
     box: Rect
     picture: str  # a hash of the kept pixels
@@ -26,17 +26,27 @@ class TrimmedFrame(NamedTuple):
 
 
 class SourceInfo(NamedTuple):
-    """All that a bake needs to know of a source, short of its pixels."""
+    """All that a bake needs to know about a source, except its pixels."""
 
-    width: int  # like the markup and the patch, this is before any scaling, and the cuts after
+    width: int  # before scaling, as are `markup` and `patch`
     height: int
     cuts: tuple[TrimmedFrame, ...]
     layer: str = ""  # if it was split from its file
     markup: Markup | None = None  # of an Aseprite file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
     patch: NinePatch | None = None  # of a `.9.png`, whose size excludes its markers
-    names: Names | None = None  # of an Aseprite file, with the first of its readings
+    names: Names | None = None  # of an Aseprite file; only its first part has them
     repeat: int = 0  # how often an animated image plays; 0 for ever
+
+    @staticmethod
+    def from_json(fields: list[Any]) -> "SourceInfo":
+        """Restore the tuples and records, which JSON stores as lists."""
+        width, height, frames, layer, markup, warnings, patch, names, repeat = fields
+        frames = tuple(TrimmedFrame(Rect(*box), *rest) for box, *rest in frames)
+        markup = markup and Markup.from_json(*markup)
+        patch = patch and NinePatch(*((x and tuple(x), y and tuple(y)) for x, y in patch))
+        names = names and Names(*map(tuple, names))
+        return SourceInfo(width, height, frames, layer, markup, (*warnings,), patch, names, repeat)
 
 
 def indexed(name: str, number: int) -> str:
@@ -50,15 +60,15 @@ class Frame(NamedTuple):
     name: str
     number: int  # its index among the frames of that name, or STILL
     source: str  # the path of its file
-    cel: int  # counts the frames of all sources; shared by frames that name one cel twice
-    cel_name: tuple[str, int]  # its source's name and its index there, whatever the frame is called
+    cel: int  # its index among all the sources' frames; shared if two tags name one frame
+    cel_name: tuple[str, int]  # its source's name and its index in that source
     width: int  # untrimmed
     height: int
     box: Rect
     picture: str
     duration: int
     extrude: int
-    auto_extrude: bool  # into the padding, where the art touches its canvas
+    auto_extrude: bool  # whether to extrude into the padding, where the art touches its canvas
     may_turn: bool
     pivot: tuple[float, float] | None  # as fractions of the untrimmed size
     centre: Rect | None  # the part of a nine-slice that stretches
@@ -83,13 +93,13 @@ class Animation(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """The frames of an Aseprite file, another animated source or a numbered run, as stored."""
+    """The frames of one animated source, Aseprite file or numbered sequence, in stored order."""
 
     name: str
     source: str  # the path of its first file
     frames: tuple[int, ...]
     markup: Markup | None
-    repeat: int = 0  # of one without markup
+    repeat: int = 0  # used only if there is no markup
 
 
 class FrameSet(NamedTuple):

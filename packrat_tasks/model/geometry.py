@@ -1,4 +1,4 @@
-"""Rectangles in whole pixels, counted from the top left with y down."""
+"""Rectangles in whole pixels, measured from the top left, with y pointing down."""
 
 from collections.abc import Collection
 from math import floor
@@ -20,11 +20,11 @@ class Rect(NamedTuple):
         return Rect(self.x + dx, self.y + dy, self.width, self.height)
 
     def turned(self, is_turned: bool) -> "Rect":
-        """With its sides swapped, if so: from upright to how it lies on a page, or back."""
+        """Swap width and height if `is_turned`, to convert between upright and as on the page."""
         return Rect(self.x, self.y, self.height, self.width) if is_turned else self
 
     def margins(self, width: int, height: int) -> tuple[int, int, int, int]:
-        """The room to its left, top, right and bottom in a picture of this size."""
+        """The distances to the left, top, right and bottom edges of a picture of this size."""
         return self.x, self.y, width - self.x - self.width, height - self.y - self.height
 
 
@@ -38,5 +38,5 @@ def union(rects: Collection[Rect]) -> Rect:
 
 
 def scaled(length: int, factor: float) -> int:
-    """The nearest whole length, which is zero only if it was."""
+    """A length times a factor, rounded. A length that was not zero stays at least 1."""
     return max(min(length, 1), floor(length * factor + 0.5))

@@ -1,6 +1,6 @@
 """What an Aseprite file or a nine-patch says about its frames, apart from their pixels.
 
-Frame numbers count the frames that are kept, from 0. Coordinates are those of the untrimmed canvas.
+Frame numbers start at 0 and skip excluded frames. Coordinates are on the untrimmed canvas.
 """
 
 from bisect import bisect_right
@@ -28,7 +28,7 @@ class Selection(NamedTuple):
 
 
 class Names(NamedTuple):
-    """All in a file that a `Selection` can match, whether it is selected or not. They are NFC."""
+    """Every name in a file that a `Selection` could match, selected or not, in NFC."""
 
     layers: tuple[str, ...]  # each by its own name and by its path
     tags: tuple[str, ...]
@@ -51,7 +51,7 @@ class Tag(NamedTuple):
         return self.direction.startswith("pingpong")
 
     def own_cycle(self) -> list[int]:
-        """One cycle in its own direction, whatever its repeats and the tags inside it."""
+        """The frames of one cycle in the tag's direction, ignoring repeats and inner tags."""
         frames = list(range(self.first, self.last + 1))
         if self.is_reversed:
             frames.reverse()
@@ -59,7 +59,7 @@ class Tag(NamedTuple):
 
 
 def tag_paths(tags: Sequence[Tag]) -> list[str]:
-    """Each tag's name in NFC. One that several share follows that of the tag around it."""
+    """Each tag's name in NFC. A name that several tags share gets its outer tag's as a prefix."""
     names = [composed(tag.name) for tag in tags]
     counts, paths = Counter(names), names.copy()
     around: list[int] = []
@@ -70,18 +70,18 @@ def tag_paths(tags: Sequence[Tag]) -> list[str]:
         if count > 1 and around:
             outer = around[-1]
             if counts[names[outer]] > 1 and tags[outer][1:3] == tags[n][1:3]:
-                around.pop()  # They lie side by side.
+                around.pop()  # Tags over the same frames are siblings.
             paths[n] = f"{paths[around[-1]]}/{names[n]}" if around else names[n]
         around.append(n)
     return paths
 
 
 class SliceKey(NamedTuple):
-    """Holds from its frame until the next key. With empty bounds, it hides the slice."""
+    """A slice's shape from `frame` until the next key. Empty bounds hide the slice."""
 
     frame: int
     bounds: Rect
-    center: Rect | None  # from the corner of the bounds
+    center: Rect | None  # relative to the corner of the bounds
     pivot: tuple[int, int] | None  # likewise
 
 
@@ -91,17 +91,17 @@ class Slice(NamedTuple):
     user: UserData
 
     def key_at(self, frame: int) -> SliceKey | None:
-        """The key in force at a frame, if the slice exists there."""
+        """The key that applies at a frame, or None if the slice is hidden there."""
         begun = bisect_right(self.keys, frame, key=attrgetter("frame"))
         key = self.keys[begun - 1] if begun else None
         return key if key and key.bounds.width and key.bounds.height else None
 
 
 Margins = tuple[int, int]
-"""The pixels before and after a line."""
+"""The number of pixels before and after a line on a nine-patch's border."""
 
 Lines = tuple[Margins | None, Margins | None]
-"""Across and down, where there is a line."""
+"""The horizontal and the vertical line, each None if it is not drawn."""
 
 
 class NinePatch(NamedTuple):
@@ -111,7 +111,7 @@ class NinePatch(NamedTuple):
     content: Lines
 
     def centre(self, width: int, height: int) -> Rect | None:
-        """An axis without a line stretches all along. With no line at all, nothing does."""
+        """The part that stretches. An axis with no line stretches whole, unless there are none."""
         if not any(self.stretch + self.content):
             return None
         (left, right), (top, bottom) = (margins or (0, 0) for margins in self.stretch)
@@ -126,3 +126,11 @@ class Markup(NamedTuple):
     @property
     def has_nine_slice(self) -> bool:
         return any(key.center for item in self.slices for key in item.keys)
+
+    @staticmethod
+    def from_json(tags: list[Any], slices: list[Any], layers: list[Any]) -> "Markup":
+        def key(frame: int, bounds: Any, center: Any, pivot: Any) -> SliceKey:
+            return SliceKey(frame, Rect(*bounds), center and Rect(*center), pivot and tuple(pivot))
+
+        items = (Slice(name, tuple(key(*k) for k in keys), user) for name, keys, user in slices)
+        return Markup(tuple(Tag(*tag) for tag in tags), tuple(items), tuple(layers))

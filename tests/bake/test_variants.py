@@ -66,7 +66,7 @@ def test_growing_interpolates_as_pillow_does():
 def test_stretches_of_rows_leave_no_seam(monkeypatch, factor):
     image = Image.fromarray(noise(1, 23, 31) // 2)
     whole = resized(image, factor, "smooth").tobytes()
-    monkeypatch.setattr(scaling, "_STRETCH_PIXELS", 100)
+    monkeypatch.setattr(scaling, "_STRIP_PIXELS", 100)
     assert resized(image, factor, "smooth").tobytes() == whole
 
 

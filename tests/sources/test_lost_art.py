@@ -146,7 +146,7 @@ def test_a_slip_in_one_file_does_not_ship_its_sketch(game, slip):
     [
         ("atlas.a", 'match = "hero/leg"', "matches no source"),
         ("defaults", 'match = "hero/amr"', "Write `hero/arm`"),
-        ("defaults", 'match = "hero/arm"\nexclude_tags = "wip"', "which is for whole files"),
+        ("defaults", 'match = "hero/arm"\nexclude_tags = "wip"', "only to whole files"),
     ],
 )
 def test_a_rule_for_a_layer_that_does_nothing_is_an_error(game, table, rule, told):

@@ -44,7 +44,7 @@ def test_rules_match_the_name_without_its_mark_and_win(game, name, kept):
     assert game.read().records[name]["scale9Borders"] == {"x": 1, "y": 1, "w": 8, "h": 4}
     game.configure(f"{rule}grid = 2")
     (error,) = game.doit(fails=True).errors
-    assert "art/panel.9.PNG: grid = [2, 2] cannot cut a nine-patch" in error
+    assert "art/panel.9.PNG: grid = [2, 2] cannot split a nine-patch" in error
 
 
 def test_renaming_a_file_makes_it_a_nine_patch(game):

@@ -203,4 +203,4 @@ def test_a_suffix_is_an_index_as_it_stands(game):
     game.doit()
     assert {"a/lone.aseprite.json", "a/lone_0007.aseprite.json"} <= game.outputs().keys()
     game.draw("digit_01", noise(1))
-    assert "are both number 1 of one run" in game.doit(fails=True).errors[0]
+    assert "are both number 1 of one sequence" in game.doit(fails=True).errors[0]

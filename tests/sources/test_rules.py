@@ -224,7 +224,7 @@ def test_with_stable_an_extruded_sprite_moves_and_its_neighbours_stay(game):
     [
         ("s.png", {"grid": [16, 48]}, "grid = [16, 48] does not divide its 128x80 pixels. Give"),
         ("s.png", {"grid": 1}, "gives 10,240 frames, over the limit of 10,000. Give"),
-        ("s.ase", {"grid": 16}, "as it has several frames already. Keep"),
+        ("s.ase", {"grid": 16}, "as it already has several frames. Keep"),
         ("s.png", {"nine_slice": [64, 0, 64, 0]}, "leaves no centre in a frame of 128x80. Give"),
         ("s.png", {"nine_slice": [0, 9, 0, 9], "grid": 16}, "no centre in a frame of 16x16"),
     ],

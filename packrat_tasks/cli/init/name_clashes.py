@@ -18,11 +18,11 @@ from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.model import limits
 from packrat_tasks.model.art import indexed
 from packrat_tasks.model.settings import Settings, Variant
-from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.find.discovery import extension_of
 from packrat_tasks.sources.read.decoding import decode
+from packrat_tasks.sources.read.options import ReadOptions
 from packrat_tasks.sources.read.page_fit import room_of
-from packrat_tasks.sources.read.trimming import Trimming, is_blank
+from packrat_tasks.sources.read.trimming import is_blank
 
 _ASEPRITE = ("ase", "aseprite")
 _RANKS = {"png": 0, "jpg": 2, "jpeg": 2, "jfif": 2, "gif": 3, "aseprite": 4, "ase": 5}
@@ -125,7 +125,7 @@ def _among_frames(root: str, path: str, sequence: list[str]) -> Iterator[tuple[s
 def _read(root: str, path: str) -> _Art | None:
     data = read_start(joined(root, path), limits.MAX_SOURCE_BYTES)
     try:
-        decoded = decode(data, Trimming(True, 0, False), Selection(), _ANY_SIZE)
+        decoded = decode(data, ReadOptions(), _ANY_SIZE)
     except BadArtError:
         return None
     info = decoded.infos[0]

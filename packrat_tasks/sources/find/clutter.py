@@ -23,13 +23,13 @@ WINDOWS_FOLDER_FILES = frozenset({"desktop.ini", "Thumbs.db"})
 
 # The word for a conflict in those of Dropbox's languages that do not spell it `[ck]onfli...`.
 _WORDS = "\u043d\u0444\u043b|\u7af6\u5408|\u51b2\u7a81|\u885d\u7a81|\ucda9\ub3cc|mo[dt]strid"
-_CONFLICTS = (
-    rf"(?i:\([^/]*(?:[ck]onfli|{_WORDS})[^/]*\d{{4}}-\d\d-\d\d[^/]*\))",  # Dropbox, Nextcloud...
-    r"(?i:\([^/]*(?:conflicted copy|(?:case|sync|space|unicode encoding) conflict)[^/]*\))",
-    r"[(\[]conflicted(?: \d+)?[)\]]|\[Conflict(?: \d+)?\]",  # pCloud, Google Drive
-    r"[._](?:sync-)?conflict-\d{8}-\d{6}",  # Syncthing, ownCloud
-    r"-\d{6}-\d{4}_\w*Conflict",  # Synology Drive
-    r"\.Conflict\d*\.|\.conflict\d+\.",  # Resilio, rclone
+_CONFLICT = (
+    rf"(?i:\([^/]*(?:[ck]onfli|{_WORDS})[^/]*\d{{4}}-\d\d-\d\d[^/]*\))"  # Dropbox, Nextcloud...
+    r"|(?i:\([^/]*(?:conflicted copy|(?:case|sync|space|unicode encoding) conflict)[^/]*\))"
+    r"|[(\[]conflicted(?: \d+)?[)\]]|\[Conflict(?: \d+)?\]"  # pCloud, Google Drive
+    r"|[._](?:sync-)?conflict-\d{8}-\d{6}"  # Syncthing, ownCloud
+    r"|-\d{6}-\d{4}_\w*Conflict"  # Synology Drive
+    r"|\.Conflict\d*\.|\.conflict\d+\."  # Resilio, rclone
 )
 # These could be a sprite's own name, unless the file without them is there too. OneDrive adds the
 # computer's name, and git's mergetool its process's number.
@@ -48,7 +48,7 @@ def is_clutter(folder_name: str) -> bool:
 
 def is_conflict_copy(path: str) -> bool:
     """Whether a file, or a folder above it, is named as a sync tool's conflict copy."""
-    return bool(re.search("|".join(_CONFLICTS), path))
+    return bool(re.search(_CONFLICT, path))
 
 
 def conflict_copies(paths: Sequence[str]) -> list[str]:

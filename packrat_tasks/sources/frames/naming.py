@@ -21,8 +21,8 @@ from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import unmarked
 from packrat_tasks.sources.frames.playback import Playback
-from packrat_tasks.sources.frames.ruled_slices import with_ruled_slices
-from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_info
+from packrat_tasks.sources.frames.rule_slices import add_rule_slices
+from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
 from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
@@ -34,62 +34,63 @@ class NameOptions(NamedTuple):
     numbered: Numbered
     keep_extension: bool
     frame_names: FrameNames
-    plays_by_index: bool  # A format knows an animation only as the frames that share a name.
-    has_sheets: bool  # A format writes a file for each sheet.
+    plays_by_index: bool  # In some format, an animation is just the frames that share a name.
+    has_sheets: bool  # Some format writes a file for each sheet.
     has_only_sheets: bool
 
 
 def name_frames(
     infos: Mapping[Source, SourceInfo], options: NameOptions, by_name: SpriteSettingsByName
 ) -> tuple[FrameSet, list[Problem]]:
-    """The frames, and the clashes among their names and with their rules."""
+    """The frames, and the problems with their names or with the rules that match them."""
     frames: dict[Source, list[Frame]] = {}
     named: dict[Source, SourceInfo] = {}
     problems: list[Problem] = []
-    ruled: set[str] = set()  # the sources with a pivot or a centre that is no slice's
+    with_rules: set[str] = set()  # sources whose pivot or nine-slice does not come from a slice
     cels = 0
     for source, info in infos.items():
-        sprite = by_name.of(source, info)
+        settings = by_name.of(source, info)
         if info.patch:
-            problems += _decimal_names(source, info.patch)
+            problems += _mistaken_nine_patch(source, info.patch)
             source = source._replace(name=unmarked(source.name))
-        if sprite.nine_slice or sprite.grid:
-            problems += _misfits(sprite, source, info)
-        if sprite.pivot or sprite.nine_slice or info.patch:
-            ruled.add(source.name)
-        frames[source] = list(_frames(sprite, source, info, cels))
+        if settings.nine_slice or settings.grid:
+            problems += _rule_conflicts(settings, source, info)
+        if settings.pivot or settings.nine_slice or info.patch:
+            with_rules.add(source.name)
+        frames[source] = list(_frames(settings, source, info, cels))
         if options.factor != 1:
             frames[source] = [scaled_frame(frame, options.factor) for frame in frames[source]]
-            info = scaled_info(info, options.factor)
+            markup = info.markup and scaled_markup(info.markup, info[:2], options.factor)
+            info = info._replace(markup=markup)
         named[source] = info
         cels += len(info.cuts)
 
-    runs = find_sequences(named, options.atlas, options.numbered, options.keep_extension)
-    for stem, run in runs.items() if options.numbered in ("index", "suffix") else ():
-        problems += repeated_numbers(run)
-        for place, (number, source, extension) in enumerate(run):
-            index = number if options.numbered == "suffix" else place
+    sequences = find_sequences(named, options.atlas, options.numbered, options.keep_extension)
+    for stem, sequence in sequences.items() if options.numbered in ("index", "suffix") else ():
+        problems += repeated_numbers(sequence)
+        for position, (number, source, extension) in enumerate(sequence):
+            index = number if options.numbered == "suffix" else position
             frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
     builder = _FrameSetBuilder(
         by_tag=options.frame_names == "tag", as_played=options.plays_by_index
     )
     positions = {s: builder.add_source(s, frames[s], info) for s, info in named.items()}
-    for stem, run in runs.items():
-        if len(run) > 1:
+    for stem, sequence in sequences.items():
+        if len(sequence) > 1:
             builder.add_sequence(
-                stem, run[0].source, tuple(positions[member.source][0] for member in run)
+                stem, sequence[0].source, tuple(positions[member.source][0] for member in sequence)
             )
     if options.has_only_sheets:
         builder.add_sheets_for_stills()
     frame_set = builder.in_export_order()
-    if ruled and options.has_sheets:
-        frame_set = with_ruled_slices(frame_set, ruled)
-    return frame_set, [*problems, *builder.problems, *_clashes(frame_set.frames)]
+    if with_rules and options.has_sheets:
+        frame_set = add_rule_slices(frame_set, with_rules)
+    return frame_set, [*problems, *builder.problems, *_name_clashes(frame_set.frames)]
 
 
 def case_clashes(sources: Iterable[Source]) -> Iterator[Problem]:
-    """A checkout that ignores case keeps one of the two, and would bake without the other."""
+    """On a disk that ignores case, a checkout keeps only one of two such files."""
     firsts: dict[str, str] = {}
     for source in sources:
         if (first := firsts.setdefault(folded(source.path), source.path)) != source.path:
@@ -98,7 +99,7 @@ def case_clashes(sources: Iterable[Source]) -> Iterator[Problem]:
 
 
 class _FrameSetBuilder:
-    """A `FrameSet` in the making. Positions count frames as they are added."""
+    """Collects a `FrameSet`. A frame's position is its index in the order of adding."""
 
     def __init__(self, *, by_tag: bool, as_played: bool) -> None:
         self.problems: list[Problem] = []
@@ -108,13 +109,15 @@ class _FrameSetBuilder:
         self._sheets: list[Sheet] = []
 
     def add_source(self, source: Source, frames: list[Frame], info: SourceInfo) -> list[int]:
-        """Add a source's frames, and give a position for each."""
+        """Add a source's frames, and return the position of each."""
         markup, repeat = info.markup, info.repeat
         tags = markup.tags if markup else ()
-        placed = {} if tags and self._by_tag else dict(enumerate(map(self._add, frames)))
+        position_of = {} if tags and self._by_tag else dict(enumerate(map(self._add, frames)))
         if tags:
-            self._add_tags(source, frames, tags, placed)
-        positions = [placed[n] if n in placed else self._add(f) for n, f in enumerate(frames)]
+            self._add_tags(source, frames, tags, position_of)
+        positions = [
+            position_of[n] if n in position_of else self._add(f) for n, f in enumerate(frames)
+        ]
         if len(frames) > 1 and not tags:
             self._animations.append(Animation(source.name, tuple(positions), repeat))
         if len(frames) > 1 or markup:
@@ -144,10 +147,10 @@ class _FrameSetBuilder:
         )
 
     def _add_tags(
-        self, source: Source, frames: list[Frame], tags: Sequence[Tag], placed: dict[int, int]
+        self, source: Source, frames: list[Frame], tags: Sequence[Tag], position_of: dict[int, int]
     ) -> None:
-        """`placed` has the position of each of the source's frames, and gains those named here."""
-        try:  # Once past the limit, every later file would be too.
+        """Add an animation for each tag. Frames that are added here go into `position_of`."""
+        try:  # Once the limit is passed, every later file would report it too.
             cycles = [] if self.problems else self._playback.cycles(tags)
         except BadArtError as error:
             self.problems.append(error.problem(source.path))
@@ -160,9 +163,9 @@ class _FrameSetBuilder:
                 raise PackratError([Problem(source.path, cause, "Give them fewer repeats")])
             steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(own))
             cycle = tuple(map(self._add, steps))
-            placed.update(zip(own[::-1], cycle[::-1], strict=True))  # A frame's first name stands.
+            position_of.update(zip(own[::-1], cycle[::-1], strict=True))  # The first name wins.
             if played != own:
-                cycle = tuple(placed[n] for n in played)
+                cycle = tuple(position_of[n] for n in played)
             self._animations.append(Animation(name, cycle, repeat))
 
     def _add(self, frame: Frame) -> int:
@@ -170,15 +173,17 @@ class _FrameSetBuilder:
         return len(self._frames) - 1
 
 
-def _frames(sprite: SpriteSettings, source: Source, info: SourceInfo, cel: int) -> Iterator[Frame]:
-    """A rule wins over what the file says."""
+def _frames(
+    settings: SpriteSettings, source: Source, info: SourceInfo, cel: int
+) -> Iterator[Frame]:
+    """A source's frames. A rule overrides what the file says."""
     markup, patch, size = info.markup, info.patch, (info.width, info.height)
     centre = patch.centre(*size) if patch else None
-    if borders := sprite.nine_slice:
+    if borders := settings.nine_slice:
         centre = inside_borders(borders, size)
         patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
-    may_turn = sprite.rotate and not (centre or (markup and markup.has_nine_slice))
-    for index, cut in enumerate(info.cuts):
+    may_turn = settings.rotate and not (centre or (markup and markup.has_nine_slice))
+    for index, trimmed in enumerate(info.cuts):
         number = index if len(info.cuts) > 1 else STILL
         yield Frame(
             name=source.name,
@@ -188,36 +193,38 @@ def _frames(sprite: SpriteSettings, source: Source, info: SourceInfo, cel: int) 
             cel_name=(source.name, number),
             width=info.width,
             height=info.height,
-            box=cut.box,
-            picture=cut.picture,
-            duration=sprite.duration or cut.duration or DEFAULT_DURATION,
-            extrude=sprite.extrusion,
-            auto_extrude=sprite.extrude == "auto",
+            box=trimmed.box,
+            picture=trimmed.picture,
+            duration=settings.duration or trimmed.duration or DEFAULT_DURATION,
+            extrude=settings.extrusion,
+            auto_extrude=settings.extrude == "auto",
             may_turn=may_turn,
-            pivot=sprite.pivot or (pivot_of(info, index) if markup else None),
+            pivot=settings.pivot or (pivot_of(info, index) if markup else None),
             centre=centre or (centre_of(info, index) if markup else None),
             patch=patch,
         )
 
 
-def _decimal_names(source: Source, patch: NinePatch) -> Iterator[Problem]:
-    """`zoom_0.9.png` with no lines is likely a plain picture, which would lose its rim and name."""
+def _mistaken_nine_patch(source: Source, patch: NinePatch) -> Iterator[Problem]:
+    """`zoom_0.9.png` with no lines is probably a plain image, and would lose its border."""
     if not any(patch.stretch) and re.search(r"(?i)[0-9]\.9(\.png)?$", source.name):
         cause = "it is named as a nine-patch, but its top and left borders have no black line"
         yield Problem(source.path, cause, "Draw one along what stretches, or drop the `.9`")
 
 
-def _misfits(sprite: SpriteSettings, source: Source, info: SourceInfo) -> Iterator[Problem]:
-    if sprite.grid and info.patch:
-        cause = f"grid = {list(sprite.grid)} cannot cut a nine-patch"
+def _rule_conflicts(
+    settings: SpriteSettings, source: Source, info: SourceInfo
+) -> Iterator[Problem]:
+    if settings.grid and info.patch:
+        cause = f"grid = {list(settings.grid)} cannot split a nine-patch"
         yield Problem(source.path, cause, "Narrow the rule's `match`")
-    if sprite.nine_slice and not inside_borders(sprite.nine_slice, info[:2]):
+    if settings.nine_slice and not inside_borders(settings.nine_slice, info[:2]):
         size = f"{info.width}x{info.height}"
-        cause = f"nine_slice = {list(sprite.nine_slice)} leaves no centre in a frame of {size}"
+        cause = f"nine_slice = {list(settings.nine_slice)} leaves no centre in a frame of {size}"
         yield Problem(source.path, cause, "Give thinner borders, as [left, top, right, bottom]")
 
 
-def _clashes(frames: Sequence[Frame]) -> Iterator[Problem]:
+def _name_clashes(frames: Sequence[Frame]) -> Iterator[Problem]:
     firsts: dict[str, Frame] = {}
     reported: set[tuple[str, str]] = set()
     for frame in frames:
@@ -227,9 +234,8 @@ def _clashes(frames: Sequence[Frame]) -> Iterator[Problem]:
         reported.add((first.source, frame.source))
         if first.source == frame.source:
             cause = f"it gives two frames named `{frame.full_name}`"
-            yield Problem(
-                frame.source, cause, "Rename the tag or layer, or list the file only once"
-            )
+            fix = "Rename the tag or layer, or list the file only once"
         else:
             cause = f"it and {first.source} both give a frame named `{frame.full_name}`"
-            yield Problem(frame.source, cause, "Rename or `exclude` one of them")
+            fix = "Rename or `exclude` one of them"
+        yield Problem(frame.source, cause, fix)

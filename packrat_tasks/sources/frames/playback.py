@@ -1,8 +1,9 @@
-"""The frames that Aseprite plays for each tag, with the tags inside it.
+"""The frames that Aseprite plays for each tag, including the tags nested inside it.
 
-A tag makes passes over its steps. A step is a frame, or an inner tag with all of its own passes.
-Inner tags that overlap are steps one after the other, and on a pass to the left each is mirrored.
-A ping-pong changes direction after each pass, and does not double the step at which it turns.
+A tag plays in *passes*, and a pass is a list of *steps*. A step is either a frame, or an inner tag
+with all of its own passes. Inner tags that overlap play one after the other, and each is mirrored
+on a pass to the left. A ping-pong changes direction after each pass, and does not repeat the step
+at which it turns.
 """
 
 from bisect import bisect_right
@@ -19,15 +20,15 @@ _Passes = tuple[_Steps, _Steps]  # one pass in a tag's own direction, and one ag
 
 
 class Playback:
-    """Plays the tags of an atlas's files, and counts their frames against one limit."""
+    """Works out the tags of an atlas's files, and counts all their frames against one limit."""
 
     def __init__(self) -> None:
-        self._left = MAX_PLAYED_FRAMES
+        self._remaining = MAX_PLAYED_FRAMES
 
     def cycles(self, tags: Sequence[Tag]) -> list[tuple[list[int], int]]:
-        """For each tag, one cycle and how often that plays. Raises BadArtError.
+        """For each tag, the frames of one cycle and how often it plays. Raises BadArtError.
 
-        The tags are in Aseprite's order: by start, and the outer first.
+        The tags must be in Aseprite's order: by first frame, and outer tags first.
         """
         nestable, passes = _nestable(tags), dict[int, _Passes]()
         cycles = []
@@ -37,49 +38,49 @@ class Playback:
             right, left = (self._pass(tag, inner, leftwards) for leftwards in (False, True))
             passes[number] = (left, right) if tag.is_reversed else (right, left)
             cycles.append(self._cycle(tag, passes[number]))
-            self._left -= len(cycles[-1][0])
+            self._remaining -= len(cycles[-1][0])
         return cycles[::-1]
 
     def _cycle(self, tag: Tag, passes: _Passes) -> tuple[list[int], int]:
-        there, back = passes
+        forward, back = passes
         if not tag.is_pingpong or tag.first == tag.last:
-            return self._frames(tag, there), tag.repeat
+            return self._frames(tag, forward), tag.repeat
         if tag.repeat:
-            return self._frames(tag, _all_steps(tag, there, back)), 1
-        return self._frames(tag, there + (back[1:-1] if back[1:] else back)), 0
+            return self._frames(tag, _all_steps(tag, forward, back)), 1
+        return self._frames(tag, forward + (back[1:-1] if back[1:] else back)), 0
 
     def _pass(self, tag: Tag, inner: list[tuple[Tag, _Passes]], leftwards: bool) -> _Steps:
-        sense = -1 if leftwards else 1
+        direction = -1 if leftwards else 1
         steps: _Steps = []
         reached = tag.first
         taken = 0
         for child, passes in inner:
             steps += ([frame] for frame in range(reached, child.first))
-            frames = self._frames(tag, _all_steps(child, *passes[::sense]), taken)[::sense]
-            # A tag that only marks its frames must not make a ping-pong skip them at the turn.
-            is_mark = frames == list(range(child.first, child.last + 1))
-            steps += ([frame] for frame in frames) if is_mark else [frames[::sense]]
+            frames = self._frames(tag, _all_steps(child, *passes[::direction]), taken)[::direction]
+            # A tag that just plays its frames in order must not be skipped whole at a turn.
+            is_plain = frames == list(range(child.first, child.last + 1))
+            steps += ([frame] for frame in frames) if is_plain else [frames[::direction]]
             reached, taken = child.last + 1, taken + len(frames)
         steps += ([frame] for frame in range(reached, tag.last + 1))
-        return steps[::sense]
+        return steps[::direction]
 
     def _frames(self, tag: Tag, steps: Iterable[list[int]], taken: int = 0) -> list[int]:
         frames: list[int] = []
         for step in steps:
             frames += step
-            if taken + len(frames) > self._left:
+            if taken + len(frames) > self._remaining:
                 cause = f"with its repeats written out, the tag `{tag.name}` takes the atlas over "
                 cause += f"the limit of {MAX_PLAYED_FRAMES:,} frames played"
                 raise BadArtError(cause, "Give it or the tags inside it fewer repeats")
         return frames
 
 
-def _all_steps(tag: Tag, there: _Steps, back: _Steps) -> Iterator[list[int]]:
-    """Inside another tag, an endless one plays once, or once each way."""
+def _all_steps(tag: Tag, forward: _Steps, back: _Steps) -> Iterator[list[int]]:
+    """Inside another tag, an endless tag plays once, or once each way if it is a ping-pong."""
     if not tag.is_pingpong:
-        return chain.from_iterable([there] * (tag.repeat or 1))
-    later = (there[1:] or there, back[1:] or back)
-    return chain(there, *(later[n % 2] for n in range(1, tag.repeat or 2)))
+        return chain.from_iterable([forward] * (tag.repeat or 1))
+    later = (forward[1:] or forward, back[1:] or back)
+    return chain(forward, *(later[n % 2] for n in range(1, tag.repeat or 2)))
 
 
 def _nestable(tags: Sequence[Tag]) -> list[tuple[int, int, int]]:
@@ -98,7 +99,7 @@ def _nestable(tags: Sequence[Tag]) -> list[tuple[int, int, int]]:
 
 
 def _directly_inside(number: int, tag: Tag, nestable: list[tuple[int, int, int]]) -> Iterator[int]:
-    """A tag that reaches beyond this one plays no part in it."""
+    """The indices of the tags nested directly in this one. One that extends past it is ignored."""
     reached = -1
     for frame in range(tag.first, tag.last + 1):
         at = bisect_right(nestable, (frame, -tag.last, number))

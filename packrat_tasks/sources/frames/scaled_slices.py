@@ -1,27 +1,21 @@
-"""Sizes, nine-slice centres and Aseprite slices, carried from a source's pixels to a variant's."""
+"""Scaling sizes, nine-slice centres and Aseprite slices to a variant's scale."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from math import floor
 
-from packrat_tasks.model.art import Frame, SourceInfo
+from packrat_tasks.model.art import Frame
 from packrat_tasks.model.geometry import Rect, between, scaled
 from packrat_tasks.model.tags import Lines, Margins, Markup, NinePatch, SliceKey
 from packrat_tasks.sources.decode.images.pixels import Size
 
 
 def scaled_frame(frame: Frame, factor: float) -> Frame:
-    """Its box and picture were cut from the scaled art already, and its pivot is a fraction."""
+    """The box and picture are already scaled, and the pivot is a fraction, so they stay."""
     new = scaled(frame.width, factor), scaled(frame.height, factor)
     centre = frame.centre and scaled_centre(frame.centre, (frame.width, frame.height), new, factor)
     patch = frame.patch and _scaled_patch(frame.patch, new, factor)
     return frame._replace(width=new[0], height=new[1], centre=centre, patch=patch)
-
-
-def scaled_info(info: SourceInfo, factor: float) -> SourceInfo:
-    """Only its markup changes."""
-    markup = info.markup and scaled_markup(info.markup, info[:2], factor)
-    return info._replace(markup=markup)
 
 
 def scaled_centre(centre: Rect, old: Size, new: Size, factor: float) -> Rect:
@@ -34,10 +28,11 @@ def scaled_centre(centre: Rect, old: Size, new: Size, factor: float) -> Rect:
 def scaled_parts(
     size: Size, centre: Rect | None, keys: Iterable[SliceKey], factor: float
 ) -> list[tuple[Rect, Rect]]:
-    """The parts of a frame that are scaled each by itself, and where to, in order of drawing.
+    """The old and new rectangles of the parts to scale separately, in drawing order.
 
-    Engines stretch a nine-slice's parts, so a neighbour's colour in one would spread all over it.
-    The frame's own centre is drawn last, as a slice's may be rounded otherwise.
+    Engines stretch the parts of a nine-slice, so any colour from a neighbouring part would be
+    smeared across them. The frame's own centre comes last, as a slice's centre may round
+    differently.
     """
     if not centre:
         return []
@@ -56,15 +51,15 @@ def scaled_parts(
 def _nine_parts(old: Rect, new: Rect, centre: Rect, moved: Rect) -> Iterator[tuple[Rect, Rect]]:
     def parts(bounds: Rect, middle: Rect) -> Iterator[Rect]:
         outer, inner = bounds.edges, middle.edges
-        cuts = (pairwise((outer[n], inner[n], inner[n + 2], outer[n + 2])) for n in (0, 1))
-        return (between(x[0], y[0], x[1], y[1]) for x, y in product(*cuts))
+        spans = (pairwise((outer[n], inner[n], inner[n + 2], outer[n + 2])) for n in (0, 1))
+        return (between(x[0], y[0], x[1], y[1]) for x, y in product(*spans))
 
     pairs = zip(parts(old, centre), parts(new, moved), strict=True)
     return ((before, after) for before, after in pairs if min(*before[2:], *after[2:]) > 0)
 
 
 def _scaled_margins(margins: Margins, length: int, factor: float) -> Margins:
-    """Equal ones stay equal. They give way to one pixel between them, in the new length."""
+    """Equal margins stay equal. They shrink if needed, to leave a pixel between them."""
     near, far = (scaled(max(0, margin), factor) for margin in margins)
     near = min(near, max(0, length - 1 - min(far, (length - 1) // 2)))
     return near, min(far, length - near - 1)
@@ -94,7 +89,7 @@ def _scaled_key(old: SliceKey, size: Size, factor: float) -> SliceKey:
         return floor(x * across + 0.5), floor(y * down + 0.5)
 
     def span(bounds: Rect, axis: int) -> tuple[int, int]:
-        """A start and a length. What would vanish keeps the pixel under its middle."""
+        """A start and a length. A span that would vanish keeps the pixel under its middle."""
         near, far = bounds.edges[axis], bounds.edges[axis + 2]
         start, end = point(near, near)[axis], point(far, far)[axis]
         if start == end and near < far:
@@ -107,7 +102,7 @@ def _scaled_key(old: SliceKey, size: Size, factor: float) -> SliceKey:
     if centre and min(*centre[2:], width, height) > 0:
         centre = scaled_centre(centre, old.bounds[2:], (width, height), factor)
     elif centre:
-        centre = Rect(0, 0, 0, 0)  # It stretched nothing, and must not start to.
+        centre = Rect(0, 0, 0, 0)  # An empty centre stays empty.
     pivot = old.pivot and point(x + old.pivot[0], y + old.pivot[1])
     pivot = pivot and (pivot[0] - left, pivot[1] - top)
     return SliceKey(old.frame, Rect(left, top, width, height), centre, pivot)

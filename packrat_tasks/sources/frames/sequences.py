@@ -14,29 +14,36 @@ _SCALE = r"(?P<scale>@[0-9]+(?:\.[0-9]+)?x)?"
 _PLAIN = re.compile(rf"(?P<stem>.*?)[-_ ./]?(?P<number>[0-9]+){_SCALE}", re.DOTALL)
 _BRACKETED = re.compile(rf"(?P<stem>.*?)[-_ ./]?\((?P<number>[0-9]+)\){_SCALE}", re.DOTALL)
 _SUFFIX = re.compile(r"(?P<stem>.*[^/])_(?P<number>[0-9]+)(?P<scale>)", re.DOTALL)
-_LARGEST_INDEX = 2**31 - 1  # that libGDX and C can hold
+_LARGEST_INDEX = 2**31 - 1  # the most that libGDX and C can hold
 
 
 class Member(NamedTuple):
     number: int
     source: Source
-    extension: str  # as it stands in the source's name, which is mostly not at all
+    extension: str  # empty unless `keep_extension` leaves it in the source's name
 
 
 def find_sequences(
     infos: Mapping[Source, SourceInfo], atlas: str, numbered: Numbered, keep_extension: bool
 ) -> dict[str, list[Member]]:
-    """Each sequence by its stem, in order of number. With `"suffix"`, a lone file is one too."""
+    """Each sequence by its stem, sorted by number. With `"suffix"`, a single file counts too."""
     by_stem = partial(_by_stem, infos, atlas, keep_extension)
     if numbered == "off":
         return {}
     if numbered == "suffix":
         found = by_stem(_SUFFIX, "0123456789").items()
-        runs = {stem: [m for m in run if m.number <= _LARGEST_INDEX] for stem, run in found}
-        return {stem: run for stem, run in runs.items() if run}
-    # Beside `walk_1` and `walk_2`, `walk (1)` is some copy, and no frame of theirs.
+        sequences = {
+            stem: [m for m in members if m.number <= _LARGEST_INDEX] for stem, members in found
+        }
+        return {stem: members for stem, members in sequences.items() if members}
+    # Beside `walk_1` and `walk_2`, `walk (1)` is a copy of something, and not one of their frames.
     kinds = ((_BRACKETED, ")x"), (_PLAIN, "0123456789x"))
-    return {stem: run for kind in kinds for stem, run in by_stem(*kind).items() if len(run) > 1}
+    return {
+        stem: members
+        for kind in kinds
+        for stem, members in by_stem(*kind).items()
+        if len(members) > 1
+    }
 
 
 def _by_stem(
@@ -46,8 +53,8 @@ def _by_stem(
     pattern: re.Pattern[str],
     endings: str,
 ) -> dict[str, list[Member]]:
-    """`endings` are the last characters that the pattern takes, which spare most names a match."""
-    runs: dict[str, list[Member]] = defaultdict(list)
+    """`endings` are the characters that a match can end in, a quick test that most names fail."""
+    sequences: dict[str, list[Member]] = defaultdict(list)
     for source, info in infos.items():
         if len(info.cuts) == 1 and not info.layer:
             dot = source.name.rindex(".") if keep_extension else len(source.name)
@@ -56,13 +63,13 @@ def _by_stem(
                 # Files called just `1` and `2` take their atlas's name.
                 stem = parts["stem"].rstrip("/") or atlas.rpartition("/")[2]
                 member = Member(int(parts["number"]), source, extension)
-                runs[stem + (parts["scale"] or "")].append(member)
-    return {stem: sorted(run) for stem, run in runs.items()}
+                sequences[stem + (parts["scale"] or "")].append(member)
+    return {stem: sorted(members) for stem, members in sequences.items()}
 
 
-def repeated_numbers(run: list[Member]) -> Iterator[Problem]:
+def repeated_numbers(members: list[Member]) -> Iterator[Problem]:
     firsts: dict[int, Source] = {}
-    for number, source, _ in run:
+    for number, source, _ in members:
         if (first := firsts.setdefault(number, source)) is not source:
-            cause = f"it and {first.path} are both number {number} of one run"
+            cause = f"it and {first.path} are both number {number} of one sequence"
             yield Problem(source.path, cause, 'Rename one, or set numbered = "animate"')

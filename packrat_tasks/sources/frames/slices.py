@@ -1,4 +1,4 @@
-"""What formats without slices take from them: a frame's pivot and its nine-slice centre.
+"""A frame's pivot and nine-slice centre, for formats that have no slices.
 
 Each comes from the first slice in the file that has one at that frame.
 """
@@ -12,7 +12,7 @@ from packrat_tasks.sources.decode.images.pixels import Size
 
 
 def pivot_of(info: SourceInfo, frame: int) -> tuple[float, float] | None:
-    for key in keys_in_force(info, frame):
+    for key in active_keys(info, frame):
         if key.pivot:
             x, y = key.bounds.x + key.pivot[0], key.bounds.y + key.pivot[1]
             return x / info.width, y / info.height
@@ -20,7 +20,7 @@ def pivot_of(info: SourceInfo, frame: int) -> tuple[float, float] | None:
 
 
 def centre_of(info: SourceInfo, frame: int) -> Rect | None:
-    for key in keys_in_force(info, frame):
+    for key in active_keys(info, frame):
         if key.center:
             left, top, right, bottom = key.center.moved(key.bounds.x, key.bounds.y).edges
             right, bottom = min(right, info.width), min(bottom, info.height)
@@ -37,6 +37,6 @@ def inside_borders(borders: tuple[int, int, int, int], size: Size) -> Rect | Non
     return centre if min(centre[2:]) > 0 else None
 
 
-def keys_in_force(info: SourceInfo, frame: int) -> Iterator[SliceKey]:
+def active_keys(info: SourceInfo, frame: int) -> Iterator[SliceKey]:
     slices = info.markup.slices if info.markup else ()
     return filter(None, (item.key_at(frame) for item in slices))

@@ -1,6 +1,7 @@
-"""Refusing a much enlarged variant by its art as drawn, which takes a fraction of the time to read.
+"""Refusing an enlarged variant that cannot fit, without the slow work of enlarging its art.
 
-Sizes here are lower bounds, so what would fit is let pass.
+The art is read at its own size, and the enlarged sizes are estimated. The estimates are lower
+bounds, so nothing that would fit is refused.
 """
 
 from collections.abc import Callable
@@ -15,27 +16,27 @@ from packrat_tasks.sources.read.page_fit import room_of
 from packrat_tasks.sources.read.reader import Art
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
-_LEAST_FACTOR = 4  # below this, reading twice would slow a sound build
-_LEAST_WEIGHT = 0.73  # of an old pixel in the nearest new one, at that factor or more
+_LEAST_FACTOR = 4  # Below this, reading twice would slow down a build that succeeds.
+_LEAST_WEIGHT = 0.73  # of a source pixel in the nearest enlarged one, at that factor or more
 
 
 def too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
-    """The art with its problems, if the variant is sure to overfill a page or the atlas."""
+    """The art with its problems if the variant is sure to be too large, and otherwise None."""
     settings = variant.settings
     if variant.factor < _LEAST_FACTOR:
         return None
     threshold = min(255, ceil((settings.alpha_threshold + 0.5) / _LEAST_WEIGHT) - 1)
-    as_drawn = settings._replace(alpha_threshold=threshold)
-    art = read(variant._replace(scale=settings.source_scale, settings=as_drawn))
+    adjusted = settings._replace(alpha_threshold=threshold)
+    art = read(variant._replace(scale=settings.source_scale, settings=adjusted))
     infos = [(source, _enlarged(info, variant.factor)) for source, info in art.infos.items()]
-    by_name, room, problems = SpriteSettingsByName(settings), room_of(variant), list(art.problems)
+    by_name, limit, problems = SpriteSettingsByName(settings), room_of(variant), list(art.problems)
     try:
         for source, info in within_totals(variant, by_name, infos):
-            sprite = by_name.of(source, info)
-            own = room._replace(extrude=sprite.extrusion, may_turn=sprite.rotate)
+            own_settings = by_name.of(source, info)
+            own = limit._replace(extrude=own_settings.extrusion, may_turn=own_settings.rotate)
             try:
-                for cut in info.cuts:
-                    own.check(*cut.box[2:], exact=False)
+                for frame in info.cuts:
+                    own.check(*frame.box[2:], exact=False)
             except BadArtError as error:
                 problems.append(error.problem(source.path))
     except PackratError as error:
@@ -44,13 +45,13 @@ def too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
 
 
 def _enlarged(info: SourceInfo, factor: float) -> SourceInfo:
-    """Each box spans only the centres of its outermost pixels, as their rims may fade away."""
+    """Measure between the centres of the outermost pixels, as their outer halves may fade away."""
 
     def side(kept: int, whole: int) -> int:
         return max(1, (kept - 1) * scaled(whole, factor) // whole)
 
-    def least(cut: TrimmedFrame) -> TrimmedFrame:
-        width, height = side(cut.box.width, info.width), side(cut.box.height, info.height)
-        return cut._replace(box=Rect(0, 0, width, height))
+    def least(frame: TrimmedFrame) -> TrimmedFrame:
+        width, height = side(frame.box.width, info.width), side(frame.box.height, info.height)
+        return frame._replace(box=Rect(0, 0, width, height))
 
     return info._replace(cuts=tuple(map(least, info.cuts)))

@@ -1,4 +1,4 @@
-"""The limits on a whole atlas, which sources that are each within their own can pass together."""
+"""The limits on a whole atlas, which sources can exceed together even if each is within its own."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,7 +12,7 @@ from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 def within_totals(
     variant: Variant, by_name: SpriteSettingsByName, infos: Iterable[tuple[Source, SourceInfo]]
 ) -> Iterator[tuple[Source, SourceInfo]]:
-    """Pass sources on, and raise at the first that is too much, so that no more are decoded."""
+    """Yield the sources, but raise at the first that exceeds a limit, so no more are decoded."""
     settings = variant.settings
     seen: set[tuple[str, int]] = set()
     frames = pixels = 0
@@ -26,9 +26,8 @@ def within_totals(
                 seen.add((picture, gap))
                 pixels += (box.width + gap) * (box.height + gap)
         if frames > limits.MAX_ATLAS_FRAMES:
-            raise _refusal(
-                variant, source, f"{limits.MAX_ATLAS_FRAMES:,} frames", "Split the atlas"
-            )
+            limit = f"{limits.MAX_ATLAS_FRAMES:,} frames"
+            raise _refusal(variant, source, limit, "Split the atlas")
         if pixels > limits.MAX_ATLAS_PIXELS:
             fix = "Split the atlas, or lower `scales`, `extrude` or `padding`"
             raise _refusal(variant, source, f"{limits.MAX_ATLAS_PIXELS:,} pixels", fix)

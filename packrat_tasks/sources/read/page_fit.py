@@ -1,4 +1,4 @@
-"""Whether a sprite fits a page. It is asked as early as the sprite's size is known."""
+"""Whether a sprite fits on a page, which is checked as soon as its size is known."""
 
 from typing import NamedTuple
 
@@ -7,19 +7,19 @@ from packrat_tasks.layout import Rules, fits, room
 from packrat_tasks.model.settings import Settings, Variant
 
 
-class Room(NamedTuple):
-    """What a page of one variant has for a sprite. It is in no key, as it changes no result."""
+class SpriteLimit(NamedTuple):
+    """The largest sprite that a variant's pages can hold. It changes no result, so is in no key."""
 
     max_size: tuple[int, int]
-    most: tuple[int, int]  # what a page's border and shape leave
+    most: tuple[int, int]  # `max_size`, less what the page's border and shape take
     factor: float
     at_scale: str
     extrude: int = 0
     may_turn: bool = False
-    holds_for_layers: bool = True  # or else a rule may yet cut a split layer otherwise
+    has_rules: bool = False  # whether the atlas has `sprite` rules
 
     def check(self, width: int, height: int, *, exact: bool = True) -> None:
-        """Raises BadArtError. A page with no room at all is the config's fault, not the art's."""
+        """Raises BadArtError. A page with no space at all is reported as an error in the config."""
         extruded = width + 2 * self.extrude, height + 2 * self.extrude
         if not fits(*extruded, self.may_turn, self.most) and min(self.most) >= 1:
             raise self.misfit(width, height, exact=exact)
@@ -35,12 +35,14 @@ class Room(NamedTuple):
         return BadArtError(cause, f"Raise `max_size`,{scales} or make the art smaller")
 
 
-def room_of(variant: Variant) -> Room:
+def room_of(variant: Variant) -> SpriteLimit:
     settings = variant.settings
-    found = Room(settings.max_size, room(layout_rules(settings)), variant.factor, variant.at_scale)
-    return found._replace(holds_for_layers=not settings.sprite)
+    found = SpriteLimit(
+        settings.max_size, room(layout_rules(settings)), variant.factor, variant.at_scale
+    )
+    return found._replace(has_rules=bool(settings.sprite))
 
 
 def layout_rules(settings: Settings) -> Rules:
-    """The first two fields are `max_size`, and each other is the setting of its name."""
+    """The first two fields come from `max_size`, and the others from settings of the same name."""
     return Rules(*settings.max_size, *(getattr(settings, field) for field in Rules._fields[2:]))

@@ -1,4 +1,4 @@
-"""Where decoded pictures wait until their bands are drawn."""
+"""Holds decoded pictures, in memory or in the cache, until the bands that need them are drawn."""
 
 from collections.abc import Collection, Mapping
 
@@ -7,7 +7,7 @@ from zlib_ng import zlib_ng
 from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cache.store import Cache
 
-_MOST_KEPT_BYTES = 128 << 20  # pictures beyond this are loaded again for their page
+_MOST_KEPT_BYTES = 128 << 20  # Beyond this, a picture is loaded again when it is needed.
 
 
 class Pictures:
@@ -17,14 +17,14 @@ class Pictures:
         self._kept_bytes = 0
 
     def keep(self, pictures: Mapping[str, Pixels]) -> None:
-        """Hold pictures in memory, while there is room."""
+        """Hold pictures in memory, up to a limit."""
         for picture, pixels in pictures.items():
             if picture not in self._kept and self._kept_bytes < _MOST_KEPT_BYTES:
                 self._kept[picture] = pixels
                 self._kept_bytes += len(pixels.data)
 
     def store(self, pictures: Mapping[str, Pixels]) -> None:
-        """Put pictures in the cache, for sources that cost more to decode than one frame does."""
+        """Put pictures in the cache. This pays for a source with several frames or with layers."""
         stored = self._cache.get_many(map(_key, pictures))
         for picture, pixels in pictures.items():
             if _key(picture) not in stored:
@@ -32,7 +32,7 @@ class Pictures:
                 self._cache.put(_key(picture), width + zlib_ng.compress(pixels.data, 1))
 
     def find(self, wanted: Collection[str]) -> dict[str, Pixels]:
-        """Those of the pictures that can be had without decoding a source."""
+        """The wanted pictures that are available without decoding a source."""
         found = {picture: self._kept[picture] for picture in wanted if picture in self._kept}
         keys = {_key(picture): picture for picture in wanted if picture not in found}
         for key, value in self._cache.get_many(keys).items():
@@ -41,4 +41,4 @@ class Pictures:
 
 
 def _key(picture: str) -> str:
-    return f"picture/{picture}"  # named by its pixels, so no version can misread it
+    return f"picture/{picture}"  # a hash of the pixels, so it stays valid after an upgrade

@@ -1,7 +1,6 @@
-"""From decoded frames to the pictures that are packed."""
+"""Trimming: from decoded frames to the pictures that are packed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from PIL import Image
 
@@ -9,87 +8,76 @@ from packrat_tasks.base.raster import Pixels, crop, visible_mask
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.art import TrimmedFrame
 from packrat_tasks.model.geometry import Rect, between, union
-from packrat_tasks.model.settings import ScaleFilter, Trim
 from packrat_tasks.sources.decode.images.pixels import TimedImage
+from packrat_tasks.sources.read.options import ReadOptions
 
 _ONE_PIXEL = Rect(0, 0, 1, 1)
 _BLANK = Pixels(1, bytes(4))
 
-
-class Trimming(NamedTuple):
-    """The settings that decide the pixels which a source gives. `trim` may be the box itself."""
-
-    trim: Trim | Rect
-    threshold: int
-    keep_hidden_colour: bool
-    grid: tuple[int, int] | None = None
-    marked: bool = False  # named as a nine-patch, which it is if it is a PNG
-    factor: float = 1.0
-    scale_filter: ScaleFilter = "smooth"
-    must_be_opaque: bool = False
-    borders: tuple[int, int, int, int] | None = None  # a rule's nine-slice, if it is scaled
+_SizeCheck = Callable[[int, int], None]  # raises if a width and a height are too large
+_Trimmed = tuple[Rect, Pixels, int | None]  # a frame's box, its pixels and its duration
 
 
-BoxCheck = Callable[[int, int], None]
-"""Raises for a width and a height that are too much."""
-
-
-def cut_out(
-    frames: Iterable[TimedImage], how: Trimming, check: BoxCheck
+def trim_frames(
+    frames: Iterable[TimedImage], options: ReadOptions, check: _SizeCheck
 ) -> Iterator[tuple[TrimmedFrame, Pixels]]:
-    """What is kept of each frame, and its pixels. A box is checked before they are copied."""
-    cut = (_with_one_box if how.trim == "shared" else _with_own_boxes)(frames, how, check)
-    for box, pixels, duration in cut:
+    """Yield each trimmed frame with its pixels. Its size is checked before they are copied."""
+    trim = _with_one_box if options.trim == "shared" else _with_own_boxes
+    for box, pixels, duration in trim(frames, options, check):
         yield TrimmedFrame(box, _picture_hash(pixels), duration), pixels
 
 
-def is_blank(cut: TrimmedFrame) -> bool:
-    return cut.picture == _picture_hash(_BLANK)
-
-
-_Piece = tuple[Rect, Pixels, int | None]
+def is_blank(frame: TrimmedFrame) -> bool:
+    return frame.picture == _picture_hash(_BLANK)
 
 
 def _with_own_boxes(
-    frames: Iterable[TimedImage], how: Trimming, check: BoxCheck
-) -> Iterator[_Piece]:
+    frames: Iterable[TimedImage], options: ReadOptions, check: _SizeCheck
+) -> Iterator[_Trimmed]:
     for frame, duration in frames:
-        if isinstance(how.trim, Rect):
-            box: Rect | None = how.trim
+        if isinstance(options.trim, Rect):
+            box: Rect | None = options.trim
         else:
-            box = _needed_box(frame, how) if how.trim else Rect(0, 0, *frame.size)
+            box = _visible_box(frame, options) if options.trim else Rect(0, 0, *frame.size)
         if box:
             check(box.width, box.height)
-        yield (box, _kept(frame, box, how), duration) if box else (_ONE_PIXEL, _BLANK, duration)
+        yield (
+            (box, _pixels_in(frame, box, options), duration)
+            if box
+            else (_ONE_PIXEL, _BLANK, duration)
+        )
 
 
-def _with_one_box(frames: Iterable[TimedImage], how: Trimming, check: BoxCheck) -> Iterator[_Piece]:
-    """The box is known only at the end, so each frame waits, cropped to all that it could need."""
-    waiting: list[_Piece] = []
+def _with_one_box(
+    frames: Iterable[TimedImage], options: ReadOptions, check: _SizeCheck
+) -> Iterator[_Trimmed]:
+    """The box is known only after the last frame, so the others wait, cropped to save memory."""
+    waiting: list[_Trimmed] = []
     distinct: dict[Pixels, Pixels] = {}
     visible: list[Rect] = []
     for frame, duration in frames:
-        if seen := _needed_box(frame, how):
-            check(seen.width, seen.height)
-            visible.append(seen)
-        held = between(*frame.getbbox(alpha_only=not how.keep_hidden_colour) or _ONE_PIXEL.edges)
-        pixels = _kept(frame, held, how)
-        waiting.append((held, distinct.setdefault(pixels, pixels), duration))
+        if own := _visible_box(frame, options):
+            check(own.width, own.height)
+            visible.append(own)
+        edges = frame.getbbox(alpha_only=not options.keep_hidden_colour)
+        bounds = between(*edges) if edges else _ONE_PIXEL
+        pixels = _pixels_in(frame, bounds, options)
+        waiting.append((bounds, distinct.setdefault(pixels, pixels), duration))
     box = union(visible) if visible else None
-    for held, pixels, duration in waiting:
-        if box and box != held:
-            grown = crop(pixels.image(), box.moved(-held.x, -held.y).edges)
+    for bounds, pixels, duration in waiting:
+        if box and box != bounds:
+            grown = crop(pixels.image(), box.moved(-bounds.x, -bounds.y).edges)
             pixels = Pixels(box.width, grown.tobytes())
         yield (box, pixels, duration) if box else (_ONE_PIXEL, _BLANK, duration)
 
 
-def _needed_box(frame: Image.Image, how: Trimming) -> Rect | None:
-    """Around all that is more than faint, and any colour under alpha 0 that is to be kept."""
-    if how.threshold:
-        marks = [255 * how.keep_hidden_colour, *[0] * how.threshold, *[255] * (255 - how.threshold)]
-        mask = frame.getchannel("A").point(marks)
-        frame = Image.composite(frame, Image.new("RGBA", frame.size), mask) if marks[0] else mask
-    edges = frame.getbbox(alpha_only=not how.keep_hidden_colour)
+def _visible_box(frame: Image.Image, options: ReadOptions) -> Rect | None:
+    """The box around all pixels above the alpha threshold, and any hidden colour that is kept."""
+    if threshold := options.alpha_threshold:
+        table = [255 * options.keep_hidden_colour, *[0] * threshold, *[255] * (255 - threshold)]
+        mask = frame.getchannel("A").point(table)
+        frame = Image.composite(frame, Image.new("RGBA", frame.size), mask) if table[0] else mask
+    edges = frame.getbbox(alpha_only=not options.keep_hidden_colour)
     return between(*edges) if edges else None
 
 
@@ -97,11 +85,11 @@ def _picture_hash(pixels: Pixels) -> str:
     return f"{pixels.width}-{digest(pixels.data)}"
 
 
-def _kept(frame: Image.Image, box: Rect, how: Trimming) -> Pixels:
-    """A part of a frame, as a rule with no colour under alpha 0."""
+def _pixels_in(frame: Image.Image, box: Rect, options: ReadOptions) -> Pixels:
+    """Copy part of a frame. Transparent pixels become black, unless their colour is kept."""
     if 2 * box.width * box.height < frame.width * frame.height:
         frame, box = crop(frame, box.edges), Rect(0, 0, *box[2:])  # so that the mask is small
-    if not how.keep_hidden_colour:
+    if not options.keep_hidden_colour:
         alpha = frame.tobytes("raw", "A")
         if 0 in alpha:
             part = Image.new("RGBA", box[2:])

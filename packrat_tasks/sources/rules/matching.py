@@ -11,49 +11,49 @@ from packrat_tasks.sources.find.discovery import nine_patch_names, unmarked
 
 
 class Matcher:
-    """Finds the rules that match a name. There may be one for each sprite, to give its pivot."""
+    """Finds the rules that match a name. It is quick even with a rule for every sprite."""
 
     def __init__(self, matches: Iterable[Sequence[str]]) -> None:
-        self._plain: dict[str, list[int]] = {}
-        self._wild: dict[int, re.Pattern[str]] = {}
+        self._literals: dict[str, list[int]] = {}
+        self._globs: dict[int, re.Pattern[str]] = {}
         for number, patterns in enumerate(matches):
-            if any(sign in pattern for pattern in patterns for sign in "*?["):
-                self._wild[number] = globs.matcher(tuple(patterns))
+            if any(char in pattern for pattern in patterns for char in "*?["):
+                self._globs[number] = globs.matcher(tuple(patterns))
             else:
                 for pattern in patterns:
-                    self._plain.setdefault(composed(pattern), []).append(number)
+                    self._literals.setdefault(composed(pattern), []).append(number)
 
     def matching(self, name: str) -> set[int]:
-        """The rules' positions in their list."""
-        found = {number for number, glob in self._wild.items() if glob.match(name)}
-        found.update(self._plain.get(name, ()))
+        """The indices of the rules that match."""
+        found = {number for number, glob in self._globs.items() if glob.match(name)}
+        found.update(self._literals.get(name, ()))
         return found
 
     def unmatched(self, among: Iterable[int], names: Iterable[str]) -> set[int]:
-        """Those of the rules that match none of the names. The matcher forgets the others."""
-        left = set(among)
-        for name in names if left else ():
+        """The rules in `among` that match none of the names. This drops matched globs for good."""
+        remaining = set(among)
+        for name in names if remaining else ():
             for number in self.matching(name):
-                left.discard(number)
-                self._wild.pop(number, None)
-            if not left:
+                remaining.discard(number)
+                self._globs.pop(number, None)
+            if not remaining:
                 break
-        return left
+        return remaining
 
 
 def file_globs(rule: Rule) -> list[str]:
-    """The files whose layers a rule may mean: `hero` for `hero/arm`, but none for `**/arm`."""
-    starts = (glob[:at] for glob in rule.match for at, sign in enumerate(glob) if sign == "/")
+    """Globs for files whose layers a rule may match: `hero` for `hero/arm`, none for `**/arm`."""
+    starts = (glob[:at] for glob in rule.match for at, char in enumerate(glob) if char == "/")
     return [start for start in starts if not start.endswith("**")]
 
 
 def own_rules(recipe: Recipe) -> list[Rule]:
-    """The rules that were written for this atlas alone, not in `[defaults]` or with `each`."""
+    """The rules that were written for this atlas alone, not in `[defaults]` or for an `each`."""
     return [rule for rule in recipe.settings.sprite if rule.where == f"atlas.{recipe.name}.sprite"]
 
 
 def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iterator[Problem]:
-    """The rules that match none of these files, and can mean no layer of one."""
+    """A problem for each rule that matches none of these files, and cannot match their layers."""
     seen: list[str] = []
 
     def all_names() -> Iterator[str]:
@@ -62,13 +62,13 @@ def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iter
             yield name
         yield from map(unmarked, nine_patch_names(seen))
 
-    idle = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), all_names())
-    if for_layers := {number for number in idle if file_globs(rules[number])}:
-        idle = (idle - for_layers) | Matcher(map(file_globs, rules)).unmatched(for_layers, seen)
-    return (idle_problem(config, rules[number]) for number in sorted(idle))
+    unused = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), all_names())
+    if for_layers := {number for number in unused if file_globs(rules[number])}:
+        unused = (unused - for_layers) | Matcher(map(file_globs, rules)).unmatched(for_layers, seen)
+    return (unused_rule_problem(config, rules[number]) for number in sorted(unused))
 
 
-def idle_problem(config: str, rule: Rule) -> Problem:
+def unused_rule_problem(config: str, rule: Rule) -> Problem:
     cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` matches no source"
     fix = "Match a source's name, such as `foes/bat`, not its file's; or remove the rule"
     return Problem(config, cause, fix)

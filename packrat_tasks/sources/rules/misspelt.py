@@ -1,4 +1,4 @@
-"""Names of layers and tags in the settings that miss what they were meant for."""
+"""Finding layer and tag names in the settings that are probably misspelt."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -15,9 +15,10 @@ from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, fi
 def misspelt_names(
     by_name: SpriteSettingsByName, infos: Mapping[Source, SourceInfo]
 ) -> Iterator[Problem]:
-    """A problem for each glob and each name that it nearly matches, in a file where it has none.
+    """A problem for each glob that matches nothing in a file, but nearly matches a name there.
 
-    A glob that matches in another file is spelt right, so then only a sure slip in the art counts.
+    A glob that matches in another file is spelt correctly. Then the name in the art is reported
+    only if it is almost certainly a typing error.
     """
     found: set[tuple[str, str]] = set()
     missed: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # names, each with a file
@@ -25,10 +26,10 @@ def misspelt_names(
     for source, info in infos.items():
         if not info.names:
             continue
-        sprite = by_name.of_file(file_of(source, info).name if info.layer else source.name)
+        settings = by_name.of_file(file_of(source, info).name if info.layer else source.name)
         for key in Selection._fields:
             names = info.names.tags if key == "exclude_tags" else info.names.layers
-            globs = getattr(sprite, key)
+            globs = getattr(settings, key)
             for glob in () if isinstance(globs, bool) else globs:
                 if any(matches((glob,), name) for name in names):
                     found.add((key, glob))
@@ -40,14 +41,14 @@ def misspelt_names(
     for (key, glob), files in missed.items():
         reported: set[str] = set()
         for name, path in files.items():
-            if path not in reported and resembles(glob, name, surely=(key, glob) in found):
+            if path not in reported and resembles(glob, name, strict=(key, glob) in found):
                 reported.add(path)
                 yield _problem(path, key, glob, name)
 
 
 def _problem(path: str, key: str, glob: str, name: str) -> Problem:
     kind = "tag" if key == "exclude_tags" else "layer"
-    at = next((at for at, sign in enumerate(glob) if sign.isalnum()), 0)
+    at = next((at for at, char in enumerate(glob) if char.isalnum()), 0)
     exact = f"{glob[:at]}[{glob[at : at + 1]}]{glob[at + 1 :]}"
     return Problem(
         path,

@@ -1,6 +1,6 @@
 """Whether a glob that misses a name was meant to match it.
 
-Art is full of names that differ by one sign on purpose: `walk1` and `walk2`, `arm_l` and `arm_r`,
+Art is full of names that differ by one letter on purpose: `walk1` and `walk2`, `arm_l` and `arm_r`,
 `run` and `gun`. So numbers never count as typing errors, and short words seldom do.
 """
 
@@ -14,23 +14,23 @@ _INNER_GAP = re.compile(r"(?<=[^\W_])[ _-]+(?=[^\W_])")
 _LONG_WORD = 5
 
 
-def resembles(glob: str, name: str, *, surely: bool = False) -> bool:
-    """Whether it would match but for letter case, spaces, and one typing error.
+def resembles(glob: str, name: str, *, strict: bool = False) -> bool:
+    """Whether a glob would match, apart from letter case, spaces and one typing error.
 
-    With `surely`, the error must be one that hardly makes another word. A glob with `[` or `?`
-    is taken to be exact, which is how a user says that a likeness is chance.
+    With `strict`, the only error allowed is two swapped letters in a long word. A glob with `[` or
+    `?` resembles nothing, which lets a user say that the similarity is a coincidence.
     """
     glob = composed(glob)
     if "[" in glob or "?" in glob:
         return False
-    is_slip = _is_long_swap if surely else _is_typo
-    mended = (
+    is_error = _is_long_swap if strict else _is_typo
+    corrected = (
         glob[: word.start()] + other + glob[word.end() :]
         for word in _WORD.finditer(glob)
         for other in _WORD.findall(name)
-        if is_slip(word[0].casefold(), other.casefold())
+        if is_error(word[0].casefold(), other.casefold())
     )
-    return _matches_loosely(glob, name) or any(_matches_loosely(g, name) for g in mended)
+    return _matches_loosely(glob, name) or any(_matches_loosely(g, name) for g in corrected)
 
 
 def _matches_loosely(glob: str, name: str) -> bool:

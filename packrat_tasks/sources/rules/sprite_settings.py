@@ -10,9 +10,9 @@ from packrat_tasks.sources.find.discovery import unmarked
 from packrat_tasks.sources.rules.matching import (
     Matcher,
     file_globs,
-    idle_problem,
     idle_rules,
     own_rules,
+    unused_rule_problem,
 )
 from packrat_tasks.sources.rules.spelling import resembles
 
@@ -23,15 +23,15 @@ class SpriteSettingsByName:
         self._names = Matcher(rule.match for rule in self._rules)
         self._files = Matcher(map(file_globs, self._rules))
         shared = (field for field in SpriteSettings._fields if field in Settings._fields)
-        self._usual = SpriteSettings(**{field: getattr(settings, field) for field in shared})
+        self._defaults = SpriteSettings(**{field: getattr(settings, field) for field in shared})
         self._known: dict[frozenset[int], SpriteSettings] = {}
 
     def of_file(self, name: str) -> SpriteSettings:
-        return self._by(self._names.matching(name)) if self._rules else self._usual
+        return self._apply(self._names.matching(name)) if self._rules else self._defaults
 
     def of(self, source: Source, info: SourceInfo) -> SpriteSettings:
         """The settings of a file that has been read, or of a layer that was split from one."""
-        return self._by(self.matching(source, info)) if self._rules else self._usual
+        return self._apply(self.matching(source, info)) if self._rules else self._defaults
 
     def matching(self, source: Source, info: SourceInfo) -> set[int]:
         found = self._names.matching(source.name)
@@ -40,21 +40,21 @@ class SpriteSettingsByName:
             return self._names.matching(file) | (found & self._files.matching(file))
         return found | self._names.matching(unmarked(source.name)) if info.patch else found
 
-    def _by(self, numbers: set[int]) -> SpriteSettings:
-        """Later rules win, and exclusions add up.
+    def _apply(self, numbers: set[int]) -> SpriteSettings:
+        """Apply these rules. Later ones win, except that exclusions add up.
 
-        Nothing trims or turns a nine-slice: engines draw that wrongly.
+        A nine-slice is never trimmed or rotated, as engines would draw it wrongly.
         """
         key = frozenset(numbers)
         if key not in self._known:
-            sprite = self._usual
+            result = self._defaults
             for number in sorted(numbers):
                 _, _, values, added = self._rules[number]
-                sums = {key: getattr(sprite, key) + values[key] for key in added}
-                sprite = sprite._replace(**values | sums)
-            if sprite.nine_slice:
-                sprite = sprite._replace(trim=False, rotate=False)
-            self._known[key] = sprite
+                sums = {key: getattr(result, key) + values[key] for key in added}
+                result = result._replace(**values | sums)
+            if result.nine_slice:
+                result = result._replace(trim=False, rotate=False)
+            self._known[key] = result
         return self._known[key]
 
 
@@ -62,34 +62,35 @@ def file_of(layer: Source, info: SourceInfo) -> Source:
     return layer._replace(name=layer.name.removesuffix(f"/{info.layer}"))
 
 
-def idle_layer_rules(
+def unused_layer_rules(
     job: Job, files: Collection[Source], infos: Mapping[Source, SourceInfo]
 ) -> Iterator[Problem]:
-    """The rules that the scan let pass, as they might mean a layer, but that do nothing.
+    """Check the rules that the scan accepted only because they might match a split layer.
 
-    One that other atlases share may be for a layer of theirs, unless it nearly names one here.
+    A rule that is shared with other atlases may be meant for their layers, so it is reported only
+    if it nearly matches a layer here.
     """
     config, names = job.workspace.config, [file.name for file in files]
     rules = [rule for rule in job.recipe.settings.sprite if file_globs(rule)]
     for_layers = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), names)
     if not for_layers:
         return
-    by_name, idle = SpriteSettingsByName(Settings(sprite=tuple(rules))), set(for_layers)
+    by_name, unused = SpriteSettingsByName(Settings(sprite=tuple(rules))), set(for_layers)
     for source, info in infos.items():
-        idle -= by_name.matching(source, info)
+        unused -= by_name.matching(source, info)
     layers = [source.name for source, info in infos.items() if info.layer]
     own = {rule.where for rule in own_rules(job.recipe)}
-    reported = set(idle_rules(config, [rules[n] for n in idle if rules[n].where in own], names))
+    reported = set(idle_rules(config, [rules[n] for n in unused if rules[n].where in own], names))
     for number in sorted(for_layers):
         rule = rules[number]
-        if number not in idle:
+        if number not in unused:
             if key := next((key for key in rule.values if key in Selection._fields), None):
                 cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` sets `{key}`"
-                cause += ", which is for whole files, on a split layer"
+                cause += " on a split layer, but that applies only to whole files"
                 yield Problem(config, cause, "Set it in a rule that matches the file")
-        elif (problem := idle_problem(config, rule)) not in reported:
+        elif (problem := unused_rule_problem(config, rule)) not in reported:
             meant = (name for name in layers for glob in rule.match if resembles(glob, name))
             if name := next(meant, None):
-                yield problem._replace(fix=f"Write `{name}`, if that is meant")
+                yield problem._replace(fix=f"Write `{name}`, if that is what you meant")
             elif rule.where in own:
                 yield problem

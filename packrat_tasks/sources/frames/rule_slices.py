@@ -1,4 +1,4 @@
-"""Pivots and nine-slices for Aseprite's JSON, which holds them only as slices."""
+"""Writing a rule's pivot or nine-slice as a slice, the only form that Aseprite's JSON has."""
 
 from collections.abc import Container, Sequence
 from math import floor
@@ -11,18 +11,18 @@ from packrat_tasks.model.tags import Slice, SliceKey
 _NAME = "packrat"
 
 
-def with_ruled_slices(frame_set: FrameSet, ruled: Container[str]) -> FrameSet:
-    """Give a slice to each sheet that has a frame of one of these sources, known by name."""
+def add_rule_slices(frame_set: FrameSet, source_names: Container[str]) -> FrameSet:
+    """Add a slice to each sheet that has a frame from one of these sources."""
     sheets = []
     for sheet in frame_set.sheets:
         frames = [frame_set.frames[position] for position in sheet.frames]
-        is_ruled = any(frame.cel_name[0] in ruled for frame in frames)
-        sheets.append(_with_slice(sheet, frames) if is_ruled else sheet)
+        has_rule = any(frame.cel_name[0] in source_names for frame in frames)
+        sheets.append(_with_slice(sheet, frames) if has_rule else sheet)
     return frame_set._replace(sheets=tuple(sheets))
 
 
 def _with_slice(sheet: Sheet, frames: Sequence[Frame]) -> Sheet:
-    """It comes first, so that a reader who takes the first pivot or centre finds the rule's."""
+    """The slice goes first, since a loader may take the first pivot or centre that it finds."""
     keys: list[SliceKey] = []
     for key in map(_key, range(len(frames)), frames):
         if not keys or key != keys[-1]._replace(frame=key.frame):
@@ -33,7 +33,7 @@ def _with_slice(sheet: Sheet, frames: Sequence[Frame]) -> Sheet:
 
 
 def _key(number: int, frame: Frame) -> SliceKey:
-    """Aseprite's pivots are whole pixels, and typed readers take nothing else."""
+    """Aseprite's pivots are whole pixels, and strictly typed loaders accept nothing else."""
     pivot = frame.pivot and (
         floor(frame.pivot[0] * frame.width + 0.5),
         floor(frame.pivot[1] * frame.height + 0.5),
