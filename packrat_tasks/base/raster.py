@@ -27,4 +27,6 @@ def crop(image: Image.Image, edges: tuple[int, int, int, int]) -> Image.Image:
 
 def visible_mask(size: tuple[int, int], alpha: bytes) -> Image.Image:
     """A mask of where alpha is not 0. Its mode is "1", which copies pixels without blending."""
-    return Image.frombytes("1", size, alpha, "raw", "1;8")
+    mask = Image.new("1", size, None)  # `Image.frombytes` would fill it first.
+    mask.frombytes(alpha, "raw", "1;8")
+    return mask

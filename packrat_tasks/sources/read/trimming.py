@@ -87,13 +87,14 @@ def _picture_hash(pixels: Pixels) -> str:
 
 def _pixels_in(frame: Image.Image, box: Rect, options: ReadOptions) -> Pixels:
     """Copy part of a frame. Transparent pixels become black, unless their colour is kept."""
-    if 2 * box.width * box.height < frame.width * frame.height:
-        frame, box = crop(frame, box.edges), Rect(0, 0, *box[2:])  # so that the mask is small
-    if not options.keep_hidden_colour:
-        alpha = frame.tobytes("raw", "A")
-        if 0 in alpha:
-            part = Image.new("RGBA", box[2:])
-            part.paste(frame, (-box.x, -box.y), visible_mask(frame.size, alpha))
-            return Pixels(box.width, part.tobytes())
-    part = frame if box == (0, 0, *frame.size) else crop(frame, box.edges)
-    return Pixels(box.width, part.tobytes())
+    (x, y, width, height), size = box, frame.size
+    if 2 * width * height < size[0] * size[1]:  # Crop first, so that the mask is small.
+        frame, x, y, size = crop(frame, box.edges), 0, 0, (width, height)
+    if not options.keep_hidden_colour and 0 in (alpha := frame.tobytes("raw", "A")):
+        part = Image.new("RGBA", (width, height))
+        part.paste(frame, (-x, -y, size[0] - x, size[1] - y), visible_mask(size, alpha))
+    elif (x, y, width, height) == (0, 0, *size):
+        part = frame
+    else:
+        part = crop(frame, (x, y, x + width, y + height))
+    return Pixels(width, part.tobytes())

@@ -32,11 +32,10 @@ def look_up(kind: str, indices: Image.Image, colours: bytes, alphas: bytes = b""
     count = min(len(colours) // 3, 256)
     if not alphas:
         check_indices(kind, indices, range(count))
-    colours = colours[: 3 * count].ljust(768, b"\0")
     palette = bytearray(1024)
     for channel in range(3):
-        palette[channel::4] = colours[channel:768:3]
-    palette[3::4] = alphas[:count].ljust(count, b"\xff").ljust(256, b"\0")
+        palette[channel : 4 * count : 4] = colours[channel : 3 * count : 3]
+    palette[3 : 4 * count : 4] = alphas[:count].ljust(count, b"\xff")
     indices.putpalette(bytes(palette), "RGBA")
     return indices.convert("RGBA")
 
