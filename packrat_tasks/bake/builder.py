@@ -16,7 +16,7 @@ from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import Product
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
-from packrat_tasks.outputs.writer import settle
+from packrat_tasks.outputs.writer import wait_for_writer
 
 if TYPE_CHECKING:
     from packrat_tasks.bake.pipeline import StepResult
@@ -157,7 +157,7 @@ class Builder:
 
         If there is work to do, the `upcoming` atlases are fetched or baked meanwhile.
         """
-        settle(job.workspace, job.workspace.output)
+        wait_for_writer(job.workspace, job.workspace.output)
         prebaked = self._prebaker.take(job) if self._prebaker else None
         remote = self._remotes.get(job.workspace)
         scanned, scan = self.fresh_scans.pop(job.id, (None, None))

@@ -14,7 +14,7 @@ from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.outputs.paths import plain_path
 from packrat_tasks.sources.find.discovery import find_art
-from packrat_tasks.sources.rules.matching import idle_rules
+from packrat_tasks.sources.rules.matching import unused_rules
 
 
 class _PhaserAtlas(NamedTuple):
@@ -42,7 +42,7 @@ def _idle_shared_rules(plan: Plan) -> Iterator[Problem]:
     for where, recipes in sorted(users.items()):
         if not any(recipe.allow_empty for recipe in recipes):
             names = (name for r in recipes for name, _ in find_art(Job(plan.workspace, r)).art)
-            yield from idle_rules(plan.workspace.config, list(rules[where].values()), names)
+            yield from unused_rules(plan.workspace.config, list(rules[where].values()), names)
 
 
 def _shared_animation_keys(plan: Plan) -> Iterator[Problem]:

@@ -18,7 +18,7 @@ from packrat_tasks.model.settings import Job, Settings, Variant
 from packrat_tasks.model.work import Work
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.layout_lock import Lock
-from packrat_tasks.sources.read.page_fit import layout_rules, room_of
+from packrat_tasks.sources.read.page_fit import layout_rules, sprite_limit
 
 _MOST_WASTE = 0.25
 
@@ -55,8 +55,8 @@ class Placed(NamedTuple):
 
 def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[Problem]:
     """A problem for each source that has a frame too large for any page."""
-    settings, room = variant.settings, room_of(variant)
-    if min(room.most) < 1:
+    settings, room = variant.settings, sprite_limit(variant)
+    if min(room.usable_size) < 1:
         cause = f"`atlas.{variant.atlas}` leaves no room on {_limit(settings)}"
         fix = "Raise `max_size`, or lower `border` or `multiple_of`"
         if settings.power_of_two and settings.multiple_of.bit_count() > 1:
@@ -65,11 +65,11 @@ def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[P
         return
     misfits: dict[str, Frame] = {}
     for frame in frames:
-        if not fits(*_size(frame), frame.may_turn, room.most):
+        if not fits(*_size(frame), frame.may_turn, room.usable_size):
             misfits.setdefault(frame.source, frame)
     for frame in misfits.values():
         own = room._replace(extrude=frame.extrude, may_turn=frame.may_turn)
-        yield own.misfit(*frame.box[2:]).problem(frame.source)
+        yield own.too_large_error(*frame.box[2:]).problem(frame.source)
 
 
 def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache: Cache) -> Placed:

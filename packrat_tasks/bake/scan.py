@@ -24,8 +24,8 @@ from packrat_tasks.outputs.update import Outputs
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.sources.decode.types import SOURCE_TYPES
 from packrat_tasks.sources.find.discovery import find_art
-from packrat_tasks.sources.find.files import PAGE, hash_source, is_listed, unreadable
-from packrat_tasks.sources.rules.matching import idle_rules, own_rules
+from packrat_tasks.sources.find.files import PAGE_PREFIX, hash_source, still_exists, unreadable
+from packrat_tasks.sources.rules.matching import own_rules, unused_rules
 
 _MOST_REASONS = 20
 _USED = [t.libraries for t in SOURCE_TYPES] + [e.libraries for e in ENCODERS.values()]
@@ -64,13 +64,13 @@ def scan_atlas(job: Job, cache: Cache, changed: Sequence[str] = ()) -> Scan:
     record = records.get(recipe.name)
     art, problems, places = find_art(job)
     if not (problems or recipe.allow_empty):
-        problems += idle_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
+        problems += unused_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
     problems += _input_problems(job)
     lock = _layout_lock(job, places, problems)
     hashes = FileHashes(cache, records.key("sources", recipe.name), workspace.root, hash_source)
     hashes.distrust(changed)
     sources = _hashed(art, hashes, workspace.root, problems)
-    if PAGE in "".join([source.digest for source in sources]):
+    if PAGE_PREFIX in "".join([source.digest for source in sources]):
         sources = _without_pages(sources, job, problems)
     key = atlas_key(job, sources, lock)
 
@@ -150,7 +150,7 @@ def _hashed(
             sources.append(Source(name, path, hashes.digest(path)))
         except OSError as error:
             full_path = joined(root, path)
-            if is_listed(full_path):  # Otherwise it was deleted just now.
+            if still_exists(full_path):  # Otherwise it was deleted just now.
                 problems.append(unreadable(path, full_path, error))
     hashes.save()
     return sources
@@ -160,9 +160,13 @@ def _without_pages(sources: list[Source], job: Job, problems: list[Problem]) -> 
     """A page is art only if it is listed by name. In the output folder it has lost its manifest."""
     workspace, recipe = job
     listed = () if recipe.match else recipe.sources
-    pages = {s.path for s in sources if s.digest.startswith(PAGE) and s.path not in listed}
-    art = [s._replace(digest=s.digest.removeprefix(PAGE)) for s in sources if s.path not in pages]
-    strays = pages - Folder(workspace).own_paths(pages).keys() if art else pages
+    pages = {s.path for s in sources if s.digest.startswith(PAGE_PREFIX) and s.path not in listed}
+    art = [
+        s._replace(digest=s.digest.removeprefix(PAGE_PREFIX))
+        for s in sources
+        if s.path not in pages
+    ]
+    strays = pages - Folder(workspace).sources_inside(pages).keys() if art else pages
     fix = "Delete or `exclude` it, or list the file itself in `sources`"
     problems += (Problem(path, "this is a page that Packrat baked", fix) for path in sorted(strays))
     return art
@@ -209,4 +213,4 @@ def _damage(record: Record, outputs: Outputs) -> Iterator[str]:
             yield f"{'edited' if content else 'missing'} output {path}"
     if outputs.interrupted():
         yield "the last write was interrupted"
-    outputs.index.save()
+    outputs.hashes.save()

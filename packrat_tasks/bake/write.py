@@ -30,7 +30,7 @@ def write(
         layout_lock.check_fits(job, product.lock)
     after = _with_new_lock(job, scan, product, cache)
     record, records = _record(job, after, product, outputs), Records(cache, job.workspace)
-    former_folders.note(job.workspace, cache)
+    former_folders.remember(job.workspace, cache)
     cache.save()
     with writing(job.workspace, job.workspace.output) as writer:
         if before_write:
@@ -44,7 +44,7 @@ def write(
             records.put(job.recipe.name, record, scan.sources)
 
     warnings = with_paths(product.warnings, job, scan.sources) + changes.warnings
-    warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.trouble])
+    warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.problem])
     has_changed = bool(changes.written or changes.removed) or after.lock != scan.lock
     return Written(after, record, changes.written, has_changed, warnings)
 
@@ -63,7 +63,7 @@ def _record(job: Job, scan: Scan, product: Product, outputs: Outputs) -> Record:
         key=scan.key,
         toolchain=toolchain(LIBRARIES),
         settings=as_recorded(job),
-        files={file.path: file.digest for file in outputs.due(product.files)},
+        files={file.path: file.digest for file in outputs.with_manifest(product.files)},
         lock=lock_digest(scan.lock),
         stats=product.stats,
     )

@@ -48,7 +48,7 @@ class Cache:
         self.database.close()
 
     @property
-    def trouble(self) -> Problem | None:
+    def problem(self) -> Problem | None:
         if self.database.error_text is None:
             return None
         return Problem(

@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
                 console.say(f"  freed {size_text(before - cache.database.size)}")
             else:
                 intact &= _verify(cache)
-            fail_on(filter(None, [cache.trouble]))
+            fail_on(filter(None, [cache.problem]))
     return 0 if intact else 1
 
 

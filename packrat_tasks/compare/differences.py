@@ -19,7 +19,7 @@ def differences(builder: Builder, job: Job) -> list[str]:
         steps, outputs = run_steps(job, tools, BakeOptions()), tools.outputs
         scan, product = until(Scan, steps), until(Product, steps)
         fail_on(product.stats.problems(job.workspace.config))
-        folder, due = outputs.folder, outputs.due(product.files)
+        folder, due = outputs.folder, outputs.with_manifest(product.files)
         held = {file.path: outputs.content(file.path) for file in due}
         stale = [file.path for file in due if held[file.path] != file.digest]
         surplus = outputs.removable(due)

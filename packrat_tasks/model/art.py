@@ -30,7 +30,7 @@ class SourceInfo(NamedTuple):
 
     width: int  # before scaling, as are `markup` and `patch`
     height: int
-    cuts: tuple[TrimmedFrame, ...]
+    frames: tuple[TrimmedFrame, ...]
     layer: str = ""  # if it was split from its file
     markup: Markup | None = None  # of an Aseprite file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix

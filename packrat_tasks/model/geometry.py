@@ -4,6 +4,8 @@ from collections.abc import Collection
 from math import floor
 from typing import NamedTuple
 
+Size = tuple[int, int]
+
 
 class Rect(NamedTuple):
     x: int

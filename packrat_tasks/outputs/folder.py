@@ -31,7 +31,7 @@ class Folder:
     def shown(self, path: str) -> str:
         return self._workspace.shown(self.full(path))
 
-    def holds(self, path: str) -> bool:
+    def contains(self, path: str) -> bool:
         """Whether a path stays inside the folder. One that was read from a manifest might not."""
         if "\0" in path or refused_here(path):
             return False
@@ -44,7 +44,7 @@ class Folder:
             self._inside[folder] = real.startswith(top)
         return not folder or self._inside[folder]
 
-    def own_paths(self, sources: Iterable[str]) -> dict[str, str]:
+    def sources_inside(self, sources: Iterable[str]) -> dict[str, str]:
         """Map the sources that lie inside this folder to their paths relative to it."""
         inside = os.path.join(os.path.realpath(self._workspace.output), "")
 

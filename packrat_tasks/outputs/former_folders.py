@@ -23,7 +23,7 @@ class _UsedFolder(NamedTuple):
     is_literal: bool  # False if Python code computed the path
 
 
-def note(workspace: Workspace, cache: Cache, *, alone: bool = False) -> None:
+def remember(workspace: Workspace, cache: Cache, *, alone: bool = False) -> None:
     """Record the output folder in use. With `alone`, forget the others, which have been swept."""
     if workspace.output_is_configured:
         used, output = _used_folders(workspace, cache), relative(workspace.output, workspace.root)

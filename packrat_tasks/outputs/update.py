@@ -42,19 +42,19 @@ class Outputs:
         self._workspace, self._atlas = workspace, atlas
         self._records = Records(cache, workspace)
         key = self._records.key("outputs", atlas)
-        self.index = FileHashes(cache, key, workspace.output, hash_output)
+        self.hashes = FileHashes(cache, key, workspace.output, hash_output)
 
     def content(self, path: str) -> str | None:
         """The hash of the file at a path, or None if there is no readable file."""
         try:  # Reading `con.json` on Windows would wait for the keyboard.
-            return None if refused_here(path) else self.index.digest(path)
+            return None if refused_here(path) else self.hashes.digest(path)
         except OSError:
             return None
 
     def interrupted(self) -> bool:
         return os.path.lexists(self.folder.full(self._atlas + JOURNAL))
 
-    def due(self, files: Sequence[Output]) -> list[Output]:
+    def with_manifest(self, files: Sequence[Output]) -> list[Output]:
         """All the files that an atlas should have: these, any owner file, and the manifest."""
         owner = f"{self._workspace.owner}\n".encode(errors="surrogateescape")
         owner_file = Output(self._atlas + OWNER, len(owner), digest(owner), owner)
@@ -72,13 +72,18 @@ class Outputs:
 
         `searched` are the folders in which the sources were looked for.
         """
-        due, journal_path = self.due(files), self._atlas + JOURNAL
-        self._check_sizes(files, due[-1])
-        stale = {file.path: file.data for file in due if self.content(file.path) != file.digest}
+        expected, journal_path = self.with_manifest(files), self._atlas + JOURNAL
+        self._check_sizes(files, expected[-1])
+        stale = {
+            file.path: file.data for file in expected if self.content(file.path) != file.digest
+        }
         if missing := [path for path, data in stale.items() if data is None]:
             raise StaleScanError(self.folder.shown(missing[0]))
 
-        art, paths = set(self.folder.own_paths(sources).values()), [file.path for file in due]
+        art, paths = (
+            set(self.folder.sources_inside(sources).values()),
+            [file.path for file in expected],
+        )
         fail_on(self._too_new() or self._other_project())
         replaced = self._replaceable(stale | {journal_path: b""}, art)
         if any(is_below(self._workspace.output, os.path.normpath(path)) for path in searched):
@@ -100,16 +105,18 @@ class Outputs:
         steps |= dict.fromkeys(obsolete) | (
             {journal_path: writer.stage(journal)} if journal else {}
         )
-        order = {self._atlas + OWNER: -2, journal_path: -1, due[-1].path: 1}
+        order = {self._atlas + OWNER: -2, journal_path: -1, expected[-1].path: 1}
         for path in sorted(steps, key=lambda path: order.get(path, 0)):
             writer.publish(steps[path], path)
         if journal or self.interrupted():
             writer.publish(None, journal_path)
         return Changes(list(stale), list(obsolete), warnings)
 
-    def removable(self, due: Sequence[Output]) -> list[str]:
+    def removable(self, expected: Sequence[Output]) -> list[str]:
         """The files that a bake would remove if it wrote these."""
-        return list(self._obsolete(ListedPaths(self.folder, unhashed=(f.path for f in due)))[0])
+        return list(
+            self._obsolete(ListedPaths(self.folder, unhashed=(f.path for f in expected)))[0]
+        )
 
     def remove(
         self, writer: Writer | None, spared: ListedPaths | None = None, *, edited_too: bool = False
@@ -170,7 +177,7 @@ class Outputs:
         """The atlas's unwanted files: those to remove, and those that stay as they were edited."""
         ownership = self._ownership
         paths = (
-            p for p in ownership.candidates if not wanted.hashes_of(p) and self.folder.holds(p)
+            p for p in ownership.candidates if not wanted.hashes_of(p) and self.folder.contains(p)
         )
         paths = (p for p in paths if os.path.lexists(self.folder.full(p)))
         found = {path: ownership.of(path) for path in paths if not ownership.is_shared(path)}
@@ -184,7 +191,7 @@ class Outputs:
         if refused_here(path):
             cause = "Windows cannot give a file this name"
             fix = "Rename the file, tag or layer that it comes from"
-        elif not self.folder.holds(path):
+        elif not self.folder.contains(path):
             cause = "because of a link, this output would be written outside the output folder"
             fix = "Replace the link with a folder"
         else:
@@ -237,7 +244,7 @@ class Outputs:
 
     def _rescue(self, files: Mapping[str, Verdict]) -> list[Problem]:
         return [
-            self.folder.rescue(path, self.index.digest(path), is_edited=verdict is Verdict.EDITED)
+            self.folder.rescue(path, self.hashes.digest(path), is_edited=verdict is Verdict.EDITED)
             for path, verdict in files.items()
             if verdict is not Verdict.WRITTEN
         ]
@@ -250,7 +257,7 @@ class Outputs:
 
     def _drop_empty_folders(self, writer: Writer) -> None:
         """A killed write may have left some, which only the current manifest and journal show."""
-        writer.drop_empty_folders(filter(self.folder.holds, self._ownership.candidates))
+        writer.drop_empty_folders(filter(self.folder.contains, self._ownership.candidates))
 
     def _next_journal(self, files: Sequence[Output]) -> bytes:
         """List the new files, along with those of any earlier write that was killed."""

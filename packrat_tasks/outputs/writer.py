@@ -133,7 +133,7 @@ def writing(workspace: Workspace, folder: str) -> Iterator[Writer]:
         raise PackratError([_unwritable(workspace, folder, error)]) from error
 
 
-def settle(workspace: Workspace, folder: str) -> None:
+def wait_for_writer(workspace: Workspace, folder: str) -> None:
     """Wait for a write that is in progress, or clean up after one that was killed."""
     if any(os.path.lexists(joined(folder, name)) for name in (WRITERS_LOCK, _STAGING)):
         with suppress(PackratError), writing(workspace, folder):

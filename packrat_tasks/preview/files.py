@@ -62,7 +62,7 @@ def files_in(folder: str) -> dict[str, bytes]:
 
 def _read_regular_file(folder: Folder, path: str) -> bytes | None:
     full = folder.full(path)
-    if folder.holds(path) and not os.path.islink(full):
+    if folder.contains(path) and not os.path.islink(full):
         with suppress(OSError):
             return read_output(full)
     return None

@@ -14,7 +14,7 @@ from packrat_tasks.base.errors import PackratError, fail_on
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.outputs import former_folders, layout_lock
 from packrat_tasks.outputs.sweep import orphans, sweep
-from packrat_tasks.outputs.writer import settle
+from packrat_tasks.outputs.writer import wait_for_writer
 from packrat_tasks.tasks.cleaning import exit_with_problems
 from packrat_tasks.tasks.config_source import ConfigSource
 from packrat_tasks.tasks.doit_run import Task, current_run
@@ -49,7 +49,7 @@ class IsTidy(DependsOnSiblings):
         skipped = [f.recipe.name for f in self.plan.families if is_skipped(group, f.recipe)]
         if run := current_run():
             for folder in (workspace.output, layout_lock.folder(workspace)):
-                settle(workspace, folder)
+                wait_for_writer(workspace, folder)
             task.meta = None
         if workspace.shard.total > 1:
             return True
@@ -101,7 +101,7 @@ def clean_orphans(builder: Builder, plan: Plan, task: Task, dryrun: bool) -> Non
 
 def _forget_former_folders(plan: Plan) -> None:
     with Cache(plan.workspace) as cache:
-        former_folders.note(plan.workspace, cache, alone=True)
+        former_folders.remember(plan.workspace, cache, alone=True)
 
 
 def _is_ignored(plan: Plan, group: str, atlas: str) -> bool:

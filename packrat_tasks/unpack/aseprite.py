@@ -29,7 +29,7 @@ def apply_slices_and_names(page: ParsedPage) -> ParsedPage:
 def _with_slices(frame: ParsedFrame, number: int, markup: Markup) -> ParsedFrame:
     if min(frame.size) < 1:  # It is blank, or will be rejected later.
         return frame
-    info = SourceInfo(*frame.size, cuts=(), markup=markup)
+    info = SourceInfo(*frame.size, frames=(), markup=markup)
     centre = centre_of(info, number)
     return frame._replace(
         pivot=pivot_of(info, number) or frame.pivot,

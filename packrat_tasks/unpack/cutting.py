@@ -11,8 +11,8 @@ from packrat_tasks.base.raster import crop
 from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage, with_frames
 from packrat_tasks.model import limits
 from packrat_tasks.outputs.recognition import has_page_mark, is_marked_premultiplied
-from packrat_tasks.sources.decode.images import check_size, decode_image
-from packrat_tasks.sources.decode.images.checks import damaged
+from packrat_tasks.sources.decode.checks import check_size, damaged
+from packrat_tasks.sources.decode.images import decode_image
 from packrat_tasks.unpack import alpha, bounds, files, nine_patch, polygons
 
 # Pillow turns anticlockwise, which undoes a frame's clockwise rotation.

@@ -10,7 +10,7 @@ from packrat_tasks.descriptors.fields import Field
 from packrat_tasks.descriptors.records import ParsedAtlas, ParsedFrame, ParsedPage, frames_of
 from packrat_tasks.model import limits
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.sources.decode.images import check_size
+from packrat_tasks.sources.decode.checks import check_size
 from packrat_tasks.unpack.aseprite import apply_slices_and_names
 from packrat_tasks.unpack.files import find, read
 

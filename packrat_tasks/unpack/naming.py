@@ -9,12 +9,13 @@ from packrat_tasks.base.names import composed, folded
 from packrat_tasks.descriptors.fields import quoted
 from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.model.art import indexed
-from packrat_tasks.sources.find.discovery import ART, nine_patch_names, unmarked
+from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
 
 PNG = ".png"
 
 _LONGEST_PART = 230  # bytes, leaving room for a number and the extension
-_EXTENSIONS = ART | {"avif", "psd", "svg"}
+_EXTENSIONS = EXTENSIONS | {"avif", "psd", "svg"}
 # What Windows rejects or changes, and the first characters of names that a bake would skip.
 _UNSAFE = re.compile(r'[<>:"|?*\0-\x1f\x7f]|^\.|^~(?=\$)|[. ]\Z')
 # Windows' device names. `com0` and `lpt0` are included, as renaming them does no harm.
@@ -26,7 +27,7 @@ def source_names(frames: Sequence[ParsedFrame]) -> tuple[list[str], list[Problem
     wanted = [_stem(composed(frame.name)) for frame in frames]
     safe = [_safe(name) for name in wanted]
     marked = nine_patch_names(set(safe))  # A bake would read these as .9.png files.
-    safe = [unmarked(name, "_9") if name in marked else name for name in safe]
+    safe = [without_nine_patch_suffix(name, "_9") if name in marked else name for name in safe]
     names = list(_distinct(list(_numbered(safe, frames))))
     warnings = [
         Problem(

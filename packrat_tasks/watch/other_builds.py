@@ -22,7 +22,7 @@ from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.sweep import orphans
 from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.outputs.writer import settle
+from packrat_tasks.outputs.writer import wait_for_writer
 from packrat_tasks.watch.other_runs import Others
 from packrat_tasks.watch.stamps import Stamps, changed_at
 
@@ -101,7 +101,7 @@ class Builds:
     def changed(self, plans: Sequence[Plan]) -> dict[Slot, Files | None]:
         """What the manifests list now, where that is new. Waits for a write that is under way."""
         for plan in plans:
-            settle(plan.workspace, plan.workspace.output)
+            wait_for_writer(plan.workspace, plan.workspace.output)
         slots = {slot for plan in plans for slot in _slots(plan)} | self._known.keys()
         listed = {slot: slot.listed() for slot in slots}
         return {slot: files for slot, files in listed.items() if files != self._known.get(slot)}
@@ -116,7 +116,7 @@ class Builds:
         jobs = {slot_of(job): job for job in jobs_of(plans)}
         finished, damaged = 0.0, False
         for slot, files in changed.items():
-            settle(slot.workspace, slot.workspace.output)
+            wait_for_writer(slot.workspace, slot.workspace.output)
             if files != slot.listed():
                 continue  # It is judged at its next event.
             before, self._known[slot] = self._known.get(slot) or {}, files
@@ -144,7 +144,7 @@ class Builds:
                 full = Folder(slot.workspace).full
                 self._files[slot] = Stamps([slot.manifest, *map(full, files)])
                 if stamps and not slot.is_whole():
-                    settle(slot.workspace, slot.workspace.output)
+                    wait_for_writer(slot.workspace, slot.workspace.output)
                     harmed |= not self.is_overtaken(slot)
         return harmed
 

@@ -172,7 +172,7 @@ def _is_intact(report: BakeResult) -> bool:
     with Cache(workspace) as cache:
         outputs = Outputs(workspace, recipe.name, cache)
         intact = all(outputs.content(path) == content for path, content in files.items())
-        outputs.index.save()
+        outputs.hashes.save()
     return intact
 
 

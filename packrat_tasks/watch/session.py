@@ -192,7 +192,7 @@ class Session(Listener):
         origins = (self.lap.broken_config, *(source for source, _ in self._plans))
         places.update((source.file, Concern.PLAN) for source in origins if source and source.file)
         families = (family for _, plan in self._plans for family in plan.families)
-        places.update((place, Concern.PLAN) for family in families for place in family.places)
+        places.update((place, Concern.PLAN) for family in families for place in family.watch_paths)
         places.update((path, Concern.PLAN) for _, plan in self._plans for path in _templates(plan))
         return places
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from packrat_tasks.base.names import folded, joined, parents
 from packrat_tasks.model.settings import AtlasId
 from packrat_tasks.outputs.manifest import JOURNAL
-from packrat_tasks.sources.find.clutter import SCRATCH
-from packrat_tasks.sources.find.discovery import ART, UNREADABLE, extension_of
+from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.find.clutter import HIDDEN_PREFIXES
+from packrat_tasks.sources.find.discovery import UNREADABLE_EXTENSIONS, extension_of
 from packrat_tasks.sources.find.files import stub_of
 
 
@@ -77,10 +78,10 @@ class Subscriptions:
         if path.endswith(JOURNAL):
             return owners
         extension = extension_of(path)
-        looks_like_art = extension in ART or extension in UNREADABLE
+        looks_like_art = extension in EXTENSIONS or extension in UNREADABLE_EXTENSIONS
         may_be_art = may_be_folder or looks_like_art or os.path.islink(real_path)
         for folder in parents(path):
-            if os.path.basename(path).startswith(SCRATCH) or path in self._caches:
+            if os.path.basename(path).startswith(HIDDEN_PREFIXES) or path in self._caches:
                 break
             found = self._owners.get(folder, set())
             owners |= found if may_be_art else found & {Concern.OUTPUT, Concern.FILES}

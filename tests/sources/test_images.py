@@ -26,7 +26,8 @@ from support.image_files import (
 )
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.sources.decode.images import check_size, decode_image
+from packrat_tasks.sources.decode.checks import check_size
+from packrat_tasks.sources.decode.images import decode_image
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -19,9 +19,10 @@ from packrat_tasks.cli.init.screenshots import is_for_a_store, may_be_for_a_stor
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.model import limits
 from packrat_tasks.outputs.recognition import without_outputs
-from packrat_tasks.sources.find.checkout import stand_in
-from packrat_tasks.sources.find.clutter import SCRATCH, is_clutter
-from packrat_tasks.sources.find.discovery import ART, UNREADABLE, extension_of
+from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.find.checkout import placeholder_problem
+from packrat_tasks.sources.find.clutter import HIDDEN_PREFIXES, is_clutter
+from packrat_tasks.sources.find.discovery import UNREADABLE_EXTENSIONS, extension_of
 from packrat_tasks.sources.find.files import with_evicted
 
 MAX_ENTRIES = 1_000_000
@@ -72,8 +73,8 @@ class ArtSearch:
         self._needs_no_exclude: set[str] = set()  # the bake skips or reports these by itself
 
         files = list(self._files())
-        art = [path for path in files if extension_of(path) in ART]
-        others = [path for path in files if extension_of(path) not in ART]
+        art = [path for path in files if extension_of(path) in EXTENSIONS]
+        others = [path for path in files if extension_of(path) not in EXTENSIONS]
         pages, doubts = packed_pages(root, art, others) if art else ({}, {})
         self.left_out |= pages
         self.left_out |= {
@@ -83,7 +84,7 @@ class ArtSearch:
         self._art = [path for path in art if path not in self.left_out]
         doubts |= {path: "a screenshot" for path in self._art if may_be_for_a_store(root, path)}
         self.doubts = {path: doubts[path] for path in self._art if path in doubts}
-        unreadable = [path for path in others if extension_of(path) in UNREADABLE]
+        unreadable = [path for path in others if extension_of(path) in UNREADABLE_EXTENSIONS]
         self._leave_out_unreadable(unreadable, art)
 
     def art_folders(self) -> list[ArtFolder]:
@@ -146,7 +147,7 @@ class ArtSearch:
         folders = sorted(name for name in _visible(folders) if not is_clutter(name))
         links = [posixpath.join(folder, name) for name in files if "." not in name]
         for path in links if files or folders else [folder]:
-            if problem := stand_in(path, joined(self._root, path)):
+            if problem := placeholder_problem(path, joined(self._root, path)):
                 self._cannot_search(path, f"({problem.cause})")
         return files, folders
 
@@ -173,7 +174,9 @@ class ArtSearch:
         """Records a skipped folder, unless it has no images."""
         walk = os.walk(joined(self._root, folder), followlinks=True)
         names = (name for _, _, files in islice(walk, _MAX_SUBFOLDERS) for name in files)
-        if any(extension_of(name) in ART | UNREADABLE for name in names) or next(walk, None):
+        if any(extension_of(name) in EXTENSIONS | UNREADABLE_EXTENSIONS for name in names) or next(
+            walk, None
+        ):
             self.left_out[folder] = Omission(Reason.FOLDER, reason and f"({reason})")
 
     def _links_to_project(self, name: str) -> bool:
@@ -207,7 +210,7 @@ class ArtSearch:
 
 
 def _visible(names: list[str]) -> list[str]:
-    return [name for name in names if not name.startswith(SCRATCH)]
+    return [name for name in names if not name.startswith(HIDDEN_PREFIXES)]
 
 
 def _common_folder(art: list[str]) -> str:

@@ -21,14 +21,14 @@ from packrat_tasks.model.settings import Settings, Variant
 from packrat_tasks.sources.find.discovery import extension_of
 from packrat_tasks.sources.read.decoding import decode
 from packrat_tasks.sources.read.options import ReadOptions
-from packrat_tasks.sources.read.page_fit import room_of
+from packrat_tasks.sources.read.page_fit import sprite_limit
 from packrat_tasks.sources.read.trimming import is_blank
 
 _ASEPRITE = ("ase", "aseprite")
 _RANKS = {"png": 0, "jpg": 2, "jpeg": 2, "jfif": 2, "gif": 3, "aseprite": 4, "ase": 5}
 _ANIMATABLE = (*_ASEPRITE, "gif", "apng", "webp")
 _NUMBERED = re.compile(r"(.+?)[-_ .]?[0-9]+", re.DOTALL)
-_ANY_SIZE = room_of(
+_ANY_SIZE = sprite_limit(
     Variant("", "", 1, Settings(max_size=(limits.MAX_PAGE_SIDE, limits.MAX_PAGE_SIDE)))
 )
 _MAX_TRIES = 200_000  # positions at which to look for frames in a sheet
@@ -129,8 +129,8 @@ def _read(root: str, path: str) -> _Art | None:
     except BadArtError:
         return None
     info = decoded.infos[0]
-    frames: list[object] = [(cut.box, cut.picture) for cut in info.cuts]
-    visible = dict.fromkeys(cut.picture for cut in info.cuts if not is_blank(cut))
+    frames: list[object] = [(cut.box, cut.picture) for cut in info.frames]
+    visible = dict.fromkeys(cut.picture for cut in info.frames if not is_blank(cut))
     pictures = [decoded.pictures[key] for key in visible]
     return _Art(path, (info.width, info.height), frames, pictures)
 

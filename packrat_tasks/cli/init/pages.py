@@ -16,7 +16,8 @@ from packrat_tasks.cli.init.name_clashes import is_aseprite, is_export_of, stem_
 from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.outputs.recognition import is_page
-from packrat_tasks.sources.find.discovery import ART, extension_of
+from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.find.discovery import extension_of
 from packrat_tasks.unpack.descriptors import read_atlas
 
 
@@ -132,7 +133,7 @@ def _beside(path: str, link: str) -> str:
 def _bare_name(name: str) -> str:
     """A file's or a frame's name without its folders and its extension."""
     name = posixpath.basename(name)
-    return folded(stem_of(name) if extension_of(name) in ART else name)
+    return folded(stem_of(name) if extension_of(name) in EXTENSIONS else name)
 
 
 def _unnumbered(name: str) -> str:

@@ -12,7 +12,7 @@ from PIL import Image
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import crop
 from packrat_tasks.model.tags import Lines, Margins, NinePatch
-from packrat_tasks.sources.decode.images.pixels import TimedImage
+from packrat_tasks.sources.decode.parts import TimedImage
 
 _BLACK, _WHITE, _RED = b"\0\0\0\xff", b"\xff\xff\xff\xff", b"\xff\0\0\xff"
 

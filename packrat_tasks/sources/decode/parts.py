@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, NoReturn
 
+from PIL import Image
+
 from packrat_tasks.base.errors import BadArtError
+from packrat_tasks.model.geometry import Size
 from packrat_tasks.model.tags import Markup, Names, Selection
-from packrat_tasks.sources.decode.images.checks import check_size, damaged, out_of_memory
-from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
+from packrat_tasks.sources.decode.checks import check_size, damaged, out_of_memory
+
+TimedImage = tuple[Image.Image, int | None]  # an RGBA frame, and any duration in milliseconds
 
 
 class Part(NamedTuple):

@@ -4,7 +4,7 @@ import re
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.files import is_lfs_pointer
-from packrat_tasks.sources.decode.images.checks import EXPORT, RESTORE
+from packrat_tasks.sources.decode.checks import EXPORT, RESTORE
 
 _OTHER_FORMATS = {
     "a Photoshop (PSD) document": rb"8BPS",

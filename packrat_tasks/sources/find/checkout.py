@@ -14,7 +14,7 @@ _MAX_LINK_BYTES = 1024
 _MAX_GITMODULES_BYTES = 8 << 20
 
 
-def stand_in(path: str, full_path: str) -> Problem | None:
+def placeholder_problem(path: str, full_path: str) -> Problem | None:
     """The problem, if this path is a link saved as text or a submodule that was not fetched."""
     if is_text_link(full_path):
         cause = "this is a link to a folder, checked out as a text file"

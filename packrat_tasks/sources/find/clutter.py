@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-SCRATCH = (".", "~$")
+HIDDEN_PREFIXES = (".", "~$")
 """How the names of hidden files and of editors' scratch files start."""
 
 # Letter case counts, as a game may well have a `recycler`.

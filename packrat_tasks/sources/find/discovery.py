@@ -16,9 +16,8 @@ from packrat_tasks.sources.decode.types import EXTENSIONS
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
 from packrat_tasks.sources.find.tree import Entry, Tree
 
-ART = EXTENSIONS
 # Image formats that Packrat does not read. Such a file is an error unless it has been exported.
-UNREADABLE = frozenset(
+UNREADABLE_EXTENSIONS = frozenset(
     {
         *("psd", "psb", "xcf", "kra", "krz", "ora", "clip", "pdn", "sai", "sai2", "mdp", "pxd"),
         *("procreate", "afphoto", "afdesign", "af", "pspimage", "pxo", "piskel", "pyxel", "pixil"),
@@ -33,7 +32,7 @@ UNREADABLE = frozenset(
 class FoundArt(NamedTuple):
     art: list[tuple[str, str]]  # each source's name and path, sorted
     problems: list[Problem]
-    places: set[str]  # the paths to watch for a change in this result
+    watch_paths: set[str]  # the paths to watch for a change in this result
 
 
 class Family(NamedTuple):
@@ -42,7 +41,7 @@ class Family(NamedTuple):
     recipe: Recipe
     members: list[Recipe]
     problems: list[Problem]
-    places: set[str]  # the paths to watch for a change in this result
+    watch_paths: set[str]  # the paths to watch for a change in this result
 
 
 def find_art(job: Job) -> FoundArt:
@@ -58,14 +57,14 @@ def find_art(job: Job) -> FoundArt:
             for path_prefix, relative_prefix, names in tree.files(match):
                 for name in sorted(names):  # This makes the final sort quick.
                     stem, _, extension = name.rpartition(".")
-                    if stem and (extension in ART or extension.lower() in ART):
+                    if stem and (extension in EXTENSIONS or extension.lower() in EXTENSIONS):
                         art.append(
                             (
                                 relative_prefix + (name if keep_extension else stem),
                                 path_prefix + name,
                             )
                         )
-                    elif stem and extension.lower() in UNREADABLE:
+                    elif stem and extension.lower() in UNREADABLE_EXTENSIONS:
                         unreadable.append(path_prefix + name)
                 if len(art) > limits.MAX_ATLAS_FRAMES:
                     return FoundArt([], [_too_many(job)], tree.watch_paths)
@@ -99,11 +98,13 @@ def expand_each(job: Job) -> Family:
             member = _recipe_for_match(job, match)
             inside = Tree(Job(job.workspace, member))  # Its `exclude` starts at the match.
             start = match._replace(relative="") if match.is_folder else match
-            if any(extension_of(path) in ART for path in _paths(inside, start)):
+            if any(extension_of(path) in EXTENSIONS for path in _paths(inside, start)):
                 empty = False
                 atlases[match.path] = member
             else:
-                unreadable += (p for p in _paths(inside, start) if extension_of(p) in UNREADABLE)
+                unreadable += (
+                    p for p in _paths(inside, start) if extension_of(p) in UNREADABLE_EXTENSIONS
+                )
                 tree.problems += inside.problems
                 tree.watch_paths |= inside.watch_paths
         copies = _conflict_copies(recipe, pattern, list(atlases))
@@ -122,12 +123,17 @@ def extension_of(path: str) -> str:
 
 def nine_patch_names(names: Collection[str]) -> set[str]:
     """The names that end in `.9`, unless numbered: `walk.9` beside `walk.8` or `walk.10`."""
-    marked = {name for name in names if ".9" in name and unmarked(name) != name}
+    marked = {name for name in names if ".9" in name and without_nine_patch_suffix(name) != name}
     known = set(names) if marked else ()
-    return {n for n in marked if unmarked(n, ".8") not in known and unmarked(n, ".10") not in known}
+    return {
+        n
+        for n in marked
+        if without_nine_patch_suffix(n, ".8") not in known
+        and without_nine_patch_suffix(n, ".10") not in known
+    }
 
 
-def unmarked(name: str, instead: str = "") -> str:
+def without_nine_patch_suffix(name: str, instead: str = "") -> str:
     """Remove or replace a nine-patch's `.9`. With `keep_extension`, a `.png` follows it."""
     stem, _, extension = name.rpartition(".9")
     is_marked = stem[-1:] not in ("", "/") and extension.lower() in ("", ".png")
@@ -188,8 +194,8 @@ def _unexported(job: Job, unreadable: list[str]) -> Iterator[Problem]:
     def exports_in(folder: str) -> set[str]:
         with suppress(OSError):
             names = map(from_disk, os.listdir(joined(job.workspace.root, folder)))
-            stems = {folded(n.rpartition(".")[0]) for n in names if extension_of(n) in ART}
-            return stems | set(map(unmarked, stems))
+            stems = {folded(n.rpartition(".")[0]) for n in names if extension_of(n) in EXTENSIONS}
+            return stems | set(map(without_nine_patch_suffix, stems))
         return set()
 
     for path in sorted(unreadable):
@@ -209,7 +215,9 @@ def _conflict_copies(recipe: Recipe, pattern: str, paths: list[str]) -> Iterator
 
 
 def _not_checked_out(tree: Tree, pattern: str) -> Iterator[Problem]:
-    if paths := [path for path in tree.not_checked_out(pattern) if extension_of(path) in ART]:
+    if paths := [
+        path for path in tree.not_checked_out(pattern) if extension_of(path) in EXTENSIONS
+    ]:
         which = f"it and {len(paths) - 1:,} more files" if paths[1:] else "it"
         fix = "Add the folder with `git sparse-checkout add`, or `exclude` it"
         yield Problem(paths[0], f"this sparse checkout leaves {which} out", fix)

@@ -11,7 +11,7 @@ from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.limits import MAX_SOURCE_BYTES
 from packrat_tasks.outputs.recognition import has_page_mark
 
-PAGE = "page:"
+PAGE_PREFIX = "page:"
 _SHORT_PATH = 240  # characters that Windows always takes
 _STUB = ".icloud"  # Before macOS 14, iCloud leaves `.NAME.icloud` for a file that it takes away.
 
@@ -21,9 +21,9 @@ def read_source(full_path: str) -> bytes:
 
 
 def hash_source(full_path: str) -> str:
-    """A hash of the content. It starts with `PAGE` if the file is a page that Packrat baked."""
+    """A hash of the content, which starts with `PAGE_PREFIX` for a page that Packrat baked."""
     data = read_source(full_path)
-    return PAGE * has_page_mark(data) + digest(data)
+    return PAGE_PREFIX * has_page_mark(data) + digest(data)
 
 
 def with_evicted(names: list[str]) -> list[str]:
@@ -38,7 +38,7 @@ def stub_of(name: str) -> str:
     return name[1:].removesuffix(_STUB) if name.startswith(".") and name.endswith(_STUB) else ""
 
 
-def is_listed(full_path: str) -> bool:
+def still_exists(full_path: str) -> bool:
     """Whether a file that its folder listed is still there, even if it cannot be reached."""
     try:
         os.lstat(full_path)

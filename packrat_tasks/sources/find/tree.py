@@ -22,11 +22,11 @@ from packrat_tasks.sources.find.checkout import (
     absent_submodules,
     is_text_link,
     left_out_by_sparse_checkout,
-    stand_in,
+    placeholder_problem,
     unfetched,
 )
-from packrat_tasks.sources.find.clutter import SCRATCH, WINDOWS_FOLDER_FILES, is_clutter
-from packrat_tasks.sources.find.files import is_listed, out_of_reach, stub_of
+from packrat_tasks.sources.find.clutter import HIDDEN_PREFIXES, WINDOWS_FOLDER_FILES, is_clutter
+from packrat_tasks.sources.find.files import out_of_reach, still_exists, stub_of
 
 _MANY = 4  # So many files with one extension in a folder are real files, not links saved as text.
 
@@ -110,7 +110,9 @@ class Tree:
             for full_path in full_paths:
                 if full_path.startswith(folder + os.sep) and not os.path.lexists(full_path):
                     relative = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
-                    skipped = (n.startswith(SCRATCH) or is_clutter(n) for n in relative.split("/"))
+                    skipped = (
+                        n.startswith(HIDDEN_PREFIXES) or is_clutter(n) for n in relative.split("/")
+                    )
                     if not (any(skipped) or self._excluded(start + relative, relative)):
                         yield relative
 
@@ -250,8 +252,8 @@ class Tree:
 
     def _included(self, names: list[str], path_prefix: str, relative_prefix: str) -> list[str]:
         """Drop the names in one folder that are hidden, temporary or excluded."""
-        if any(f"/{start}" in "/".join(["", *names]) for start in SCRATCH):
-            names = [name for name in names if not name.startswith(SCRATCH)]
+        if any(f"/{start}" in "/".join(["", *names]) for start in HIDDEN_PREFIXES):
+            names = [name for name in names if not name.startswith(HIDDEN_PREFIXES)]
         if self._exclude:
             return [n for n in names if not self._excluded(path_prefix + n, relative_prefix + n)]
         return names
@@ -279,7 +281,7 @@ class Tree:
             if self.exists(folder.path):
                 fix = "Mount its target, or remove or `exclude` the link"
                 self._refuse(folder.path, "this link leads nowhere", fix)
-            elif is_listed(folder.real_paths[-1]):  # Otherwise it was deleted just now.
+            elif still_exists(folder.real_paths[-1]):  # Otherwise it was deleted just now.
                 self.problems.append(out_of_reach(folder.path))
         except NotADirectoryError:  # a link that was checked out as text, or a file since just now
             pass
@@ -299,7 +301,7 @@ class Tree:
             self._refuse(path, "it is in iCloud, and not on this disk", "Download it in the Finder")
 
     def _refuse_placeholder(self, path: str) -> None:
-        if problem := stand_in(path, joined(self._root, path)):
+        if problem := placeholder_problem(path, joined(self._root, path)):
             self.problems.append(problem)
 
     def _give_up(self, path: str, cause: str) -> None:

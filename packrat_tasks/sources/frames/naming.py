@@ -19,7 +19,7 @@ from packrat_tasks.model.art import (
 )
 from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
-from packrat_tasks.sources.find.discovery import unmarked
+from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.frames.playback import Playback
 from packrat_tasks.sources.frames.rule_slices import add_rule_slices
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
@@ -52,7 +52,7 @@ def name_frames(
         settings = by_name.of(source, info)
         if info.patch:
             problems += _mistaken_nine_patch(source, info.patch)
-            source = source._replace(name=unmarked(source.name))
+            source = source._replace(name=without_nine_patch_suffix(source.name))
         if settings.nine_slice or settings.grid:
             problems += _rule_conflicts(settings, source, info)
         if settings.pivot or settings.nine_slice or info.patch:
@@ -63,7 +63,7 @@ def name_frames(
             markup = info.markup and scaled_markup(info.markup, info[:2], options.factor)
             info = info._replace(markup=markup)
         named[source] = info
-        cels += len(info.cuts)
+        cels += len(info.frames)
 
     sequences = find_sequences(named, options.atlas, options.numbered, options.keep_extension)
     for stem, sequence in sequences.items() if options.numbered in ("index", "suffix") else ():
@@ -183,8 +183,8 @@ def _frames(
         centre = inside_borders(borders, size)
         patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
     may_turn = settings.rotate and not (centre or (markup and markup.has_nine_slice))
-    for index, trimmed in enumerate(info.cuts):
-        number = index if len(info.cuts) > 1 else STILL
+    for index, trimmed in enumerate(info.frames):
+        number = index if len(info.frames) > 1 else STILL
         yield Frame(
             name=source.name,
             number=number,

@@ -5,9 +5,8 @@ from itertools import pairwise, product
 from math import floor
 
 from packrat_tasks.model.art import Frame
-from packrat_tasks.model.geometry import Rect, between, scaled
+from packrat_tasks.model.geometry import Rect, Size, between, scaled
 from packrat_tasks.model.tags import Lines, Margins, Markup, NinePatch, SliceKey
-from packrat_tasks.sources.decode.images.pixels import Size
 
 
 def scaled_frame(frame: Frame, factor: float) -> Frame:

@@ -56,7 +56,7 @@ def _by_stem(
     """`endings` are the characters that a match can end in, a quick test that most names fail."""
     sequences: dict[str, list[Member]] = defaultdict(list)
     for source, info in infos.items():
-        if len(info.cuts) == 1 and not info.layer:
+        if len(info.frames) == 1 and not info.layer:
             dot = source.name.rindex(".") if keep_extension else len(source.name)
             name, extension = source.name[:dot], source.name[dot:]
             if name[-1] in endings and (parts := pattern.fullmatch(name)):

@@ -6,9 +6,8 @@ Each comes from the first slice in the file that has one at that frame.
 from collections.abc import Iterator
 
 from packrat_tasks.model.art import SourceInfo
-from packrat_tasks.model.geometry import Rect, between
+from packrat_tasks.model.geometry import Rect, Size, between
 from packrat_tasks.model.tags import SliceKey
-from packrat_tasks.sources.decode.images.pixels import Size
 
 
 def pivot_of(info: SourceInfo, frame: int) -> tuple[float, float] | None:

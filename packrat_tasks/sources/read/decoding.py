@@ -8,13 +8,12 @@ from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.memory import reuse_large_blocks
 from packrat_tasks.base.raster import Pixels
 from packrat_tasks.model.art import SourceInfo, TrimmedFrame
-from packrat_tasks.model.geometry import scaled
+from packrat_tasks.model.geometry import Size, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
-from packrat_tasks.sources.decode.images.checks import check_limit, excess_of_pixels, out_of_memory
-from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
+from packrat_tasks.sources.decode.checks import check_limit, excess_of_pixels, out_of_memory
 from packrat_tasks.sources.decode.nine_patch import without_markers
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 from packrat_tasks.sources.decode.types import type_of
 from packrat_tasks.sources.frames.scaled_slices import scaled_parts
 from packrat_tasks.sources.frames.slices import active_keys, centre_of, inside_borders
@@ -47,7 +46,7 @@ def decode(data: bytes, options: ReadOptions, limit: SpriteLimit) -> Decoded:
                 info = _read_nine_patch(part, options, limit, pictures)
             else:
                 info = _read_part(part, len(parts), options, own_limit, pictures)
-            count = len(parts) * len(info.cuts)
+            count = len(parts) * len(info.frames)
             check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
             infos.append(info._replace(names=None) if infos else info)
     except MemoryError:
@@ -62,7 +61,7 @@ def _read_nine_patch(
     frame, patch = without_markers(part.frames)
     options = options._replace(trim=False, grid=None)
     info = SourceInfo(*frame[0].size, (), patch=patch)
-    return info._replace(cuts=_scale_and_trim([frame], info, options, limit, pictures))
+    return info._replace(frames=_scale_and_trim([frame], info, options, limit, pictures))
 
 
 def _read_part(

@@ -12,7 +12,7 @@ from packrat_tasks.model.art import SourceInfo, TrimmedFrame
 from packrat_tasks.model.geometry import Rect, scaled
 from packrat_tasks.model.settings import Variant
 from packrat_tasks.sources.read.limits import within_totals
-from packrat_tasks.sources.read.page_fit import room_of
+from packrat_tasks.sources.read.page_fit import sprite_limit
 from packrat_tasks.sources.read.reader import Art
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
@@ -29,13 +29,17 @@ def too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
     adjusted = settings._replace(alpha_threshold=threshold)
     art = read(variant._replace(scale=settings.source_scale, settings=adjusted))
     infos = [(source, _enlarged(info, variant.factor)) for source, info in art.infos.items()]
-    by_name, limit, problems = SpriteSettingsByName(settings), room_of(variant), list(art.problems)
+    by_name, limit, problems = (
+        SpriteSettingsByName(settings),
+        sprite_limit(variant),
+        list(art.problems),
+    )
     try:
         for source, info in within_totals(variant, by_name, infos):
             own_settings = by_name.of(source, info)
             own = limit._replace(extrude=own_settings.extrusion, may_turn=own_settings.rotate)
             try:
-                for frame in info.cuts:
+                for frame in info.frames:
                     own.check(*frame.box[2:], exact=False)
             except BadArtError as error:
                 problems.append(error.problem(source.path))
@@ -54,4 +58,4 @@ def _enlarged(info: SourceInfo, factor: float) -> SourceInfo:
         width, height = side(frame.box.width, info.width), side(frame.box.height, info.height)
         return frame._replace(box=Rect(0, 0, width, height))
 
-    return info._replace(cuts=tuple(map(least, info.cuts)))
+    return info._replace(frames=tuple(map(least, info.frames)))

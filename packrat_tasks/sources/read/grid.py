@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import crop
-from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.geometry import Rect, Size
 from packrat_tasks.model.limits import MAX_FRAMES
 from packrat_tasks.model.tags import Markup, Slice, SliceKey
 from packrat_tasks.sources.decode.aseprite.describe import check_spans
-from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
+from packrat_tasks.sources.decode.parts import TimedImage
 
 _HIDDEN = SliceKey(0, Rect(0, 0, 0, 0), None, None)
 

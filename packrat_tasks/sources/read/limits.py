@@ -17,11 +17,11 @@ def within_totals(
     seen: set[tuple[str, int]] = set()
     frames = pixels = 0
     for source, info in infos:
-        frames += len(info.cuts)
+        frames += len(info.frames)
         if info.markup and settings.frame_names == "tag":
             frames += sum(len(tag.own_cycle()) for tag in info.markup.tags)
         gap = 2 * by_name.of(source, info).extrusion + settings.padding
-        for box, picture, _ in info.cuts:
+        for box, picture, _ in info.frames:
             if not settings.alias or (picture, gap) not in seen:
                 seen.add((picture, gap))
                 pixels += (box.width + gap) * (box.height + gap)

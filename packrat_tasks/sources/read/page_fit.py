@@ -11,7 +11,7 @@ class SpriteLimit(NamedTuple):
     """The largest sprite that a variant's pages can hold. It changes no result, so is in no key."""
 
     max_size: tuple[int, int]
-    most: tuple[int, int]  # `max_size`, less what the page's border and shape take
+    usable_size: tuple[int, int]  # `max_size`, less what the page's border and shape take
     factor: float
     at_scale: str
     extrude: int = 0
@@ -21,21 +21,21 @@ class SpriteLimit(NamedTuple):
     def check(self, width: int, height: int, *, exact: bool = True) -> None:
         """Raises BadArtError. A page with no space at all is reported as an error in the config."""
         extruded = width + 2 * self.extrude, height + 2 * self.extrude
-        if not fits(*extruded, self.may_turn, self.most) and min(self.most) >= 1:
-            raise self.misfit(width, height, exact=exact)
+        if not fits(*extruded, self.may_turn, self.usable_size) and min(self.usable_size) >= 1:
+            raise self.too_large_error(width, height, exact=exact)
 
-    def misfit(self, width: int, height: int, *, exact: bool = True) -> BadArtError:
+    def too_large_error(self, width: int, height: int, *, exact: bool = True) -> BadArtError:
         extruded = width + 2 * self.extrude, height + 2 * self.extrude
         cause = f"a sprite of {'' if exact else 'at least '}{width}x{height}{self.at_scale}"
         cause += " ({}x{} once extruded)".format(*extruded) if self.extrude else ""
         cause += " does not fit a page of at most {}x{}".format(*self.max_size)
-        if self.most != self.max_size:
-            cause += ", whose border and shape leave {}x{}".format(*self.most)
+        if self.usable_size != self.max_size:
+            cause += ", whose border and shape leave {}x{}".format(*self.usable_size)
         scales = " lower `scales`," if self.factor > 1 else ""
         return BadArtError(cause, f"Raise `max_size`,{scales} or make the art smaller")
 
 
-def room_of(variant: Variant) -> SpriteLimit:
+def sprite_limit(variant: Variant) -> SpriteLimit:
     settings = variant.settings
     found = SpriteLimit(
         settings.max_size, room(layout_rules(settings)), variant.factor, variant.at_scale

@@ -28,7 +28,7 @@ from packrat_tasks.sources.frames.sequences import find_sequences
 from packrat_tasks.sources.read.decoding import Decoded, decode
 from packrat_tasks.sources.read.limits import within_totals
 from packrat_tasks.sources.read.options import ReadOptions, read_options
-from packrat_tasks.sources.read.page_fit import SpriteLimit, room_of
+from packrat_tasks.sources.read.page_fit import SpriteLimit, sprite_limit
 from packrat_tasks.sources.read.pictures import Pictures
 from packrat_tasks.sources.read.trimming import is_blank
 from packrat_tasks.sources.rules.misspelt import misspelt_names
@@ -86,7 +86,7 @@ class _Reader:
     def read(self, sources: Sequence[Source]) -> dict[Source, SourceInfo]:
         job, variant = self._job, self._variant
         by_name = SpriteSettingsByName(variant.settings)
-        limit = room_of(job.recipe.largest_variant)
+        limit = sprite_limit(job.recipe.largest_variant)
 
         @cache
         def options_for(own: SpriteSettings, is_patch: bool) -> tuple[ReadOptions, SpriteLimit]:
@@ -133,7 +133,7 @@ class _Reader:
                 source = request.source
                 for info in cached.get(request) or self._keep(request, next(results)):
                     self.warnings += (Problem(source.path, *warning) for warning in info.warnings)
-                    for frame in info.cuts:
+                    for frame in info.frames:
                         self._origins.setdefault(frame.picture, request)
                     layer = info.layer
                     part = source._replace(name=f"{source.name}/{layer}") if layer else source
@@ -203,11 +203,11 @@ def _rereads_for_shared_boxes(
     numbering = (variant.atlas, settings.numbered, settings.keep_extension)
     for sequence in find_sequences(infos, *numbering).values() if sharing else ():
         members = {member.source: infos[member.source] for member in sequence}
-        boxes = [info.cuts[0].box for info in members.values() if not is_blank(info.cuts[0])]
+        boxes = [info.frames[0].box for info in members.values() if not is_blank(info.frames[0])]
         if boxes and len({(info.width, info.height) for info in members.values()}) == 1:
             box = union(boxes)
             for source, info in members.items():
-                if source in sharing and info.cuts[0].box != box:
+                if source in sharing and info.frames[0].box != box:
                     rereads[source] = requests[source].with_options(trim=box)
     return rereads
 

@@ -8,7 +8,7 @@ from packrat_tasks.base.raster import Pixels, crop, visible_mask
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.art import TrimmedFrame
 from packrat_tasks.model.geometry import Rect, between, union
-from packrat_tasks.sources.decode.images.pixels import TimedImage
+from packrat_tasks.sources.decode.parts import TimedImage
 from packrat_tasks.sources.read.options import ReadOptions
 
 _ONE_PIXEL = Rect(0, 0, 1, 1)

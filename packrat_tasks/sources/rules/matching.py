@@ -7,7 +7,7 @@ from packrat_tasks.base import globs
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import composed
 from packrat_tasks.model.settings import Recipe, Rule
-from packrat_tasks.sources.find.discovery import nine_patch_names, unmarked
+from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
 
 
 class Matcher:
@@ -52,7 +52,7 @@ def own_rules(recipe: Recipe) -> list[Rule]:
     return [rule for rule in recipe.settings.sprite if rule.where == f"atlas.{recipe.name}.sprite"]
 
 
-def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iterator[Problem]:
+def unused_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iterator[Problem]:
     """A problem for each rule that matches none of these files, and cannot match their layers."""
     seen: list[str] = []
 
@@ -60,7 +60,7 @@ def idle_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iter
         for name in names:
             seen.append(name)
             yield name
-        yield from map(unmarked, nine_patch_names(seen))
+        yield from map(without_nine_patch_suffix, nine_patch_names(seen))
 
     unused = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), all_names())
     if for_layers := {number for number in unused if file_globs(rules[number])}:

@@ -6,13 +6,13 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source, SourceInfo
 from packrat_tasks.model.settings import Job, Settings, SpriteSettings
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.find.discovery import unmarked
+from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.rules.matching import (
     Matcher,
     file_globs,
-    idle_rules,
     own_rules,
     unused_rule_problem,
+    unused_rules,
 )
 from packrat_tasks.sources.rules.spelling import resembles
 
@@ -38,7 +38,11 @@ class SpriteSettingsByName:
         if info.layer:
             file = file_of(source, info).name
             return self._names.matching(file) | (found & self._files.matching(file))
-        return found | self._names.matching(unmarked(source.name)) if info.patch else found
+        return (
+            found | self._names.matching(without_nine_patch_suffix(source.name))
+            if info.patch
+            else found
+        )
 
     def _apply(self, numbers: set[int]) -> SpriteSettings:
         """Apply these rules. Later ones win, except that exclusions add up.
@@ -80,7 +84,7 @@ def unused_layer_rules(
         unused -= by_name.matching(source, info)
     layers = [source.name for source, info in infos.items() if info.layer]
     own = {rule.where for rule in own_rules(job.recipe)}
-    reported = set(idle_rules(config, [rules[n] for n in unused if rules[n].where in own], names))
+    reported = set(unused_rules(config, [rules[n] for n in unused if rules[n].where in own], names))
     for number in sorted(for_layers):
         rule = rules[number]
         if number not in unused:

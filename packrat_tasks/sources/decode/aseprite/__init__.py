@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 from packrat_tasks.model.tags import Selection
 
 if TYPE_CHECKING:
-    from packrat_tasks.sources.decode.images.pixels import TimedImage
-    from packrat_tasks.sources.decode.parts import Part
+    from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 FILE_MAGIC = b"\xe0\xa5"
 

@@ -4,7 +4,7 @@ import struct
 from typing import Any
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.sources.decode.images import checks
+from packrat_tasks.sources.decode import checks
 
 SELECT_LESS = "Select fewer layers or frames, or split it into several files"
 

@@ -7,7 +7,7 @@ from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Markup, Slice, Tag
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.aseprite.document import Document, Kind, Layer
-from packrat_tasks.sources.decode.images.checks import check_limit
+from packrat_tasks.sources.decode.checks import check_limit
 
 
 def describe(

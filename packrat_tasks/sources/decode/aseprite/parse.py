@@ -26,7 +26,7 @@ from packrat_tasks.sources.decode.aseprite.document import (
     Tiling,
 )
 from packrat_tasks.sources.decode.aseprite.user_data import read_user_data
-from packrat_tasks.sources.decode.images.checks import SHRINK, check_limit, check_size, cut_off
+from packrat_tasks.sources.decode.checks import SHRINK, check_limit, check_size, cut_off
 
 _FRAME_MAGIC = b"\xfa\xf1"
 _HEADER_SIZE = 128

@@ -10,7 +10,7 @@ from packrat_tasks.sources.decode.aseprite.composite import Compositor
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.aseprite.describe import describe
 from packrat_tasks.sources.decode.aseprite.parse import parse
-from packrat_tasks.sources.decode.images.checks import check_limit
+from packrat_tasks.sources.decode.checks import check_limit
 from packrat_tasks.sources.decode.parts import Part
 
 

@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.decode.images.checks import check_size
-from packrat_tasks.sources.decode.images.pixels import TimedImage
+from packrat_tasks.sources.decode.parts import TimedImage
 from packrat_tasks.sources.decode.types import type_of
-
-__all__ = ["check_size", "decode_image"]
 
 
 def decode_image(data: bytes) -> Iterator[TimedImage]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from PIL import Image
 
 from packrat_tasks.base.raster import crop
-from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
+from packrat_tasks.model.geometry import Size
+from packrat_tasks.sources.decode.parts import TimedImage
 
 _ENDLESS = 0xFFFF  # the most plays that GIF and WebP can count, which some tools write for "always"
 

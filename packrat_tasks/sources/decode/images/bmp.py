@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 from PIL import Image
 
+from packrat_tasks.model.geometry import Size
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.decode.images.checks import Cursor, damaged, take, unsupported
-from packrat_tasks.sources.decode.images.pixels import Size, TimedImage, look_up, unless_all_clear
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.checks import Cursor, damaged, take, unsupported
+from packrat_tasks.sources.decode.images.pixels import look_up, unless_all_clear
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 _PLAIN, _RLE8, _RLE4, _MASKS, _ALPHA_MASKS = 0, 1, 2, 3, 6
 _END_OF_ROW, _END_OF_PICTURE, _JUMP = b"\0\0", b"\0\1", b"\0\2"

@@ -5,7 +5,7 @@ import warnings
 
 from PIL import ExifTags, Image
 
-from packrat_tasks.sources.decode.images.pixels import Size
+from packrat_tasks.model.geometry import Size
 
 ORIENTATION = ExifTags.Base.Orientation
 

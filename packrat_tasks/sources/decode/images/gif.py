@@ -15,14 +15,8 @@ from PIL.GifImagePlugin import GifImageFile
 
 from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.checks import SHRINK, Cursor, check_limit, check_size, damaged
 from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play, repeat_count
-from packrat_tasks.sources.decode.images.checks import (
-    SHRINK,
-    Cursor,
-    check_limit,
-    check_size,
-    damaged,
-)
 from packrat_tasks.sources.decode.images.pillow import load
 from packrat_tasks.sources.decode.images.pixels import look_up
 from packrat_tasks.sources.decode.parts import Part

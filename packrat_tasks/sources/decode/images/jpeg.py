@@ -8,8 +8,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.images import exif
 from packrat_tasks.sources.decode.images.pillow import load, pillow_errors, rgba_copy
-from packrat_tasks.sources.decode.images.pixels import TimedImage
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 
 def decode(data: bytes, selection: Selection) -> list[Part]:

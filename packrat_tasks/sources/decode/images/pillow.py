@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from PIL import Image, ImageFile
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.sources.decode.images.checks import SHRINK
+from packrat_tasks.sources.decode.checks import SHRINK
 
 _SWITCH_LOCK = threading.Lock()
 

@@ -2,12 +2,7 @@
 
 from PIL import Image
 
-from packrat_tasks.sources.decode.images.checks import damaged
-
-TimedImage = tuple[Image.Image, int | None]
-"""An RGBA frame and its duration in milliseconds, if it has one."""
-
-Size = tuple[int, int]
+from packrat_tasks.sources.decode.checks import damaged
 
 
 def to_rgba(image: Image.Image) -> Image.Image:

@@ -9,17 +9,13 @@ from collections.abc import Iterator
 
 from zlib_ng import zlib_ng
 
+from packrat_tasks.model.geometry import Size
 from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.checks import cut_off, damaged, unsupported
 from packrat_tasks.sources.decode.images.animation import Disposal, Patch, play, repeat_count
-from packrat_tasks.sources.decode.images.checks import (
-    cut_off,
-    damaged,
-    unsupported,
-)
 from packrat_tasks.sources.decode.images.exif import orientation_of, turn, turned_size
-from packrat_tasks.sources.decode.images.pixels import Size, TimedImage
 from packrat_tasks.sources.decode.images.png_raster import DEPTHS, INDEXED, Encoding, decode_raster
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 Chunk = tuple[bytes, bytes]
 """A chunk's name and body."""

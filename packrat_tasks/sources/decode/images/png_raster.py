@@ -6,8 +6,9 @@ from typing import NamedTuple
 from PIL import Image
 from zlib_ng import zlib_ng
 
-from packrat_tasks.sources.decode.images.checks import damaged
-from packrat_tasks.sources.decode.images.pixels import Size, look_up, to_rgba
+from packrat_tasks.model.geometry import Size
+from packrat_tasks.sources.decode.checks import damaged
+from packrat_tasks.sources.decode.images.pixels import look_up, to_rgba
 
 GREY, RGB, INDEXED, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
 DEPTHS = {

@@ -8,15 +8,10 @@ from PIL import Image
 from PIL.TgaImagePlugin import TgaImageFile
 
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.decode.images.checks import take, unsupported
+from packrat_tasks.sources.decode.checks import take, unsupported
 from packrat_tasks.sources.decode.images.pillow import load, pillow_errors, rgba_copy
-from packrat_tasks.sources.decode.images.pixels import (
-    TimedImage,
-    check_indices,
-    look_up,
-    unless_all_clear,
-)
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.images.pixels import check_indices, look_up, unless_all_clear
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 _INDEXED, _GREY = 1, 3  # image types
 # What the extension area of version 2 can say of the fourth channel.

@@ -9,12 +9,12 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.checks import cut_off, damaged, unsupported
 from packrat_tasks.sources.decode.images import samples
-from packrat_tasks.sources.decode.images.checks import cut_off, damaged, unsupported
 from packrat_tasks.sources.decode.images.exif import ignore_metadata_warnings
 from packrat_tasks.sources.decode.images.pillow import load, pillow_errors, rgba_copy
-from packrat_tasks.sources.decode.images.pixels import TimedImage, check_indices
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.images.pixels import check_indices
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 _THUMBNAIL_OR_MASK = 0b101  # of NewSubfileType
 _WHITE_IS_ZERO, _YCBCR, _LAB = 0, 6, 8  # of PhotometricInterpretation

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from PIL.WebPImagePlugin import WebPImageFile
 
 from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.checks import check_size, take
 from packrat_tasks.sources.decode.images.animation import repeat_count
-from packrat_tasks.sources.decode.images.checks import check_size, take
 from packrat_tasks.sources.decode.images.exif import orientation_of, turn, turned_size
 from packrat_tasks.sources.decode.images.pillow import load, pillow_errors, rgba_copy
-from packrat_tasks.sources.decode.images.pixels import TimedImage
-from packrat_tasks.sources.decode.parts import Part
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 _ANIMATED, _HAS_ALPHA = 0x02, 0x10  # flags in byte 20, if the file has the extended header
 
