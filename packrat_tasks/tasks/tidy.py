@@ -65,11 +65,7 @@ class IsTidy(DependsOnSiblings):
             self._reasons.append(f"former atlases still have outputs: {', '.join(unwanted)}")
         # `doit --single` drops the dependencies, so this task can be reached after a failure.
         if run and not run.has_failed:
-            task.meta = {
-                "problems": problems,
-                "ignored_tables": skipped,
-                "ignored_atlases": ignored,
-            }
+            task.meta = {"problems": problems, "skip_tables": skipped, "skip_atlases": ignored}
         if run and not (self._reasons or ignored):
             _forget_former_folders(plan)
         return not self._reasons
@@ -80,7 +76,7 @@ def tidy(builder: Builder, plan: Plan, task: Task) -> Any:
     if not (found := task.meta):
         return None
     try:
-        plan, ignored = _refreshed(plan, found["ignored_tables"]), found["ignored_atlases"]
+        plan, ignored = _refreshed(plan, found["skip_tables"]), found["skip_atlases"]
         fail_on(found["problems"])
         for workspace, changes in sweep(plan.workspace, plan.atlases, left_alone=ignored):
             announce_removal(builder, task, workspace, changes, dry_run=False)

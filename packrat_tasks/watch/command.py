@@ -1,23 +1,25 @@
-"""`packrat watch`, which is `doit packrat-watch` too."""
+"""`packrat watch`, also available as `doit packrat-watch`."""
 
 import argparse
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from doit.cmd_base import Command
 
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.tasks.loading import add_dodo_arguments, dodo_options
-from packrat_tasks.watch.children import Children
 from packrat_tasks.watch.shutdown import until_stopped
-from packrat_tasks.watch.streams import outlive_readers
+from packrat_tasks.watch.streams import ignore_write_errors
+
+if TYPE_CHECKING:
+    from packrat_tasks.watch.children import Children
 
 PURPOSE = "run doit whenever art is saved"
 DEFAULT_PORT = 7225
-_MISUSED = 3  # as doit exits
+_USAGE_ERROR = 3  # the same exit status as doit's
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,16 +36,16 @@ def _add_options(parser: argparse.ArgumentParser) -> None:
         const=DEFAULT_PORT,
         type=port,
         metavar="PORT",
-        help=f"serve a live preview and reload events on loopback (default port {DEFAULT_PORT})",
+        help=f"serve a live preview and reload events on localhost (default port {DEFAULT_PORT})",
     )
     add(
         "--allow-origin",
         action="append",
         default=[],
         metavar="ORIGIN",
-        help="let pages from this origin read the server too, as local ones can",
+        help="let web pages from this origin use the server, as local pages can",
     )
-    add("--poll", action="store_true", help="scan for changes: for WSL, containers, network drives")
+    add("--poll", action="store_true", help="poll for changes (WSL, containers, network drives)")
     add("--exec", metavar="CMD", help="a shell command to run after outputs have changed")
     add_dodo_arguments(parser)
 
@@ -55,9 +57,11 @@ def port(text: str) -> int:
 
 
 def run(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> int:
-    """Watch until stopped, and give the exit status."""
-    _take_late_options(arguments)
-    outlive_readers()
+    """Watch until stopped, and return the exit status."""
+    from packrat_tasks.watch.children import Children  # Other commands need not load psutil.
+
+    _parse_trailing_options(arguments)
+    ignore_write_errors()
     children = Children()
     with until_stopped(children.end):
         try:
@@ -65,12 +69,12 @@ def run(arguments: argparse.Namespace, doit_options: Mapping[str, Any] = {}) -> 
         except PackratError as error:
             console.complain(error.problems)
             return 1
-        return _MISUSED
+        return _USAGE_ERROR
     return 0
 
 
-def _take_late_options(arguments: argparse.Namespace) -> None:
-    """The watcher's options may follow a task. The others, and all after `--`, are the task's."""
+def _parse_trailing_options(arguments: argparse.Namespace) -> None:
+    """The watcher's options may follow a task. The task gets the rest, and all after `--`."""
     parser = argparse.ArgumentParser("packrat watch", allow_abbrev=False)
     _add_options(parser)
     words = arguments.tasks
@@ -78,27 +82,26 @@ def _take_late_options(arguments: argparse.Namespace) -> None:
     arguments.tasks = parser.parse_known_args(words[:end], arguments)[1] + words[end + 1 :]
 
 
-def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: Children) -> None:
-    """Returns only if the command line makes watching futile."""
+def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: "Children") -> None:
+    """Returns only if the command line is wrong."""
     from packrat_tasks.preview.state import PreviewState
     from packrat_tasks.watch.exec_command import ExecCommand
     from packrat_tasks.watch.installation import Installation, RefusedImport
     from packrat_tasks.watch.loop import Loop
     from packrat_tasks.watch.results import Results
-    from packrat_tasks.watch.runner import WarmDoit
+    from packrat_tasks.watch.runner import DoitRunner
     from packrat_tasks.watch.session import Session
 
     installation, state = Installation(), PreviewState()
-    ledger = Results(state)
-    session = Session(WarmDoit(arguments.tasks, options), ledger, installation)
-    hook = ExecCommand(arguments.exec, children) if arguments.exec else None
+    session = Session(DoitRunner(arguments.tasks, options), Results(state), installation)
+    command = ExecCommand(arguments.exec, children) if arguments.exec else None
     with suppress(RefusedImport), installation.guarding_imports(), ExitStack() as stack:
         if arguments.serve is not None:
             from packrat_tasks.preview import serving
 
             url = stack.enter_context(serving(state, arguments.serve, arguments.allow_origin))
             console.say(f"Preview at {url}")
-        loop = stack.enter_context(closing(Loop(session, ledger, hook, poll=arguments.poll)))
+        loop = stack.enter_context(closing(Loop(session, command, poll=arguments.poll)))
         if loop.start():
             console.say(loop.describe())
             loop.watch()
@@ -112,7 +115,7 @@ class DoitCommand(Command):  # type: ignore[misc]
     doc_purpose = PURPOSE
 
     def parse_execute(self, arguments: Sequence[str]) -> int:
-        # doit has taken out whatever holds `=`, such as a command for --exec, so start from argv.
+        # doit has removed every argument that holds `=`, as --exec's may, so start from argv.
         if self.name in sys.argv:
             arguments = sys.argv[sys.argv.index(self.name) + 1 :]
         return run(self._parser().parse_args(arguments), self.opt_vals)

@@ -15,7 +15,7 @@ from packrat_tasks.watch.stamps import Stamps
 
 
 class Dodo(DodoTaskLoader):  # type: ignore[misc]
-    """doit's own loader, which would import only once and extend `sys.path` at every run."""
+    """Replaces doit's loader, which imports only once and extends `sys.path` at every run."""
 
     namespace: dict[str, Any] | None
 
@@ -32,31 +32,31 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
         os.chdir(self._workdir)
 
     @contextmanager
-    def following_imports(self) -> Iterator[None]:
-        """Add to `code` the user's modules that are imported meanwhile, or that fail to be."""
+    def tracking_imports(self) -> Iterator[None]:
+        """Add to `code` the user's modules that this block imports, or fails to import."""
         known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
         sys.dont_write_bytecode = True  # Bytecode would hide a second edit within one second.
         try:
             yield
         except (Exception, SystemExit) as error:
-            self.code.merge(Stamps(path for path, _ in _places(error)))
+            self.code.merge(Stamps(path for path, _ in _user_frames(error)))
             raise
         finally:
             sys.dont_write_bytecode = wrote_bytecode
             files = {name: _file_of(name) for name in sys.modules.keys() - known}
-            users = {name: file for name, file in files.items() if is_the_users(file)}
-            self._modules.update(users)
-            self.code.merge(Stamps(users.values()))
+            user_modules = {name: file for name, file in files.items() if is_user_code(file)}
+            self._modules.update(user_modules)
+            self.code.merge(Stamps(user_modules.values()))
 
     def problem(self, error: BaseException) -> Problem:
-        """One line for an exception, at the last place in the user's code that it passed."""
+        """A one-line problem for an exception, at its innermost line in the user's code."""
         detail = error.msg if isinstance(error, SyntaxError) else str(error).strip()
         cause = f"{type(error).__name__}: {detail}"
-        if not (places := _places(error)):
+        if not (frames := _user_frames(error)):
             return Problem("doit", cause, "Run `doit` for the details")
-        path, line = places[-1]
+        path, line = frames[-1]
         shown = path.removeprefix(os.path.join(self.folder, ""))
-        return Problem(f"{shown}:{line}", cause, "Mend it and save")
+        return Problem(f"{shown}:{line}", cause, "Fix it and save")
 
     def _import(self, options: dict[str, Any]) -> None:
         self.namespace = None
@@ -64,23 +64,23 @@ class Dodo(DodoTaskLoader):  # type: ignore[misc]
             sys.modules.pop(name, None)
         file = os.path.normpath(os.path.join(self.start, options["dodoFile"]))
         self.code, self.folder = Stamps([*self.code.paths, file]), os.path.dirname(file)
-        os.chdir(self.start)  # Only now, as it fails while the project is away.
+        os.chdir(self.start)  # Not earlier, as it fails while the project is missing.
         sys.path[:] = self._path
         importlib.invalidate_caches()
-        with self.following_imports():
+        with self.tracking_imports():
             super().setup(options)
         self._workdir = os.getcwd()
 
 
-def _places(error: BaseException) -> list[tuple[str, int | None]]:
-    """The files and lines of the user's that an exception passed."""
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+def _user_frames(error: BaseException) -> list[tuple[str, int | None]]:
+    """The files and lines in a traceback that are the user's."""
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-    return [(path, line) for path, line in places if is_the_users(path)]
+        frames.append((error.filename or "", error.lineno))
+    return [(path, line) for path, line in frames if is_user_code(path)]
 
 
-def is_the_users(path: str) -> bool:
+def is_user_code(path: str) -> bool:
     """Whether a file is Python that belongs to neither the interpreter, a library nor Packrat."""
     libraries = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))

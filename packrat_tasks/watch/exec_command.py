@@ -15,28 +15,29 @@ _LONGEST_LIST = 8_000 if sys.platform == "win32" else 30_000
 
 
 class ExecCommand:
-    """Runs one at a time. Changes that come meanwhile are given to one further run."""
+    """Runs one command at a time. Changes that arrive meanwhile are merged into the next run."""
 
     def __init__(self, command: str, children: Children) -> None:
         self._command, self._children = command, children
         self._changes: SimpleQueue[Change] = SimpleQueue()
-        threading.Thread(target=self._serve, name="exec", daemon=True).start()
+        threading.Thread(target=self._work, name="exec", daemon=True).start()
 
-    def fire(self, change: Change) -> None:
+    def trigger(self, change: Change) -> None:
         self._changes.put(change)
 
-    def _serve(self) -> None:
+    def _work(self) -> None:
         while True:
             changes = [self._changes.get()]
             while not self._changes.empty():
                 changes.append(self._changes.get())
             lists = [_batches(names) for names in zip(*changes, strict=True)]
-            for turn in range(max(map(len, lists))):
-                if cause := self._run([batches[min(turn, len(batches) - 1)] for batches in lists]):
+            for number in range(max(map(len, lists))):
+                # A list with fewer batches repeats its last one.
+                if cause := self._run([each[min(number, len(each) - 1)] for each in lists]):
                     console.complain([Problem("--exec", cause, "It runs again at the next change")])
 
     def _run(self, lists: Sequence[str]) -> str | None:
-        """Says what went wrong, if anything did."""
+        """Returns the cause if it fails."""
         # Names are never put into the command, where they could be run as shell code.
         variables = {
             f"PACKRAT_CHANGED_{field.upper()}": names
@@ -50,7 +51,7 @@ class ExecCommand:
 
 
 def _batches(lists: Sequence[Sequence[str]]) -> list[str]:
-    """The names, one to a line, in as many texts as it takes for each to fit in a variable."""
+    """The names, one per line, split into strings that each fit in an environment variable."""
     batches = [""]
     for name in dict.fromkeys(name for names in lists for name in names):
         if len(batches[-1]) + len(name) > _LONGEST_LIST:

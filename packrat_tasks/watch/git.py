@@ -1,7 +1,7 @@
 """Whether git is changing a work tree that holds the project or some of its art.
 
 Half a checkout lacks sprites, so a bake would drop them from a layout lock, and they would come
-back in other places. git is never run: the files that it keeps during an operation tell enough.
+back in other positions. git is never run: the files that it keeps during an operation are enough.
 """
 
 import os
@@ -18,77 +18,79 @@ from packrat_tasks.sources.find.checkout import git_folder
 from packrat_tasks.watch.stamps import Stamps, changed_at
 
 _LOCKS = ("index.lock", "index.stash.*")
-_SEQUENCES = {
+_OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
     "sequencer": "cherry-pick or revert",
     "MERGE_AUTOSTASH": "merge",
 }
-_MOVES = ("HEAD", "ORIG_HEAD", os.path.join("logs", "HEAD"))  # `git status` writes none of them
-_GAP = 0.25  # seconds between two steps of one command, such as a stash or a pull
-_SAVED_BY_HAND = 1.0  # a file that changes this long after git's last step is not git's work
-# The age at which a lock counts as left by a crash. Only a layout lock can suffer from a mistake.
+_HEAD_FILES = ("HEAD", "ORIG_HEAD", os.path.join("logs", "HEAD"))  # `git status` writes none
+_STATE_FILES = ("index", *_HEAD_FILES)
+_STEP_GAP = 0.25  # seconds between two steps of one command, such as a stash or a pull
+_MANUAL_SAVE_GAP = 1.0  # A file that changes this long after git's last step is the user's save.
+# Seconds until a git lock counts as left by a crash. A wrong guess can harm only a layout lock.
 _STALE, _STALE_IF_STABLE = 10.0, 3600.0
 
 
 class Git:
     def __init__(self) -> None:
-        self._folders: set[str] = set()  # where a `.git` lies, or may come to
-        self._followed: dict[str, Scan] = {}
-        self._stable = False
-        self._saved = time.time()  # To start the watcher is to ask for a bake.
-        self._noted = time.time()
-        self._state = Stamps()
+        self._folders: set[str] = set()  # that have a `.git`, or may get one
+        self._tracked: dict[str, Scan] = {}
+        self._has_stable_atlas = False
+        self._last_save = time.time()  # Starting the watcher counts as a save.
+        self._checkpoint_time = time.time()
+        self._stamps = Stamps()
 
-    def follow(self, job: Job, status: Scan) -> None:
-        """Heed the repositories of an atlas, and note when its art was last saved."""
+    def track(self, job: Job, scan: Scan) -> None:
+        """Include the repositories that hold an atlas's art, and record its last save."""
         root, name = job.workspace.root, job.recipe.name
-        if self._followed.get(name) is status:
+        if self._tracked.get(name) is scan:
             return
-        self._followed[name] = status
-        self._stable |= job.recipe.settings.stable
-        self._folders.update(_with_parents(map(os.path.realpath, (root, *status.places))))
-        inner = {joined(root, folder) for folder in _folders_of(status)}
+        self._tracked[name] = scan
+        self._has_stable_atlas |= job.recipe.settings.stable
+        self._folders.update(_with_parents(map(os.path.realpath, (root, *scan.places))))
+        inner = {joined(root, folder) for folder in _folders_of(scan)}
         self._folders.update(f for f in _with_parents(inner) - self._folders if git_folder(f))
-        if any(_sequence(git) for git in self._git_folders()):
-            saves = (changed_at(joined(root, path)) for _, path in status.edits)
-            self._saved = max([self._saved, *saves])
+        if any(_operation(git) for git in self._git_folders()):
+            saves = (changed_at(joined(root, path)) for _, path in scan.edits)
+            self._last_save = max([self._last_save, *saves])
 
-    def note(self) -> None:
-        """Call this before a look, for `has_worked`."""
-        self._noted = time.time()
-        self._state = Stamps(self._traces())
+    def checkpoint(self) -> None:
+        """Call this before a scan, so that `has_written` can compare."""
+        self._checkpoint_time = time.time()
+        self._stamps = Stamps(self._state_files())
 
-    def has_worked(self) -> bool:
-        """Whether git has written anything since `note`."""
-        unknown = (path for path in self._traces() if path not in self._state.paths)
-        return bool(self._state.changes()) or any(_time(p) > self._noted - _GAP for p in unknown)
+    def has_written(self) -> bool:
+        """Whether git has written anything since `checkpoint`."""
+        times = (_mtime(path) for path in self._state_files() if path not in self._stamps.paths)
+        since = self._checkpoint_time - _STEP_GAP
+        return bool(self._stamps.changes()) or any(moment > since for moment in times)
 
-    def has_moved_since(self, moment: float) -> bool:
+    def head_moved_since(self, moment: float) -> bool:
         """Whether a checkout, a merge or the like has ended since then."""
-        return any(_moved(git) >= moment for git in self._git_folders())
+        return any(_head_moved_at(git) >= moment for git in self._git_folders())
 
-    def operation(self) -> Problem | None:
-        """What there is to wait for, if anything."""
-        now, stale = time.time(), _STALE_IF_STABLE if self._stable else _STALE
+    def wait_reason(self) -> Problem | None:
+        """The git operation to wait for, if there is one."""
+        now, stale = time.time(), _STALE_IF_STABLE if self._has_stable_atlas else _STALE
         for git in self._git_folders():
             for lock in _locks(git):
-                if now - _time(lock) < stale:
+                if now - _mtime(lock) < stale:
                     fix = "If no git is running, delete this file"
-                    return Problem(lock, "git is at work, and the watcher waits for it", fix)
-            last_step = max(_moved(git), _time(os.path.join(git, "index")))
-            if (kind := _sequence(git)) and self._saved < last_step + _SAVED_BY_HAND:
-                cause = f"a {kind} is under way, and the watcher waits for it"
+                    return Problem(lock, "git is busy, so the watcher is waiting", fix)
+            last_step = max(_head_moved_at(git), _mtime(os.path.join(git, "index")))
+            if (kind := _operation(git)) and self._last_save < last_step + _MANUAL_SAVE_GAP:
+                cause = f"a {kind} is in progress, so the watcher is waiting"
                 return Problem(git, cause, "Finish or abort it, or save some art to bake now")
-            if 0 <= now - _moved(git) < _GAP:
-                return Problem(git, "git is at work, and the watcher waits for it", "Let it finish")
+            if 0 <= now - _head_moved_at(git) < _STEP_GAP:
+                return Problem(git, "git is busy, so the watcher is waiting", "Let it finish")
         return None
 
     def _git_folders(self) -> list[str]:
         return sorted(filter(None, map(git_folder, self._folders)))
 
-    def _traces(self) -> Iterator[str]:
-        return (os.path.join(git, n) for git in self._git_folders() for n in ("index", *_MOVES))
+    def _state_files(self) -> Iterator[str]:
+        return (os.path.join(git, n) for git in self._git_folders() for n in _STATE_FILES)
 
 
 def _locks(git: str) -> list[str]:
@@ -98,23 +100,23 @@ def _locks(git: str) -> list[str]:
     return []
 
 
-def _sequence(git: str) -> str | None:
-    """The operation of several steps that has begun. Nothing says whether it waits for the user."""
-    return next((k for n, k in _SEQUENCES.items() if os.path.exists(os.path.join(git, n))), None)
+def _operation(git: str) -> str | None:
+    """The multi-step operation in progress. git does not record if it is waiting for the user."""
+    return next((k for n, k in _OPERATIONS.items() if os.path.exists(os.path.join(git, n))), None)
 
 
-def _moved(git: str) -> float:
-    return max(_time(os.path.join(git, name)) for name in _MOVES)
+def _head_moved_at(git: str) -> float:
+    return max(_mtime(os.path.join(git, name)) for name in _HEAD_FILES)
 
 
-def _time(path: str) -> float:
+def _mtime(path: str) -> float:
     with suppress(OSError):
         return os.path.getmtime(path)
     return 0.0
 
 
-def _folders_of(status: Scan) -> set[str]:
-    return {source.path.rpartition("/")[0] for source in status.sources}
+def _folders_of(scan: Scan) -> set[str]:
+    return {source.path.rpartition("/")[0] for source in scan.sources}
 
 
 def _with_parents(paths: Iterable[str]) -> set[str]:

@@ -1,8 +1,8 @@
-"""The user's tasks' `file_dep` and `watch` lists, and whether a file was saved after it was read.
+"""Tracking the `file_dep` and `watch` paths of the user's tasks, to notice saves during a run.
 
-A file is stamped before its first reader runs, so a save during a run starts another. Tasks may
-write these files too, and no event tells that from a save. So a file is taken for a task's own
-work if two runs in a row write the same bytes to it, or if many in a row write to it at all.
+A file is stamped before the first task reads it, so a save during a run starts another run. But
+tasks may write these files too, and events cannot tell that from a save. So a file counts as a
+task's own output if two runs in a row write the same bytes to it, or if many in a row change it.
 """
 
 import hashlib
@@ -18,7 +18,7 @@ _MOST_RUNS_IN_A_ROW = 10
 
 
 class _Streak(NamedTuple):
-    """The latest runs during each of which a file was written, and what the last left in it."""
+    """How many runs in a row have written a file, and its hash after the last."""
 
     runs: int = 0
     content: bytes | None = None
@@ -27,8 +27,8 @@ class _Streak(NamedTuple):
 class Inputs:
     def __init__(self) -> None:
         self.stamps = Stamps()
-        # doit fingerprints a task's inputs after its action, and so takes these for up to date.
-        self.overtaken_tasks: set[str] = set()
+        # doit fingerprints a task's inputs after its action, so it thinks these are up to date.
+        self.outdated_tasks: set[str] = set()
         self._read = Stamps()
         self._read_by_task = Stamps()
         self._trees = Stamps()
@@ -36,7 +36,7 @@ class Inputs:
         self._streaks: dict[str, _Streak] = {}
 
     def before_run(self) -> None:
-        """A task creator lists its folder before any task is reached."""
+        """Stamp watched folders now, as task creators list them before any task runs."""
         self._trees = Stamps(filter(is_tree, self.stamps.paths))
 
     def before_task(self, task: Task) -> None:
@@ -51,7 +51,7 @@ class Inputs:
         self._written_during[task.name] = self._read_by_task.changes()
 
     def after_run(self, also: Iterable[str]) -> None:
-        """`also` are other files to follow from now on."""
+        """`also` lists other files to watch from now on."""
         self.stamps, self._read = self._read, Stamps()
         earlier, self._streaks = self._streaks, {}
         saved = set()
@@ -63,7 +63,7 @@ class Inputs:
             else:
                 saved.add(path)
         tasks, self._written_during = self._written_during, {}
-        self.overtaken_tasks.update(name for name, paths in tasks.items() if saved & set(paths))
+        self.outdated_tasks.update(name for name, paths in tasks.items() if saved & set(paths))
         self.stamps.merge(Stamps(also))
 
 

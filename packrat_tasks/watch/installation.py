@@ -1,7 +1,7 @@
-"""Noticing that Packrat, or a library that shapes its outputs, is not the one that was started.
+"""Noticing that Packrat, or a library that affects its outputs, has changed since the start.
 
-The keys of the running code are worked out at the start, and no module is imported once the code
-on disk differs. So whatever this process stores, it made with the code that its keys name.
+Cache keys include the version of the code, which is worked out at the start, and no module is
+imported once the code on disk differs. So whatever this process caches has the right key.
 """
 
 import os
@@ -15,28 +15,28 @@ from pathlib import Path
 from packrat_tasks.bake.scan import LIBRARIES
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cache.keys import digest, toolchain
-from packrat_tasks.watch.dodo import is_the_users
+from packrat_tasks.watch.dodo import is_user_code
 from packrat_tasks.watch.stamps import Stamps
 
 _PACKRAT = "packrat_tasks"
 
 
 class RefusedImport(SystemExit):
-    """A decoder would blame an ordinary exception on the art. This one ends a thread quietly."""
+    """Not an Exception, which a decoder would blame on the art. It ends a thread quietly."""
 
 
 class _Package:
     def __init__(self, name: str, origin: str) -> None:
         folder = Path(origin).parent
-        # A library is known by its version. Packrat and its plugins are known by their source.
+        # A library is identified by its version, and Packrat and its plugins by their source.
         self._site = folder.parent if Path(origin).stem == "__init__" else folder
         files = map(str, folder.rglob("*.py")) if name == _PACKRAT else [origin]
         self._stamps = Stamps(files)
         self._contents = {path: _content(path) for path in self._stamps.paths}
-        self._releases = [] if name == _PACKRAT else _releases(self._site, name)
+        self._dist_infos = [] if name == _PACKRAT else _dist_infos(self._site, name)
 
     def has_changed(self) -> bool:
-        if not all(map(os.path.exists, self._releases)):
+        if not all(map(os.path.exists, self._dist_infos)):
             return True
         touched = Stamps(self._stamps.changes())
         if any(_content(path) != self._contents[path] for path in touched.paths):
@@ -54,7 +54,7 @@ class Installation:
             name: _Package(name, spec.origin)
             for name in (_PACKRAT, *libraries, "jinja2", *plugins)
             # The user's own modules are imported again with the dodo file.
-            if (spec := find_spec(name)) and spec.origin and not is_the_users(spec.origin)
+            if (spec := find_spec(name)) and spec.origin and not is_user_code(spec.origin)
         }
         self._changed: str | None = None
 
@@ -75,7 +75,7 @@ class Installation:
             sys.meta_path.remove(self)
 
     def find_spec(self, module: str, *_: object) -> None:
-        """Python asks this before each import. It finds nothing, but may refuse."""
+        """Python calls this before each import. It finds nothing, but may refuse the import."""
         name = module.partition(".")[0]
         if name in self._packages and self._packages[name].has_changed():
             self._changed = name
@@ -88,7 +88,7 @@ def _content(path: str) -> str | None:
     return None
 
 
-def _releases(site: Path, package: str) -> list[Path]:
+def _dist_infos(site: Path, package: str) -> list[Path]:
     """The folders that describe a package's distribution, whose names hold its version."""
     records = site.glob("*.dist-info/RECORD")
     starts = (f"\n{package}/".encode(), f"\n{package}.py,".encode())

@@ -1,4 +1,4 @@
-"""File events from watchdog, and keeping its subscriptions true to the disk."""
+"""File events from watchdog, and keeping its subscriptions in step with the disk."""
 
 import errno
 import logging
@@ -13,9 +13,9 @@ from watchdog.observers.api import EventEmitter, ObservedWatch
 from packrat_tasks.base.names import folded
 from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.writer import WRITERS_LOCK
-from packrat_tasks.watch.debounce import TELLS_OF_CLOSING, Debouncer, State
+from packrat_tasks.watch.debounce import HAS_CLOSE_EVENTS, Debouncer, State
 from packrat_tasks.watch.stamps import identity
-from packrat_tasks.watch.subscriptions import Concern, Interests, Subscriptions
+from packrat_tasks.watch.subscriptions import Scope, Subscriptions, WatchedPaths
 
 # Opening and reading are left out: a build's own reads would start the next.
 _KINDS: list[type[events.FileSystemEvent]] = [
@@ -25,7 +25,7 @@ _KINDS: list[type[events.FileSystemEvent]] = [
     events.EventsLostEvent,
 ]
 _STATES: dict[str, State] = {
-    events.EVENT_TYPE_MODIFIED: "open" if TELLS_OF_CLOSING else "saved",
+    events.EVENT_TYPE_MODIFIED: "open" if HAS_CLOSE_EVENTS else "saved",
     events.EVENT_TYPE_DELETED: "gone",
 }
 
@@ -48,7 +48,7 @@ elif sys.platform == "win32":
 
 class _Watch(NamedTuple):
     handle: ObservedWatch
-    identity: tuple[int, int] | None  # of the folder, as it was then
+    identity: tuple[int, int] | None  # of the folder when the watch began
 
 
 class NoEventsError(Exception):
@@ -56,17 +56,17 @@ class NoEventsError(Exception):
 
 
 class EventHandler(events.FileSystemEventHandler):
-    """Puts in the inbox what happens in a territory."""
+    """Subscribes to the watched paths, and passes their events to the debouncer."""
 
-    def __init__(self, inbox: Debouncer) -> None:
-        self.removed_by_runs: set[str] = set()  # manifests that went while their folder was locked
+    def __init__(self, debouncer: Debouncer) -> None:
+        self.removed_by_runs: set[str] = set()  # manifests deleted under their folder's lock
         self._locked: frozenset[str] = frozenset()
-        self._inbox = inbox
-        self._territory = Subscriptions(Interests())
+        self._debouncer = debouncer
+        self._subscriptions = Subscriptions(WatchedPaths())
         self._watches: dict[tuple[str, bool], _Watch] = {}
-        self._complaints = _Complaints(inbox)
+        self._log = _LogHandler(debouncer)
         for name in _LOGGERS:
-            logging.getLogger(name).addHandler(self._complaints)
+            logging.getLogger(name).addHandler(self._log)
         self._observer = Observer(**_OBSERVER_OPTIONS)
         self._observer.start()
 
@@ -74,40 +74,43 @@ class EventHandler(events.FileSystemEventHandler):
         self._observer.stop()
         self._observer.join()
         for name in _LOGGERS:
-            logging.getLogger(name).removeHandler(self._complaints)
+            logging.getLogger(name).removeHandler(self._log)
 
-    def cover(self, interests: Interests, *, afresh: bool) -> bool:
-        """Subscribe as the interests need. True if something may have happened unobserved."""
-        if self._complaints.refusal or not self._observer.is_alive():
-            raise NoEventsError(self._complaints.refusal or "the observer stopped")
-        deaf = self._deaf()
-        before = self._territory
-        if afresh or deaf or interests != before.interests:
-            self._territory = Subscriptions(interests)
-        wanted = set(self._territory.subscriptions.items())
-        for key in deaf | (self._watches.keys() - wanted):
+    def subscribe(self, paths: WatchedPaths, *, refresh: bool) -> bool:
+        """Update the subscriptions. True if a change may have gone unnoticed.
+
+        `refresh` resolves the paths against the disk again, even if they are the same as before.
+        """
+        if self._log.limit_error or not self._observer.is_alive():
+            raise NoEventsError(self._log.limit_error or "the observer stopped")
+        broken = self._broken_watches()
+        before = self._subscriptions
+        if refresh or broken or paths != before.paths:
+            self._subscriptions = Subscriptions(paths)
+        wanted = set(self._subscriptions.folders.items())
+        for key in broken | (self._watches.keys() - wanted):
             self._observer.unschedule(self._watches.pop(key).handle)
         new = wanted - self._watches.keys()
         for folder, recursive in sorted(new):
-            self._subscribe(folder, recursive)
-        return bool(new) or self._territory.reaches_beyond(before)
+            self._add_watch(folder, recursive)
+        return bool(new) or self._subscriptions.has_paths_beyond(before)
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.EventsLostEvent):
-            self._inbox.put({Concern.EVERYTHING})
+            self._debouncer.put({Scope.EVERYTHING})
             return
         state = _STATES.get(event.event_type, "saved")
-        # Windows tells of a deleted folder as of a file.
+        # Windows reports a deleted folder as a file.
         may_be_folder = event.is_directory or (state == "gone" and sys.platform == "win32")
         source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
-        self._note_removal(event.event_type, folded(source))
-        for path, told in ((source, None if destination else state), (destination, state)):
-            if path and (owners := self._territory.concerned(path, may_be_folder)):
-                ours = owners == {Concern.OUTPUT} or self._territory.is_output(path)
-                self._inbox.put(owners, path, None if ours else told)
+        self._track_removal(event.event_type, folded(source))
+        for path, reported in ((source, None if destination else state), (destination, state)):
+            if path and (affected := self._subscriptions.affected_by(path, may_be_folder)):
+                is_output = affected == {Scope.OUTPUT} or self._subscriptions.is_output(path)
+                self._debouncer.put(affected, path, None if is_output else reported)
 
-    def _note_removal(self, kind: str, path: str) -> None:
-        """Only the order of events tells a run that has another cache from `rm`."""
+    def _track_removal(self, kind: str, path: str) -> None:
+        """Only the order of events distinguishes `rm` from a run that uses another cache."""
         if path.endswith(WRITERS_LOCK):
             folder = {path.removesuffix(WRITERS_LOCK)}
             if kind == events.EVENT_TYPE_CREATED:
@@ -120,9 +123,9 @@ class EventHandler(events.FileSystemEventHandler):
             else:
                 self.removed_by_runs.discard(path)
 
-    def _deaf(self) -> set[tuple[str, bool]]:
-        """A subscription follows its folder, so it goes deaf when that is renamed or replaced."""
-        alive = {emitter.watch for emitter in self._observer.emitters if _hears(emitter)}
+    def _broken_watches(self) -> set[tuple[str, bool]]:
+        """A watch stays with its folder, so it breaks when that is renamed or replaced."""
+        alive = {emitter.watch for emitter in self._observer.emitters if _is_running(emitter)}
         ended = {key for key, watch in self._watches.items() if watch.handle not in alive}
         moved = {key for key, watch in self._watches.items() if watch.identity != identity(key[0])}
         # On Windows, watchdog takes a drive that cannot report changes for a deleted folder.
@@ -130,10 +133,10 @@ class EventHandler(events.FileSystemEventHandler):
             raise NoEventsError("the drive does not support it, or has failed")
         return ended | moved
 
-    def _subscribe(self, folder: str, recursive: bool) -> None:
+    def _add_watch(self, folder: str, recursive: bool) -> None:
         found = identity(folder)
-        # macOS watches all below in any case. If told not to, watchdog drops the events of
-        # subfolders that come and go, and all events if the disk spells the path otherwise.
+        # macOS always watches recursively. With `recursive` off, watchdog drops the events of
+        # subfolders that come and go, and all events if the disk spells the path differently.
         deep = recursive or sys.platform == "darwin"
         try:
             handle = self._observer.schedule(self, folder, recursive=deep, event_filter=_KINDS)
@@ -142,27 +145,27 @@ class EventHandler(events.FileSystemEventHandler):
             if not gone and os.path.isdir(folder):
                 why = getattr(error, "strerror", None) or f"{folder} cannot be watched"
                 raise NoEventsError(why) from error
-            self._inbox.put({Concern.EVERYTHING})  # It has just gone, so cover afresh.
+            self._debouncer.put({Scope.EVERYTHING})  # It has just been removed, so subscribe again.
         else:
             self._watches[folder, recursive] = _Watch(handle, found)
 
 
-class _Complaints(logging.Handler):
-    """watchdog only logs it when the system's limit on watches refuses a new folder."""
+class _LogHandler(logging.Handler):
+    """When a new folder exceeds the system's limit on watches, watchdog only logs it."""
 
-    def __init__(self, inbox: Debouncer) -> None:
+    def __init__(self, debouncer: Debouncer) -> None:
         super().__init__(logging.WARNING)
-        self.refusal: str | None = None
-        self._inbox = inbox
+        self.limit_error: str | None = None
+        self._debouncer = debouncer
 
     def emit(self, record: logging.LogRecord) -> None:
         for item in (*(record.args or ()), *(record.exc_info or ())):
             if isinstance(item, OSError) and item.errno in (errno.ENOSPC, errno.EMFILE):
-                self.refusal = item.strerror
-        self._inbox.put({Concern.EVERYTHING})
+                self.limit_error = item.strerror
+        self._debouncer.put({Scope.EVERYTHING})
 
 
-def _hears(emitter: EventEmitter) -> bool:
+def _is_running(emitter: EventEmitter) -> bool:
     """On Windows an inner thread reads the changes, and the emitter outlives it."""
     inner = getattr(getattr(emitter, "_reader", None), "_reader_thread", None)
     return emitter.is_alive() and (inner is None or inner.is_alive())

@@ -1,7 +1,8 @@
-"""What other runs have left in the output folders.
+"""Classifying the changes that others make to the output folders.
 
-A manifest is written last, so one that lists exactly what its files hold marks a finished build,
-whoever made it and with whatever cache. Anything else is damage.
+A manifest is written last, so one that matches its files marks a finished build, whoever made it
+and with whatever cache. A finished build is *foreign* if the watcher would have made another. Any
+other change is damage.
 """
 
 import os
@@ -23,189 +24,191 @@ from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.sweep import orphans
 from packrat_tasks.outputs.update import Outputs
 from packrat_tasks.outputs.writer import wait_for_writer
-from packrat_tasks.watch.other_runs import Others
+from packrat_tasks.watch.other_runs import OtherRuns
 from packrat_tasks.watch.stamps import Stamps, changed_at
 
 Files = Mapping[str, str]
 """The hashes that a manifest lists, by path."""
 
 
-class Slot(NamedTuple):
-    """The place of one atlas's outputs."""
+class AtlasOutputs(NamedTuple):
+    """The files that one atlas has in the output folder."""
 
     workspace: Workspace
-    atlas: str
+    name: str
 
     @property
     def manifest(self) -> str:
-        return Folder(self.workspace).full(self.atlas + MANIFEST)
+        return Folder(self.workspace).full(self.name + MANIFEST)
 
     def listed(self) -> Files | None:
-        found = Folder(self.workspace).read_manifest(self.atlas + MANIFEST)
+        found = Folder(self.workspace).read_manifest(self.name + MANIFEST)
         return {file.path: file.digest for file in found.files} if found else None
 
-    def is_whole(self) -> bool:
+    def is_complete(self) -> bool:
+        """Whether the last write finished, and the files still match their manifest."""
         with Cache(self.workspace) as cache:
-            outputs = Outputs(self.workspace, self.atlas, cache)
-            found = outputs.folder.read_manifest(self.atlas + MANIFEST)
-            if found is None or outputs.interrupted():
+            disk = Outputs(self.workspace, self.name, cache)
+            found = disk.folder.read_manifest(self.name + MANIFEST)
+            if found is None or disk.interrupted():
                 return False
             files = (*found.files, manifest.as_output(found))
-            return all(outputs.content(file.path) == file.digest for file in files)
+            return all(disk.content(file.path) == file.digest for file in files)
 
 
-def slot_of(job: Job) -> Slot:
-    return Slot(job.workspace, job.recipe.name)
+def outputs_of(job: Job) -> AtlasOutputs:
+    return AtlasOutputs(job.workspace, job.recipe.name)
 
 
-class Verdict(NamedTuple):
-    finished: float = 0.0  # when another run last wrote, if the outputs are not the watcher's
+class OutputChanges(NamedTuple):
+    foreign_at: float = 0.0  # when another run last wrote, or 0 if no build is foreign
     damaged: bool = False
 
 
-class Builds:
-    """The manifests as the watcher last wrote or judged them."""
+class OtherBuilds:
+    """Remembers each manifest as the watcher last wrote or classified it."""
 
-    def __init__(self, others: Others) -> None:
-        self.last_unnoted_write = 0.0  # by a run that left no note, such as `doit clean`
-        self._others = others
+    def __init__(self, other_runs: OtherRuns) -> None:
+        self.last_unrecorded_write = 0.0  # by a run with no record, such as `doit clean`
+        self._other_runs = other_runs
         self.removed_by_runs: set[str] = set()  # real, folded paths; the observer adds to them
-        self.foreign: set[Slot] = set()  # finished, but not as the watcher would have them
-        self._known: dict[Slot, Files | None] = {}
-        self._bakes: dict[Slot, Scan] = {}
-        self._files: dict[Slot, Stamps] = {}
+        self.foreign: set[AtlasOutputs] = set()
+        self._known: dict[AtlasOutputs, Files | None] = {}
+        self._own_scans: dict[AtlasOutputs, Scan] = {}
+        self._stamps: dict[AtlasOutputs, Stamps] = {}
 
     def adopt(self, plans: Sequence[Plan]) -> None:
-        """Take as given what lies where the watcher has not looked before."""
+        """Take the current manifests as the baseline for atlases that are new to the watcher."""
         workspaces = {plan.workspace for plan in plans}
-        self._known = {s: files for s, files in self._known.items() if s.workspace in workspaces}
-        seen = {slot.workspace for slot in self._known}
+        self._known = {a: files for a, files in self._known.items() if a.workspace in workspaces}
+        seen = {atlas.workspace for atlas in self._known}
         for plan in plans:
-            slots = _own_slots(plan) if plan.workspace in seen else _slots(plan)
-            self._known |= {slot: slot.listed() for slot in slots if slot not in self._known}
+            atlases = _planned_outputs(plan) if plan.workspace in seen else _all_outputs(plan)
+            self._known |= {atlas: atlas.listed() for atlas in atlases if atlas not in self._known}
 
-    def looked(self, report: BakeResult) -> None:
-        if report.record and not report.problems:
-            slot, files = slot_of(report.job), report.record.files
-            self._known[slot] = {p: files[p] for p in files if p != slot.atlas + MANIFEST}
-            self._bakes[slot] = report.scan
-            self._files.pop(slot, None)
+    def add_own(self, result: BakeResult) -> None:
+        if result.record and not result.problems:
+            atlas, files = outputs_of(result.job), result.record.files
+            self._known[atlas] = {p: files[p] for p in files if p != atlas.name + MANIFEST}
+            self._own_scans[atlas] = result.scan
+            self._stamps.pop(atlas, None)
 
-    def removed(self, workspace: Workspace, paths: Collection[str]) -> None:
-        for atlas in (path.removesuffix(MANIFEST) for path in paths if path.endswith(MANIFEST)):
-            self._known.pop(Slot(workspace, atlas), None)
+    def forget(self, workspace: Workspace, paths: Collection[str]) -> None:
+        for name in (path.removesuffix(MANIFEST) for path in paths if path.endswith(MANIFEST)):
+            self._known.pop(AtlasOutputs(workspace, name), None)
 
-    def is_overtaken(self, slot: Slot) -> bool:
-        return slot in self._known and slot.listed() != self._known[slot]
+    def was_overwritten(self, atlas: AtlasOutputs) -> bool:
+        return atlas in self._known and atlas.listed() != self._known[atlas]
 
-    def changed(self, plans: Sequence[Plan]) -> dict[Slot, Files | None]:
-        """What the manifests list now, where that is new. Waits for a write that is under way."""
+    def changed(self, plans: Sequence[Plan]) -> dict[AtlasOutputs, Files | None]:
+        """What each changed manifest lists now. Waits for any write in progress."""
         for plan in plans:
             wait_for_writer(plan.workspace, plan.workspace.output)
-        slots = {slot for plan in plans for slot in _slots(plan)} | self._known.keys()
-        listed = {slot: slot.listed() for slot in slots}
-        return {slot: files for slot, files in listed.items() if files != self._known.get(slot)}
+        atlases = {atlas for plan in plans for atlas in _all_outputs(plan)} | self._known.keys()
+        listed = {atlas: atlas.listed() for atlas in atlases}
+        return {atlas: files for atlas, files in listed.items() if files != self._known.get(atlas)}
 
-    def judge(
+    def classify(
         self,
-        changed: Mapping[Slot, Files | None],
+        changed: Mapping[AtlasOutputs, Files | None],
         plans: Sequence[Plan],
-        is_checked_out: Callable[[float], bool],
-    ) -> Verdict:
-        """`is_checked_out` says whether git may have written a file of that time."""
-        jobs = {slot_of(job): job for job in jobs_of(plans)}
-        finished, damaged = 0.0, False
-        for slot, files in changed.items():
-            wait_for_writer(slot.workspace, slot.workspace.output)
-            if files != slot.listed():
-                continue  # It is judged at its next event.
-            before, self._known[slot] = self._known.get(slot) or {}, files
-            self._files.pop(slot, None)
-            if not (slot.is_whole() if files is not None else self._was_removed(slot, before)):
+        by_git: Callable[[float], bool],
+    ) -> OutputChanges:
+        """Update `foreign`. `by_git` says if git may have written a file at that time."""
+        planned = (Job(plan.workspace, recipe) for plan in plans for recipe in plan.atlases)
+        jobs = {outputs_of(job): job for job in planned}
+        foreign_at, damaged = 0.0, False
+        for atlas, files in changed.items():
+            wait_for_writer(atlas.workspace, atlas.workspace.output)
+            if files != atlas.listed():
+                continue  # It changed again, so its next event will bring it here.
+            before, self._known[atlas] = self._known.get(atlas) or {}, files
+            self._stamps.pop(atlas, None)
+            if not (atlas.is_complete() if files is not None else self._was_removed(atlas, before)):
                 damaged = True
                 continue
             # A writer's last act is to remove its lock from the folder.
-            finished = max(finished, changed_at(slot.workspace.output))
-            if changed_at(slot.manifest) > self._others.last.ended:
-                self.last_unnoted_write = finished
-            job = jobs.get(slot)
-            if job if files is None else self._is_foreign(slot, files, job, is_checked_out):
-                self.foreign.add(slot)
+            foreign_at = max(foreign_at, changed_at(atlas.workspace.output))
+            if changed_at(atlas.manifest) > self._other_runs.last.ended:
+                self.last_unrecorded_write = foreign_at
+            job = jobs.get(atlas)
+            if files is None:  # The watcher would remove only an atlas that has left the config.
+                is_foreign = job is not None
             else:
-                self.foreign.discard(slot)
-        return Verdict(finished if self.foreign else 0.0, damaged)
+                is_foreign = self._is_foreign(atlas, files, job, by_git)
+            if is_foreign:
+                self.foreign.add(atlas)
+            else:
+                self.foreign.discard(atlas)
+        return OutputChanges(foreign_at if self.foreign else 0.0, damaged)
 
     def has_new_damage(self) -> bool:
         """Whether a file was edited or deleted since the last call, and its manifest was not."""
-        harmed = False
-        for slot, files in self._known.items():
-            stamps = self._files.get(slot)
+        damaged = False
+        for atlas, files in self._known.items():
+            stamps = self._stamps.get(atlas)
             if files is not None and (stamps is None or stamps.changes()):
-                full = Folder(slot.workspace).full
-                self._files[slot] = Stamps([slot.manifest, *map(full, files)])
-                if stamps and not slot.is_whole():
-                    wait_for_writer(slot.workspace, slot.workspace.output)
-                    harmed |= not self.is_overtaken(slot)
-        return harmed
+                full = Folder(atlas.workspace).full
+                self._stamps[atlas] = Stamps([atlas.manifest, *map(full, files)])
+                if stamps and not atlas.is_complete():
+                    wait_for_writer(atlas.workspace, atlas.workspace.output)
+                    damaged |= not self.was_overwritten(atlas)
+        return damaged
 
-    def _was_removed(self, slot: Slot, files: Files) -> bool:
-        """Whether a run removed an atlas, rather than a hand."""
-        path = folded(os.path.realpath(slot.manifest))
+    def _was_removed(self, atlas: AtlasOutputs, files: Files) -> bool:
+        """Whether a run removed an atlas, as opposed to someone deleting its files."""
+        path = folded(os.path.realpath(atlas.manifest))
         seen = path in self.removed_by_runs
         self.removed_by_runs.discard(path)
-        if any(os.path.lexists(Folder(slot.workspace).full(file)) for file in files):
+        if any(os.path.lexists(Folder(atlas.workspace).full(file)) for file in files):
             return False
-        if self._others.last.began <= changed_at(slot.manifest) <= self._others.last.ended:
+        last_run = self._other_runs.last
+        if last_run.began <= changed_at(atlas.manifest) <= last_run.ended:
             return True
-        with Cache(slot.workspace) as cache:  # A run forgets the record, and keeps the product.
-            bake = self._bakes.get(slot)
-            forgotten = Records(cache, slot.workspace).get(slot.atlas) is None
-            return seen or (forgotten and (bake is None or cache.holds_all([bake.key])))
+        # A run deletes the atlas's record, but leaves its files in the cache.
+        with Cache(atlas.workspace) as cache:
+            own_scan = self._own_scans.get(atlas)
+            forgotten = Records(cache, atlas.workspace).get(atlas.name) is None
+            return seen or (forgotten and (own_scan is None or cache.holds_all([own_scan.key])))
 
     def _is_foreign(
-        self, slot: Slot, files: Files, job: Job | None, is_checked_out: Callable[[float], bool]
+        self, atlas: AtlasOutputs, files: Files, job: Job | None, by_git: Callable[[float], bool]
     ) -> bool:
         """Whether a finished build is one that the watcher would not have made."""
-        with Cache(slot.workspace) as cache:
-            records = Records(cache, slot.workspace)
-            record = records.get(slot.atlas)
+        with Cache(atlas.workspace) as cache:
+            records = Records(cache, atlas.workspace)
+            record = records.get(atlas.name)
             if record and not files.items() <= record.files.items():
                 record = None
-            if record is None and is_checked_out(changed_at(slot.manifest)):
+            if record is None and by_git(changed_at(atlas.manifest)):
                 return False
             if job is None:
                 return True
-            status = scan_atlas(job, cache)
-            if self._has_generated_art(slot, status):
+            scan = scan_atlas(job, cache)
+            if self._has_generated_art(atlas, scan):
                 return True
             if record is None:
-                due = restore(cache, status.key, files.get)
-                return due is None or files != {file.path: file.digest for file in due.files}
-            ways = toolchain(LIBRARIES), as_recorded(job)
-            used = [source.name for source in records.baked_from(slot.atlas)]
-        looks = (status, self._bakes.get(slot, status))
-        same_art = any(used == [source.name for source in each.sources] for each in looks)
-        return (record.toolchain, record.settings) != ways or not same_art
+                expected = restore(cache, scan.key, files.get)
+                return expected is None or files != {f.path: f.digest for f in expected.files}
+            made_with = toolchain(LIBRARIES), as_recorded(job)
+            used = [source.name for source in records.baked_from(atlas.name)]
+        scans = (scan, self._own_scans.get(atlas, scan))
+        same_art = any(used == [source.name for source in each.sources] for each in scans)
+        return (record.toolchain, record.settings) != made_with or not same_art
 
-    def _has_generated_art(self, slot: Slot, status: Scan) -> bool:
-        """Whether the other run's tasks made other art than the watcher's had."""
-        ours = self._bakes[slot].sources if slot in self._bakes else ()
-        differing = {(s.path, s.digest) for s in ours} ^ {
-            (s.path, s.digest) for s in status.sources
-        }
-        paths = (joined(slot.workspace.root, path) for path, _ in differing)
-        return any(self._others.has_made(path, slot.manifest) for path in paths)
+    def _has_generated_art(self, atlas: AtlasOutputs, scan: Scan) -> bool:
+        """Whether the other run's tasks generated different art from the watcher's."""
+        ours = self._own_scans[atlas].sources if atlas in self._own_scans else ()
+        differing = {(s.path, s.digest) for s in ours} ^ {(s.path, s.digest) for s in scan.sources}
+        paths = (joined(atlas.workspace.root, path) for path, _ in differing)
+        return any(self._other_runs.has_generated(path, atlas.manifest) for path in paths)
 
 
-def jobs_of(plans: Sequence[Plan]) -> list[Job]:
-    return [Job(plan.workspace, recipe) for plan in plans for recipe in plan.atlases]
+def _planned_outputs(plan: Plan) -> Iterator[AtlasOutputs]:
+    return (AtlasOutputs(plan.workspace, recipe.name) for recipe in plan.atlases)
 
 
-def _own_slots(plan: Plan) -> Iterator[Slot]:
-    return (Slot(plan.workspace, recipe.name) for recipe in plan.atlases)
-
-
-def _slots(plan: Plan) -> list[Slot]:
-    """Those that a run would write or sweep."""
-    others = orphans(plan.workspace, plan.atlases)
-    return [*_own_slots(plan), *(Slot(plan.workspace, atlas) for atlas in others)]
+def _all_outputs(plan: Plan) -> list[AtlasOutputs]:
+    """Those that a run would write or remove."""
+    former = orphans(plan.workspace, plan.atlases)
+    return [*_planned_outputs(plan), *(AtlasOutputs(plan.workspace, name) for name in former)]

@@ -1,4 +1,4 @@
-"""What the loop has learnt of each atlas, and telling the terminal and the board what is new."""
+"""Each atlas's latest result, and showing what is new in the terminal and the preview."""
 
 import os
 import time
@@ -23,9 +23,12 @@ from packrat_tasks.preview.state import (
 )
 from packrat_tasks.tasks.values import doit_path
 
+Errors = list[tuple[AtlasId | None, Problem]]
+"""Each error with its atlas, if it has one."""
+
 
 class Change(NamedTuple):
-    """What some runs have changed. Paths count from doit's working folder."""
+    """What a run has changed. Paths are relative to doit's working folder."""
 
     atlases: list[str]
     sources: list[str]
@@ -33,129 +36,129 @@ class Change(NamedTuple):
 
 
 class Results:
-    """The listener of each run. An error or a warning is printed once, however long it lasts."""
+    """An error or a warning is printed once, however long it lasts."""
 
-    def __init__(self, state: PreviewState) -> None:
-        self.reports: dict[AtlasId, BakeResult] = {}
+    def __init__(self, preview: PreviewState) -> None:
+        self.latest: dict[AtlasId, BakeResult] = {}
         self.change = Change([], [], [])
-        self._state = state
-        self._baked: dict[AtlasId, AtlasState] = {}
+        self._preview = preview
+        self._states: dict[AtlasId, AtlasState] = {}
         self._warnings: dict[AtlasId | None, list[Problem]] = {}
         self._warned_before: list[Problem] = []
-        self._errors: list[tuple[AtlasId | None, Problem]] = []
+        self._errors: Errors = []
         self._building = False
-        self._wait: Problem | None = None
-        self._standby: Problem | None = None
+        self._wait_reason: Problem | None = None
+        self._standby_reason: Problem | None = None
 
-    def is_news(self, status: Scan, atlas: AtlasId) -> bool:
-        """Whether a look shows something that doit has not yet been run on."""
-        report = self.reports[atlas]
-        last = report.scan
-        if (status.key, status.places) != (last.key, last.places):
+    def is_new(self, atlas: AtlasId, scan: Scan) -> bool:
+        """Whether a scan shows something that doit has not yet been run on."""
+        result = self.latest[atlas]
+        last = result.scan
+        if (scan.key, scan.places) != (last.key, last.places):
             return True
-        if report.problems:
-            return status.reasons != last.reasons
-        if status.record is None:  # The cache was pruned or deleted, or cannot be written.
-            return bool(status.problems) or not _is_intact(report)
-        return bool(status.reasons) or status.record != report.record
+        if result.problems:
+            return scan.reasons != last.reasons
+        if scan.record is None:  # The cache was pruned or deleted, or cannot be written.
+            return bool(scan.problems) or not _is_intact(result)
+        return bool(scan.reasons) or scan.record != result.record
 
     # A run
 
-    def begin(self) -> None:
+    def begin_run(self) -> None:
         self.change, self._building = Change([], [], []), True
         self._warned_before = self._warnings.pop(None, [])
-        self._post()
+        self._publish()
 
     def keep_only(self, atlases: Collection[AtlasId]) -> None:
-        for atlas in self.reports.keys() - set(atlases):
-            for table in (self.reports, self._baked, self._warnings):
+        for atlas in self.latest.keys() - set(atlases):
+            for table in (self.latest, self._states, self._warnings):
                 table.pop(atlas, None)
 
-    def looked(self, report: BakeResult) -> None:
-        job, atlas = report.job, report.job.id
-        known, earlier = self._baked.get(atlas), self.reports.get(atlas)
-        self._note_warnings(atlas, report)
-        self.reports[atlas] = report
-        if _is_new_state(report, known, was_failing=bool(earlier and earlier.problems)):
-            self._baked[atlas] = _as_baked(report)
-            self._post()
-        if written := report.written or _written_by_others(known, self._baked.get(atlas)):
+    def add(self, result: BakeResult) -> None:
+        job, atlas = result.job, result.job.id
+        known, earlier = self._states.get(atlas), self.latest.get(atlas)
+        self._update_warnings(atlas, result)
+        self.latest[atlas] = result
+        if _is_new_state(result, known, was_failing=bool(earlier and earlier.problems)):
+            self._states[atlas] = _state_of(result)
+            self._publish()
+        if written := result.written or _written_by_others(known, self._states.get(atlas)):
             self.change.atlases.append(job.recipe.name)
-            edited = (joined(job.workspace.root, path) for _, path in report.scan.edits)
+            edited = (joined(job.workspace.root, path) for _, path in result.scan.edits)
             self.change.sources.extend(doit_path(job.workspace, path) for path in edited)
-            self.removed(job.workspace, written)
+            self.add_changed_outputs(job.workspace, written)
 
-    def warned(self, warnings: Iterable[Problem]) -> None:
+    def add_warnings(self, warnings: Iterable[Problem]) -> None:
         for warning in warnings:
             self._warnings.setdefault(None, []).append(warning)
             if warning not in self._warned_before:
                 console.warn([warning])
 
-    def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
+    def add_changed_outputs(self, workspace: Workspace, paths: Sequence[str]) -> None:
         self.change.outputs.extend(doit_path(workspace, path) for path in paths)
 
     # Why nothing is baked
 
-    def wait_for(self, reason: Problem | None) -> None:
-        console.warn([reason] if reason and reason != self._wait else [])
-        if reason != self._wait:
-            self._wait = reason
-            self._post()
+    def set_wait_reason(self, reason: Problem | None) -> None:
+        if reason != self._wait_reason:
+            console.warn([reason] if reason else [])
+            self._wait_reason = reason
+            self._publish()
 
-    def stand_by(self, reason: Problem | None) -> None:
-        console.warn([reason] if reason and reason != self._standby else [])
-        self._standby = reason
-        self._post()
+    def set_standby_reason(self, reason: Problem | None) -> None:
+        console.warn([reason] if reason and reason != self._standby_reason else [])
+        self._standby_reason = reason
+        self._publish()
 
     # Errors
 
-    def is_told(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> bool:
+    def are_reported(self, errors: Errors) -> bool:
         return all(error in self._errors for error in errors)
 
-    def tell(self, errors: Sequence[tuple[AtlasId | None, Problem]]) -> None:
-        """Make these the standing errors. Only this ends a build, as far as the board knows."""
+    def report_errors(self, errors: Errors) -> None:
+        """Make these the current errors. For the preview, only this ends a build."""
         old, new = ([problem for _, problem in listed] for listed in (self._errors, errors))
         console.complain(problem for problem in new if problem not in old)
         if old and not new:
             console.say("All is well again.")
         self._errors, self._building = list(errors), False
-        self._post()
+        self._publish()
 
-    def _note_warnings(self, atlas: AtlasId, report: BakeResult) -> None:
-        """A bake's warnings stand until the next bake."""
+    def _update_warnings(self, atlas: AtlasId, result: BakeResult) -> None:
+        """A bake's warnings last until the next bake."""
         before = self._warnings.get(atlas, [])
-        console.warn(warning for warning in report.warnings if warning not in before)
-        self._warnings[atlas] = list(report.warnings)
-        if report.outcome not in ("baked", "restored"):
-            self._warnings[atlas] = list(dict.fromkeys([*report.warnings, *before]))
+        console.warn(warning for warning in result.warnings if warning not in before)
+        self._warnings[atlas] = list(result.warnings)
+        if result.outcome not in ("baked", "restored"):
+            self._warnings[atlas] = list(dict.fromkeys([*result.warnings, *before]))
 
-    def _post(self) -> None:
-        names = shown_names(self.reports)
+    def _publish(self) -> None:
+        names = shown_names(self.latest)
 
-        def fault(atlas: AtlasId | None, problem: Problem) -> AtlasProblem:
+        def labelled(atlas: AtlasId | None, problem: Problem) -> AtlasProblem:
             return AtlasProblem(names.get(atlas) if atlas else None, problem)
 
-        warnings = (fault(atlas, w) for atlas, listed in self._warnings.items() for w in listed)
-        pauses = (AtlasProblem(None, reason) for reason in (self._wait, self._standby) if reason)
-        self._state.publish(
+        warnings = (labelled(atlas, w) for atlas, listed in self._warnings.items() for w in listed)
+        pauses = (labelled(None, r) for r in (self._wait_reason, self._standby_reason) if r)
+        self._preview.publish(
             Snapshot(
-                {names[atlas]: baked for atlas, baked in self._baked.items()},
-                tuple(fault(*error) for error in self._errors),
+                {names[atlas]: state for atlas, state in self._states.items()},
+                tuple(labelled(*error) for error in self._errors),
                 tuple(dict.fromkeys([*pauses, *warnings])),
                 self._building,
-                self._standby is not None,
+                self._standby_reason is not None,
             )
         )
 
 
-def _is_new_state(report: BakeResult, known: AtlasState | None, *, was_failing: bool) -> bool:
-    if report.record is None:
+def _is_new_state(result: BakeResult, known: AtlasState | None, *, was_failing: bool) -> bool:
+    if result.record is None:
         return False
-    if report.problems:  # Its last good files are worth showing, if nothing better is known.
-        return known is None and _all_present(report)
-    if known is None or report.reasons or was_failing:
+    if result.problems:  # Show its last good files, unless the preview already has some.
+        return known is None and _all_present(result)
+    if known is None or result.reasons or was_failing:
         return True
-    return (known.job, known.files) != (report.job, report.record.files)
+    return (known.job, known.files) != (result.job, result.record.files)
 
 
 def _written_by_others(known: AtlasState | None, now: AtlasState | None) -> list[str]:
@@ -165,10 +168,10 @@ def _written_by_others(known: AtlasState | None, now: AtlasState | None) -> list
     return [path for path, content in now.files.items() if known.files.get(path) != content]
 
 
-def _is_intact(report: BakeResult) -> bool:
-    """Whether the outputs still hold what this report left in them."""
-    workspace, recipe = report.job
-    files = report.record.files if report.record else {}
+def _is_intact(result: BakeResult) -> bool:
+    """Whether the outputs are still as this bake left them."""
+    workspace, recipe = result.job
+    files = result.record.files if result.record else {}
     with Cache(workspace) as cache:
         outputs = Outputs(workspace, recipe.name, cache)
         intact = all(outputs.content(path) == content for path, content in files.items())
@@ -176,28 +179,28 @@ def _is_intact(report: BakeResult) -> bool:
     return intact
 
 
-def _all_present(report: BakeResult) -> bool:
-    paths = report.record.files if report.record else ()
-    return all(os.path.exists(joined(report.job.workspace.output, path)) for path in paths)
+def _all_present(result: BakeResult) -> bool:
+    paths = result.record.files if result.record else ()
+    return all(os.path.exists(joined(result.job.workspace.output, path)) for path in paths)
 
 
-def _as_baked(report: BakeResult) -> AtlasState:
-    job, status, record = report.job, report.scan, report.record
+def _state_of(result: BakeResult) -> AtlasState:
+    job, scan, record = result.job, result.scan, result.record
     assert record is not None
-    sources = status.sources
-    if record.key != status.key:  # It fails now, so these are the files of its last good bake.
+    sources = scan.sources
+    if record.key != scan.key:  # It fails now, so these are the files of its last good bake.
         with Cache(job.workspace) as cache:
             sources = Records(cache, job.workspace).baked_from(job.recipe.name)
-    described = record.key == status.key or record.key == atlas_key(job, sources, status.lock)
+    described = record.key == scan.key or record.key == atlas_key(job, sources, scan.lock)
     return AtlasState(
         job,
         record.files,
         record.stats,
         sources if described else None,
-        status.lock,
-        report.outcome,
-        report.reasons,
-        status.edits,
-        report.seconds,
+        scan.lock,
+        result.outcome,
+        result.reasons,
+        scan.edits,
+        result.seconds,
         time.time(),
     )

@@ -1,9 +1,10 @@
-"""Running doit again and again in one warm process."""
+"""Running doit repeatedly in one process."""
 
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import chdir
+from dataclasses import dataclass, field
 from typing import Any
 
 from doit.cmd_base import get_loader
@@ -18,30 +19,34 @@ from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.signals import uninterrupted
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
 from packrat_tasks.tasks.doit_run import Task, is_packrat_task
+from packrat_tasks.tasks.settings import SETTINGS_FILES
 from packrat_tasks.watch.database import database_problem, release
 from packrat_tasks.watch.dodo import Dodo
 from packrat_tasks.watch.inputs import Inputs
 from packrat_tasks.watch.stamps import Stamps
 
-_SETTINGS = ("pyproject.toml", "doit.cfg")
+
+class Cancelled(BaseException):
+    """Ends a run. Not an Exception, which doit would treat as a task's failure."""
 
 
-class CalledOff(BaseException):
-    """Ends a run. doit would take an ordinary exception for a task's failure."""
+@dataclass
+class RunResult:
+    errors: list[tuple[Task | None, Problem]] = field(default_factory=list)
+    finished: bool = False  # doit got through its tasks, though some may have failed
+    cancelled: bool = False
+    usage_error: bool = False  # The command line names a file or a task that does not exist.
+    database_failed: bool = False
+    broken_config: ConfigSource | None = None
 
 
-class RunResult(ZeroReporter):  # type: ignore[misc]
-    """What one run of doit came to. As doit's reporter, it prints only the user's tasks' names."""
+class _Reporter(ZeroReporter):  # type: ignore[misc]
+    """Collects the errors of one run, and prints the name of each user's task that executes."""
 
-    def __init__(self, inputs: Inputs, guard: Callable[[Task], None]) -> None:
+    def __init__(self, inputs: Inputs, before_task: Callable[[Task], None]) -> None:
         super().__init__(sys.stdout, {})
-        self.inputs, self._guard = inputs, guard
-        self.called_off = False
+        self.inputs, self._before_task = inputs, before_task
         self.errors: list[tuple[Task | None, Problem]] = []
-        self.finished = False  # or else it stopped short of running the tasks
-        self.misused = False  # the command line names a file or a task that does not exist
-        self.lacked_database = False
-        self.broken_config: ConfigSource | None = None
         self.packrat_tasks: set[str] = set()  # by name; they print lines of their own
 
     def get_status(self, task: Task) -> None:
@@ -51,7 +56,7 @@ class RunResult(ZeroReporter):  # type: ignore[misc]
         self.inputs.after_task(task)
 
     def execute_task(self, task: Task) -> None:
-        self._guard(task)
+        self._before_task(task)
         if task.actions and not task.name.startswith("_") and task.name not in self.packrat_tasks:
             console.say(f".  {task.title()}")
 
@@ -59,47 +64,47 @@ class RunResult(ZeroReporter):  # type: ignore[misc]
         if hasattr(failure, "problems"):
             self.errors += ((task, problem) for problem in failure.problems)
         elif not isinstance(failure, UnmetDependency):
-            problem = Problem(task.name, _gist(failure), f"Run `doit {task.name}` for the details")
-            self.errors.append((task, problem))
+            fix = f"Run `doit {task.name}` for the details"
+            self.errors.append((task, Problem(task.name, _last_line(failure), fix)))
 
     def cleanup_error(self, failure: Any) -> None:
-        cause = f"a teardown failed ({_gist(failure)})"
+        cause = f"a teardown failed ({_last_line(failure)})"
         self.errors.append((None, Problem("doit", cause, "Run `doit` for the details")))
 
     def runtime_error(self, message: str) -> None:
         cause = " ".join(message.split()).rstrip(".")
-        self.errors.append((None, Problem("doit", cause, "Mend the dodo file or the command line")))
+        self.errors.append((None, Problem("doit", cause, "Fix the dodo file or the command line")))
 
 
-def _gist(failure: Any) -> str:
-    """The last line, which in a traceback names the exception."""
+def _last_line(failure: Any) -> str:
+    """In a traceback, this names the exception."""
     return str(failure.get_msg()).strip().rpartition("\n")[2]
 
 
 class _Loader(Dodo):
-    """Lets the loop see each run's tasks, and holds the run to what watching needs."""
+    """Shows each run's tasks to the session, and forces the doit options that watching needs."""
 
-    lap: RunResult
-    prepare: Callable[[list[Task]], None]
+    reporter: _Reporter
+    on_tasks_loaded: Callable[[list[Task]], None]
 
     def load_doit_config(self) -> dict[str, Any]:
         # One broken atlas must not hold up the others. Forking is unsafe beside threads.
-        needs = {"continue": True, "num_process": 0, "always": False, "reporter": self.lap}
+        needs = {"continue": True, "num_process": 0, "always": False, "reporter": self.reporter}
         return {**super().load_doit_config(), **needs}
 
     def load_tasks(self, cmd: Any, pos_args: list[str]) -> list[Task]:
         # A stop while doit saves its database could corrupt it.
         cmd.dep_manager.close = uninterrupted()(cmd.dep_manager.close)
-        while self.lap.inputs.overtaken_tasks:
-            cmd.dep_manager.remove(self.lap.inputs.overtaken_tasks.pop())
+        while self.reporter.inputs.outdated_tasks:
+            cmd.dep_manager.remove(self.reporter.inputs.outdated_tasks.pop())
         tasks: list[Task] = super().load_tasks(cmd, pos_args)
-        self.lap.packrat_tasks = {task.name for task in tasks if is_packrat_task(task)}
-        self.prepare(tasks)
+        self.reporter.packrat_tasks = {task.name for task in tasks if is_packrat_task(task)}
+        self.on_tasks_loaded(tasks)
         return tasks
 
 
-class WarmDoit:
-    """`doit run` with the same arguments each time. `options` are its own, such as `dodoFile`."""
+class DoitRunner:
+    """`doit run` with the same arguments each time. `options` are doit's, such as `dodoFile`."""
 
     def __init__(self, arguments: Sequence[str], options: Mapping[str, Any]) -> None:
         self.inputs, self.dodo = Inputs(), _Loader()
@@ -110,8 +115,8 @@ class WarmDoit:
         return self.dodo.code.changes() + self.settings.changes()
 
     def _configure(self) -> None:
-        """Read doit's own settings, which lie where it was started. Raises PackratError."""
-        self.settings = Stamps(os.path.join(self.dodo.start, name) for name in _SETTINGS)
+        """Read doit's settings from the folder in which it was started. Raises PackratError."""
+        self.settings = Stamps(os.path.join(self.dodo.start, name) for name in SETTINGS_FILES)
         self._is_configured, self.dodo.namespace = False, None
         try:
             with chdir(self.dodo.start):
@@ -130,38 +135,36 @@ class WarmDoit:
         self._is_configured = True
 
     def run(
-        self, prepare: Callable[[list[Task]], None], guard: Callable[[Task], None]
+        self, on_tasks_loaded: Callable[[list[Task]], None], before_task: Callable[[Task], None]
     ) -> RunResult:
-        """`prepare` is given the tasks before any is run, and `guard` each that is about to be.
-
-        Both may raise CalledOff.
-        """
-        lap = self.dodo.lap = RunResult(self.inputs, guard)
-        self.dodo.prepare = prepare
+        """Run doit once. Either callback may raise Cancelled."""
+        reporter = self.dodo.reporter = _Reporter(self.inputs, before_task)
+        result = RunResult(reporter.errors)
+        self.dodo.on_tasks_loaded = on_tasks_loaded
         try:
             if self.settings.changes() or not self._is_configured:
                 self._configure()
-            with self.dodo.following_imports():
+            with self.dodo.tracking_imports():
                 self._command.parse_execute(list(self._arguments))
-            lap.finished = True
-        except CalledOff:
-            lap.called_off = True
+            result.finished = True
+        except Cancelled:
+            result.cancelled = True
         except PackratError as error:
-            lap.errors += ((None, problem) for problem in error.problems)
+            result.errors += ((None, problem) for problem in error.problems)
         except ConfigError as error:
-            lap.errors += ((None, problem) for problem in error.problems)
-            lap.broken_config = error.source
+            result.errors += ((None, problem) for problem in error.problems)
+            result.broken_config = error.source
         except (CmdParseError, InvalidCommand, InvalidDodoFile, InvalidTask) as error:
             missing = getattr(error, "not_found", None)
-            lap.runtime_error(f"there is no task `{missing}`" if missing else str(error))
+            reporter.runtime_error(f"there is no task `{missing}`" if missing else str(error))
             no_dodo = not any(self.dodo.code.paths.values())
-            lap.misused = no_dodo or isinstance(error, CmdParseError | InvalidCommand)
+            result.usage_error = no_dodo or isinstance(error, CmdParseError | InvalidCommand)
         except (Exception, SystemExit) as error:
             problem = database_problem(error)
-            lap.errors.append((None, problem or self.dodo.problem(error)))
-            lap.lacked_database = problem is not None
+            result.errors.append((None, problem or self.dodo.problem(error)))
+            result.database_failed = problem is not None
         finally:
             if self._command.dep_manager:
                 release(self._command.dep_manager)
             self._command.dep_manager = None  # so that the next run opens it again
-        return lap
+        return result

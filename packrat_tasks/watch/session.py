@@ -1,11 +1,10 @@
 """Deciding whether doit needs to run, and running it.
 
-Events only say where to look. doit runs if a look finds something that it has not seen, so neither
-Packrat's own writing nor a task that saves the same art again can start an endless loop.
+An event only says what to scan. doit runs only if a scan finds something new, so neither Packrat's
+own writes nor a task that saves the same art again can start an endless loop.
 """
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.bake.builder import Builder, Listener, Policy
@@ -14,258 +13,235 @@ from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem, TransientProblem
 from packrat_tasks.base.names import joined
-from packrat_tasks.exporters import inputs
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.tasks import watchers_builder
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
-from packrat_tasks.tasks.doit_run import Task, is_packrat_task
+from packrat_tasks.tasks.doit_run import Task, checks_of, is_packrat_task
 from packrat_tasks.tasks.tidy import IsTidy
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
 from packrat_tasks.watch.installation import Installation
-from packrat_tasks.watch.other_builds import Builds
-from packrat_tasks.watch.other_runs import Others
-from packrat_tasks.watch.results import Results
-from packrat_tasks.watch.runner import CalledOff, RunResult, WarmDoit
-from packrat_tasks.watch.subscriptions import Concern, Interests, Owner
+from packrat_tasks.watch.other_builds import OtherBuilds
+from packrat_tasks.watch.other_runs import OtherRuns
+from packrat_tasks.watch.results import Errors, Results
+from packrat_tasks.watch.runner import Cancelled, DoitRunner, RunResult
+from packrat_tasks.watch.subscriptions import Affected, Scope, WatchedPaths
+from packrat_tasks.watch.watched_paths import project_inputs, watched_paths
 
-Looks = dict[AtlasId, Scan]
+Scans = dict[AtlasId, Scan]
 
 
 class Session(Listener):
-    """Keeps the builder between runs of doit, and passes what it hears of it to the results."""
+    """Keeps the builder alive between runs of doit, and passes its events on to the results."""
 
-    def __init__(self, doit: WarmDoit, ledger: Results, installation: Installation) -> None:
-        self.lap = RunResult(doit.inputs, self._guard_task)
+    def __init__(self, doit: DoitRunner, results: Results, installation: Installation) -> None:
+        self.results, self.last_run = results, RunResult()
         self.builder = Builder(self, Policy(allows_over_budget=True))
-        self.git, self.others = Git(), Others(doit.dodo)
-        self.builds = Builds(self.others)
-        self.targets: set[str] = set()  # of all tasks
-        self.unbaked: dict[AtlasId, tuple[Job, Scan]] = {}  # looks taken while standing by
+        self.git, self.other_runs = Git(), OtherRuns(doit.dodo)
+        self.other_builds = OtherBuilds(self.other_runs)
         self.guard = Guard(
-            self.builder, installation, self.git, self.builds, self.others, self._is_edited
+            self.builder,
+            installation,
+            self.git,
+            self.other_builds,
+            self.other_runs,
+            self._is_edited,
         )
-        self.is_owed = False  # a run is due, whatever the looks show
-        self.errors: list[tuple[AtlasId | None, Problem]] = []
-        self.interests = Interests()
-        self._doit, self._ledger = doit, ledger
-        self._plans: list[tuple[ConfigSource, Plan]] = []
-        self._inputs = doit.inputs
-        self._unreached: Looks = {}  # how atlases stood when a run did not get to them
-        self._missed = False  # a run stopped short, so its looks were never acted on
+        self.targets: set[str] = set()  # of all tasks
+        self.standby_scans: dict[AtlasId, tuple[Job, Scan]] = {}
+        self.must_run = False  # whatever the scans show
+        self.errors: Errors = []
+        self.watched = WatchedPaths()
+        self._doit = doit
+        self._configs: list[tuple[ConfigSource, Plan]] = []
+        self._unreached: Scans = {}  # of the atlases that the last run did not get to
+        self._rescan_all = False  # as some scans were never acted on
 
     @property
-    def is_hindered(self) -> bool:
-        """Whether the last run met trouble that may pass with no event, such as a full disk."""
-        refused = (isinstance(problem, TransientProblem) for _, problem in self.errors)
-        return self.lap.lacked_database or any(refused)
+    def should_retry(self) -> bool:
+        """Whether the last run's failure may clear up without any event, as a full disk may."""
+        transient = (isinstance(problem, TransientProblem) for _, problem in self.errors)
+        return self.last_run.database_failed or any(transient)
 
     @property
     def plans(self) -> list[Plan]:
-        return [plan for _, plan in self._plans]
+        return [plan for _, plan in self._configs]
 
-    def files(self) -> set[str]:
-        """All that a run reads, other than art and layout locks."""
-        return {path for path, _ in self._places() if not os.path.isdir(path) or path[-1] == os.sep}
+    # Deciding
 
-    def owe_a_run(self) -> None:
-        self.is_owed = self._missed = True
-
-    def show(self, looks: Mapping[AtlasId, tuple[Job, Scan]]) -> None:
-        """Follow the places of looks that no run has acted on."""
-        self.unbaked = dict(looks)
-        self.interests = self._interests()
-
-    def reload_if_edited(self) -> None:
-        """Bring the plans up to date, and run no task."""
-
-        def prepare(tasks: list[Task]) -> None:
-            self._take_plans(tasks)
-            raise CalledOff
-
-        if self._is_edited():
-            self._run_doit(prepare)
-            self.owe_a_run()
-
-    def look_at(self, owners: Collection[Owner]) -> Looks:
-        everything = Concern.EVERYTHING in owners
-        reports = {} if self.lap.broken_config else self._ledger.reports
-        looks = {
-            a: self.builder.scan(report.job)
-            for a, report in reports.items()
-            if everything or a in owners
+    def scan(self, affected: Collection[Affected]) -> Scans:
+        latest = {} if self.last_run.broken_config else self.results.latest
+        scans = {
+            atlas: self.builder.scan(result.job)
+            for atlas, result in latest.items()
+            if Scope.EVERYTHING in affected or atlas in affected
         }
-        for atlas, status in looks.items():
-            if status.edits:
-                self.git.follow(reports[atlas].job, status)
-        return looks
+        for atlas, scan in scans.items():
+            if scan.edits:
+                self.git.track(latest[atlas].job, scan)
+        return scans
 
-    def needs_run(self, owners: Collection[Owner], looks: Looks) -> bool:
-        if self.is_owed or self._doit.code_changes():
+    def needs_run(self, affected: Collection[Affected], scans: Scans) -> bool:
+        if self.must_run or self._doit.code_changes():
             return True
-        if source := self.lap.broken_config:
-            return _essence(source) != [problem for _, problem in self.errors]
+        if source := self.last_run.broken_config:
+            return _reread(source) != [problem for _, problem in self.errors]
         if self._doit.dodo.namespace is None:
             return False
-        if any(self._is_news(status, atlas) for atlas, status in looks.items()):
+        if any(self._is_new(atlas, scan) for atlas, scan in scans.items()):
             return True
-        if self._inputs.stamps.changes():
+        if self._doit.inputs.stamps.changes():
             return True
-        if {Concern.EVERYTHING, Concern.PLAN}.isdisjoint(owners):
-            return False
-        return self._is_edited()
+        return (Scope.EVERYTHING in affected or Scope.PLAN in affected) and self._is_edited()
 
-    def run(self, looks: Looks) -> None:
-        """Run doit. Atlases with neither news nor new settings are taken as current."""
-        news = {a: status for a, status in looks.items() if self._ledger.is_news(status, a)}
-        earlier = dict(self._ledger.reports)
-        self._ledger.begin()
-        self._inputs.before_run()
-        self._tell_builder(news)
+    def _is_new(self, atlas: AtlasId, scan: Scan) -> bool:
+        last = self._unreached.get(atlas)
+        if last and (scan.key, scan.reasons) == (last.key, last.reasons):
+            return False  # Unchanged since the failed run, so do not retry.
+        return self.results.is_new(atlas, scan)
+
+    def _is_edited(self) -> bool:
+        """Whether loading the tasks again would give different plans."""
+        changed = (_reread(source) != plan for source, plan in self._configs)
+        return bool(self._doit.code_changes()) or any(changed)
+
+    # Running
+
+    def run(self, scans: Scans) -> None:
+        """Run doit. An atlas is taken as current unless its scan or its settings are new."""
+        changed = {atlas: scan for atlas, scan in scans.items() if self.results.is_new(atlas, scan)}
+        earlier, inputs = dict(self.results.latest), self._doit.inputs
+        self.results.begin_run()
+        inputs.before_run()
+        self._prime_builder(changed)
         try:
-            self.lap = self._run_doit(self._prepare)
+            run = self.last_run = self._run_doit(self._on_tasks_loaded)
         finally:
-            self.others.end_task()
-        if not self.lap.misused:
-            self.guard.note_home(self._doit.dodo.folder)
-        self.guard.check_footing()
-        self._missed, self.is_owed, self.unbaked = not self.lap.finished, self.lap.called_off, {}
-        self._unreached = dict(self._left_behind(earlier, self._unreached | news))
-        reports = self._ledger.reports.values()  # A file in an output's way is an input too.
-        blamed = [joined(r.job.workspace.root, p.file) for r in reports for p in r.problems]
-        self._inputs.after_run([*blamed, *(self._inputs.stamps.paths if self._missed else ())])
-        if not self.lap.called_off:
-            self.errors = [(_atlas_of(task), problem) for task, problem in self.lap.errors]
-        self.interests = self._interests()
+            self.other_runs.end_task()
+        if not run.usage_error:
+            self.guard.remember_folder(self._doit.dodo.folder)
+        self.guard.check_environment()
+        self._rescan_all, self.must_run, self.standby_scans = not run.finished, run.cancelled, {}
+        self._unreached = dict(self._unreached_scans(earlier, self._unreached | changed))
+        # Watch each file that an error names too, as it may be in the way of an output.
+        results = self.results.latest.values()
+        named = [joined(r.job.workspace.root, p.file) for r in results for p in r.problems]
+        inputs.after_run([*named, *(() if run.finished else inputs.stamps.paths)])
+        if not run.cancelled:
+            self.errors = [(_atlas_of(task), problem) for task, problem in run.errors]
+        self._update_watched()
 
-    def finished(self, report: BakeResult) -> None:
-        self.git.follow(report.job, report.scan)
-        self.builds.looked(report)
-        self._ledger.looked(report)
+    def _prime_builder(self, changed: Scans) -> None:
+        """Save the builder from scanning atlases that were just scanned or had no event."""
+        builder, latest = self.builder, {} if self._rescan_all else self.results.latest
+        # An `after` task may yet change an atlas's art.
+        known = {atlas: result for atlas, result in latest.items() if not result.job.recipe.after}
+        builder.fresh_scans = {a: (known[a].job, scan) for a, scan in changed.items() if a in known}
+        builder.unchanged = {
+            atlas: result.job
+            for atlas, result in known.items()
+            if not (atlas in changed or atlas in self._unreached or result.problems)
+        }
+        # After the first run, a save must not wait on a network.
+        builder.policy = builder.policy._replace(uses_remote=not self._configs)
+
+    def _run_doit(self, on_tasks_loaded: Callable[[list[Task]], None]) -> RunResult:
+        token = watchers_builder.set(self.builder)
+        try:
+            return self._doit.run(on_tasks_loaded, self._before_task)
+        finally:
+            watchers_builder.reset(token)
+            self.builder.end_run()
+
+    def _on_tasks_loaded(self, tasks: list[Task]) -> None:
+        if not self._configs:  # Only now is the dodo file's folder known.
+            self.other_runs.checkpoint()
+        self.other_runs.make_lock_folder()
+        self._read_plans(tasks)
+        self.other_builds.adopt(self.plans)
+        self.results.keep_only({check.job.id for check in checks_of(tasks, IsCurrent)})
+
+    def _read_plans(self, tasks: list[Task]) -> None:
+        self._configs = [(check.source, check.plan) for check in checks_of(tasks, IsTidy)]
+        self.targets = {os.path.abspath(target) for task in tasks for target in task.targets}
+
+    def _before_task(self, task: Task) -> None:
+        if task.actions:
+            self.guard.before_task(is_user_task=not is_packrat_task(task))
+        for check in checks_of([task], IsTidy):
+            self.guard.before_sweep(check.plan)
+
+    def _unreached_scans(
+        self, earlier: Mapping[AtlasId, BakeResult], stale: Scans
+    ) -> Iterator[tuple[AtlasId, Scan]]:
+        """The scans of the atlases for which the run gave no new result."""
+        for atlas, result in self.results.latest.items():
+            if result is not earlier.get(atlas):
+                continue
+            if result.job.recipe.after:  # The task that failed may have changed its art first.
+                yield atlas, self.builder.scan(result.job)
+            elif atlas in stale:
+                yield atlas, stale[atlas]
+
+    def _project_inputs(self) -> set[tuple[str, Affected]]:
+        return project_inputs(self._doit, self._configs, self.last_run.broken_config)
+
+    def _update_watched(self) -> None:
+        inputs, results = self._project_inputs(), self.results.latest.values()
+        self.watched = watched_paths(inputs, self.plans, results, self.standby_scans.values())
+
+    # For the standby
+
+    def input_files(self) -> set[str]:
+        """All that a run reads, other than art and layout locks."""
+        paths = (path for path, _ in self._project_inputs())
+        return {path for path in paths if not os.path.isdir(path) or path.endswith(os.sep)}
+
+    def require_run(self) -> None:
+        self.must_run = self._rescan_all = True
+
+    def scan_for_standby(self) -> None:
+        """Scan every atlas and watch its art, without baking."""
+        jobs = (Job(plan.workspace, recipe) for plan in self.plans for recipe in plan.atlases)
+        self.standby_scans = {job.id: (job, self.builder.scan(job)) for job in jobs}
+        self._update_watched()
+
+    def reload_if_edited(self) -> None:
+        """Bring the plans up to date, without running a task."""
+
+        def read_and_cancel(tasks: list[Task]) -> None:
+            self._read_plans(tasks)
+            raise Cancelled
+
+        if self._is_edited():
+            self._run_doit(read_and_cancel)
+            self.require_run()
+
+    # The builder's events
+
+    def finished(self, result: BakeResult) -> None:
+        self.git.track(result.job, result.scan)
+        self.other_builds.add_own(result)
+        self.results.add(result)
 
     def before_write(self, job: Job, scan: Scan) -> None:
         self.guard.before_write(job, scan)
 
     def warned(self, warnings: Iterable[Problem]) -> None:
-        self._ledger.warned(warnings)
+        self.results.add_warnings(warnings)
 
     def removed(self, workspace: Workspace, paths: Sequence[str]) -> None:
-        self.builds.removed(workspace, paths)
-        self._ledger.removed(workspace, paths)
-
-    def _guard_task(self, task: Task) -> None:
-        if task.actions:
-            self.guard.before_task(is_users=not is_packrat_task(task))
-        if isinstance(check := _check_of(task), IsTidy):
-            self.guard.before_sweep(check.plan)
-
-    def _is_edited(self) -> bool:
-        """Whether loading the tasks again would give other plans."""
-        plans = (_essence(source) != _essence(plan) for source, plan in self._plans)
-        return bool(self._doit.code_changes()) or any(plans)
-
-    def _is_news(self, status: Scan, atlas: AtlasId) -> bool:
-        last = self._unreached.get(atlas)
-        if last and (status.key, status.reasons) == (last.key, last.reasons):
-            return False  # Another run would get no further.
-        return self._ledger.is_news(status, atlas)
-
-    def _left_behind(
-        self, earlier: Mapping[AtlasId, BakeResult], stale: Looks
-    ) -> Iterator[tuple[AtlasId, Scan]]:
-        for atlas, report in self._ledger.reports.items():
-            if report is not earlier.get(atlas):
-                continue
-            if report.job.recipe.after:  # The task that failed may have changed its art first.
-                yield atlas, self.builder.scan(report.job)
-            elif atlas in stale:
-                yield atlas, stale[atlas]
-
-    def _places(self) -> set[tuple[str, Owner]]:
-        files = (
-            *self._doit.dodo.code.paths,
-            *self._doit.settings.paths,
-            *self._inputs.stamps.paths,
-        )
-        places: set[tuple[str, Owner]] = {(path, Concern.FILES) for path in files}
-        origins = (self.lap.broken_config, *(source for source, _ in self._plans))
-        places.update((source.file, Concern.PLAN) for source in origins if source and source.file)
-        families = (family for _, plan in self._plans for family in plan.families)
-        places.update((place, Concern.PLAN) for family in families for place in family.watch_paths)
-        places.update((path, Concern.PLAN) for _, plan in self._plans for path in _templates(plan))
-        return places
-
-    def _interests(self) -> Interests:
-        places = self._places()
-        places.update((p, a) for a, (_, status) in self.unbaked.items() for p in status.places)
-        outputs: dict[str, set[tuple[str, AtlasId]]] = defaultdict(set)
-        outputs.update((plan.workspace.output, set()) for plan in self.plans)
-        for atlas, report in self._ledger.reports.items():
-            places.update((place, atlas) for place in report.scan.places)
-            paths = report.record.files if report.record else ()
-            outputs[report.job.workspace.output].update((path, atlas) for path in paths)
-        return Interests(
-            frozenset(places),
-            {folder: frozenset(paths) for folder, paths in outputs.items()},
-            frozenset(plan.workspace.cache for _, plan in self._plans),
-        )
-
-    def _run_doit(self, prepare: Callable[[list[Task]], None]) -> RunResult:
-        token = watchers_builder.set(self.builder)
-        try:
-            return self._doit.run(prepare, self._guard_task)
-        finally:
-            watchers_builder.reset(token)
-            self.builder.end_run()
-
-    def _tell_builder(self, news: Looks) -> None:
-        """Spare it the scans that have just been taken, and those of atlases with no event."""
-        builder, reports = self.builder, {} if self._missed else self._ledger.reports
-        # An `after` task may yet change an atlas's art.
-        known = {atlas: report for atlas, report in reports.items() if not report.job.recipe.after}
-        builder.fresh_scans = {a: (known[a].job, scan) for a, scan in news.items() if a in known}
-        builder.unchanged = {
-            atlas: report.job
-            for atlas, report in known.items()
-            if not (atlas in news or atlas in self._unreached or report.problems)
-        }
-        # After the first run, a save must not wait on a network.
-        builder.policy = builder.policy._replace(uses_remote=not self._plans)
-
-    def _prepare(self, tasks: list[Task]) -> None:
-        if not self._plans:  # Only now is it known where the dodo file lies.
-            self.others.note()
-        self.others.invite()
-        self._take_plans(tasks)
-        self.builds.adopt(self.plans)
-        self._ledger.keep_only(set(filter(None, map(_atlas_of, tasks))))
-
-    def _take_plans(self, tasks: list[Task]) -> None:
-        checks = map(_check_of, tasks)
-        self._plans = [(c.source, c.plan) for c in checks if isinstance(c, IsTidy)]
-        self.targets = {os.path.abspath(target) for task in tasks for target in task.targets}
-
-
-def _check_of(task: Task | None) -> object:
-    return task.uptodate[0][0] if task and task.uptodate else None
+        self.other_builds.forget(workspace, paths)
+        self.results.add_changed_outputs(workspace, paths)
 
 
 def _atlas_of(task: Task | None) -> AtlasId | None:
-    check = _check_of(task)
-    return check.job.id if isinstance(check, IsCurrent) else None
+    return next((check.job.id for check in checks_of([task] if task else [], IsCurrent)), None)
 
 
-def _templates(plan: Plan) -> set[str]:
-    """They are read with the config, so an edit of one gives another plan."""
-    used = (item for recipe in plan.atlases for item in inputs(recipe.settings))
-    return {joined(plan.workspace.root, item.name) for item in used if item.kind == "template"}
-
-
-def _essence(plan: Plan | ConfigSource) -> object:
-    """What of a plan matters to a run, or its problems. An origin is read afresh."""
+def _reread(source: ConfigSource) -> Plan | list[Problem]:
     try:
-        plan = plan.plan() if isinstance(plan, ConfigSource) else plan
+        return source.plan()
     except ConfigError as error:
         return list(error.problems)
-    return plan.workspace, plan.singles, plan.families

@@ -1,8 +1,8 @@
 """Stopping within a second, whatever the main thread is doing.
 
-A stop raises an exception there, so that doit saves what it has done. But Python runs no handler
-during a long call into an encoder, nor on Windows during a wait, and a task may catch anything. So
-a thread hears of the signal too, and ends the process if the main thread is slow to.
+A stop signal raises an exception in that thread, so that doit saves what it has done. But Python
+runs no handler during a long call into an encoder, nor on Windows during a wait, and a task may
+catch anything. So a second thread is woken by the signal, and ends the process after a moment.
 """
 
 import os
@@ -31,33 +31,33 @@ class _Stopped(BaseException):
 
 
 @contextmanager
-def until_stopped(clear_up: Callable[[], None]) -> Iterator[None]:
-    """Leave quietly at a stop. `clear_up` is called at the end, perhaps in another thread."""
-    bell, button = socket.socketpair()
-    button.setblocking(False)
-    threading.Thread(target=_enforce, args=(bell, button, clear_up), daemon=True).start()
+def until_stopped(clean_up: Callable[[], None]) -> Iterator[None]:
+    """Leave the block quietly on a stop signal. `clean_up` runs last, perhaps in another thread."""
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    threading.Thread(target=_force_exit, args=(reader, writer, clean_up), daemon=True).start()
     try:
         with suppress(_Stopped):
-            _listen(button)
+            _install_handlers(writer)
             yield
     finally:
         for stop in STOPS:
             signal.signal(stop, signal.SIG_IGN)
-        clear_up()
+        clean_up()
 
 
-def _listen(button: socket.socket) -> None:
-    signal.set_wakeup_fd(button.fileno(), warn_on_full_buffer=False)
+def _install_handlers(writer: socket.socket) -> None:
+    signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
     for stop in STOPS:
         signal.signal(stop, _raise_stopped)
     if signal.getsignal(_HANG_UP) == signal.SIG_DFL:  # `nohup` has it ignored.
-        # Passed on as SIGTERM, since that waits while outputs are being written.
+        # Raised again as SIGTERM, which is deferred while outputs are being written.
         signal.signal(_HANG_UP, lambda *_: signal.raise_signal(signal.SIGTERM))
     if sys.platform != "win32":
-        os.register_at_fork(after_in_child=_stop_listening)
+        os.register_at_fork(after_in_child=_reset_handlers)
 
 
-def _stop_listening() -> None:
+def _reset_handlers() -> None:
     """A task may fork workers and terminate them, which must not stop the watcher."""
     signal.set_wakeup_fd(-1)
     for stop in STOPS:
@@ -68,14 +68,14 @@ def _raise_stopped(number: int, frame: object) -> None:
     raise _Stopped
 
 
-def _enforce(bell: socket.socket, button: socket.socket, clear_up: Callable[[], None]) -> None:
-    """Holds `button` open, as Python writes to it the number of each signal that has a handler."""
-    while bell.recv(1)[0] not in (*STOPS, _HANG_UP):
+def _force_exit(reader: socket.socket, writer: socket.socket, clean_up: Callable[[], None]) -> None:
+    """Keeps `writer` open. Python writes to it the number of each signal that has a handler."""
+    while reader.recv(1)[0] not in (*STOPS, _HANG_UP):
         pass
     time.sleep(_SECONDS_TO_UNWIND)
     while _must_finish():
         time.sleep(_SECONDS_TO_UNWIND / 4)
-    clear_up()
+    clean_up()
     os._exit(0)
 
 

@@ -1,4 +1,4 @@
-"""Telling whether files have changed since they were noted, by what `stat` says of them."""
+"""Detecting changed files by comparing their `stat` results."""
 
 import os
 import sys
@@ -51,7 +51,7 @@ def changed_at(path: str) -> float:
 
 
 def identity(folder: str) -> tuple[int, int] | None:
-    """What tells a folder from another that has taken its place."""
+    """Distinguishes a folder from another that has replaced it."""
     with suppress(OSError):
         status = os.stat(folder)
         return status.st_dev, status.st_ino

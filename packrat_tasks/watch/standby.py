@@ -1,7 +1,8 @@
-"""Leaving another run's finished build alone, until the next save.
+"""Leaving another run's finished build alone until the next save.
 
 `RELEASE=1 doit && vite build` must ship what that doit made. So while the outputs are another
-run's, the watcher runs no task at all. A save counts only if that run had read the file by then.
+run's, the watcher runs no task at all. A save ends the standby only if it came after that run read
+the file.
 """
 
 import os
@@ -12,15 +13,14 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.layout_lock import lock_path
-from packrat_tasks.watch.other_builds import Verdict, jobs_of, slot_of
-from packrat_tasks.watch.results import Results
+from packrat_tasks.watch.other_builds import OutputChanges, outputs_of
 from packrat_tasks.watch.session import Session
 from packrat_tasks.watch.stamps import Stamps, changed_at, files_of
 
 _NOTICE = Problem(
     "watch",
-    "another run has changed the outputs, and they are left as it made them",
-    "The watcher bakes its own again at the next save",
+    "another run has changed the outputs, so the watcher has paused",
+    "Save a watched file to resume",
 )
 
 Contents = dict[str, object]
@@ -28,77 +28,78 @@ Contents = dict[str, object]
 
 
 class Standby:
-    def __init__(self, session: Session, ledger: Results) -> None:
+    def __init__(self, session: Session) -> None:
         self.is_on = False
-        self._session, self._ledger = session, ledger
-        self._seen: Contents = {}
+        self._session, self._results = session, session.results
+        self._last_contents: Contents = {}
 
-    def holds(self) -> bool:
-        """Look at the outputs, and say whether the watcher must keep still."""
-        verdict = self._survey()
-        if not (self.is_on or verdict.finished):
+    def update(self) -> bool:
+        """Check the outputs and the inputs, and return whether the watcher must stay paused."""
+        changes = self._output_changes()
+        if not (self.is_on or changes.foreign_at):
             return False
         if not self.is_on:
-            self._seen = _art((r.job, r.scan) for r in self._ledger.reports.values())
+            self._last_contents = _art((r.job, r.scan) for r in self._results.latest.values())
         now = self._contents()
-        while (later := self._survey(verdict)) != verdict:
-            verdict, now = later, self._contents()
-        if self._session.others.has_come():  # It may have written some of that.
+        while (later := self._output_changes(changes)) != changes:
+            changes, now = later, self._contents()
+        if self._session.other_runs.has_started():  # It may have written some of those files.
             self.is_on = True
             return True
-        saves, self._seen = self._saves(now), now
-        builds = self._session.builds
-        harmed = builds.has_new_damage() or verdict.damaged
-        if saves or (harmed and not verdict.finished):
-            builds.foreign.clear()
-        self.is_on = bool(builds.foreign)
-        self._session.owe_a_run()
-        self._ledger.stand_by(_NOTICE if self.is_on else None)
+        saves, self._last_contents = self._saves(now), now
+        other_builds = self._session.other_builds
+        damaged = other_builds.has_new_damage() or changes.damaged
+        if saves or (damaged and not changes.foreign_at):
+            other_builds.foreign.clear()
+        self.is_on = bool(other_builds.foreign)
+        self._session.require_run()
+        self._results.set_standby_reason(_NOTICE if self.is_on else None)
         return self.is_on
 
-    def _survey(self, earlier: Verdict = Verdict()) -> Verdict:  # noqa: B008
+    def _output_changes(self, earlier: OutputChanges = OutputChanges()) -> OutputChanges:  # noqa: B008
+        """Classify the manifests that have changed, and add that to the earlier findings."""
         session = self._session
-        if not (changed := session.builds.changed(session.plans)):
+        if not (changed := session.other_builds.changed(session.plans)):
             return earlier
         session.reload_if_edited()  # The other run may just have read a newer config.
-        verdict = session.builds.judge(changed, session.plans, session.git.has_moved_since)
-        return Verdict(*map(max, earlier, verdict))  # type: ignore[arg-type]
+        later = session.other_builds.classify(changed, session.plans, session.git.head_moved_since)
+        return OutputChanges(*map(max, earlier, later))  # type: ignore[arg-type]
 
     def _saves(self, now: Contents) -> set[str]:
         """The files that were saved since the last call, and after the other run read them."""
-        session, before = self._session, self._seen
+        session, before = self._session, self._last_contents
         changed = {p for p in before.keys() | now.keys() if before.get(p) != now.get(p)}
         read: dict[str, float] = {}
-        baked = ((report.job, report.scan) for report in self._ledger.reports.values())
-        for job, status in (*baked, *session.unbaked.values()):
-            looked = session.others.looked_at(slot_of(job).manifest)
-            read |= {path: min(looked, read.get(path, looked)) for path in _art([(job, status)])}
-            if status.lock is not None:  # The bake itself writes it.
-                read[os.path.normpath(lock_path(job))] = session.others.last.ended
+        baked = ((result.job, result.scan) for result in self._results.latest.values())
+        for job, scan in (*baked, *session.standby_scans.values()):
+            scanned = session.other_runs.scanned_at(outputs_of(job).manifest)
+            read |= {path: min(scanned, read.get(path, scanned)) for path in _art([(job, scan)])}
+            if scan.lock is not None:  # The bake itself writes it.
+                read[os.path.normpath(lock_path(job))] = session.other_runs.last.ended
         outputs = tuple(os.path.join(plan.workspace.output, "") for plan in session.plans)
         saves = {p for p in changed - session.targets if p in read or not p.startswith(outputs)}
 
-        def is_unseen(path: str) -> bool:
-            seen = read.get(path) or session.others.read_at(path)
-            if path not in now and path not in read:  # It came and went during the standby.
-                seen = session.others.last.ended
-            return changed_at(path) > max(seen, session.builds.last_unnoted_write)
+        def is_after_read(path: str) -> bool:
+            read_at = read.get(path) or session.other_runs.read_at(path)
+            if path not in now and path not in read:  # created and deleted during the standby
+                read_at = session.other_runs.last.ended
+            return changed_at(path) > max(read_at, session.other_builds.last_unrecorded_write)
 
-        return set(filter(is_unseen, saves))
+        return set(filter(is_after_read, saves))
 
     def _contents(self) -> Contents:
         session = self._session
         session.reload_if_edited()
-        session.show({job.id: (job, session.builder.scan(job)) for job in jobs_of(session.plans)})
-        files = Stamps(file for path in session.files() for file in files_of(path))
-        return {**files.paths, **_art(session.unbaked.values())}
+        session.scan_for_standby()
+        files = Stamps(file for path in session.input_files() for file in files_of(path))
+        return {**files.paths, **_art(session.standby_scans.values())}
 
 
-def _art(looks: Iterable[tuple[Job, Scan]]) -> Contents:
+def _art(scans: Iterable[tuple[Job, Scan]]) -> Contents:
     contents: Contents = {}
-    for job, status in looks:
+    for job, scan in scans:
         root = job.workspace.root
-        contents |= {os.path.normpath(joined(root, s.path)): s.digest for s in status.sources}
-        if status.lock is not None:
-            contents[os.path.normpath(lock_path(job))] = status.lock
+        contents |= {os.path.normpath(joined(root, s.path)): s.digest for s in scan.sources}
+        if scan.lock is not None:
+            contents[os.path.normpath(lock_path(job))] = scan.lock
     return contents

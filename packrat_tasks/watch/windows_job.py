@@ -1,4 +1,4 @@
-"""On Windows, having the system end this process's descendants with it, however it ends."""
+"""On Windows, a job object that ends this process's descendants with it, however it ends."""
 
 import ctypes
 import sys

@@ -119,7 +119,7 @@ def test_a_stopped_rebase_is_told_of_and_a_save_in_it_is_baked(game, watch, git,
     with_two_branches(git, game.root, game)
     watcher = watch(game, *mode)
     git(game.root, "rebase", "--exec", "false", "main", "repainted", check=False)
-    watcher.until(lambda: "a rebase is under way" in watcher.output)
+    watcher.until(lambda: "a rebase is in progress" in watcher.output)
     assert len(watcher.bakes) == 1
     game.draw("new", noise(7))
     watcher.until_baked("new", noise(7))
@@ -130,7 +130,7 @@ def test_a_lock_that_a_crash_left_is_named(game, watch, git):
     with_two_branches(git, game.root, game)
     watcher, lock = watch(game), game.write(".git/index.lock", "")
     game.draw("new", noise(7))
-    watcher.until(lambda: "index.lock: git is at work" in watcher.output)
+    watcher.until(lambda: "index.lock: git is busy" in watcher.output)
     lock.unlink()
     watcher.until_baked("new", noise(7))
 

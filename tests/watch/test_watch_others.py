@@ -305,7 +305,7 @@ def test_a_save_that_the_other_run_has_missed_is_baked_after_it(game, watch, rel
     watcher = watch(game)
     run = release("atlas:a", "atlas:b")
     game.draw("a/s", noise(9))
-    watcher.until(lambda: "the watcher waits for it" in watcher.output)
+    watcher.until(lambda: "the watcher is waiting" in watcher.output)
     assert (game.read("a")["s"] == noise(1)).all()
     finish(game, run)
     watcher.until_baked("s", noise(9))

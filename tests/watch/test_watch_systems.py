@@ -14,7 +14,7 @@ from watchdog import events
 
 from packrat_tasks.watch import observer
 from packrat_tasks.watch.debounce import Debouncer
-from packrat_tasks.watch.subscriptions import Interests
+from packrat_tasks.watch.subscriptions import WatchedPaths
 
 ATLAS = ("packrat.toml", "a")
 
@@ -44,14 +44,14 @@ class NativeEvent:
 
 @pytest.fixture
 def listen(monkeypatch):
-    """Starts a sentry that believes itself on a system, with one atlas that has one place."""
+    """Starts an event handler as if on another platform, watching one path for one atlas."""
     with ExitStack() as stack:
 
         def start(platform, place):
             monkeypatch.setattr(observer, "sys", SimpleNamespace(platform=platform))
-            sentry = stack.enter_context(closing(observer.EventHandler(inbox := Debouncer())))
-            sentry.cover(Interests(frozenset({(str(place), ATLAS)})), afresh=True)
-            return sentry, inbox
+            handler = stack.enter_context(closing(observer.EventHandler(debouncer := Debouncer())))
+            handler.subscribe(WatchedPaths(frozenset({(str(place), ATLAS)})), refresh=True)
+            return handler, debouncer
 
         yield start
 
@@ -86,35 +86,35 @@ def streams(monkeypatch):
 def test_macos(tmp_path, streams, listen, place, path, flags):
     (tmp_path / "real").mkdir()
     (tmp_path / "var").symlink_to("real")  # as /var leads to /private/var
-    _, inbox = listen("darwin", tmp_path / "var" / place)
+    _, debouncer = listen("darwin", tmp_path / "var" / place)
     real = os.path.realpath(tmp_path / "real" / path)
     (stream,) = (stream for stream in streams if real.startswith(stream.folder))
     stream.tell([real], [1], [flags], [1])
-    assert inbox.take(20) == {ATLAS}
+    assert debouncer.take(20) == {ATLAS}
 
 
 def test_windows_tells_of_a_deleted_folder_as_of_a_file(tmp_path, listen):
-    sentry, inbox = listen("win32", tmp_path)
-    sentry.dispatch(events.FileDeletedEvent(os.path.realpath(tmp_path / "heroes")))
-    assert inbox.take(20) == {ATLAS}
+    handler, debouncer = listen("win32", tmp_path)
+    handler.dispatch(events.FileDeletedEvent(os.path.realpath(tmp_path / "heroes")))
+    assert debouncer.take(20) == {ATLAS}
 
 
 def test_windows_polls_a_drive_that_reports_nothing(tmp_path, listen):
     """watchdog ends the subscription at once, as it does when the folder is deleted."""
-    sentry, _ = listen("win32", tmp_path / "art")
-    (emitter,) = sentry._observer.emitters
+    handler, _ = listen("win32", tmp_path / "art")
+    (emitter,) = handler._observer.emitters
     emitter.stop()
     emitter.join()
     with pytest.raises(observer.NoEventsError):
-        sentry.cover(Interests(), afresh=False)
+        handler.subscribe(WatchedPaths(), refresh=False)
 
 
 def test_windows_polls_once_the_inner_thread_has_died(tmp_path, listen):
-    sentry, _ = listen("win32", tmp_path / "art")
-    (emitter,) = sentry._observer.emitters
+    handler, _ = listen("win32", tmp_path / "art")
+    (emitter,) = handler._observer.emitters
     dead = SimpleNamespace(_reader_thread=threading.Thread())
     with (
         mock.patch.object(emitter, "_reader", dead, create=True),
         pytest.raises(observer.NoEventsError),
     ):
-        sentry.cover(Interests(), afresh=False)
+        handler.subscribe(WatchedPaths(), refresh=False)
