@@ -142,4 +142,4 @@ def test_upgrading_a_library_that_scales_or_trims_misses_the_cache(game, tmp_pat
     game.bake(scales=2)
     (tmp_path / "site" / f"{library}-99.dist-info").mkdir(parents=True)
     game.shell(PYTHONPATH=str(tmp_path / "site"))
-    assert re.search(r"facts about sources +2 entries", game.packrat("cache", "info").output)
+    assert re.search(r"source metadata +2 entries", game.packrat("cache", "info").output)
