@@ -277,8 +277,8 @@ def busy(frames, mode):
     return sprite(first, *moves, size=(4096, 4096))
 
 
-def many_parts(layers, *chunks, frames=1, **header):
-    first = frame(*(layer(str(n)) for n in range(layers)), *chunks)
+def many_parts(layers, frames=1, **header):
+    first = frame(*(layer(str(n)) for n in range(layers)))
     return sprite(first, *[frame()] * (frames - 1), **header)
 
 
@@ -291,8 +291,6 @@ EXCESSIVE = {
     "pixels of tiles": one(patched(tileset([[[RED]]]), 14, b"\xff" * 4)),
     "frames once split": many_parts(101, frames=1000),
     "pixels once split": many_parts(200, size=(4096, 4096)),
-    "frames in all its tags": many_parts(10, tags(*[tag("t", 0, 99)] * 501), frames=100),
-    "slices over all its frames": many_parts(50, *[slice_("s")] * 101, frames=1000),
     "worth of drawing": busy(40, "hsl_hue"),
     "pixels' worth of drawing": one(
         tileset(np.random.default_rng(0).integers(256, size=(1, 256, 256, 4))),

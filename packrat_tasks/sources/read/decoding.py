@@ -45,7 +45,7 @@ def decode(data: bytes, options: ReadOptions, limit: SpriteLimit) -> Decoded:
             if options.named_as_nine_patch and source_type.name == "PNG":
                 info = _read_nine_patch(part, options, limit, pictures)
             else:
-                info = _read_part(part, len(parts), options, own_limit, pictures)
+                info = _read_part(part, options, own_limit, pictures)
             count = len(parts) * len(info.frames)
             check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
             infos.append(info._replace(names=None) if infos else info)
@@ -65,15 +65,11 @@ def _read_nine_patch(
 
 
 def _read_part(
-    part: Part,
-    part_count: int,
-    options: ReadOptions,
-    limit: SpriteLimit | None,
-    pictures: dict[str, Pixels],
+    part: Part, options: ReadOptions, limit: SpriteLimit | None, pictures: dict[str, Pixels]
 ) -> SourceInfo:
     markup, grid = part.markup, options.grid
     if markup and grid:
-        markup = markup_of_cells(markup, part.size, grid, part_count)
+        markup = markup_of_cells(markup, part.size, grid)
     if markup and markup.has_nine_slice:  # Engines draw a trimmed nine-slice wrongly.
         options = options._replace(trim=False)
     if limit and (not options.trim or (part.opaque and options.alpha_threshold < 255)):

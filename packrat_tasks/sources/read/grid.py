@@ -7,7 +7,6 @@ from packrat_tasks.base.raster import crop
 from packrat_tasks.model.geometry import Rect, Size
 from packrat_tasks.model.limits import MAX_FRAMES
 from packrat_tasks.model.tags import Markup, Slice, SliceKey
-from packrat_tasks.sources.decode.aseprite.describe import check_spans
 from packrat_tasks.sources.decode.parts import TimedImage
 
 _HIDDEN = SliceKey(0, Rect(0, 0, 0, 0), None, None)
@@ -33,7 +32,7 @@ def cells(frames: Iterable[TimedImage], size: tuple[int, int]) -> Iterator[Timed
             yield crop(image, (x, y, x + width, y + height)), duration
 
 
-def markup_of_cells(markup: Markup, size: Size, cell: Size, part_count: int) -> Markup | None:
+def markup_of_cells(markup: Markup, size: Size, cell: Size) -> Markup | None:
     """Carry an Aseprite file's tags and slices over to the cells of its only frame.
 
     A tag plays all the cells, and a slice belongs to the cell that it lies in. With neither, the
@@ -56,5 +55,4 @@ def markup_of_cells(markup: Markup, size: Size, cell: Size, part_count: int) -> 
 
     tags = tuple(tag._replace(last=count - 1) for tag in markup.tags)
     slices = tuple(move_to_cell(item, key) for item in markup.slices if (key := item.key_at(0)))
-    check_spans(tags, slices, count, part_count)
     return markup._replace(tags=tags, slices=slices)

@@ -3,11 +3,8 @@
 from bisect import bisect_left
 from typing import Any
 
-from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Markup, Slice, Tag
-from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.aseprite.document import Document, Kind, Layer
-from packrat_tasks.sources.decode.checks import check_limit
 
 
 def describe(
@@ -15,16 +12,7 @@ def describe(
 ) -> list[Markup]:
     """The markup of each part, given the layers it draws and the sorted numbers of its frames."""
     tags, slices = _tags(kept_tags, kept), _slices(document, kept)
-    check_spans(tags, slices, len(kept), len(parts))
     return [Markup(tags, slices, _layers(document, drawn, kept)) for drawn in parts]
-
-
-def check_spans(tags: tuple[Tag, ...], slices: tuple[Slice, ...], frames: int, parts: int) -> None:
-    """A tag or a slice takes a few bytes, but later steps visit it at each frame that it spans."""
-    tagged = parts * sum(tag.last + 1 - tag.first for tag in tags)
-    check_limit(tagged, limits.MAX_ASEPRITE_TAGGED_FRAMES, "frames in all its tags", SELECT_LESS)
-    sliced = parts * frames * len(slices)
-    check_limit(sliced, limits.MAX_ASEPRITE_SLICE_FRAMES, "slices over all its frames", SELECT_LESS)
 
 
 def _tags(tags: list[Tag], kept: list[int]) -> tuple[Tag, ...]:
