@@ -133,9 +133,8 @@ class Cache:
     def _load(self, keys: list[str]) -> dict[str, bytes]:
         found = {key: self._unsaved[key] for key in keys if key in self._unsaved}
         keys = [key for key in keys if key not in found]
-        select = (
-            f"SELECT key, sum, value, {_NOW} - used > {self.fresh_age} FROM entries WHERE key IN"
-        )
+        is_aging = f"{_NOW} - used > {self.fresh_age}"
+        select = f"SELECT key, sum, value, {is_aging} FROM entries WHERE key IN"
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             batch = keys[start : start + _KEYS_PER_QUERY]
             rows = self.database.read(f"{select} ({','.join('?' * len(batch))})", batch)

@@ -41,16 +41,12 @@ def of(workspace: Workspace, cache: Cache) -> list[Workspace]:
     A config written in Python may switch between folders, for example for a release. It has given
     one up only if its code once contained that path literally, and no longer does.
     """
-    found = []
-    for folder in _used_folders(workspace, cache) if workspace.output_is_configured else ():
-        output = os.path.normpath(os.path.join(workspace.root, folder.output))
+    found, code = [], _python_config(workspace)
+    for used in _used_folders(workspace, cache) if workspace.output_is_configured else ():
+        output = os.path.normpath(os.path.join(workspace.root, used.output))
         is_in_use = os.path.realpath(output) == os.path.realpath(workspace.output)
-        if folder.is_literal and not (
-            is_in_use or _names_literally(folder.output, _python_config(workspace))
-        ):
-            found.append(
-                workspace._replace(output=output, project=folder.project, owner=folder.owner)
-            )
+        if used.is_literal and not (is_in_use or _names_literally(used.output, code)):
+            found.append(workspace._replace(output=output, project=used.project, owner=used.owner))
     return found
 
 

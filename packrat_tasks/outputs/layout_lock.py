@@ -135,9 +135,8 @@ def save(job: Job, text: str, output_writer: Writer) -> None:
         raise _error(job, "the lock must be updated, but this is a link", "Make it a file")
     layouts = folder(job.workspace)
     is_same_folder = os.path.isdir(layouts) and os.path.samefile(layouts, job.workspace.output)
-    with (
-        nullcontext(output_writer) if is_same_folder else writing(job.workspace, layouts) as writer
-    ):
+    access = nullcontext(output_writer) if is_same_folder else writing(job.workspace, layouts)
+    with access as writer:
         writer.publish(writer.stage(text.encode(), flush=True), _file_name(job))
 
 

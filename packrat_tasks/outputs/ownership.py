@@ -2,7 +2,7 @@
 
 There are three kinds of evidence. A manifest names its project, and lists its files with their
 hashes. A journal does the same for an interrupted write. The record in the cache says only which
-bytes Packrat once wrote, since a checkout may have put anything at those paths since.
+bytes Packrat once wrote, because a checkout may have put anything at those paths.
 `Ownership.of` weighs all three.
 """
 
@@ -129,9 +129,8 @@ class _OtherAtlases:
     def _may_exist(self, atlas: str) -> bool:
         """Whether to look for a manifest of this name.
 
-        Inside this atlas's own subfolder, listing the folder once is quicker than trying every
-        prefix of every file name. The folder above is not listed, as thousands of atlases may share
-        it.
+        Listing a folder once is quicker than trying every prefix of every file name. That is done
+        only inside this atlas's subfolder, as thousands of atlases may share the folder above.
         """
         below, _, name = atlas.rpartition("/")
         if below.startswith(self._atlas):
@@ -164,9 +163,8 @@ class Ownership:
         if os.path.islink(full_path) or not os.path.isfile(full_path) or self.other_owner(path):
             return Verdict.FOREIGN
         content = self._content(path)
-        listed = self._listed.hashes_of(path).union(
-            *(theirs for _, theirs in self._others.that_list(path))
-        )
+        elsewhere = (hashes for _, hashes in self._others.that_list(path))
+        listed = self._listed.hashes_of(path).union(*elsewhere)
         if content is None:
             return Verdict.EDITED if listed else Verdict.FOREIGN
         if content in listed or content == self._recorded.get(path):

@@ -25,9 +25,7 @@ def orphans(workspace: Workspace, live: Collection[Recipe]) -> list[str]:
     """The atlases that this config once baked, and has since dropped or moved to another folder."""
     with Cache(workspace) as cache:
         folders = _folders(workspace, live, cache)
-        return [
-            atlas for space, kept in folders for atlas in sorted(_leftovers(space, kept, cache))
-        ]
+        return [name for each in folders for name in sorted(_leftovers(*each, cache))]
 
 
 def sweep(
@@ -42,10 +40,10 @@ def sweep(
     For each output folder that changes, this yields its workspace and the changes.
     """
     with Cache(workspace) as cache:
-        for space, kept in _folders(workspace, live, cache):
+        for each, kept in _folders(workspace, live, cache):
             kept.update(left_alone)
-            if _leftovers(space, kept, cache):
-                yield space, _sweep_folder(space, kept, live, cache, dry_run)
+            if _leftovers(each, kept, cache):
+                yield each, _sweep_folder(each, kept, live, cache, dry_run)
 
 
 def _sweep_folder(
@@ -71,7 +69,7 @@ def _folders(
 ) -> list[tuple[Workspace, set[str]]]:
     """Each output folder, with the atlases that belong in it."""
     former = former_folders.of(workspace, cache)
-    return [(workspace, {recipe.name for recipe in live}), *((space, set()) for space in former)]
+    return [(workspace, {recipe.name for recipe in live}), *((each, set()) for each in former)]
 
 
 def _leftovers(workspace: Workspace, kept: set[str], cache: Cache) -> set[str]:

@@ -74,16 +74,12 @@ class Outputs:
         """
         expected, journal_path = self.with_manifest(files), self._atlas + JOURNAL
         self._check_sizes(files, expected[-1])
-        stale = {
-            file.path: file.data for file in expected if self.content(file.path) != file.digest
-        }
+        stale = {f.path: f.data for f in expected if self.content(f.path) != f.digest}
         if missing := [path for path, data in stale.items() if data is None]:
             raise StaleScanError(self.folder.shown(missing[0]))
 
-        art, paths = (
-            set(self.folder.sources_inside(sources).values()),
-            [file.path for file in expected],
-        )
+        art = set(self.folder.sources_inside(sources).values())
+        paths = [file.path for file in expected]
         fail_on(self._too_new() or self._other_project())
         replaced = self._replaceable(stale | {journal_path: b""}, art)
         if any(is_below(self._workspace.output, os.path.normpath(path)) for path in searched):
@@ -91,20 +87,17 @@ class Outputs:
             fail_on(self._obstacle(path, new_art) for path in sorted(new_art))
         obsolete, edited = self._obsolete(ListedPaths(self.folder, unhashed=[*art, *paths]))
         journal = self._next_journal(files) if stale or obsolete else None
-        warnings = [
-            *self._taken_over(),
-            *self._rescue(replaced | obsolete),
-            *map(self._kept_warning, edited),
-        ]
+        warnings = [*self._taken_over(), *self._rescue(replaced | obsolete)]
+        warnings += map(self._kept_warning, edited)
 
         self._drop_empty_folders(writer)
         for old, new in self.folder.case_changes(self._ownership.candidates, paths):
             writer.rename(old, new)
         # Staging all files first means that old and new ones are mixed only for a moment.
         steps: dict[str, str | None] = {path: writer.stage(d or b"") for path, d in stale.items()}
-        steps |= dict.fromkeys(obsolete) | (
-            {journal_path: writer.stage(journal)} if journal else {}
-        )
+        steps |= dict.fromkeys(obsolete)
+        if journal:
+            steps[journal_path] = writer.stage(journal)
         order = {self._atlas + OWNER: -2, journal_path: -1, expected[-1].path: 1}
         for path in sorted(steps, key=lambda path: order.get(path, 0)):
             writer.publish(steps[path], path)
@@ -114,9 +107,8 @@ class Outputs:
 
     def removable(self, expected: Sequence[Output]) -> list[str]:
         """The files that a bake would remove if it wrote these."""
-        return list(
-            self._obsolete(ListedPaths(self.folder, unhashed=(f.path for f in expected)))[0]
-        )
+        wanted = ListedPaths(self.folder, unhashed=(file.path for file in expected))
+        return list(self._obsolete(wanted)[0])
 
     def remove(
         self, writer: Writer | None, spared: ListedPaths | None = None, *, edited_too: bool = False
@@ -175,16 +167,12 @@ class Outputs:
 
     def _obsolete(self, wanted: ListedPaths) -> tuple[dict[str, Verdict], list[str]]:
         """The atlas's unwanted files: those to remove, and those that stay as they were edited."""
-        ownership = self._ownership
-        paths = (
-            p for p in ownership.candidates if not wanted.hashes_of(p) and self.folder.contains(p)
-        )
-        paths = (p for p in paths if os.path.lexists(self.folder.full(p)))
+        ownership, folder = self._ownership, self.folder
+        paths = (p for p in ownership.candidates if not wanted.hashes_of(p) and folder.contains(p))
+        paths = (p for p in paths if os.path.lexists(folder.full(p)))
         found = {path: ownership.of(path) for path in paths if not ownership.is_shared(path)}
         manifest_file = self._atlas + MANIFEST  # If it stayed, it would still list the others.
-        edited = [
-            p for p, verdict in found.items() if verdict is Verdict.EDITED and p != manifest_file
-        ]
+        edited = [p for p in found if found[p] is Verdict.EDITED and p != manifest_file]
         return {p: v for p, v in found.items() if not (v is Verdict.FOREIGN or p in edited)}, edited
 
     def _bad_path(self, path: str) -> Problem | None:

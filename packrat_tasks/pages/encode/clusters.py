@@ -91,20 +91,11 @@ def _best_split(points: Ints, weights: Ints) -> tuple[int, NDArray[np.bool_]]:
     best = 0, is_far
     for _ in range(3):  # Each round tilts the split from that axis towards the cluster's own.
         halves = weights * ~is_far, weights * is_far
-        near_weight, far_weight = (int(half.sum()) for half in halves)
-        if not near_weight or not far_weight:
+        totals = [int(half.sum()) for half in halves]
+        if not all(totals):
             break
-        near, far = (
-            rounded(halves[0] @ points, near_weight),
-            rounded(halves[1] @ points, far_weight),
-        )
-        best = (
-            int((far - near) @ (far - near))
-            * near_weight
-            * far_weight
-            // (near_weight + far_weight),
-            is_far,
-        )
+        near, far = rounded(halves[0] @ points, totals[0]), rounded(halves[1] @ points, totals[1])
+        best = int((far - near) @ (far - near)) * totals[0] * totals[1] // sum(totals), is_far
         is_far = points @ (2 * (far - near)) > far @ far - near @ near
         if (is_far == best[1]).all():
             break

@@ -21,9 +21,8 @@ def encode(pixels: Image.Image, effort: Effort, alpha: Alpha, dither: bool) -> b
     if share.any():
         height, width = colour_of.shape
         thresholds = np.tile(_BAYER, (height // 4 + 1, width // 4 + 1))[:height, :width]
-        indices = np.where(
-            (thresholds < share[colour_of]) & _gradient_mask(pixels), other[colour_of], indices
-        )
+        takes_other = (thresholds < share[colour_of]) & _gradient_mask(pixels)
+        indices = np.where(takes_other, other[colour_of], indices)
     depth = next(bits for bits in (1, 2, 4, 8) if len(palette) <= 1 << bits)
     return png.indexed(
         pixels.width, _pack_bits(indices, depth), depth, palette.tobytes(), effort, alpha

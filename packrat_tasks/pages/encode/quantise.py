@@ -52,9 +52,8 @@ def quantise(colours: Ints, counts: Ints, dither: bool, effort: Effort, alpha: A
     if clear == len(colours):
         return hidden
     taken = len(hidden.palette)
-    visible = _reduced(
-        colours[clear:], counts[clear:], ENTRIES - taken, dither, effort, premultiplied
-    )
+    size = ENTRIES - taken
+    visible = _reduced(colours[clear:], counts[clear:], size, dither, effort, premultiplied)
     visible = visible._replace(entry=visible.entry + taken, other=visible.other + taken)
     return Quantised(*map(np.concatenate, zip(hidden, visible, strict=True)))
 
@@ -75,12 +74,8 @@ def _reduced(
     if not dither:
         return Quantised(palette, entry, entry, unmixed)
     error = points - centres[entry]
-    other = _match(
-        (points + 2 * error).clip(-MAX_COORDINATE, MAX_COORDINATE),
-        translucent,
-        centres,
-        exclude=entry,
-    )
+    overshot = (points + 2 * error).clip(-MAX_COORDINATE, MAX_COORDINATE)
+    other = _match(overshot, translucent, centres, exclude=entry)
     step = centres[other] - centres[entry]
     length = (step * step).sum(axis=1)
     share = rounded(SHARES * (error * step).sum(axis=1), np.maximum(length, 1))
@@ -113,9 +108,8 @@ def _palette(
 
 def _match(points: Ints, translucent: int, centres: Ints, exclude: Ints | None = None) -> Ints:
     """Each point's nearest centre. An opaque point gets the nearest opaque centre."""
-    found = [
-        nearest(points[:translucent], centres, None if exclude is None else exclude[:translucent])
-    ]
+    excluded = None if exclude is None else exclude[:translucent]
+    found = [nearest(points[:translucent], centres, excluded)]
     if translucent < len(points):
         first = int(centres[:, 3].argmax())
         excluded = None if exclude is None else exclude[translucent:] - first

@@ -102,9 +102,8 @@ def expand_each(job: Job) -> Family:
                 empty = False
                 atlases[match.path] = member
             else:
-                unreadable += (
-                    p for p in _paths(inside, start) if extension_of(p) in UNREADABLE_EXTENSIONS
-                )
+                paths = _paths(inside, start)
+                unreadable += (p for p in paths if extension_of(p) in UNREADABLE_EXTENSIONS)
                 tree.problems += inside.problems
                 tree.watch_paths |= inside.watch_paths
         copies = _conflict_copies(recipe, pattern, list(atlases))
@@ -124,13 +123,9 @@ def extension_of(path: str) -> str:
 def nine_patch_names(names: Collection[str]) -> set[str]:
     """The names that end in `.9`, unless numbered: `walk.9` beside `walk.8` or `walk.10`."""
     marked = {name for name in names if ".9" in name and without_nine_patch_suffix(name) != name}
-    known = set(names) if marked else ()
-    return {
-        n
-        for n in marked
-        if without_nine_patch_suffix(n, ".8") not in known
-        and without_nine_patch_suffix(n, ".10") not in known
-    }
+    known = set(names) if marked else set()
+    renumbered = without_nine_patch_suffix
+    return {n for n in marked if not {renumbered(n, ".8"), renumbered(n, ".10")} & known}
 
 
 def without_nine_patch_suffix(name: str, instead: str = "") -> str:
@@ -215,9 +210,7 @@ def _conflict_copies(recipe: Recipe, pattern: str, paths: list[str]) -> Iterator
 
 
 def _not_checked_out(tree: Tree, pattern: str) -> Iterator[Problem]:
-    if paths := [
-        path for path in tree.not_checked_out(pattern) if extension_of(path) in EXTENSIONS
-    ]:
+    if paths := [p for p in tree.not_checked_out(pattern) if extension_of(p) in EXTENSIONS]:
         which = f"it and {len(paths) - 1:,} more files" if paths[1:] else "it"
         fix = "Add the folder with `git sparse-checkout add`, or `exclude` it"
         yield Problem(paths[0], f"this sparse checkout leaves {which} out", fix)

@@ -36,9 +36,7 @@ class Entry(NamedTuple):
 
     path: str  # from the config's folder
     relative: str  # from the folder that the config lists, or from the fixed part of a glob
-    real_paths: tuple[
-        str, ...
-    ] = ()  # of each folder walked to get here, and its own; none for a file
+    real_paths: tuple[str, ...] = ()  # of the folders walked to get here and itself; not for a file
 
     @property
     def is_folder(self) -> bool:
@@ -110,9 +108,8 @@ class Tree:
             for full_path in full_paths:
                 if full_path.startswith(folder + os.sep) and not os.path.lexists(full_path):
                     relative = from_disk(full_path[len(folder) + 1 :]).replace(os.sep, "/")
-                    skipped = (
-                        n.startswith(HIDDEN_PREFIXES) or is_clutter(n) for n in relative.split("/")
-                    )
+                    names = relative.split("/")
+                    skipped = (n.startswith(HIDDEN_PREFIXES) or is_clutter(n) for n in names)
                     if not (any(skipped) or self._excluded(start + relative, relative)):
                         yield relative
 

@@ -112,12 +112,10 @@ class _FrameSetBuilder:
         """Add a source's frames, and return the position of each."""
         markup, repeat = info.markup, info.repeat
         tags = markup.tags if markup else ()
-        position_of = {} if tags and self._by_tag else dict(enumerate(map(self._add, frames)))
+        added = {} if tags and self._by_tag else dict(enumerate(map(self._add, frames)))
         if tags:
-            self._add_tags(source, frames, tags, position_of)
-        positions = [
-            position_of[n] if n in position_of else self._add(f) for n, f in enumerate(frames)
-        ]
+            self._add_tags(source, frames, tags, added)
+        positions = [added[n] if n in added else self._add(f) for n, f in enumerate(frames)]
         if len(frames) > 1 and not tags:
             self._animations.append(Animation(source.name, tuple(positions), repeat))
         if len(frames) > 1 or markup:
@@ -147,9 +145,9 @@ class _FrameSetBuilder:
         )
 
     def _add_tags(
-        self, source: Source, frames: list[Frame], tags: Sequence[Tag], position_of: dict[int, int]
+        self, source: Source, frames: list[Frame], tags: Sequence[Tag], added: dict[int, int]
     ) -> None:
-        """Add an animation for each tag. Frames that are added here go into `position_of`."""
+        """Add an animation for each tag. `added` maps frame numbers to positions, and grows."""
         try:  # Once the limit is passed, every later file would report it too.
             cycles = [] if self.problems else self._playback.cycles(tags)
         except BadArtError as error:
@@ -163,9 +161,9 @@ class _FrameSetBuilder:
                 raise PackratError([Problem(source.path, cause, "Give them fewer repeats")])
             steps = (frames[n]._replace(name=name, number=step) for step, n in enumerate(own))
             cycle = tuple(map(self._add, steps))
-            position_of.update(zip(own[::-1], cycle[::-1], strict=True))  # The first name wins.
+            added.update(zip(own[::-1], cycle[::-1], strict=True))  # The first name wins.
             if played != own:
-                cycle = tuple(position_of[n] for n in played)
+                cycle = tuple(added[n] for n in played)
             self._animations.append(Animation(name, cycle, repeat))
 
     def _add(self, frame: Frame) -> int:

@@ -32,18 +32,11 @@ def find_sequences(
         return {}
     if numbered == "suffix":
         found = by_stem(_SUFFIX, "0123456789").items()
-        sequences = {
-            stem: [m for m in members if m.number <= _LARGEST_INDEX] for stem, members in found
-        }
-        return {stem: members for stem, members in sequences.items() if members}
+        usable = ((stem, [m for m in each if m.number <= _LARGEST_INDEX]) for stem, each in found)
+        return {stem: members for stem, members in usable if members}
     # Beside `walk_1` and `walk_2`, `walk (1)` is a copy of something, and not one of their frames.
-    kinds = ((_BRACKETED, ")x"), (_PLAIN, "0123456789x"))
-    return {
-        stem: members
-        for kind in kinds
-        for stem, members in by_stem(*kind).items()
-        if len(members) > 1
-    }
+    groups = [*by_stem(_BRACKETED, ")x").items(), *by_stem(_PLAIN, "0123456789x").items()]
+    return {stem: members for stem, members in groups if len(members) > 1}
 
 
 def _by_stem(

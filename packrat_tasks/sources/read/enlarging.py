@@ -29,11 +29,8 @@ def too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
     adjusted = settings._replace(alpha_threshold=threshold)
     art = read(variant._replace(scale=settings.source_scale, settings=adjusted))
     infos = [(source, _enlarged(info, variant.factor)) for source, info in art.infos.items()]
-    by_name, limit, problems = (
-        SpriteSettingsByName(settings),
-        sprite_limit(variant),
-        list(art.problems),
-    )
+    by_name, limit = SpriteSettingsByName(settings), sprite_limit(variant)
+    problems = list(art.problems)
     try:
         for source, info in within_totals(variant, by_name, infos):
             own_settings = by_name.of(source, info)

@@ -37,10 +37,8 @@ class SpriteLimit(NamedTuple):
 
 def sprite_limit(variant: Variant) -> SpriteLimit:
     settings = variant.settings
-    found = SpriteLimit(
-        settings.max_size, room(layout_rules(settings)), variant.factor, variant.at_scale
-    )
-    return found._replace(has_rules=bool(settings.sprite))
+    sizes = settings.max_size, room(layout_rules(settings))
+    return SpriteLimit(*sizes, variant.factor, variant.at_scale, has_rules=bool(settings.sprite))
 
 
 def layout_rules(settings: Settings) -> Rules:

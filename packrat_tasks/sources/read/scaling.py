@@ -48,9 +48,8 @@ def resized(
         return _to_size(frame, *size, scale_filter, keep_hidden_colour)
     result = Image.new("RGBA", size)
     for old, new in parts:
-        result.paste(
-            _to_size(crop(frame, old.edges), *new[2:], scale_filter, keep_hidden_colour), new[:2]
-        )
+        part = _to_size(crop(frame, old.edges), *new[2:], scale_filter, keep_hidden_colour)
+        result.paste(part, new[:2])
     return result
 
 

@@ -41,11 +41,7 @@ def _with_own_boxes(
             box = _visible_box(frame, options) if options.trim else Rect(0, 0, *frame.size)
         if box:
             check(box.width, box.height)
-        yield (
-            (box, _pixels_in(frame, box, options), duration)
-            if box
-            else (_ONE_PIXEL, _BLANK, duration)
-        )
+        yield box or _ONE_PIXEL, _pixels_in(frame, box, options) if box else _BLANK, duration
 
 
 def _with_one_box(

@@ -38,11 +38,9 @@ class SpriteSettingsByName:
         if info.layer:
             file = file_of(source, info).name
             return self._names.matching(file) | (found & self._files.matching(file))
-        return (
-            found | self._names.matching(without_nine_patch_suffix(source.name))
-            if info.patch
-            else found
-        )
+        if info.patch:
+            found |= self._names.matching(without_nine_patch_suffix(source.name))
+        return found
 
     def _apply(self, numbers: set[int]) -> SpriteSettings:
         """Apply these rules. Later ones win, except that exclusions add up.
