@@ -117,7 +117,7 @@ def test_repack_writes_no_lock_past_the_limit(game):
     lower = "from packrat_tasks.outputs import layout_lock\n"
     lower += f"layout_lock.MAX_LOCK_BYTES = {len(good[1])}"
     game.write("dodo.py", f"{lower}\n{DODO}")
-    (error,) = game.packrat("repack", fails=True).errors
+    (error,) = game.packrat("repack", process=True, fails=True).errors
     assert error.startswith(f"error: {LOCK}: would take ")
     assert (game.outputs(), (game.root / LOCK).read_bytes()) == good
 
