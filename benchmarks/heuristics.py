@@ -17,7 +17,7 @@ from unittest.mock import patch
 from benchmarks.arguments import Parser
 from benchmarks.shapes import Job, jobs
 from benchmarks.table import markdown
-from packrat_tasks.layout import pack
+from packrat_tasks.layout.packing import pack
 from packrat_tasks.layout.search import methods, one_page
 from packrat_tasks.layout.search.methods import Method
 from packrat_tasks.layout.search.objectives import Objective, SmallestPage

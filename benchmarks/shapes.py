@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from packrat_tasks.layout import Box, Rules
+from packrat_tasks.layout.records import Box, Rules
 
 Sizes = list[tuple[int, int]]
 

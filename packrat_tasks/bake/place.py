@@ -9,8 +9,10 @@ from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import exporter
-from packrat_tasks.layout import Box, Layout, Place, Rules, amend, fewest_pages, fits, pack
-from packrat_tasks.layout.packers import LIBRARIES
+from packrat_tasks.layout import LIBRARIES
+from packrat_tasks.layout.packing import amend, pack
+from packrat_tasks.layout.page_size import fewest_pages, fits
+from packrat_tasks.layout.records import Box, Layout, Place, Rules
 from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.limits import MAX_ALL_PAGES_PIXELS, MAX_PAGE_PIXELS, MAX_PAGES

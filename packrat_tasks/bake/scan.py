@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from packrat_tasks import layout
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.cache.file_hashes import FileHashes
@@ -15,7 +16,6 @@ from packrat_tasks.cache.keys import digest, step_key, toolchain
 from packrat_tasks.cache.records import Record, Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import by_content, inputs
-from packrat_tasks.layout import packers
 from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Job, Settings
 from packrat_tasks.outputs import layout_lock
@@ -29,7 +29,7 @@ from packrat_tasks.sources.rules.matching import own_rules, unused_rules
 
 _MOST_REASONS = 20
 _USED = [t.libraries for t in SOURCE_TYPES] + [e.libraries for e in ENCODERS.values()]
-LIBRARIES = tuple(sorted(set(packers.LIBRARIES).union(*_USED)))  # all that shape any output
+LIBRARIES = tuple(sorted(set(layout.LIBRARIES).union(*_USED)))  # all that shape any output
 
 
 class Edit(NamedTuple):

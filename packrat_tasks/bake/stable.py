@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import isqrt, prod
 
-from packrat_tasks.layout import Box, Layout, Place, Rules, pack, room
+from packrat_tasks.layout.packing import pack
+from packrat_tasks.layout.page_size import room
+from packrat_tasks.layout.records import Box, Layout, Place, Rules
 from packrat_tasks.model.art import Frame
 from packrat_tasks.outputs.layout_lock import Entry, Lock, lines_of
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import takewhile
 from traceback import walk_tb
 from typing import Any
 
@@ -44,8 +45,9 @@ def end_quietly_on_ctrl_c() -> None:
     def hook(*raised: Any) -> None:
         is_ctrl_c = raised[0] is KeyboardInterrupt
         modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(raised[2]))
-        packages = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
-        if not is_ctrl_c or ("packrat_tasks" not in packages and packages - {"__main__", "doit"}):
+        packages = reversed([module.partition(".")[0] for module in modules])
+        called = set(takewhile("doit".__ne__, packages)) - sys.stdlib_module_names  # by doit
+        if not is_ctrl_c or (called and "packrat_tasks" not in called):
             usual(*raised)
         if is_ctrl_c and has_workers():
             signal.signal(signal.SIGINT, signal.SIG_DFL)

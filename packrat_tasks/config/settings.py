@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from packrat_tasks.config import values
 from packrat_tasks.config.values import FLAG, Bytes, Choice, Distinct, Either, Integer, Kind, Size
-from packrat_tasks.layout.packers import PACKERS
+from packrat_tasks.layout import PACKERS
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
 from packrat_tasks.model.settings import DEFAULT_CACHE, DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT

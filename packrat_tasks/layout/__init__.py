@@ -1,70 +1,35 @@
 """Decides where rectangles go on pages. It sees only sizes, never pixels.
 
-`packers.py` lists the packers. `search/` is the default one, which `docs/layout.md` describes, and
-`stable/` updates an earlier layout. Each is imported by the first call that needs it.
+This is the table of packers, and `packing.py` calls them. `search/` is the default one, which
+`docs/layout.md` describes, and `stable/` updates an earlier layout.
 """
 
-from collections.abc import Mapping, Sequence
-
-from packrat_tasks.layout.packers import PACKERS
-from packrat_tasks.layout.page_size import fewest_pages, fits, room
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
-
-__all__ = ["Box", "Layout", "Place", "Rules", "amend", "fewest_pages", "fits", "pack", "room"]
+from typing import NamedTuple
 
 
-def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
-    """Place every box, using the packer that `rules.packer` names.
+class Packer(NamedTuple):
+    module: str
+    """It defines the functions of `packing.PackerModule`."""
+    help: str
+    """Completes a sentence that starts with the packer's name."""
+    supports_stable: bool = False
+    """Whether `amend` may keep old places and put new boxes in any free space.
 
-    A group lists the indexes of boxes that should be on one page. Groups may overlap; where they
-    cannot all be kept together, the earlier ones come first. Boxes of one picture may share a
-    rectangle.
-
-    The result depends on the arguments alone. Raises ValueError for a box that does not fit
-    `room(rules)`, even turned if it may turn.
+    Leave it off if positions have a meaning, as in a grid. `amend` then packs from scratch.
     """
-    _check_fit(boxes, rules)
-    return PACKERS[rules.packer].load().pack(boxes, groups, rules) if boxes else Layout((), ())
 
 
-def amend(
-    boxes: Sequence[Box],
-    pins: Sequence[tuple[int, Place]],
-    widths: Mapping[int, int],
-    groups: Sequence[Sequence[int]],
-    rules: Rules,
-    *,
-    whole: bool,
-) -> Layout:
-    """Place every box, changing an earlier layout as little as possible.
+LIBRARIES = ("numpy", "rectpack")  # those that any packer uses; their versions are in the key
 
-    `pins` give a box's index and its earlier place, highest priority first, and `widths` each
-    earlier page's width. Either may be incomplete or invalid. A pin is kept if its box has no place
-    yet, and the place is legal and overlaps none kept before it. If no pin is kept, or the packer
-    does not support stable layouts, the result is `pack`'s.
-
-    The other boxes share an equal picture's rectangle, or take free space, or grow a page downward,
-    or widen one, or go on new pages. A page is never narrowed. If it is left empty, the last page
-    takes its number.
-
-    New members of a group join the kept ones where there is room, and a new group stays on one page
-    if it fits one. With `whole`, groups must not overlap, and one that fits a page is moved if that
-    is what keeps it together. Nothing else moves a box whose pin is kept.
-
-    Amending a result with its own places and widths gives that result. Raises as `pack` does.
-    """
-    if not PACKERS[rules.packer].supports_stable:
-        return pack(boxes, groups, rules)
-    from packrat_tasks.layout.stable.amend import amended
-
-    _check_fit(boxes, rules)
-    return amended(boxes, pins, widths, groups, rules, whole)
-
-
-def _check_fit(boxes: Sequence[Box], rules: Rules) -> None:
-    across, down = room(rules)
-    for width, height, may_turn in dict.fromkeys(box[:3] for box in boxes):
-        if not fits(width, height, may_turn, (across, down)):
-            raise ValueError(
-                f"a box of {width}x{height} does not fit a page with room for {across}x{down}"
-            )
+PACKERS = {
+    "auto": Packer(
+        "packrat_tasks.layout.search",
+        "tries several algorithms and keeps the smallest result",
+        supports_stable=True,
+    ),
+    "rectpack": Packer(
+        "packrat_tasks.layout.search",
+        "limits the search to rectpack's algorithms",
+        supports_stable=True,
+    ),
+}

@@ -36,6 +36,4 @@ MAX_DESCRIPTOR_BYTES = 32 << 20
 # A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.
 MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off
-MAX_ASEPRITE_TAGGED_FRAMES = 500_000  # the lengths of all tags, likewise
-MAX_ASEPRITE_SLICE_FRAMES = 5_000_000  # slices times frames, likewise
 MAX_ASEPRITE_WORK = 1_000_000_000  # pixels drawn, weighted by how slow they may be

@@ -18,8 +18,10 @@ from support.layouts import (
     scattered,
 )
 
-from packrat_tasks.layout import Box, Layout, Place, Rules, amend, pack, room
-from packrat_tasks.layout.packers import PACKERS, Packer
+from packrat_tasks.layout import PACKERS, Packer
+from packrat_tasks.layout.packing import amend, pack
+from packrat_tasks.layout.page_size import room
+from packrat_tasks.layout.records import Box, Layout, Place, Rules
 from packrat_tasks.layout.search import methods
 from packrat_tasks.layout.search.packing import Size
 
@@ -284,7 +286,8 @@ def test_boxes_of_one_size_lie_in_reading_order():
 
 
 COLUMN_PACKER = """
-from packrat_tasks.layout import Layout, Place
+from packrat_tasks.layout.records import Layout
+from packrat_tasks.layout.records import Place
 
 def pack(boxes, groups, rules):
     places = tuple(Place(0, 0, 10 * n, False) for n in range(len(boxes)))

@@ -20,7 +20,9 @@ from support.layouts import (
     scattered,
 )
 
-from packrat_tasks.layout import Box, Layout, Place, Rules, amend, pack, room
+from packrat_tasks.layout.packing import amend, pack
+from packrat_tasks.layout.page_size import room
+from packrat_tasks.layout.records import Box, Layout, Place, Rules
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=120)
 

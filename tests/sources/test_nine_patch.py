@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from exporters.test_format_libgdx import regions
 from PIL import Image
 from support.aseprite_files import BLACK, BLUE, CLEAR, RED, WHITE, animation, key, slice_
 from support.game import ATLAS, flat, margin, noise
+from support.libgdx import regions
 
 PICTURE = margin(noise(1, 9, 6), left=1)
 CENTRE = {"x": 2, "y": 1, "w": 5, "h": 3}

@@ -8,7 +8,8 @@ from random import Random
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from packrat_tasks.layout import Box, Rules, room
+from packrat_tasks.layout.page_size import room
+from packrat_tasks.layout.records import Box, Rules
 
 # Four of these fill a page.
 QUARTER, SMALL_PAGES = (10, 10), Rules(20, 20, padding=0)
@@ -72,5 +73,5 @@ def jobs(draw):
 
 def python(code, hash_seed=0):
     environment = {**os.environ, "PYTHONHASHSEED": str(hash_seed)}
-    code = f"import sys; from packrat_tasks.layout import *; {code}"
+    code = f"import sys; from packrat_tasks.layout.packing import *; {code}"
     return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)

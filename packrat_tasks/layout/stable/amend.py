@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from packrat_tasks.layout import pack
-from packrat_tasks.layout.packers import PACKERS
+from packrat_tasks.layout.packing import pack, packer_for
 from packrat_tasks.layout.records import Box, Layout, Place, Rules
 from packrat_tasks.layout.stable.draft import Draft
 from packrat_tasks.layout.stable.free_space import insert, largest_first
@@ -22,7 +21,7 @@ def amended(
     rules: Rules,
     whole: bool,
 ) -> Layout:
-    """Implements `layout.amend`.
+    """Implements `packing.amend`.
 
     The result is a fixed point because, when every box is pinned, only a split group can move, and
     only if it fits a page. That does not depend on where any box is.
@@ -40,7 +39,7 @@ def amended(
 
 
 def _fits_a_page(draft: Draft, group: Sequence[int]) -> bool:
-    packer = PACKERS[draft.rules.packer].load()
+    packer = packer_for(draft.rules)
     return packer.fits_one_page([draft.boxes[box] for box in group], draft.rules)
 
 

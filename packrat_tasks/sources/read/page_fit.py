@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.layout import Rules, fits, room
+from packrat_tasks.layout.page_size import fits, room
+from packrat_tasks.layout.records import Rules
 from packrat_tasks.model.settings import Settings, Variant
 
 
