@@ -19,8 +19,7 @@ from packrat_tasks.exporters import by_content, inputs
 from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Job, Settings
 from packrat_tasks.outputs import layout_lock
-from packrat_tasks.outputs.folder import Folder
-from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.outputs.folder import Folder, OutputFiles
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.sources.decode.types import SOURCE_TYPES
 from packrat_tasks.sources.find.discovery import find_art
@@ -84,7 +83,7 @@ def scan_atlas(job: Job, cache: Cache, changed: Sequence[str] = ()) -> Scan:
             reasons += _causes(record, recipe.settings, edits, lock)
         if not (reasons or _owner(job).items() <= record.settings.items()):
             reasons.append("the project has moved")
-        reasons += _damage(record, Outputs(workspace, recipe.name, cache))
+        reasons += _damage(record, OutputFiles(workspace, recipe.name, cache))
     if not workspace.trust_cache:
         reasons.append("PACKRAT_NO_CACHE is set")
     if len(reasons) > _MOST_REASONS:
@@ -207,7 +206,7 @@ def _edits(earlier: Sequence[Source], sources: Sequence[Source]) -> Iterator[Edi
     yield from (Edit("removed", path) for path in before if path not in now)
 
 
-def _damage(record: Record, outputs: Outputs) -> Iterator[str]:
+def _damage(record: Record, outputs: OutputFiles) -> Iterator[str]:
     for path, due in record.files.items():
         if (content := outputs.content(path)) != due:
             yield f"{'edited' if content else 'missing'} output {path}"

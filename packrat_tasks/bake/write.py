@@ -26,8 +26,6 @@ def write(
 ) -> Written:
     """Raises StaleScanError if another build has got there first."""
     cache, _, outputs = tools
-    if product.lock is not None:
-        layout_lock.check_fits(job, product.lock)
     after = _with_new_lock(job, scan, product, cache)
     record, records = _record(job, after, product, outputs), Records(cache, job.workspace)
     former_folders.remember(job.workspace, cache)

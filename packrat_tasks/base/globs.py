@@ -5,12 +5,14 @@ from functools import lru_cache
 
 from packrat_tasks.base.names import composed
 
-_TOKEN = re.compile(r"(?:\A|(?<=/))\*\*/|\*{2,}|\*|\?|\[!?\]?[^\]/]*(?<![\[!])\]|.", re.DOTALL)
+_TOKEN = r"(?s)(?:\A|(?<=/))\*\*/|\*{2,}|\*|\?|\[!?\]?[^\]/]*(?<![\[!])\]|."
 _WILDCARDS = {"?": "[^/]", "*": "[^/]*", "**/": "(?:.*/)?"}
 
 
 def has_wildcard(pattern: str) -> bool:
-    return any(len(token) > 1 or token in "*?" for token in _TOKEN.findall(pattern))
+    if "[" not in pattern:
+        return "*" in pattern or "?" in pattern
+    return any(len(token) > 1 or token in "*?" for token in re.findall(_TOKEN, pattern))
 
 
 @lru_cache(maxsize=512)
@@ -25,7 +27,7 @@ def matcher(patterns: tuple[str, ...], *, or_below: bool = False) -> re.Pattern[
 
 
 def _translate(pattern: str) -> str:
-    return "".join(map(_translate_token, _TOKEN.findall(pattern)))
+    return "".join(map(_translate_token, re.findall(_TOKEN, pattern)))
 
 
 def _translate_token(token: str) -> str:

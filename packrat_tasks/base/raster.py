@@ -1,5 +1,6 @@
 """Raw pixels, and Pillow operations that ignore the global settings that `dodo.py` may change."""
 
+from functools import cache
 from typing import NamedTuple
 
 from PIL import Image
@@ -30,3 +31,12 @@ def visible_mask(size: tuple[int, int], alpha: bytes) -> Image.Image:
     mask = Image.new("1", size, None)  # `Image.frombytes` would fill it first.
     mask.frombytes(alpha, "raw", "1;8")
     return mask
+
+
+@cache
+def reuse_large_blocks() -> None:
+    """Until glibc has seen a large block freed, it returns smaller ones to the system at once.
+
+    Each band, large sprite and blended patch would then get its memory anew, which is slow.
+    """
+    bytes(8 << 20)

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from packrat_tasks.base.text import without_secrets
 from packrat_tasks.model.limits import MAX_VARIANTS
@@ -22,20 +22,16 @@ class WrongValueError(Exception):
 
 
 class Kind(Protocol):
-    @property
-    def expected(self) -> str: ...
+    expected: str  # in words, for messages
 
     def read(self, value: object) -> object: ...
 
 
-class Choice(NamedTuple):
+class Choice:
     """One of a few words or booleans."""
 
-    values: tuple[str | bool, ...]
-
-    @property
-    def expected(self) -> str:
-        return one_of(map(as_toml, self.values))
+    def __init__(self, values: tuple[str | bool, ...]) -> None:
+        self.values, self.expected = values, one_of(map(as_toml, values))
 
     def read(self, value: object) -> str | bool:
         word = _word(value).lower()
@@ -45,13 +41,10 @@ class Choice(NamedTuple):
         raise WrongValueError
 
 
-class Integer(NamedTuple):
-    least: int
-    most: int
-
-    @property
-    def expected(self) -> str:
-        return f"a whole number from {self.least} to {self.most}"
+class Integer:
+    def __init__(self, least: int, most: int) -> None:
+        self.least, self.most = least, most
+        self.expected = f"a whole number from {least} to {most}"
 
     def read(self, value: object) -> int:
         number = _number(value, self.least, self.most)
@@ -60,12 +53,10 @@ class Integer(NamedTuple):
         return int(number)
 
 
-class Size(NamedTuple):
-    side: Integer
-
-    @property
-    def expected(self) -> str:
-        return f"{self.side.expected}, or two of them as [width, height]"
+class Size:
+    def __init__(self, side: Integer) -> None:
+        self.side = side
+        self.expected = f"{side.expected}, or two of them as [width, height]"
 
     def read(self, value: object) -> tuple[int, int]:
         sides = value if isinstance(value, list | tuple) else (value, value)
@@ -75,8 +66,6 @@ class Size(NamedTuple):
 
 
 class Number:
-    """A plain class, like `Row`, as each NamedTuple adds to the start of every run."""
-
     def __init__(self, least: float, most: float) -> None:
         self.least, self.most = least, most
         self.expected = f"a number from {least} to {most}"
@@ -98,15 +87,12 @@ class Row:
         return tuple(map(self.item.read, as_list(value)))
 
 
-class Bytes(NamedTuple):
+class Bytes:
     """A size such as "500 MB" or "2 GiB", or a count of bytes."""
 
-    least: int
-
-    @property
-    def expected(self) -> str:
-        least = f", of at least {self.least // 1000} kB" if self.least >= 1000 else ""
-        return f'a size such as "500 MB" or "2 GiB"{least}'
+    def __init__(self, least: int) -> None:
+        self.least, floor = least, f", of at least {least // 1000} kB" if least >= 1000 else ""
+        self.expected = f'a size such as "500 MB" or "2 GiB"{floor}'
 
     def read(self, value: object) -> int:
         if found := re.fullmatch(BYTES_PATTERN, _word(value)):
@@ -117,9 +103,9 @@ class Bytes(NamedTuple):
         raise WrongValueError
 
 
-class Text(NamedTuple):
-    expected: str
-    pattern: str
+class Text:
+    def __init__(self, expected: str, pattern: str) -> None:
+        self.expected, self.pattern = expected, pattern
 
     def read(self, value: object) -> str:
         if not isinstance(value, str) or not re.fullmatch(self.pattern, value):
@@ -151,14 +137,11 @@ class Path(Name):
         return path.replace("\\", "/")
 
 
-class OneOrMany(NamedTuple):
+class OneOrMany:
     """A list of texts, or one alone."""
 
-    item: Name
-
-    @property
-    def expected(self) -> str:
-        return f"{self.item.expected}, or a list of them"
+    def __init__(self, item: Name) -> None:
+        self.item, self.expected = item, f"{item.expected}, or a list of them"
 
     def read(self, value: object) -> tuple[str, ...]:
         return tuple(self.item.read(item) for item in as_list(value))
@@ -200,22 +183,16 @@ class Table:
         return table
 
 
-class Either(NamedTuple):
-    first: Kind
-    second: Kind
-
-    @property
-    def expected(self) -> str:
-        return f"{self.first.expected}, or {self.second.expected}"
+class Either:
+    def __init__(self, first: Kind, second: Kind) -> None:
+        self.first, self.second = first, second
+        self.expected = f"{first.expected}, or {second.expected}"
 
     def read(self, value: object) -> object:
         try:
             return self.first.read(value)
         except WrongValueError:
             return self.second.read(value)
-
-
-FLAG = Choice((True, False))
 
 
 def as_list(value: object) -> list[object]:
@@ -246,3 +223,6 @@ def _number(value: Any, least: float, most: float) -> float:
         if not isinstance(value, bool) and least <= float(value) <= most:
             return float(value) + 0.0  # so that 0, 0.0 and -0.0 give the same outputs
     raise WrongValueError
+
+
+FLAG = Choice((True, False))

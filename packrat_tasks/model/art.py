@@ -1,9 +1,11 @@
 """Sources, and the frames, animations and sheets that they give."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.model.tags import Markup, Names, NinePatch
+
+if TYPE_CHECKING:  # A run with nothing to do needs none of these.
+    from packrat_tasks.model.tags import Markup, NinePatch
 
 DEFAULT_DURATION = 100
 STILL = -1  # the index of a frame that is not one of several
@@ -15,38 +17,6 @@ class Source(NamedTuple):
     name: str
     path: str  # relative to the config's folder
     digest: str
-
-
-class TrimmedFrame(NamedTuple):
-    """One frame of a source, after scaling and trimming."""
-
-    box: Rect
-    picture: str  # a hash of the kept pixels
-    duration: int | None
-
-
-class SourceInfo(NamedTuple):
-    """All that a bake needs to know about a source, except its pixels."""
-
-    width: int  # before scaling, as are `markup` and `patch`
-    height: int
-    frames: tuple[TrimmedFrame, ...]
-    layer: str = ""  # if it was split from its file
-    markup: Markup | None = None  # of an Aseprite file
-    warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
-    patch: NinePatch | None = None  # of a `.9.png`, whose size excludes its markers
-    names: Names | None = None  # of an Aseprite file; only its first part has them
-    repeat: int = 0  # how often an animated image plays; 0 for ever
-
-    @staticmethod
-    def from_json(fields: list[Any]) -> "SourceInfo":
-        """Restore the tuples and records, which JSON stores as lists."""
-        width, height, frames, layer, markup, warnings, patch, names, repeat = fields
-        frames = tuple(TrimmedFrame(Rect(*box), *rest) for box, *rest in frames)
-        markup = markup and Markup.from_json(*markup)
-        patch = patch and NinePatch(*((x and tuple(x), y and tuple(y)) for x, y in patch))
-        names = names and Names(*map(tuple, names))
-        return SourceInfo(width, height, frames, layer, markup, (*warnings,), patch, names, repeat)
 
 
 def indexed(name: str, number: int) -> str:
@@ -72,7 +42,7 @@ class Frame(NamedTuple):
     may_turn: bool
     pivot: tuple[float, float] | None  # as fractions of the untrimmed size
     centre: Rect | None  # the part of a nine-slice that stretches
-    patch: NinePatch | None = None  # of a `.9.png`, with a rule's borders in place of its own
+    patch: "NinePatch | None" = None  # of a `.9.png`, with a rule's borders in place of its own
 
     @property
     def full_name(self) -> str:
@@ -98,7 +68,7 @@ class Sheet(NamedTuple):
     name: str
     source: str  # the path of its first file
     frames: tuple[int, ...]
-    markup: Markup | None
+    markup: "Markup | None"
     repeat: int = 0  # used only if there is no markup
 
 

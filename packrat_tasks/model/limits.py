@@ -9,7 +9,6 @@ MAX_SOURCE_BYTES = 1 << 30
 
 # An atlas
 MAX_FOLDER_DEPTH = 100
-MAX_LINK_ROUTES = 1_000  # to one folder, by links met again; a few dozen can make billions
 MAX_ATLAS_FRAMES = 200_000
 MAX_ATLAS_PIXELS = 2_000_000_000  # in one variant's sprites, with their extrusion and padding
 MAX_PAGE_SIDE = 32_768

@@ -10,7 +10,10 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.files import is_lfs_pointer, read_file
 from packrat_tasks.base.names import folded, from_disk, joined, refused_here
 from packrat_tasks.cache.database import make_cache_folder
+from packrat_tasks.cache.file_hashes import FileHashes
 from packrat_tasks.cache.keys import digest
+from packrat_tasks.cache.records import Records
+from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
 from packrat_tasks.model.settings import Workspace
 from packrat_tasks.outputs import manifest
@@ -152,3 +155,24 @@ def read_output(full_path: str) -> bytes:
 
 def hash_output(full_path: str) -> str:
     return digest(read_output(full_path))
+
+
+class OutputFiles:
+    """What the files of one atlas hold now. `update.Outputs` can change them too."""
+
+    def __init__(self, workspace: Workspace, atlas: str, cache: Cache) -> None:
+        self.folder = Folder(workspace)
+        self._workspace, self._atlas = workspace, atlas
+        self._records = Records(cache, workspace)
+        key = self._records.key("outputs", atlas)
+        self.hashes = FileHashes(cache, key, workspace.output, hash_output)
+
+    def content(self, path: str) -> str | None:
+        """The hash of the file at a path, or None if there is no readable file."""
+        try:  # Reading `con.json` on Windows would wait for the keyboard.
+            return None if refused_here(path) else self.hashes.digest(path)
+        except OSError:
+            return None
+
+    def interrupted(self) -> bool:
+        return os.path.lexists(self.folder.full(self._atlas + manifest.JOURNAL))

@@ -24,7 +24,6 @@ from packrat_tasks.model.art import STILL
 from packrat_tasks.model.limits import MAX_LOCK_BYTES
 from packrat_tasks.model.settings import Job, Workspace
 from packrat_tasks.outputs.recognition import is_blank
-from packrat_tasks.outputs.size_limits import check_size, size_with_crlf
 from packrat_tasks.outputs.writer import Writer, writing
 
 VERSION = 1
@@ -122,11 +121,6 @@ def lines_of(variant: str, widths: Iterable[int], entries: Iterable[Entry]) -> l
 
 def render(lines: Iterable[str]) -> str:
     return _HEADING + "\n".join([f"version {VERSION}", *lines, ""])
-
-
-def check_fits(job: Job, text: str) -> None:
-    """Raises PackratError for a lock that `load` would refuse."""
-    check_size(job.workspace.shown(lock_path(job)), size_with_crlf(text.encode()), MAX_LOCK_BYTES)
 
 
 def save(job: Job, text: str, output_writer: Writer) -> None:

@@ -11,19 +11,13 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem, StaleScanError, fail_on
 from packrat_tasks.base.names import is_below, refused_here
-from packrat_tasks.cache.file_hashes import FileHashes
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.cache.records import Records
-from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import Output
-from packrat_tasks.model.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
-from packrat_tasks.model.settings import Workspace
 from packrat_tasks.outputs import manifest
-from packrat_tasks.outputs.folder import Folder, hash_output
+from packrat_tasks.outputs.folder import OutputFiles
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, OWNER, Manifest
 from packrat_tasks.outputs.ownership import ListedPaths, Ownership, Verdict
 from packrat_tasks.outputs.recognition import is_page
-from packrat_tasks.outputs.size_limits import check_size, size_with_crlf
 from packrat_tasks.outputs.writer import Writer
 from packrat_tasks.pages.encode import ENCODERS
 
@@ -34,26 +28,7 @@ class Changes(NamedTuple):
     warnings: list[Problem]
 
 
-class Outputs:
-    """The files of one atlas."""
-
-    def __init__(self, workspace: Workspace, atlas: str, cache: Cache) -> None:
-        self.folder = Folder(workspace)
-        self._workspace, self._atlas = workspace, atlas
-        self._records = Records(cache, workspace)
-        key = self._records.key("outputs", atlas)
-        self.hashes = FileHashes(cache, key, workspace.output, hash_output)
-
-    def content(self, path: str) -> str | None:
-        """The hash of the file at a path, or None if there is no readable file."""
-        try:  # Reading `con.json` on Windows would wait for the keyboard.
-            return None if refused_here(path) else self.hashes.digest(path)
-        except OSError:
-            return None
-
-    def interrupted(self) -> bool:
-        return os.path.lexists(self.folder.full(self._atlas + JOURNAL))
-
+class Outputs(OutputFiles):
     def with_manifest(self, files: Sequence[Output]) -> list[Output]:
         """All the files that an atlas should have: these, any owner file, and the manifest."""
         owner = f"{self._workspace.owner}\n".encode(errors="surrogateescape")
@@ -73,7 +48,6 @@ class Outputs:
         `searched` are the folders in which the sources were looked for.
         """
         expected, journal_path = self.with_manifest(files), self._atlas + JOURNAL
-        self._check_sizes(files, expected[-1])
         stale = {f.path: f.data for f in expected if self.content(f.path) != f.digest}
         if missing := [path for path, data in stale.items() if data is None]:
             raise StaleScanError(self.folder.shown(missing[0]))
@@ -237,12 +211,6 @@ class Outputs:
             if verdict is not Verdict.WRITTEN
         ]
 
-    def _check_sizes(self, files: Sequence[Output], manifest_file: Output) -> None:
-        if largest := max(files, key=lambda file: file.size, default=None):
-            check_size(self.folder.shown(largest.path), largest.size, MAX_OUTPUT_BYTES)
-        size = size_with_crlf(manifest_file.data or b"")
-        check_size(self.folder.shown(manifest_file.path), size, MAX_MANIFEST_BYTES)
-
     def _drop_empty_folders(self, writer: Writer) -> None:
         """A killed write may have left some, which only the current manifest and journal show."""
         writer.drop_empty_folders(filter(self.folder.contains, self._ownership.candidates))
@@ -251,7 +219,4 @@ class Outputs:
         """List the new files, along with those of any earlier write that was killed."""
         earlier = self.folder.read_manifest(self._atlas + JOURNAL)
         listed = {(f.path, f.digest): f for f in (*(earlier.files if earlier else ()), *files)}
-        journal = manifest.render(self._manifest_of(listed.values()))
-        fix = f"Run `doit clean` to remove what an interrupted build left of atlas {self._atlas}"
-        check_size(self.folder.shown(self._atlas + JOURNAL), len(journal), MAX_MANIFEST_BYTES, fix)
-        return journal
+        return manifest.render(self._manifest_of(listed.values()))

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from packrat_tasks.base.errors import BadArtError, PackratError, Problem
-from packrat_tasks.base.memory import reuse_large_blocks
-from packrat_tasks.base.raster import Pixels
+from packrat_tasks.base.raster import Pixels, reuse_large_blocks
 from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BAND_ROWS, Output

@@ -22,7 +22,6 @@ from packrat_tasks.tasks.atlas import atlas_task
 from packrat_tasks.tasks.cleaning import Cleaner
 from packrat_tasks.tasks.config_source import ConfigSource
 from packrat_tasks.tasks.doit_run import dodo_frame
-from packrat_tasks.tasks.each import each_task
 from packrat_tasks.tasks.other_shard import placeholder_task
 from packrat_tasks.tasks.progress import track_run
 from packrat_tasks.tasks.reporting import DoitListener
@@ -84,5 +83,7 @@ def _subtasks(source: ConfigSource) -> Iterator[dict[str, Any]]:
     for job in (Job(workspace, recipe) for recipe in plan.atlases):
         yield atlas_task(builder, job, cleaner) if job.recipe.name in own else placeholder_task(job)
     for table in plan.families:
+        from packrat_tasks.tasks.each import each_task
+
         yield each_task(builder, plan, table, cleaner)
     yield tidy_task(builder, source, plan)

@@ -9,7 +9,6 @@ from packrat_tasks.bake.builder import Builder
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.model.settings import Workspace
-from packrat_tasks.outputs.sweep import clean
 from packrat_tasks.tasks.doit_run import Task
 from packrat_tasks.tasks.reporting import announce_removal
 
@@ -22,6 +21,8 @@ class Cleaner:
         self._done: set[str] = set()
 
     def clean(self, atlases: Sequence[str], task: Task, dryrun: bool) -> None:
+        from packrat_tasks.outputs.sweep import clean
+
         try:
             for atlas in (atlas for atlas in atlases if atlas not in self._done):
                 self._done.add(atlas)

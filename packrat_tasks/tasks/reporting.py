@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 from weakref import WeakKeyDictionary
 
 from doit.action import PythonAction, Writer
@@ -15,9 +15,11 @@ from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.settings import Workspace
-from packrat_tasks.outputs.update import Changes
 from packrat_tasks.tasks.doit_run import Task, current_run, runner_and_task
 from packrat_tasks.tasks.values import doit_path
+
+if TYPE_CHECKING:
+    from packrat_tasks.outputs.update import Changes
 
 # Capturing swaps `sys.stdout` for the whole process, which loses output under threads.
 UNCAPTURED = {"verbosity": 2, "io": {"capture": False}}
@@ -75,7 +77,7 @@ def announce(builder: Builder, task: Task, result: BakeResult) -> None:
 
 
 def announce_removal(
-    builder: Builder, task: Task, workspace: Workspace, changes: Changes, dry_run: bool
+    builder: Builder, task: Task, workspace: Workspace, changes: "Changes", dry_run: bool
 ) -> None:
     builder.listener.warned(changes.warnings)
     builder.listener.removed(workspace, changes.removed)

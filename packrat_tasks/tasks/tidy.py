@@ -5,6 +5,7 @@ It does nothing in a shard, which bakes only some of them. Atlases marked by `do
 waited for, and keep their outputs, even in a former output folder.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from packrat_tasks.bake.builder import Builder
@@ -13,7 +14,7 @@ from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import PackratError, fail_on
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.outputs import former_folders, layout_lock
-from packrat_tasks.outputs.sweep import orphans, sweep
+from packrat_tasks.outputs.orphans import orphans
 from packrat_tasks.outputs.writer import wait_for_writer
 from packrat_tasks.tasks.cleaning import exit_with_problems
 from packrat_tasks.tasks.config_source import ConfigSource
@@ -78,8 +79,7 @@ def tidy(builder: Builder, plan: Plan, task: Task) -> Any:
     try:
         plan, ignored = _refreshed(plan, found["skip_tables"]), found["skip_atlases"]
         fail_on(found["problems"])
-        for workspace, changes in sweep(plan.workspace, plan.atlases, left_alone=ignored):
-            announce_removal(builder, task, workspace, changes, dry_run=False)
+        _sweep(builder, plan, task, left_alone=ignored)
         if not ignored:
             _forget_former_folders(plan)
     except PackratError as error:
@@ -89,10 +89,25 @@ def tidy(builder: Builder, plan: Plan, task: Task) -> Any:
 
 def clean_orphans(builder: Builder, plan: Plan, task: Task, dryrun: bool) -> None:
     try:
-        for workspace, changes in sweep(plan.workspace, plan.atlases, dry_run=dryrun):
-            announce_removal(builder, task, workspace, changes, dryrun)
+        _sweep(builder, plan, task, dry_run=dryrun)
     except PackratError as error:
         exit_with_problems(error.problems)
+
+
+def _sweep(
+    builder: Builder,
+    plan: Plan,
+    task: Task,
+    *,
+    dry_run: bool = False,
+    left_alone: Sequence[str] = (),
+) -> None:
+    from packrat_tasks.outputs.sweep import sweep
+
+    for place, changes in sweep(
+        plan.workspace, plan.atlases, dry_run=dry_run, left_alone=left_alone
+    ):
+        announce_removal(builder, task, place, changes, dry_run)
 
 
 def _forget_former_folders(plan: Plan) -> None:

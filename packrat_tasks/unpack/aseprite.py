@@ -3,7 +3,8 @@
 import re
 
 from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
-from packrat_tasks.model.art import SourceInfo, indexed
+from packrat_tasks.model.art import indexed
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Markup
 from packrat_tasks.outputs.paths import BEFORE_SUFFIX
 from packrat_tasks.sources.frames.slices import centre_of, pivot_of

@@ -21,7 +21,7 @@ from packrat_tasks.model.settings import Job, Workspace
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.manifest import MANIFEST
-from packrat_tasks.outputs.sweep import orphans
+from packrat_tasks.outputs.orphans import orphans
 from packrat_tasks.outputs.update import Outputs
 from packrat_tasks.outputs.writer import wait_for_writer
 from packrat_tasks.watch.other_runs import OtherRuns

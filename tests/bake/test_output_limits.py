@@ -1,12 +1,8 @@
 """Atlases that ask for too much are refused, quickly and in little memory."""
 
-import shutil
-
 import numpy as np
 import pytest
-from support.game import DODO, flat, noise
-
-from packrat_tasks.outputs import layout_lock, update
+from support.game import flat, noise
 
 LOCK = "packrat-layouts/a.lock"
 WHOLE_TYPES = ["png8", "webp", "webp-lossless", "avif", "jpeg"]
@@ -53,73 +49,6 @@ def test_places_beyond_the_largest_page_ask_for_nothing(game):
     game.draw("s", noise(1))
     game.write(LOCK, 'version 1\npage 1 width 99999\n"s" page 1 at 99999,99999 size 16x16\n')
     assert game.bake(stable=True).sizes == [(16, 16)]
-
-
-@pytest.mark.parametrize(
-    ("module", "limit", "path"),
-    [
-        (layout_lock, "MAX_LOCK_BYTES", LOCK),
-        (update, "MAX_MANIFEST_BYTES", "build/atlases/a.manifest.json"),
-        (update, "MAX_OUTPUT_BYTES", "build/atlases/a.png"),
-    ],
-)
-def test_what_could_not_be_read_back_is_not_written(game, monkeypatch, module, limit, path):
-    game.draw("s", noise(1))
-    game.bake(stable=True)
-    game.draw("t", noise(2))
-    good = game.outputs(), (game.root / LOCK).read_bytes()
-    other = game.checkout(game.root.parent / "other")
-    shared = {"PACKRAT_REMOTE": str(game.root.parent / "shelf")}
-    other.doit(PACKRAT_REMOTE_MODE="write", **shared)
-    due = (other.root / path).read_bytes()
-    size = len(due if path.endswith(".png") else due.replace(b"\n", b"\r\n"))
-
-    monkeypatch.setattr(module, limit, size - 1)
-    for env, decoded in (shared, 0), ({}, 0), ({"PACKRAT_NO_CACHE": "1"}, 2):
-        run = game.doit(fails=True, **env)
-        (error,) = run.errors
-        assert error.startswith(f"error: {path}: would take {size:,} bytes, over the limit of ")
-        assert run["a"]["decoded"] == decoded
-        assert (game.outputs(), (game.root / LOCK).read_bytes()) == good
-    monkeypatch.setattr(module, limit, size)
-    game.doit()
-    assert game.outputs() == other.outputs()
-
-
-def test_a_journal_stays_within_the_limit_too(game, monkeypatch):
-    def as_if_killed():
-        shutil.copy(game.out / "a.manifest.json", game.out / "a.manifest.journal")
-        (game.out / "a.png").unlink()
-
-    game.draw("s", noise(1))
-    game.doit()
-    monkeypatch.setattr(update, "MAX_MANIFEST_BYTES", len(game.outputs()["a.manifest.json"]) + 20)
-    as_if_killed()
-    game.doit()
-    as_if_killed()
-    game.draw("s", noise(2))
-    left = game.outputs()
-    (error,) = game.doit(fails=True).errors
-    assert "a.manifest.journal: would take" in error
-    assert "Run `doit clean`" in error
-    assert game.outputs() == left
-    game.doit("clean")
-    game.doit()
-    game.assert_equals_clean_build()
-
-
-@pytest.mark.trial
-def test_repack_writes_no_lock_past_the_limit(game):
-    game.draw("s", noise(1))
-    game.bake(stable=True)
-    game.draw("t", noise(2))
-    good = game.outputs(), (game.root / LOCK).read_bytes()
-    lower = "from packrat_tasks.outputs import layout_lock\n"
-    lower += f"layout_lock.MAX_LOCK_BYTES = {len(good[1])}"
-    game.write("dodo.py", f"{lower}\n{DODO}")
-    (error,) = game.packrat("repack", process=True, fails=True).errors
-    assert error.startswith(f"error: {LOCK}: would take ")
-    assert (game.outputs(), (game.root / LOCK).read_bytes()) == good
 
 
 @pytest.mark.trial

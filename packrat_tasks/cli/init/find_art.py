@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -17,7 +17,6 @@ from packrat_tasks.cli.init.omissions import Omission, Reason, replaced_by
 from packrat_tasks.cli.init.pages import packed_pages
 from packrat_tasks.cli.init.screenshots import is_for_a_store, may_be_for_a_store
 from packrat_tasks.cli.init.sizes import size_of
-from packrat_tasks.model import limits
 from packrat_tasks.outputs.recognition import without_outputs
 from packrat_tasks.sources.decode.types import EXTENSIONS
 from packrat_tasks.sources.find.checkout import placeholder_problem
@@ -108,16 +107,13 @@ class ArtSearch:
         return {path: self.left_out[path] for path in paths}
 
     def _files(self) -> Iterator[str]:
-        """Follows links as a bake does: never in a loop, and by a limited number of routes."""
+        """Follows links as a bake does: never in a loop."""
         # Each folder to search, with the real paths of the folders above it.
         waiting: list[tuple[str, tuple[str, ...]]] = [("", ())]
-        routes: Counter[str] = Counter()
         entries = 0
         for folder, parents in waiting:  # The list grows during the loop.
             real = os.path.realpath(joined(self._root, folder))
-            routes[real] += 1
-            is_loop = any(is_below(path, real) for path in parents)
-            if is_loop or routes[real] > limits.MAX_LINK_ROUTES:
+            if any(is_below(path, real) for path in parents):
                 continue
             files, folders = self._listing(folder)
             entries += len(files) + len(folders)

@@ -99,7 +99,7 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
             return f"tuple[{valid}, ...]", f"{written} | Sequence[{written}]"
         case values.Table():
             return "dict[str, int]", "Mapping[str, int | str]"
-        case values.Either(first, second):
+        case values.Either(first=first, second=second):
             (valid, written), (other_valid, other_written) = _types(first, row), _types(second, row)
             return f"{valid} | {other_valid}", f"{written} | {other_written}"
     raise TypeError(f"no type describes {kind}")

@@ -81,29 +81,29 @@ def _value(kind: values.Kind) -> Schema:
     match kind:
         case values.FLAG:
             return {"type": "boolean"}
-        case values.Choice(choices):
+        case values.Choice(values=choices):
             return {"enum": choices}
-        case values.Integer(least, most):
+        case values.Integer(least=least, most=most):
             return {"type": "integer", "minimum": least, "maximum": most}
         case values.Number(least=least, most=most):
             return {"type": "number", "minimum": least, "maximum": most}
-        case values.Size(side):
+        case values.Size(side=side):
             return {"anyOf": [_value(side), _row(side, 2)]}
         case values.Row(item=item, length=length):
             return _row(item, length)
-        case values.Bytes(least):
+        case values.Bytes(least=least):
             return {"anyOf": [{"type": "integer", "minimum": least}, _text(values.BYTES_PATTERN)]}
         case values.Text(pattern=pattern):
             return _text(pattern)
         case values.Name():
             return _STRING
-        case values.OneOrMany(item):
+        case values.OneOrMany(item=item):
             return _one_or_more(_value(item))
         case values.Distinct(item=item):
             return _one_or_more(_value(item), minItems=1, maxItems=MAX_VARIANTS, uniqueItems=True)
         case values.Table(kinds=table):
             return _table(_values(table))
-        case values.Either(first, second):
+        case values.Either(first=first, second=second):
             return {"anyOf": [_value(first), _value(second)]}
     raise TypeError(f"no schema describes {kind}")
 

@@ -8,9 +8,8 @@ from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from packrat_tasks.model.tags import Selection
-
 if TYPE_CHECKING:
+    from packrat_tasks.model.tags import Selection
     from packrat_tasks.sources.decode.parts import Decoder, Part
 
 
@@ -22,7 +21,7 @@ class SourceType(NamedTuple):
     libraries: tuple[str, ...] = ("pillow",)  # the distributions whose versions shape its pixels
     uses_layers: bool = False  # whether the selection of layers and tags changes what it gives
 
-    def decode(self, data: bytes, selection: Selection) -> list["Part"]:
+    def decode(self, data: bytes, selection: "Selection") -> list["Part"]:
         """Read a file's parts, of which there is at least one. Any thread may call this.
 
         Bad input raises only `BadArtError`, here or while iterating over a part's frames.

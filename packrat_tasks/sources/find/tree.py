@@ -70,9 +70,6 @@ class Tree:
         self._workspace, self._root = job.workspace, job.workspace.root
         self._exclude = job.recipe.exclude
         self._above_match = job.recipe.above_match
-        self._first_routes: dict[str, str] = {}  # the first path that reached each link
-        self._later_routes: dict[str, set[str]] = {}  # other paths, by the link's target
-        self._given_up = False
         anywhere = tuple(pattern for pattern in self._exclude if pattern.startswith("**/"))
         inner = tuple(pattern for pattern in self._exclude if pattern.startswith("./"))
         anchored = tuple(pattern for pattern in self._exclude if pattern not in anywhere + inner)
@@ -222,8 +219,6 @@ class Tree:
                 folders.append(
                     Entry(path_prefix + name, relative_prefix + name, (*folder.real_paths, real))
                 )
-                if linked:
-                    self._count_route(path_prefix + name, item.path, real)
             else:
                 names.append(name)
             if linked:
@@ -255,21 +250,10 @@ class Tree:
             return [n for n in names if not self._excluded(path_prefix + n, relative_prefix + n)]
         return names
 
-    def _count_route(self, route: str, link: str, target: str) -> None:
-        """Give up if links inside linked folders reach one folder by too many paths."""
-        if self._first_routes.setdefault(link, route) == route:
-            return
-        routes = self._later_routes.setdefault(target, set())
-        routes.add(route)
-        if len(routes) > limits.MAX_LINK_ROUTES:
-            limit = f"{limits.MAX_LINK_ROUTES:,} routes"
-            self._give_up(route, f"links to this folder are over the limit of {limit}")
-
     def _listing(self, folder: Entry) -> list[os.DirEntry[str]]:
         if len(folder.real_paths) - 1 > limits.MAX_FOLDER_DEPTH:
-            limit = f"{limits.MAX_FOLDER_DEPTH} levels"
-            self._give_up(folder.path, f"this folder's depth is over the limit of {limit}")
-        if self._given_up:
+            cause = f"this folder's depth is over the limit of {limits.MAX_FOLDER_DEPTH} levels"
+            self._refuse(folder.path, cause, "Simplify the folders, or `exclude` some")
             return []
         try:
             with os.scandir(folder.real_paths[-1]) as listing:
@@ -300,12 +284,6 @@ class Tree:
     def _refuse_placeholder(self, path: str) -> None:
         if problem := placeholder_problem(path, joined(self._root, path)):
             self.problems.append(problem)
-
-    def _give_up(self, path: str, cause: str) -> None:
-        """Report one problem and stop walking, as such folders may go on for ever."""
-        if not self._given_up:
-            self._given_up = True
-            self._refuse(path, cause, "Simplify the folders, or `exclude` some")
 
     def _excluded(self, path: str, relative: str, *, by_name: bool = False) -> bool:
         """A pattern that starts with `./` counts from the listed folder, and others from the root.

@@ -15,9 +15,9 @@ from packrat_tasks.model.art import (
     FrameSet,
     Sheet,
     Source,
-    SourceInfo,
 )
 from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.frames.playback import Playback

@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Numbered
+from packrat_tasks.model.source_info import SourceInfo
 
 _SCALE = r"(?P<scale>@[0-9]+(?:\.[0-9]+)?x)?"
 _PLAIN = re.compile(rf"(?P<stem>.*?)[-_ ./]?(?P<number>[0-9]+){_SCALE}", re.DOTALL)

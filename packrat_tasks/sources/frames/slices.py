@@ -5,8 +5,8 @@ Each comes from the first slice in the file that has one at that frame.
 
 from collections.abc import Iterator
 
-from packrat_tasks.model.art import SourceInfo
 from packrat_tasks.model.geometry import Rect, Size, between
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import SliceKey
 
 

@@ -5,11 +5,10 @@ from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.base.memory import reuse_large_blocks
-from packrat_tasks.base.raster import Pixels
-from packrat_tasks.model.art import SourceInfo, TrimmedFrame
+from packrat_tasks.base.raster import Pixels, reuse_large_blocks
 from packrat_tasks.model.geometry import Size, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
+from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
 from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.checks import check_limit, excess_of_pixels, out_of_memory
 from packrat_tasks.sources.decode.nine_patch import without_markers

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from math import ceil
 
 from packrat_tasks.base.errors import BadArtError, PackratError
-from packrat_tasks.model.art import SourceInfo, TrimmedFrame
 from packrat_tasks.model.geometry import Rect, scaled
 from packrat_tasks.model.settings import Variant
+from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
 from packrat_tasks.sources.read.limits import within_totals
 from packrat_tasks.sources.read.page_fit import sprite_limit
 from packrat_tasks.sources.read.reader import Art

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.model import limits
-from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Variant
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 

@@ -14,9 +14,10 @@ from packrat_tasks.base.names import joined
 from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.art import Source
 from packrat_tasks.model.geometry import union
 from packrat_tasks.model.settings import Job, SpriteSettings, Variant
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
 from packrat_tasks.pages.encoding import LoadPictures

@@ -6,8 +6,8 @@ from PIL import Image
 
 from packrat_tasks.base.raster import Pixels, crop, visible_mask
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.model.art import TrimmedFrame
 from packrat_tasks.model.geometry import Rect, between, union
+from packrat_tasks.model.source_info import TrimmedFrame
 from packrat_tasks.sources.decode.parts import TimedImage
 from packrat_tasks.sources.read.options import ReadOptions
 

@@ -6,7 +6,8 @@ from functools import cache
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.globs import matcher
-from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.art import Source
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.rules.spelling import resembles
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, file_of

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.model.art import Source, SourceInfo
+from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Job, Settings, SpriteSettings
+from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.rules.matching import (

@@ -1,0 +1,38 @@
+"""What the read step learns about a source."""
+
+from typing import Any, NamedTuple
+
+from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.tags import Markup, Names, NinePatch
+
+
+class TrimmedFrame(NamedTuple):
+    """One frame of a source, after scaling and trimming."""
+
+    box: Rect
+    picture: str  # a hash of the kept pixels
+    duration: int | None
+
+
+class SourceInfo(NamedTuple):
+    """All that a bake needs to know about a source, except its pixels."""
+
+    width: int  # before scaling, as are `markup` and `patch`
+    height: int
+    frames: tuple[TrimmedFrame, ...]
+    layer: str = ""  # if it was split from its file
+    markup: Markup | None = None  # of an Aseprite file
+    warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
+    patch: NinePatch | None = None  # of a `.9.png`, whose size excludes its markers
+    names: Names | None = None  # of an Aseprite file; only its first part has them
+    repeat: int = 0  # how often an animated image plays; 0 for ever
+
+    @staticmethod
+    def from_json(fields: list[Any]) -> "SourceInfo":
+        """Restore the tuples and records, which JSON stores as lists."""
+        width, height, frames, layer, markup, warnings, patch, names, repeat = fields
+        frames = tuple(TrimmedFrame(Rect(*box), *rest) for box, *rest in frames)
+        markup = markup and Markup.from_json(*markup)
+        patch = patch and NinePatch(*((x and tuple(x), y and tuple(y)) for x, y in patch))
+        names = names and Names(*map(tuple, names))
+        return SourceInfo(width, height, frames, layer, markup, (*warnings,), patch, names, repeat)
