@@ -1,6 +1,6 @@
 """The table of settings: a row for each key of a config.
 
-After changing it, run `python -m packrat_tasks.config.reference`. That writes the typed
+After changing it, run `python -m generate_settings`. That writes the typed
 declarations, the editors' schema and the tables of docs/settings.md.
 """
 

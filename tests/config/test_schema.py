@@ -11,9 +11,9 @@ from jsonschema import Draft7Validator
 from support.doc_blocks import every_block
 from support.game import ATLAS, REPO
 
+from generate_settings.declarations import FILES
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.config import settings
-from packrat_tasks.config.reference.declarations import FILES
 from packrat_tasks.config.validation import validate
 
 SCHEMA_FILE, PAGE = "packrat_tasks/packrat.schema.json", "docs/settings.md"
@@ -37,10 +37,10 @@ def test_the_committed_files_are_what_the_generator_writes(game):
     game.write(SCHEMA_FILE, "")
     game.write(PAGE, re.sub(r"\| `padding` \|.*\n", "", committed[PAGE]))
     with chdir(game.root):
-        runpy.run_module("packrat_tasks.config.reference")
+        runpy.run_module("generate_settings")
     for name, text in committed.items():
         is_current = (game.root / name).read_text("utf-8") == text
-        assert is_current, f"{name} is stale: run `python -m packrat_tasks.config.reference`"
+        assert is_current, f"{name} is stale: run `python -m generate_settings`"
     Draft7Validator.check_schema(SCHEMA)
 
 

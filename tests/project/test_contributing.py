@@ -31,7 +31,7 @@ def add_row(module, table, row):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
-    for folder in ("packrat_tasks", "docs"):
+    for folder in ("packrat_tasks", "generate_settings", "docs"):
         shutil.copytree(REPO / folder, site / folder)
     for block in every_block("../CONTRIBUTING.md"):
         file, table, text = re.match(
@@ -41,7 +41,7 @@ def site(tmp_path_factory):
             add_row(site / file, table, text)
         else:
             (site / file).write_text(text, "utf-8")
-    generate = [sys.executable, "-m", "packrat_tasks.config.reference"]
+    generate = [sys.executable, "-m", "generate_settings"]
     subprocess.run(generate, cwd=site, env=os.environ | {"PYTHONPATH": str(site)}, check=True)
     return site
 

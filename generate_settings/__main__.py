@@ -1,10 +1,10 @@
-"""Run `python -m packrat_tasks.config.reference` at the top of the repository."""
+"""Run `python -m generate_settings` at the top of the repository."""
 
 from pathlib import Path
 
-from packrat_tasks.config.reference.declarations import FILES, with_declarations
-from packrat_tasks.config.reference.page import with_tables
-from packrat_tasks.config.reference.schema import schema_text
+from generate_settings.declarations import FILES, with_declarations
+from generate_settings.page import with_tables
+from generate_settings.schema import schema_text
 
 for module in map(Path, FILES):
     module.write_bytes(with_declarations(module.read_text("utf-8")).encode())
