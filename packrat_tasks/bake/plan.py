@@ -6,40 +6,40 @@ from typing import NamedTuple
 from packrat_tasks.base.errors import PackratError, fail_on
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.model.settings import Job, Recipe, Workspace
-from packrat_tasks.sources.find.discovery import Family, expand_each
+from packrat_tasks.sources.find.discovery import EachTable, expand_each
 
 
 class Plan(NamedTuple):
     workspace: Workspace
     singles: list[Recipe]
-    families: list[Family]
+    each_tables: list[EachTable]
 
     @property
     def atlases(self) -> list[Recipe]:
-        return self.singles + [member for family in self.families for member in family.members]
+        return self.singles + [member for table in self.each_tables for member in table.members]
 
     def refreshed(self) -> "Plan":
         """The plan once the `after` tasks have run, and perhaps made or removed folders."""
-        families = [
-            expand_each(Job(self.workspace, family.recipe)) if family.recipe.after else family
-            for family in self.families
+        each_tables = [
+            expand_each(Job(self.workspace, table.recipe)) if table.recipe.after else table
+            for table in self.each_tables
         ]
-        return _checked(self._replace(families=families))
+        return _checked(self._replace(each_tables=each_tables))
 
 
 def make_plan(workspace: Workspace, recipes: Sequence[Recipe]) -> Plan:
     """Raises PackratError for names that cannot be used."""
     singles = [recipe for recipe in recipes if not recipe.each]
-    families = [expand_each(Job(workspace, recipe)) for recipe in recipes if recipe.each]
+    each_tables = [expand_each(Job(workspace, recipe)) for recipe in recipes if recipe.each]
     try:
-        return _checked(Plan(workspace, singles, families))
+        return _checked(Plan(workspace, singles, each_tables))
     except PackratError:
         # The names at fault may be generated. Let their generator run, and judge them afterwards.
-        families = [f._replace(members=[]) if f.recipe.after else f for f in families]
-        return _checked(Plan(workspace, singles, families))
+        each_tables = [f._replace(members=[]) if f.recipe.after else f for f in each_tables]
+        return _checked(Plan(workspace, singles, each_tables))
 
 
 def _checked(plan: Plan) -> Plan:
-    tables = [family.recipe for family in plan.families]
+    tables = [table.recipe for table in plan.each_tables]
     fail_on(name_problems(plan.workspace.config, tables + plan.atlases))
     return plan

@@ -46,7 +46,7 @@ class Scan(NamedTuple):
     edits: Sequence[Edit] = ()  # since then
     reasons: Sequence[str] = ()
     problems: Sequence[Problem] = ()
-    places: Collection[str] = ()  # the files and folders in which a change could matter
+    watch_paths: Collection[str] = ()  # the files and folders in which a change could matter
     hashed: frozenset[str] = frozenset()  # the sources that had to be read
     seconds: float = 0.0
 
@@ -61,11 +61,11 @@ def scan_atlas(job: Job, cache: Cache, changed: Sequence[str] = ()) -> Scan:
     # The record is read first, so that a build which saw newer art is sure to have changed it.
     records = Records(cache, workspace)
     record = records.get(recipe.name)
-    art, problems, places = find_art(job)
+    art, problems, watch_paths = find_art(job)
     if not (problems or recipe.allow_empty):
         problems += unused_rules(workspace.config, own_rules(recipe), (name for name, _ in art))
     problems += _input_problems(job)
-    lock = _layout_lock(job, places, problems)
+    lock = _layout_lock(job, watch_paths, problems)
     hashes = FileHashes(cache, records.key("sources", recipe.name), workspace.root, hash_source)
     hashes.distrust(changed)
     sources = _hashed(art, hashes, workspace.root, problems)
@@ -89,7 +89,7 @@ def scan_atlas(job: Job, cache: Cache, changed: Sequence[str] = ()) -> Scan:
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
     hashed, seconds = frozenset(hashes.hashed), time.perf_counter() - start
-    return Scan(sources, lock, key, record, edits, reasons, problems, places, hashed, seconds)
+    return Scan(sources, lock, key, record, edits, reasons, problems, watch_paths, hashed, seconds)
 
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
@@ -127,9 +127,9 @@ def _input_problems(job: Job) -> list[Problem]:
     return [item.problem for item in used if item.problem]
 
 
-def _layout_lock(job: Job, places: set[str], problems: list[Problem]) -> str | None:
+def _layout_lock(job: Job, watch_paths: set[str], problems: list[Problem]) -> str | None:
     if job.recipe.settings.stable:
-        places.add(layout_lock.lock_path(job))
+        watch_paths.add(layout_lock.lock_path(job))
     try:
         return layout_lock.load(job)
     except PackratError as error:

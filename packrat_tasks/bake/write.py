@@ -35,7 +35,9 @@ def write(
             before_write(job, scan)
         if records.get(job.recipe.name) != scan.record or layout_lock.load(job) != scan.lock:
             raise StaleScanError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
-        changes = outputs.write(writer, product.files, [s.path for s in scan.sources], scan.places)
+        changes = outputs.write(
+            writer, product.files, [s.path for s in scan.sources], scan.watch_paths
+        )
         if after.lock is not None and after.lock != scan.lock:
             layout_lock.save(job, after.lock, writer)
         if record != scan.record:

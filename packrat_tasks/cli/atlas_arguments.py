@@ -22,8 +22,8 @@ def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job],
 
     shown = shown_names(Job(p.workspace, recipe).id for p in plans for recipe in p.atlases)
     for plan in plans:
-        tables = {member.name: f.recipe.name for f in plan.families for member in f.members}
-        problems += (p for f in plan.families if is_wanted(f.recipe.name) for p in f.problems)
+        tables = {member.name: f.recipe.name for f in plan.each_tables for member in f.members}
+        problems += (p for f in plan.each_tables if is_wanted(f.recipe.name) for p in f.problems)
         for job in (Job(plan.workspace, recipe) for recipe in plan.atlases):
             name = shown[job.id]
             if is_wanted(name, tables.get(job.recipe.name, name)):

@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     problems: list[Problem] = []
     builder, stale = Builder(), False
     for plan in load_plans(arguments):
-        problems += (problem for table in plan.families for problem in table.problems)
+        problems += (problem for table in plan.each_tables for problem in table.problems)
         for recipe in plan.atlases:
             try:
                 lines = differences(builder, Job(plan.workspace, recipe))

@@ -82,7 +82,7 @@ def _subtasks(source: ConfigSource) -> Iterator[dict[str, Any]]:
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
     for job in (Job(workspace, recipe) for recipe in plan.atlases):
         yield atlas_task(builder, job, cleaner) if job.recipe.name in own else placeholder_task(job)
-    for table in plan.families:
+    for table in plan.each_tables:
         from packrat_tasks.tasks.each import each_task
 
         yield each_task(builder, plan, table, cleaner)

@@ -11,7 +11,7 @@ from packrat_tasks.bake.plan import Plan
 from packrat_tasks.bake.shards import own_share
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.model.settings import Job
-from packrat_tasks.sources.find.discovery import Family
+from packrat_tasks.sources.find.discovery import EachTable
 from packrat_tasks.tasks.atlas import (
     Diagnosable,
     Prepared,
@@ -29,7 +29,7 @@ from packrat_tasks.tasks.siblings import DependsOnSiblings
 from packrat_tasks.tasks.values import Values, values_of
 
 
-def each_task(builder: Builder, plan: Plan, table: Family, cleaner: Cleaner) -> dict[str, Any]:
+def each_task(builder: Builder, plan: Plan, table: EachTable, cleaner: Cleaner) -> dict[str, Any]:
     return {
         "name": table.recipe.name,
         "doc": f"an atlas for each of {', '.join(table.recipe.each)}",
@@ -42,7 +42,7 @@ def each_task(builder: Builder, plan: Plan, table: Family, cleaner: Cleaner) -> 
 
 
 class IsComplete(DependsOnSiblings, Diagnosable):
-    def __init__(self, builder: Builder, plan: Plan, table: Family) -> None:
+    def __init__(self, builder: Builder, plan: Plan, table: EachTable) -> None:
         super().__init__(table.members)
         self._builder, self._plan, self._table = builder, plan, table
         self._reasons: list[str] = []
@@ -75,7 +75,7 @@ class IsComplete(DependsOnSiblings, Diagnosable):
         return [] if self._table.recipe.after else self._table.problems
 
 
-def bake_late_atlases(builder: Builder, plan: Plan, table: Family, task: Task) -> Any:
+def bake_late_atlases(builder: Builder, plan: Plan, table: EachTable, task: Task) -> Any:
     now = _refreshed(plan, table)
     problems = list(now.problems)
     prepared = take_prepared(builder, task)
@@ -88,7 +88,7 @@ def bake_late_atlases(builder: Builder, plan: Plan, table: Family, task: Task) -
     return values_of(plan.workspace, [member.name for member in now.members])
 
 
-def _late_atlases(plan: Plan, table: Family, now: Family) -> list[Job]:
+def _late_atlases(plan: Plan, table: EachTable, now: EachTable) -> list[Job]:
     known = {member.match for member in table.members}
     late = own_share(
         plan.workspace, [member for member in now.members if member.match not in known]
@@ -96,11 +96,11 @@ def _late_atlases(plan: Plan, table: Family, now: Family) -> list[Job]:
     return [Job(plan.workspace, member) for member in late]
 
 
-def _refreshed(plan: Plan, table: Family) -> Family:
+def _refreshed(plan: Plan, table: EachTable) -> EachTable:
     """The table with the atlases that it has now that its `after` tasks have run."""
     if not table.recipe.after:
         return table
     try:
-        return plan.refreshed().families[plan.families.index(table)]
+        return plan.refreshed().each_tables[plan.each_tables.index(table)]
     except PackratError as error:
         return table._replace(problems=list(error.problems))

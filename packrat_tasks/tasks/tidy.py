@@ -37,7 +37,7 @@ def tidy_task(builder: Builder, source: ConfigSource, plan: Plan) -> dict[str, A
 
 class IsTidy(DependsOnSiblings):
     def __init__(self, source: ConfigSource, plan: Plan) -> None:
-        tables = [table.recipe for table in plan.families]
+        tables = [table.recipe for table in plan.each_tables]
         super().__init__(plan.atlases + tables)
         self.source, self.plan = source, plan
         self._reasons: list[str] = []
@@ -47,7 +47,7 @@ class IsTidy(DependsOnSiblings):
 
     def __call__(self, task: Task) -> bool:
         workspace, group = self.plan.workspace, group_of(task)
-        skipped = [f.recipe.name for f in self.plan.families if is_skipped(group, f.recipe)]
+        skipped = [f.recipe.name for f in self.plan.each_tables if is_skipped(group, f.recipe)]
         if run := current_run():
             for folder in (workspace.output, layout_lock.folder(workspace)):
                 wait_for_writer(workspace, folder)
@@ -117,14 +117,14 @@ def _forget_former_folders(plan: Plan) -> None:
 
 def _is_ignored(plan: Plan, group: str, atlas: str) -> bool:
     """Whether an atlas or its `each` table is ignored. The atlas may have left the config."""
-    tables = (f.recipe for f in plan.families if atlas.startswith(f"{f.recipe.name}/"))
+    tables = (f.recipe for f in plan.each_tables if atlas.startswith(f"{f.recipe.name}/"))
     recipes = (*tables, *(recipe for recipe in plan.singles if recipe.name == atlas))
     return is_ignored(f"{group}:{atlas}") or any(is_skipped(group, recipe) for recipe in recipes)
 
 
 def _refreshed(plan: Plan, ignored_tables: list[str]) -> Plan:
     """The plan now that the `after` tasks have run. Raises PackratError for a broken table."""
-    if any(table.recipe.after for table in plan.families):
+    if any(table.recipe.after for table in plan.each_tables):
         plan = plan.refreshed()
-    fail_on(p for f in plan.families if f.recipe.name not in ignored_tables for p in f.problems)
+    fail_on(p for f in plan.each_tables if f.recipe.name not in ignored_tables for p in f.problems)
     return plan

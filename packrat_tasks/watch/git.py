@@ -48,7 +48,7 @@ class Git:
             return
         self._tracked[name] = scan
         self._has_stable_atlas |= job.recipe.settings.stable
-        self._folders.update(_with_parents(map(os.path.realpath, (root, *scan.places))))
+        self._folders.update(_with_parents(map(os.path.realpath, (root, *scan.watch_paths))))
         inner = {joined(root, folder) for folder in _folders_of(scan)}
         self._folders.update(f for f in _with_parents(inner) - self._folders if git_folder(f))
         if any(_operation(git) for git in self._git_folders()):

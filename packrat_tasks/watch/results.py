@@ -54,7 +54,7 @@ class Results:
         """Whether a scan shows something that doit has not yet been run on."""
         result = self.latest[atlas]
         last = result.scan
-        if (scan.key, scan.places) != (last.key, last.places):
+        if (scan.key, scan.watch_paths) != (last.key, last.watch_paths):
             return True
         if result.problems:
             return scan.reasons != last.reasons

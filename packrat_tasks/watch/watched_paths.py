@@ -21,7 +21,7 @@ def project_inputs(
     for_plans = [broken.file] if broken else []
     for source, plan in configs:
         for_plans += (source.file, *_templates(plan))
-        for_plans += (path for table in plan.families for path in table.watch_paths)
+        for_plans += (path for table in plan.each_tables for path in table.watch_paths)
     return {(p, Scope.TASKS) for p in for_tasks} | {(p, Scope.PLAN) for p in for_plans if p}
 
 
@@ -32,11 +32,11 @@ def watched_paths(
     standby_scans: Iterable[tuple[Job, Scan]],
 ) -> WatchedPaths:
     """The project's inputs, with each atlas's art and outputs."""
-    read = {*project, *((path, job.id) for job, scan in standby_scans for path in scan.places)}
+    read = {*project, *((path, job.id) for job, scan in standby_scans for path in scan.watch_paths)}
     outputs: dict[str, set[tuple[str, AtlasId]]] = {plan.workspace.output: set() for plan in plans}
     for result in results:
         job, files = result.job, result.record.files if result.record else ()
-        read.update((path, job.id) for path in result.scan.places)
+        read.update((path, job.id) for path in result.scan.watch_paths)
         outputs.setdefault(job.workspace.output, set()).update((path, job.id) for path in files)
     return WatchedPaths(read, outputs, {plan.workspace.cache for plan in plans})
 

@@ -35,7 +35,7 @@ class FoundArt(NamedTuple):
     watch_paths: set[str]  # the paths to watch for a change in this result
 
 
-class Family(NamedTuple):
+class EachTable(NamedTuple):
     """An `each` table and the atlases that it matches."""
 
     recipe: Recipe
@@ -84,7 +84,7 @@ def find_art(job: Job) -> FoundArt:
     return FoundArt(art, list(dict.fromkeys(tree.problems + problems)), tree.watch_paths)
 
 
-def expand_each(job: Job) -> Family:
+def expand_each(job: Job) -> EachTable:
     """A recipe for each match that is art or holds some. A final `/` matches only folders."""
     recipe, tree = job.recipe, Tree(job)
     atlases: dict[str, Recipe] = {}
@@ -113,7 +113,7 @@ def expand_each(job: Job) -> Family:
             problems.append(_no_art(job, tree, "each", pattern))
         problems += missing
     problems = list(dict.fromkeys(tree.problems + problems))
-    return Family(recipe, list(atlases.values()), problems, tree.watch_paths)
+    return EachTable(recipe, list(atlases.values()), problems, tree.watch_paths)
 
 
 def extension_of(path: str) -> str:
