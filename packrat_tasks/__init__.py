@@ -1,8 +1,9 @@
 """Incremental sprite atlases for doit. These names are the whole public interface."""
 
-import gc
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from packrat_tasks.base.memory import without_collecting
 
 __all__ = ["Atlas", "Project", "atlas_tasks"]
 
@@ -16,13 +17,8 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = "tasks" if name == "atlas_tasks" else "config.api"
-        was_collecting = gc.isenabled()
-        gc.disable()  # Importing makes no garbage, and looking for some would slow every run.
-        try:
+        with without_collecting():
             return getattr(import_module(f"{__name__}.{module}"), name)
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def __dir__() -> list[str]:
         return __all__

@@ -16,6 +16,7 @@ from packrat_tasks.bake.scan import scan_atlas
 from packrat_tasks.bake.shards import weight
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import PackratError, StaleScanError
+from packrat_tasks.base.memory import without_collecting
 from packrat_tasks.cache.prune import bounded_cache
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import Product
@@ -80,6 +81,7 @@ class Prebaker:
                 pass
 
 
+@without_collecting()
 def _prebake(always: bool, job: Job) -> Prebaked:
     from packrat_tasks.bake.pipeline import BakeOptions, run_steps
 

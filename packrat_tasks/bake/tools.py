@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from packrat_tasks.base.console import Progress
+from packrat_tasks.base.memory import without_collecting
 from packrat_tasks.cache.prune import bounded_cache
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import Job
@@ -23,5 +24,5 @@ def open_tools(
     job: Job, processes: int, progress: Progress | None, *, trust_cache: bool
 ) -> Iterator[Tools]:
     workers = workers_for(job.workspace, processes, progress)
-    with bounded_cache(job, trusted=trust_cache) as cache:
+    with without_collecting(), bounded_cache(job, trusted=trust_cache) as cache:
         yield Tools(cache, workers, Outputs(job.workspace, job.recipe.name, cache))
