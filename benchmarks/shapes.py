@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from packrat_tasks.layout.records import Box, Rules
+from packrat_tasks.layout.records import Box, LayoutSettings
 
 Sizes = list[tuple[int, int]]
 
@@ -12,7 +12,7 @@ Sizes = list[tuple[int, int]]
 class Job(NamedTuple):
     boxes: list[Box]
     groups: list[range]
-    rules: Rules
+    rules: LayoutSettings
 
 
 class _Maker:
@@ -76,10 +76,10 @@ def jobs(rounds: int) -> Iterator[Job]:
         ]
         may_turn = seed % 2 == 1
         for kind in kinds:
-            yield Job(_boxes(kind(), may_turn), [], Rules())
+            yield Job(_boxes(kind(), may_turn), [], LayoutSettings())
         frames = _boxes(make.frames(), may_turn)
         animations = [range(first, first + 8) for first in range(0, len(frames), 8)]
-        yield Job(frames, animations, Rules(768, 768))
+        yield Job(frames, animations, LayoutSettings(768, 768))
 
 
 def _boxes(sizes: Sizes, may_turn: bool) -> list[Box]:

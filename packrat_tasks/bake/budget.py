@@ -28,7 +28,9 @@ def overruns(job: Job, editions: Sequence[Edition]) -> Iterator[list[str]]:
     worst = max(editions, key=lambda edition: max(costs_of(edition)[k] / budget[k] for k in budget))
     costs = costs_of(worst)
     over = [
-        f"{costs[k]:,} {_UNITS[k]} of {most:,}" for k, most in budget.items() if costs[k] > most
+        f"{costs[k]:,} {_UNITS[k]} (the limit is {most:,})"
+        for k, most in budget.items()
+        if costs[k] > most
     ]
     if over:
         which = f"`{worst.atlas.name}{worst.atlas.variant}`"

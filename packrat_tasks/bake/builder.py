@@ -12,9 +12,9 @@ from packrat_tasks.bake.result import BakeResult, Prebaked, failed, up_to_date, 
 from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.base import console
 from packrat_tasks.base.console import Progress
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs.writer import wait_for_writer
 
@@ -65,7 +65,7 @@ class Builder:
 
     def __init__(self, listener: Listener | None = None, policy: Policy = Policy()) -> None:  # noqa: B008
         self.listener, self.policy = listener or Listener(), policy
-        # What the watcher knows before a run, which spares `begin` a scan.
+        # What the watcher knows before a run, which spares doit a scan.
         self.fresh_scans: dict[AtlasId, tuple[Job, Scan]] = {}
         self.unchanged: dict[AtlasId, Job] = {}
         self._prebaker: Prebaker | None = None
@@ -103,12 +103,12 @@ class Builder:
     ) -> BakeResult:
         """Bring an atlas up to date, and tell the listener. Failure is an outcome."""
         result, start = up_to_date(job, scan or self.scan(job)), time.perf_counter()
-        product = None
+        baked = None
         if prebaked and self._is_due(result.scan, repack) and prebaked.fits(result.scan):
-            product, start = prebaked.product, start - prebaked.result.seconds
+            baked, start = prebaked.baked, start - prebaked.result.seconds
             result = result._replace(outcome="baked", work=prebaked.result.work)
         try:
-            for step in self._steps_until_settled(job, result.scan, product, progress, repack):
+            for step in self._run_steps_with_retries(job, result.scan, baked, progress, repack):
                 result = with_step(result, step)
             overruns = result.record.stats.problems(job.workspace.config) if result.record else []
             result = result._replace(warnings=[*result.warnings, *overruns])
@@ -126,8 +126,13 @@ class Builder:
     def _is_due(self, scan: Scan, repack: bool = False) -> bool:
         return bool(scan.reasons) or self.policy.always or repack
 
-    def _steps_until_settled(
-        self, job: Job, scan: Scan, product: Product | None, progress: Progress | None, repack: bool
+    def _run_steps_with_retries(
+        self,
+        job: Job,
+        scan: Scan,
+        baked: BakedFiles | None,
+        progress: Progress | None,
+        repack: bool,
     ) -> Iterator["StepResult"]:
         """If a file changes during the bake, it starts again."""
         for _ in range(_MOST_ATTEMPTS):
@@ -137,7 +142,7 @@ class Builder:
 
             options = BakeOptions(
                 scan,
-                product,
+                baked,
                 repack=repack,
                 allows_over_budget=self.policy.allows_over_budget,
                 before_write=self.listener.before_write,
@@ -145,14 +150,16 @@ class Builder:
             try:
                 with self.tools(job, progress) as tools:
                     return (yield from run_steps(job, tools, options))
-            except StaleScanError as error:
-                changed, product = str(error), None
+            except FileChangedError as error:
+                changed, baked = error.path, None
                 yield (scan := self.scan(job, [changed]))
         raise PackratError([Problem(changed, "keeps changing", "Bake again once it is saved")])
 
     # These are for doit's main process, so that a remote that is down is waited for only once.
 
-    def begin(self, job: Job, upcoming: Callable[[], list[Job]]) -> tuple[Scan, Prebaked | None]:
+    def scan_and_prefetch(
+        self, job: Job, upcoming: Callable[[], list[Job]]
+    ) -> tuple[Scan, Prebaked | None]:
         """Scan an atlas that doit has reached, and take what other processes have made of it.
 
         If there is work to do, the `upcoming` atlases are fetched or baked meanwhile.
@@ -167,7 +174,7 @@ class Builder:
             remote and remote.early.pop(job.id, None),
         ):
             scan = scan._replace(hashed=scan.hashed | earlier.hashed) if earlier else scan
-        self.download([(job, scan)], upcoming)
+        self.sync_shared_cache([(job, scan)], upcoming)
 
         def not_shared() -> list[Job]:
             return [j for j in upcoming() if not any(r.may_have(j) for r in self._remotes.values())]
@@ -179,7 +186,7 @@ class Builder:
             self._prebaker.found_stale(job, not_shared, self.policy.always)
         return scan, prebaked
 
-    def download(self, scans: Scans, upcoming: Callable[[], list[Job]] = list) -> None:
+    def sync_shared_cache(self, scans: Scans, upcoming: Callable[[], list[Job]] = list) -> None:
         """Fetch the stale atlases from the shared cache and, in write mode, send the others.
 
         The first time that there is anything to do, it is done for the `upcoming` ones too.

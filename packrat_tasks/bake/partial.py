@@ -7,16 +7,16 @@ from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.bake.steps import Art, Named, Placed
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
 from packrat_tasks.model.art import Source
-from packrat_tasks.model.atlas import Edition, PackedAtlas, Product
+from packrat_tasks.model.atlas import BakedFiles, Edition, PackedAtlas
 from packrat_tasks.model.settings import Job
 
 
 def find_problems(builder: Builder, job: Job) -> list[Problem]:
     """What is wrong with an atlas's art. The listener hears the warnings."""
     scan = builder.scan(job)
-    with suppress(StaleScanError), builder.tools(job) as tools:
+    with suppress(FileChangedError), builder.tools(job) as tools:
         for variant in job.recipe.variants if scan.reasons else ():
             steps = run_steps(job, tools, BakeOptions(scan, restore=False, variants=[variant]))
             try:
@@ -37,11 +37,11 @@ def describe(job: Job, sources: Sequence[Source], lock: str | None) -> PackedAtl
         return until(Placed, run_steps(job, tools, options)).atlas
 
 
-def make_editions(builder: Builder, job: Job) -> tuple[list[Edition], Product]:
+def make_editions(builder: Builder, job: Job) -> tuple[list[Edition], BakedFiles]:
     editions = []
     with builder.tools(job) as tools:
         steps = run_steps(job, tools, BakeOptions(restore=False))
-        while not isinstance(step := next(steps), Product):
+        while not isinstance(step := next(steps), BakedFiles):
             if isinstance(step, Edition):
                 editions.append(step)
     return editions, step

@@ -7,29 +7,29 @@ look for their result in the cache, so an incremental build equals a clean one.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from packrat_tasks.bake.products import keep, restore
+from packrat_tasks.bake.baked_files import restore, store
 from packrat_tasks.bake.result import Written
 from packrat_tasks.bake.scan import Scan, atlas_key, scan_atlas
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.bake.write import BeforeWrite, write
 from packrat_tasks.base.errors import fail_on
-from packrat_tasks.model.atlas import Edition, Product
+from packrat_tasks.model.atlas import BakedFiles, Edition
 from packrat_tasks.model.settings import Job, Variant
 
 if TYPE_CHECKING:
     from packrat_tasks.bake.steps import Art, Encoded, Named, Placed
 
-    StepResult = Scan | Art | Named | Placed | Encoded | Edition | Product | Written
+    StepResult = Scan | Art | Named | Placed | Encoded | Edition | BakedFiles | Written
 
 T = TypeVar("T")
 
 
 class BakeOptions(NamedTuple):
     scan: Scan | None = None  # if one has just been taken
-    product: Product | None = None  # if another process has made it from that scan
+    baked: BakedFiles | None = None  # if another process has made it from that scan
     restore: bool = True  # Take the finished files from the cache if it has them.
     repack: bool = False  # Disregard the layout lock.
-    variants: Sequence[Variant] = ()  # only these, for a caller that stops before the `Product`
+    variants: Sequence[Variant] = ()  # only these, for a caller that stops before the `BakedFiles`
     allows_over_budget: bool = False
     before_write: BeforeWrite | None = None
 
@@ -37,19 +37,19 @@ class BakeOptions(NamedTuple):
 def run_steps(job: Job, tools: Tools, options: BakeOptions) -> Iterator["StepResult"]:
     """Bake an atlas, yielding each step's result. A caller that needs only some stops reading.
 
-    Raises PackratError for bad input, and StaleScanError if a file changes meanwhile.
+    Raises PackratError for bad input, and FileChangedError if a file changes meanwhile.
     """
     cache, _, outputs = tools
     yield (scan := options.scan or scan_atlas(job, cache))
 
     lock = None if options.repack else scan.lock
     key = atlas_key(job, scan.sources, lock) if options.repack else scan.key
-    product = options.product
-    if options.restore and not (product or scan.problems):
-        product = restore(cache, key, outputs.content)
+    baked = options.baked
+    if options.restore and not (baked or scan.problems):
+        baked = restore(cache, key, outputs.content)
 
-    if product is None:
-        from packrat_tasks.bake import steps  # only now, as it imports Pillow
+    if baked is None:
+        from packrat_tasks.bake import steps
 
         editions, lock_lines, warnings = [], [], []
         for variant in options.variants or job.recipe.variants:
@@ -64,13 +64,13 @@ def run_steps(job: Job, tools: Tools, options: BakeOptions) -> Iterator["StepRes
                 editions.append(edition)
             lock_lines += placed.lock_lines
             warnings += [*art.work.warnings, *named.work.warnings, *placed.work.warnings]
-        product = steps.collect(job, scan.sources, editions, lock_lines, warnings, tools)
-        keep(cache, key, product)
-    yield product
+        baked = steps.collect(job, scan.sources, editions, lock_lines, warnings, tools)
+        store(cache, key, baked)
+    yield baked
 
     if not options.allows_over_budget:
-        fail_on(product.stats.problems(job.workspace.config))
-    yield write(job, scan, product, tools, options.before_write)
+        fail_on(baked.stats.problems(job.workspace.config))
+    yield write(job, scan, baked, tools, options.before_write)
 
 
 def until(kind: type[T], results: Iterable[object]) -> T:

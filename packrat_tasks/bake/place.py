@@ -12,7 +12,7 @@ from packrat_tasks.exporters import exporter
 from packrat_tasks.layout import LIBRARIES
 from packrat_tasks.layout.packing import amend, pack
 from packrat_tasks.layout.page_size import fewest_pages, fits
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.limits import MAX_ALL_PAGES_PIXELS, MAX_PAGE_PIXELS, MAX_PAGES
@@ -37,10 +37,10 @@ _TOO_MANY_PAGES = _Excess(
 )
 
 
-class LayoutOptions(NamedTuple):
+class LayoutRequest(NamedTuple):
     """All that the layout code receives, and so the whole key of its cached result."""
 
-    rules: Rules
+    rules: LayoutSettings
     boxes: list[Box]
     groups: list[Group]  # of boxes to keep on one page
     stable: bool
@@ -77,7 +77,8 @@ def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[P
 def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache: Cache) -> Placed:
     """The frames on their pages, kept where the lock has them.
 
-    The search sees cels in the order of their sources, and tries to keep whole sheets together.
+    A cel is one frame of one source, which several named frames may show. The search sees cels in
+    the order of their sources, and tries to keep whole sheets together.
     So pages depend on no tag, unless its source is too large for one page.
     """
     settings = variant.settings
@@ -102,7 +103,7 @@ def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache:
     return Placed(atlas, lines, Work(packed=search.has_run, warnings=warnings))
 
 
-def _lay_out(options: LayoutOptions) -> Layout:
+def _lay_out(options: LayoutRequest) -> Layout:
     rules, boxes, groups, stable, pins, widths, whole = options
     if pins:
         return amend(boxes, pins, widths, groups, rules, whole=whole)
@@ -135,7 +136,7 @@ class _Search:
 
     def _cached(self, groups: set[Group], lock: Lock | None) -> Layout:
         pins = pins_of(lock, self._cels) if lock else []
-        options = LayoutOptions(
+        options = LayoutRequest(
             self.rules,
             self.boxes,
             sorted(group for group in groups if len(group) > 1),
@@ -249,11 +250,14 @@ def _pages(variant: Variant, layout: Layout, sprites: Sequence[Sprite]) -> tuple
         Page(n + 1 if numbered else None, *size, tuple(on_page[n]), variant.scale)
         for n, size in enumerate(layout.pages)
     )
-    return tuple(_unwrapped(page, variant.settings) for page in pages)
+    return tuple(_avoid_power_of_two(page, variant.settings) for page in pages)
 
 
-def _unwrapped(page: Page, settings: Settings) -> Page:
-    """One row more for a page that its engine would wrap, unless its shape was asked for."""
+def _avoid_power_of_two(page: Page, settings: Settings) -> Page:
+    """Phaser repeats a texture whose sides are both powers of two, which blends opposite edges.
+
+    So add a row, unless the settings fix the page's shape.
+    """
     is_shaped = settings.power_of_two or settings.square or settings.multiple_of > 1
     if (
         page.width.bit_count() == page.height.bit_count() == 1

@@ -10,16 +10,16 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
-from packrat_tasks.bake.products import keep
+from packrat_tasks.bake.baked_files import store
 from packrat_tasks.bake.result import Prebaked, up_to_date, with_step
 from packrat_tasks.bake.scan import scan_atlas
 from packrat_tasks.bake.shards import weight
 from packrat_tasks.bake.tools import Tools
-from packrat_tasks.base.errors import PackratError, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError
 from packrat_tasks.base.memory import without_collecting
 from packrat_tasks.cache.prune import bounded_cache
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job
 from packrat_tasks.outputs.update import Outputs
 from packrat_tasks.parallel.workers import Workers, result_of, thread_pool, workers_for
@@ -66,11 +66,11 @@ class Prebaker:
             return None
         (prebaked,) = result_of(self._begun[job.id][1]) or (None,)
         del self._begun[job.id]
-        if prebaked and prebaked.product:
+        if prebaked and prebaked.baked:
             # The bakes in between may have pruned it, and then it could not be shared.
             with Cache(job.workspace) as cache:
                 if not cache.holds_all([key := prebaked.result.scan.key]):
-                    keep(cache, key, prebaked.product)
+                    store(cache, key, prebaked.baked)
         return prebaked
 
     def close(self) -> None:
@@ -89,13 +89,16 @@ def _prebake(always: bool, job: Job) -> Prebaked:
         scan = scan_atlas(job, cache)
     result, start = up_to_date(job, scan), time.perf_counter()
     # The atlas's own bake will meet these errors again.
-    with suppress(PackratError, StaleScanError), Cache(job.workspace, trusted=not always) as cache:
+    with (
+        suppress(PackratError, FileChangedError),
+        Cache(job.workspace, trusted=not always) as cache,
+    ):
         # Restoring from the cache is less work than passing the files on.
         is_due = (scan.reasons or always) and not (scan.problems or cache.get(scan.key))
         if is_due and weight(job, (source.path for source in scan.sources)) <= _MOST_WEIGHT:
             tools = Tools(cache, Workers(1), Outputs(job.workspace, job.recipe.name, cache))
             for step in run_steps(job, tools, BakeOptions(scan)):
-                if isinstance(step, Product):
+                if isinstance(step, BakedFiles):
                     return Prebaked(result._replace(seconds=time.perf_counter() - start), step)
                 result = with_step(result, step)
     return Prebaked(up_to_date(job, scan))

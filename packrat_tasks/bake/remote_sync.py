@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
-from packrat_tasks.bake.products import is_kept, keep, restore
+from packrat_tasks.bake.baked_files import is_stored, restore, store
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import digest
@@ -14,7 +14,7 @@ from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.remote import Remote
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import output_paths
-from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import Folder, read_output
@@ -53,12 +53,12 @@ class RemoteSync:
             wanted = due | self._deferred if due or later else {}
             self._room = int(self._workspace.cache_size * _SHARE_FETCHED_EARLY)
             requests = [(job, key, key in due) for key, job in wanted.items()]
-            with self._at_once(self._fetch, requests) as products:
-                for key, product in zip(wanted, products, strict=True):
-                    if product:
-                        for file in product.files:
+            with self._at_once(self._fetch, requests) as results:
+                for key, baked in zip(wanted, results, strict=True):
+                    if baked:
+                        for file in baked.files:
                             cache.put_file(file.digest, [file.data or b""])
-                        keep(cache, key, product)
+                        store(cache, key, baked)
 
     def may_have(self, job: Job) -> bool:
         """Whether an upcoming atlas has been fetched, or is yet to be asked for."""
@@ -86,7 +86,7 @@ class RemoteSync:
             scan.key: job
             for job, scan in scans
             if scan.reasons and not scan.problems and cache.trusted
-            if scan.key not in self._missing and not is_kept(cache, scan.key)
+            if scan.key not in self._missing and not is_stored(cache, scan.key)
         }
 
     @contextmanager
@@ -100,16 +100,16 @@ class RemoteSync:
                 self._remote.abandon()
                 raise
 
-    def _fetch(self, request: tuple[Job, str, bool]) -> Product | None:
+    def _fetch(self, request: tuple[Job, str, bool]) -> BakedFiles | None:
         job, key, is_due = request
         if not is_due and self._room <= 0:
             return None
-        product = self._remote.fetch(key, partial(_could_be_baked, job))
+        baked = self._remote.fetch(key, partial(_could_be_baked, job))
         self._deferred.pop(key, None)
-        (self._in_sync if product else self._missing).add(key)
-        size = sum(file.size for file in product.files) if product else 0
+        (self._in_sync if baked else self._missing).add(key)
+        size = sum(file.size for file in baked.files) if baked else 0
         self._room -= size
-        return product
+        return baked
 
     def _send(self, atlas: tuple[Job, str | None]) -> None:
         job, asked = atlas
@@ -120,8 +120,8 @@ class RemoteSync:
             for key in sorted(keys):
                 self._remote.upload_if_missing(key, partial(self._whole, cache, key))
 
-    def _whole(self, cache: Cache, key: str) -> Product | None:
-        """A product with all its bytes, from the outputs or else from the cache."""
+    def _whole(self, cache: Cache, key: str) -> BakedFiles | None:
+        """The files with all their bytes, from the outputs or else from the cache."""
         folder = Folder(self._workspace)
         contents: dict[str, bytes] = {}
 
@@ -132,20 +132,20 @@ class RemoteSync:
                 return None
             return digest(contents[path])
 
-        if (product := restore(cache, key, on_disk)) is None:
+        if (baked := restore(cache, key, on_disk)) is None:
             return None
         files = [
-            f if f.data is not None else f._replace(data=contents[f.path]) for f in product.files
+            f if f.data is not None else f._replace(data=contents[f.path]) for f in baked.files
         ]
-        return product._replace(files=files)
+        return baked._replace(files=files)
 
 
-def _could_be_baked(job: Job, product: Product) -> bool:
-    """Whether a product touches only what this atlas's own bake might."""
-    if (product.lock is not None) != job.recipe.settings.stable:
+def _could_be_baked(job: Job, baked: BakedFiles) -> bool:
+    """Whether these are files that this atlas's own bake might write."""
+    if (baked.lock is not None) != job.recipe.settings.stable:
         return False
     try:
-        layout_lock.parse(job, "", product.lock or "")
+        layout_lock.parse(job, "", baked.lock or "")
     except PackratError:
         return False
-    return all(map(output_paths(job.recipe).role_of, (file.path for file in product.files)))
+    return all(map(output_paths(job.recipe).role_of, (file.path for file in baked.files)))

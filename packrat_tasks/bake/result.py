@@ -11,7 +11,7 @@ from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.file_lock import locked
 from packrat_tasks.cache.records import Record
-from packrat_tasks.model.atlas import Edition, Product
+from packrat_tasks.model.atlas import BakedFiles, Edition
 from packrat_tasks.model.settings import Job
 from packrat_tasks.model.work import Work
 
@@ -84,11 +84,11 @@ class Prebaked(NamedTuple):
     """What a helper process made of an atlas before doit reached it."""
 
     result: BakeResult  # short of the write
-    product: Product | None = None  # None if it was only scanned
+    baked: BakedFiles | None = None  # None if it was only scanned
 
     def fits(self, scan: Scan) -> bool:
         """Whether it was made from the very inputs of a later scan."""
-        return bool(self.product) and self.result.scan.key == scan.key and not scan.problems
+        return bool(self.baked) and self.result.scan.key == scan.key and not scan.problems
 
 
 def up_to_date(job: Job, scan: Scan) -> BakeResult:
@@ -101,7 +101,7 @@ def with_step(result: BakeResult, step: "StepResult") -> BakeResult:
         case Scan():
             reasons, hashed = step.reasons or result.reasons, result.hashed | step.hashed
             return result._replace(scan=step, record=step.record, reasons=reasons, hashed=hashed)
-        case Edition() | Product():
+        case Edition() | BakedFiles():
             return result
         case Written(scan, record, files, has_changed, warnings):
             if has_changed and result.outcome == "up-to-date":

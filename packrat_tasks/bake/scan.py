@@ -156,7 +156,10 @@ def _hashed(
 
 
 def _without_pages(sources: list[Source], job: Job, problems: list[Problem]) -> list[Source]:
-    """A page is art only if it is listed by name. In the output folder it has lost its manifest."""
+    """`hash_source` puts PAGE_PREFIX before the hash of a page that Packrat baked.
+
+    Such a page is left out unless `sources` names it. A copy outside the output folder is an error.
+    """
     workspace, recipe = job
     listed = () if recipe.match else recipe.sources
     pages = {s.path for s in sources if s.digest.startswith(PAGE_PREFIX) and s.path not in listed}

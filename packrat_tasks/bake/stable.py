@@ -6,7 +6,7 @@ from math import isqrt, prod
 
 from packrat_tasks.layout.packing import pack
 from packrat_tasks.layout.page_size import room
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.model.art import Frame
 from packrat_tasks.outputs.layout_lock import Entry, Lock, lines_of
 
@@ -15,7 +15,9 @@ _NARROW_ENOUGH = 256
 _MOST_AREA_FOR_NARROWNESS = 1.03
 
 
-def pack_to_keep(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+def pack_to_keep(
+    boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSettings
+) -> Layout:
     """A first layout. An edit rewrites whole rows, so a lone page is made tall if that is cheap."""
     layout = pack(boxes, groups, rules)
     if len(layout.pages) != 1 or rules.square:
@@ -45,7 +47,7 @@ def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:
     ]
 
 
-def page_sizes(lock: Lock, rules: Rules) -> list[tuple[int, int]]:
+def page_sizes(lock: Lock, rules: LayoutSettings) -> list[tuple[int, int]]:
     """The pages that a lock asks for. A place beyond the largest page never holds, so asks none."""
     sizes: dict[int, tuple[int, int]] = {}
     for entry in lock.entries:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from packrat_tasks.bake.baked_files import without_paths
 from packrat_tasks.bake.budget import overruns
 from packrat_tasks.bake.place import Placed, oversized, place
-from packrat_tasks.bake.products import without_paths
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.base.names import folded
@@ -14,7 +14,14 @@ from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters import exporter, output_paths, turns_anticlockwise
 from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
 from packrat_tasks.model.art import FrameSet, Source
-from packrat_tasks.model.atlas import BAND_ROWS, AtlasStats, Edition, Output, PackedAtlas, Product
+from packrat_tasks.model.atlas import (
+    BAND_ROWS,
+    AtlasStats,
+    BakedFiles,
+    Edition,
+    Output,
+    PackedAtlas,
+)
 from packrat_tasks.model.settings import FormatChoice, Job, Variant
 from packrat_tasks.model.work import Work
 from packrat_tasks.outputs import layout_lock
@@ -23,7 +30,7 @@ from packrat_tasks.pages.compose import BandContent, ComposeOptions, compose_pag
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.pages.encoding import Encoded, EncodeOptions, PageToEncode, encode_pages
 from packrat_tasks.sources.frames.naming import NameOptions, case_clashes, name_frames
-from packrat_tasks.sources.read.enlarging import too_large
+from packrat_tasks.sources.read.enlarging import refusal_if_too_large
 from packrat_tasks.sources.read.reader import Art, read_art
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
@@ -39,8 +46,11 @@ class Named(NamedTuple):
 def read(job: Job, variant: Variant, sources: Sequence[Source], tools: Tools) -> Art:
     """What the largest variant cannot hold is refused before the first is made."""
     read_as = partial(read_art, job, sources=sources, cache=tools.cache, workers=tools.workers)
-    is_first = variant == job.recipe.variants[0]
-    return (is_first and too_large(job.recipe.largest_variant, read_as)) or read_as(variant)
+    if variant == job.recipe.variants[0]:
+        refused = refusal_if_too_large(job.recipe.largest_variant, read_as)
+        if refused:
+            return refused
+    return read_as(variant)
 
 
 def name(job: Job, variant: Variant, sources: Sequence[Source], art: Art) -> Named:
@@ -108,7 +118,7 @@ def collect(
     lock_lines: list[str],
     warnings: list[Problem],
     tools: Tools,
-) -> Product:
+) -> BakedFiles:
     """All the atlas's files, with the descriptors that it has only once."""
     settings, first = job.recipe.settings, editions[0].atlas
     common = [choice for choice in settings.formats if exporter(choice.name).is_common]
@@ -129,7 +139,7 @@ def collect(
         overruns=list(overruns(job, editions)),
     )
     lock = layout_lock.render(lock_lines) if settings.stable else None
-    return Product(files, stats, without_paths(warnings, job, sources), lock)
+    return BakedFiles(files, stats, without_paths(warnings, job, sources), lock)
 
 
 def _descriptors(

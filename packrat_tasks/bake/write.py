@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from packrat_tasks.bake.products import keep, with_paths
+from packrat_tasks.bake.baked_files import store, with_paths
 from packrat_tasks.bake.result import Written
 from packrat_tasks.bake.scan import LIBRARIES, Scan, as_recorded, atlas_key, lock_digest
 from packrat_tasks.bake.tools import Tools
-from packrat_tasks.base.errors import Problem, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, Problem
 from packrat_tasks.cache.keys import toolchain
 from packrat_tasks.cache.records import Record, Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import output_paths
-from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs import former_folders, layout_lock, manifest
 from packrat_tasks.outputs.paths import Role
@@ -22,50 +22,50 @@ BeforeWrite = Callable[[Job, Scan], None]
 
 
 def write(
-    job: Job, scan: Scan, product: Product, tools: Tools, before_write: BeforeWrite | None
+    job: Job, scan: Scan, baked: BakedFiles, tools: Tools, before_write: BeforeWrite | None
 ) -> Written:
-    """Raises StaleScanError if another build has got there first."""
+    """Raises FileChangedError if another build has got there first."""
     cache, _, outputs = tools
-    after = _with_new_lock(job, scan, product, cache)
-    record, records = _record(job, after, product, outputs), Records(cache, job.workspace)
+    new_scan = _with_new_lock(job, scan, baked, cache)
+    record, records = _record(job, new_scan, baked, outputs), Records(cache, job.workspace)
     former_folders.remember(job.workspace, cache)
     cache.save()
     with writing(job.workspace, job.workspace.output) as writer:
         if before_write:
             before_write(job, scan)
         if records.get(job.recipe.name) != scan.record or layout_lock.load(job) != scan.lock:
-            raise StaleScanError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
+            raise FileChangedError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
         changes = outputs.write(
-            writer, product.files, [s.path for s in scan.sources], scan.watch_paths
+            writer, baked.files, [s.path for s in scan.sources], scan.watch_paths
         )
-        if after.lock is not None and after.lock != scan.lock:
-            layout_lock.save(job, after.lock, writer)
+        if new_scan.lock is not None and new_scan.lock != scan.lock:
+            layout_lock.save(job, new_scan.lock, writer)
         if record != scan.record:
             records.put(job.recipe.name, record, scan.sources)
 
-    warnings = with_paths(product.warnings, job, scan.sources) + changes.warnings
+    warnings = with_paths(baked.warnings, job, scan.sources) + changes.warnings
     warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.problem])
-    has_changed = bool(changes.written or changes.removed) or after.lock != scan.lock
-    return Written(after, record, changes.written, has_changed, warnings)
+    has_changed = bool(changes.written or changes.removed) or new_scan.lock != scan.lock
+    return Written(new_scan, record, changes.written, has_changed, warnings)
 
 
-def _with_new_lock(job: Job, scan: Scan, product: Product, cache: Cache) -> Scan:
-    """Baking with a new lock would give these very files, so the next scan will ask for them."""
-    if product.lock == scan.lock:
+def _with_new_lock(job: Job, scan: Scan, baked: BakedFiles, cache: Cache) -> Scan:
+    """A new lock changes the atlas's key, so cache the same files under that key too."""
+    if baked.lock == scan.lock:
         return scan
-    key = atlas_key(job, scan.sources, product.lock)
-    keep(cache, key, product)
-    return scan._replace(key=key, lock=product.lock)
+    key = atlas_key(job, scan.sources, baked.lock)
+    store(cache, key, baked)
+    return scan._replace(key=key, lock=baked.lock)
 
 
-def _record(job: Job, scan: Scan, product: Product, outputs: Outputs) -> Record:
+def _record(job: Job, scan: Scan, baked: BakedFiles, outputs: Outputs) -> Record:
     return Record(
         key=scan.key,
         toolchain=toolchain(LIBRARIES),
         settings=as_recorded(job),
-        files={file.path: file.digest for file in outputs.with_manifest(product.files)},
+        files={file.path: file.digest for file in outputs.with_manifest(baked.files)},
         lock=lock_digest(scan.lock),
-        stats=product.stats,
+        stats=baked.stats,
     )
 
 
@@ -83,6 +83,6 @@ def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Iterator[Pro
             if Role(edition, None, old) in removed and Role(edition, None, new) in written:
                 yield Problem(
                     outputs.folder.shown(edition.page(old).plain),
-                    f"is now {edition.page(new).plain}, and its descriptors are renamed likewise",
+                    f"is now {edition.page(new).plain}, because the number of pages changed",
                     "Set number_pages = true for names that do not depend on the count of pages",
                 )

@@ -45,8 +45,12 @@ class BadArtError(CauseError):
     """Raised by a decoder or an encoder."""
 
 
-class StaleScanError(Exception):
-    """The file named has changed since the scan, so the build must scan again."""
+class FileChangedError(Exception):
+    """A file has changed since the scan, so the build must scan again."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.path = path
 
 
 def fail_on(problems: Iterable[Problem]) -> None:

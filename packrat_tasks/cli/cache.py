@@ -9,7 +9,7 @@ from packrat_tasks.base.text import size_text
 from packrat_tasks.cache.prune import prune, shares, verify
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.config.values import Bytes, WrongValueError
-from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
+from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_plans
 
 PURPOSE = "inspect, shrink or verify the local cache"
 

@@ -5,11 +5,11 @@ import argparse
 from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.cross_checks import cross_problems
 from packrat_tasks.base import console
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError, fail_on
+from packrat_tasks.base.errors import FileChangedError, PackratError, Problem, fail_on
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.sweep import sweep
-from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
+from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_plans
 
 PURPOSE = "list what a bake would change, and fail if anything would; writes no outputs"
 
@@ -28,8 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
                 lines = differences(builder, Job(plan.workspace, recipe))
             except PackratError as error:
                 problems += error.problems
-            except StaleScanError as error:
-                problems.append(Problem(str(error), "changed during the check", "Run it again"))
+            except FileChangedError as error:
+                problems.append(Problem(error.path, "changed during the check", "Run it again"))
             else:
                 stale |= _show(f"{recipe.name} is not current", lines)
         if not problems:

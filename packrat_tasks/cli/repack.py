@@ -7,7 +7,7 @@ from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cli.atlas_arguments import choose
 from packrat_tasks.model.settings import Job
-from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
+from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_plans
 
 PURPOSE = "pack stable atlases from scratch, and write their outputs and layout locks"
 
@@ -43,5 +43,9 @@ def _chosen(arguments: argparse.Namespace) -> tuple[list[Job], list[Problem]]:
             if name not in stable
         )
     elif not stable:
-        problems.append(Problem(plans[0].workspace.config, "no atlas is stable", _FIX))
+        problems.append(
+            Problem(
+                plans[0].workspace.config, "no atlas is stable, so there is nothing to repack", _FIX
+            )
+        )
     return list(stable.values()), problems

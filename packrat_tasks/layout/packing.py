@@ -6,24 +6,26 @@ from typing import Protocol, cast
 
 from packrat_tasks.layout import PACKERS
 from packrat_tasks.layout.page_size import fits, room
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 
 
 class PackerModule(Protocol):
     """The functions that a packer's module defines."""
 
-    def pack(self, boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+    def pack(
+        self, boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSettings
+    ) -> Layout:
         """Do what `pack` below describes. There is at least one box, and each fits a page."""
 
-    def fits_one_page(self, boxes: Sequence[Box], rules: Rules) -> bool:
+    def fits_one_page(self, boxes: Sequence[Box], rules: LayoutSettings) -> bool:
         """Whether `pack` would give a single page. Needed only with `supports_stable`."""
 
 
-def packer_for(rules: Rules) -> PackerModule:
+def packer_for(rules: LayoutSettings) -> PackerModule:
     return cast(PackerModule, import_module(PACKERS[rules.packer].module))
 
 
-def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSettings) -> Layout:
     """Place every box, using the packer that `rules.packer` names.
 
     A group lists the indexes of boxes that should be on one page. Groups may overlap; where they
@@ -42,7 +44,7 @@ def amend(
     pins: Sequence[tuple[int, Place]],
     widths: Mapping[int, int],
     groups: Sequence[Sequence[int]],
-    rules: Rules,
+    rules: LayoutSettings,
     *,
     whole: bool,
 ) -> Layout:
@@ -71,7 +73,7 @@ def amend(
     return amended(boxes, pins, widths, groups, rules, whole)
 
 
-def _check_fit(boxes: Sequence[Box], rules: Rules) -> None:
+def _check_fit(boxes: Sequence[Box], rules: LayoutSettings) -> None:
     across, down = room(rules)
     for width, height, may_turn in dict.fromkeys(box[:3] for box in boxes):
         if not fits(width, height, may_turn, (across, down)):

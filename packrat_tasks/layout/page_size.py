@@ -7,10 +7,10 @@ then touch its neighbours. An *extent* is the padded size of a page's contents.
 from collections.abc import Iterable
 from math import isqrt, prod
 
-from packrat_tasks.layout.records import Box, Rules
+from packrat_tasks.layout.records import Box, LayoutSettings
 
 
-def room(rules: Rules) -> tuple[int, int]:
+def room(rules: LayoutSettings) -> tuple[int, int]:
     """The largest box that fits an empty page. A side is zero or less if there is no such box."""
     width, height = round_down(rules.max_width, rules), round_down(rules.max_height, rules)
     if rules.square:
@@ -25,31 +25,31 @@ def fits(width: int, height: int, may_turn: bool, room: tuple[int, int]) -> bool
     return upright or (may_turn and 0 < height <= across and 0 < width <= down)
 
 
-def largest_extent(rules: Rules) -> tuple[int, int]:
+def largest_extent(rules: LayoutSettings) -> tuple[int, int]:
     """The extent of a full page."""
     width, height = room(rules)
     return width + rules.padding, height + rules.padding
 
 
-def fewest_pages(boxes: Iterable[Box], rules: Rules) -> int:
+def fewest_pages(boxes: Iterable[Box], rules: LayoutSettings) -> int:
     """The pages that the boxes' area alone needs. No layout has fewer."""
     area = sum((box.width + rules.padding) * (box.height + rules.padding) for box in set(boxes))
     return -(-area // prod(largest_extent(rules)))
 
 
-def margin(rules: Rules) -> int:
+def margin(rules: LayoutSettings) -> int:
     """What a page's side adds to its extent: two borders, less the last box's padding."""
     return 2 * rules.border - rules.padding
 
 
-def page_size(width: int, height: int, rules: Rules) -> tuple[int, int]:
+def page_size(width: int, height: int, rules: LayoutSettings) -> tuple[int, int]:
     """The smallest page that holds an extent."""
     if rules.square:
         width = height = max(width, height)
     return round_up(width + margin(rules), rules), round_up(height + margin(rules), rules)
 
 
-def page_cost(width: int, height: int, rules: Rules) -> float:
+def page_cost(width: int, height: int, rules: LayoutSettings) -> float:
     """The area of the page that holds an extent, and more if the page is oblong.
 
     A strip needs less padding than a square, so area alone would favour strips. The penalty is
@@ -61,21 +61,21 @@ def page_cost(width: int, height: int, rules: Rules) -> float:
     return width * height * (1 + strip) + (width - height) ** 2 / 400
 
 
-def waste(width: int, height: int, area: int, rules: Rules) -> float:
+def waste(width: int, height: int, area: int, rules: LayoutSettings) -> float:
     """About how much less a page could cost, if its extent holds boxes of this padded area."""
     edge = margin(rules)
     sides = width + height if edge < 0 else 2 * isqrt(area)
     return max(0, page_cost(width, height, rules) - area - edge * (sides + edge))
 
 
-def round_up(side: int, rules: Rules) -> int:
+def round_up(side: int, rules: LayoutSettings) -> int:
     """The least legal side that is at least `side`, given that the rules allow a page."""
     if rules.power_of_two:
         return max(1 << (side - 1).bit_length(), rules.multiple_of)
     return side + -side % rules.multiple_of
 
 
-def round_down(side: int, rules: Rules) -> int:
+def round_down(side: int, rules: LayoutSettings) -> int:
     """The greatest legal side that is at most `side`, or zero if there is none."""
     if side < 1:
         return 0

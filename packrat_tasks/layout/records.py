@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 
-class Rules(NamedTuple):
+class LayoutSettings(NamedTuple):
     """The settings that affect a layout. The whole record is part of its cache key."""
 
     max_width: int = 2048

@@ -89,7 +89,7 @@ class Edition(NamedTuple):
     descriptors: list[Output]
 
 
-class Product(NamedTuple):
+class BakedFiles(NamedTuple):
     """An atlas's finished files, pages first and without the manifest."""
 
     files: list[Output]

@@ -128,7 +128,10 @@ class Folder:
         elif not is_edited:
             cause, fix = "this output was missing from its manifest", "Commit both as they are now"
         else:
-            cause, fix = "this output was edited", "Make such changes in the sources or settings"
+            cause, fix = (
+                "this output was edited",
+                "Packrat overwrites its outputs, so make such changes in the sources or settings",
+            )
         kept = f"{cause}, so a copy is kept as {self._workspace.shown(copy)}"
         return Problem(self.shown(path), kept, fix)
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from packrat_tasks.base.errors import Problem, StaleScanError, fail_on
+from packrat_tasks.base.errors import FileChangedError, Problem, fail_on
 from packrat_tasks.base.names import is_below, refused_here
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.atlas import Output
@@ -50,7 +50,7 @@ class Outputs(OutputFiles):
         expected, journal_path = self.with_manifest(files), self._atlas + JOURNAL
         stale = {f.path: f.data for f in expected if self.content(f.path) != f.digest}
         if missing := [path for path, data in stale.items() if data is None]:
-            raise StaleScanError(self.folder.shown(missing[0]))
+            raise FileChangedError(self.folder.shown(missing[0]))
 
         art = set(self.folder.sources_inside(sources).values())
         paths = [file.path for file in expected]
@@ -68,13 +68,14 @@ class Outputs(OutputFiles):
         for old, new in self.folder.case_changes(self._ownership.candidates, paths):
             writer.rename(old, new)
         # Staging all files first means that old and new ones are mixed only for a moment.
-        steps: dict[str, str | None] = {path: writer.stage(d or b"") for path, d in stale.items()}
-        steps |= dict.fromkeys(obsolete)
+        staged: dict[str, str | None] = {path: writer.stage(d or b"") for path, d in stale.items()}
+        staged |= dict.fromkeys(obsolete)
         if journal:
-            steps[journal_path] = writer.stage(journal)
+            staged[journal_path] = writer.stage(journal)
+        # None removes a file. The owner file and the journal go first, and the manifest last.
         order = {self._atlas + OWNER: -2, journal_path: -1, expected[-1].path: 1}
-        for path in sorted(steps, key=lambda path: order.get(path, 0)):
-            writer.publish(steps[path], path)
+        for path in sorted(staged, key=lambda path: order.get(path, 0)):
+            writer.publish(staged[path], path)
         if journal or self.interrupted():
             writer.publish(None, journal_path)
         return Changes(list(stale), list(obsolete), warnings)

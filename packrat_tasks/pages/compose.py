@@ -7,7 +7,7 @@ from packrat_tasks.model.atlas import BAND_ROWS, Page, Sprite
 from packrat_tasks.model.settings import Alpha
 from packrat_tasks.pages.edges import BOTTOM, LEFT, RIGHT, TOP, turned_sides
 
-_RIM = 2  # of the padding: a texel on each of two opposite sides
+_EDGE_PADDING = 2  # the least that leaves one pixel on each side of a sprite
 
 
 class ComposeOptions(NamedTuple):
@@ -17,15 +17,15 @@ class ComposeOptions(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """How a picture is drawn. The size takes in the extrusion and the halo."""
+    """How a picture is drawn. The size takes in the extrusion and the padding that it uses."""
 
     width: int
     height: int
     picture: str
     turn: int  # quarter turns, clockwise
     extrude: int
-    sides: int  # as it lies: those whose edge is repeated in the halo
-    halo: int  # how much of the padding it takes, over two opposite sides
+    sides: int  # those whose edge is repeated in the padding: a mask of LEFT, TOP..., once rotated
+    padding_used: int  # in all, on two opposite sides
     alpha: Alpha
 
 
@@ -40,8 +40,10 @@ class BandContent(NamedTuple):
 def compose_page(page: Page, options: ComposeOptions) -> list[BandContent]:
     """A page's bands, from the top down. An edge is repeated if any alias needs that."""
     sides: dict[tuple[int, int], int] = {}
-    for sprite in page.sprites if options.padding >= _RIM else ():
-        sides[sprite.x, sprite.y] = sides.get((sprite.x, sprite.y), 0) | _touching(sprite.frame)
+    for sprite in page.sprites if options.padding >= _EDGE_PADDING else ():
+        sides[sprite.x, sprite.y] = sides.get((sprite.x, sprite.y), 0) | _sides_at_canvas_edge(
+            sprite.frame
+        )
     placed = {_placed_drawing(s, sides.get((s.x, s.y), 0), options) for s in page.sprites}
     tops = range(0, page.height, BAND_ROWS)
     bands = [BandContent(page.width, min(BAND_ROWS, page.height - top), []) for top in tops]
@@ -52,7 +54,7 @@ def compose_page(page: Page, options: ComposeOptions) -> list[BandContent]:
     return bands
 
 
-def _touching(frame: Frame) -> int:
+def _sides_at_canvas_edge(frame: Frame) -> int:
     """The sides on which a sampler would reach the end of the loose file, and repeat its edge."""
     if not frame.auto_extrude:
         return 0
@@ -66,12 +68,14 @@ def _placed_drawing(
 ) -> tuple[int, int, Drawing]:
     # Filtering samples beyond a sprite's edge, so neighbours split the padding between them.
     padding, alpha, anticlockwise = options
-    has_rim = sides or (alpha == "auto" and padding >= _RIM)
-    halo = padding if alpha == "bleed" else _RIM if has_rim else 0
+    has_edge = sides or (alpha == "auto" and padding >= _EDGE_PADDING)
+    padding_used = padding if alpha == "bleed" else _EDGE_PADDING if has_edge else 0
     picture, extrude = sprite.frame.picture, sprite.frame.extrude
-    before, growth = extrude + halo // 2, 2 * extrude + halo
+    before, growth = extrude + padding_used // 2, 2 * extrude + padding_used
     x, y, width, height = sprite.covered
     turn = sprite.turned * (-1 if anticlockwise else 1)
     sides = turned_sides(sides, turn)
-    drawing = Drawing(width + growth, height + growth, picture, turn, extrude, sides, halo, alpha)
+    drawing = Drawing(
+        width + growth, height + growth, picture, turn, extrude, sides, padding_used, alpha
+    )
     return y - before, x - before, drawing

@@ -12,7 +12,7 @@ _TURNS = {1: Image.Transpose.ROTATE_270, -1: Image.Transpose.ROTATE_90}
 
 
 def draw_picture(drawing: Drawing, picture: Pixels) -> Image.Image:
-    """Only bleeding fills in the halo here. `draw_band` adds the other kinds."""
+    """Only bleeding fills in the padding here. `draw_band` adds the other kinds."""
     pixels = picture.image()
     if drawing.turn:
         pixels = pixels.transpose(_TURNS[drawing.turn])
@@ -24,9 +24,13 @@ def draw_picture(drawing: Drawing, picture: Pixels) -> Image.Image:
         from packrat_tasks.pages.bleed import bleed
 
         whole = Image.new("RGBA", (drawing.width, drawing.height))
-        edges.paste_with_rim(whole, pixels, drawing.halo // 2, drawing.halo // 2, drawing.sides)
+        edges.paste_with_rim(
+            whole, pixels, drawing.padding_used // 2, drawing.padding_used // 2, drawing.sides
+        )
         return bleed(whole)
-    if drawing.alpha == "auto" and not drawing.halo:  # On the page, a neighbour may touch it.
+    if (
+        drawing.alpha == "auto" and not drawing.padding_used
+    ):  # On the page, a neighbour may touch it.
         return edges.with_hidden_colour(pixels)
     return pixels
 
@@ -37,12 +41,14 @@ def draw_band(band: BandContent, pixels_of: Callable[[Drawing], Image.Image]) ->
     Hidden colour is spread here, as a few long calls into Pillow take less time than many short
     ones. It comes from the pictures alone, since one sprite's rim may touch another's.
     """
-    spreads = any(drawing.alpha == "auto" and drawing.halo for _, _, drawing in band.drawings)
+    spreads = any(
+        drawing.alpha == "auto" and drawing.padding_used for _, _, drawing in band.drawings
+    )
     extra = int(spreads)  # the row above and the row below, whose colours spread into these
     canvas = Image.new("RGBA", (band.width, band.rows + 2 * extra))
     rimmed = []
     for y, x, drawing in band.drawings:
-        inset = 0 if drawing.alpha == "bleed" else drawing.halo // 2
+        inset = 0 if drawing.alpha == "bleed" else drawing.padding_used // 2
         placed = (pixels_of(drawing), x + inset, y + inset + extra)
         sides = drawing.sides if inset else 0
         edges.paste_with_rim(canvas, *placed, 0 if spreads else sides)

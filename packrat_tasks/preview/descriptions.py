@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from packrat_tasks.bake.partial import describe
-from packrat_tasks.base.errors import PackratError, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError
 from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
 from packrat_tasks.preview.events import Json
@@ -48,7 +48,7 @@ def _description(baked: AtlasState) -> Json:
     pages = {path: baked.files[path] for path, role in roles.items() if role and role[:2] == first}
     description = _pages(pages, baked.stats.page_sizes, premultiplied)
     if baked.sources is not None:
-        with suppress(PackratError, StaleScanError):
+        with suppress(PackratError, FileChangedError):
             atlas = describe(baked.job, baked.sources, baked.lock)
             description |= _contents(atlas, {edit.path for edit in baked.edits})
     return description

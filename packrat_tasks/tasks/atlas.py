@@ -68,10 +68,11 @@ class IsCurrent(Diagnosable):
         if builder.is_unchanged(job):
             return bool(values)
         apply_run_options(builder, run)
-        scan, prebaked = builder.begin(job, lambda: self._upcoming(run))
+        scan, prebaked = builder.scan_and_prefetch(job, lambda: self._upcoming(run))
         is_current = self._is_current(scan, values)
         if is_current and not run.always:
-            announce(builder, task, builder.bake(job, scan))  # This only reports it.
+            # With no reason to bake, this runs no step and gives an up-to-date result.
+            announce(builder, task, builder.bake(job, scan))
         else:
             task.meta = {"prepared": Prepared(builder.policy, scan, prebaked)}
             upload_afterwards(builder, task, [(job, scan)])

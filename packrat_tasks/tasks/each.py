@@ -63,7 +63,7 @@ class IsComplete(DependsOnSiblings, Diagnosable):
                 return False
             if workspace.remote and (late := _late_atlases(self._plan, self._table, now)):
                 scans = [(job, self._builder.scan(job)) for job in late]
-                self._builder.download(scans)
+                self._builder.sync_shared_cache(scans)
                 upload_afterwards(self._builder, task, scans)
         else:  # `doit info`. In a run, the atlases would have been baked by now.
             stale = (m for m in now.members if self._builder.scan(Job(workspace, m)).reasons)

@@ -20,7 +20,7 @@ def check_free(folder: Path, paths: Sequence[str]) -> None:
             cause = f"a link takes this path outside {folder}"
             raise PackratError([Problem(str(parent), cause, _ELSEWHERE)])
     if taken := list(filter(os.path.lexists, files)):
-        others = f", as do {len(taken) - 1:,} more of the files to be written" if taken[1:] else ""
+        others = f", as do {len(taken) - 1:,} other files" if taken[1:] else ""
         raise PackratError([Problem(str(taken[0]), f"it already exists{others}", _ELSEWHERE)])
 
 

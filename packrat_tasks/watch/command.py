@@ -10,7 +10,7 @@ from doit.cmd_base import Command
 
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError
-from packrat_tasks.tasks.loading import add_dodo_arguments, dodo_options
+from packrat_tasks.tasks.load_for_commands import add_dodo_arguments, dodo_options
 from packrat_tasks.watch.shutdown import until_stopped
 from packrat_tasks.watch.streams import ignore_write_errors
 

@@ -9,8 +9,8 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from packrat_tasks.bake.baked_files import restore
 from packrat_tasks.bake.plan import Plan
-from packrat_tasks.bake.products import restore
 from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import LIBRARIES, Scan, as_recorded, scan_atlas
 from packrat_tasks.base.names import folded, joined

@@ -104,7 +104,9 @@ def test_a_budget_holds_to_the_unit_and_an_overrun_keeps_the_outputs(icons, key)
     assert icons.doit()["a"]["decoded"] == 0
     icons.configure(f"{ATLAS}max_size = 64\nbudget = {{ {key} = {cost - 1} }}")
     (error,) = icons.doit(fails=True).errors
-    assert re.search(rf"`a` is over its budget: {cost:,} [a-z ]+ of {cost - 1:,}\.", error)
+    assert re.search(
+        rf"`a` is over its budget: {cost:,} [a-z ]+ \(the limit is {cost - 1:,}\)", error
+    )
     assert "largest sprites: `s0x` (60x60), `s1x` (60x59), `s2x` (60x58)." in error
     assert icons.outputs() == files
 
@@ -114,7 +116,10 @@ def test_each_variant_and_image_type_has_the_whole_budget(icons):
     icons.configure(settings + "budget = { pages = 3 }")
     icons.doit()
     icons.configure(settings + "budget = { pages = 2 }")
-    assert "`a` as png is over its budget: 3 pages of 2" in icons.doit(fails=True).errors[0]
+    assert (
+        "`a` as png is over its budget: 3 pages (the limit is 2)"
+        in icons.doit(fails=True).errors[0]
+    )
 
 
 def test_watch_only_warns_and_what_it_wrote_fails_every_other_build(icons, watch, tmp_path):

@@ -20,7 +20,7 @@ from support.game import DODO, noise
 from packrat_tasks.bake import prebake, remote_sync
 from packrat_tasks.cache import remote as remote_module
 from packrat_tasks.cache.remote import entry, timeouts
-from packrat_tasks.model.atlas import AtlasStats, Output, Product
+from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 
 EACH = '[atlas.a]\neach = "art/*"\n'
 WRITE = {"PACKRAT_REMOTE_MODE": "write"}
@@ -284,7 +284,7 @@ JSON = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3), max_leave
 
 @given(st.sampled_from(["stats", "warnings", "lock"]), JSON)
 def test_an_entry_with_a_right_checksum_gives_only_right_types(field, value):
-    sound = Product([Output("a.png", 1, "", b"x")], AtlasStats([[1, 1]], 1, 1, []), [])
+    sound = BakedFiles([Output("a.png", 1, "", b"x")], AtlasStats([[1, 1]], 1, 1, []), [])
     if product := entry.unpack("k", entry.pack("k", sound._replace(**{field: value}))):
         assert product.stats.occupancy >= 0
         assert "".join([product.lock or "", *map(str, product.warnings)]).encode().isascii()

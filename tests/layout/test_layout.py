@@ -21,7 +21,7 @@ from support.layouts import (
 from packrat_tasks.layout import PACKERS, Packer
 from packrat_tasks.layout.packing import amend, pack
 from packrat_tasks.layout.page_size import room
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.layout.search import methods
 from packrat_tasks.layout.search.packing import Size
 
@@ -108,13 +108,13 @@ def test_a_group_that_fits_a_page_is_whole_unless_an_earlier_one_overlaps_it(job
 @pytest.mark.parametrize(
     ("rules", "expected"),
     [
-        (Rules(), (2048, 2048)),
-        (Rules(100, 70, padding=9, border=3), (94, 64)),
-        (Rules(100, 70, power_of_two=True), (64, 64)),
-        (Rules(100, 70, square=True, multiple_of=8, border=1), (62, 62)),
-        (Rules(100, 6, multiple_of=8), (96, 0)),
-        (Rules(power_of_two=True, multiple_of=3), (0, 0)),
-        (Rules(4, 4, border=3), (-2, -2)),
+        (LayoutSettings(), (2048, 2048)),
+        (LayoutSettings(100, 70, padding=9, border=3), (94, 64)),
+        (LayoutSettings(100, 70, power_of_two=True), (64, 64)),
+        (LayoutSettings(100, 70, square=True, multiple_of=8, border=1), (62, 62)),
+        (LayoutSettings(100, 6, multiple_of=8), (96, 0)),
+        (LayoutSettings(power_of_two=True, multiple_of=3), (0, 0)),
+        (LayoutSettings(4, 4, border=3), (-2, -2)),
     ],
 )
 def test_room(rules, expected):
@@ -122,50 +122,54 @@ def test_room(rules, expected):
 
 
 def test_no_boxes_give_no_pages():
-    assert pack([], [], Rules()) == Layout((), ())
+    assert pack([], [], LayoutSettings()) == Layout((), ())
 
 
 def test_a_box_needs_no_padding_at_the_edge():
-    layout = pack(boxes_of([(62, 30)]), [], Rules(64, 32, padding=5, border=1))
+    layout = pack(boxes_of([(62, 30)]), [], LayoutSettings(64, 32, padding=5, border=1))
     assert layout == Layout(((64, 32),), (Place(0, 1, 1, False),))
 
 
 def test_a_box_that_fits_only_turned_is_turned():
-    assert checked(boxes_of([(10, 60)], may_turn=True), Rules(64, 32)).places[0].turned
+    assert checked(boxes_of([(10, 60)], may_turn=True), LayoutSettings(64, 32)).places[0].turned
 
 
 def test_a_box_that_does_not_fit_is_refused():
     with pytest.raises(ValueError, match="10x60 does not fit a page with room for 64x32"):
-        pack(boxes_of([(10, 60)]), [], Rules(64, 32))
+        pack(boxes_of([(10, 60)]), [], LayoutSettings(64, 32))
 
 
 def test_nothing_is_turned_for_no_gain():
-    layout = checked(boxes_of([(10, 20)] * 8, may_turn=True), Rules(padding=0))
+    layout = checked(boxes_of([(10, 20)] * 8, may_turn=True), LayoutSettings(padding=0))
     assert not any(place.turned for place in layout.places)
 
 
 def test_turning_can_save_a_page():
-    sizes, rules = [(60, 30), (30, 60)], Rules(64, 64, padding=0)
+    sizes, rules = [(60, 30), (30, 60)], LayoutSettings(64, 64, padding=0)
     assert len(checked(boxes_of(sizes), rules).pages) == 2
     assert len(checked(boxes_of(sizes, may_turn=True), rules).pages) == 1
 
 
 def test_turning_does_not_save_a_page_at_the_cost_of_area():
     """On one page these two would need padding between them."""
-    layout = checked(boxes_of([(60, 30), (30, 60)], may_turn=True), Rules(64, 64, padding=2))
+    layout = checked(
+        boxes_of([(60, 30), (30, 60)], may_turn=True), LayoutSettings(64, 64, padding=2)
+    )
     assert area(layout) == 2 * 60 * 30
 
 
 @pytest.mark.parametrize("count", [20, 64, 97, 400])
 def test_equal_tiles_do_not_make_a_strip(count):
     """A strip has the least area, as it needs the least padding."""
-    (page,) = checked(boxes_of([(16, 16)] * count), Rules()).pages
+    (page,) = checked(boxes_of([(16, 16)] * count), LayoutSettings()).pages
     assert max(page) <= 6 * min(page)
 
 
 @pytest.mark.parametrize("side", [6, 10, 12, 30])
 def test_of_equal_areas_the_square_is_chosen(side):
-    assert pack(boxes_of([(16, 16)] * side**2), [], Rules(padding=0)).pages == ((16 * side,) * 2,)
+    assert pack(boxes_of([(16, 16)] * side**2), [], LayoutSettings(padding=0)).pages == (
+        (16 * side,) * 2,
+    )
 
 
 @pytest.mark.parametrize("seed", [0, 1, 3])
@@ -173,7 +177,7 @@ def test_a_page_with_turns_stands_on_its_short_side(seed):
     sizes = [
         (w * 4, h) if n % 2 else (w, h * 4) for n, (w, h) in enumerate(scattered(9, 8, 30, seed))
     ]
-    layout = checked(boxes_of(sizes, may_turn=True), Rules())
+    layout = checked(boxes_of(sizes, may_turn=True), LayoutSettings())
     assert any(place.turned for place in layout.places)
     assert all(width <= height for width, height in layout.pages)
 
@@ -181,17 +185,19 @@ def test_a_page_with_turns_stands_on_its_short_side(seed):
 @pytest.mark.trial
 @pytest.mark.parametrize("may_turn", [False, True])
 def test_a_large_atlas_takes_the_fewest_pages(may_turn):
-    assert len(pack(boxes_of(scattered(20_000, 4, 40), may_turn), [], Rules()).pages) == 3
+    assert len(pack(boxes_of(scattered(20_000, 4, 40), may_turn), [], LayoutSettings()).pages) == 3
 
 
 def test_best_beats_normal():
     boxes = boxes_of(scattered(10, 5, 60))
-    assert area(checked(boxes, Rules(effort="best"))) < area(pack(boxes, [], Rules()))
+    assert area(checked(boxes, LayoutSettings(effort="best"))) < area(
+        pack(boxes, [], LayoutSettings())
+    )
 
 
 def test_small_boxes_fill_the_pages_that_big_ones_need_anyway():
     boxes = boxes_of([(256, 256)] * 6 + scattered(300, 10, 50))
-    layout = checked(boxes, Rules(512, 512))
+    layout = checked(boxes, LayoutSettings(512, 512))
     assert len(layout.pages) == 6
     assert occupancy(boxes, layout) > 0.92
 
@@ -224,23 +230,25 @@ def test_a_picture_is_repeated_only_to_keep_a_group_whole(pictures, copies):
 
 def test_a_long_chain_of_groups_breaks_about_once_a_page():
     groups = [[n, n + 1] for n in range(1999)]
-    layout = checked(boxes_of(scattered(2000, 4, 16)), Rules(128, 128, effort="fast"), groups)
+    layout = checked(
+        boxes_of(scattered(2000, 4, 16)), LayoutSettings(128, 128, effort="fast"), groups
+    )
     assert sum(not is_whole(group, layout) for group in groups) <= len(layout.pages) + 2
 
 
 @pytest.mark.parametrize(
     ("sizes", "may_turn", "rules", "least"),
     [
-        (scattered(20, 8, 64), False, Rules(), 0.94),
-        (scattered(200, 8, 64), False, Rules(), 0.975),
-        (scattered(200, 8, 64), True, Rules(), 0.98),
-        (scattered(200, 8, 64), False, Rules(effort="fast"), 0.95),
-        (scattered(200, 8, 64), False, Rules(square=True), 0.97),
-        (scattered(200, 8, 64), False, Rules(packer="rectpack"), 0.92),
-        (scattered(5, 200, 400) + scattered(150, 8, 60), False, Rules(), 0.97),
-        (scattered(600, 20, 120), True, Rules(512, 512), 0.97),
-        (scattered(2000, 14, 18), True, Rules(packer="rectpack", effort="fast"), 0.97),
-        (scattered(20_000, 2, 10), False, Rules(), 0.995),
+        (scattered(20, 8, 64), False, LayoutSettings(), 0.94),
+        (scattered(200, 8, 64), False, LayoutSettings(), 0.975),
+        (scattered(200, 8, 64), True, LayoutSettings(), 0.98),
+        (scattered(200, 8, 64), False, LayoutSettings(effort="fast"), 0.95),
+        (scattered(200, 8, 64), False, LayoutSettings(square=True), 0.97),
+        (scattered(200, 8, 64), False, LayoutSettings(packer="rectpack"), 0.92),
+        (scattered(5, 200, 400) + scattered(150, 8, 60), False, LayoutSettings(), 0.97),
+        (scattered(600, 20, 120), True, LayoutSettings(512, 512), 0.97),
+        (scattered(2000, 14, 18), True, LayoutSettings(packer="rectpack", effort="fast"), 0.97),
+        (scattered(20_000, 2, 10), False, LayoutSettings(), 0.995),
     ],
 )
 def test_pages_are_this_full(sizes, may_turn, rules, least):
@@ -252,34 +260,42 @@ def test_pages_are_this_full(sizes, may_turn, rules, least):
 def test_many_groups_waste_few_pages():
     boxes = boxes_of(scattered(1500, 16, 64))
     groups = [range(n, n + 6) for n in range(0, 1500, 6)]
-    layout = checked(boxes, Rules(512, 512, padding=0), groups)
+    layout = checked(boxes, LayoutSettings(512, 512, padding=0), groups)
     assert all(is_whole(group, layout) for group in groups)
     assert len(layout.pages) == 10
 
 
 @pytest.mark.parametrize(("count", "seed", "area_by_skylines"), [(8, 38, 8640), (10, 14, 12138)])
 def test_rectpack_beats_the_skyline_placers_on_some_small_sets(count, seed, area_by_skylines):
-    assert area(checked(boxes_of(scattered(count, 5, 60, seed)), Rules())) < area_by_skylines
+    assert (
+        area(checked(boxes_of(scattered(count, 5, 60, seed)), LayoutSettings())) < area_by_skylines
+    )
 
 
 def test_packer_rectpack_uses_nothing_else():
-    for phase in methods.phases(Counter({Size(8, 8, False): 5}), 10**6, Rules(packer="rectpack")):
+    for phase in methods.phases(
+        Counter({Size(8, 8, False): 5}), 10**6, LayoutSettings(packer="rectpack")
+    ):
         assert all(hasattr(rectpack, method.placer.__name__) for method in phase.methods)
 
 
 def test_another_process_finds_the_same_layout():
-    job = boxes_of(scattered(90, 8, 64), may_turn=True), [[1, 2, 3], [3, 50]], Rules(200, 256)
+    job = (
+        boxes_of(scattered(90, 8, 64), may_turn=True),
+        [[1, 2, 3], [3, 50]],
+        LayoutSettings(200, 256),
+    )
     assert python(f"print(pack(*{job}))", hash_seed=1).strip() == str(pack(*job))
 
 
 def test_importing_loads_no_search():
-    modules = python("room(Rules()); print(*sys.modules)").split()
+    modules = python("room(LayoutSettings()); print(*sys.modules)").split()
     assert not {"packrat_tasks.layout.search", "rectpack", "numpy"} & set(modules)
 
 
 def test_boxes_of_one_size_lie_in_reading_order():
     boxes = [Box(10 + n % 3, 20, True, n) for n in range(90)]
-    places = pack(boxes, [], Rules()).places
+    places = pack(boxes, [], LayoutSettings()).places
     for size in range(3):
         corners = [(at.y, at.x) for at in places[size::3]]
         assert corners == sorted(corners)
@@ -299,7 +315,7 @@ def test_a_packer_is_one_module_and_one_row(tmp_path, monkeypatch):
     (tmp_path / "column_packer.py").write_text(COLUMN_PACKER)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(PACKERS, "column", Packer("column_packer", "stacks the boxes"))
-    boxes, rules = boxes_of([QUARTER] * 4), Rules(packer="column")
+    boxes, rules = boxes_of([QUARTER] * 4), LayoutSettings(packer="column")
     layout = pack(boxes, [], rules)
     assert layout.pages == ((10, 40),)
     # It does not support stable layouts, so earlier places are ignored.

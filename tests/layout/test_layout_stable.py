@@ -22,7 +22,7 @@ from support.layouts import (
 
 from packrat_tasks.layout.packing import amend, pack
 from packrat_tasks.layout.page_size import room
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=120)
 
@@ -158,7 +158,7 @@ def test_whole_groups_move_alone(edit):
 
 
 def test_no_boxes_give_no_pages():
-    assert amend([], [], {0: 64}, [], Rules(), whole=True) == Layout((), ())
+    assert amend([], [], {0: 64}, [], LayoutSettings(), whole=True) == Layout((), ())
 
 
 @pytest.mark.parametrize("size", [(30, 10), (0, 10)])
@@ -182,26 +182,30 @@ def test_a_box_that_does_not_fit_is_refused(size):
 )
 def test_a_new_box_disturbs_little(size, place, pages):
     pins = [(0, at(0, 0, 0)), (1, at(0, 20, 0))]
-    layout = checked(boxes_of([(10, 20), (20, 20), size]), pins, {0: 40}, Rules(64, 50, padding=0))
+    layout = checked(
+        boxes_of([(10, 20), (20, 20), size]), pins, {0: 40}, LayoutSettings(64, 50, padding=0)
+    )
     assert (layout.places[2], list(layout.pages)) == (place, pages)
 
 
 def test_a_small_box_finds_room_after_bigger_ones_found_none():
     pins = [(n, at(n, 0, 0)) for n in range(5)]
-    layout = checked(boxes_of([(6, 6)] * 10 + [(4, 4)]), pins, {}, Rules(10, 10, padding=0))
+    layout = checked(
+        boxes_of([(6, 6)] * 10 + [(4, 4)]), pins, {}, LayoutSettings(10, 10, padding=0)
+    )
     assert (len(layout.pages), layout.places[-1].page) == (10, 0)
 
 
 def test_the_smallest_hole_is_taken():
     boxes = boxes_of([QUARTER] * 4)
     pins = [(0, at(0, 0, 0)), (1, at(0, 0, 40)), (2, at(0, 0, 62))]
-    assert checked(boxes, pins, {}, Rules(padding=0)).places[3] == at(0, 0, 50)
+    assert checked(boxes, pins, {}, LayoutSettings(padding=0)).places[3] == at(0, 0, 50)
 
 
 def test_a_box_sinks_to_the_foot_of_a_hole_to_lie_in_one_band():
     boxes = boxes_of([(10, 60), QUARTER, QUARTER])
     pins = [(0, at(0, 0, 0)), (1, at(0, 0, 90))]
-    assert checked(boxes, pins, {}, Rules(padding=0)).places[2] == at(0, 0, 80)
+    assert checked(boxes, pins, {}, LayoutSettings(padding=0)).places[2] == at(0, 0, 80)
 
 
 def test_the_loser_of_a_collision_falls_back_on_its_next_pin():
@@ -223,7 +227,7 @@ def test_the_last_page_takes_the_number_of_an_empty_one():
 
 
 def test_a_square_page_does_not_shrink():
-    layout = checked(boxes_of([QUARTER]), [(0, at(0, 0, 0))], {0: 50}, Rules(square=True))
+    layout = checked(boxes_of([QUARTER]), [(0, at(0, 0, 0))], {0: 50}, LayoutSettings(square=True))
     assert layout.pages == ((50, 50),)
 
 
@@ -255,7 +259,11 @@ def test_a_group_too_big_for_a_page_stays_put():
 
 def fullest_after_edits(seed):
     """The most that the boxes ever covered, over the last page's area."""
-    sizes, random, rules = iter(scattered(500, 8, 64, seed)), Random(1).random, Rules(padding=0)
+    sizes, random, rules = (
+        iter(scattered(500, 8, 64, seed)),
+        Random(1).random,
+        LayoutSettings(padding=0),
+    )
     boxes = boxes_of([next(sizes) for _ in range(150)])
     layout, most = pack(boxes, [], rules), 0
     for picture in range(150, 450):
@@ -278,6 +286,6 @@ def test_pages_stay_compact_over_hundreds_of_edits():
 
 
 def test_another_process_finds_the_same_layout():
-    boxes, rules = boxes_of(scattered(90, 8, 64), may_turn=True), Rules(200, 256)
+    boxes, rules = boxes_of(scattered(90, 8, 64), may_turn=True), LayoutSettings(200, 256)
     job = boxes, list(enumerate(pack(boxes, [], rules).places))[::2], {}, [[1, 2, 3], [5, 7]], rules
     assert python(f"print(amend(*{job}, whole=True))", 1).strip() == str(amend(*job, whole=True))

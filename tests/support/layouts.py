@@ -9,10 +9,10 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from packrat_tasks.layout.page_size import room
-from packrat_tasks.layout.records import Box, Rules
+from packrat_tasks.layout.records import Box, LayoutSettings
 
 # Four of these fill a page.
-QUARTER, SMALL_PAGES = (10, 10), Rules(20, 20, padding=0)
+QUARTER, SMALL_PAGES = (10, 10), LayoutSettings(20, 20, padding=0)
 
 
 def area(layout):
@@ -46,7 +46,7 @@ def least_side(needed, rules):
 def jobs(draw):
     """Boxes that fit their rules, and groups of them."""
     power_of_two = draw(st.booleans())
-    rules = Rules(
+    rules = LayoutSettings(
         max_width=draw(st.integers(8, 90)),
         max_height=draw(st.integers(8, 90)),
         padding=draw(st.integers(0, 5)),

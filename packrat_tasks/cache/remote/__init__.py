@@ -13,7 +13,7 @@ from packrat_tasks.cache.remote import entry
 from packrat_tasks.cache.remote.backends import Backend, RemoteError
 from packrat_tasks.cache.remote.location import open_backend, shown
 from packrat_tasks.cache.remote.timeouts import OnBytes, Timeouts
-from packrat_tasks.model.atlas import Product
+from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.limits import MAX_REMOTE_ENTRY_BYTES
 
 _OVER_LIMIT = f"is over the limit of {MAX_REMOTE_ENTRY_BYTES >> 20} MiB"
@@ -31,8 +31,8 @@ class Remote:
         except RemoteError as error:
             self._give_up(error)
 
-    def fetch(self, key: str, fits: Callable[[Product], bool]) -> Product | None:
-        """Download a product. None if it is missing or damaged, or if `fits` rejects it."""
+    def fetch(self, key: str, fits: Callable[[BakedFiles], bool]) -> BakedFiles | None:
+        """Download an atlas's files. None if they are missing, damaged or rejected by `fits`."""
         if (backend := self._backend) is None:
             return None
         name = entry.name(key)
@@ -43,27 +43,27 @@ class Remote:
             return None
         if found:
             size, data = found
-            if (product := entry.unpack(key, data)) and fits(product):
-                return product
+            if (baked := entry.unpack(key, data)) and fits(baked):
+                return baked
             reason = _OVER_LIMIT if size > MAX_REMOTE_ENTRY_BYTES else "is damaged"
             fix = "A run with PACKRAT_REMOTE_MODE=write replaces it"
             self._warn(f"the entry {name} {reason}, so its atlas is baked locally", fix)
         self._missing.add(key)
         return None
 
-    def upload_if_missing(self, key: str, load: Callable[[], Product | None]) -> None:
-        """In write mode, upload the product that `load` returns, unless the remote has it."""
+    def upload_if_missing(self, key: str, load: Callable[[], BakedFiles | None]) -> None:
+        """In write mode, upload the files that `load` returns, unless the remote has them."""
         if (backend := self._backend) is None or not self._writes:
             return
         name = entry.name(key)
         try:
             if key not in self._missing and self._timeouts.wait(lambda _: backend.has(name)):
                 return
-            if (product := load()) is None:
+            if (baked := load()) is None:
                 return
-            data = entry.pack(key, product)
+            data = entry.pack(key, baked)
             if len(data) > MAX_REMOTE_ENTRY_BYTES:
-                cause = f"the atlas of {product.files[0].path} {_OVER_LIMIT}, and is not shared"
+                cause = f"the atlas of {baked.files[0].path} {_OVER_LIMIT}, and is not shared"
                 self._warn(cause, "Split it into several atlases")
             else:
                 self._timeouts.send(len(data), backend.upload(name, data))

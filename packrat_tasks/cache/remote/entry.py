@@ -17,7 +17,7 @@ from xxhash import xxh3_128
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.model.atlas import AtlasStats, Output, Product
+from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 
 VERSION = 1  # It is part of each entry's name, so versions never read each other's entries.
 MIN_PART_BYTES = 128 << 10
@@ -44,15 +44,15 @@ def parts_of(data: bytearray) -> tuple[list[tuple[int, int]], bytearray]:
     return [], data
 
 
-def pack(key: str, product: Product) -> bytes:
-    sizes = [(file.path, file.size) for file in product.files]
-    header = json.dumps(product._asdict() | {"files": sizes}).encode()
-    body = b"".join([header, b"\n", *(file.data or b"" for file in product.files)])
+def pack(key: str, baked: BakedFiles) -> bytes:
+    sizes = [(file.path, file.size) for file in baked.files]
+    header = json.dumps(baked._asdict() | {"files": sizes}).encode()
+    body = b"".join([header, b"\n", *(file.data or b"" for file in baked.files)])
     return first_line(key, body) + body
 
 
-def unpack(key: str, data: bytes | bytearray) -> Product | None:
-    """The product, or None if the entry is damaged in any way."""
+def unpack(key: str, data: bytes | bytearray) -> BakedFiles | None:
+    """The files, or None if the entry is damaged in any way."""
     view, start = memoryview(data), data.find(b"\n") + 1
     if view[:start] != first_line(key, view[start:]):
         return None
@@ -69,7 +69,7 @@ def first_line(key: str, body: bytes | memoryview) -> bytes:
     return f"packrat {VERSION} {checksum.hexdigest()}\n".encode()
 
 
-def _product(header: Any, contents: memoryview) -> Product:
+def _product(header: Any, contents: memoryview) -> BakedFiles:
     files = []
     for path, size in header["files"]:
         data, contents = bytes(contents[: _count(size)]), contents[size:]
@@ -82,7 +82,7 @@ def _product(header: Any, contents: memoryview) -> Product:
     stats = AtlasStats(sizes, _count(area), _count(bands), problems)
     warnings = [Problem(*map(_text, fields)) for fields in header["warnings"]]
     lock = None if header["lock"] is None else _text(header["lock"])
-    return Product(files, stats, warnings, lock)
+    return BakedFiles(files, stats, warnings, lock)
 
 
 def _path(value: object) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.partial import describe
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
 from packrat_tasks.base.names import joined, natural
 from packrat_tasks.cli.init.loading import Example
 from packrat_tasks.cli.init.name_clashes import is_aseprite
@@ -46,7 +46,7 @@ def try_out(job: Job) -> Trial:
         return Trial(_example(job, describe(job, scan.sources, scan.lock)), problems, True)
     except PackratError as error:
         problems = [*problems, *error.problems]
-    except StaleScanError:
+    except FileChangedError:
         pass
     blamed = {problem.file for problem in problems}
     return Trial(_sampled(job, [a for a in found.art if a[1] not in blamed]), problems, True)
@@ -66,7 +66,7 @@ def _sampled(job: Job, art: Sequence[tuple[str, str]]) -> Example | None:
     """An example from the first few files that can be baked."""
     root = job.workspace.root
     for sample in _samples(art):
-        with suppress(PackratError, StaleScanError, OSError):
+        with suppress(PackratError, FileChangedError, OSError):
             if _is_small(root, [path for _, path in sample]):
                 sources = [Source(n, path, hash_source(joined(root, path))) for n, path in sample]
                 return _example(job, describe(job, sources, None))

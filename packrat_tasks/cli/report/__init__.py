@@ -14,7 +14,7 @@ from functools import partial
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import fail_on
 from packrat_tasks.cli.atlas_arguments import choose
-from packrat_tasks.tasks.loading import add_loading_arguments, load_plans
+from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_plans
 
 PURPOSE = "show atlas sizes, the largest sprites and duplicated art; writes no outputs"
 

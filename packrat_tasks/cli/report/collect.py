@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.partial import make_editions
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
 from packrat_tasks.cli.report.figures import Collector, Findings
 from packrat_tasks.model.atlas import AtlasStats, Edition
 from packrat_tasks.model.settings import Job
@@ -25,13 +25,13 @@ def collect(
     )
     for name, job in jobs.items():
         try:
-            editions, product = make_editions(builder, job)
+            editions, baked = make_editions(builder, job)
             if on_atlas:
-                on_atlas(name, job, editions[0], product.stats)
+                on_atlas(name, job, editions[0], baked.stats)
         except PackratError as error:
             errors += (AtlasProblem(name, problem) for problem in error.problems)
-        except StaleScanError as error:
-            problem = Problem(str(error), "changed during the report", "Run it again")
+        except FileChangedError as error:
+            problem = Problem(error.path, "changed during the report", "Run it again")
             errors.append(AtlasProblem(name, problem))
         else:
             settings = job.recipe.settings

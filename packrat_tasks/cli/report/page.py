@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
-from packrat_tasks.base.errors import PackratError, Problem, StaleScanError
+from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.cli.files import read_start, replacing
 from packrat_tasks.cli.report import tables
@@ -81,7 +81,7 @@ def _with_data(file: Output, folder: Folder) -> Output:
     with suppress(OSError):
         if digest(data := read_output(folder.full(file.path))) == file.digest:
             return file._replace(data=data)
-    raise StaleScanError(folder.shown(file.path))
+    raise FileChangedError(folder.shown(file.path))
 
 
 def _table(table: tables.Table) -> Json:

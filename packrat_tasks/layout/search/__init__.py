@@ -10,7 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.layout.page_size import largest_extent, page_size, room, waste
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.layout.search.clusters import Cluster, make_clusters
 from packrat_tasks.layout.search.methods import EFFORTS, budget
 from packrat_tasks.layout.search.one_page import fit, shrink
@@ -34,12 +34,12 @@ class _Cost(NamedTuple):
     area: int
 
 
-def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSettings) -> Layout:
     """A picture is repeated on another page only to keep a group together."""
     return in_reading_order(boxes, _search(boxes, groups, rules))
 
 
-def _search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules) -> Layout:
+def _search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSettings) -> Layout:
     """Allowing turns never gives more pages or more area than forbidding them.
 
     A heuristic can do worse when given more freedom. So the search runs without turns first, and
@@ -59,7 +59,7 @@ def _search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules)
     return _layout(boxes, solution, rules)
 
 
-def fits_one_page(boxes: Sequence[Box], rules: Rules) -> bool:
+def fits_one_page(boxes: Sequence[Box], rules: LayoutSettings) -> bool:
     """Whether `pack` would give a single page. Usually this is known without shrinking it."""
     if _fit_upright(boxes, rules) and fit(_counts(_sizes(boxes, rules, turns=False)), rules):
         return True
@@ -68,14 +68,14 @@ def fits_one_page(boxes: Sequence[Box], rules: Rules) -> bool:
     return len(_search(boxes, [], rules).pages) == 1
 
 
-def _fit_upright(boxes: Sequence[Box], rules: Rules) -> bool:
+def _fit_upright(boxes: Sequence[Box], rules: LayoutSettings) -> bool:
     """Whether each box fits a page unturned."""
     width, height = room(rules)
     return all(box.width <= width and box.height <= height for box in boxes)
 
 
 def _solve(
-    boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Rules, turns: bool
+    boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSettings, turns: bool
 ) -> _Solution:
     """Decide what goes on each page, then make each page small."""
     sizes = _sizes(boxes, rules, turns)
@@ -88,7 +88,7 @@ def _solve(
     return _Solution(_shrunk(pages, rules), sizes)
 
 
-def _sizes(boxes: Sequence[Box], rules: Rules, turns: bool) -> dict[int, Size]:
+def _sizes(boxes: Sequence[Box], rules: LayoutSettings, turns: bool) -> dict[int, Size]:
     """Each picture's size for the search."""
     shapes = {box.picture: (box.width, box.height, turns and box.may_turn) for box in boxes}
     padded = {shape: _padded(*shape, rules) for shape in dict.fromkeys(shapes.values())}
@@ -99,7 +99,7 @@ def _counts(sizes: Mapping[int, Size]) -> SizeCounts:
     return Counter(sizes.values())
 
 
-def _padded(width: int, height: int, may_turn: bool, rules: Rules) -> Size:
+def _padded(width: int, height: int, may_turn: bool, rules: LayoutSettings) -> Size:
     """A box's padded size: landscape if it fits both ways, or else the one way that it fits."""
     most_width, most_height = room(rules)
     ways = {(width, height), (height, width)} if may_turn else {(width, height)}
@@ -108,7 +108,7 @@ def _padded(width: int, height: int, may_turn: bool, rules: Rules) -> Size:
     return Size(width + rules.padding, height + rules.padding, len(fitting) > 1)
 
 
-def _shrunk(pages: Sequence[Page], rules: Rules) -> list[Page]:
+def _shrunk(pages: Sequence[Page], rules: LayoutSettings) -> list[Page]:
     """Shrink each page. The more room it wastes, the more of the steps it gets."""
     steps = budget(sum(page.packing.area for page in pages), rules)
     if len(pages) > 1:
@@ -121,11 +121,11 @@ def _shrunk(pages: Sequence[Page], rules: Rules) -> list[Page]:
     ]
 
 
-def _waste(page: Page, rules: Rules) -> float:
+def _waste(page: Page, rules: LayoutSettings) -> float:
     return waste(*page.packing.extent(), page.packing.area, rules)
 
 
-def _page_sizes(solution: _Solution, rules: Rules) -> tuple[tuple[int, int], ...]:
+def _page_sizes(solution: _Solution, rules: LayoutSettings) -> tuple[tuple[int, int], ...]:
     return tuple(page_size(*page.packing.extent(), rules) for page in solution.pages)
 
 
@@ -139,7 +139,7 @@ def _cluster_pages(solution: _Solution) -> dict[int, int]:
     }
 
 
-def _cost(solution: _Solution, groups: Sequence[Sequence[int]], rules: Rules) -> _Cost:
+def _cost(solution: _Solution, groups: Sequence[Sequence[int]], rules: LayoutSettings) -> _Cost:
     page_of = _cluster_pages(solution)
     split = [
         len(solution.pages) > 1 and len({page_of.get(box, -1 - box) for box in group}) > 1
@@ -148,7 +148,7 @@ def _cost(solution: _Solution, groups: Sequence[Sequence[int]], rules: Rules) ->
     return _Cost(split, len(solution.pages), sum(map(prod, _page_sizes(solution, rules))))
 
 
-def _is_tight(solution: _Solution, rules: Rules) -> bool:
+def _is_tight(solution: _Solution, rules: LayoutSettings) -> bool:
     """Whether no page could be saved, and too little area is wasted to search further."""
     area = sum(size.area for size in solution.sizes.values())
     repeated = sum(page.packing.area for page in solution.pages) - area
@@ -157,11 +157,11 @@ def _is_tight(solution: _Solution, rules: Rules) -> bool:
     return needs_every_page and spare <= area * EFFORTS[rules.effort].negligible
 
 
-def _layout(boxes: Sequence[Box], solution: _Solution, rules: Rules) -> Layout:
+def _layout(boxes: Sequence[Box], solution: _Solution, rules: LayoutSettings) -> Layout:
     return Layout(_page_sizes(solution, rules), _places(boxes, solution, rules))
 
 
-def _places(boxes: Sequence[Box], solution: _Solution, rules: Rules) -> tuple[Place, ...]:
+def _places(boxes: Sequence[Box], solution: _Solution, rules: LayoutSettings) -> tuple[Place, ...]:
     """Each box's place: on its cluster's page, or else on the first page with its picture."""
     widths = {box.picture: box.width + rules.padding for box in boxes}
     copies = [

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import prod
 
 from packrat_tasks.layout.page_size import largest_extent
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 from packrat_tasks.layout.search.one_page import fit
 from packrat_tasks.layout.search.packing import Packing, Size
 
@@ -33,7 +33,7 @@ def make_clusters(
     groups: Sequence[Sequence[int]],
     pictures: Sequence[int],
     sizes: Mapping[int, Size],
-    rules: Rules,
+    rules: LayoutSettings,
 ) -> list[Cluster]:
     """Keep each group together if it fits a page, earlier groups first. The rest are singles.
 
@@ -57,7 +57,9 @@ def _single(picture: int, size: Size) -> Cluster:
 
 
 class _Merger:
-    def __init__(self, pictures: Sequence[int], sizes: Mapping[int, Size], rules: Rules) -> None:
+    def __init__(
+        self, pictures: Sequence[int], sizes: Mapping[int, Size], rules: LayoutSettings
+    ) -> None:
         self.pictures, self.sizes, self.rules = pictures, sizes, rules
         self.capacity = prod(largest_extent(rules))
         self.owners: dict[int, Cluster] = {}

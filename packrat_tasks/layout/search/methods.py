@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import isqrt
 from typing import NamedTuple
 
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 from packrat_tasks.layout.search import rectpack_placers as rectpack
 from packrat_tasks.layout.search.packing import SizeCounts
 from packrat_tasks.layout.search.placer import Orientation, Placer
@@ -81,7 +81,7 @@ RECTPACK = [
 _FEW = 12
 
 
-def budget(area: int, rules: Rules) -> int:
+def budget(area: int, rules: LayoutSettings) -> int:
     """The steps for an atlas whose pictures cover an area.
 
     Except at `best`, they grow with the area, so the search stays a similar share of a bake.
@@ -92,7 +92,7 @@ def budget(area: int, rules: Rules) -> int:
     return normal if rules.effort == "normal" else normal // 5
 
 
-def phases(counts: SizeCounts, steps: int, rules: Rules) -> list[Phase]:
+def phases(counts: SizeCounts, steps: int, rules: LayoutSettings) -> list[Phase]:
     """How to spend steps on one page. rectpack is used only if it would get enough tries."""
     count, effort = counts.total(), EFFORTS[rules.effort]
     # A few sizes can be arranged in only so many ways. After that, only a restart finds more.

@@ -18,7 +18,7 @@ from packrat_tasks.layout.page_size import (
     round_up,
     waste,
 )
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 from packrat_tasks.layout.search.packing import Packing, SizeCounts, area_of
 
 # The range of widths to sample, as multiples of the side of a square with the rectangles' area.
@@ -52,7 +52,7 @@ class FullestPage:
     With `favours_big`, a big rectangle counts for more than its area, as it is harder to fit later.
     """
 
-    def __init__(self, counts: SizeCounts, rules: Rules, favours_big: bool) -> None:
+    def __init__(self, counts: SizeCounts, rules: LayoutSettings, favours_big: bool) -> None:
         self.area, self.favours_big = area_of(counts), favours_big
         self.limit = largest_extent(rules)
         self.best, self.value, self.possible_gain = Packing([], 0), 0, 1.0
@@ -80,7 +80,7 @@ class FullestPage:
 class SmallestPage:
     """Put the rectangles of a packing on a smaller page."""
 
-    def __init__(self, packing: Packing, counts: SizeCounts, rules: Rules) -> None:
+    def __init__(self, packing: Packing, counts: SizeCounts, rules: LayoutSettings) -> None:
         self.rules, self.area = rules, packing.area
         self.limit = largest_extent(rules)
         # No page can be narrower or lower than this.

@@ -3,14 +3,14 @@
 from math import prod
 
 from packrat_tasks.layout.page_size import largest_extent
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 from packrat_tasks.layout.search.methods import EFFORTS, budget, phases
 from packrat_tasks.layout.search.objectives import FullestPage, Objective, SmallestPage
 from packrat_tasks.layout.search.packing import Packing, SizeCounts, area_of, is_symmetric
 from packrat_tasks.layout.search.page_search import PageSearch
 
 
-def fit(counts: SizeCounts, rules: Rules, steps: int | None = None) -> Packing | None:
+def fit(counts: SizeCounts, rules: LayoutSettings, steps: int | None = None) -> Packing | None:
     """All the rectangles on one page, or None if the search finds no way."""
     area = area_of(counts)
     if area > prod(largest_extent(rules)):
@@ -19,7 +19,9 @@ def fit(counts: SizeCounts, rules: Rules, steps: int | None = None) -> Packing |
     return packing if packing.area == area else None
 
 
-def fill(counts: SizeCounts, rules: Rules, steps: int | None, favours_big: bool = False) -> Packing:
+def fill(
+    counts: SizeCounts, rules: LayoutSettings, steps: int | None, favours_big: bool = False
+) -> Packing:
     """As much as fits on one page, which is at least one rectangle.
 
     Without `steps`, the budget is what these rectangles would get as an atlas of their own. So a
@@ -30,7 +32,7 @@ def fill(counts: SizeCounts, rules: Rules, steps: int | None, favours_big: bool 
     return _optimise(FullestPage(counts, rules, favours_big), counts, rules, steps)
 
 
-def shrink(packing: Packing, rules: Rules, steps: int) -> Packing:
+def shrink(packing: Packing, rules: LayoutSettings, steps: int) -> Packing:
     """The same rectangles, on the smallest page found.
 
     If they are free to turn, the page is made taller than wide. Its bands of rows are then small,
@@ -45,7 +47,9 @@ def shrink(packing: Packing, rules: Rules, steps: int) -> Packing:
     return packing
 
 
-def _optimise(objective: Objective, counts: SizeCounts, rules: Rules, steps: int) -> Packing:
+def _optimise(
+    objective: Objective, counts: SizeCounts, rules: LayoutSettings, steps: int
+) -> Packing:
     search = PageSearch(counts, objective, EFFORTS[rules.effort])
     for phase in phases(counts, steps, rules):
         search.run(phase)

@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple, TypeAlias
 
 from packrat_tasks.layout.page_size import largest_extent
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 from packrat_tasks.layout.search.clusters import Cluster
 from packrat_tasks.layout.search.methods import EFFORTS, budget
 from packrat_tasks.layout.search.one_page import fill, fit
@@ -28,7 +28,9 @@ class Page(NamedTuple):
     clusters: list[Cluster]
 
 
-def paginate(clusters: Sequence[Cluster], sizes: Mapping[int, Size], rules: Rules) -> list[Page]:
+def paginate(
+    clusters: Sequence[Cluster], sizes: Mapping[int, Size], rules: LayoutSettings
+) -> list[Page]:
     """Put each cluster whole on a page."""
     capacity = prod(largest_extent(rules))
     area = sum(cluster.packing.area for cluster in clusters)
@@ -46,7 +48,7 @@ def paginate(clusters: Sequence[Cluster], sizes: Mapping[int, Size], rules: Rule
     return pages + rest
 
 
-def _least_pages(pages: Sequence[Page], rules: Rules) -> int:
+def _least_pages(pages: Sequence[Page], rules: LayoutSettings) -> int:
     """A lower bound: by total area, and by the rectangles too big to share a page."""
     width, height = largest_extent(rules)
     area = sum(page.packing.area for page in pages)
@@ -64,7 +66,9 @@ def _counts_of(clusters: Iterable[Cluster], sizes: Mapping[int, Size]) -> SizeCo
     return Counter(sizes[picture] for picture in sorted(pictures))
 
 
-def _first_fit(waiting: list[Cluster], sizes: Mapping[int, Size], rules: Rules, steps: int) -> Page:
+def _first_fit(
+    waiting: list[Cluster], sizes: Mapping[int, Size], rules: LayoutSettings, steps: int
+) -> Page:
     """Fill a page with every cluster that still fits, and remove those from `waiting`.
 
     `waiting` has the largest first. As every test packs the page anew, clusters are tried in
@@ -113,7 +117,7 @@ def _batch(waiting: list[Cluster], start: int, area: int) -> list[Cluster]:
 
 
 def _single_pages(
-    singles: list[Cluster], rules: Rules, steps: int, favours_big: bool
+    singles: list[Cluster], rules: LayoutSettings, steps: int, favours_big: bool
 ) -> Iterator[Page]:
     """Pages for single pictures, given the largest first. Here the placer itself can choose."""
     capacity = prod(largest_extent(rules))

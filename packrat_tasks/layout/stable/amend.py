@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from packrat_tasks.layout.packing import pack, packer_for
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.layout.stable.draft import Draft
 from packrat_tasks.layout.stable.free_space import insert, largest_first
 from packrat_tasks.layout.stable.pins import pinned
@@ -18,7 +18,7 @@ def amended(
     pins: Sequence[tuple[int, Place]],
     widths: Mapping[int, int],
     groups: _Groups,
-    rules: Rules,
+    rules: LayoutSettings,
     whole: bool,
 ) -> Layout:
     """Implements `packing.amend`.

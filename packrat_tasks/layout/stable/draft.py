@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from packrat_tasks.layout.records import Box, Layout, Place, Rules
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.layout.stable.occupancy import Occupancy, Rectangle
 
 
-def rectangle(box: Box, place: Place, rules: Rules) -> Rectangle:
+def rectangle(box: Box, place: Place, rules: LayoutSettings) -> Rectangle:
     """The padded rectangle that a box covers in its page's occupancy grid."""
     _, x, y, turned = place
     width, height = (box.height, box.width) if turned else (box.width, box.height)
@@ -17,7 +17,7 @@ def rectangle(box: Box, place: Place, rules: Rules) -> Rectangle:
 class Draft:
     """Boxes are given by index. Pages keep their earlier numbers until `layout` closes the gaps."""
 
-    def __init__(self, boxes: Sequence[Box], rules: Rules) -> None:
+    def __init__(self, boxes: Sequence[Box], rules: LayoutSettings) -> None:
         self.boxes, self.rules = boxes, rules
         self.grids: dict[int, Occupancy] = {}
         self.places: dict[int, Place] = {}

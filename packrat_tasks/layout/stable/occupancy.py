@@ -12,7 +12,7 @@ from operator import or_
 from typing import Self, TypeAlias
 
 from packrat_tasks.layout.page_size import largest_extent, margin, page_size, round_up
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 
 Rectangle: TypeAlias = tuple[int, int, int, int]
 """x, y, width and height."""
@@ -21,7 +21,7 @@ Rectangle: TypeAlias = tuple[int, int, int, int]
 class Occupancy:
     """A page that keeps its width, and is as high as its contents need."""
 
-    def __init__(self, rules: Rules, rectangles: Sequence[Rectangle] = ()) -> None:
+    def __init__(self, rules: LayoutSettings, rectangles: Sequence[Rectangle] = ()) -> None:
         """Fills the rows with a running sum. If rectangles overlap, `area` is less than theirs."""
         self.rules = rules
         self.limit = largest_extent(rules)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from packrat_tasks.layout.page_size import largest_extent, margin
-from packrat_tasks.layout.records import Box, Place, Rules
+from packrat_tasks.layout.records import Box, LayoutSettings, Place
 from packrat_tasks.layout.stable.draft import Draft, rectangle
 from packrat_tasks.layout.stable.occupancy import Occupancy, Rectangle
 
@@ -13,7 +13,10 @@ _Pin: TypeAlias = tuple[int, Place, Rectangle]
 
 
 def pinned(
-    boxes: Sequence[Box], pins: Sequence[tuple[int, Place]], widths: Mapping[int, int], rules: Rules
+    boxes: Sequence[Box],
+    pins: Sequence[tuple[int, Place]],
+    widths: Mapping[int, int],
+    rules: LayoutSettings,
 ) -> Draft:
     """A draft with every valid pin, on pages of their earlier widths."""
     legal = _legal(boxes, pins, rules)
@@ -23,7 +26,9 @@ def pinned(
     return draft
 
 
-def _legal(boxes: Sequence[Box], pins: Sequence[tuple[int, Place]], rules: Rules) -> list[_Pin]:
+def _legal(
+    boxes: Sequence[Box], pins: Sequence[tuple[int, Place]], rules: LayoutSettings
+) -> list[_Pin]:
     """The pins that would be valid on an empty page."""
     right, bottom = largest_extent(rules)
     legal = []
@@ -36,7 +41,7 @@ def _legal(boxes: Sequence[Box], pins: Sequence[tuple[int, Place]], rules: Rules
     return legal
 
 
-def _all_at_once(boxes: Sequence[Box], pins: Sequence[_Pin], rules: Rules) -> Draft | None:
+def _all_at_once(boxes: Sequence[Box], pins: Sequence[_Pin], rules: LayoutSettings) -> Draft | None:
     """Keep each box's first pin, or give None if any two collide. Usually none do."""
     draft = Draft(boxes, rules)
     pages: defaultdict[int, list[Rectangle]] = defaultdict(list)
@@ -50,7 +55,7 @@ def _all_at_once(boxes: Sequence[Box], pins: Sequence[_Pin], rules: Rules) -> Dr
     return draft
 
 
-def _one_by_one(boxes: Sequence[Box], pins: Sequence[_Pin], rules: Rules) -> Draft:
+def _one_by_one(boxes: Sequence[Box], pins: Sequence[_Pin], rules: LayoutSettings) -> Draft:
     """Keep each pin that collides with none kept before it."""
     draft = Draft(boxes, rules)
     for box, place, taken in pins:

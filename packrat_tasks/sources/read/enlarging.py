@@ -20,7 +20,7 @@ _LEAST_FACTOR = 4  # Below this, reading twice would slow down a build that succ
 _LEAST_WEIGHT = 0.73  # of a source pixel in the nearest enlarged one, at that factor or more
 
 
-def too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
+def refusal_if_too_large(variant: Variant, read: Callable[[Variant], Art]) -> Art | None:
     """The art with its problems if the variant is sure to be too large, and otherwise None."""
     settings = variant.settings
     if variant.factor < _LEAST_FACTOR:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.layout.page_size import fits, room
-from packrat_tasks.layout.records import Rules
+from packrat_tasks.layout.records import LayoutSettings
 from packrat_tasks.model.settings import Settings, Variant
 
 
@@ -42,6 +42,8 @@ def sprite_limit(variant: Variant) -> SpriteLimit:
     return SpriteLimit(*sizes, variant.factor, variant.at_scale, has_rules=bool(settings.sprite))
 
 
-def layout_rules(settings: Settings) -> Rules:
+def layout_rules(settings: Settings) -> LayoutSettings:
     """The first two fields come from `max_size`, and the others from settings of the same name."""
-    return Rules(*settings.max_size, *(getattr(settings, field) for field in Rules._fields[2:]))
+    return LayoutSettings(
+        *settings.max_size, *(getattr(settings, field) for field in LayoutSettings._fields[2:])
+    )

@@ -9,7 +9,7 @@ from contextlib import closing
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from packrat_tasks.base.errors import BadArtError, PackratError, Problem, StaleScanError
+from packrat_tasks.base.errors import BadArtError, FileChangedError, PackratError, Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cache.keys import digest, step_key
@@ -182,10 +182,10 @@ def _decode(root: str, request: _Request) -> Decoded | BadArtError:
     try:
         data = read_source(joined(root, source.path))
     except OSError as error:
-        raise StaleScanError(source.path) from error
+        raise FileChangedError(source.path) from error
     # A result is cached under the hash that the scan found, so it must be of those bytes.
     if digest(data) != source.digest:
-        raise StaleScanError(source.path)
+        raise FileChangedError(source.path)
     try:
         return decode(data, request.options, request.limit)
     except BadArtError as error:

@@ -70,5 +70,5 @@ def unused_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> It
 
 def unused_rule_problem(config: str, rule: Rule) -> Problem:
     cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` matches no source"
-    fix = "Match a source's name, such as `foes/bat`, not its file's; or remove the rule"
+    fix = "Write the path below the listed folder with no extension, as `foes/bat`, or remove it"
     return Problem(config, cause, fix)

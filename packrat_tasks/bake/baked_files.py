@@ -1,6 +1,6 @@
-"""Caching an atlas's finished files, its `Product`, under the key of all that went into them.
+"""Caching an atlas's finished files, its `BakedFiles`, under the key of all that went into them.
 
-Any checkout may have the same key, so a product must hold no path and not the config's name.
+Any checkout may have the same key, so they must hold no source's path and not the config's name.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Source
-from packrat_tasks.model.atlas import AtlasStats, Output, Product
+from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.layout_lock import lock_path
 
@@ -22,7 +22,7 @@ def without_paths(
 
 
 def with_paths(warnings: Sequence[Problem], job: Job, sources: Sequence[Source]) -> list[Problem]:
-    """A product's warnings, about the files as they lie in this project."""
+    """The stored warnings, about the files as they lie in this project."""
     paths = _paths(job, sources) if warnings else {}
     return [w._replace(file=paths.get(w.file, job.workspace.config)) for w in warnings]
 
@@ -33,20 +33,20 @@ def _paths(job: Job, sources: Sequence[Source]) -> dict[str, str]:
     return paths | {"lock": job.workspace.shown(lock_path(job)), "config": job.workspace.config}
 
 
-def keep(cache: Cache, key: str, product: Product) -> None:
-    """Remember a product. Its files' bytes are kept by the steps that made them."""
-    files = [file._replace(data=None) for file in product.files]
-    cache.put_json(key, product._replace(files=files))
+def store(cache: Cache, key: str, baked: BakedFiles) -> None:
+    """Store the list of files. Their bytes are stored by the steps that made them."""
+    files = [file._replace(data=None) for file in baked.files]
+    cache.put_json(key, baked._replace(files=files))
 
 
-def is_kept(cache: Cache, key: str) -> bool:
-    """Whether a product is remembered, and the cache still has every part of its files."""
+def is_stored(cache: Cache, key: str) -> bool:
+    """Whether the list is stored, and the cache still has every part of its files."""
     fields = cache.get_json(key)
     return bool(fields) and all(cache.holds_file(digest) for _, _, digest, _ in fields[0])
 
 
-def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Product | None:
-    """A remembered product, with the bytes of each file that is not on disk already."""
+def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> BakedFiles | None:
+    """The stored files, with the bytes of each one that is not on disk already."""
     fields = cache.get_json(key)
     if fields is None:
         return None
@@ -58,4 +58,4 @@ def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Pro
         if needed and data is None:
             return None
         files.append(Output(path, size, digest, data))
-    return Product(files, AtlasStats(*stats), [Problem(*w) for w in warnings], lock)
+    return BakedFiles(files, AtlasStats(*stats), [Problem(*w) for w in warnings], lock)
