@@ -22,7 +22,7 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job
 from packrat_tasks.outputs.update import Outputs
-from packrat_tasks.parallel.workers import Workers, result_of, thread_pool, workers_for
+from packrat_tasks.parallel.workers import Workers, workers_for
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -50,11 +50,12 @@ class Prebaker:
         count = workers_for(job.workspace).count
         if count > 1 and time.monotonic() - self._since >= _SECONDS:
             from packrat_tasks.parallel.processes import Helpers
+            from packrat_tasks.parallel.threads import Threads
 
             jobs, self._most_begun = upcoming(), 2 * count + 1
             self._waiting = {job.id: job for job in jobs} if len(jobs) >= _WAITING_ATLASES else {}
             helpers = self._pools.enter_context(Helpers())
-            threads = self._pools.enter_context(thread_pool(count))
+            threads = self._pools.enter_context(Threads(count))
             self._submit = lambda job: threads.submit(helpers.attempt, _prebake, always, job)
 
     def take(self, job: Job) -> Prebaked | None:
@@ -64,6 +65,8 @@ class Prebaker:
             self._begun[first.id] = first, self._submit(first)
         if job.id not in self._begun:
             return None
+        from packrat_tasks.parallel.threads import result_of
+
         (prebaked,) = result_of(self._begun[job.id][1]) or (None,)
         del self._begun[job.id]
         if prebaked and prebaked.baked:

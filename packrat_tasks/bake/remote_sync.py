@@ -18,7 +18,7 @@ from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import Folder, read_output
-from packrat_tasks.parallel.workers import result_of, thread_pool
+from packrat_tasks.parallel.threads import Threads, result_of
 
 _TRANSFERS = 16
 _SHARE_FETCHED_EARLY = 0.25  # of the local cache
@@ -92,7 +92,7 @@ class RemoteSync:
     @contextmanager
     def _at_once(self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[Iterator[R]]:
         """Gives the results in order. Ctrl-C does not wait for the transfers under way."""
-        with thread_pool(_TRANSFERS) as threads:
+        with Threads(_TRANSFERS) as threads:
             try:
                 pending = deque(threads.submit(work, item) for item in items)
                 yield (result_of(pending.popleft()) for _ in items)  # which frees each in its turn

@@ -11,7 +11,6 @@ from traceback import walk_tb
 from typing import Any
 
 STOPS = (signal.SIGINT, signal.SIGTERM)
-WORKER_THREAD = "packrat-worker"
 
 
 @contextmanager
@@ -32,14 +31,9 @@ def uninterrupted() -> Iterator[None]:
             signal.raise_signal(arrived[0])
 
 
-def has_workers() -> bool:
-    """Python waits for these before it exits, and one call into a codec can take minutes."""
-    return any(thread.name.startswith(WORKER_THREAD) for thread in threading.enumerate())
-
-
 @cache
 def end_quietly_on_ctrl_c() -> None:
-    """If Ctrl-C ends doit, wait for no worker, and show a traceback only of the user's code."""
+    """If Ctrl-C ends doit, show a traceback only if the user's own code was running."""
     usual = sys.excepthook
 
     def hook(*raised: Any) -> None:
@@ -49,8 +43,5 @@ def end_quietly_on_ctrl_c() -> None:
         called = set(takewhile("doit".__ne__, packages)) - sys.stdlib_module_names  # by doit
         if not is_ctrl_c or (called and "packrat_tasks" not in called):
             usual(*raised)
-        if is_ctrl_c and has_workers():
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
-            signal.raise_signal(signal.SIGINT)
 
     sys.excepthook = hook

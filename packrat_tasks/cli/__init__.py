@@ -16,10 +16,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(arguments)
     except KeyboardInterrupt:
-        from packrat_tasks.base.signals import has_workers
-
-        if has_workers() and arguments is None:
-            os._exit(_INTERRUPTED)
         return _INTERRUPTED
 
 

@@ -7,17 +7,16 @@ kind ever changes a byte.
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from packrat_tasks.base.console import Progress
-from packrat_tasks.base.signals import WORKER_THREAD
 from packrat_tasks.model.settings import Workspace
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,7 +34,6 @@ _LARGEST_BATCH = {"threads": 8, "lengthy": 1, "processes": 64}
 _TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
 _WORK_WORTH_PROCESSES = 0.3
-_WAIT_SECONDS = 0.2
 
 
 def _cores() -> int:
@@ -91,6 +89,8 @@ class Workers:
     def _spread(
         self, work: Callable[[T], R], items: Sequence[T], mode: Mode
     ) -> Generator[R, None, None]:
+        from packrat_tasks.parallel.threads import Threads, result_of
+
         longest = _LARGEST_BATCH[mode]  # Taking items in batches saves time on light ones.
         length = max(1, min(longest, len(items) // (self.count * _BATCHES_PER_WORKER)))
         pending: deque[Future[list[R]]] = deque()
@@ -100,7 +100,7 @@ class Workers:
                 from packrat_tasks.parallel.processes import Helpers
 
                 work_on = partial(stack.enter_context(Helpers()).call, _work_on)
-            threads = stack.enter_context(thread_pool(self.count))
+            threads = stack.enter_context(Threads(self.count))
             for start in range(0, len(items), length):
                 pending.append(threads.submit(work_on, work, items[start : start + length]))
                 if len(pending) > 2 * self.count:
@@ -111,24 +111,3 @@ class Workers:
 
 def _work_on(work: Callable[[T], R], batch: Sequence[T]) -> list[R]:
     return [work(item) for item in batch]
-
-
-@contextmanager
-def thread_pool(count: int) -> Iterator["Executor"]:
-    """Leaving does not wait for the calls under way, so they must be safe to abandon."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(count, WORKER_THREAD)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def result_of(future: "Future[R]") -> R:
-    """Waits a little at a time, because on Windows Ctrl-C cannot break a wait."""
-    from concurrent.futures import wait
-
-    while not future.done():
-        wait([future], _WAIT_SECONDS)
-    return future.result()

@@ -1,6 +1,7 @@
 """What `decode_image` promises for every format: orientation, limits, refusals and silence."""
 
 import contextlib
+import io
 import struct
 
 import pytest
@@ -193,3 +194,28 @@ def test_limits_are_inclusive(allowed, refused):
     check_size(*allowed)
     with pytest.raises(BadArtError):
         check_size(*refused)
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [(271, 2, 99, 9999), (274, 3, 1, 6)],
+        [(274, 3, 1, 6), (282, 2, 1, 0), (296, 3, 1, 2)],
+        [(274, 1, 1, 6)],
+    ],
+    ids=["a pointer past the end", "a resolution that is text", "an orientation of one byte"],
+)
+def test_a_jpeg_is_turned_whatever_else_its_exif_holds(entries):
+    table = b"".join(struct.pack("<HHII", *entry) for entry in entries)
+    block = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(entries)) + table + bytes(4)
+    file = io.BytesIO()
+    Image.new("RGB", (3, 2)).save(file, "JPEG", exif=block)
+    assert next(decode_image(file.getvalue()))[0].size == (2, 3)
+
+
+def test_pillow_does_not_warn_of_a_large_tiff(monkeypatch, recwarn):
+    file = io.BytesIO()
+    Image.new("RGB", (3, 2)).save(file, "TIFF", compression="tiff_lzw")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
+    assert next(decode_image(file.getvalue()))[0].size == (3, 2)
+    assert not recwarn.list

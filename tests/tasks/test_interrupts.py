@@ -50,6 +50,13 @@ def test_during_a_long_call_into_a_codec(two, args, jobs):
     assert two.doit("atlas:done").outcomes == {"done": "up-to-date"}
 
 
+def test_the_user_s_exit_handlers_run_while_a_codec_is_busy(two):
+    two.configure(TWO + 'image = "avif"\neffort = "best"\n')
+    two.draw("slow/s.bmp", noise(2, 3000, 3000))
+    two.write("dodo.py", "import atexit\natexit.register(print, 'cleaned up')\n" + DODO)
+    assert "cleaned up" in interrupt(two)
+
+
 def test_while_another_process_holds_the_cache(two):
     two.doit()
     (database,) = two.root.glob(".packrat/*.sqlite")

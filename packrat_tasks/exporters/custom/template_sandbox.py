@@ -26,6 +26,7 @@ class Sandbox(SandboxedEnvironment):
             keep_trailing_newline=True,
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
             undefined=StrictUndefined,
+            optimized=False,  # An error in a constant would have no line number.
             finalize=_as_text,
             loader=FunctionLoader(_refuse_other_file),
         )

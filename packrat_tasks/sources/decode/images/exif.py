@@ -1,7 +1,6 @@
 """The orientation that a camera records in EXIF. As in browsers, one in XMP does not count."""
 
-import struct
-import warnings
+from typing import Literal
 
 from PIL import ExifTags, Image
 
@@ -10,25 +9,19 @@ from packrat_tasks.model.geometry import Size
 ORIENTATION = ExifTags.Base.Orientation
 
 
-def ignore_metadata_warnings() -> None:
-    """Pillow warns of damaged tags that no pixel depends on, without naming the file.
-
-    The filter stays in place, as `warnings.catch_warnings` is not safe among threads.
-    """
-    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
-
-
 def orientation_of(block: bytes) -> int:
-    """What an EXIF block says, from 1 to 8. One that is missing or unreadable means upright."""
-    if not block:
-        return 1
-    ignore_metadata_warnings()
-    exif = Image.Exif()
-    try:
-        exif.load(block)
-        return int(exif.get(ORIENTATION, 1))
-    except (SyntaxError, ValueError, TypeError, struct.error):
-        return 1
+    """What an EXIF block says. One that is missing or unreadable means upright.
+
+    Pillow would give up at the first damaged entry, where browsers and editors read on.
+    """
+    block = block.removeprefix(b"Exif\0\0")
+    order: Literal["little", "big"] = "little" if block.startswith(b"II") else "big"
+    first = int.from_bytes(block[4:8], order) + 2
+    for at in range(first, first + 12 * int.from_bytes(block[first - 2 : first], order), 12):
+        if int.from_bytes(block[at : at + 2], order) == ORIENTATION:
+            width = {1: 1, 3: 2}.get(int.from_bytes(block[at + 2 : at + 4], order), 4)
+            return int.from_bytes(block[at + 8 : at + 8 + width], order)
+    return 1
 
 
 def turned_size(width: int, height: int, orientation: int) -> Size:

@@ -5,6 +5,7 @@ would apply Pillow's limit on size, which is lower than Packrat's.
 """
 
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,7 +19,13 @@ _SWITCH_LOCK = threading.Lock()
 
 @contextmanager
 def pillow_errors(type_name: str) -> Iterator[None]:
-    """Report what Pillow refuses, with its reason."""
+    """Report what Pillow refuses, with its reason.
+
+    It also warns of damaged tags and large images, without naming the file. The filters stay in
+    place, as `warnings.catch_warnings` is not safe among threads.
+    """
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
     try:
         yield
     except Image.DecompressionBombError:

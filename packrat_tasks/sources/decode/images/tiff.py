@@ -11,7 +11,6 @@ from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.checks import cut_off, damaged, unsupported
 from packrat_tasks.sources.decode.images import samples
-from packrat_tasks.sources.decode.images.exif import ignore_metadata_warnings
 from packrat_tasks.sources.decode.images.pillow import load, pillow_errors, rgba_copy
 from packrat_tasks.sources.decode.images.pixels import check_indices
 from packrat_tasks.sources.decode.parts import Part, TimedImage
@@ -34,7 +33,6 @@ class _WholeReads(io.BytesIO):
 def decode(data: bytes, selection: Selection) -> list[Part]:
     if data.startswith(b"MM\0+"):  # Pillow would take it for a classic TIFF.
         raise unsupported("TIFF", "big-endian BigTIFF")
-    ignore_metadata_warnings()
     with pillow_errors("TIFF"):
         pages = _page_numbers(data)
         file = TiffImageFile(io.BytesIO(data))
