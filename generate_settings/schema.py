@@ -39,7 +39,9 @@ def schema_text() -> str:
         **_table(_described(top)),
         "definitions": {**_described(inherited), "rule": rule, "format": _format()},
     }
-    return json.dumps(schema, indent=2) + "\n"
+    word_lists = r'\[\n(?: *(?:"[\w.-]+"|true|false),?\n)+ *\]'  # Each goes on one line.
+    text = json.dumps(schema, indent=2)
+    return re.sub(word_lists, lambda found: json.dumps(json.loads(found[0])), text) + "\n"
 
 
 def _format() -> Schema:

@@ -93,8 +93,7 @@ def _example(job: Job, atlas: PackedAtlas) -> Example | None:
     if not atlas.sprites:
         return None
     sprite = min(
-        atlas.sprites,
-        key=lambda s: (s.frame.number != STILL, s.turned, _awkward(s.frame.name)),
+        atlas.sprites, key=lambda s: (s.frame.number != STILL, s.turned, _awkward(s.frame.name))
     )
     animation = min((a.name for a in atlas.animations), key=_awkward, default="")
     example = Example(

@@ -28,8 +28,5 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
 EXPORTER = Exporter(
     ".txt",  # unless the template's name tells another
     export,
-    options={
-        "file": Option(""),
-        "per": Option("atlas", choices=("atlas", "page")),
-    },
+    options={"file": Option(""), "per": Option("atlas", choices=("atlas", "page"))},
 )

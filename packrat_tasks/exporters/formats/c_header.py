@@ -5,12 +5,7 @@ from collections.abc import Iterator
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.formats import c_tables
-from packrat_tasks.exporters.formats.c_text import (
-    guard,
-    literal,
-    prefix_of,
-    unwritable_strings,
-)
+from packrat_tasks.exporters.formats.c_text import guard, literal, prefix_of, unwritable_strings
 from packrat_tasks.exporters.measures import bottom_margin
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite

@@ -15,12 +15,7 @@ from packrat_tasks.exporters.formats.c_text import (
     unwritable_strings,
 )
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
-from packrat_tasks.exporters.refusals import (
-    animation_names,
-    check_atlas_name,
-    clashes,
-    frame_names,
-)
+from packrat_tasks.exporters.refusals import animation_names, check_atlas_name, clashes, frame_names
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice

@@ -5,7 +5,4 @@ from functools import partial
 from packrat_tasks.exporters.base import Exporter
 from packrat_tasks.exporters.formats.texture_packer import array_record, page_files
 
-EXPORTER = Exporter(
-    ".json",
-    partial(page_files, record=array_record, brackets="[]"),
-)
+EXPORTER = Exporter(".json", partial(page_files, record=array_record, brackets="[]"))

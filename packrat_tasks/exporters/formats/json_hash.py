@@ -5,7 +5,4 @@ from functools import partial
 from packrat_tasks.exporters.base import Exporter
 from packrat_tasks.exporters.formats.texture_packer import hash_record, page_files
 
-EXPORTER = Exporter(
-    ".hash.json",
-    partial(page_files, record=hash_record, brackets="{}"),
-)
+EXPORTER = Exporter(".hash.json", partial(page_files, record=hash_record, brackets="{}"))

@@ -1,12 +1,6 @@
 """Phaser's multiatlas, which holds all pages in one file, and a file of its animations."""
 
-from packrat_tasks.exporters.base import (
-    STRAIGHT_ALPHA,
-    Descriptors,
-    Exporter,
-    Option,
-    for_atlas,
-)
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, Option, for_atlas
 from packrat_tasks.exporters.formats.json_text import block, encode, fields, page_fields
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, array_record
 from packrat_tasks.exporters.formats.web import reserved_names, url

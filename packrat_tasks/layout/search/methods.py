@@ -73,10 +73,7 @@ SKYLINES = [
     Method(LevelSkyline, largest),
     Method(Skyline, widest),
 ]
-RECTPACK = [
-    Method(rectpack.MaxRectsBl, longest_outline),
-    Method(rectpack.MaxRectsBssf, largest),
-]
+RECTPACK = [Method(rectpack.MaxRectsBl, longest_outline), Method(rectpack.MaxRectsBssf, largest)]
 # With this few rectangles the skyline placers soon stop improving, so rectpack gets more steps.
 _FEW = 12
 
