@@ -12,6 +12,7 @@ from packrat_tasks.model.art import Animation, Frame
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.outputs.paths import EditionPaths
 
 pytestmark = pytest.mark.engine
 
@@ -77,9 +78,10 @@ def test_fifty_thousand_frames_load(game, love):
     animations = [Animation(f"a{n}", (n,)) for n in range(count)]
     animations.append(Animation("all", tuple(range(count))))
     page = Page("sprites", count, 4, sprites, 1, "sprites.png")
-    atlas = PackedAtlas("sprites", "sprites", 1, (page,), sprites, tuple(animations), (), False, {})
-    ((path, text),) = exporter("lua").export(atlas, FormatChoice("lua", ".lua", {}))
-    game.write(f"build/atlases/{path}", text)
+    atlas = PackedAtlas("sprites", "sprites", 1, (page,), sprites, tuple(animations), (), False)
+    choice = FormatChoice("lua", ".lua", {})
+    ((path, text),) = exporter("lua").export(atlas, choice, EditionPaths("sprites"))
+    game.write(f"build/atlases/{path.plain}", text)
     total = """
     local sum = 0
     for _, name in ipairs(atlas.animations.all.frames) do sum = sum + atlas.frames[name].x end
