@@ -138,7 +138,7 @@ def test_outputs_follow_a_source_that_is_renamed_in_letter_case(game, monkeypatc
     game.draw("Cast/Hero", noise(1))
     game.bake(formats=["json-array", "godot"])
     (game.art / "Cast/Hero.png").rename(game.art / "Cast/hero.png")
-    (game.art / "FrameSet").rename(game.art / "cast")
+    (game.art / "Cast").rename(game.art / "cast")
     assert not game.doit().warnings
     assert game.read().names == ["cast/hero"]
     game.assert_equals_clean_build()
