@@ -69,8 +69,9 @@ def load(job: Job) -> str | None:
     """The lock's text with LF line ends, or None if there is no lock or the atlas is not stable."""
     if not job.recipe.settings.stable:
         return None
+    path = lock_path(job)
     try:
-        text = "" if is_blank(lock_path(job)) else read_text(lock_path(job), MAX_LOCK_BYTES)
+        text = "" if is_blank(path, MAX_LOCK_BYTES) else read_text(path, MAX_LOCK_BYTES)
     except FileNotFoundError:
         return None
     except BadTextError as error:

@@ -39,10 +39,10 @@ def is_page(full_path: str) -> bool:
     return False
 
 
-def is_blank(full_path: str) -> bool:
+def is_blank(full_path: str, most_bytes: int = MAX_OUTPUT_BYTES) -> bool:
     """Whether a file is empty or all zeros, which a power cut can do to a newly written one."""
     with suppress(OSError):
-        if os.path.isfile(full_path) and os.path.getsize(full_path) <= MAX_OUTPUT_BYTES:
+        if os.path.isfile(full_path) and os.path.getsize(full_path) <= most_bytes:
             with open(full_path, "rb") as file:
                 return not any(part.strip(b"\0") for part in iter(partial(file.read, 1 << 20), b""))
     return False
