@@ -5,6 +5,7 @@ from math import isqrt, prod
 from typing import NamedTuple
 
 from packrat_tasks.bake.stable import lock_lines, pack_to_keep, page_sizes, pins_of
+from packrat_tasks.bake.waste import waste
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import step_key
 from packrat_tasks.cache.store import Cache
@@ -21,8 +22,6 @@ from packrat_tasks.model.work import Work
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.layout_lock import Lock
 from packrat_tasks.sources.read.page_fit import layout_rules, sprite_limit
-
-_MOST_WASTE = 0.25
 
 Group = tuple[int, ...]
 
@@ -98,7 +97,7 @@ def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache:
         sheets=frames.sheets,
         premultiplied=settings.alpha == "premultiply",
     )
-    warnings = tuple(_waste(job, layout, search)) if lock else ()
+    warnings = tuple(waste(job, variant, layout, search)) if lock else ()
     lines = lock_lines(variant.name, layout, cels) if settings.stable else []
     return Placed(atlas, lines, Work(packed=search.has_run, warnings=warnings))
 
@@ -182,28 +181,6 @@ def _excess(pages: Collection[tuple[int, int]]) -> _Excess | None:
         cause = f"pages of {area:,} pixels in all, over the limit of {MAX_ALL_PAGES_PIXELS:,}"
         return _Excess(cause, "Split the atlas, or lower `padding`, `border` or `extrude`")
     return None
-
-
-def _waste(job: Job, layout: Layout, search: _Search) -> Iterator[Problem]:
-    """Warn if starting afresh would save much. Only pages with that much free room can."""
-    gap, area = search.rules.padding, _area(layout)
-    sizes = dict(zip(layout.places, search.boxes, strict=True)).values()
-    filled = sum((box.width + gap) * (box.height + gap) for box in sizes)
-    if filled < area * (1 - _MOST_WASTE):
-        try:
-            saving = 1 - _area(search.run(None)) / area
-        except PackratError:  # A fresh search misses a tight fit that the lock has.
-            return
-        if saving > _MOST_WASTE:
-            yield Problem(
-                job.workspace.shown(layout_lock.lock_path(job)),
-                f"keeping these places wastes {saving:.0%} of the pages{search.variant.at_scale}",
-                f"Run `packrat repack {job.recipe.name}` when every sprite may move",
-            )
-
-
-def _area(layout: Layout) -> int:
-    return sum(map(prod, layout.pages))
 
 
 def _size(frame: Frame) -> tuple[int, int]:
