@@ -115,6 +115,14 @@ def test_bleeding_takes_the_mean_of_the_ring_before_however_a_ring_is_divided(mo
     assert np.array_equal(bleed.bleed(Image.fromarray(pixels)), expected)
 
 
+def test_bleeding_carries_opaque_white_a_long_way_along_an_edge():
+    pixels = np.zeros((3, 3000, 4), np.uint8)
+    pixels[:, :2] = pixels[:, 3] = pixels[::2, 2] = 255
+    bled = np.asarray(bleed.bleed(Image.fromarray(pixels)))
+    assert (bled[..., :3] == 255).all()
+    assert np.array_equal(bled[..., 3], pixels[..., 3])
+
+
 def test_bleeding_reaches_halfway_across_the_padding(game):
     game.draw("red", flat(RED))
     game.draw("blue", flat(BLUE))
