@@ -33,8 +33,27 @@ def largest_extent(rules: LayoutSettings) -> tuple[int, int]:
 
 def fewest_pages(boxes: Iterable[Box], rules: LayoutSettings) -> int:
     """The pages that the boxes' area alone needs. No layout has fewer."""
-    area = sum((box.width + rules.padding) * (box.height + rules.padding) for box in set(boxes))
-    return -(-area // prod(largest_extent(rules)))
+    return -(-_padded_area(boxes, rules) // prod(largest_extent(rules)))
+
+
+def could_fit_within(most_area: float, boxes: Iterable[Box], rules: LayoutSettings) -> bool:
+    """Whether some legal page of less than this area has room for the boxes' area.
+
+    If not, no layout of one page is that small.
+    """
+    area, edge = _padded_area(boxes, rules), margin(rules)
+    most_width, most_height = largest_extent(rules)
+    width = max(-(-area // most_height), rules.padding + 1)
+    while width <= most_width:
+        width = round_up(width + edge, rules) - edge
+        if prod(page_size(width, max(-(-area // width), rules.padding + 1), rules)) < most_area:
+            return True
+        width += 1
+    return False
+
+
+def _padded_area(boxes: Iterable[Box], rules: LayoutSettings) -> int:
+    return sum((box.width + rules.padding) * (box.height + rules.padding) for box in set(boxes))
 
 
 def margin(rules: LayoutSettings) -> int:

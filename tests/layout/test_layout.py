@@ -20,7 +20,7 @@ from support.layouts import (
 
 from packrat_tasks.layout import PACKERS, Packer
 from packrat_tasks.layout.packing import amend, pack
-from packrat_tasks.layout.page_size import room
+from packrat_tasks.layout.page_size import could_fit_within, room
 from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.layout.search import methods
 from packrat_tasks.layout.search.packing import Size
@@ -299,6 +299,20 @@ def test_boxes_of_one_size_lie_in_reading_order():
     for size in range(3):
         corners = [(at.y, at.x) for at in places[size::3]]
         assert corners == sorted(corners)
+
+
+@seeded
+@given(jobs())
+def test_the_bound_on_a_lone_page_never_rules_out_a_real_layout(job):
+    boxes, rules, groups = job
+    layout = pack(boxes, groups, rules)
+    assert len(layout.pages) != 1 or could_fit_within(area(layout) + 1, boxes, rules)
+
+
+def test_a_power_of_two_over_half_full_cannot_shrink():
+    boxes, rules = [Box(30, 30, False, n) for n in range(40)], LayoutSettings(power_of_two=True)
+    assert not could_fit_within(256 * 256, boxes, rules)
+    assert could_fit_within(256 * 256, boxes[:20], rules)
 
 
 COLUMN_PACKER = """
