@@ -1,6 +1,5 @@
 """Sprite rules: which sources and split layers they match."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from packrat_tasks.base import globs
@@ -15,27 +14,33 @@ class Matcher:
 
     def __init__(self, matches: Iterable[Sequence[str]]) -> None:
         self._literals: dict[str, list[int]] = {}
-        self._globs: dict[int, re.Pattern[str]] = {}
+        self._globs: list[tuple[int, globs.Glob]] = []
         for number, patterns in enumerate(matches):
-            if any(char in pattern for pattern in patterns for char in "*?["):
-                self._globs[number] = globs.matcher(tuple(patterns))
-            else:
-                for pattern in patterns:
-                    self._literals.setdefault(composed(pattern), []).append(number)
+            for pattern in map(composed, patterns):
+                self._literals.setdefault(pattern, []).append(number)  # A glob matches itself too.
+                if globs.has_wildcard(pattern):
+                    self._globs.append((number, globs.parse(pattern)))
+        self._index = globs.GlobIndex(glob for _, glob in self._globs)
 
     def matching(self, name: str) -> set[int]:
         """The indices of the rules that match."""
-        found = {number for number, glob in self._globs.items() if glob.match(name)}
-        found.update(self._literals.get(name, ()))
+        found = set(self._literals.get(name, ()))
+        for at in self._index.candidates(name) if self._globs else ():
+            number, glob = self._globs[at]
+            if glob.matches(name):
+                found.add(number)
         return found
 
     def unmatched(self, among: Iterable[int], names: Iterable[str]) -> set[int]:
-        """The rules in `among` that match none of the names. This drops matched globs for good."""
+        """The rules in `among` that match none of the names, which are read only as needed."""
         remaining = set(among)
         for name in names if remaining else ():
-            for number in self.matching(name):
-                remaining.discard(number)
-                self._globs.pop(number, None)
+            if name in self._literals:
+                remaining.difference_update(self._literals[name])
+            for at in self._index.candidates(name) if self._globs else ():
+                number, glob = self._globs[at]
+                if number in remaining and glob.matches(name):
+                    remaining.remove(number)
             if not remaining:
                 break
         return remaining
@@ -43,17 +48,21 @@ class Matcher:
 
 def file_globs(rule: Rule) -> list[str]:
     """Globs for files whose layers a rule may match: `hero` for `hero/arm`, none for `**/arm`."""
-    starts = (glob[:at] for glob in rule.match for at, char in enumerate(glob) if char == "/")
+    splits = (glob.split("/") for glob in rule.match)
+    starts = ("/".join(parts[:count]) for parts in splits for count in range(1, len(parts)))
     return [start for start in starts if not start.endswith("**")]
 
 
 def own_rules(recipe: Recipe) -> list[Rule]:
     """The rules that were written for this atlas alone, not in `[defaults]` or for an `each`."""
-    return [rule for rule in recipe.settings.sprite if rule.where == f"atlas.{recipe.name}.sprite"]
+    own = f"atlas.{recipe.name}.sprite"
+    return [rule for rule in recipe.settings.sprite if rule.where == own]
 
 
 def unused_rules(config: str, rules: Sequence[Rule], names: Iterable[str]) -> Iterator[Problem]:
     """A problem for each rule that matches none of these files, and cannot match their layers."""
+    if not rules:
+        return iter(())
     seen: list[str] = []
 
     def all_names() -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The settings of each source: its atlas's settings, changed by the rules that match it."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source
@@ -22,10 +23,13 @@ class SpriteSettingsByName:
     def __init__(self, settings: Settings) -> None:
         self._rules = settings.sprite
         self._names = Matcher(rule.match for rule in self._rules)
-        self._files = Matcher(map(file_globs, self._rules))
         shared = (field for field in SpriteSettings._fields if field in Settings._fields)
         self._defaults = SpriteSettings(**{field: getattr(settings, field) for field in shared})
         self._known: dict[frozenset[int], SpriteSettings] = {}
+
+    @cached_property
+    def _files(self) -> Matcher:
+        return Matcher(map(file_globs, self._rules))
 
     def of_file(self, name: str) -> SpriteSettings:
         return self._apply(self._names.matching(name)) if self._rules else self._defaults
