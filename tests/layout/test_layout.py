@@ -301,6 +301,14 @@ def test_boxes_of_one_size_lie_in_reading_order():
         assert corners == sorted(corners)
 
 
+@pytest.mark.parametrize("count", [4, 5, 7])
+def test_best_effort_lays_equal_boxes_in_a_row_even_if_the_page_is_then_wide(count):
+    boxes = [Box(37, 10, True, 0), *(Box(10, 37, True, n) for n in range(1, count))]
+    layout = checked(boxes, LayoutSettings(effort="best", padding=0))
+    assert layout.pages == ((10 * count, 37),)
+    assert {at.y for at in layout.places} == {0}
+
+
 @seeded
 @given(jobs())
 def test_the_bound_on_a_lone_page_never_rules_out_a_real_layout(job):

@@ -9,6 +9,8 @@ from packrat_tasks.layout.search.objectives import FullestPage, Objective, Small
 from packrat_tasks.layout.search.packing import Packing, SizeCounts, area_of, is_symmetric
 from packrat_tasks.layout.search.page_search import PageSearch
 
+_CLEARLY_MORE_IN_ROWS = 0.25  # of the rectangles' area
+
 
 def fit(counts: SizeCounts, rules: LayoutSettings, steps: int | None = None) -> Packing | None:
     """All the rectangles on one page, or None if the search finds no way."""
@@ -36,15 +38,28 @@ def shrink(packing: Packing, rules: LayoutSettings, steps: int) -> Packing:
     """The same rectangles, on the smallest page found.
 
     If they are free to turn, the page is made taller than wide. Its bands of rows are then small,
-    so editing a sprite re-encodes less and changes fewer bytes.
+    so editing a sprite re-encodes less and changes fewer bytes. At `best` effort the file's size
+    comes first: equal rectangles tend to look alike, and compress better in rows than in columns.
     """
     counts = packing.counts()
     packing = _optimise(SmallestPage(packing, counts, rules), counts, rules, steps)
-    if any(size.may_turn for size in counts) and is_symmetric(counts):
-        width, height = packing.extent()
-        if height < width <= largest_extent(rules)[1]:
-            return packing.transposed()
-    return packing
+    if not (any(size.may_turn for size in counts) and is_symmetric(counts)):
+        return packing
+    (width, height), (most_width, most_height) = packing.extent(), largest_extent(rules)
+    if height > most_width or width > most_height:
+        return packing
+    if rules.effort == "best":
+        transposed = packing.transposed()
+        gain = _area_in_rows(transposed) - _area_in_rows(packing)
+        if abs(gain) > packing.area * _CLEARLY_MORE_IN_ROWS:
+            return transposed if gain > 0 else packing
+    return packing.transposed() if height < width else packing
+
+
+def _area_in_rows(packing: Packing) -> int:
+    """The area of the rectangles that have an equal one directly to their right."""
+    placed = {(x + w * n, y, w, h) for _, x, y, w, h, count in packing.runs for n in range(count)}
+    return sum(w * h for x, y, w, h in placed if (x + w, y, w, h) in placed)
 
 
 def _optimise(
