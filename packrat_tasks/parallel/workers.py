@@ -33,6 +33,7 @@ _BATCHES_PER_WORKER = 8
 _LARGEST_BATCH = {"threads": 8, "lengthy": 1, "processes": 64}
 _TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
+_HEAVY_ITEM = 0.005
 _WORK_WORTH_PROCESSES = 0.3
 
 
@@ -91,23 +92,30 @@ class Workers:
     ) -> Generator[R, None, None]:
         from packrat_tasks.parallel.threads import Threads, result_of
 
-        longest = _LARGEST_BATCH[mode]  # Taking items in batches saves time on light ones.
-        length = max(1, min(longest, len(items) // (self.count * _BATCHES_PER_WORKER)))
-        pending: deque[Future[list[R]]] = deque()
+        # Light items go in batches, which saves time. Heavy ones go singly, to be shared evenly.
+        longest = max(
+            1, min(_LARGEST_BATCH[mode], len(items) // (self.count * _BATCHES_PER_WORKER))
+        )
+        start, length = 0, longest if mode == "processes" else 1
+        pending: deque[Future[tuple[list[R], float]]] = deque()
         with ExitStack() as stack:
-            work_on: Callable[..., list[R]] = _work_on
+            work_on: Callable[..., tuple[list[R], float]] = _work_on
             if mode == "processes":
                 from packrat_tasks.parallel.processes import Helpers
 
                 work_on = partial(stack.enter_context(Helpers()).call, _work_on)
             threads = stack.enter_context(Threads(self.count))
-            for start in range(0, len(items), length):
-                pending.append(threads.submit(work_on, work, items[start : start + length]))
-                if len(pending) > 2 * self.count:
-                    yield from result_of(pending.popleft())
-            while pending:
-                yield from result_of(pending.popleft())
+            while pending or start < len(items):
+                while start < len(items) and len(pending) <= 2 * self.count:
+                    pending.append(threads.submit(work_on, work, items[start : start + length]))
+                    start += length
+                results, seconds = result_of(pending.popleft())
+                if mode == "threads":
+                    length = 1 if seconds > _HEAVY_ITEM * len(results) else longest
+                yield from results
 
 
-def _work_on(work: Callable[[T], R], batch: Sequence[T]) -> list[R]:
-    return [work(item) for item in batch]
+def _work_on(work: Callable[[T], R], batch: Sequence[T]) -> tuple[list[R], float]:
+    """The results, and the seconds that they took."""
+    start = time.perf_counter()
+    return [work(item) for item in batch], time.perf_counter() - start

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -134,3 +135,14 @@ Helpers().call(exec, "import os, time; os.kill(os.getppid(), 9); time.sleep(30)"
 """
     done = subprocess.run([sys.executable, "-c", caller], capture_output=True, timeout=25)
     assert done.returncode == -9
+
+
+def test_the_first_items_of_many_run_side_by_side_and_all_come_back_in_order():
+    together = threading.Barrier(2, timeout=30)
+
+    def work(number):
+        if number < 2:
+            together.wait()
+        return -number
+
+    assert list(workers.Workers(2).map("testing", work, range(203))) == [-n for n in range(203)]
