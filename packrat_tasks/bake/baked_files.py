@@ -4,6 +4,7 @@ Any checkout may have the same key, so they must hold no source's path and not t
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.store import Cache
@@ -35,14 +36,17 @@ def _paths(job: Job, sources: Sequence[Source]) -> dict[str, str]:
 
 def store(cache: Cache, key: str, baked: BakedFiles) -> None:
     """Store the list of files. Their bytes are stored by the steps that made them."""
-    files = [file._replace(data=None) for file in baked.files]
-    cache.put_json(key, baked._replace(files=files))
+    cache.put_json(key, (without_data(baked.files), *baked[1:]))
+
+
+def without_data(files: Sequence[Output]) -> list[tuple[object, ...]]:
+    return [file[:3] for file in files]
 
 
 def is_stored(cache: Cache, key: str) -> bool:
     """Whether the list is stored, and the cache still has every part of its files."""
     fields = cache.get_json(key)
-    return bool(fields) and all(cache.holds_file(digest) for _, _, digest, _ in fields[0])
+    return bool(fields) and all(cache.holds_file(digest) for _, _, digest in fields[0])
 
 
 def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> BakedFiles | None:
@@ -51,11 +55,20 @@ def restore(cache: Cache, key: str, on_disk: Callable[[str], str | None]) -> Bak
     if fields is None:
         return None
     listed, stats, warnings, lock = fields
+    if (files := restore_files(cache, listed, on_disk)) is None:
+        return None
+    return BakedFiles(files, AtlasStats(*stats), [Problem(*w) for w in warnings], lock)
+
+
+def restore_files(
+    cache: Cache, listed: list[list[Any]], on_disk: Callable[[str], str | None]
+) -> list[Output] | None:
+    """The files that `without_data` listed, or None if the bytes of one are needed but gone."""
     files = []
-    for path, size, digest, _ in listed:
+    for path, size, digest in listed:
         needed = on_disk(path) != digest
         data = cache.get_file(digest) if needed else None
         if needed and data is None:
             return None
         files.append(Output(path, size, digest, data))
-    return BakedFiles(files, AtlasStats(*stats), [Problem(*w) for w in warnings], lock)
+    return files

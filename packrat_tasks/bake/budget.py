@@ -1,44 +1,58 @@
 """Holding what one player downloads to an atlas's `budget`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from math import prod
+from typing import NamedTuple
 
-from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
-from packrat_tasks.model.settings import Job
+from packrat_tasks.model.atlas import Output, PackedAtlas, Sprite
+from packrat_tasks.model.settings import Settings
 from packrat_tasks.pages.encode import ENCODERS
 
 _SPRITES_LISTED = 5
 _UNITS = {"bytes": "bytes to download", "pages": "pages", "memory": "bytes in memory"}
 
 
-def costs_of(edition: Edition) -> dict[str, int]:
+class Download(NamedTuple):
+    """What a budget needs to know of an edition."""
+
+    name: str  # of the atlas, with its variant
+    image: str
+    costs: dict[str, int]
+    largest_sprites: str
+
+
+def costs_of(
+    image: str, page_sizes: Sequence[tuple[int, int]], files: Iterable[Output]
+) -> dict[str, int]:
     """What a `budget` limits."""
-    pixels = sum(page.width * page.height for page in edition.atlas.pages)
     return {
-        "bytes": sum(file.size for file in (*edition.pages, *edition.descriptors)),
-        "pages": len(edition.pages),
-        "memory": pixels * ENCODERS[edition.image].bytes_per_pixel,
+        "bytes": sum(file.size for file in files),
+        "pages": len(page_sizes),
+        "memory": sum(map(prod, page_sizes)) * ENCODERS[image].bytes_per_pixel,
     }
 
 
-def overruns(job: Job, editions: Sequence[Edition]) -> Iterator[list[str]]:
+def overruns(settings: Settings, downloads: Sequence[Download]) -> Iterator[list[str]]:
     """At most one cause and its fix, for the edition that is furthest over."""
-    settings = job.recipe.settings
     if not (budget := settings.budget):
         return
-    worst = max(editions, key=lambda edition: max(costs_of(edition)[k] / budget[k] for k in budget))
-    costs = costs_of(worst)
+    name, image, costs, sprites = max(
+        downloads, key=lambda download: max(download.costs[k] / budget[k] for k in budget)
+    )
     over = [
         f"{costs[k]:,} {_UNITS[k]} (the limit is {most:,})"
         for k, most in budget.items()
         if costs[k] > most
     ]
     if over:
-        which = f"`{worst.atlas.name}{worst.atlas.variant}`"
-        which += f" as {worst.image}" if settings.image[1:] else ""
-        sprites = ", ".join(map(_described, largest(worst.atlas)[:_SPRITES_LISTED]))
+        which = f"`{name}`" + (f" as {image}" if settings.image[1:] else "")
         cause = f"{which} is over its budget: {' and '.join(over)}. Its largest sprites: {sprites}"
         fix = "Shrink or remove art, or raise `budget`; `packrat report` says more"
         yield [cause, fix]
+
+
+def largest_listed(atlas: PackedAtlas) -> str:
+    return ", ".join(map(_described, largest(atlas)[:_SPRITES_LISTED]))
 
 
 def largest(atlas: PackedAtlas) -> list[Sprite]:

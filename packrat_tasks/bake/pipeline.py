@@ -13,13 +13,13 @@ from packrat_tasks.bake.scan import Scan, atlas_key, scan_atlas
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.bake.write import BeforeWrite, write
 from packrat_tasks.base.errors import fail_on
-from packrat_tasks.model.atlas import BakedFiles, Edition
+from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import Job, Variant
 
 if TYPE_CHECKING:
-    from packrat_tasks.bake.steps import Art, Encoded, Named, Placed
+    from packrat_tasks.bake.variant import VariantStep
 
-    StepResult = Scan | Art | Named | Placed | Encoded | Edition | BakedFiles | Written
+    StepResult = Scan | VariantStep | BakedFiles | Written
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ T = TypeVar("T")
 class BakeOptions(NamedTuple):
     scan: Scan | None = None  # if one has just been taken
     baked: BakedFiles | None = None  # if another process has made it from that scan
-    restore: bool = True  # Take the finished files from the cache if it has them.
+    restore: bool = True  # Skip steps if the cache has the finished files or an arrangement.
     repack: bool = False  # Disregard the layout lock.
     variants: Sequence[Variant] = ()  # only these, for a caller that stops before the `BakedFiles`
     allows_over_budget: bool = False
@@ -44,27 +44,19 @@ def run_steps(job: Job, tools: Tools, options: BakeOptions) -> Iterator["StepRes
 
     lock = None if options.repack else scan.lock
     key = atlas_key(job, scan.sources, lock) if options.repack else scan.key
-    baked = options.baked
-    if options.restore and not (baked or scan.problems):
+    baked, may_restore = options.baked, options.restore and not scan.problems
+    if may_restore and not baked:
         baked = restore(cache, key, outputs.content)
 
     if baked is None:
-        from packrat_tasks.bake import steps
+        from packrat_tasks.bake.steps import collect
+        from packrat_tasks.bake.variant import bake_variant
 
-        editions, lock_lines, warnings = [], [], []
+        variants = []
         for variant in options.variants or job.recipe.variants:
-            yield (art := steps.read(job, variant, scan.sources, tools))
-            yield (named := steps.name(job, variant, scan.sources, art))
-            fail_on([*scan.problems, *art.problems, *named.problems])
-            yield (placed := steps.place(job, variant, named.frames, lock, cache))
-            bands = steps.compose(variant, placed.atlas)
-            for paths in steps.editions_of(job, variant):
-                yield (pages := steps.encode(variant, placed.atlas, bands, paths, art, tools))
-                yield (edition := steps.export(variant, placed.atlas, pages.files, paths))
-                editions.append(edition)
-            lock_lines += placed.lock_lines
-            warnings += [*art.work.warnings, *named.work.warnings, *placed.work.warnings]
-        baked = steps.collect(job, scan.sources, editions, lock_lines, warnings, tools)
+            steps = bake_variant(job, variant, scan, lock, tools, restore=may_restore)
+            variants.append((yield from steps))
+        baked = collect(job, scan.sources, variants)
         store(cache, key, baked)
     yield baked
 

@@ -1,5 +1,6 @@
 """Between a layout lock and the layout code: which places to ask for, and the lock that results."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import isqrt, prod
@@ -62,6 +63,12 @@ def page_sizes(lock: Lock, rules: LayoutSettings) -> list[tuple[int, int]]:
 
 def lock_lines(variant: str, layout: Layout, cels: Sequence[Frame]) -> list[str]:
     return lines_of(variant, (width for width, _ in layout.pages), _entries(layout, cels))
+
+
+def pictures_in_lock(pictures: Sequence[str], lock: str | None) -> list[tuple[int, str]]:
+    """The frames, by number, whose very pixels this lock or the next can depend on."""
+    counts, written = Counter(pictures), set(re.findall(r"shared\s+(\w+)", lock or ""))
+    return [(n, p) for n, p in enumerate(pictures) if counts[p] > 1 or p[-_HASH_DIGITS:] in written]
 
 
 def _entries(layout: Layout, cels: Sequence[Frame]) -> Iterator[Entry]:

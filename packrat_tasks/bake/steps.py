@@ -1,11 +1,12 @@
 """The steps between the scan and the write. Here each is given the settings that it needs."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
+from packrat_tasks.bake.arrangement import Arrangement
 from packrat_tasks.bake.baked_files import without_paths
-from packrat_tasks.bake.budget import overruns
+from packrat_tasks.bake.budget import Download, costs_of, largest_listed, overruns
 from packrat_tasks.bake.place import Placed, oversized, place
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import Problem, fail_on
@@ -15,7 +16,6 @@ from packrat_tasks.exporters import exporter, output_paths, turns_anticlockwise
 from packrat_tasks.exporters.file_names import unportable_files, unwritable_files
 from packrat_tasks.model.art import FrameSet, Source
 from packrat_tasks.model.atlas import (
-    BAND_ROWS,
     AtlasStats,
     BakedFiles,
     Edition,
@@ -26,12 +26,18 @@ from packrat_tasks.model.settings import FormatChoice, Job, Variant
 from packrat_tasks.model.work import Work
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.paths import EditionPaths
-from packrat_tasks.pages.compose import BandContent, ComposeOptions, compose_page
+from packrat_tasks.pages.compose import ComposeOptions, PagePlan, compose_page
 from packrat_tasks.pages.encode import ENCODERS
-from packrat_tasks.pages.encoding import Encoded, EncodeOptions, PageToEncode, encode_pages
+from packrat_tasks.pages.encoding import (
+    Encoded,
+    EncodeOptions,
+    LoadPictures,
+    PageToEncode,
+    encode_pages,
+)
 from packrat_tasks.sources.frames.naming import NameOptions, case_clashes, name_frames
 from packrat_tasks.sources.read.enlarging import refusal_if_too_large
-from packrat_tasks.sources.read.reader import Art, read_art
+from packrat_tasks.sources.read.reader import Art, Reader
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 __all__ = ["Art", "Encoded", "Named", "Placed", "place"]
@@ -43,14 +49,28 @@ class Named(NamedTuple):
     work: Work
 
 
-def read(job: Job, variant: Variant, sources: Sequence[Source], tools: Tools) -> Art:
+class Reused(NamedTuple):
+    """Stands for the steps that a cached arrangement has spared."""
+
+    work: Work
+
+
+class BakedVariant(NamedTuple):
+    arrangement: Arrangement
+    pages: list[list[Output]]  # of each edition
+
+
+def read(job: Job, variant: Variant, reader: Reader, tools: Tools) -> Art:
     """What the largest variant cannot hold is refused before the first is made."""
-    read_as = partial(read_art, job, sources=sources, cache=tools.cache, workers=tools.workers)
+
+    def read_as(other: Variant) -> Art:
+        return Reader(job, other, reader.sources, tools.cache, tools.workers).read()
+
     if variant == job.recipe.variants[0]:
         refused = refusal_if_too_large(job.recipe.largest_variant, read_as)
         if refused:
             return refused
-    return read_as(variant)
+    return reader.read()
 
 
 def name(job: Job, variant: Variant, sources: Sequence[Source], art: Art) -> Named:
@@ -75,11 +95,13 @@ def name(job: Job, variant: Variant, sources: Sequence[Source], art: Art) -> Nam
     return Named(frames, problems, Work(warnings=tuple(unportable_files(parts))))
 
 
-def compose(variant: Variant, atlas: PackedAtlas) -> list[list[BandContent]]:
-    """The bands of each page."""
+def compose(variant: Variant, atlas: PackedAtlas, art: Art) -> tuple[list[PagePlan], list[str]]:
+    """The plan of each page, and the pictures that their numbers stand for."""
     settings = variant.settings
     options = ComposeOptions(settings.padding, settings.alpha, turns_anticlockwise(settings))
-    return [compose_page(page, options) for page in atlas.pages]
+    pictures = dict.fromkeys(frame.picture for info in art.infos.values() for frame in info.frames)
+    numbers = {picture: number for number, picture in enumerate(pictures)}
+    return [compose_page(page, options, numbers) for page in atlas.pages], list(pictures)
 
 
 def editions_of(job: Job, variant: Variant) -> list[EditionPaths]:
@@ -89,17 +111,17 @@ def editions_of(job: Job, variant: Variant) -> list[EditionPaths]:
 
 def encode(
     variant: Variant,
-    atlas: PackedAtlas,
-    bands: list[list[BandContent]],
+    plans: list[PagePlan],
+    pictures: list[str],
     paths: EditionPaths,
-    art: Art,
+    load: LoadPictures,
     tools: Tools,
 ) -> Encoded:
     settings = {key: getattr(variant.settings, key) for key in ENCODERS[paths.image].options}
-    files = (paths.page(page.number) for page in atlas.pages)
-    pages = [PageToEncode(b, file.plain, file.final) for b, file in zip(bands, files, strict=True)]
+    files = ((plan, paths.page(plan.number)) for plan in plans)
+    pages = [PageToEncode(plan, pictures, file.plain, file.final) for plan, file in files]
     options, (cache, workers, outputs) = EncodeOptions(paths.image, settings), tools
-    return encode_pages(pages, options, art.load_pictures, outputs.content, cache, workers)
+    return encode_pages(pages, options, load, outputs.content, cache, workers)
 
 
 def export(
@@ -111,35 +133,57 @@ def export(
     return Edition(atlas, paths.image, files, list(_descriptors(atlas, formats, paths)))
 
 
-def collect(
+def arrangement_of(
     job: Job,
-    sources: Sequence[Source],
+    variant: Variant,
+    plans: list[PagePlan],
     editions: list[Edition],
     lock_lines: list[str],
     warnings: list[Problem],
     tools: Tools,
-) -> BakedFiles:
-    """All the atlas's files, with the descriptors that it has only once."""
-    settings, first = job.recipe.settings, editions[0].atlas
-    common = [choice for choice in settings.formats if exporter(choice.name).is_common]
-    descriptors = [file for edition in editions for file in edition.descriptors]
-    descriptors += _descriptors(first, common, output_paths(job.recipe).common)
-    files = [*(page for edition in editions for page in edition.pages), *descriptors]
-    fail_on(_shared_paths(job, files))
+) -> Arrangement:
+    """The descriptors' bytes go into the cache."""
+    settings, atlas, common = job.recipe.settings, editions[0].atlas, []
+    if variant == job.recipe.variants[0]:
+        formats = [choice for choice in settings.formats if exporter(choice.name).is_common]
+        common = list(_descriptors(atlas, formats, output_paths(job.recipe).common))
+    descriptors = [edition.descriptors for edition in editions]
     cache, _, outputs = tools
-    for file in descriptors:
+    for file in chain(*descriptors, common):
         if outputs.content(file.path) != file.digest or not cache.holds_file(file.digest):
             cache.put_file(file.digest, [file.data or b""])
+    places = {(sprite.page, sprite.covered) for sprite in atlas.sprites}
+    area = sum(rect.width * rect.height for _, rect in places)
+    largest = largest_listed(atlas) if settings.budget else ""
+    return Arrangement(plans, descriptors, common, area, largest, lock_lines, warnings)
 
-    places = {(sprite.page, sprite.covered) for sprite in first.sprites}
+
+def collect(job: Job, sources: Sequence[Source], variants: list[BakedVariant]) -> BakedFiles:
+    """All the atlas's files."""
+    settings, arrangements = job.recipe.settings, [baked.arrangement for baked in variants]
+    files = [file for baked in variants for file in chain(*baked.pages)]
+    files += [file for each in arrangements for file in chain(*each.descriptors)]
+    files += (first := arrangements[0]).common
+    fail_on(_shared_paths(job, files))
     stats = AtlasStats(
-        page_sizes=[[page.width, page.height] for page in first.pages],
-        sprite_area=sum(rect.width * rect.height for _, rect in places),
-        bands=sum(len(range(0, p.height, BAND_ROWS)) for e in editions for p in e.atlas.pages),
-        overruns=list(overruns(job, editions)),
+        page_sizes=[list(page.size) for page in first.pages],
+        sprite_area=first.sprite_area,
+        bands=sum(len(p.bands) * len(a.descriptors) for a in arrangements for p in a.pages),
+        overruns=list(overruns(settings, list(_downloads(job, variants)))),
     )
-    lock = layout_lock.render(lock_lines) if settings.stable else None
+    lines = [line for each in arrangements for line in each.lock_lines]
+    lock = layout_lock.render(lines) if settings.stable else None
+    warnings = [warning for each in arrangements for warning in each.warnings]
     return BakedFiles(files, stats, without_paths(warnings, job, sources), lock)
+
+
+def _downloads(job: Job, variants: list[BakedVariant]) -> Iterator[Download]:
+    for variant, (arrangement, pages) in zip(job.recipe.variants, variants, strict=True):
+        sizes, name = [page.size for page in arrangement.pages], variant.atlas + variant.name
+        editions = zip(editions_of(job, variant), pages, arrangement.descriptors, strict=True)
+        for paths, *files in editions:
+            costs = costs_of(paths.image, sizes, chain(*files))
+            yield Download(name, paths.image, costs, arrangement.largest_sprites)
 
 
 def _descriptors(

@@ -22,7 +22,9 @@ _LABELS = {
     "blob": "bands and descriptors",
     "picture": "composited frames",
     "read": "source metadata",
+    "outline": "source metadata",
     "layout": "layouts",
+    "arrangement": "layouts",
 }
 
 

@@ -1,5 +1,7 @@
 """The compose step: what each band of a page shows. It needs no pixels; `draw.py` adds them."""
 
+import json
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.model.art import Frame
@@ -37,7 +39,39 @@ class BandContent(NamedTuple):
     drawings: list[tuple[int, int, Drawing]]  # each after its y and x in the band; none overlap
 
 
-def compose_page(page: Page, options: ComposeOptions) -> list[BandContent]:
+class BandPlan(NamedTuple):
+    """A band with numbers in place of its pictures' hashes, so that a repaint changes nothing."""
+
+    width: int
+    rows: int
+    drawings: str  # as JSON, since most bands are never drawn again
+    pictures: list[int]
+
+    def content(self, pictures: Sequence[str]) -> BandContent:
+        rows = zip(json.loads(self.drawings), self.pictures, strict=True)
+        drawings = [(y, x, Drawing(w, h, pictures[n], *rest)) for (y, x, w, h, *rest), n in rows]
+        return BandContent(self.width, self.rows, drawings)
+
+
+class PagePlan(NamedTuple):
+    number: int | None
+    bands: list[BandPlan]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.bands[0].width, sum(band.rows for band in self.bands)
+
+
+def compose_page(page: Page, options: ComposeOptions, numbers: Mapping[str, int]) -> PagePlan:
+    """`numbers` has the number of each picture."""
+    plans = []
+    for width, rows, drawings in _bands(page, options):
+        text = json.dumps([(y, x, *d[:2], *d[3:]) for y, x, d in drawings], separators=(",", ":"))
+        plans.append(BandPlan(width, rows, text, [numbers[d.picture] for _, _, d in drawings]))
+    return PagePlan(page.number, plans)
+
+
+def _bands(page: Page, options: ComposeOptions) -> list[BandContent]:
     """A page's bands, from the top down. An edge is repeated if any alias needs that."""
     sides: dict[tuple[int, int], int] = {}
     for sprite in page.sprites if options.padding >= _EDGE_PADDING else ():

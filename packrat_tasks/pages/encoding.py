@@ -14,7 +14,7 @@ from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BAND_ROWS, Output
 from packrat_tasks.model.work import Work
-from packrat_tasks.pages.compose import BandContent, Drawing
+from packrat_tasks.pages.compose import BandContent, Drawing, PagePlan
 from packrat_tasks.pages.draw import draw_band, draw_picture
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.parallel.workers import Mode, Workers
@@ -32,13 +32,21 @@ class EncodeOptions(NamedTuple):
 
 
 class PageToEncode(NamedTuple):
-    bands: list[BandContent]
+    plan: PagePlan
+    pictures: Sequence[str]  # the hashes that the plan's numbers stand for
     name: str  # for messages
     path: Callable[[str], str]  # gives the file's path from the hash of its content
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.bands[0].width, sum(band.rows for band in self.bands)
+        return self.plan.size
+
+    def band_keys(self, options: EncodeOptions) -> list[str]:
+        start, keys = step_key("band", ENCODERS[options.image].libraries, options), []
+        for width, rows, drawings, numbers in self.plan.bands:
+            pictures = "".join(map(self.pictures.__getitem__, numbers))
+            keys.append("band/" + digest(f"{start} {width} {rows} {drawings} {pictures}".encode()))
+        return keys
 
 
 class Encoded(NamedTuple):
@@ -58,7 +66,7 @@ def encode_pages(
     reuse_large_blocks()
     encoding = _Encoding(options, load, cache, workers)
     libraries = encoding.encoder.libraries
-    band_keys = [[step_key("band", libraries, options, b) for b in page.bands] for page in pages]
+    band_keys = [page.band_keys(options) for page in pages]
     keys = [step_key("page", libraries, options, bands) for bands in band_keys]
     files = [_cached(page, key, on_disk, cache) for page, key in zip(pages, keys, strict=True)]
     missing = [number for number, file in enumerate(files) if file is None]
@@ -142,7 +150,8 @@ class _Encoding:
         entries = {key: json.loads(value) for key, value in cache.get_many(keys).items()}
         blobs = cache.get_many(blob for blob, *_ in entries.values())
         done = {k: codec.Band(blobs[b], *rest) for k, (b, *rest) in entries.items() if b in blobs}
-        missing = {key: band for key, band in zip(keys, page.bands, strict=True) if key not in done}
+        plans = zip(keys, page.plan.bands, strict=True)
+        missing = {key: plan.content(page.pictures) for key, plan in plans if key not in done}
         for key, band in zip(missing, self._encode_bands(page, [*missing.values()]), strict=True):
             cache.put_json(key, (cache.put_blob(band[0]), *band[1:]))
             done[key] = band
@@ -155,14 +164,15 @@ class _Encoding:
         return pictures
 
     def _draw(self, page: PageToEncode) -> Image.Image:
-        pictures = self._pictures({drawing.picture for drawing in _drawings(page.bands)})
+        bands = [plan.content(page.pictures) for plan in page.plan.bands]
+        pictures = self._pictures({drawing.picture for drawing in _drawings(bands)})
         canvas = Image.new("RGBA", page.size)
         drawn: dict[Drawing, Image.Image] = {}  # kept from one band to the next
-        for number, band in enumerate(page.bands):
+        for number, band in enumerate(bands):
             drawings = _drawings([band])
             drawn = {d: drawn.get(d) or draw_picture(d, pictures[d.picture]) for d in drawings}
             canvas.paste(draw_band(band, drawn.__getitem__), (0, number * BAND_ROWS))
-        self.bands_encoded += len(page.bands)
+        self.bands_encoded += len(bands)
         return canvas
 
     def _encode_bands(self, page: PageToEncode, bands: list[BandContent]) -> Iterator[Any]:

@@ -97,7 +97,11 @@ def _rectangles(atlas: str, frames: Iterable[Frame]) -> dict[str, Rectangle]:
 
 
 def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
-    costs = costs_of(edition)
+    costs = costs_of(
+        edition.image,
+        [(p.width, p.height) for p in edition.atlas.pages],
+        edition.pages + edition.descriptors,
+    )
     over = [key for key in costs if key in budget and costs[key] > budget[key]]
     atlas = edition.atlas
     return EditionFigures(atlas.scale, edition.image, _occupancy(atlas), costs, over)

@@ -20,7 +20,6 @@ from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
-from packrat_tasks.pages.encoding import LoadPictures
 from packrat_tasks.parallel.workers import Workers
 from packrat_tasks.sources.decode.types import SOURCE_TYPES
 from packrat_tasks.sources.find.discovery import nine_patch_names
@@ -45,7 +44,6 @@ _LIBRARIES = tuple(sorted({"numpy", "pillow"}.union(*(row.libraries for row in S
 
 class Art(NamedTuple):
     infos: dict[Source, SourceInfo]  # of the sources that could be read
-    load_pictures: LoadPictures
     problems: list[Problem]
     work: Work
 
@@ -62,60 +60,53 @@ class _Request(NamedTuple):
         return self._replace(options=self.options._replace(**changes))
 
 
-def read_art(
-    job: Job, variant: Variant, sources: Sequence[Source], cache: Cache, workers: Workers
-) -> Art:
-    """Read the sources. One that is too large for a page in any variant is refused at once."""
-    reader = _Reader(job, variant, cache, workers)
-    try:
-        infos, problems = reader.read(sources), reader.problems
-    except PackratError as error:  # The atlas is over a limit.
-        infos, problems = {}, list(error.problems)
-    work = Work(frozenset(reader.decoded), warnings=tuple(dict.fromkeys(reader.warnings)))
-    return Art(infos, reader.load_pictures, problems, work)
+class Reader:
+    """Reads the sources of one variant. None is decoded twice to describe it."""
 
-
-class _Reader:
-    def __init__(self, job: Job, variant: Variant, cache: Cache, workers: Workers) -> None:
-        self.problems: list[Problem] = []
-        self.warnings: list[Problem] = []
+    def __init__(
+        self, job: Job, variant: Variant, sources: Sequence[Source], cache: Cache, workers: Workers
+    ) -> None:
+        self.sources = sources
         self.decoded: set[str] = set()
+        self.has_reread = False  # whether some source's pictures depend on more than its own bytes
         self._job, self._variant, self._cache, self._workers = job, variant, cache, workers
+        self._by_name = SpriteSettingsByName(variant.settings)
+        self._patches = nine_patch_names([source.name for source in sources])
+        self._options: dict[tuple[SpriteSettings, bool], tuple[ReadOptions, SpriteLimit]] = {}
+        self._results: dict[_Request, list[SourceInfo]] = {}
+        self._errors: dict[_Request, Problem] = {}
+        self._first_reads: dict[Source, list[SourceInfo]] = {}
         self._pictures = Pictures(cache)
         self._origins: dict[str, _Request] = {}  # the request that gives each picture
 
-    def read(self, sources: Sequence[Source]) -> dict[Source, SourceInfo]:
-        job, variant = self._job, self._variant
-        by_name = SpriteSettingsByName(variant.settings)
-        limit = sprite_limit(job.recipe.largest_variant)
+    def read(self) -> Art:
+        """Describe all the sources. One too large for a page in any variant is refused at once."""
+        problems: list[Problem] = []
+        warnings: list[Problem] = []
+        try:
+            infos = self._read_all(problems, warnings)
+        except PackratError as error:  # The atlas is over a limit.
+            infos, problems = {}, list(error.problems)
+        work = Work(frozenset(self.decoded), warnings=tuple(dict.fromkeys(warnings)))
+        return Art(infos, problems, work)
 
-        @cache
-        def options_for(own: SpriteSettings, is_patch: bool) -> tuple[ReadOptions, SpriteLimit]:
-            own_limit = limit._replace(extrude=own.extrusion, may_turn=own.rotate)
-            return read_options(variant, own, is_patch), own_limit
+    def read_alone(self, sources: Sequence[Source]) -> list[list[SourceInfo]] | None:
+        """Each source's parts as they are before any is read twice, or None if one is bad."""
+        problems: list[Problem] = []
+        requests = {s: self._request(s) for s in sources if s not in self._first_reads}
+        try:
+            self._read_first(requests, problems, [])
+        except PackratError:
+            return None
+        return None if problems else [self._first_reads[source] for source in sources]
 
-        patches = nine_patch_names([source.name for source in sources])
-        requests = {
-            s: _Request(s, *options_for(by_name.of_file(s.name), s.name in patches))
-            for s in sources
-        }
-        found = ((source, info) for _, source, info in self._read(requests.values()))
-        infos = dict(within_totals(variant, by_name, found))
-        rereads = _rereads_for_shared_boxes(variant, requests, infos)
-        if variant.settings.sprite:
-            rereads |= _rereads_for_own_rules(by_name, requests, infos)
-        if not self.problems:  # Otherwise a name may be in a file that could not be read.
-            self.problems += misspelt_names(by_name, infos)
-            if variant.settings.sprite:
-                self.problems += unused_layer_rules(job, sources, infos)
-        for request, source, info in self._read(dict.fromkeys(rereads.values())):
-            if rereads.get(source) == request:
-                infos[source] = info
-        return dict(within_totals(variant, by_name, infos.items())) if rereads else infos
-
-    def load_pictures(self, wanted: Collection[str]) -> tuple[dict[str, Pixels], set[str]]:
+    def load_pictures(
+        self, owners: Mapping[str, Source], wanted: Collection[str]
+    ) -> tuple[dict[str, Pixels], set[str]]:
+        """`owners` has the source of each picture that this reader has not come across."""
         found = self._pictures.find(wanted)
-        origins = {self._origins[picture] for picture in wanted if picture not in found}
+        missing = (picture for picture in wanted if picture not in found)
+        origins = {self._origins.get(p) or self._request(owners[p]) for p in missing}
         requests = sorted(origins, key=lambda request: request.source)
         for request, result in zip(requests, self._decode_all("decoding", requests), strict=True):
             if isinstance(result, BadArtError):
@@ -123,30 +114,73 @@ class _Reader:
             found |= {key: pixels for key, pixels in result.pictures.items() if key in wanted}
         return found, {request.source.path for request in requests}
 
+    def _request(self, source: Source) -> _Request:
+        own, is_patch = kind = self._by_name.of_file(source.name), source.name in self._patches
+        if not (options := self._options.get(kind)):
+            limit = sprite_limit(self._job.recipe.largest_variant)
+            limit = limit._replace(extrude=own.extrusion, may_turn=own.rotate)
+            options = self._options[kind] = read_options(self._variant, own, is_patch), limit
+        return _Request(source, *options)
+
+    def _read_all(
+        self, problems: list[Problem], warnings: list[Problem]
+    ) -> dict[Source, SourceInfo]:
+        variant, by_name = self._variant, self._by_name
+        requests = {source: self._request(source) for source in self.sources}
+        infos = self._read_first(requests, problems, warnings)
+        rereads = _rereads_for_shared_boxes(variant, requests, infos)
+        if variant.settings.sprite:
+            rereads |= _rereads_for_own_rules(by_name, requests, infos)
+        if not problems:  # Otherwise a name may be in a file that could not be read.
+            problems += misspelt_names(by_name, infos)
+            if variant.settings.sprite:
+                problems += unused_layer_rules(self._job, self.sources, infos)
+        self.has_reread = bool(rereads)
+        for request, parts in self._read(dict.fromkeys(rereads.values()), problems, warnings):
+            for source, info in _named_parts(request.source, parts):
+                if rereads.get(source) == request:
+                    infos[source] = info
+        return dict(within_totals(variant, by_name, infos.items())) if rereads else infos
+
+    def _read_first(
+        self, requests: Mapping[Source, _Request], problems: list[Problem], warnings: list[Problem]
+    ) -> dict[Source, SourceInfo]:
+        def found() -> Iterator[tuple[Source, SourceInfo]]:
+            for request, parts in self._read(requests.values(), problems, warnings):
+                self._first_reads[request.source] = parts
+                yield from _named_parts(request.source, parts)
+
+        return dict(within_totals(self._variant, self._by_name, found()))
+
     def _read(
-        self, requests: Collection[_Request]
-    ) -> Iterator[tuple[_Request, Source, SourceInfo]]:
-        """Yield each source's parts in order, decoding only a little ahead."""
-        cached = self._cached(requests)
-        results = self._decode_all("reading", [r for r in requests if r not in cached])
+        self, requests: Collection[_Request], problems: list[Problem], warnings: list[Problem]
+    ) -> Iterator[tuple[_Request, list[SourceInfo]]]:
+        """Yield the parts of each good source in order, decoding only a little ahead."""
+        known, errors = self._results, self._errors
+        new = [r for r in requests if r not in known and r not in errors]
+        known |= self._cached(new)
+        results = self._decode_all("reading", [r for r in new if r not in known])
         with closing(results):
             for request in requests:
-                source = request.source
-                for info in cached.get(request) or self._keep(request, next(results)):
-                    self.warnings += (Problem(source.path, *warning) for warning in info.warnings)
+                if (parts := known.get(request)) is None and request not in errors:
+                    parts = self._keep(request, next(results))
+                if parts is None:
+                    problems.append(errors[request])
+                    continue
+                for info in parts:
+                    warnings += (Problem(request.source.path, *w) for w in info.warnings)
                     for frame in info.frames:
                         self._origins.setdefault(frame.picture, request)
-                    layer = info.layer
-                    part = source._replace(name=f"{source.name}/{layer}") if layer else source
-                    yield request, part, info
+                yield request, parts
 
-    def _keep(self, request: _Request, result: Decoded | BadArtError) -> list[SourceInfo]:
+    def _keep(self, request: _Request, result: Decoded | BadArtError) -> list[SourceInfo] | None:
         self.decoded.add(request.source.path)
         if isinstance(result, BadArtError):
-            self.problems.append(result.problem(request.source.path))
-            return []
+            self._errors[request] = result.problem(request.source.path)
+            return None
         self._cache.put_json(request.key(result.uses_layers), result.infos)
         self._pictures.keep(result.pictures)
+        self._results[request] = result.infos
         return result.infos
 
     def _cached(self, requests: Collection[_Request]) -> dict[_Request, list[SourceInfo]]:
@@ -168,6 +202,12 @@ class _Reader:
             if isinstance(result, Decoded) and (len(result.pictures) > 1 or result.uses_layers):
                 self._pictures.store(result.pictures)
             yield result
+
+
+def _named_parts(source: Source, parts: list[SourceInfo]) -> list[tuple[Source, SourceInfo]]:
+    return [
+        (source._replace(name=f"{source.name}/{p.layer}") if p.layer else source, p) for p in parts
+    ]
 
 
 @cache

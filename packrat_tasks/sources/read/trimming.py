@@ -27,8 +27,12 @@ def trim_frames(
         yield TrimmedFrame(box, _picture_hash(pixels), duration), pixels
 
 
+def blank_picture() -> str:
+    return _picture_hash(_BLANK)
+
+
 def is_blank(frame: TrimmedFrame) -> bool:
-    return frame.picture == _picture_hash(_BLANK)
+    return frame.picture == blank_picture()
 
 
 def _with_own_boxes(
