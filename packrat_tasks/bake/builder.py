@@ -13,6 +13,8 @@ from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.base import console
 from packrat_tasks.base.console import Progress
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
+from packrat_tasks.cache.read_ahead import Entries, PreloadedCache
+from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
@@ -78,7 +80,19 @@ class Builder:
     def scan(self, job: Job, changed: Sequence[str] = ()) -> Scan:
         """The `changed` sources are hashed again, whatever their timestamps say."""
         with Cache(job.workspace) as cache:
-            scan = scan_atlas(job, cache, changed)
+            return self._with_budget(scan_atlas(job, cache, changed))
+
+    def _scan_from(self, job: Job, entries: Entries) -> Scan:
+        """Scan with entries that were read earlier, and again if that may have misled it."""
+        with PreloadedCache(job.workspace, entries) as cache:
+            scan = self._with_budget(scan_atlas(job, cache))
+            records = Records(cache, job.workspace)
+            if not self._is_due(scan) or records.get(job.recipe.name) == scan.record:
+                return scan
+        again = self.scan(job)
+        return again._replace(hashed=again.hashed | scan.hashed)
+
+    def _with_budget(self, scan: Scan) -> Scan:
         # The watcher writes an atlas that is over its budget, which must not then pass for current.
         if scan.record and scan.record.stats.overruns and not self.policy.allows_over_budget:
             return scan._replace(reasons=scan.reasons or ["it is over its budget"])
@@ -158,17 +172,21 @@ class Builder:
     # These are for doit's main process, so that a remote that is down is waited for only once.
 
     def scan_and_prefetch(
-        self, job: Job, upcoming: Callable[[], list[Job]]
+        self, job: Job, upcoming: Callable[[], list[Job]], entries: Entries | None = None
     ) -> tuple[Scan, Prebaked | None]:
         """Scan an atlas that doit has reached, and take what other processes have made of it.
 
-        If there is work to do, the `upcoming` atlases are fetched or baked meanwhile.
+        If there is work to do, the `upcoming` atlases are fetched or baked meanwhile. The `entries`
+        are the atlas's from `read_ahead`.
         """
         wait_for_writer(job.workspace, job.workspace.output)
         prebaked = self._prebaker.take(job) if self._prebaker else None
         remote = self._remotes.get(job.workspace)
         scanned, scan = self.fresh_scans.pop(job.id, (None, None))
-        scan = scan if scan and scanned == job else self.scan(job)
+        if not (scan and scanned == job):
+            # An earlier scan in this run has saved newer hashes than those that were read ahead.
+            is_first = not (prebaked or remote)
+            scan = self._scan_from(job, entries) if entries and is_first else self.scan(job)
         for earlier in (
             prebaked and prebaked.result.scan,
             remote and remote.early.pop(job.id, None),

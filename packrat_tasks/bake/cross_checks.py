@@ -1,8 +1,9 @@
 """Errors that only show when a config's atlases are taken together."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from packrat_tasks.bake.plan import Plan
@@ -24,24 +25,34 @@ class _PhaserAtlas(NamedTuple):
     animations: str  # the path of their file, without any hash
 
 
-def cross_problems(plan: Plan) -> list[Problem]:
-    """Call this once every atlas has been baked."""
-    return [*_idle_shared_rules(plan), *_shared_animation_keys(plan)]
+def cross_problems(plan: Plan, scanned: Mapping[str, list[str]] | None = None) -> list[Problem]:
+    """Call this once every atlas has been baked.
+
+    `scanned` has the names of the sources that this run found, by atlas. The folders are listed
+    again only if a rule matches none of those.
+    """
+    return [*_idle_shared_rules(plan, scanned or {}), *_shared_animation_keys(plan)]
 
 
-def _idle_shared_rules(plan: Plan) -> Iterator[Problem]:
+def _idle_shared_rules(plan: Plan, scanned: Mapping[str, list[str]]) -> Iterator[Problem]:
     """Rules that several atlases share, if they match a source in none of them."""
     users: dict[str, list[Recipe]] = {}
     rules: dict[str, dict[tuple[str, ...], Rule]] = {}
+    tables: dict[int, set[str]] = {}  # by the identity of a list of rules, which atlases share
     for recipe in plan.atlases:
-        own = f"atlas.{recipe.name}.sprite"
-        for where in {rule.where for rule in recipe.settings.sprite} - {own}:
+        listed = recipe.settings.sprite
+        if id(listed) not in tables:
+            tables[id(listed)] = {rule.where for rule in listed}
+            for rule in listed:
+                rules.setdefault(rule.where, {})[rule.match] = rule
+        for where in tables[id(listed)] - {f"atlas.{recipe.name}.sprite"}:
             users.setdefault(where, []).append(recipe)
-        for rule in recipe.settings.sprite:
-            rules.setdefault(rule.where, {})[rule.match] = rule
     for where, recipes in sorted(users.items()):
         if not any(recipe.allow_empty for recipe in recipes):
-            names = (name for r in recipes for name, _ in find_art(Job(plan.workspace, r)).art)
+            names = chain(
+                (name for r in recipes for name in scanned.get(r.name, ())),
+                (name for r in recipes for name, _ in find_art(Job(plan.workspace, r)).art),
+            )
             yield from unused_rules(plan.workspace.config, list(rules[where].values()), names)
 
 

@@ -6,6 +6,7 @@ This is all that runs when nothing has changed, so it imports no imaging library
 import json
 import time
 from collections.abc import Collection, Iterator, Sequence
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from packrat_tasks import layout
@@ -17,7 +18,7 @@ from packrat_tasks.cache.records import Record, Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import by_content, inputs
 from packrat_tasks.model.art import Source
-from packrat_tasks.model.settings import Job, Settings
+from packrat_tasks.model.settings import Job, Rule, Settings
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import Folder, OutputFiles
 from packrat_tasks.pages.encode import ENCODERS
@@ -27,8 +28,11 @@ from packrat_tasks.sources.find.files import PAGE_PREFIX, hash_source, still_exi
 from packrat_tasks.sources.rules.matching import own_rules, unused_rules
 
 _MOST_REASONS = 20
+_RULES = "sprite digest"  # what a record holds in place of the `sprite` setting
 _USED = [t.libraries for t in SOURCE_TYPES] + [e.libraries for e in ENCODERS.values()]
 LIBRARIES = tuple(sorted(set(layout.LIBRARIES).union(*_USED)))  # all that shape any output
+
+_last_rules: tuple[Sequence[Rule], str] = ((), "")  # with their digest
 
 
 class Edit(NamedTuple):
@@ -94,8 +98,19 @@ def scan_atlas(job: Job, cache: Cache, changed: Sequence[str] = ()) -> Scan:
 
 def atlas_key(job: Job, sources: Sequence[Source], lock: str | None) -> str:
     contents = digest("\0".join([name + content for name, _, content in sources]).encode())
-    settings = by_content(job.recipe.settings)
-    return step_key("atlas", LIBRARIES, job.recipe.name, settings, contents, lock_digest(lock))
+    name, settings = job.recipe.name, job.recipe.settings
+    others, rules = by_content(settings)._replace(sprite=()), _rules_digest(settings.sprite)
+    return step_key("atlas", LIBRARIES, name, others, rules, contents, lock_digest(lock))
+
+
+def _rules_digest(rules: Sequence[Rule]) -> str:
+    """Many atlases may share hundreds of rules, so the last answer is kept."""
+    global _last_rules
+    known, found = _last_rules
+    if rules is not known:
+        found = digest(json.dumps(rules).encode()) if rules else ""
+        _last_rules = rules, found
+    return found
 
 
 def lock_digest(lock: str | None) -> str | None:
@@ -104,7 +119,14 @@ def lock_digest(lock: str | None) -> str | None:
 
 def as_recorded(job: Job) -> dict[str, Any]:
     """The settings that a record holds: the atlas's, and what its manifest says of the project."""
-    return plain_settings(job.recipe.settings) | _owner(job)
+    return _in_brief(job.recipe.settings) | _owner(job)
+
+
+def _in_brief(settings: Settings) -> dict[str, Any]:
+    """The plain settings, with only a digest of the rules, as every scan loads the record."""
+    plain = plain_settings(settings._replace(sprite=()))
+    rules = _RULES, _rules_digest(settings.sprite)
+    return dict(rules if item[0] == "sprite" else item for item in plain.items())
 
 
 def plain_settings(settings: Settings) -> dict[str, Any]:
@@ -142,7 +164,8 @@ def _hashed(
 ) -> list[Source]:
     paths = [path for _, path in art]
     if digests := hashes.unchanged(paths):
-        return list(map(Source._make, zip([name for name, _ in art], paths, digests, strict=True)))
+        fields = zip([name for name, _ in art], paths, digests, strict=True)
+        return list(map(tuple.__new__, repeat(Source), fields))  # `Source._make` is much slower.
     sources = []
     for name, path in art:
         try:
@@ -185,10 +208,10 @@ def _causes(record: Record, settings: Settings, edits: list[Edit], lock: str | N
 def _changed_settings(record: Record, settings: Settings) -> Iterator[str]:
     if record.toolchain != toolchain(LIBRARIES):
         yield "Packrat or a library was upgraded"
-    for name, value in plain_settings(settings).items():
+    for name, value in _in_brief(settings).items():
         if record.settings.get(name, value) != value:
             edited = _new_inputs(record, settings) if name == "formats" else []
-            yield from edited or [f"changed setting {name}"]
+            yield from edited or [f"changed setting {'sprite' if name == _RULES else name}"]
 
 
 def _new_inputs(record: Record, settings: Settings) -> list[str]:

@@ -4,21 +4,26 @@ import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.files import is_lfs_pointer, read_file
 from packrat_tasks.base.names import folded, from_disk, joined, refused_here
+from packrat_tasks.base.text import BadTextError, read_text
 from packrat_tasks.cache.database import make_cache_folder
 from packrat_tasks.cache.file_hashes import FileHashes
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
+from packrat_tasks.model.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
 from packrat_tasks.model.settings import Workspace
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, Manifest
 from packrat_tasks.outputs.recognition import has_conflict
+
+_SHORT_MANIFEST = 4096  # characters
+_parse_short = lru_cache(maxsize=512)(manifest.parse)
+_parse_long = lru_cache(maxsize=1)(manifest.parse)
 
 
 class Folder:
@@ -92,7 +97,11 @@ class Folder:
         return []
 
     def read_manifest(self, path: str) -> Manifest | None:
-        return manifest.read(self.full(path))
+        """A run asks for each manifest several times, so equal text is parsed only once."""
+        with suppress(FileNotFoundError, BadTextError, ValueError):
+            text = read_text(self.full(path), MAX_MANIFEST_BYTES, errors="replace")
+            return _parse_short(text) if len(text) <= _SHORT_MANIFEST else _parse_long(text)
+        return None
 
     def manifests_of(self, atlas: str) -> list[Manifest]:
         """An atlas's manifest and journal, if they exist."""

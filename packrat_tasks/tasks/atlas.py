@@ -5,18 +5,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from packrat_tasks.bake.builder import Builder, Policy
 from packrat_tasks.bake.result import BakeResult, Prebaked
 from packrat_tasks.bake.scan import Scan, plain_settings
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.model.settings import Job
+from packrat_tasks.cache.read_ahead import Entries, read_ahead
+from packrat_tasks.model.settings import Job, Workspace
 from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.tasks.cleaning import Cleaner
 from packrat_tasks.tasks.doit_run import Run, Task, current_run
 from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce, failure, is_verbose
 from packrat_tasks.tasks.values import Values, manifest_spellings, values_of
+
+# The cache's entries for the atlases still to be scanned: by run, then by config, then by atlas.
+_read_ahead: WeakKeyDictionary[object, dict[Workspace, dict[str, Entries]]] = WeakKeyDictionary()
 
 
 class Prepared(NamedTuple):
@@ -55,6 +60,7 @@ class IsCurrent(Diagnosable):
 
     def __init__(self, builder: Builder, job: Job) -> None:
         self.builder, self.job = builder, job
+        self.names: list[str] = []  # of the sources that it found, if there are rules to check
         self._reasons: Sequence[str] = []
 
     def __repr__(self) -> str:
@@ -68,7 +74,11 @@ class IsCurrent(Diagnosable):
         if builder.is_unchanged(job):
             return bool(values)
         apply_run_options(builder, run)
-        scan, prebaked = builder.scan_and_prefetch(job, lambda: self._upcoming(run))
+        scan, prebaked = builder.scan_and_prefetch(
+            job, lambda: self._upcoming(run), self._entries(run)
+        )
+        if job.recipe.settings.sprite:
+            self.names = [source.name for source in scan.sources]
         is_current = self._is_current(scan, values)
         if is_current and not run.always:
             # With no reason to bake, this runs no step and gives an up-to-date result.
@@ -86,6 +96,14 @@ class IsCurrent(Diagnosable):
     def _is_current(self, scan: Scan, values: Values) -> bool:
         self._reasons = scan.reasons
         return not self._reasons and values == values_of(self.job.workspace, [self.job.recipe.name])
+
+    def _entries(self, run: Run) -> Entries | None:
+        """The first atlas that a run checks reads the cache for those that follow it."""
+        (workspace, recipe), known = self.job, _read_ahead.setdefault(run.dispatcher, {})
+        if workspace not in known:
+            names = [job.recipe.name for job in self._upcoming(run) if job.workspace == workspace]
+            known[workspace] = read_ahead(workspace, names)
+        return known[workspace].pop(recipe.name, None)
 
     def _upcoming(self, run: Run) -> list[Job]:
         """The atlases still to come in this run that may be stale and wait for no other task."""

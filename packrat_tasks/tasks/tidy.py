@@ -16,9 +16,10 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.outputs import former_folders, layout_lock
 from packrat_tasks.outputs.orphans import orphans
 from packrat_tasks.outputs.writer import wait_for_writer
+from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.cleaning import exit_with_problems
 from packrat_tasks.tasks.config_source import ConfigSource
-from packrat_tasks.tasks.doit_run import Task, current_run
+from packrat_tasks.tasks.doit_run import Task, checks_of, current_run
 from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce_removal, failure
 from packrat_tasks.tasks.saved import is_ignored
 from packrat_tasks.tasks.siblings import DependsOnSiblings, group_of, is_skipped
@@ -58,7 +59,9 @@ class IsTidy(DependsOnSiblings):
             plan = _refreshed(self.plan, skipped)
         except PackratError:
             return True  # Another subtask reports it, and meanwhile nothing is removed.
-        problems = cross_problems(plan)
+        checks = checks_of(run.dispatcher.tasks.values(), IsCurrent) if run else []
+        scanned = {c.job.recipe.name: c.names for c in checks if c.job.workspace == workspace}
+        problems = cross_problems(plan, scanned)
         self._reasons = [problem.cause for problem in problems]
         former = orphans(workspace, plan.atlases)
         ignored = [atlas for atlas in former if _is_ignored(plan, group, atlas)]

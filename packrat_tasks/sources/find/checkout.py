@@ -50,7 +50,7 @@ def absent_submodules(folder: str) -> list[str]:
 def git_folder(work_tree: str) -> str | None:
     """In a linked work tree or a submodule, `.git` is a file that says where the folder is."""
     path = os.path.join(work_tree, ".git")
-    if not os.path.exists(path):
+    if not os.access(path, os.F_OK):
         return None
     with suppress(OSError, ValueError):
         target = os.fsdecode(read_file(path, _MAX_LINK_BYTES)).removeprefix("gitdir:").strip()
@@ -60,7 +60,7 @@ def git_folder(work_tree: str) -> str | None:
 
 def left_out_by_sparse_checkout(folder: str) -> list[str]:
     """The full paths of the files that a sparse checkout of a folder's repository leaves out."""
-    for top in (folder, *parents(folder)):
+    for top in _folders_up(folder):
         if (git := git_folder(top)) and os.path.isdir(git):
             if not os.path.exists(os.path.join(git, "info", "sparse-checkout")):
                 break
@@ -96,11 +96,21 @@ def _is_unfetched_submodule(folder: str) -> bool:
 
 def _submodules(folder: str) -> list[str]:
     """The full paths of the submodules of a folder's repository."""
-    for top in (folder, *parents(folder)):
-        with suppress(OSError):
-            text = os.fsdecode(read_file(os.path.join(top, ".gitmodules"), _MAX_GITMODULES_BYTES))
-            paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)
-            return [os.path.normpath(os.path.join(top, path)) for path in paths]
-        if os.path.lexists(os.path.join(top, ".git")):
+    for top in _folders_up(folder):
+        if os.access(listing := top + ".gitmodules", os.F_OK):
+            with suppress(OSError):
+                text = os.fsdecode(read_file(listing, _MAX_GITMODULES_BYTES))
+                paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)
+                return [os.path.normpath(os.path.join(top, path)) for path in paths]
+        if os.access(top + ".git", os.F_OK):
             break
     return []
+
+
+@lru_cache(maxsize=4)
+def _folders_up(folder: str) -> list[str]:
+    """A folder and those that hold it, each with a final separator.
+
+    Every scan looks in them all. It uses `os.access`, which is quick when a file is not there.
+    """
+    return [os.path.join(top, "") for top in (folder, *parents(folder))]

@@ -98,7 +98,8 @@ def expand_each(job: Job) -> EachTable:
             member = _recipe_for_match(job, match)
             inside = Tree(Job(job.workspace, member))  # Its `exclude` starts at the match.
             start = match._replace(relative="") if match.is_folder else match
-            if any(extension_of(path) in EXTENSIONS for path in _paths(inside, start)):
+            extensions = map(extension_of, _paths(inside, start))
+            if inside.plainly_holds_art(start) or any(e in EXTENSIONS for e in extensions):
                 empty = False
                 atlases[match.path] = member
             else:

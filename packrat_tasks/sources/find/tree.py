@@ -8,6 +8,7 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ class Tree:
         self.problems: list[Problem] = []
         self.watch_paths: set[str] = set()
         self._workspace, self._root = job.workspace, job.workspace.root
+        self._real_paths: dict[str, str] = {}  # of the folders that were asked for by name
         self._exclude = job.recipe.exclude
         self._above_match = job.recipe.above_match
         anywhere = tuple(pattern for pattern in self._exclude if pattern.startswith("**/"))
@@ -99,7 +101,8 @@ class Tree:
         """
         is_glob = globs.has_wildcard(pattern) and not self.exists(pattern)
         base, parts = self._split(pattern) if is_glob else (pattern, ["**"])
-        folder, start = os.path.realpath(joined(self._root, base)), Entry(base, "").prefixes[0]
+        folder = self._real_paths.get(base) or os.path.realpath(joined(self._root, base))
+        start = Entry(base, "").prefixes[0]
 
         def included(full_paths: list[str]) -> Iterator[str]:
             for full_path in full_paths:
@@ -128,6 +131,18 @@ class Tree:
         yield files
         for folder in folders:
             yield from self.files(folder)
+
+    def plainly_holds_art(self, entry: Entry) -> bool:
+        """Whether the first image in a folder is art. If not, only `files` can tell if any is."""
+        if not 0 < len(entry.real_paths) <= limits.MAX_FOLDER_DEPTH:
+            return False
+        with suppress(OSError):
+            names = os.listdir(real := entry.real_paths[-1])
+            image = next((n for n in names if n.rpartition(".")[2] in EXTENSIONS), "")
+            if "." in image and ".manifest." not in "/".join(names):
+                is_file = os.path.isfile(os.path.join(real, image))
+                return is_file and bool(self._included([from_disk(image)], *entry.prefixes))
+        return False
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(joined(self._root, path))
@@ -167,7 +182,8 @@ class Tree:
         except OSError:
             is_folder = False
         if is_folder or (_may_be_links([name]) and is_text_link(full_path)):
-            yield Entry(path, "", (os.path.realpath(full_path),))
+            real = self._real_paths[path] = os.path.realpath(full_path)
+            yield Entry(path, "", (real,))
         elif self.exists(path):
             yield Entry(path, name)
         else:
@@ -244,7 +260,8 @@ class Tree:
 
     def _included(self, names: list[str], path_prefix: str, relative_prefix: str) -> list[str]:
         """Drop the names in one folder that are hidden, temporary or excluded."""
-        if any(f"/{start}" in "/".join(["", *names]) for start in HIDDEN_PREFIXES):
+        text = "/" + "/".join(names)
+        if any(f"/{start}" in text for start in HIDDEN_PREFIXES):
             names = [name for name in names if not name.startswith(HIDDEN_PREFIXES)]
         if self._exclude:
             return [n for n in names if not self._excluded(path_prefix + n, relative_prefix + n)]
@@ -332,6 +349,8 @@ def _leads_to_folder(link: os.DirEntry[str]) -> bool:
 
 def _may_be_links(names: list[str]) -> list[str]:
     """The files that may be links which git saved as text. Opening every file would be slow."""
+    if "/".join([*names, ""]).count(".png/") == len(names):  # quicker than a test of each
+        return []
     others = [name for name in names if name[-4:] != ".png"]
     counts = Counter(name.rpartition(".")[2] for name in others)
     return [n for n in others if counts[n.rpartition(".")[2]] < _MANY or not _has_extension(n)]
