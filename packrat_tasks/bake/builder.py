@@ -4,8 +4,9 @@ A run with nothing to do needs only the scan, so the rest is imported when it is
 """
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from packrat_tasks.bake.result import BakeResult, Prebaked, failed, up_to_date, with_step
@@ -19,6 +20,7 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs.writer import wait_for_writer
+from packrat_tasks.parallel.background import Background
 
 if TYPE_CHECKING:
     from packrat_tasks.bake.pipeline import StepResult
@@ -45,6 +47,9 @@ class Listener:
         """Whether lines that tell of success are unwanted."""
         return False
 
+    def while_baking(self, job: Job, scan: Scan) -> None:
+        """Called often during the lengthy steps. Raising from it cancels the bake."""
+
     def before_write(self, job: Job, scan: Scan) -> None:
         """Called under the output folder's lock. Raising from it cancels the write."""
 
@@ -70,6 +75,7 @@ class Builder:
         # What the watcher knows before a run, which spares doit a scan.
         self.fresh_scans: dict[AtlasId, tuple[Job, Scan]] = {}
         self.unchanged: dict[AtlasId, Job] = {}
+        self.background: Background | None = None  # The watcher's outlives a cancelled bake.
         self._prebaker: Prebaker | None = None
         self._remotes: dict[Workspace, RemoteSync] = {}
 
@@ -77,10 +83,10 @@ class Builder:
         """A worker process of `doit -n` gets none of the threads or connections."""
         return Builder, (self.listener, self.policy)
 
-    def scan(self, job: Job, changed: Sequence[str] = ()) -> Scan:
-        """The `changed` sources are hashed again, whatever their timestamps say."""
+    def scan(self, job: Job, changed: Collection[str] = (), earlier: Scan | None = None) -> Scan:
+        """See `scan_atlas`."""
         with Cache(job.workspace) as cache:
-            return self._with_budget(scan_atlas(job, cache, changed))
+            return self._with_budget(scan_atlas(job, cache, changed, earlier))
 
     def _scan_from(self, job: Job, entries: Entries) -> Scan:
         """Scan with entries that were read earlier, and again if that may have misled it."""
@@ -104,7 +110,9 @@ class Builder:
     def tools(self, job: Job, progress: Progress | None = None) -> AbstractContextManager["Tools"]:
         from packrat_tasks.bake.tools import open_tools
 
-        return open_tools(job, self.policy.processes, progress, trust_cache=not self.policy.always)
+        processes, trust = self.policy.processes, not self.policy.always
+        background = self.background or Background()
+        return open_tools(job, processes, progress, background, trust_cache=trust)
 
     def bake(
         self,
@@ -162,12 +170,19 @@ class Builder:
                 before_write=self.listener.before_write,
             )
             try:
-                with self.tools(job, progress) as tools:
+                with self.tools(job, partial(self._report, job, scan, progress)) as tools:
                     return (yield from run_steps(job, tools, options))
             except FileChangedError as error:
                 changed, baked = error.path, None
                 yield (scan := self.scan(job, [changed]))
         raise PackratError([Problem(changed, "keeps changing", "Bake again once it is saved")])
+
+    def _report(
+        self, job: Job, scan: Scan, progress: Progress | None, stage: str, done: int, total: int
+    ) -> None:
+        self.listener.while_baking(job, scan)
+        if progress:
+            progress(stage, done, total)
 
     # These are for doit's main process, so that a remote that is down is waited for only once.
 

@@ -1,6 +1,5 @@
 """Bakes that stop short of the write, for the commands and the preview. Only the cache changes."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from packrat_tasks.bake.builder import Builder
@@ -8,7 +7,7 @@ from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.bake.steps import Art, Named, Placed
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
-from packrat_tasks.model.art import Source
+from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import BakedFiles, Edition, PackedAtlas
 from packrat_tasks.model.settings import Job
 
@@ -29,10 +28,10 @@ def find_problems(builder: Builder, job: Job) -> list[Problem]:
     return []
 
 
-def describe(job: Job, sources: Sequence[Source], lock: str | None) -> PackedAtlas:
+def describe(job: Job, sources: Sources, lock: str | None) -> PackedAtlas:
     """The first variant that these sources bake to. If it was baked, this reads only the cache."""
     job = job._replace(workspace=job.workspace._replace(trust_cache=True, jobs=1))
-    options = BakeOptions(Scan(list(sources), lock), restore=False)
+    options = BakeOptions(Scan(sources, lock), restore=False)
     with Builder().tools(job) as tools:
         return until(Placed, run_steps(job, tools, options)).atlas
 

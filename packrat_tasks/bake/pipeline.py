@@ -7,9 +7,10 @@ look for their result in the cache, so an incremental build equals a clean one.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from packrat_tasks.bake.baked_files import restore, store
+from packrat_tasks.bake.atlas_key import atlas_key
+from packrat_tasks.bake.baked_files import OnDisk, restore, store
 from packrat_tasks.bake.result import Written
-from packrat_tasks.bake.scan import Scan, atlas_key, scan_atlas
+from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.bake.write import BeforeWrite, write
 from packrat_tasks.base.errors import fail_on
@@ -39,30 +40,42 @@ def run_steps(job: Job, tools: Tools, options: BakeOptions) -> Iterator["StepRes
 
     Raises PackratError for bad input, and FileChangedError if a file changes meanwhile.
     """
-    cache, _, outputs = tools
+    cache = tools.cache
     yield (scan := options.scan or scan_atlas(job, cache))
 
-    lock = None if options.repack else scan.lock
-    key = atlas_key(job, scan.sources, lock) if options.repack else scan.key
+    inputs, on_disk = scan, _on_disk(scan, tools)
+    if options.repack:
+        inputs = scan._replace(lock=None, key=atlas_key(job, scan.sources, None))
     baked, may_restore = options.baked, options.restore and not scan.problems
     if may_restore and not baked:
-        baked = restore(cache, key, outputs.content)
+        baked = restore(cache, inputs.key, on_disk)
 
     if baked is None:
-        from packrat_tasks.bake.steps import collect
-        from packrat_tasks.bake.variant import bake_variant
+        from packrat_tasks.bake.collect import collect
+        from packrat_tasks.bake.variant import finish_variant, start_variant
 
-        variants = []
+        started, finished = [], []
         for variant in options.variants or job.recipe.variants:
-            steps = bake_variant(job, variant, scan, lock, tools, restore=may_restore)
-            variants.append((yield from steps))
-        baked = collect(job, scan.sources, variants)
-        store(cache, key, baked)
+            steps = start_variant(job, variant, inputs, tools, on_disk, restore=may_restore)
+            started.append((yield from steps))
+        for each in started:
+            finished.append((yield from finish_variant(job, each, tools, on_disk)))
+        baked = collect(job, scan.sources, finished)
+        store(cache, inputs.key, baked)
     yield baked
 
     if not options.allows_over_budget:
         fail_on(baked.stats.problems(job.workspace.config))
     yield write(job, scan, baked, tools, options.before_write)
+
+
+def _on_disk(scan: Scan, tools: Tools) -> OnDisk:
+    """The scan has just seen most outputs. The write step looks at them all again."""
+    recorded = scan.record.files if scan.record else {}
+    intact = (
+        {p: recorded[p] for p in recorded if p not in scan.damaged} if scan.damaged else recorded
+    )
+    return lambda path: intact.get(path) or tools.outputs.content(path)
 
 
 def until(kind: type[T], results: Iterable[object]) -> T:

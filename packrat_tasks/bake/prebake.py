@@ -22,6 +22,7 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job
 from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.parallel.background import Background
 from packrat_tasks.parallel.workers import Workers, workers_for
 
 if TYPE_CHECKING:
@@ -98,8 +99,9 @@ def _prebake(always: bool, job: Job) -> Prebaked:
     ):
         # Restoring from the cache is less work than passing the files on.
         is_due = (scan.reasons or always) and not (scan.problems or cache.get(scan.key))
-        if is_due and weight(job, (source.path for source in scan.sources)) <= _MOST_WEIGHT:
-            tools = Tools(cache, Workers(1), Outputs(job.workspace, job.recipe.name, cache))
+        if is_due and weight(job, scan.sources.paths) <= _MOST_WEIGHT:
+            outputs = Outputs(job.workspace, job.recipe.name, cache)
+            tools = Tools(cache, Workers(1), outputs, Background())
             for step in run_steps(job, tools, BakeOptions(scan)):
                 if isinstance(step, BakedFiles):
                     return Prebaked(result._replace(seconds=time.perf_counter() - start), step)

@@ -10,6 +10,7 @@ from packrat_tasks.cache.prune import bounded_cache
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.update import Outputs
+from packrat_tasks.parallel.background import Background
 from packrat_tasks.parallel.workers import Workers, workers_for
 
 
@@ -17,12 +18,18 @@ class Tools(NamedTuple):
     cache: Cache
     workers: Workers
     outputs: Outputs
+    background: Background
 
 
 @contextmanager
 def open_tools(
-    job: Job, processes: int, progress: Progress | None, *, trust_cache: bool
+    job: Job,
+    processes: int,
+    progress: Progress | None,
+    background: Background,
+    *,
+    trust_cache: bool,
 ) -> Iterator[Tools]:
     workers = workers_for(job.workspace, processes, progress)
     with without_collecting(), bounded_cache(job, trusted=trust_cache) as cache:
-        yield Tools(cache, workers, Outputs(job.workspace, job.recipe.name, cache))
+        yield Tools(cache, workers, Outputs(job.workspace, job.recipe.name, cache), background)

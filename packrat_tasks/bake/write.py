@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
+from packrat_tasks.bake.atlas_key import LIBRARIES, as_recorded, atlas_key, lock_digest
 from packrat_tasks.bake.baked_files import store, with_paths
 from packrat_tasks.bake.result import Written
-from packrat_tasks.bake.scan import LIBRARIES, Scan, as_recorded, atlas_key, lock_digest
+from packrat_tasks.bake.scan import Scan
 from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import FileChangedError, Problem
-from packrat_tasks.cache.keys import toolchain
+from packrat_tasks.cache.keys import digest_of_texts, toolchain
 from packrat_tasks.cache.records import Record, Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import output_paths
-from packrat_tasks.model.atlas import BakedFiles
+from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs import former_folders, layout_lock, manifest
 from packrat_tasks.outputs.paths import Role
@@ -25,9 +26,10 @@ def write(
     job: Job, scan: Scan, baked: BakedFiles, tools: Tools, before_write: BeforeWrite | None
 ) -> Written:
     """Raises FileChangedError if another build has got there first."""
-    cache, _, outputs = tools
+    cache, outputs = tools.cache, tools.outputs
     new_scan = _with_new_lock(job, scan, baked, cache)
-    record, records = _record(job, new_scan, baked, outputs), Records(cache, job.workspace)
+    files = outputs.with_manifest(baked.files)
+    record, records = _record(job, new_scan, files, baked.stats), Records(cache, job.workspace)
     former_folders.remember(job.workspace, cache)
     cache.save()
     with writing(job.workspace, job.workspace.output) as writer:
@@ -35,13 +37,11 @@ def write(
             before_write(job, scan)
         if records.get(job.recipe.name) != scan.record or layout_lock.load(job) != scan.lock:
             raise FileChangedError(outputs.folder.shown(job.recipe.name + manifest.MANIFEST))
-        changes = outputs.write(
-            writer, baked.files, [s.path for s in scan.sources], scan.watch_paths
-        )
+        changes = outputs.write(writer, files, scan.sources, scan.watch_paths)
         if new_scan.lock is not None and new_scan.lock != scan.lock:
             layout_lock.save(job, new_scan.lock, writer)
         if record != scan.record:
-            records.put(job.recipe.name, record, scan.sources)
+            records.put(job.recipe.name, record, scan.record, scan.sources)
 
     warnings = with_paths(baked.warnings, job, scan.sources) + changes.warnings
     warnings += filter(None, [*_renamed_pages(job, outputs, changes), cache.problem])
@@ -58,14 +58,15 @@ def _with_new_lock(job: Job, scan: Scan, baked: BakedFiles, cache: Cache) -> Sca
     return scan._replace(key=key, lock=baked.lock)
 
 
-def _record(job: Job, scan: Scan, baked: BakedFiles, outputs: Outputs) -> Record:
+def _record(job: Job, scan: Scan, files: list[Output], stats: AtlasStats) -> Record:
     return Record(
         key=scan.key,
         toolchain=toolchain(LIBRARIES),
         settings=as_recorded(job),
-        files={file.path: file.digest for file in outputs.with_manifest(baked.files)},
+        files={file.path: file.digest for file in files},
         lock=lock_digest(scan.lock),
-        stats=baked.stats,
+        listing=digest_of_texts(scan.sources.names, scan.sources.paths),
+        stats=stats,
     )
 
 

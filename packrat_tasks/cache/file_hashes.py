@@ -9,10 +9,11 @@ as exFAT, where a copy can bring new content under the old stamp.
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
-from operator import attrgetter, eq
+from functools import cache, cached_property, partial
+from itertools import compress, count
+from operator import attrgetter, ne
 from typing import Any
 
 from packrat_tasks.base.names import joined
@@ -32,6 +33,10 @@ _EXFAT_TICK = _SECOND // 100
 _STAMP = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 _Entry = tuple[int | None, str]  # a hash of the stamp, and one of the content
+_Columns = tuple[
+    list[str], list[int | None], list[str]
+]  # the paths, and both parts of their entries
+_UNKNOWN: _Entry = (None, "")
 
 
 def stamp_of(full_path: str) -> int:
@@ -46,47 +51,62 @@ class FileHashes:
         self.hashed: set[str] = set()
         self._cache, self._key, self._hasher = cache, key, hasher
         self._folder = os.path.join(folder, "")
-        columns: Any = cache.get_json(key) or ([], [], [])
-        self._paths, self._stamps, self._digests = columns
-        self._seen: dict[str, _Entry] = {}
-
-    def unchanged(self, paths: list[str]) -> list[str] | None:
-        """The saved hashes, if the paths and all their stamps are as saved. Otherwise None.
-
-        This is most of the work in a run with nothing to do, so the loop runs in C, not in Python.
-        """
-        if paths == self._paths and _is_plain(" ".join(paths)):
-            with suppress(OSError):
-                stats = map(stat, map(self._folder.__add__, paths))
-                if all(map(eq, self._stamps, map(hash, map(_STAMP, stats)))):
-                    return list(self._digests)
-        return None
+        self._saved: _Columns = cache.get_json(key) or ([], [], [])
+        self._latest: _Columns | None = None
 
     def digest(self, path: str) -> str:
         """The hash of a file, given its path relative to the folder. Raises OSError."""
-        full_path = self._folder + path if _is_plain(path) else joined(self._folder, path)
-        found = stat(full_path)
-        stamp = hash(_STAMP(found))
-        entry = self._seen.get(path) or self._saved.get(path)
-        if entry is None or entry[0] != stamp:
-            recent = _is_recent(found.st_mtime_ns) or _is_recent(found.st_ctime_ns)
-            is_reliable = not recent and self._has_change_time(found)
-            entry = (stamp if is_reliable else None, self._hasher(full_path))
-            self.hashed.add(path)
-        self._seen[path] = entry
+        self._entries[path] = entry = self._checked(path, self._entries.get(path, _UNKNOWN))
         return entry[1]
 
-    def distrust(self, paths: Iterable[str]) -> None:
-        """Read these files again, whatever their stamps."""
-        for path in paths:
-            self._saved.pop(path, None)
-            self._paths = None
+    def digests(
+        self, paths: list[str], distrusted: Collection[str] = ()
+    ) -> tuple[list[str], dict[str, OSError]]:
+        """Each file's hash, or `""` and an error. The `distrusted` are read whatever their stamps.
+
+        This is most of the work in a run with nothing to do, so Python sees only changed files.
+        """
+        if paths == self._saved[0]:
+            stamps, digests = list(self._saved[1]), list(self._saved[2])
+        else:
+            entries = [self._entries.get(path, _UNKNOWN) for path in paths]
+            stamps, digests = [stamp for stamp, _ in entries], [content for _, content in entries]
+        if distrusted:
+            stamps = [None if p in distrusted else s for p, s in zip(paths, stamps, strict=True)]
+        errors = {}
+        for at in self._doubtful(paths, stamps):
+            try:
+                stamps[at], digests[at] = self._checked(paths[at], (stamps[at], digests[at]))
+            except OSError as error:
+                (stamps[at], digests[at]), errors[paths[at]] = _UNKNOWN, error
+        self._latest = paths, stamps, digests
+        return digests, errors
 
     def save(self) -> None:
-        """Remember the files that `digest` was asked about, and no others."""
-        if self.hashed or len(self._seen) != len(self._saved):
-            stamps, digests = ([entry[n] for entry in self._seen.values()] for n in (0, 1))
-            self._cache.put_json(self._key, (list(self._seen), stamps, digests))
+        """Remember the files that `digests` was last asked about, and no others."""
+        if self._latest and self._latest != tuple(self._saved):
+            self._cache.put_json(self._key, self._latest)
+
+    def _doubtful(self, paths: list[str], stamps: list[int | None]) -> Sequence[int]:
+        """The places of the files that may not have these stamps."""
+        plain = _is_plain(" ".join(paths))
+        full_paths = map(self._folder.__add__ if plain else partial(joined, self._folder), paths)
+        with suppress(OSError):
+            if any(stamps):
+                now = map(hash, map(_STAMP, map(stat, full_paths)))
+                return list(compress(count(), map(ne, stamps, now)))
+        return range(len(paths))
+
+    def _checked(self, path: str, entry: _Entry) -> _Entry:
+        full_path = self._folder + path if _is_plain(path) else joined(self._folder, path)
+        found = stat(full_path)
+        if (stamp := hash(_STAMP(found))) == entry[0]:
+            return entry
+        recent = _is_recent(found.st_mtime_ns) or _is_recent(found.st_ctime_ns)
+        is_reliable = not recent and self._has_change_time(found)
+        content = self._hasher(full_path)
+        self.hashed.add(path)
+        return stamp if is_reliable else None, content
 
     def _has_change_time(self, found: Any) -> bool:
         """Whether a file's disk keeps a change time.
@@ -101,8 +121,9 @@ class FileHashes:
         return known.get(found.st_dev, found.st_mtime_ns % _EXFAT_TICK != 0)
 
     @cached_property
-    def _saved(self) -> dict[str, _Entry]:
-        return dict(zip(self._paths, zip(self._stamps, self._digests, strict=True), strict=True))
+    def _entries(self) -> dict[str, _Entry]:
+        paths, stamps, digests = self._saved
+        return dict(zip(paths, zip(stamps, digests, strict=True), strict=True))
 
 
 @cache

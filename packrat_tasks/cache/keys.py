@@ -8,7 +8,7 @@ the Python version), so that a cache serves any checkout.
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
@@ -21,6 +21,11 @@ _toolchains: dict[tuple[str, ...], str] = {}
 
 def digest(data: bytes) -> str:
     return xxh3_128_hexdigest(data)
+
+
+def digest_of_texts(*columns: Iterable[str]) -> str:
+    """A hash of lists of names or hashes, which is much quicker than one of their JSON."""
+    return digest("\0\0".join(map("\0".join, columns)).encode(errors="surrogatepass"))
 
 
 def step_key(step: str, libraries: tuple[str, ...], *inputs: object) -> str:

@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from packrat_tasks.base.names import relative
-from packrat_tasks.cache.keys import digest
+from packrat_tasks.cache.keys import digest, digest_of_texts
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.art import Source
+from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import AtlasStats
 from packrat_tasks.model.settings import Workspace
 
-_KINDS = ("record", "baked-from", "sources", "outputs")
+_KINDS = ("record", "listing", "digests", "sources", "outputs")
 
 
 class Record(NamedTuple):
@@ -21,6 +21,7 @@ class Record(NamedTuple):
     settings: dict[str, Any]
     files: dict[str, str]  # each output's hash by its path, the manifest included
     lock: str | None  # a hash of the layout lock
+    listing: str  # a hash of the sources' names and paths
     stats: AtlasStats
 
 
@@ -48,12 +49,23 @@ class Records:
     def files(self, atlas: str) -> dict[str, str]:
         return record.files if (record := self.get(atlas)) else {}
 
-    def baked_from(self, atlas: str) -> list[Source]:
-        return [Source(*s) for s in self._cache.get_local(self.key("baked-from", atlas)) or ()]
+    def baked_from(self, atlas: str) -> Sources:
+        """The sources of the last bake, or none if they have been pruned."""
+        listing = self._cache.get_local(self.key("listing", atlas))
+        mark, digests = self._cache.get_local(self.key("digests", atlas)) or ("", "")
+        if not (listing and digests and mark == digest_of_texts(*listing)):
+            return Sources([], [], [])
+        return Sources(listing[0], listing[1], digests.split())
 
-    def put(self, atlas: str, record: Record, sources: list[Source]) -> None:
+    def put(self, atlas: str, record: Record, earlier: Record | None, sources: Sources) -> None:
+        """A repaint leaves the sources' names and paths as they are stored."""
+        listing = self.key("listing", atlas)
+        if not (earlier and earlier.listing == record.listing and self._cache.holds_all([listing])):
+            self._cache.put_json(listing, (sources.names, sources.paths))
+        self._cache.put_json(
+            self.key("digests", atlas), (record.listing, " ".join(sources.digests))
+        )
         self._cache.put_json(self.key("record", atlas), record)
-        self._cache.put_json(self.key("baked-from", atlas), sources)
         self._cache.save()
 
     def atlases(self) -> list[str]:

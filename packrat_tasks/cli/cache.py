@@ -22,7 +22,7 @@ _LABELS = {
     "blob": "bands and descriptors",
     "picture": "composited frames",
     "read": "source metadata",
-    "outline": "source metadata",
+    "outline": "layouts",
     "layout": "layouts",
     "arrangement": "layouts",
 }

@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from packrat_tasks.exporters.base import Exporter, Input
-from packrat_tasks.model.settings import Recipe, Settings
-from packrat_tasks.outputs.paths import OutputPaths
+from packrat_tasks.model.settings import Recipe, Settings, Variant
+from packrat_tasks.outputs.paths import EditionPaths, OutputPaths
 
 FORMATS = {
     "json-array": "formats.json_array",
@@ -42,6 +42,11 @@ def output_paths(recipe: Recipe) -> OutputPaths:
         (common if chosen.is_common else suffixes).extend(choice.suffixes)
         with_parts += choice.suffixes if chosen.parts else ()
     return OutputPaths(recipe, suffixes, with_parts, common)
+
+
+def editions_of(recipe: Recipe, variant: Variant) -> list[EditionPaths]:
+    """The paths of a variant in each of its image types."""
+    return [paths for paths in output_paths(recipe).editions if paths.variant == variant.name]
 
 
 def turns_anticlockwise(settings: Settings) -> bool:

@@ -1,5 +1,7 @@
 """Sources, and the frames, animations and sheets that they give."""
 
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.model.geometry import Rect
@@ -17,6 +19,44 @@ class Source(NamedTuple):
     name: str
     path: str  # relative to the config's folder
     digest: str
+
+
+class Sources:
+    """An atlas's sources in order, as columns, so that one call can compare or hash thousands."""
+
+    def __init__(self, names: list[str], paths: list[str], digests: list[str]) -> None:
+        self.names, self.paths, self.digests = names, paths, digests
+
+    @staticmethod
+    def of(sources: Iterable[Source]) -> "Sources":
+        names, paths, digests = list(zip(*sources, strict=True)) or ((), (), ())
+        return Sources(list(names), list(paths), list(digests))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[Source]:
+        return map(Source, self.names, self.paths, self.digests)
+
+    def __getitem__(self, number: int) -> Source:
+        return Source(self.names[number], self.paths[number], self.digests[number])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sources) and self.columns == other.columns
+
+    def with_digests(self, digests: list[str]) -> "Sources":
+        edited = Sources(self.names, self.paths, digests)
+        edited.folders = self.folders
+        return edited
+
+    @property
+    def columns(self) -> tuple[list[str], list[str], list[str]]:
+        return self.names, self.paths, self.digests
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Those that hold a source, each with a final `/` unless it is the config's own."""
+        return {path[: path.rfind("/") + 1] for path in self.paths}
 
 
 def indexed(name: str, number: int) -> str:

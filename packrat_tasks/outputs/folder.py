@@ -2,28 +2,24 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, lru_cache
+from itertools import compress
+from operator import ne
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.files import is_lfs_pointer, read_file
 from packrat_tasks.base.names import folded, from_disk, joined, refused_here
-from packrat_tasks.base.text import BadTextError, read_text
 from packrat_tasks.cache.database import make_cache_folder
 from packrat_tasks.cache.file_hashes import FileHashes
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.limits import MAX_MANIFEST_BYTES, MAX_OUTPUT_BYTES
+from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
 from packrat_tasks.model.settings import Workspace
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, Manifest
 from packrat_tasks.outputs.recognition import has_conflict
-
-_SHORT_MANIFEST = 4096  # characters
-_parse_short = lru_cache(maxsize=512)(manifest.parse)
-_parse_long = lru_cache(maxsize=1)(manifest.parse)
 
 
 class Folder:
@@ -52,19 +48,21 @@ class Folder:
             self._inside[folder] = real.startswith(top)
         return not folder or self._inside[folder]
 
-    def sources_inside(self, sources: Iterable[str]) -> dict[str, str]:
-        """Map the sources that lie inside this folder to their paths relative to it."""
-        inside = os.path.join(os.path.realpath(self._workspace.output), "")
+    def sources_inside(
+        self, sources: Collection[str], folders: Iterable[str] | None = None
+    ) -> dict[str, str]:
+        """Map the sources that lie inside this folder to their paths relative to it.
 
-        @cache
-        def within(folder: str) -> str | None:
+        `folders` are those that hold the sources, if they are known.
+        """
+        inside, within = os.path.join(os.path.realpath(self._workspace.output), ""), {}
+        for folder in folders or {path[: path.rfind("/") + 1] for path in sources}:
             full = os.path.join(os.path.realpath(joined(self._workspace.root, folder)), "")
-            below = from_disk(full[len(inside) :]).replace(os.sep, "/")
-            return below if full.startswith(inside) else None
-
-        parts = (source.rpartition("/") for source in sources)
-        found = ((folder + slash, within(folder + slash), name) for folder, slash, name in parts)
-        return {folder + name: below + name for folder, below, name in found if below is not None}
+            if full.startswith(inside):
+                within[folder] = from_disk(full[len(inside) :]).replace(os.sep, "/")
+        parts = (source.rpartition("/") for source in (sources if within else ()))
+        found = ((folder + slash, name) for folder, slash, name in parts)
+        return {folder + name: within[folder] + name for folder, name in found if folder in within}
 
     def same_file(self, path: str, other: str) -> bool:
         """Whether two paths that differ only in case name one file, as on Windows and macOS.
@@ -97,11 +95,7 @@ class Folder:
         return []
 
     def read_manifest(self, path: str) -> Manifest | None:
-        """A run asks for each manifest several times, so equal text is parsed only once."""
-        with suppress(FileNotFoundError, BadTextError, ValueError):
-            text = read_text(self.full(path), MAX_MANIFEST_BYTES, errors="replace")
-            return _parse_short(text) if len(text) <= _SHORT_MANIFEST else _parse_long(text)
-        return None
+        return manifest.read(self.full(path))
 
     def manifests_of(self, atlas: str) -> list[Manifest]:
         """An atlas's manifest and journal, if they exist."""
@@ -185,6 +179,16 @@ class OutputFiles:
             return None if refused_here(path) else self.hashes.digest(path)
         except OSError:
             return None
+
+    def differing(self, due: Mapping[str, str]) -> dict[str, str]:
+        """The files that lack these hashes, each with its own, or `""` if it cannot be read."""
+        refused = dict.fromkeys(filter(refused_here, due), "")
+        if refused:
+            due = {path: content for path, content in due.items() if path not in refused}
+        found, _ = self.hashes.digests(paths := list(due))
+        return refused | dict(
+            compress(zip(paths, found, strict=True), map(ne, found, due.values()))
+        )
 
     def interrupted(self) -> bool:
         return os.path.lexists(self.folder.full(self._atlas + manifest.JOURNAL))

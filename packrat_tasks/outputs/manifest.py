@@ -10,13 +10,15 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from json.encoder import encode_basestring as quoted
 from typing import NamedTuple
 
 from packrat_tasks.base.text import JSON_STRING, BadTextError, read_text
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.atlas import Output
 from packrat_tasks.model.limits import MAX_MANIFEST_BYTES
-from packrat_tasks.outputs.paths import plain_path
+from packrat_tasks.outputs.paths import has_own_hash, plain_path
 
 VERSION = 2
 MANIFEST = ".manifest.json"
@@ -24,6 +26,8 @@ JOURNAL = ".manifest.journal"
 OWNER = ".manifest.owner"
 
 _FIELD = rf'"(version|atlas|project|config|path|size|xxh128)"\s*:\s*({JSON_STRING}|[0-9]{{1,18}})'
+_LINE = r'\{"path": "([^"\\]*)", "size": ([0-9]{1,18}), "xxh128": "([0-9a-f]*)"\}'
+_SHORT_MANIFEST = 4096  # characters
 
 
 class Manifest(NamedTuple):
@@ -37,17 +41,16 @@ class Manifest(NamedTuple):
 def render(manifest: Manifest) -> bytes:
     """JSON with one file per line, so that a diff shows which files changed."""
     lines = [
-        json.dumps({"path": f.path, "size": f.size, "xxh128": f.digest}, ensure_ascii=False)
-        for f in manifest.files
+        f'{{"path": {quoted(path)}, "size": {size}, "xxh128": {quoted(content)}}}'
+        for path, size, content, _ in manifest.files
     ]
-    project = json.dumps(manifest.project, ensure_ascii=False)
-    project = "" if manifest.project is None else f'  "project": {project},\n'
+    project = "" if manifest.project is None else f'  "project": {quoted(manifest.project)},\n'
     return (
         "{\n"
         f'  "version": {manifest.version},\n'
-        f'  "atlas": {json.dumps(manifest.atlas, ensure_ascii=False)},\n'
+        f'  "atlas": {quoted(manifest.atlas)},\n'
         f"{project}"
-        f'  "config": {json.dumps(manifest.config, ensure_ascii=False)},\n'
+        f'  "config": {quoted(manifest.config)},\n'
         f"{_names_table(manifest.files)}"
         f'  "files": [{",".join(_indented(lines))}\n  ]\n'
         "}\n"
@@ -67,7 +70,8 @@ def as_output(manifest: Manifest) -> Output:
 def read(full_path: str) -> Manifest | None:
     """The manifest in a file, or None if the file is missing or is not a manifest."""
     with suppress(FileNotFoundError, BadTextError, ValueError):
-        return parse(read_text(full_path, MAX_MANIFEST_BYTES, errors="replace"))
+        text = read_text(full_path, MAX_MANIFEST_BYTES, errors="replace")
+        return _parse_short(text) if len(text) <= _SHORT_MANIFEST else _parse_long(text)
     return None
 
 
@@ -76,16 +80,25 @@ def parse(text: str) -> Manifest | None:
 
     Raises ValueError for a value that Packrat cannot have written.
     """
-    found = re.findall(_FIELD, text)
+    # Files that are listed as `render` wrote them, perhaps thousands, are read a line at a time.
+    pieces = re.split(_LINE, text)
+    if '"path"' in (rest := "".join(pieces[::4])):
+        rest, pieces = text, []
+    found = re.findall(_FIELD, rest)
     first = dict(reversed(found))
     if not first.keys() >= {"version", "atlas", "config"}:
         return None
     atlas, config, version = (_value(first[key]) for key in ("atlas", "config", "version"))
     files = tuple(_file(fields) for fields in _group_fields(found) if "path" in fields)
+    files += tuple(map(Output, pieces[1::4], map(int, pieces[2::4]), pieces[3::4]))
     project = _value(first["project"]) if "project" in first else None
     if "\0" in f"{atlas}{config}{project}":
         raise ValueError("no path holds a null")
     return Manifest(atlas, config, files, project, int(version))
+
+
+# A run reads each manifest several times.
+_parse_short, _parse_long = lru_cache(maxsize=512)(parse), lru_cache(maxsize=1)(parse)
 
 
 def _group_fields(found: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
@@ -113,9 +126,9 @@ def _value(literal: str) -> str:
 
 def _names_table(files: Sequence[Output]) -> str:
     """The table from plain paths to hashed ones, if any are hashed."""
-    if all(plain_path(file) == file.path for file in files):
+    if not any(map(has_own_hash, files)):
         return ""
-    pairs = (json.dumps({plain_path(f): f.path}, ensure_ascii=False)[1:-1] for f in files)
+    pairs = (f"{quoted(plain_path(file))}: {quoted(file.path)}" for file in files)
     return f'  "names": {{{",".join(_indented(pairs))}\n  }},\n'
 
 

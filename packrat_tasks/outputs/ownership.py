@@ -93,19 +93,22 @@ class ListedPaths:
         self, folder: Folder, manifests: Iterable[Manifest] = (), unhashed: Iterable[str] = ()
     ) -> None:
         self._folder = folder
-        self._spellings: dict[str, dict[str, set[str]]] = defaultdict(dict)
-        files = ((f.path, f.digest) for m in manifests for f in (*m.files, manifest.as_output(m)))
-        for path, content in (*files, *((path, "") for path in unhashed)):
-            self._spellings[folded(path)].setdefault(path, set()).add(content)
-
-    def paths(self) -> list[str]:
-        return sorted(path for spellings in self._spellings.values() for path in spellings)
+        files = (file for m in manifests for file in (*m.files, manifest.as_output(m)))
+        self._files = [(path, content) for path, _, content, _ in files]
+        self._files += ((path, "") for path in unhashed)
+        self.paths = {path for path, _ in self._files}
 
     def hashes_of(self, path: str) -> set[str]:
         """The hashes listed for a path, under any spelling that names the same file."""
-        spellings = self._spellings.get(folded(path), {})
-        same = (other for other in spellings if self._folder.same_file(path, other))
-        return {content for other in same for content in spellings[other]}
+        alike = self._by_folded_path.get(folded(path), ())
+        return {content for other, content in alike if self._folder.same_file(path, other)}
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, list[tuple[str, str]]]:
+        found = defaultdict(list)
+        for file in self._files:
+            found[folded(file[0])].append(file)
+        return found
 
 
 class _OtherAtlases:
@@ -206,7 +209,7 @@ class Ownership:
     @cached_property
     def candidates(self) -> list[str]:
         """Every path that may belong to the atlas."""
-        paths = {*self._listed.paths(), *self._recorded, *self._unlisted}
+        paths = {*self._listed.paths, *self._recorded, *self._unlisted}
         if self.manifests and os.path.lexists(self._folder.full(self._atlas + OWNER)):
             paths.add(self._atlas + OWNER)
         return sorted(paths)

@@ -160,6 +160,10 @@ def plain_path(file: Output) -> str:
     return "".join(file.path.rsplit(f".{file.digest[:_HASH_DIGITS]}", 1))
 
 
+def has_own_hash(file: Output) -> bool:
+    return "." + file.digest[:_HASH_DIGITS] in file.path
+
+
 def is_hashed(path: str, digest: str = "") -> bool:
     """Whether a path has a hash in it: this one, if one is given."""
     wanted = rf"\.{digest[:_HASH_DIGITS]}" if digest else _HASH

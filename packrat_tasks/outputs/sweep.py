@@ -44,7 +44,7 @@ def _sweep_folder(
     folder, changes = Folder(workspace), Changes([], [], [])
     with nullcontext() if dry_run else writing(workspace, workspace.output) as writer:
         gone = with_manifests(workspace, kept, cache)
-        art = folder.sources_inside(s for recipe in live for s in recipe.sources).values()
+        art = folder.sources_inside([s for recipe in live for s in recipe.sources]).values()
         spared = ListedPaths(folder, (m for m in folder.manifests() if m.atlas not in gone), art)
         for atlas in gone:
             done = Outputs(workspace, atlas, cache).remove(writer, spared)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from packrat_tasks.base.errors import FileChangedError, Problem, fail_on
 from packrat_tasks.base.names import is_below, refused_here
 from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import Output
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.folder import OutputFiles
@@ -39,20 +40,21 @@ class Outputs(OutputFiles):
     def write(
         self,
         writer: Writer,
-        files: Sequence[Output],
-        sources: Collection[str],
+        expected: Sequence[Output],
+        sources: Sources,
         searched: Collection[str],
     ) -> Changes:
-        """Make the folder hold these files and their manifest, and no other files of this atlas.
+        """Make the folder hold what `with_manifest` gave, and no other files of this atlas.
 
         `searched` are the folders in which the sources were looked for.
         """
-        expected, journal_path = self.with_manifest(files), self._atlas + JOURNAL
-        stale = {f.path: f.data for f in expected if self.content(f.path) != f.digest}
+        journal_path = self._atlas + JOURNAL
+        differing = self.differing({file.path: file.digest for file in expected})
+        stale = {file.path: file.data for file in expected if file.path in differing}
         if missing := [path for path, data in stale.items() if data is None]:
             raise FileChangedError(self.folder.shown(missing[0]))
 
-        art = set(self.folder.sources_inside(sources).values())
+        art = set(self.folder.sources_inside(sources.paths, sources.folders).values())
         paths = [file.path for file in expected]
         fail_on(self._too_new() or self._other_project())
         replaced = self._replaceable(stale | {journal_path: b""}, art)
@@ -60,7 +62,7 @@ class Outputs(OutputFiles):
             new_art = set(self._saved_over_pages(replaced))
             fail_on(self._obstacle(path, new_art) for path in sorted(new_art))
         obsolete, edited = self._obsolete(ListedPaths(self.folder, unhashed=[*art, *paths]))
-        journal = self._next_journal(files) if stale or obsolete else None
+        journal = self._next_journal(expected) if stale or obsolete else None
         warnings = [*self._taken_over(), *self._rescue(replaced | obsolete)]
         warnings += map(self._kept_warning, edited)
 
@@ -143,7 +145,8 @@ class Outputs(OutputFiles):
     def _obsolete(self, wanted: ListedPaths) -> tuple[dict[str, Verdict], list[str]]:
         """The atlas's unwanted files: those to remove, and those that stay as they were edited."""
         ownership, folder = self._ownership, self.folder
-        paths = (p for p in ownership.candidates if not wanted.hashes_of(p) and folder.contains(p))
+        paths = (p for p in ownership.candidates if p not in wanted.paths)
+        paths = (p for p in paths if not wanted.hashes_of(p) and folder.contains(p))
         paths = (p for p in paths if os.path.lexists(folder.full(p)))
         found = {path: ownership.of(path) for path in paths if not ownership.is_shared(path)}
         manifest_file = self._atlas + MANIFEST  # If it stayed, it would still list the others.
@@ -214,10 +217,13 @@ class Outputs(OutputFiles):
 
     def _drop_empty_folders(self, writer: Writer) -> None:
         """A killed write may have left some, which only the current manifest and journal show."""
-        writer.drop_empty_folders(filter(self.folder.contains, self._ownership.candidates))
+        one_of_each = {path.rpartition("/")[0]: path for path in self._ownership.candidates}
+        writer.drop_empty_folders(filter(self.folder.contains, one_of_each.values()))
 
-    def _next_journal(self, files: Sequence[Output]) -> bytes:
+    def _next_journal(self, expected: Sequence[Output]) -> bytes | None:
         """List the new files, along with those of any earlier write that was killed."""
-        earlier = self.folder.read_manifest(self._atlas + JOURNAL)
-        listed = {(f.path, f.digest): f for f in (*(earlier.files if earlier else ()), *files)}
+        if (earlier := self.folder.read_manifest(self._atlas + JOURNAL)) is None:
+            return expected[-1].data
+        files = (file for file in expected[:-1] if file.path != self._atlas + OWNER)
+        listed = {(file.path, file.digest): file for file in (*earlier.files, *files)}
         return manifest.render(self._manifest_of(listed.values()))

@@ -1,7 +1,7 @@
 """The compose step: what each band of a page shows. It needs no pixels; `draw.py` adds them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.model.art import Frame
@@ -10,6 +10,7 @@ from packrat_tasks.model.settings import Alpha
 from packrat_tasks.pages.edges import BOTTOM, LEFT, RIGHT, TOP, turned_sides
 
 _EDGE_PADDING = 2  # the least that leaves one pixel on each side of a sprite
+_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class ComposeOptions(NamedTuple):
@@ -40,35 +41,54 @@ class BandContent(NamedTuple):
 
 
 class BandPlan(NamedTuple):
-    """A band with numbers in place of its pictures' hashes, so that a repaint changes nothing."""
+    """A band whose drawings are still text, since most bands are never drawn again."""
 
     width: int
     rows: int
-    drawings: str  # as JSON, since most bands are never drawn again
-    pictures: list[int]
+    drawings: str  # JSON, without the pictures
+    pictures: list[str]
 
-    def content(self, pictures: Sequence[str]) -> BandContent:
+    def content(self) -> BandContent:
         rows = zip(json.loads(self.drawings), self.pictures, strict=True)
-        drawings = [(y, x, Drawing(w, h, pictures[n], *rest)) for (y, x, w, h, *rest), n in rows]
+        drawings = [(y, x, Drawing(w, h, picture, *rest)) for (y, x, w, h, *rest), picture in rows]
         return BandContent(self.width, self.rows, drawings)
 
 
 class PagePlan(NamedTuple):
+    """A page with numbers in place of its pictures' hashes, so that a repaint changes nothing."""
+
     number: int | None
-    bands: list[BandPlan]
+    width: int
+    height: int
+    pictures: list[int]  # by their numbers in the atlas
+    text: str  # a line for each band: its drawings, a tab, and their places in `pictures`
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.bands[0].width, sum(band.rows for band in self.bands)
+        return self.width, self.height
+
+    @property
+    def band_count(self) -> int:
+        return -(-self.height // BAND_ROWS)
+
+    def bands(self, pictures: Sequence[str]) -> Iterator[BandPlan]:
+        """`pictures` are the hashes of the page's own."""
+        for number, line in enumerate(self.text.split("\n")):
+            drawings, places = line.split("\t")
+            rows = min(BAND_ROWS, self.height - number * BAND_ROWS)
+            yield BandPlan(self.width, rows, drawings, [pictures[at] for at in json.loads(places)])
 
 
 def compose_page(page: Page, options: ComposeOptions, numbers: Mapping[str, int]) -> PagePlan:
-    """`numbers` has the number of each picture."""
-    plans = []
-    for width, rows, drawings in _bands(page, options):
-        text = json.dumps([(y, x, *d[:2], *d[3:]) for y, x, d in drawings], separators=(",", ":"))
-        plans.append(BandPlan(width, rows, text, [numbers[d.picture] for _, _, d in drawings]))
-    return PagePlan(page.number, plans)
+    """`numbers` has the number of each picture in the atlas."""
+    places: dict[str, int] = {}
+    lines = []
+    for band in _bands(page, options):
+        drawings = _compact_json([(y, x, *d[:2], *d[3:]) for y, x, d in band.drawings])
+        own = [places.setdefault(drawing.picture, len(places)) for _, _, drawing in band.drawings]
+        lines.append(f"{drawings}\t{_compact_json(own)}")
+    pictures = [numbers[picture] for picture in places]
+    return PagePlan(page.number, page.width, page.height, pictures, "\n".join(lines))
 
 
 def _bands(page: Page, options: ComposeOptions) -> list[BandContent]:

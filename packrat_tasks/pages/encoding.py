@@ -2,21 +2,24 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import partial
+from math import prod
 from typing import Any, NamedTuple
 
 from PIL import Image
 
-from packrat_tasks.base.errors import BadArtError, PackratError, Problem
+from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import Pixels, reuse_large_blocks
-from packrat_tasks.cache.keys import digest, step_key
+from packrat_tasks.cache.keys import digest_of_texts, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BAND_ROWS, Output
 from packrat_tasks.model.work import Work
-from packrat_tasks.pages.compose import BandContent, Drawing, PagePlan
+from packrat_tasks.pages import page_files
+from packrat_tasks.pages.compose import BandContent, BandPlan, Drawing, PagePlan
 from packrat_tasks.pages.draw import draw_band, draw_picture
 from packrat_tasks.pages.encode import ENCODERS
+from packrat_tasks.pages.page_files import PageFile
+from packrat_tasks.parallel.background import Background, Call
 from packrat_tasks.parallel.workers import Mode, Workers
 
 _BATCH_PIXELS = 8 << 20  # of the bands whose pictures are held at once
@@ -33,86 +36,20 @@ class EncodeOptions(NamedTuple):
 
 class PageToEncode(NamedTuple):
     plan: PagePlan
-    pictures: Sequence[str]  # the hashes that the plan's numbers stand for
-    name: str  # for messages
-    path: Callable[[str], str]  # gives the file's path from the hash of its content
+    pictures: Sequence[str]  # the hashes of the plan's
+    file: PageFile
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.plan.size
+    def key(self, start: str) -> str:
+        """`start` is a hash of how it is encoded."""
+        plan = self.plan
+        return "page/" + digest_of_texts([start, str(plan.size), plan.text], self.pictures)
 
-    def band_keys(self, options: EncodeOptions) -> list[str]:
-        start, keys = step_key("band", ENCODERS[options.image].libraries, options), []
-        for width, rows, drawings, numbers in self.plan.bands:
-            pictures = "".join(map(self.pictures.__getitem__, numbers))
-            keys.append("band/" + digest(f"{start} {width} {rows} {drawings} {pictures}".encode()))
-        return keys
+    def bands(self) -> list[BandPlan]:
+        return list(self.plan.bands(self.pictures))
 
 
-class Encoded(NamedTuple):
-    files: list[Output]
-    work: Work
-
-
-def encode_pages(
-    pages: Sequence[PageToEncode],
-    options: EncodeOptions,
-    load: LoadPictures,
-    on_disk: Callable[[str], str | None],
-    cache: Cache,
-    workers: Workers,
-) -> Encoded:
-    """The pages' files, without the bytes of those that are `on_disk` already."""
-    reuse_large_blocks()
-    encoding = _Encoding(options, load, cache, workers)
-    libraries = encoding.encoder.libraries
-    band_keys = [page.band_keys(options) for page in pages]
-    keys = [step_key("page", libraries, options, bands) for bands in band_keys]
-    files = [_cached(page, key, on_disk, cache) for page, key in zip(pages, keys, strict=True)]
-    missing = [number for number, file in enumerate(files) if file is None]
-    if encoding.encoder.banded:
-        results: Iterator[list[bytes]] = (
-            encoding.in_bands(pages[n], band_keys[n]) for n in missing
-        )
-    else:
-        results = encoding.whole([pages[number] for number in missing])
-    for number in missing:
-        with _blaming(pages[number]):
-            parts = next(results)
-        data = b"".join(parts)
-        content = digest(data)
-        files[number] = Output(pages[number].path(content), len(data), content, data)
-        cache.put_file(content, parts)
-        cache.put_json(keys[number], (len(data), content))
-    work = Work(frozenset(encoding.decoded), bands_encoded=encoding.bands_encoded)
-    return Encoded(list(filter(None, files)), work)
-
-
-def _cached(
-    page: PageToEncode, key: str, on_disk: Callable[[str], str | None], cache: Cache
-) -> Output | None:
-    if known := cache.get_json(key):
-        size, content = known
-        file = Output(page.path(content), size, content)
-        if on_disk(file.path) == content:
-            return file
-        if data := cache.get_file(content):
-            return file._replace(data=data)
-    return None
-
-
-@contextmanager
-def _blaming(page: PageToEncode) -> Iterator[None]:
-    """Give a failure the name of the page's file."""
-    try:
-        yield
-    except BadArtError as error:
-        raise PackratError([error.problem(page.name)]) from error
-    except MemoryError:
-        cause = "there is not enough memory for a page of {}x{}".format(*page.size)
-        raise PackratError(
-            [Problem(page.name, cause, "Lower `max_size` or PACKRAT_JOBS")]
-        ) from None
+def _band_key(start: str, band: BandPlan) -> str:
+    return "band/" + digest_of_texts([start, str(band[:2]), band.drawings], band.pictures)
 
 
 def check_size(width: int, height: int, image: str) -> None:
@@ -123,67 +60,102 @@ def check_size(width: int, height: int, image: str) -> None:
         )
 
 
-class _Encoding:
-    """Draws pages and has them encoded. Each result is the parts of a file, to be joined."""
+class PageEncoder:
+    """Draws the pages of one edition, and has them encoded."""
 
     def __init__(
-        self, options: EncodeOptions, load: LoadPictures, cache: Cache, workers: Workers
+        self,
+        options: EncodeOptions,
+        load: LoadPictures,
+        cache: Cache,
+        workers: Workers,
+        background: Background,
     ) -> None:
-        self.encoder, self.bands_encoded, self.decoded = ENCODERS[options.image], 0, set[str]()
-        self._options, self._load, self._cache, self._workers = options, load, cache, workers
+        self.work = Work()
+        self._encoder, self._options, self._load = ENCODERS[options.image], options, load
+        self._cache, self._workers, self._background = cache, workers, background
+        self._start = step_key("encode", self._encoder.libraries, options)
 
-    def whole(self, pages: list[PageToEncode]) -> Iterator[list[bytes]]:
-        """Each worker takes a page."""
+    def start(
+        self, pages: Sequence[PageToEncode], on_disk: Callable[[str], str | None]
+    ) -> Callable[[], list[Output]]:
+        """Return a function that waits for the files. Those `on_disk` already have no bytes.
+
+        A banded page is finished here. Any other is drawn here, and encoded in the background.
+        """
+        reuse_large_blocks()
+        page_files.store_finished(self._background, self._cache)
+        results: list[tuple[PageFile, Output | Call]] = []
         for page in pages:
-            with _blaming(page):
-                check_size(*page.size, self._options.image)
-        encode = partial(self.encoder.load().encode, **self._options.settings)
-        largest = max(page.size[0] * page.size[1] for page in pages)
-        count = min(self._workers.count, max(1, _WHOLE_PIXELS_AT_ONCE // largest))
-        for batch in (pages[start : start + count] for start in range(0, len(pages), count)):
-            stage = f"encoding {batch[0].name}"
-            for data in self._workers.map(stage, encode, list(map(self._draw, batch)), "lengthy"):
-                yield [data]
+            key = page.key(self._start)
+            with page_files.blaming(page.file):
+                check_size(*page.plan.size, self._options.image)
+                if result := page_files.cached(page.file, key, on_disk, self._cache):
+                    results.append((page.file, result))
+                elif self._encoder.banded:
+                    data = page_files.store(self._cache, key, self._in_bands(page))
+                    results.append((page.file, page.file.output(data)))
+                else:
+                    results.append((page.file, self._whole(page, key)))
+        return partial(page_files.waited_for, results, self._cache, self._workers, self._background)
 
-    def in_bands(self, page: PageToEncode, keys: list[str]) -> list[bytes]:
-        codec, cache = self.encoder.load(), self._cache
+    def _whole(self, page: PageToEncode, key: str) -> Call:
+        background, workers, size = self._background, self._workers, prod(page.plan.size)
+        if key in background.calls:
+            return background.calls[key]
+
+        def has_room() -> bool:
+            sizes = [call.size for call in background.running()]
+            is_small = size + sum(sizes) <= _WHOLE_PIXELS_AT_ONCE
+            return not sizes or (is_small and len(sizes) < workers.count)
+
+        background.wait_until(has_room, partial(workers.report, "encoding", 0, 1))
+        encode = partial(self._encoder.load().encode, self._draw(page), **self._options.settings)
+        return background.start(key, encode, size)
+
+    def _in_bands(self, page: PageToEncode) -> list[bytes]:
+        """The parts of the file, to be joined."""
+        codec, cache, bands = self._encoder.load(), self._cache, page.bands()
+        keys = [_band_key(self._start, band) for band in bands]
         entries = {key: json.loads(value) for key, value in cache.get_many(keys).items()}
         blobs = cache.get_many(blob for blob, *_ in entries.values())
         done = {k: codec.Band(blobs[b], *rest) for k, (b, *rest) in entries.items() if b in blobs}
-        plans = zip(keys, page.plan.bands, strict=True)
-        missing = {key: plan.content(page.pictures) for key, plan in plans if key not in done}
+        plans = zip(keys, bands, strict=True)
+        missing = {key: plan.content() for key, plan in plans if key not in done}
         for key, band in zip(missing, self._encode_bands(page, [*missing.values()]), strict=True):
             cache.put_json(key, (cache.put_blob(band[0]), *band[1:]))
             done[key] = band
-        self.bands_encoded += len(missing)
-        return list(codec.assemble(*page.size, [done[k] for k in keys], **self._options.settings))
+        self.work = self.work.plus(Work(bands_encoded=len(missing)))
+        return list(
+            codec.assemble(*page.plan.size, [done[k] for k in keys], **self._options.settings)
+        )
 
     def _pictures(self, wanted: Collection[str]) -> dict[str, Pixels]:
         pictures, decoded = self._load(wanted)
-        self.decoded |= decoded
+        self.work = self.work.plus(Work(frozenset(decoded)))
         return pictures
 
     def _draw(self, page: PageToEncode) -> Image.Image:
-        bands = [plan.content(page.pictures) for plan in page.plan.bands]
+        bands = [plan.content() for plan in page.bands()]
         pictures = self._pictures({drawing.picture for drawing in _drawings(bands)})
-        canvas = Image.new("RGBA", page.size)
+        canvas = Image.new("RGBA", page.plan.size)
         drawn: dict[Drawing, Image.Image] = {}  # kept from one band to the next
         for number, band in enumerate(bands):
             drawings = _drawings([band])
             drawn = {d: drawn.get(d) or draw_picture(d, pictures[d.picture]) for d in drawings}
             canvas.paste(draw_band(band, drawn.__getitem__), (0, number * BAND_ROWS))
-        self.bands_encoded += len(bands)
+        self.work = self.work.plus(Work(bands_encoded=len(bands)))
         return canvas
 
     def _encode_bands(self, page: PageToEncode, bands: list[BandContent]) -> Iterator[Any]:
         """Go down the page a batch at a time, holding only the pictures that cross it."""
-        count = max(2 * self._workers.count, _BATCH_PIXELS // (page.size[0] * BAND_ROWS))
+        count = max(2 * self._workers.count, _BATCH_PIXELS // (page.plan.size[0] * BAND_ROWS))
         pictures: dict[str, Pixels] = {}
         for batch in (bands[start : start + count] for start in range(0, len(bands), count)):
             wanted = {drawing.picture for drawing in _drawings(batch)}
             pictures = {picture: pictures[picture] for picture in wanted & pictures.keys()}
             pictures |= self._pictures(wanted - pictures.keys())
-            yield from self._encode_batch(page.name, batch, pictures)
+            yield from self._encode_batch(page.file.name, batch, pictures)
 
     def _encode_batch(
         self, name: str, bands: list[BandContent], pictures: Mapping[str, Pixels]
@@ -195,7 +167,7 @@ class _Encoding:
         tall = sorted(drawing for drawing in _drawings(bands) if drawing.height > BAND_ROWS)
         mode: Mode = "threads" if tall and tall[0].alpha == "bleed" else "serial"
         drawn = dict(zip(tall, self._workers.map("drawing", draw, tall, mode), strict=True))
-        encode_band = partial(self.encoder.load().encode_band, **self._options.settings)
+        encode_band = partial(self._encoder.load().encode_band, **self._options.settings)
 
         def encode(band: BandContent) -> Any:
             return encode_band(draw_band(band, lambda drawing: drawn.get(drawing) or draw(drawing)))

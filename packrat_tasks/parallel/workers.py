@@ -21,16 +21,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-Mode = Literal["serial", "threads", "lengthy", "processes", "measured"]
+Mode = Literal["serial", "threads", "processes", "measured"]
 """Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
-ones they are slower than no thread at all. A `lengthy` call gets a thread even if it is the only
-one, so that Ctrl-C need not wait for it. Processes take a moment to start, and need work that can
+ones they are slower than no thread at all. Processes take a moment to start, and need work that can
 be pickled. `measured` starts serially, and turns to threads or processes if the first items show
 that it would pay.
 """
 
 _BATCHES_PER_WORKER = 8
-_LARGEST_BATCH = {"threads": 8, "lengthy": 1, "processes": 64}
+_LARGEST_BATCH = {"threads": 8, "processes": 64}
 _TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
 _HEAVY_ITEM = 0.005
@@ -59,7 +58,7 @@ class Workers:
         self, stage: str, work: Callable[[T], R], items: Sequence[T], mode: Mode = "threads"
     ) -> Generator[R, None, None]:
         """Yield `work(item)` for each item, working only a little ahead of the caller."""
-        if mode == "serial" or (mode != "lengthy" and min(self.count, len(items)) < 2):
+        if mode == "serial" or min(self.count, len(items)) < 2:
             results = (work(item) for item in items)
         elif mode == "measured":
             results = self._measured(work, items)
@@ -67,9 +66,12 @@ class Workers:
             results = self._spread(work, items, mode)
         with closing(results):
             for done, result in enumerate(results, 1):
-                if self._progress:
-                    self._progress(stage, done, len(items))
+                self.report(stage, done, len(items))
                 yield result
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        if self._progress:
+            self._progress(stage, done, total)
 
     def _measured(self, work: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
         yield work(items[0])  # which may pay for imports

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from packrat_tasks.bake.result import Outcome
 from packrat_tasks.bake.scan import Edit
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.model.art import Source
+from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import AtlasStats
 from packrat_tasks.model.settings import AtlasId, Job
 
@@ -31,7 +31,7 @@ class AtlasState(NamedTuple):
     job: Job
     files: Mapping[str, str]  # each output's hash by its path, the manifest included
     stats: AtlasStats
-    sources: list[Source] | None  # for `partial.describe`; None if baked with other settings
+    sources: Sources | None  # for `partial.describe`; None if baked with other settings
     lock: str | None  # the text of the layout lock that goes with the sources
     outcome: Outcome
     reasons: Sequence[str]

@@ -7,12 +7,13 @@ arguments can be pickled, which `doit -n` needs on Windows and macOS.
 
 import linecache
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.plan import Plan
 from packrat_tasks.bake.shards import own_share
 from packrat_tasks.base import console
 from packrat_tasks.base.signals import end_quietly_on_ctrl_c
@@ -30,7 +31,13 @@ from packrat_tasks.tasks.tidy import tidy_task
 
 TaskCreator = Callable[[], Iterator[dict[str, Any]]]
 
-watchers_builder: ContextVar[Builder | None] = ContextVar("watchers_builder", default=None)
+
+class Watching(NamedTuple):
+    builder: Builder
+    plans: Sequence[tuple[ConfigSource, Plan]]  # those that cannot have changed since its last run
+
+
+watching: ContextVar[Watching | None] = ContextVar("watching", default=None)
 """Set while the watcher runs doit. It cannot be an argument, as `dodo.py` makes the tasks."""
 
 
@@ -45,7 +52,7 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
     with suppress(OSError):
         if os.path.samefile(folder, "."):  # The path may go through a link, like /var on macOS.
             folder = os.getcwd()
-    if watchers_builder.get() is None:
+    if watching.get() is None:
         track_run(folder)
 
     def task_atlas() -> Iterator[dict[str, Any]]:
@@ -75,9 +82,9 @@ def _subtasks(source: ConfigSource) -> Iterator[dict[str, Any]]:
     console.escape_for_doit()
     end_quietly_on_ctrl_c()
     commit_removals_at_once()
-    plan = source.plan()
+    builder, plans = watching.get() or (Builder(DoitListener()), ())
+    plan = next((plan for known, plan in plans if known == source), None) or source.plan()
     workspace = plan.workspace
-    builder = watchers_builder.get() or Builder(DoitListener())
     cleaner = Cleaner(builder, workspace)
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
     for job in (Job(workspace, recipe) for recipe in plan.atlases):

@@ -7,9 +7,10 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from packrat_tasks.bake.atlas_key import plain_settings
 from packrat_tasks.bake.builder import Builder, Policy
 from packrat_tasks.bake.result import BakeResult, Prebaked
-from packrat_tasks.bake.scan import Scan, plain_settings
+from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.read_ahead import Entries, read_ahead
@@ -78,7 +79,7 @@ class IsCurrent(Diagnosable):
             job, lambda: self._upcoming(run), self._entries(run)
         )
         if job.recipe.settings.sprite:
-            self.names = [source.name for source in scan.sources]
+            self.names = scan.sources.names
         is_current = self._is_current(scan, values)
         if is_current and not run.always:
             # With no reason to bake, this runs no step and gives an up-to-date result.

@@ -9,7 +9,8 @@ import threading
 import time
 from typing import Literal
 
-from packrat_tasks.watch.subscriptions import Affected
+from packrat_tasks.model.settings import AtlasId
+from packrat_tasks.watch.subscriptions import Affected, file_events
 
 State = Literal["open", "saved", "gone"]
 
@@ -53,6 +54,14 @@ class Debouncer:
                 self._arrived.wait(left)
             affected, self._affected, self._files = self._affected, set(), {}
             return affected
+
+    def has_save(self, atlas: AtlasId, *, since: float) -> bool:
+        """Whether an event has come `since` then, and a finished save of this atlas is waiting."""
+        with self._arrived:
+            if self._latest < since or time.monotonic() < self._latest + self._quiet_time():
+                return False
+            targets = {event.target for event in file_events(self._affected) if event.path}
+            return atlas in self._affected or atlas in targets
 
     def _quiet_time(self) -> float:
         if len(self._files) >= _FILES_IN_A_BURST:

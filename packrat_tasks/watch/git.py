@@ -49,7 +49,7 @@ class Git:
         self._tracked[name] = scan
         self._has_stable_atlas |= job.recipe.settings.stable
         self._folders.update(_with_parents(map(os.path.realpath, (root, *scan.watch_paths))))
-        inner = {joined(root, folder) for folder in _folders_of(scan)}
+        inner = {joined(root, folder[:-1]) for folder in scan.sources.folders}
         self._folders.update(f for f in _with_parents(inner) - self._folders if git_folder(f))
         if any(_operation(git) for git in self._git_folders()):
             saves = (changed_at(joined(root, path)) for _, path in scan.edits)
@@ -113,10 +113,6 @@ def _mtime(path: str) -> float:
     with suppress(OSError):
         return os.path.getmtime(path)
     return 0.0
-
-
-def _folders_of(scan: Scan) -> set[str]:
-    return {source.path.rpartition("/")[0] for source in scan.sources}
 
 
 def _with_parents(paths: Iterable[str]) -> set[str]:

@@ -40,12 +40,13 @@ class Guard:
     def remember_folder(self, folder: str) -> None:
         self._folders.setdefault(folder, identity(folder))
 
-    def check_environment(self) -> None:
+    def check_environment(self, *, folders_only: bool = False) -> None:
         """Raises PackratError if the project's folder has moved, or Packrat has been upgraded."""
         cause = "this folder was moved, renamed or removed, so the watcher has stopped"
         moved = (folder for folder, was in self._folders.items() if identity(folder) != was)
         fail_on(Problem(old, cause, "Start it again in the project's folder") for old in moved)
-        self._installation.check()
+        if not folders_only:  # A save need not wait for this, as it is done before any write.
+            self._installation.check()
 
     def before_task(self, *, is_user_task: bool) -> None:
         """Each side takes its own lock before it checks the other's, so one always waits."""

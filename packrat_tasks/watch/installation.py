@@ -12,7 +12,7 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
-from packrat_tasks.bake.scan import LIBRARIES
+from packrat_tasks.bake.atlas_key import LIBRARIES
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cache.keys import digest, toolchain
 from packrat_tasks.watch.dodo import is_user_code

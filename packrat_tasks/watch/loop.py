@@ -8,12 +8,12 @@ from typing import NoReturn
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.watch import debounce
-from packrat_tasks.watch.debounce import Debouncer
 from packrat_tasks.watch.exec_command import ExecCommand
 from packrat_tasks.watch.observer import EventHandler, NoEventsError
-from packrat_tasks.watch.session import Scans, Session
+from packrat_tasks.watch.scanner import Scans
+from packrat_tasks.watch.session import Session
 from packrat_tasks.watch.standby import Standby
-from packrat_tasks.watch.subscriptions import Affected, Scope
+from packrat_tasks.watch.subscriptions import Affected, Scope, file_events
 
 # Times are in seconds.
 _TICK = 1.0  # between checks that the subscriptions still work
@@ -24,13 +24,19 @@ _POLL = 0.25
 _BUSY_TICK = 0.05  # between checks whether git or another run has finished
 _SILENT_WAIT = 2.0  # A longer wait for either gets a warning.
 _POLL_DUTY = 0.1  # A large project is polled less often, to take at most this share of a core.
-_PRELOADED = ("bake.pipeline", "bake.steps", "layout.search", "sources.decode.images.png")
+_PRELOADED = (
+    "bake.pipeline",
+    "bake.steps",
+    "bake.variant",
+    "layout.search",
+    "sources.decode.images.png",
+)
 
 
 class Loop:
     def __init__(self, session: Session, command: ExecCommand | None, *, poll: bool) -> None:
         self._session, self._results, self._command = session, session.results, command
-        self._events = Debouncer()
+        self._events = session.newer_saves.events
         self._observer = None if poll else EventHandler(self._events)
         self._standby = Standby(session)
         self._waiting_since: float | None = None  # for git or another run
@@ -90,7 +96,7 @@ class Loop:
 
     def _step(self, affected: set[Affected]) -> None:
         session = self._session
-        session.guard.check_environment()
+        session.guard.check_environment(folders_only=bool(file_events(affected)))
         # Subscribe before scanning, so that whatever the scan misses raises an event.
         if (not affected or Scope.EVERYTHING in affected) and self._subscribe(bool(affected)):
             affected = {Scope.EVERYTHING}
@@ -103,6 +109,7 @@ class Loop:
         session.git.checkpoint()
         session.other_runs.checkpoint()
         if not self._is_on_standby(affected):
+            affected = affected or {*session.scanner.unconfirmed}
             self._run_if_needed({Scope.EVERYTHING} if session.must_run else affected)
 
     def _waits_for_run(self, affected: set[Affected]) -> bool:
@@ -151,7 +158,9 @@ class Loop:
     def _run_if_needed(self, affected: set[Affected]) -> None:
         session, scans = self._session, self._scan(affected)
         if (affected or session.last_run.broken_config) and session.needs_run(affected, scans):
-            self._run(scans if self._observer else self._scan_until_stable(affected, scans))
+            if self._observer is None:
+                scans = self._scan_until_stable(affected, scans)
+            self._run(scans, same_plans=not session.may_change_plans(affected))
             self._update_subscriptions()
             self._retry_delay = _FIRST_RETRY
             if not self._has_new_errors:  # New ones wait for `_ERROR_DELAY`.
@@ -180,8 +189,8 @@ class Loop:
                 break
         return scans
 
-    def _run(self, scans: Scans) -> None:
-        self._session.run(scans)
+    def _run(self, scans: Scans, *, same_plans: bool = False) -> None:
+        self._session.run(scans, same_plans=same_plans)
         self._last_run = time.monotonic()
         if self._session.last_run.cancelled:
             self._events.put({Scope.EVERYTHING})

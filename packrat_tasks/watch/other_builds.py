@@ -9,10 +9,11 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from packrat_tasks.bake.atlas_key import LIBRARIES, as_recorded
 from packrat_tasks.bake.baked_files import restore
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.bake.result import BakeResult
-from packrat_tasks.bake.scan import LIBRARIES, Scan, as_recorded, scan_atlas
+from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.base.names import folded, joined
 from packrat_tasks.cache.keys import toolchain
 from packrat_tasks.cache.records import Records
@@ -191,9 +192,9 @@ class OtherBuilds:
                 expected = restore(cache, scan.key, files.get)
                 return expected is None or files != {f.path: f.digest for f in expected.files}
             made_with = toolchain(LIBRARIES), as_recorded(job)
-            used = [source.name for source in records.baked_from(atlas.name)]
+            used = records.baked_from(atlas.name).names
         scans = (scan, self._own_scans.get(atlas, scan))
-        same_art = any(used == [source.name for source in each.sources] for each in scans)
+        same_art = any(used == each.sources.names for each in scans)
         return (record.toolchain, record.settings) != made_with or not same_art
 
     def _has_generated_art(self, atlas: AtlasOutputs, scan: Scan) -> bool:

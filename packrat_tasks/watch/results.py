@@ -5,8 +5,9 @@ import time
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from packrat_tasks.bake.atlas_key import atlas_key
 from packrat_tasks.bake.result import BakeResult
-from packrat_tasks.bake.scan import Scan, atlas_key
+from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import joined
@@ -174,7 +175,7 @@ def _is_intact(result: BakeResult) -> bool:
     files = result.record.files if result.record else {}
     with Cache(workspace) as cache:
         outputs = Outputs(workspace, recipe.name, cache)
-        intact = all(outputs.content(path) == content for path, content in files.items())
+        intact = not outputs.differing(files)
         outputs.hashes.save()
     return intact
 

@@ -14,7 +14,8 @@ from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem, TransientProblem
 from packrat_tasks.base.names import joined
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
-from packrat_tasks.tasks import watchers_builder
+from packrat_tasks.parallel.background import Background
+from packrat_tasks.tasks import Watching, watching
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
 from packrat_tasks.tasks.doit_run import Task, checks_of, is_packrat_task
@@ -22,14 +23,14 @@ from packrat_tasks.tasks.tidy import IsTidy
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
 from packrat_tasks.watch.installation import Installation
+from packrat_tasks.watch.newer_saves import NewerSaves
 from packrat_tasks.watch.other_builds import OtherBuilds
 from packrat_tasks.watch.other_runs import OtherRuns
 from packrat_tasks.watch.results import Errors, Results
 from packrat_tasks.watch.runner import Cancelled, DoitRunner, RunResult
-from packrat_tasks.watch.subscriptions import Affected, Scope, WatchedPaths
+from packrat_tasks.watch.scanner import Scanner, Scans
+from packrat_tasks.watch.subscriptions import Affected, Scope, WatchedPaths, file_events
 from packrat_tasks.watch.watched_paths import project_inputs, watched_paths
-
-Scans = dict[AtlasId, Scan]
 
 
 class Session(Listener):
@@ -38,6 +39,8 @@ class Session(Listener):
     def __init__(self, doit: DoitRunner, results: Results, installation: Installation) -> None:
         self.results, self.last_run = results, RunResult()
         self.builder = Builder(self, Policy(allows_over_budget=True))
+        self.builder.background = Background()
+        self.scanner, self.newer_saves = Scanner(self.builder), NewerSaves(self.builder)
         self.git, self.other_runs = Git(), OtherRuns(doit.dodo)
         self.other_builds = OtherBuilds(self.other_runs)
         self.guard = Guard(
@@ -72,11 +75,7 @@ class Session(Listener):
 
     def scan(self, affected: Collection[Affected]) -> Scans:
         latest = {} if self.last_run.broken_config else self.results.latest
-        scans = {
-            atlas: self.builder.scan(result.job)
-            for atlas, result in latest.items()
-            if Scope.EVERYTHING in affected or atlas in affected
-        }
+        scans = self.scanner.scan({atlas: r.job for atlas, r in latest.items()}, affected)
         for atlas, scan in scans.items():
             if scan.edits:
                 self.git.track(latest[atlas].job, scan)
@@ -93,7 +92,17 @@ class Session(Listener):
             return True
         if self._doit.inputs.stamps.changes():
             return True
-        return (Scope.EVERYTHING in affected or Scope.PLAN in affected) and self._is_edited()
+        return self._reaches_plans(affected) and self._is_edited()
+
+    def may_change_plans(self, affected: Collection[Affected]) -> bool:
+        """Whether the next run must read the configs, and list the folders of `each` tables."""
+        is_doubtful = self.must_run or self._rescan_all or bool(self._doit.code_changes())
+        return is_doubtful or self._reaches_plans(affected)
+
+    def _reaches_plans(self, affected: Collection[Affected]) -> bool:
+        paths = {event.path for event in file_events(affected) if event.target is Scope.PLAN}
+        is_general = Scope.EVERYTHING in affected or Scope.PLAN in affected
+        return is_general or not paths <= self.scanner.saved_again
 
     def _is_new(self, atlas: AtlasId, scan: Scan) -> bool:
         last = self._unreached.get(atlas)
@@ -108,21 +117,23 @@ class Session(Listener):
 
     # Running
 
-    def run(self, scans: Scans) -> None:
+    def run(self, scans: Scans, *, same_plans: bool) -> None:
         """Run doit. An atlas is taken as current unless its scan or its settings are new."""
         changed = {atlas: scan for atlas, scan in scans.items() if self.results.is_new(atlas, scan)}
         earlier, inputs = dict(self.results.latest), self._doit.inputs
         self.results.begin_run()
         inputs.before_run()
         self._prime_builder(changed)
+        self.newer_saves.run_began()
         try:
-            run = self.last_run = self._run_doit(self._on_tasks_loaded)
+            run = self.last_run = self._run_doit(self._on_tasks_loaded, same_plans=same_plans)
         finally:
             self.other_runs.end_task()
         if not run.usage_error:
             self.guard.remember_folder(self._doit.dodo.folder)
         self.guard.check_environment()
         self._rescan_all, self.must_run, self.standby_scans = not run.finished, run.cancelled, {}
+        self.scanner.forget(but=self.results.latest if run.finished else ())
         self._unreached = dict(self._unreached_scans(earlier, self._unreached | changed))
         # Watch each file that an error names too, as it may be in the way of an output.
         results = self.results.latest.values()
@@ -146,12 +157,14 @@ class Session(Listener):
         # After the first run, a save must not wait on a network.
         builder.policy = builder.policy._replace(uses_remote=not self._configs)
 
-    def _run_doit(self, on_tasks_loaded: Callable[[list[Task]], None]) -> RunResult:
-        token = watchers_builder.set(self.builder)
+    def _run_doit(
+        self, on_tasks_loaded: Callable[[list[Task]], None], *, same_plans: bool = False
+    ) -> RunResult:
+        token = watching.set(Watching(self.builder, self._configs if same_plans else ()))
         try:
             return self._doit.run(on_tasks_loaded, self._before_task)
         finally:
-            watchers_builder.reset(token)
+            watching.reset(token)
             self.builder.end_run()
 
     def _on_tasks_loaded(self, tasks: list[Task]) -> None:
@@ -184,7 +197,7 @@ class Session(Listener):
             elif atlas in stale:
                 yield atlas, stale[atlas]
 
-    def _project_inputs(self) -> set[tuple[str, Affected]]:
+    def _project_inputs(self) -> set[tuple[str, Scope]]:
         return project_inputs(self._doit, self._configs, self.last_run.broken_config)
 
     def _update_watched(self) -> None:
@@ -222,8 +235,14 @@ class Session(Listener):
 
     def finished(self, result: BakeResult) -> None:
         self.git.track(result.job, result.scan)
+        self.scanner.remember(result.job, result.scan)
+        self.newer_saves.bake_ended(result.job)
         self.other_builds.add_own(result)
         self.results.add(result)
+
+    def while_baking(self, job: Job, scan: Scan) -> None:
+        if self.newer_saves.overtake(job, scan):
+            raise Cancelled
 
     def before_write(self, job: Job, scan: Scan) -> None:
         self.guard.before_write(job, scan)

@@ -2,9 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from packrat_tasks.base.names import folded, joined, parents
 from packrat_tasks.model.settings import AtlasId
@@ -24,13 +24,24 @@ class Scope(Enum):
     OUTPUT = auto()  # anything in an output folder
 
 
-Affected = AtlasId | Scope
+class FileEvent(NamedTuple):
+    """An event that can only be about one file."""
+
+    target: AtlasId | Literal[Scope.PLAN]
+    path: str | None  # the real path, or None for any of the atlas's outputs
+
+
+Affected = AtlasId | FileEvent | Scope
+
+
+def file_events(affected: Collection[Affected]) -> list[FileEvent]:
+    return [each for each in affected if isinstance(each, FileEvent)]
 
 
 class WatchedPaths(NamedTuple):
     """Absolute paths, as the user spelled them."""
 
-    inputs: Set[tuple[str, Affected]] = frozenset()  # files, or folders and all below them
+    inputs: Set[tuple[str, AtlasId | Scope]] = frozenset()  # files, or folders and all below them
     outputs: Mapping[str, Set[tuple[str, AtlasId]]] = {}  # relative paths, by output folder
     caches: Set[str] = frozenset()
 
@@ -46,20 +57,20 @@ class Subscriptions:
         self.paths = paths
         self._caches = {folded(os.path.realpath(cache)) for cache in paths.caches}
         self._real_paths: set[str] = set()
-        self._affected: dict[str, set[Affected]] = defaultdict(set)
+        self._affected: dict[str, set[AtlasId | Scope]] = defaultdict(set)
         for given, affected in (*paths.inputs, *((f, Scope.OUTPUT) for f in paths.outputs)):
             for path in _event_paths(given):
                 self._real_paths.add(path)
                 self._affected[folded(path)].add(affected)
         self.folders = _folders_to_watch(self._real_paths)
 
-        self._outputs: set[str] = set()
+        self._outputs: dict[str, AtlasId] = {}
         for folder, files in paths.outputs.items():
             real = os.path.realpath(folder)
             for path, atlas in files:
                 full_path = folded(joined(real, path.replace("/", os.sep)))
                 self._affected[full_path].add(atlas)
-                self._outputs.add(full_path)
+                self._outputs[full_path] = atlas
         self._ancestors = {folder for path in self._affected for folder in parents(path)}
 
     def has_paths_beyond(self, other: "Subscriptions") -> bool:
@@ -71,6 +82,18 @@ class Subscriptions:
 
     def affected_by(self, real_path: str, may_be_folder: bool) -> set[Affected]:
         """What a change to this path may affect."""
+        affected = self._reached_by(real_path, may_be_folder)
+        if may_be_folder:
+            return {*affected}
+        owner = self._outputs.get(folded(real_path))
+        return {
+            FileEvent(each, None if each == owner else real_path)
+            if each is Scope.PLAN or not isinstance(each, Scope)
+            else each
+            for each in affected
+        }
+
+    def _reached_by(self, real_path: str, may_be_folder: bool) -> set[AtlasId | Scope]:
         folder, name = os.path.split(real_path)
         path = folded(os.path.join(folder, stub_of(name) or name))
         if path in self._ancestors:

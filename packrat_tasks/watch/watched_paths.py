@@ -10,12 +10,12 @@ from packrat_tasks.exporters import inputs
 from packrat_tasks.model.settings import AtlasId, Job
 from packrat_tasks.tasks.config_source import ConfigSource
 from packrat_tasks.watch.runner import DoitRunner
-from packrat_tasks.watch.subscriptions import Affected, Scope, WatchedPaths
+from packrat_tasks.watch.subscriptions import Scope, WatchedPaths
 
 
 def project_inputs(
     doit: DoitRunner, configs: Iterable[tuple[ConfigSource, Plan]], broken: ConfigSource | None
-) -> set[tuple[str, Affected]]:
+) -> set[tuple[str, Scope]]:
     """What a run reads that belongs to no single atlas."""
     for_tasks = (*doit.dodo.code.paths, *doit.settings.paths, *doit.inputs.stamps.paths)
     for_plans = [broken.file] if broken else []
@@ -26,13 +26,14 @@ def project_inputs(
 
 
 def watched_paths(
-    project: Iterable[tuple[str, Affected]],
+    project: Iterable[tuple[str, Scope]],
     plans: Sequence[Plan],
     results: Iterable[BakeResult],
     standby_scans: Iterable[tuple[Job, Scan]],
 ) -> WatchedPaths:
     """The project's inputs, with each atlas's art and outputs."""
-    read = {*project, *((path, job.id) for job, scan in standby_scans for path in scan.watch_paths)}
+    read: set[tuple[str, AtlasId | Scope]] = {*project}
+    read.update((path, job.id) for job, scan in standby_scans for path in scan.watch_paths)
     outputs: dict[str, set[tuple[str, AtlasId]]] = {plan.workspace.output: set() for plan in plans}
     for result in results:
         job, files = result.job, result.record.files if result.record else ()

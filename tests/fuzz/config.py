@@ -4,7 +4,7 @@ import json
 
 from support.game import REPO
 
-from packrat_tasks.bake.scan import plain_settings
+from packrat_tasks.bake.atlas_key import plain_settings
 from packrat_tasks.base import globs
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.text import BadTextError, decode_text

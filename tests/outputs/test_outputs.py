@@ -376,14 +376,14 @@ def test_ctrl_c_waits_for_a_write_to_finish(baked, before_each_step, monkeypatch
 
 
 def test_a_build_that_saw_older_art_does_not_undo_one_that_saw_newer(baked, monkeypatch):
-    def overtaken(*arguments, real=scan._hashed):
+    def overtaken(*arguments, real=scan.find_and_hash):
         monkeypatch.undo()
         sources = real(*arguments)
         baked.draw("s0x", noise(9))
         assert start_doit(baked, "second").wait(60) == 0
         return sources
 
-    monkeypatch.setattr(scan, "_hashed", overtaken)
+    monkeypatch.setattr(scan, "find_and_hash", overtaken)
     baked.doit()
     baked.assert_equals_clean_build()
 

@@ -15,7 +15,8 @@ def repaint():
 
 def bake_elsewhere():
     env = {{key: value for key, value in os.environ.items() if key != "PACKRAT_REPORT"}}
-    subprocess.run([sys.executable, "-m", "doit", "--db-file=other", "atlas:b"], env=env, check=True)
+    command = [sys.executable, "-m", "doit", "--db-file=other", "atlas:b"]
+    subprocess.run(command, env=env, check=True)
 
 def wipe():
     os.remove(".packrat/cache-1.sqlite")

@@ -14,7 +14,7 @@ from watchdog import events
 
 from packrat_tasks.watch import observer
 from packrat_tasks.watch.debounce import Debouncer
-from packrat_tasks.watch.subscriptions import WatchedPaths
+from packrat_tasks.watch.subscriptions import FileEvent, WatchedPaths
 
 ATLAS = ("packrat.toml", "a")
 
@@ -90,7 +90,7 @@ def test_macos(tmp_path, streams, listen, place, path, flags):
     real = os.path.realpath(tmp_path / "real" / path)
     (stream,) = (stream for stream in streams if real.startswith(stream.folder))
     stream.tell([real], [1], [flags], [1])
-    assert debouncer.take(20) == {ATLAS}
+    assert debouncer.take(20) == {ATLAS if "directory" in flags else FileEvent(ATLAS, real)}
 
 
 def test_windows_tells_of_a_deleted_folder_as_of_a_file(tmp_path, listen):

@@ -18,7 +18,7 @@ from packrat_tasks.cli.init.name_clashes import is_aseprite
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.exporters.base import for_atlas
 from packrat_tasks.exporters.formats.c_text import prefix_of
-from packrat_tasks.model.art import STILL, Source
+from packrat_tasks.model.art import STILL, Source, Sources
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import Job, Recipe
 from packrat_tasks.sources.find.discovery import find_art
@@ -69,7 +69,7 @@ def _sampled(job: Job, art: Sequence[tuple[str, str]]) -> Example | None:
         with suppress(PackratError, FileChangedError, OSError):
             if _is_small(root, [path for _, path in sample]):
                 sources = [Source(n, path, hash_source(joined(root, path))) for n, path in sample]
-                return _example(job, describe(job, sources, None))
+                return _example(job, describe(job, Sources.of(sources), None))
     return None
 
 

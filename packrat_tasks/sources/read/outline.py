@@ -4,66 +4,66 @@ Both are cached for a batch of sources at a time, so that a repaint reads only o
 """
 
 import json
-from collections.abc import Sequence
+from itertools import chain, count
 from typing import NamedTuple
 
-from packrat_tasks.cache.keys import digest
+from packrat_tasks.cache.keys import digest, digest_of_texts
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.art import Source
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.sources.read.reader import Reader
 from packrat_tasks.sources.read.trimming import blank_picture
 
-_BATCH_SOURCES = 256
+_BATCH_SOURCES = 64
 
 
 class Outline(NamedTuple):
     geometry: str  # a hash of all but the pixels, and of which frames are alike or blank
     frames: list[str]  # each one's picture
-    owners: dict[str, Source]  # the first source of each picture, in order of appearance
+    owners: dict[str, int]  # the number of a source that has each picture, in order of appearance
 
 
 class _Batch(NamedTuple):
     geometry: str
     frames: list[str]
-    owners: list[int]  # each frame's source, by its place in the batch
+    owners: list[int]  # the number of each frame's source
 
 
 def outline_of(reader: Reader, context: str, cache: Cache) -> Outline | None:
     """None if a source is bad. `context` is a hash of the settings and all the sources' names."""
-    sources, geometry, frames = reader.sources, [], []
-    batches = [sources[at : at + _BATCH_SOURCES] for at in range(0, len(sources), _BATCH_SOURCES)]
-    keys = [_key(context, number, batch) for number, batch in enumerate(batches)]
+    sources, keys = reader.sources, {}
+    for start in range(0, len(sources), _BATCH_SOURCES):
+        contents = "".join(sources.digests[start : start + _BATCH_SOURCES])
+        key = "outline/" + digest(f"{context} {start} {contents}".encode())
+        keys[key] = range(start, min(start + _BATCH_SOURCES, len(sources)))
     known = {key: _Batch(*json.loads(value)) for key, value in cache.get_many(keys).items()}
-    missing = {key: batch for key, batch in zip(keys, batches, strict=True) if key not in known}
-    if (parts := reader.read_alone([s for batch in missing.values() for s in batch])) is None:
+    missing = {key: numbers for key, numbers in keys.items() if key not in known}
+    wanted = list(chain(*missing.values()))
+    if (read := reader.read_alone([sources[number] for number in wanted])) is None:
         return None
-    for number, key in enumerate(missing):
-        known[key] = _batch(parts[number * _BATCH_SOURCES : (number + 1) * _BATCH_SOURCES])
+    parts = dict(zip(wanted, read, strict=True))
+    for key, numbers in missing.items():
+        known[key] = _batch(numbers, parts)
         cache.put_json(key, known[key])
-
-    owners: dict[str, Source] = {}
-    for key, batch in zip(keys, batches, strict=True):
-        geometry.append(known[key].geometry)
-        frames += known[key].frames
-        for picture, owner in zip(known[key].frames, known[key].owners, strict=True):
-            owners.setdefault(picture, batch[owner])
-    numbers = {picture: number for number, picture in enumerate(owners)}
-    likeness = numbers.get(blank_picture()), list(map(numbers.__getitem__, frames))
-    return Outline(digest(json.dumps((geometry, likeness)).encode()), frames, owners)
+    return _joined([known[key] for key in keys])
 
 
-def _key(context: str, number: int, batch: Sequence[Source]) -> str:
-    contents = "".join([source.digest for source in batch])
-    return "outline/" + digest(f"{context} {number} {contents}".encode())
-
-
-def _batch(sources: list[list[SourceInfo]]) -> _Batch:
+def _batch(numbers: range, parts: dict[int, list[SourceInfo]]) -> _Batch:
     geometry, frames, owners = [], [], []
-    for number, parts in enumerate(sources):
-        for part in parts:
+    for number in numbers:
+        for part in parts[number]:
             boxes = [(frame.box, frame.duration) for frame in part.frames]
-            geometry.append((number, part.width, part.height, boxes, part[3:]))
+            geometry.append((number, boxes, part._replace(frames=())))
             frames += [frame.picture for frame in part.frames]
             owners += [number] * len(boxes)
     return _Batch(digest(json.dumps(geometry).encode()), frames, owners)
+
+
+def _joined(batches: list[_Batch]) -> Outline:
+    frames = list(chain.from_iterable(batch.frames for batch in batches))
+    owners = dict(zip(frames, chain.from_iterable(batch.owners for batch in batches), strict=True))
+    blank = frames.index(blank_picture()) if blank_picture() in owners else None
+    alike = None
+    if len(owners) < len(frames):
+        alike = list(map(dict(zip(owners, count())).__getitem__, frames))
+    geometry = digest_of_texts([batch.geometry for batch in batches], [json.dumps((blank, alike))])
+    return Outline(geometry, frames, owners)

@@ -14,7 +14,7 @@ from packrat_tasks.base.names import joined
 from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
-from packrat_tasks.model.art import Source
+from packrat_tasks.model.art import Source, Sources
 from packrat_tasks.model.geometry import union
 from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.source_info import SourceInfo
@@ -64,14 +64,14 @@ class Reader:
     """Reads the sources of one variant. None is decoded twice to describe it."""
 
     def __init__(
-        self, job: Job, variant: Variant, sources: Sequence[Source], cache: Cache, workers: Workers
+        self, job: Job, variant: Variant, sources: Sources, cache: Cache, workers: Workers
     ) -> None:
         self.sources = sources
         self.decoded: set[str] = set()
         self.has_reread = False  # whether some source's pictures depend on more than its own bytes
         self._job, self._variant, self._cache, self._workers = job, variant, cache, workers
         self._by_name = SpriteSettingsByName(variant.settings)
-        self._patches = nine_patch_names([source.name for source in sources])
+        self._patches = nine_patch_names(sources.names)
         self._options: dict[tuple[SpriteSettings, bool], tuple[ReadOptions, SpriteLimit]] = {}
         self._results: dict[_Request, list[SourceInfo]] = {}
         self._errors: dict[_Request, Problem] = {}
@@ -101,12 +101,12 @@ class Reader:
         return None if problems else [self._first_reads[source] for source in sources]
 
     def load_pictures(
-        self, owners: Mapping[str, Source], wanted: Collection[str]
+        self, owners: Mapping[str, int], wanted: Collection[str]
     ) -> tuple[dict[str, Pixels], set[str]]:
-        """`owners` has the source of each picture that this reader has not come across."""
+        """`owners` has the number of a source for each picture that this reader has not met."""
         found = self._pictures.find(wanted)
         missing = (picture for picture in wanted if picture not in found)
-        origins = {self._origins.get(p) or self._request(owners[p]) for p in missing}
+        origins = {self._origins.get(p) or self._request(self.sources[owners[p]]) for p in missing}
         requests = sorted(origins, key=lambda request: request.source)
         for request, result in zip(requests, self._decode_all("decoding", requests), strict=True):
             if isinstance(result, BadArtError):
@@ -134,7 +134,7 @@ class Reader:
         if not problems:  # Otherwise a name may be in a file that could not be read.
             problems += misspelt_names(by_name, infos)
             if variant.settings.sprite:
-                problems += unused_layer_rules(self._job, self.sources, infos)
+                problems += unused_layer_rules(self._job, self.sources.names, infos)
         self.has_reread = bool(rereads)
         for request, parts in self._read(dict.fromkeys(rereads.values()), problems, warnings):
             for source, info in _named_parts(request.source, parts):

@@ -70,14 +70,14 @@ def file_of(layer: Source, info: SourceInfo) -> Source:
 
 
 def unused_layer_rules(
-    job: Job, files: Collection[Source], infos: Mapping[Source, SourceInfo]
+    job: Job, names: Collection[str], infos: Mapping[Source, SourceInfo]
 ) -> Iterator[Problem]:
-    """Check the rules that the scan accepted only because they might match a split layer.
+    """Check the rules that match none of the files' `names`, but might match a split layer.
 
     A rule that is shared with other atlases may be meant for their layers, so it is reported only
     if it nearly matches a layer here.
     """
-    config, names = job.workspace.config, [file.name for file in files]
+    config = job.workspace.config
     rules = [rule for rule in job.recipe.settings.sprite if file_globs(rule)]
     for_layers = Matcher(rule.match for rule in rules).unmatched(range(len(rules)), names)
     if not for_layers:

@@ -1,0 +1,59 @@
+"""The collect step: all of an atlas's files, from those of its variants."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from packrat_tasks.bake.arrangement import Arrangement
+from packrat_tasks.bake.baked_files import without_paths
+from packrat_tasks.bake.budget import Download, costs_of, overruns
+from packrat_tasks.base.errors import Problem, fail_on
+from packrat_tasks.base.names import folded
+from packrat_tasks.exporters import editions_of
+from packrat_tasks.model.art import Sources
+from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
+from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs import layout_lock
+
+
+class BakedVariant(NamedTuple):
+    arrangement: Arrangement
+    pages: list[list[Output]]  # of each edition
+
+
+def collect(job: Job, sources: Sources, variants: list[BakedVariant]) -> BakedFiles:
+    settings, arrangements = job.recipe.settings, [baked.arrangement for baked in variants]
+    files = [file for baked in variants for file in chain(*baked.pages)]
+    files += [file for each in arrangements for file in chain(*each.descriptors)]
+    files += (first := arrangements[0]).common
+    fail_on(_shared_paths(job, files))
+    stats = AtlasStats(
+        page_sizes=[list(page.size) for page in first.pages],
+        sprite_area=first.sprite_area,
+        bands=sum(p.band_count * len(a.descriptors) for a in arrangements for p in a.pages),
+        overruns=list(overruns(settings, list(_downloads(job, variants)))),
+    )
+    lines = [line for each in arrangements for line in each.lock_lines]
+    lock = layout_lock.render(lines) if settings.stable else None
+    warnings = [warning for each in arrangements for warning in each.warnings]
+    return BakedFiles(files, stats, without_paths(warnings, job, sources), lock)
+
+
+def _downloads(job: Job, variants: list[BakedVariant]) -> Iterator[Download]:
+    for variant, (arrangement, pages) in zip(job.recipe.variants, variants, strict=True):
+        sizes, name = [page.size for page in arrangement.pages], variant.atlas + variant.name
+        editions = zip(
+            editions_of(job.recipe, variant), pages, arrangement.descriptors, strict=True
+        )
+        for paths, *files in editions:
+            costs = costs_of(paths.image, sizes, chain(*files))
+            yield Download(name, paths.image, costs, arrangement.largest_sprites)
+
+
+def _shared_paths(job: Job, files: Sequence[Output]) -> Iterator[Problem]:
+    """A suffix can pass for a page's number or a variant's name, as `_1.png` does."""
+    firsts: dict[str, Output] = {}
+    for file in files:
+        if firsts.setdefault(folded(file.path), file) is not file:
+            cause = f"two files of the atlas `{job.recipe.name}` would both be {file.path}"
+            yield Problem(job.workspace.config, cause, "Give its formats another `suffix`")
