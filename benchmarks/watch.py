@@ -3,9 +3,10 @@
   repaint     one sprite gets new colours
   resize      one sprite grows by a column, so its atlas is laid out again
 
-Each is timed on FOLDER as one atlas, and in a large project of tinted copies of its PNG files, 200
-to an atlas. Every save is of another sprite, with pixels that no cache has seen. Then the first
-project takes many more saves, with the preview's server on, to show what memory does.
+Each is timed on FOLDER as one atlas; on FOLDER as WebP at two scales; and on many tinted copies of
+its PNG files, both as one atlas and 200 to an atlas. Every save is of another sprite, with pixels
+that no cache has seen. The first project also takes many more saves, to show what memory does. The
+preview's server is on.
 """
 
 import argparse
@@ -27,12 +28,13 @@ from PIL import Image
 from benchmarks import assetpack
 from benchmarks.arguments import Parser, run
 from benchmarks.process import BenchmarkError, environment
-from benchmarks.project import PEERS_SETTINGS, Project, copy_art, scratch_folder
+from benchmarks.project import PEERS_SETTINGS, Project, copy_art, scratch_folder, wipe
 from benchmarks.table import figure, markdown, show
 
 _PACKRAT = (sys.executable, "-m", "packrat_tasks", "watch", "--serve", "0")
 _BAKED = ": baked (changed "
 _SPRITES_IN_AN_ATLAS = 200
+_SLOW = PEERS_SETTINGS + 'scales = [1, 0.5]\nimage = "webp"\n'
 _PAUSE = 0.3  # between timed saves
 _PATIENCE = 600
 _TINTS = count(1)
@@ -131,7 +133,7 @@ def _medians(watcher: Watcher, saves: int, pause: float = _PAUSE) -> list[float]
 def _time_peer(folder: Path, saves: int, root: Path) -> list[float]:
     copy_art(folder, root / "raw/art")
     with watching(assetpack.watch_command(), root, *[assetpack.FINISHED] * 2) as watcher:
-        return _medians(watcher, min(saves, 5), pause=1)
+        return [*_medians(watcher, min(saves, 5), pause=1), watcher.mib()]
 
 
 def _memory_over(watcher: Watcher, saves: int) -> list[float]:
@@ -148,38 +150,51 @@ def race(arguments: argparse.Namespace, scratch: Path) -> None:
     folder, saves = arguments.folder, arguments.saves
     peer = None if arguments.no_peer else _time_peer(folder, saves, scratch / "peer")
 
-    project = Project.create(scratch / "one", folder, PEERS_SETTINGS)
-    with watching(_PACKRAT, project.root, "Watching", _BAKED) as watcher:
-        one, memory = _medians(watcher, saves), _memory_over(watcher, arguments.soak)
+    def timed(project: Project, saves: int, soak: int = 0) -> list[float]:
+        with watching(_PACKRAT, project.root, "Watching", _BAKED) as watcher:
+            figures = [*_medians(watcher, saves), watcher.mib()]
+            memory.extend(_memory_over(watcher, soak) if soak else ())
+        wipe(project.root)
+        return figures
 
+    memory: list[float] = []
+    root, many = scratch / "project", f"{arguments.sprites} sprites"
     art = _many_copies(folder, arguments.sprites, scratch / "copies")
-    project = Project.create(scratch / "large", art, PEERS_SETTINGS, each=True)
-    with watching(_PACKRAT, project.root, "Watching", _BAKED) as watcher:
-        large = _medians(watcher, saves)
-
-    times = {
-        f"Packrat, {folder.name}": one,
-        f"Packrat, {arguments.sprites} sprites": large,
-        **({f"{assetpack.NAME} {assetpack.VERSION}, {folder.name}": peer} if peer else {}),
+    results = {
+        folder.name: timed(Project.create(root, folder, PEERS_SETTINGS), saves, arguments.soak),
+        f"{many} in one atlas": timed(Project.create(root, art, PEERS_SETTINGS), saves),
+        f"{many} in many": timed(Project.create(root, art, PEERS_SETTINGS, each=True), saves),
+        f"{folder.name}, two WebP scales": timed(
+            Project.create(root, folder, _SLOW), min(saves, 5)
+        ),
     }
+    first = results[folder.name][0]
     rows = [
-        [name, *(figure(s, 3) for s in pair), figure(pair[0] / peer[0] if peer else None, 4)]
-        for name, pair in times.items()
+        _row(f"Packrat, {name}", figures, first, peer[0] if peer else None)
+        for name, figures in results.items()
     ]
+    if peer:
+        rows.append(_row(f"{assetpack.NAME} {assetpack.VERSION}, {folder.name}", peer, first, None))
+    header = ["Median", "Repaint, s", "Resize, s", "MiB", "Repaint / first row", "Repaint / peer"]
     quarters = ", ".join(figure(mib, 0) for mib in memory)
     show(
-        markdown(["Median", "Repaint, s", "Resize, s", "Repaint / peer"], rows),
-        f"Targets: {1 / 40} of the peer; in the large project, twice the first row's time.\n"
-        f"Large project / one atlas: {figure(large[0] / one[0])}\n"
+        markdown(header, rows),
+        f"Targets: 0.06 s and {1 / 150:.4f} of the peer; in the second row, twice the first.\n"
         f"Resident MiB before and after each quarter of {arguments.soak} saves: {quarters}",
     )
+
+
+def _row(name: str, figures: list[float], first: float, peer: float | None) -> list[str]:
+    repaint, resize, mib = figures
+    ratios = figure(repaint / first), figure(repaint / peer if peer else None, 4)
+    return [name, figure(repaint, 3), figure(resize, 3), figure(mib, 0), *ratios]
 
 
 def main() -> None:
     parser = Parser("watch", __doc__)
     parser.add_folder()
     parser.add_count("--saves", 21, "for each median")
-    parser.add_count("--sprites", 20_000, "in the large project")
+    parser.add_count("--sprites", 20_000, "in the large projects")
     parser.add_count("--soak", 1000, "saves for memory")
     parser.add_flag("--no-peer", "leave AssetPack out")
     arguments = parser.parse_args()

@@ -113,7 +113,15 @@ def test_heuristics_has_a_row_for_each_method():
                 "`jpeg`",
             ],
         ),
-        ("watch --no-peer --saves 1 --sprites 3 --soak 4", ["Packrat, art", "Packrat, 3 sprites"]),
+        (
+            "watch --no-peer --saves 1 --sprites 3 --soak 4",
+            [
+                "Packrat, art",
+                "Packrat, 3 sprites in one atlas",
+                "Packrat, 3 sprites in many",
+                "Packrat, art, two WebP scales",
+            ],
+        ),
     ],
 )
 def test_the_others_that_need_no_peer_give_their_rows(game, command, names):

@@ -8,16 +8,21 @@ from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cache.store import Cache
 
 _MOST_KEPT_BYTES = 128 << 20  # Beyond this, a picture is loaded again when it is needed.
+_HUGE_BYTES = 3 * _MOST_KEPT_BYTES
+_FAIR_SAMPLE = 0.05  # of the sources
 
 
 class Pictures:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._kept: dict[str, Pixels] = {}
-        self._kept_bytes = 0
+        self._kept_bytes = self._offered_bytes = 0
 
-    def keep(self, pictures: Mapping[str, Pixels]) -> None:
-        """Hold pictures in memory, up to a limit."""
+    def keep(self, pictures: Mapping[str, Pixels], share_read: float) -> None:
+        """Hold pictures in memory, up to a limit, unless they promise to be a small part of all."""
+        self._offered_bytes += sum(len(pixels.data) for pixels in pictures.values())
+        if share_read > _FAIR_SAMPLE and self._offered_bytes > _HUGE_BYTES * share_read:
+            return
         for picture, pixels in pictures.items():
             if picture not in self._kept and self._kept_bytes < _MOST_KEPT_BYTES:
                 self._kept[picture] = pixels

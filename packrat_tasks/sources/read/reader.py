@@ -179,7 +179,7 @@ class Reader:
             self._errors[request] = result.problem(request.source.path)
             return None
         self._cache.put_json(request.key(result.uses_layers), result.infos)
-        self._pictures.keep(result.pictures)
+        self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
         self._results[request] = result.infos
         return result.infos
 
