@@ -19,7 +19,8 @@ DEPTHS = {
     RGBA: (8, 16),
 }
 _MODES = {GREY: "L", RGB: "RGB", INDEXED: "P", GREY_ALPHA: "LA", RGBA: "RGBA"}
-_MARK = 251  # a value that a corner pixel rarely has
+_ZLIB_HEADER = b"\x78\x01"
+_LONGEST_BLOCK = 0xFFFF
 
 # The passes of an interlaced raster: first column, first row, column step, row step.
 _ADAM7 = (
@@ -56,8 +57,10 @@ class Encoding(NamedTuple):
     def length(self, size: Size) -> int:
         """The bytes in an inflated raster of this size, counting each row's filter byte."""
         bits = self.depth * len(_MODES[self.colour_type])
+        if not self.interlaced:
+            return size[1] * (1 + (size[0] * bits + 7) // 8)
         total = 0
-        for left, top, across, down in _ADAM7 if self.interlaced else ((0, 0, 1, 1),):
+        for left, top, across, down in _ADAM7:
             if columns := len(range(left, size[0], across)):
                 total += len(range(top, size[1], down)) * (1 + (columns * bits + 7) // 8)
         return total
@@ -69,34 +72,42 @@ def decode_raster(stream: bytes, size: Size, encoding: Encoding) -> Image.Image:
         return _decode_deep(stream, size, encoding)
     if encoding.colour_type in (INDEXED, GREY):
         raw_mode = "P" if encoding.depth == 8 else f"P;{encoding.depth}"
-        indices = _unfilter(stream, size, encoding, "P", raw_mode)
+        indices = _read_rows(stream, size, encoding, "P", raw_mode)
         return look_up("PNG", indices, *_palette(encoding))
     mode = _MODES[encoding.colour_type]
-    image = _unfilter(stream, size, encoding, mode, mode)
+    image = _read_rows(stream, size, encoding, mode, mode)
     if key := encoding.key():
         image.info["transparency"] = key
     return to_rgba(image)
 
 
-def _unfilter(
+def _read_rows(
     stream: bytes, size: Size, encoding: Encoding, mode: str, raw_mode: str
 ) -> Image.Image:
-    """Run Pillow's codec, which silently leaves rows unset if the stream ends between two.
+    """Inflate the rows here, as Pillow is slower at it and does not notice if some are missing.
 
-    Checking the stream's length means inflating it twice. So the last pixel is marked first, and
-    the check is skipped if the codec overwrote the mark.
+    Most optimised art has no row filters. Only Pillow's codec can undo them, and it takes a zlib
+    stream, so it gets one without compression.
     """
-    image = Image.new(mode, size, None)
-    pixels, last = image.load(), (size[0] - 1, size[1] - 1)
-    assert pixels
-    pixels[last] = _MARK
-    mark = pixels[last]
-    image.frombytes(stream, "zip", raw_mode, encoding.interlaced)
-    if encoding.interlaced or pixels[last] == mark:
-        length = encoding.length(size)
-        if len(zlib_ng.decompressobj().decompress(stream, length)) < length:
-            raise damaged("PNG", "its pixels end early")
+    length = encoding.length(size)
+    rows = zlib_ng.decompressobj().decompress(stream, length)
+    if len(rows) < length:
+        raise damaged("PNG", "its pixels end early")
+    image, stride = Image.new(mode, size, None), length // size[1]
+    if encoding.interlaced or any(rows[::stride]):
+        image.frombytes(_stored(rows), "zip", raw_mode, encoding.interlaced)
+    else:
+        image.frombytes(memoryview(rows)[1:], "raw", raw_mode, stride)
     return image
+
+
+def _stored(rows: bytes) -> bytes:
+    """The start of a zlib stream that holds these bytes as they are. Level 0 takes far longer."""
+    parts: list[bytes | memoryview] = [_ZLIB_HEADER]
+    for start in range(0, len(rows), _LONGEST_BLOCK):
+        block = memoryview(rows)[start : start + _LONGEST_BLOCK]
+        parts += struct.pack("<xHH", len(block), len(block) ^ 0xFFFF), block
+    return b"".join(parts)
 
 
 def _palette(encoding: Encoding) -> tuple[bytes, bytes]:
@@ -115,7 +126,7 @@ def _decode_deep(stream: bytes, size: Size, encoding: Encoding) -> Image.Image:
     from packrat_tasks.sources.decode.images import samples
 
     def read(mode: str, raw_mode: str) -> Image.Image:
-        return _unfilter(stream, size, encoding, mode, raw_mode)
+        return _read_rows(stream, size, encoding, mode, raw_mode)
 
     mode = _MODES[encoding.colour_type]
     if encoding.colour_type == GREY:
