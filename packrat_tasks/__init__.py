@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from packrat_tasks.base.memory import without_collecting
+from packrat_tasks.base.memory import exit_quickly, without_collecting
 
 __all__ = ["Atlas", "Project", "atlas_tasks"]
 
@@ -17,6 +17,7 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = "tasks" if name == "atlas_tasks" else "config.api"
+        exit_quickly()
         with without_collecting():
             return getattr(import_module(f"{__name__}.{module}"), name)
 

@@ -1,8 +1,12 @@
 """Keeping Python's garbage collector from slowing a run. This changes no result."""
 
+import atexit
 import gc
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 @contextmanager
@@ -15,3 +19,20 @@ def without_collecting() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@cache
+def exit_quickly() -> None:
+    """Spare Python its search for cycles at exit, which takes a tenth of a small bake."""
+    atexit.register(_skip_last_collections)
+
+
+def _skip_last_collections() -> None:
+    """Not if `dodo.py` has left a file open, as it may take a collection to flush that."""
+    standard = [getattr(stream, "buffer", None) for stream in (sys.__stdout__, sys.__stderr__)]
+    writers = {io.BufferedWriter, io.BufferedRandom}
+    if all(file.closed or file in standard for file in gc.get_objects() if type(file) in writers):
+        # The globals of a module that outlives the collections are released one by one instead.
+        modules: list[object] = [*sys.modules.values()]
+        modules.append(modules)
+        gc.freeze()
