@@ -5,6 +5,7 @@ from packrat_tasks.model import limits
 
 SHRINK = "Scale it down, or split it into several files"
 EXPORT = "Export it as PNG"
+SELECT_LESS = "Select fewer layers or frames, or split it into several files"
 RESTORE = "Export it again, or restore it from version control"
 
 

@@ -21,7 +21,6 @@ from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.frames.playback import Playback
-from packrat_tasks.sources.frames.rule_slices import add_rule_slices
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
 from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
@@ -85,6 +84,8 @@ def name_frames(
         builder.add_sheets_for_stills()
     frame_set = builder.in_export_order()
     if with_rules and options.has_sheets:
+        from packrat_tasks.sources.frames.rule_slices import add_rule_slices
+
         frame_set = add_rule_slices(frame_set, with_rules)
     return frame_set, [*problems, *builder.problems, *_name_clashes(frame_set.frames)]
 

@@ -9,13 +9,14 @@ from packrat_tasks.base.raster import Pixels, reuse_large_blocks
 from packrat_tasks.model.geometry import Size, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
-from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
-from packrat_tasks.sources.decode.checks import check_limit, excess_of_pixels, out_of_memory
-from packrat_tasks.sources.decode.nine_patch import without_markers
+from packrat_tasks.sources.decode.checks import (
+    SELECT_LESS,
+    check_limit,
+    excess_of_pixels,
+    out_of_memory,
+)
 from packrat_tasks.sources.decode.parts import Part, TimedImage
 from packrat_tasks.sources.decode.types import type_of
-from packrat_tasks.sources.frames.scaled_slices import scaled_parts
-from packrat_tasks.sources.frames.slices import active_keys, centre_of, inside_borders
 from packrat_tasks.sources.read.grid import cells, markup_of_cells
 from packrat_tasks.sources.read.options import ReadOptions
 from packrat_tasks.sources.read.page_fit import SpriteLimit
@@ -56,6 +57,8 @@ def decode(data: bytes, options: ReadOptions, limit: SpriteLimit) -> Decoded:
 def _read_nine_patch(
     part: Part, options: ReadOptions, limit: SpriteLimit, pictures: dict[str, Pixels]
 ) -> SourceInfo:
+    from packrat_tasks.sources.decode.nine_patch import without_markers
+
     _check_untrimmed(None, limit, *(max(1, side - 2) for side in part.size))
     frame, patch = without_markers(part.frames)
     options = options._replace(trim=False, grid=None)
@@ -126,6 +129,8 @@ def _require_opaque(frame: TimedImage) -> TimedImage:
 def _scaled(
     frames: Iterable[TimedImage], info: SourceInfo, options: ReadOptions
 ) -> Iterator[TimedImage]:
+    from packrat_tasks.sources.frames.scaled_slices import scaled_parts
+    from packrat_tasks.sources.frames.slices import active_keys, centre_of, inside_borders
     from packrat_tasks.sources.read.scaling import resized  # only now, as it imports NumPy
 
     size, factor, hidden = info[:2], options.factor, options.keep_hidden_colour

@@ -9,7 +9,6 @@ from packrat_tasks.base.globs import matcher
 from packrat_tasks.model.art import Source
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
-from packrat_tasks.sources.rules.spelling import resembles
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, file_of
 
 
@@ -40,6 +39,8 @@ def misspelt_names(
                         missed[key, glob].setdefault(name, source.path)
 
     for (key, glob), files in missed.items():
+        from packrat_tasks.sources.rules.spelling import resembles
+
         reported: set[str] = set()
         for name, path in files.items():
             if path not in reported and resembles(glob, name, strict=(key, glob) in found):

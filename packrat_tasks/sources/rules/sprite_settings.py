@@ -16,7 +16,6 @@ from packrat_tasks.sources.rules.matching import (
     unused_rule_problem,
     unused_rules,
 )
-from packrat_tasks.sources.rules.spelling import resembles
 
 
 class SpriteSettingsByName:
@@ -96,6 +95,8 @@ def unused_layer_rules(
                 cause += " on a split layer, but that applies only to whole files"
                 yield Problem(config, cause, "Set it in a rule that matches the file")
         elif (problem := unused_rule_problem(config, rule)) not in reported:
+            from packrat_tasks.sources.rules.spelling import resembles
+
             meant = (name for name in layers for glob in rule.match if resembles(glob, name))
             if name := next(meant, None):
                 yield problem._replace(fix=f"Write `{name}`, if that is what you meant")

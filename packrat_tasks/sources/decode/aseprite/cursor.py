@@ -6,8 +6,6 @@ from typing import Any
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.sources.decode import checks
 
-SELECT_LESS = "Select fewer layers or frames, or split it into several files"
-
 
 def damaged(detail: str) -> BadArtError:
     """The error for a file that breaks the format's rules."""

@@ -7,10 +7,9 @@ from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Names, Selection, tag_paths
 from packrat_tasks.sources.decode.aseprite.choose import choose_frames, choose_layers
 from packrat_tasks.sources.decode.aseprite.composite import Compositor
-from packrat_tasks.sources.decode.aseprite.cursor import SELECT_LESS
 from packrat_tasks.sources.decode.aseprite.describe import describe
 from packrat_tasks.sources.decode.aseprite.parse import parse
-from packrat_tasks.sources.decode.checks import check_limit
+from packrat_tasks.sources.decode.checks import SELECT_LESS, check_limit
 from packrat_tasks.sources.decode.parts import Part
 
 

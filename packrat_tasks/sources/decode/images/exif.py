@@ -14,6 +14,8 @@ def orientation_of(block: bytes) -> int:
 
     Pillow would give up at the first damaged entry, where browsers and editors read on.
     """
+    if not block:
+        return 1
     block = block.removeprefix(b"Exif\0\0")
     order: Literal["little", "big"] = "little" if block.startswith(b"II") else "big"
     first = int.from_bytes(block[4:8], order) + 2
