@@ -11,18 +11,17 @@ import pickle
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self, TypeVar
 
 from packrat_tasks.cache.keys import toolchain, toolchains_in_use
+from packrat_tasks.parallel.orphans import end_with
 
 R = TypeVar("R")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _PIPE_BYTES = 1 << 20  # so that most answers go in one write; only Linux heeds it
-_POLL_SECONDS = 0.2
 
 
 class Helpers:
@@ -78,7 +77,7 @@ class Helpers:
 def serve() -> None:
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    end_with(os.getppid())
     while True:
         # EOFError, when the caller is gone, ends it.
         toolchains, function, arguments = pickle.load(calls)
@@ -90,13 +89,6 @@ def serve() -> None:
             answer = None
         answers.write(pickle.dumps(answer))
         answers.flush()
-
-
-def _end_with(caller: int) -> None:
-    """Exit if the caller is killed. Windows does not show that, so there the call is finished."""
-    while os.getppid() == caller:
-        time.sleep(_POLL_SECONDS)
-    os._exit(1)
 
 
 def _start() -> subprocess.Popen[bytes]:

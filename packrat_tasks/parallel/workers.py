@@ -25,14 +25,16 @@ Mode = Literal["serial", "threads", "processes", "measured"]
 """Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
 ones they are slower than no thread at all. Processes take a moment to start, and need work that can
 be pickled. `measured` starts serially, and turns to threads or processes if the first items show
-that it would pay.
+that it would pay. Where it can, it prefers forks, which pay for less work than either.
 """
 
 _BATCHES_PER_WORKER = 8
 _LARGEST_BATCH = {"threads": 8, "processes": 64}
 _TRIAL_SECONDS = 0.015  # longer than the turn that a busy system gives another process
 _ITEM_WORTH_A_THREAD = 0.0004  # seconds
+_LIGHTEST_ITEM = 0.00012
 _HEAVY_ITEM = 0.005
+_WORK_WORTH_A_FORK = 0.012
 _WORK_WORTH_PROCESSES = 0.3
 
 
@@ -74,6 +76,8 @@ class Workers:
             self._progress(stage, done, total)
 
     def _measured(self, work: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
+        if in_forks := self._in_forks(work, items, _LIGHTEST_ITEM):
+            return (yield from in_forks)
         yield work(items[0])  # which may pay for imports
         spent = 0.0
         for timed in range(1, len(items)):
@@ -83,11 +87,24 @@ class Workers:
             yield result
             each, left = spent / timed, len(items) - timed - 1
             if spent > _TRIAL_SECONDS and left > 1:
+                if each < _HEAVY_ITEM and (in_forks := self._in_forks(work, items[-left:], each)):
+                    return (yield from in_forks)
                 if each > _ITEM_WORTH_A_THREAD:
                     return (yield from self._spread(work, items[-left:], "threads"))
                 if each * left > _WORK_WORTH_PROCESSES:
                     return (yield from self._spread(work, items[-left:], "processes"))
         return None
+
+    def _in_forks(
+        self, work: Callable[[T], R], items: Sequence[T], each: float
+    ) -> Generator[R, None, None] | None:
+        """None if forking is unsafe, or would not pay for items of `each` seconds."""
+        count = min(self.count, int(each * len(items) / _WORK_WORTH_A_FORK))
+        if count < 2:
+            return None
+        from packrat_tasks.parallel.forks import can_fork, map_in_forks
+
+        return map_in_forks(work, items, count) if can_fork() else None
 
     def _spread(
         self, work: Callable[[T], R], items: Sequence[T], mode: Mode
