@@ -6,6 +6,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from math import prod
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from packrat_tasks.layout.search.one_page import fit, shrink
 from packrat_tasks.layout.search.order import in_reading_order
 from packrat_tasks.layout.search.packing import Size, SizeCounts, area_of
 from packrat_tasks.layout.search.paging import Page, paginate
+from packrat_tasks.parallel.ahead import begun_ahead
+
+_STEPS_WORTH_A_CORE = 30_000
 
 
 class _Solution(NamedTuple):
@@ -45,13 +49,17 @@ def _search(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: Layout
     A heuristic can do worse when given more freedom. So the search runs without turns first, and
     that result is kept unless the one with turns is better and needs no more pages or area.
     """
+    with_turns = partial(_solve, boxes, groups, rules, turns=True)
     if not _fit_upright(boxes, rules):
-        return _layout(boxes, _solve(boxes, groups, rules, turns=True), rules)
-    solution = _solve(boxes, groups, rules, turns=False)
-    if any(box.may_turn and box.width != box.height for box in boxes):
+        return _layout(boxes, with_turns(), rules)
+    if not any(box.may_turn and box.width != box.height for box in boxes):
+        return _layout(boxes, _solve(boxes, groups, rules, turns=False), rules)
+    is_long = budget(sum(box.width * box.height for box in boxes), rules) >= _STEPS_WORTH_A_CORE
+    with begun_ahead(with_turns, worthwhile=is_long) as solved_with_turns:
+        solution = _solve(boxes, groups, rules, turns=False)
         upright = _cost(solution, groups, rules)
         if any(upright.split_groups) or not _is_tight(solution, rules):
-            turned = _solve(boxes, groups, rules, turns=True)
+            turned = solved_with_turns()
             turning = _cost(turned, groups, rules)
             costs_no_more = turning.pages <= upright.pages and turning.area <= upright.area
             if turning < upright and costs_no_more:
