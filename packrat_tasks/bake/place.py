@@ -21,6 +21,7 @@ from packrat_tasks.model.settings import Job, Settings, Variant
 from packrat_tasks.model.work import Work
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.layout_lock import Lock
+from packrat_tasks.parallel.ahead import with_cores
 from packrat_tasks.sources.read.page_fit import layout_rules, sprite_limit
 
 Group = tuple[int, ...]
@@ -73,7 +74,9 @@ def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[P
         yield own.too_large_error(*frame.box[2:]).problem(frame.source)
 
 
-def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache: Cache) -> Placed:
+def place(
+    job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache: Cache, cores: int
+) -> Placed:
     """The frames on their pages, kept where the lock has them.
 
     A cel is one frame of one source, which several named frames may show. The search sees cels in
@@ -83,9 +86,9 @@ def place(job: Job, variant: Variant, frames: FrameSet, lock: str | None, cache:
     settings = variant.settings
     cels = [frame for _, frame in sorted({frame.cel: frame for frame in frames.frames}.items())]
     search = _Search(variant, frames, cels, cache)
-    layout = _within_limits(
-        job, search, layout_lock.parse(job, variant.name, lock) if lock else None
-    )
+    parsed = layout_lock.parse(job, variant.name, lock) if lock else None
+    with with_cores(cores):
+        layout = _within_limits(job, search, parsed)
     sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in frames.frames)
     atlas = PackedAtlas(
         name=variant.atlas,

@@ -69,7 +69,8 @@ def start_variant(
         yield (art := steps.read(job, variant, reader, tools))
         yield (named := steps.name(job, variant, scan.sources, art))
         fail_on([*scan.problems, *art.problems, *named.problems])
-        yield (placed := steps.place(job, variant, named.frames, scan.lock, tools.cache))
+        cores = tools.workers.count
+        yield (placed := steps.place(job, variant, named.frames, scan.lock, tools.cache, cores))
         plans, pictures = steps.compose(variant, placed.atlas, art)
         done = art.work.plus(named.work).plus(placed.work)
         arrangement = _Placed(placed, plans, done, keys.after_reading(pictures))

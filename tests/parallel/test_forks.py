@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support.game import DODO, noise
+from support.game import DODO, flat, noise
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -109,3 +109,15 @@ with Fork(lambda caller: [os.kill(caller, 9), time.sleep(30)]) as fork:
     fork.answer()
 """)
     assert done.returncode == -9
+
+
+@pytest.mark.parametrize(("jobs", "expected"), [("1", 0), ("2", 1)])
+def test_a_long_layout_search_tries_turns_in_a_fork(game, jobs, expected):
+    game.draw("wide", flat((9, 9, 9, 255), 30, 10))
+    game.draw("tall", flat((8, 8, 8, 255), 10, 30))
+    game.write("dodo.py", DODO + COUNTS_FORKS)
+    game.set(rotate=True, effort="best")
+    game.shell(PACKRAT_JOBS=jobs)
+    assert forks(game) == expected
+    assert sum(record["rotated"] for record in game.read().records.values()) == 1
+    game.assert_equals_clean_build()
