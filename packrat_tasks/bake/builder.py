@@ -14,8 +14,6 @@ from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.base import console
 from packrat_tasks.base.console import Progress
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
-from packrat_tasks.cache.read_ahead import Entries, PreloadedCache
-from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
@@ -87,16 +85,6 @@ class Builder:
         """See `scan_atlas`."""
         with Cache(job.workspace) as cache:
             return self._with_budget(scan_atlas(job, cache, changed, earlier))
-
-    def _scan_from(self, job: Job, entries: Entries) -> Scan:
-        """Scan with entries that were read earlier, and again if that may have misled it."""
-        with PreloadedCache(job.workspace, entries) as cache:
-            scan = self._with_budget(scan_atlas(job, cache))
-            records = Records(cache, job.workspace)
-            if not self._is_due(scan) or records.get(job.recipe.name) == scan.record:
-                return scan
-        again = self.scan(job)
-        return again._replace(hashed=again.hashed | scan.hashed)
 
     def _with_budget(self, scan: Scan) -> Scan:
         # The watcher writes an atlas that is over its budget, which must not then pass for current.
@@ -187,21 +175,19 @@ class Builder:
     # These are for doit's main process, so that a remote that is down is waited for only once.
 
     def scan_and_prefetch(
-        self, job: Job, upcoming: Callable[[], list[Job]], entries: Entries | None = None
+        self, job: Job, upcoming: Callable[[], list[Job]], known: Scan | None
     ) -> tuple[Scan, Prebaked | None]:
         """Scan an atlas that doit has reached, and take what other processes have made of it.
 
-        If there is work to do, the `upcoming` atlases are fetched or baked meanwhile. The `entries`
-        are the atlas's from `read_ahead`.
+        If there is work to do, the `upcoming` atlases are fetched or baked meanwhile. A `known`
+        scan was taken ahead of the atlas's turn.
         """
         wait_for_writer(job.workspace, job.workspace.output)
         prebaked = self._prebaker.take(job) if self._prebaker else None
         remote = self._remotes.get(job.workspace)
         scanned, scan = self.fresh_scans.pop(job.id, (None, None))
         if not (scan and scanned == job):
-            # An earlier scan in this run has saved newer hashes than those that were read ahead.
-            is_first = not (prebaked or remote)
-            scan = self._scan_from(job, entries) if entries and is_first else self.scan(job)
+            scan = self._with_budget(known) if known else self.scan(job)
         for earlier in (
             prebaked and prebaked.result.scan,
             remote and remote.early.pop(job.id, None),

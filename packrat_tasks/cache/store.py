@@ -57,6 +57,10 @@ class Cache:
             "Make it a writable folder on a disk with free space, or set PACKRAT_CACHE",
         )
 
+    @property
+    def has_new_values(self) -> bool:
+        return bool(self._unsaved)
+
     def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
         """The values that are present and intact. If untrusted, only those written by this run."""
         return self._load([key for key in keys if self.trusted or key in self._verified])

@@ -4,6 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,18 +12,18 @@ from packrat_tasks.bake.atlas_key import plain_settings
 from packrat_tasks.bake.builder import Builder, Policy
 from packrat_tasks.bake.result import BakeResult, Prebaked
 from packrat_tasks.bake.scan import Scan
+from packrat_tasks.bake.scan_ahead import ScanAhead
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.cache.read_ahead import Entries, read_ahead
-from packrat_tasks.model.settings import Job, Workspace
+from packrat_tasks.model.settings import Job
 from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.tasks.cleaning import Cleaner
 from packrat_tasks.tasks.doit_run import Run, Task, current_run
 from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce, failure, is_verbose
 from packrat_tasks.tasks.values import Values, manifest_spellings, values_of
 
-# The cache's entries for the atlases still to be scanned: by run, then by config, then by atlas.
-_read_ahead: WeakKeyDictionary[object, dict[Workspace, dict[str, Entries]]] = WeakKeyDictionary()
+scans_ahead: WeakKeyDictionary[object, ScanAhead] = WeakKeyDictionary()
+"""By a run's dispatcher. Only a run whose progress is tracked has one."""
 
 
 class Prepared(NamedTuple):
@@ -75,15 +76,17 @@ class IsCurrent(Diagnosable):
         if builder.is_unchanged(job):
             return bool(values)
         apply_run_options(builder, run)
-        scan, prebaked = builder.scan_and_prefetch(
-            job, lambda: self._upcoming(run), self._entries(run)
-        )
+        ahead, upcoming = scans_ahead.get(run.dispatcher), partial(self._upcoming, run)
+        known = ahead.take(job) if ahead else None
+        scan, prebaked = builder.scan_and_prefetch(job, upcoming, known)
         if job.recipe.settings.sprite:
             self.names = scan.sources.names
         is_current = self._is_current(scan, values)
         if is_current and not run.always:
             # With no reason to bake, this runs no step and gives an up-to-date result.
             announce(builder, task, builder.bake(job, scan))
+            if ahead:
+                ahead.found_current(job, scan, upcoming)
         else:
             task.meta = {"prepared": Prepared(builder.policy, scan, prebaked)}
             upload_afterwards(builder, task, [(job, scan)])
@@ -97,14 +100,6 @@ class IsCurrent(Diagnosable):
     def _is_current(self, scan: Scan, values: Values) -> bool:
         self._reasons = scan.reasons
         return not self._reasons and values == values_of(self.job.workspace, [self.job.recipe.name])
-
-    def _entries(self, run: Run) -> Entries | None:
-        """The first atlas that a run checks reads the cache for those that follow it."""
-        (workspace, recipe), known = self.job, _read_ahead.setdefault(run.dispatcher, {})
-        if workspace not in known:
-            names = [job.recipe.name for job in self._upcoming(run) if job.workspace == workspace]
-            known[workspace] = read_ahead(workspace, names)
-        return known[workspace].pop(recipe.name, None)
 
     def _upcoming(self, run: Run) -> list[Job]:
         """The atlases still to come in this run that may be stale and wait for no other task."""

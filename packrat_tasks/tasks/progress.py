@@ -2,12 +2,15 @@
 
 The user's tasks may come before any of Packrat's, and doit has no hook for the start of a run. But
 it consults its database about every task, always in the main process, so those calls are wrapped.
+They also show when the scans that were taken ahead may have gone out of date.
 """
 
 import os
 import time
 from typing import Any
 
+from packrat_tasks.bake.scan_ahead import ScanAhead
+from packrat_tasks.tasks.atlas import scans_ahead
 from packrat_tasks.tasks.doit_run import (
     Run,
     Task,
@@ -51,6 +54,7 @@ class _Progress:
         self._remaining: list[str] = []  # tasks that bake, or may create one that does
         self._executed: set[bool] = set()  # for the executed tasks, whether each is Packrat's
         self._read_times: list[tuple[Task, float]] = []
+        self._ahead = ScanAhead()
 
     def wrap(self, database: Any) -> None:
         get_status, save_success, close = database.get_status, database.save_success, database.close
@@ -60,6 +64,7 @@ class _Progress:
             found = get_status(task, *args, **kwargs)
             if self._run and task.actions and (found.status == "run" or self._run.always):
                 self._executed.add(is_packrat_task(task))
+                self._ahead.drop()
             return found
 
         def success(task: Task, *args: Any, **kwargs: Any) -> None:
@@ -84,7 +89,9 @@ class _Progress:
         if self._run is None:
             self._run = run
             self._begin(run)
-        self._read_times.append((task, time.time()))
+        if task.actions and not is_packrat_task(task):  # Even its `uptodate` may change a file.
+            self._ahead.drop()
+        self._read_times.append((task, self._ahead.read_at()))
 
     def _has_atlases_left(self, run: Run, besides: str = "") -> bool:
         nodes, tasks = run.dispatcher.nodes, run.dispatcher.tasks
@@ -106,6 +113,8 @@ class _Progress:
         locks, checks = self._locks, checks_of(run.dispatcher.tasks.values(), IsTidy)
         if any(check.plan.workspace.cache == locks.folder for check in checks):
             locks.make_folder()  # If the cache is elsewhere, only a watcher creates it.
+        if run.processes == 1:
+            scans_ahead[run.dispatcher] = self._ahead
         locks.run.hold()
         deadline = time.monotonic() + _WATCHER_TIMEOUT
         while locks.watcher.is_held() and time.monotonic() < deadline:
@@ -122,5 +131,7 @@ class _Progress:
             }
             ran_user_tasks = False in self._executed
             self._locks.save_record(RunRecord(self._began, time.time(), ran_user_tasks, read))
+        if self._run:
+            scans_ahead.pop(self._run.dispatcher, None)
         self._locks.run.release()
         self._run, self._is_over = None, True
