@@ -11,9 +11,8 @@ import pickle
 import select
 import signal
 import socket
-import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import cycle
 from typing import Generic, NoReturn, Self, TypeVar
@@ -24,10 +23,8 @@ from packrat_tasks.parallel.orphans import end_with
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CALLS_AHEAD = 3  # of each copy
+CALLS_AHEAD = 3  # of each copy
 _LONGEST_CALL = 4096  # bytes, once pickled
-_BATCH_SECONDS = 0.004
-_LARGEST_BATCH = 32
 
 
 def can_fork() -> bool:
@@ -44,7 +41,7 @@ class Fork(Generic[T, R]):
     """
 
     def __init__(self, work: Callable[[T], R]) -> None:
-        self.asked: deque[T] = deque()  # and not yet answered; at most `_CALLS_AHEAD`
+        self.asked: deque[T] = deque()  # and not yet answered; at most `CALLS_AHEAD`
         self._work, self._resources = work, ExitStack()
 
     def __enter__(self) -> Self:
@@ -55,7 +52,7 @@ class Fork(Generic[T, R]):
         caller = os.getpid()
         # The copy never leaves this block, so it leaves Ctrl-C to the caller.
         with theirs, uninterrupted(), suppress(OSError):
-            self._files = cycle([self._new_file() for _ in range(_CALLS_AHEAD)])
+            self._files = cycle([self._new_file() for _ in range(CALLS_AHEAD)])
             if not (process := os.fork()):
                 self._serve(caller, theirs)
             self._resources.callback(_kill, process)
@@ -105,41 +102,3 @@ def _kill(process: int) -> None:
     with suppress(OSError):
         os.kill(process, signal.SIGKILL)
         os.waitpid(process, 0)
-
-
-def map_in_forks(
-    work: Callable[[T], R], items: Sequence[T], count: int
-) -> Generator[R, None, None]:
-    """Yield `work(item)` for each item. This process is one of `count`, and works as it waits.
-
-    Batches grow or shrink until they take a few milliseconds.
-    """
-    start, length = 0, 1
-
-    def next_batch() -> slice:
-        nonlocal start
-        start += length
-        return slice(start - length, start)
-
-    def work_on(batch: slice) -> list[R]:
-        return [work(item) for item in items[batch]]
-
-    begun: deque[Fork[slice, list[R]] | list[R]] = deque()  # each batch's copy, or its results
-    with ExitStack() as stack:
-        forks = [stack.enter_context(Fork(work_on)) for _ in range(count - 1)]
-        while begun or start < len(items):
-            for fork in forks:
-                # Near the end a copy gets less in advance, so that all finish together.
-                while len(fork.asked) < min(_CALLS_AHEAD, (len(items) - start) / length / count):
-                    fork.ask(next_batch())
-                    begun.append(fork)
-            first = begun[0]
-            may_work = start < len(items) and len(begun) < 2 * _CALLS_AHEAD * count
-            if isinstance(first, Fork) and may_work and not first.has_answer():
-                began = time.perf_counter()
-                begun.append(work_on(next_batch()))
-                is_short = time.perf_counter() - began < _BATCH_SECONDS
-                length = min(2 * length, _LARGEST_BATCH) if is_short else max(1, length // 2)
-            else:
-                begun.popleft()
-                yield from first.answer() if isinstance(first, Fork) else first

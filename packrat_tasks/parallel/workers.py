@@ -102,7 +102,8 @@ class Workers:
         count = min(self.count, int(each * len(items) / _WORK_WORTH_A_FORK))
         if count < 2:
             return None
-        from packrat_tasks.parallel.forks import can_fork, map_in_forks
+        from packrat_tasks.parallel.fork_map import map_in_forks
+        from packrat_tasks.parallel.forks import can_fork
 
         return map_in_forks(work, items, count) if can_fork() else None
 

@@ -76,7 +76,7 @@ def test_bad_art_is_told_once_and_in_order(many):
 def test_the_work_is_shared_and_no_process_or_file_is_left():
     done = python("""
 import os, time
-from packrat_tasks.parallel.forks import map_in_forks
+from packrat_tasks.parallel.fork_map import map_in_forks
 def work(n):
     time.sleep(0.001)
     return bytes([n]) * (n % 9 * 50_000), os.getpid()
@@ -92,7 +92,7 @@ os.wait()
 
 def test_an_error_in_a_fork_is_raised_in_its_caller():
     done = python("""
-from packrat_tasks.parallel.forks import map_in_forks
+from packrat_tasks.parallel.fork_map import map_in_forks
 list(map_in_forks(lambda n: 1 / n, range(50), 2))
 """)
     assert done.stderr.count("Traceback") == 1
@@ -121,3 +121,19 @@ def test_a_long_layout_search_tries_turns_in_a_fork(game, jobs, expected):
     assert forks(game) == expected
     assert sum(record["rotated"] for record in game.read().records.values()) == 1
     game.assert_equals_clean_build()
+
+
+def test_few_heavy_results_are_held_after_many_light_ones():
+    """Each item gives the time at which it was done, to show how far ahead of its turn that was."""
+    done = python("""
+import time
+from packrat_tasks.parallel.fork_map import map_in_forks
+def work(n):
+    end = time.thread_time() + (0.006 if n >= 3000 else 0)
+    while time.thread_time() < end:
+        pass
+    return time.monotonic()
+times = [(made, time.monotonic()) for made in map_in_forks(work, range(3120), 2)][3000:]
+print(max(sum(made <= now < used for made, used in times) for now, _ in times))
+""")
+    assert int(done.stdout) <= 24
