@@ -51,7 +51,7 @@ def _own_code() -> str:
     for path in _modules(os.path.dirname(os.path.dirname(__file__))):
         file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))  # `open` is much slower.
         while text := os.read(file, 1 << 16):
-            code.update(text.replace(b"\r\n", b"\n"))
+            code.update(text.replace(b"\r", b""))
         os.close(file)
     return code.hexdigest()
 
