@@ -26,16 +26,23 @@ from support.image_files import (
     still,
 )
 
-from packrat_tasks.sources.decode.images import decode_image
+from packrat_tasks.sources.decode.images import decode_image, png_raster
 
 DOT = chunk(b"IDAT", raster(RED))
+
+
+@pytest.fixture(params=["as small", "as large"])
+def either_way(request, monkeypatch):
+    """A large raster is read in another way."""
+    if request.param == "as large":
+        monkeypatch.setattr(png_raster, "_MOST_INFLATED_BYTES", 0)
 
 
 def words(*values):
     return struct.pack(f">{len(values)}H", *values)
 
 
-def test_pngsuite_matches_the_reference(shared):
+def test_pngsuite_matches_the_reference(shared, either_way):
     paths = sorted((shared / "data/pngsuite").glob("*.png"))
     assert len(paths) == 161
     for path in paths:
@@ -89,7 +96,7 @@ def test_harmless_oddities_are_accepted():
     assert still(data) == [RED]
 
 
-def test_no_last_pixel_is_mistaken_for_a_missing_one():
+def test_no_last_pixel_is_mistaken_for_a_missing_one(either_way):
     for grey in range(256):
         assert still(png((1, 1), 8, 0, chunk(b"IDAT", raster([grey])))) == [(grey, grey, grey, 255)]
 
@@ -117,7 +124,7 @@ def test_every_flipped_byte_is_noticed():
         (apng(1, apng_frame(RED), apng_frame(RED, left=1)), "outside the canvas"),
     ],
 )
-def test_broken_rules_are_refused(data, cause):
+def test_broken_rules_are_refused(data, cause, either_way):
     assert cause in refusal(data).cause
 
 
@@ -148,7 +155,7 @@ def test_durations_are_whole_milliseconds():
 
 def test_plain_png_imports_neither_numpy_nor_plugins():
     script = (
-        "import sys; from packrat_tasks.sources.decode.images import decode_image;"
+        "import sys; from packrat_tasks.sources.decode.images import decode_image, png_raster;"
         "list(decode_image(sys.stdin.buffer.read()));"
         "print([name for name in sys.modules if name == 'numpy' or 'ImagePlugin' in name])"
     )

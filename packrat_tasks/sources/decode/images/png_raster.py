@@ -19,6 +19,8 @@ DEPTHS = {
     RGBA: (8, 16),
 }
 _MODES = {GREY: "L", RGB: "RGB", INDEXED: "P", GREY_ALPHA: "LA", RGBA: "RGBA"}
+_MOST_INFLATED_BYTES = 8 << 20
+_MARK = 251  # a value that a corner pixel rarely has
 _ZLIB_HEADER = b"\x78\x01"
 _LONGEST_BLOCK = 0xFFFF
 
@@ -89,16 +91,37 @@ def _read_rows(
     Most optimised art has no row filters. Only Pillow's codec can undo them, and it takes a zlib
     stream, so it gets one without compression.
     """
-    length = encoding.length(size)
-    rows = zlib_ng.decompressobj().decompress(stream, length)
-    if len(rows) < length:
-        raise damaged("PNG", "its pixels end early")
-    image, stride = Image.new(mode, size, None), length // size[1]
+    image, length = Image.new(mode, size, None), encoding.length(size)
+    if length > _MOST_INFLATED_BYTES:
+        _read_large(image, stream, encoding, raw_mode)
+        return image
+    rows, stride = _inflated(stream, length), length // size[1]
     if encoding.interlaced or any(rows[::stride]):
         image.frombytes(_stored(rows), "zip", raw_mode, encoding.interlaced)
     else:
         image.frombytes(memoryview(rows)[1:], "raw", raw_mode, stride)
     return image
+
+
+def _read_large(image: Image.Image, stream: bytes, encoding: Encoding, raw_mode: str) -> None:
+    """Let Pillow inflate the rows, which takes no memory beyond the image.
+
+    The last pixel is marked first. If the codec overwrites the mark, no row can be missing.
+    """
+    pixels, last = image.load(), (image.width - 1, image.height - 1)
+    assert pixels
+    pixels[last] = _MARK
+    mark = pixels[last]
+    image.frombytes(stream, "zip", raw_mode, encoding.interlaced)
+    if encoding.interlaced or pixels[last] == mark:
+        _inflated(stream, encoding.length(image.size))
+
+
+def _inflated(stream: bytes, length: int) -> bytes:
+    rows = zlib_ng.decompressobj().decompress(stream, length)
+    if len(rows) < length:
+        raise damaged("PNG", "its pixels end early")
+    return rows
 
 
 def _stored(rows: bytes) -> bytes:
