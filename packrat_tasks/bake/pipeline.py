@@ -1,7 +1,7 @@
 """The outline of a bake.
 
-There is no separate incremental path. Every bake runs the same steps, and the costly ones first
-look for their result in the cache, so an incremental build equals a clean one.
+Nothing is ever patched. A result is either made as a clean build makes it, or taken whole from the
+cache under a key of all its inputs, so an incremental build equals a clean one.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

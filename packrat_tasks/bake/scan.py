@@ -42,6 +42,7 @@ class Scan(NamedTuple):
     problems: Sequence[Problem] = ()
     watch_paths: Collection[str] = ()  # the files and folders in which a change could matter
     hashed: frozenset[str] = frozenset()  # the sources that had to be read
+    is_partial: bool = False  # whether the rest were taken from an earlier scan
     seconds: float = 0.0
 
 
@@ -61,8 +62,9 @@ def scan_atlas(
     known = (
         Found(earlier.sources, earlier.watch_paths) if earlier and not earlier.problems else None
     )
-    sources, watch_paths, art_problems, hashed = find_and_hash(job, cache, changed, known)
-    problems = [*art_problems, *_input_problems(job)]
+    found = find_and_hash(job, cache, changed, known)
+    sources, watch_paths = found.sources, found.watch_paths
+    problems = [*found.problems, *_input_problems(job)]
     lock = _layout_lock(job, problems)
     if recipe.settings.stable:
         watch_paths = {*watch_paths, layout_lock.lock_path(job)}
@@ -91,10 +93,9 @@ def scan_atlas(
         reasons.append("PACKRAT_NO_CACHE is set")
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS} more"]
+    scan = Scan(sources, lock, key, record, edits, damaged, reasons, problems, watch_paths)
     seconds = time.perf_counter() - start
-    return Scan(
-        sources, lock, key, record, edits, damaged, reasons, problems, watch_paths, hashed, seconds
-    )
+    return scan._replace(hashed=found.hashed, is_partial=found.is_partial, seconds=seconds)
 
 
 def _input_problems(job: Job) -> list[Problem]:

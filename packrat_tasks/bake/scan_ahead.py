@@ -20,7 +20,7 @@ _ATLASES_WORTH_A_FORK = 12
 
 
 class ScanAhead:
-    """For one run. Its owner must call `drop` before any task that could change a file."""
+    """For one run. Its owner must call `drop` around any task that could change a file."""
 
     def __init__(self) -> None:
         self._scans: dict[AtlasId, tuple[Job, Scan]] = {}
@@ -59,7 +59,8 @@ def _in_groups(jobs: Sequence[Job], cores: int) -> Generator[list[Scan | None], 
     size = _ATLASES_PER_CONNECTION
     groups = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     if (count := min(cores, len(jobs) // _ATLASES_WORTH_A_FORK)) > 1:
-        from packrat_tasks.parallel.forks import can_fork, map_in_forks
+        from packrat_tasks.parallel.fork_map import map_in_forks
+        from packrat_tasks.parallel.forks import can_fork
 
         if can_fork():
             return map_in_forks(_while_current, groups, count)

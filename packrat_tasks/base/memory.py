@@ -1,4 +1,4 @@
-"""Keeping Python's garbage collector from slowing a run. This changes no result."""
+"""Keeping Python's garbage collector from slowing a run. This changes no output."""
 
 import atexit
 import gc
@@ -32,7 +32,8 @@ def _skip_last_collections() -> None:
     standard = [getattr(stream, "buffer", None) for stream in (sys.__stdout__, sys.__stderr__)]
     writers = {io.BufferedWriter, io.BufferedRandom}
     if all(file.closed or file in standard for file in gc.get_objects() if type(file) in writers):
-        # The globals of a module that outlives the collections are released one by one instead.
+        # This cycle keeps every module alive. Python then clears their globals one by one, which
+        # still finalises any object that only a global refers to.
         modules: list[object] = [*sys.modules.values()]
         modules.append(modules)
         gc.freeze()

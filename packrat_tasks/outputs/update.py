@@ -222,8 +222,9 @@ class Outputs(OutputFiles):
 
     def _next_journal(self, expected: Sequence[Output]) -> bytes | None:
         """List the new files, along with those of any earlier write that was killed."""
+        *files, manifest_file = expected
         if (earlier := self.folder.read_manifest(self._atlas + JOURNAL)) is None:
-            return expected[-1].data
-        files = (file for file in expected[:-1] if file.path != self._atlas + OWNER)
+            return manifest_file.data
+        files = [file for file in files if file.path != self._atlas + OWNER]
         listed = {(file.path, file.digest): file for file in (*earlier.files, *files)}
         return manifest.render(self._manifest_of(listed.values()))

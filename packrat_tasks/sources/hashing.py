@@ -24,6 +24,7 @@ class Found(NamedTuple):
     watch_paths: Collection[str]
     problems: Sequence[Problem] = ()
     hashed: frozenset[str] = frozenset()  # the sources that had to be read
+    is_partial: bool = False  # whether the rest were taken on trust
 
 
 def find_and_hash(job: Job, cache: Cache, changed: Collection[str], known: Found | None) -> Found:
@@ -68,7 +69,9 @@ def _amended(job: Job, known: Found, changed: Collection[str]) -> Found | None:
             return None
         if content.startswith(PAGE_PREFIX):
             return None
-    return Found(known.sources.with_digests(digests), known.watch_paths, (), frozenset(changed))
+    return Found(
+        known.sources.with_digests(digests), known.watch_paths, (), frozenset(changed), True
+    )
 
 
 def _without_pages(sources: Sources, job: Job, problems: list[Problem]) -> Sources:

@@ -54,6 +54,7 @@ class _Progress:
         self._remaining: list[str] = []  # tasks that bake, or may create one that does
         self._executed: set[bool] = set()  # for the executed tasks, whether each is Packrat's
         self._read_times: list[tuple[Task, float]] = []
+        self._executing: set[str] = set()
         self._ahead = ScanAhead()
 
     def wrap(self, database: Any) -> None:
@@ -64,7 +65,7 @@ class _Progress:
             found = get_status(task, *args, **kwargs)
             if self._run and task.actions and (found.status == "run" or self._run.always):
                 self._executed.add(is_packrat_task(task))
-                self._ahead.drop()
+                self._executing.add(task.name)
             return found
 
         def success(task: Task, *args: Any, **kwargs: Any) -> None:
@@ -89,8 +90,11 @@ class _Progress:
         if self._run is None:
             self._run = run
             self._begin(run)
-        if task.actions and not is_packrat_task(task):  # Even its `uptodate` may change a file.
+        # A task's `setup` tasks come between its check and its action.
+        if self._executing or (task.actions and not is_packrat_task(task)):
             self._ahead.drop()
+            nodes = run.dispatcher.nodes
+            self._executing = {n for n in self._executing if nodes[n].run_status in _UNFINISHED}
         self._read_times.append((task, self._ahead.read_at()))
 
     def _has_atlases_left(self, run: Run, besides: str = "") -> bool:

@@ -36,7 +36,7 @@ _PRELOADED = (
 class Loop:
     def __init__(self, session: Session, command: ExecCommand | None, *, poll: bool) -> None:
         self._session, self._results, self._command = session, session.results, command
-        self._events = session.newer_saves.events
+        self._events = session.events
         self._observer = None if poll else EventHandler(self._events)
         self._standby = Standby(session)
         self._waiting_since: float | None = None  # for git or another run

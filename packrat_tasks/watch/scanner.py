@@ -46,7 +46,7 @@ class Scanner:
         root = os.path.realpath(job.workspace.root)
         saved = {from_disk(relative(path, root)) for path in real_paths}
         scan = self._builder.scan(job, saved, earlier if scanned == job else None)
-        if earlier and scan.sources.paths is earlier.sources.paths:  # No folder was listed.
+        if scan.is_partial:
             self.unconfirmed.add(job.id)
             self.saved_again.update(real_paths)
         return scan

@@ -20,6 +20,7 @@ from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
 from packrat_tasks.tasks.doit_run import Task, checks_of, is_packrat_task
 from packrat_tasks.tasks.tidy import IsTidy
+from packrat_tasks.watch.debounce import Debouncer
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
 from packrat_tasks.watch.installation import Installation
@@ -40,7 +41,8 @@ class Session(Listener):
         self.results, self.last_run = results, RunResult()
         self.builder = Builder(self, Policy(allows_over_budget=True))
         self.builder.background = Background()
-        self.scanner, self.newer_saves = Scanner(self.builder), NewerSaves(self.builder)
+        self.events, self.scanner = Debouncer(), Scanner(self.builder)
+        self._newer_saves = NewerSaves(self.builder, self.events)
         self.git, self.other_runs = Git(), OtherRuns(doit.dodo)
         self.other_builds = OtherBuilds(self.other_runs)
         self.guard = Guard(
@@ -124,7 +126,7 @@ class Session(Listener):
         self.results.begin_run()
         inputs.before_run()
         self._prime_builder(changed)
-        self.newer_saves.run_began()
+        self._newer_saves.run_began()
         try:
             run = self.last_run = self._run_doit(self._on_tasks_loaded, same_plans=same_plans)
         finally:
@@ -140,6 +142,7 @@ class Session(Listener):
         named = [joined(r.job.workspace.root, p.file) for r in results for p in r.problems]
         inputs.after_run([*named, *(() if run.finished else inputs.stamps.paths)])
         if not run.cancelled:
+            self._newer_saves.run_completed()
             self.errors = [(_atlas_of(task), problem) for task, problem in run.errors]
         self._update_watched()
 
@@ -236,12 +239,11 @@ class Session(Listener):
     def finished(self, result: BakeResult) -> None:
         self.git.track(result.job, result.scan)
         self.scanner.remember(result.job, result.scan)
-        self.newer_saves.bake_ended(result.job)
         self.other_builds.add_own(result)
         self.results.add(result)
 
     def while_baking(self, job: Job, scan: Scan) -> None:
-        if self.newer_saves.overtake(job, scan):
+        if self._newer_saves.overtake(job, scan):
             raise Cancelled
 
     def before_write(self, job: Job, scan: Scan) -> None:

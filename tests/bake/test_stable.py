@@ -196,7 +196,9 @@ def test_the_watcher_follows_the_lock_without_chasing_its_own_writing(stable, wa
     watcher, original = watch(stable), lock_of(stable)
     stable.draw("new", noise(70))
     watcher.until(lambda: '"new"' in lock_of(stable))
-    stable.write(LOCK, original + '"new" page 1 at 0,500 size 16x16\n')
+    # In one step, or the scan that follows the watcher's own write could find the lock empty.
+    edited = stable.write("lock.tmp", original + '"new" page 1 at 0,500 size 16x16\n')
+    edited.replace(stable.root / LOCK)
     watcher.until(lambda: places(stable)["new"] == (0, (0, 500, 16, 16)))
     watcher.until_equal_to_clean_build()
     assert len(watcher.until(lambda: watcher.bakes[1:] and watcher.bakes)) == 2

@@ -53,6 +53,18 @@ def test_what_a_task_does_between_two_atlases_is_seen(game, actions, outcome):
     game.assert_equals_clean_build()
 
 
+def test_what_a_task_does_after_its_setup_atlases_is_seen(game):
+    game.configure(CONFIG)
+    for seed, name in enumerate("xyzbc"):
+        game.draw(f"{name}/s", noise(seed))
+    game.draw("../new", noise(9))
+    settle(game)
+    setup = '"setup": ["atlas:x", "atlas:y"], "actions"'
+    game.write("dodo.py", DODO.format(actions="repaint").replace('"actions"', setup))
+
+    assert game.shell("between", "atlas:b")["b"]["outcome"] == "baked"
+
+
 @pytest.mark.parametrize("jobs", ["1", "3"])
 def test_each_change_among_many_current_atlases_is_found(game, jobs):
     game.configure('[atlas.a]\neach = "art/*"\n')

@@ -1,6 +1,8 @@
 """The watcher reads only what events name, and gives up work that a newer save has overtaken."""
 
+import itertools
 import os
+import time
 
 import pytest
 from support.game import noise
@@ -87,3 +89,23 @@ def test_a_newer_save_overtakes_a_slow_bake_and_keeps_its_other_page(game, watch
     narrow, *wide = sorted(map(int, begun()))
     assert narrow < wide[0] == wide[1]
     assert len(watcher.bakes) == 2
+
+
+@pytest.mark.trial
+def test_art_that_keeps_changing_does_not_starve_a_later_atlas(game, watch):
+    def save_and_count():
+        game.draw("s", noise(next(seeds)))
+        time.sleep(0.4)
+        return sum(line["atlas"] == "d" for line in watcher.bakes) > 1
+
+    seeds = itertools.count()
+    game.draw("s", noise(next(seeds)))
+    game.configure(
+        "".join(
+            f'[atlas.{name}]\nsources = "art"\nimage = "webp-lossless"\nborder = {border}\n'
+            for border, name in enumerate("abcd")
+        )
+    )
+    define(game, SLOW_ENCODER.replace("    return real", "    time.sleep(0.7)\n    return real"))
+    watcher = watch(game, PACKRAT_JOBS="4")
+    watcher.until(save_and_count, seconds=30)
