@@ -73,7 +73,8 @@ class BakeResult(NamedTuple):
             "written": self.written,
             "seconds": round(self.seconds, 4),
         }
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        if not os.path.exists(path):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
         # On Windows, an append is a seek and then a write, and another process can come between.
         lock = locked(f"{path}.lock") if sys.platform == "win32" else nullcontext()
         with lock, open(path, "ab") as file:

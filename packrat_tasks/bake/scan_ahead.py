@@ -1,13 +1,13 @@
 """Scanning atlases together, ahead of their turn, in a run that finds one after another current.
 
-That takes fewer connections to the cache and, on Linux, all the cores. It changes nothing on disk,
+That takes one connection to the cache and, on Linux, all the cores. It changes nothing on disk,
 and stops at the first atlas that needs more than a look at its timestamps.
 """
 
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.cache.store import Cache
@@ -15,7 +15,6 @@ from packrat_tasks.model.settings import AtlasId, Job
 from packrat_tasks.parallel.workers import workers_for
 
 _ATLASES_AT_A_TIME = 256
-_ATLASES_PER_CONNECTION = 4
 _ATLASES_WORTH_A_FORK = 12
 
 
@@ -41,11 +40,8 @@ class ScanAhead:
             return
         jobs = [later for later in upcoming() if later.workspace == job.workspace]
         self._began, self._in_a_row = time.time(), 0
-        with closing(
-            _in_groups(jobs[:_ATLASES_AT_A_TIME], workers_for(job.workspace).count)
-        ) as each:
-            found = zip(jobs, takewhile(bool, chain.from_iterable(each)), strict=False)
-            self._scans = {later.id: (later, scan) for later, scan in found if scan}
+        current = zip(jobs, _while_current(jobs[:_ATLASES_AT_A_TIME]), strict=False)
+        self._scans = {later.id: (later, found) for later, found in current}
         if len(self._scans) < _ATLASES_AT_A_TIME:
             self._enough *= 2
 
@@ -55,25 +51,22 @@ class ScanAhead:
         self._scans, self._in_a_row = {}, 0
 
 
-def _in_groups(jobs: Sequence[Job], cores: int) -> Generator[list[Scan | None], None, None]:
-    size = _ATLASES_PER_CONNECTION
-    groups = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    if (count := min(cores, len(jobs) // _ATLASES_WORTH_A_FORK)) > 1:
+def _while_current(jobs: Sequence[Job]) -> list[Scan]:
+    """The scans before that of the first atlas which is stale, or has new hashes to save."""
+    if not jobs:
+        return []
+    cache = Cache(jobs[0].workspace)  # It connects on first use, which comes after any fork.
+
+    def if_current(job: Job) -> Scan | None:
+        scan = scan_atlas(job, cache)
+        return None if scan.reasons or scan.hashed or cache.has_new_values else scan
+
+    scans = (if_current(job) for job in jobs)
+    count = min(workers_for(jobs[0].workspace).count, len(jobs) // _ATLASES_WORTH_A_FORK)
+    if count > 1:
         from packrat_tasks.parallel.fork_map import map_in_forks
         from packrat_tasks.parallel.forks import can_fork
 
-        if can_fork():
-            return map_in_forks(_while_current, groups, count)
-    return (_while_current(group) for group in groups)
-
-
-def _while_current(jobs: Sequence[Job]) -> list[Scan | None]:
-    """The scans, up to a None for the first atlas that is stale or has new hashes to save."""
-    cache, scans = Cache(jobs[0].workspace), list[Scan | None]()
-    with closing(cache.database):
-        for job in jobs:
-            scan = scan_atlas(job, cache)
-            if scan.reasons or scan.hashed or cache.has_new_values:
-                return [*scans, None]
-            scans.append(scan)
-    return scans
+        scans = map_in_forks(if_current, jobs, count) if can_fork() else scans
+    with closing(cache.database), closing(scans):
+        return list(filter(None, takewhile(bool, scans)))
