@@ -125,8 +125,10 @@ def _many_copies(folder: Path, sprites: int, art: Path) -> Path:
 
 
 def _medians(watcher: Watcher, saves: int, pause: float = _PAUSE) -> list[float]:
+    """Of repaints and of resizes, which can take seconds."""
+    counts = {False: saves, True: min(saves, 5)}
     return [
-        median(watcher.save(resize=r, pause=pause) for _ in range(saves)) for r in (False, True)
+        median(watcher.save(resize=r, pause=pause) for _ in range(n)) for r, n in counts.items()
     ]
 
 
@@ -152,7 +154,9 @@ def race(arguments: argparse.Namespace, scratch: Path) -> None:
 
     def timed(project: Project, saves: int, soak: int = 0) -> list[float]:
         with watching(_PACKRAT, project.root, "Watching", _BAKED) as watcher:
-            figures = [*_medians(watcher, saves), watcher.mib()]
+            figures = _medians(watcher, saves)
+            time.sleep(_PAUSE)
+            figures.append(watcher.mib())
             memory.extend(_memory_over(watcher, soak) if soak else ())
         wipe(project.root)
         return figures
@@ -175,7 +179,14 @@ def race(arguments: argparse.Namespace, scratch: Path) -> None:
     ]
     if peer:
         rows.append(_row(f"{assetpack.NAME} {assetpack.VERSION}, {folder.name}", peer, first, None))
-    header = ["Median", "Repaint, s", "Resize, s", "MiB", "Repaint / first row", "Repaint / peer"]
+    header = [
+        "Median",
+        "Repaint, s",
+        "Resize, s",
+        "Idle, MiB",
+        "Repaint / first row",
+        "Repaint / peer",
+    ]
     quarters = ", ".join(figure(mib, 0) for mib in memory)
     show(
         markdown(header, rows),

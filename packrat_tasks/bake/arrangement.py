@@ -43,10 +43,11 @@ class ArrangementKeys:
 
     def find(self, on_disk: OnDisk) -> tuple[Arrangement, Outline] | None:
         """No source is read unless these names have been arranged with these settings before."""
-        cache = self._cache
+        cache, group = self._cache, f"arrangement {self._reader.title}"
         outline = cache.get(self._context) and outline_of(self._reader, self._context, cache)
-        if not (outline and (fields := cache.get_json(self._key(outline)))):
+        if not (outline and (found := cache.get_shared(group, [self._key(outline)]))):
             return None
+        (fields,) = found.values()
         plans, listed, area, largest, lock_lines, warnings = fields
         groups = [restore_files(cache, files, on_disk) for files in listed]
         if None in groups:

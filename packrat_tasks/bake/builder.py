@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from packrat_tasks.bake.lasting import Lasting
 from packrat_tasks.bake.result import BakeResult, Prebaked, failed, up_to_date, with_step
 from packrat_tasks.bake.scan import Scan, scan_atlas
 from packrat_tasks.base import console
@@ -18,7 +19,6 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.outputs.writer import wait_for_writer
-from packrat_tasks.parallel.background import Background
 
 if TYPE_CHECKING:
     from packrat_tasks.bake.pipeline import StepResult
@@ -73,7 +73,7 @@ class Builder:
         # What the watcher knows before a run, which spares doit a scan.
         self.fresh_scans: dict[AtlasId, tuple[Job, Scan]] = {}
         self.unchanged: dict[AtlasId, Job] = {}
-        self.background: Background | None = None  # The watcher's outlives a cancelled bake.
+        self.lasting: Lasting | None = None  # Otherwise each bake has its own.
         self._prebaker: Prebaker | None = None
         self._remotes: dict[Workspace, RemoteSync] = {}
 
@@ -99,8 +99,7 @@ class Builder:
         from packrat_tasks.bake.tools import open_tools
 
         processes, trust = self.policy.processes, not self.policy.always
-        background = self.background or Background()
-        return open_tools(job, processes, progress, background, trust_cache=trust)
+        return open_tools(job, processes, progress, self.lasting or Lasting(), trust_cache=trust)
 
     def bake(
         self,

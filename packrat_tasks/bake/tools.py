@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from packrat_tasks.bake.lasting import Lasting
 from packrat_tasks.base.console import Progress
 from packrat_tasks.base.memory import without_collecting
 from packrat_tasks.cache.prune import bounded_cache
@@ -26,10 +27,15 @@ def open_tools(
     job: Job,
     processes: int,
     progress: Progress | None,
-    background: Background,
+    lasting: Lasting,
     *,
     trust_cache: bool,
 ) -> Iterator[Tools]:
     workers = workers_for(job.workspace, processes, progress)
-    with without_collecting(), bounded_cache(job, trusted=trust_cache) as cache:
-        yield Tools(cache, workers, Outputs(job.workspace, job.recipe.name, cache), background)
+    with (
+        without_collecting(),
+        bounded_cache(job, trusted=trust_cache, recent=lasting.recent) as cache,
+    ):
+        yield Tools(
+            cache, workers, Outputs(job.workspace, job.recipe.name, cache), lasting.background
+        )

@@ -1,4 +1,4 @@
-"""Keeping Python's garbage collector from slowing a run. This changes no output."""
+"""Keeping the garbage collector from slowing a run, and freed memory from piling up."""
 
 import atexit
 import gc
@@ -19,6 +19,15 @@ def without_collecting() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def return_free_memory() -> None:
+    """glibc keeps what a large bake's threads have freed, unless it is asked to give that back."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none
+            trim(0)
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from packrat_tasks.cache.recent import Recent
 from packrat_tasks.cache.records import FOLDERS, Record, every_record
 from packrat_tasks.cache.store import ROW_BYTES, Cache, file_key, is_intact
 from packrat_tasks.model.settings import Job
@@ -22,9 +23,11 @@ class Share(NamedTuple):
 
 
 @contextmanager
-def bounded_cache(job: Job, *, trusted: bool = True) -> Iterator[Cache]:
+def bounded_cache(
+    job: Job, *, trusted: bool = True, recent: Recent | None = None
+) -> Iterator[Cache]:
     """Open the cache, and prune it afterwards. After Ctrl-C, that is left to the next bake."""
-    with Cache(job.workspace, trusted=trusted) as cache:
+    with Cache(job.workspace, trusted=trusted, recent=recent) as cache:
         try:
             yield cache
         finally:

@@ -52,19 +52,20 @@ class Records:
     def baked_from(self, atlas: str) -> Sources:
         """The sources of the last bake, or none if they have been pruned."""
         listing = self._cache.get_local(self.key("listing", atlas))
-        mark, digests = self._cache.get_local(self.key("digests", atlas)) or ("", "")
-        if not (listing and digests and mark == digest_of_texts(*listing)):
+        mark, *digests = (
+            self._cache.get_local_bytes(self.key("digests", atlas)).hex(" ", 16).split(" ")
+        )
+        if not (listing and mark == digest_of_texts(*listing)):
             return Sources([], [], [])
-        return Sources(listing[0], listing[1], digests.split())
+        return Sources(listing[0], listing[1], digests)
 
     def put(self, atlas: str, record: Record, earlier: Record | None, sources: Sources) -> None:
         """A repaint leaves the sources' names and paths as they are stored."""
         listing = self.key("listing", atlas)
         if not (earlier and earlier.listing == record.listing and self._cache.holds_all([listing])):
             self._cache.put_json(listing, (sources.names, sources.paths))
-        self._cache.put_json(
-            self.key("digests", atlas), (record.listing, " ".join(sources.digests))
-        )
+        digests = bytes.fromhex(record.listing + "".join(sources.digests))
+        self._cache.put(self.key("digests", atlas), digests)
         self._cache.put_json(self.key("record", atlas), record)
         self._cache.save()
 

@@ -9,7 +9,7 @@ machine. A use is recorded only for an entry that is getting old, so most reads 
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Self
 
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
@@ -17,6 +17,7 @@ from xxhash import xxh3_64_digest, xxh3_64_intdigest
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.database import Database
 from packrat_tasks.cache.keys import digest
+from packrat_tasks.cache.recent import Recent
 from packrat_tasks.model.settings import Workspace
 
 ROW_BYTES = 200  # about what an entry takes beyond its value
@@ -30,11 +31,13 @@ _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).en
 class Cache:
     """For one thread. Values are saved in batches, and on leaving the `with`."""
 
-    def __init__(self, workspace: Workspace, *, trusted: bool = True) -> None:
+    def __init__(
+        self, workspace: Workspace, *, trusted: bool = True, recent: Recent | None = None
+    ) -> None:
         self.trusted = trusted and workspace.trust_cache
         self.database = Database(workspace.cache)
         self.fresh_age = workspace.cache_size // 8  # up to this age, a use is not recorded
-        self._workspace = workspace
+        self._workspace, self._recent = workspace, recent if self.trusted else None
         self._unsaved: dict[str, bytes] = {}
         self._unsaved_bytes = 0
         self._used: set[str] = set()
@@ -75,6 +78,16 @@ class Cache:
     def get_json(self, key: str) -> Any:
         return json.loads(self.get(key) or "null")
 
+    def get_shared(self, group: str, keys: Collection[str]) -> dict[str, Any]:
+        """The JSON values that are present. Later bakes that name this `group` may share them."""
+        recent = self._recent or Recent()
+        earlier = recent.take(group)
+        found = {key: earlier[key] for key in keys if key in earlier}
+        stored = self.get_many(key for key in keys if key not in found)
+        found |= {key: (json.loads(value), len(value)) for key, value in stored.items()}
+        recent.keep(group, found)
+        return {key: value for key, (value, _) in found.items()}
+
     def put(self, key: str, value: bytes) -> None:
         if len(value) > _LARGEST_VALUE:
             return
@@ -112,7 +125,10 @@ class Cache:
     # Local entries record what Packrat did here. They hold no results, so they are always trusted.
 
     def get_local(self, key: str) -> Any:
-        return json.loads(self._load([key]).get(key, "null"))
+        return json.loads(self.get_local_bytes(key) or "null")
+
+    def get_local_bytes(self, key: str) -> bytes:
+        return self._load([key]).get(key, b"")
 
     def keys_below(self, prefix: str) -> list[str]:
         query = "SELECT key FROM entries WHERE key > ? AND key < ? ORDER BY key"

@@ -137,7 +137,8 @@ def upload_afterwards(builder: Builder, task: Task, scans: list[tuple[Job, Scan]
         builder.upload(scans)
         return {}
 
-    task.value_savers.append(upload)
+    if scans[0][0].workspace.writes_remote:  # doit keeps it, and so the scans, until the run ends.
+        task.value_savers.append(upload)
 
 
 def bake_and_announce(

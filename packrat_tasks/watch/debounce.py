@@ -17,7 +17,7 @@ State = Literal["open", "saved", "gone"]
 HAS_CLOSE_EVENTS = sys.platform == "linux"
 LONGEST_WAIT = 30.0  # so that a file which keeps changing cannot delay the others for ever
 
-_QUIET_AFTER_A_SAVE = 0.01 if HAS_CLOSE_EVENTS else 0.05
+_QUIET_AFTER_A_SAVE = 0.005 if HAS_CLOSE_EVENTS else 0.05
 _QUIET_IF_UNSURE = 0.1  # a second file, or one that an editor may be about to put back
 _QUIET_IN_A_BURST = 0.3  # grows with the burst; gaps in a git checkout reach a third of this
 _QUIET_WHILE_OPEN = 1.0

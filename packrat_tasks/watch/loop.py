@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
+from packrat_tasks.base.memory import return_free_memory
 from packrat_tasks.watch import debounce
 from packrat_tasks.watch.exec_command import ExecCommand
 from packrat_tasks.watch.observer import EventHandler, NoEventsError
@@ -20,6 +21,7 @@ _TICK = 1.0  # between checks that the subscriptions still work
 _ERROR_DELAY = 0.4  # A new error is held back this long, as its file may be half written.
 _FULL_SCAN = 60.0  # between full scans, as macOS does not say when it has lost events
 _FIRST_RETRY, _LONGEST_RETRY = 0.5, 30.0  # The delay before a retry doubles each time.
+_LONG_RUN = 0.5
 _POLL = 0.25
 _BUSY_TICK = 0.05  # between checks whether git or another run has finished
 _SILENT_WAIT = 2.0  # A longer wait for either gets a warning.
@@ -190,8 +192,11 @@ class Loop:
         return scans
 
     def _run(self, scans: Scans, *, same_plans: bool = False) -> None:
+        start = time.monotonic()
         self._session.run(scans, same_plans=same_plans)
         self._last_run = time.monotonic()
+        if self._last_run - start > _LONG_RUN:
+            return_free_memory()
         if self._session.last_run.cancelled:
             self._events.put({Scope.EVERYTHING})
         if self._command and self._results.change.outputs:

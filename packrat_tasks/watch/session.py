@@ -8,13 +8,13 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from packrat_tasks.bake.builder import Builder, Listener, Policy
+from packrat_tasks.bake.lasting import Lasting
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem, TransientProblem
 from packrat_tasks.base.names import joined
 from packrat_tasks.model.settings import AtlasId, Job, Workspace
-from packrat_tasks.parallel.background import Background
 from packrat_tasks.tasks import Watching, watching
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
@@ -40,7 +40,7 @@ class Session(Listener):
     def __init__(self, doit: DoitRunner, results: Results, installation: Installation) -> None:
         self.results, self.last_run = results, RunResult()
         self.builder = Builder(self, Policy(allows_over_budget=True))
-        self.builder.background = Background()
+        self.builder.lasting = Lasting()
         self.events, self.scanner = Debouncer(), Scanner(self.builder)
         self._newer_saves = NewerSaves(self.builder, self.events)
         self.git, self.other_runs = Git(), OtherRuns(doit.dodo)

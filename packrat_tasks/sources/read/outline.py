@@ -35,7 +35,10 @@ def outline_of(reader: Reader, context: str, cache: Cache) -> Outline | None:
         contents = "".join(sources.digests[start : start + _BATCH_SOURCES])
         key = "outline/" + digest(f"{context} {start} {contents}".encode())
         keys[key] = range(start, min(start + _BATCH_SOURCES, len(sources)))
-    known = {key: _Batch(*json.loads(value)) for key, value in cache.get_many(keys).items()}
+    known = {
+        key: _Batch(*fields)
+        for key, fields in cache.get_shared(f"outline {reader.title}", keys).items()
+    }
     missing = {key: numbers for key, numbers in keys.items() if key not in known}
     wanted = list(chain(*missing.values()))
     if (read := reader.read_alone([sources[number] for number in wanted])) is None:

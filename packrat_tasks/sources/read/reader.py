@@ -66,7 +66,7 @@ class Reader:
     def __init__(
         self, job: Job, variant: Variant, sources: Sources, cache: Cache, workers: Workers
     ) -> None:
-        self.sources = sources
+        self.sources, self.title = sources, variant.atlas + variant.name
         self.decoded: set[str] = set()
         self.has_reread = False  # whether some source's pictures depend on more than its own bytes
         self._job, self._variant, self._cache, self._workers = job, variant, cache, workers
