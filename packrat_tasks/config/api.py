@@ -66,6 +66,7 @@ class AtlasSettings(TypedDict, total=False):
     scale_filter: model.ScaleFilter
     image: model.ImageType | Sequence[model.ImageType]
     quality: int
+    palette: bool
     dither: bool
     hashed_names: bool
     budget: Mapping[str, int | str]
@@ -99,6 +100,7 @@ class Project:
         cache: StrPath = model.DEFAULT_CACHE,
         cache_size: int | str | None = None,
         remote: StrPath | None = None,
+        bundles: model.Bundles | None = None,
         defaults: AtlasSettings | None = None,
     ) -> None:
         self._atlases: list[object] = [*atlases] if isinstance(atlases, Iterable) else [atlases]
@@ -107,7 +109,7 @@ class Project:
             "cache": cache,
             "defaults": defaults or {},
         }
-        optional = {"cache_size": cache_size, "remote": remote}
+        optional = {"cache_size": cache_size, "remote": remote, "bundles": bundles}
         self._table |= {key: value for key, value in optional.items() if value is not None}
 
 

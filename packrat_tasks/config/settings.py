@@ -61,6 +61,9 @@ SECTIONS = {  # by their headings in docs/settings.md
                 scope="project"),
         Setting("remote", values.Path("a folder or a URL in quotes"), None,
                 "The folder or URL of a [shared cache](ci.md#a-shared-cache)", scope="project"),
+        Setting("bundles", Choice(("pixi",)), None,
+                '`"pixi"` writes [`bundles.json`](engines/pixi.md), from which Pixi picks each '
+                "atlas's scale and image type", scope="project"),
     ],
     "Choosing art": [
         Setting("sources", _PATHS, None,
@@ -168,6 +171,9 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "Give a list to write several"),
         Setting("quality", Integer(1, 100), 90,
                 f"The quality, from 1 to 100, of {_quoted(_WITH_QUALITY)}"),
+        Setting("palette", FLAG, False,
+                'Write a `"png"` page of up to 256 colours with a '
+                "[palette](shipping.md#images), which is smaller and changes no pixel"),
         Setting("dither", FLAG, False,
                 'Dither a `"png8"` page that has more than 256 colours, to hide banding'),
         Setting("hashed_names", FLAG, False,

@@ -20,7 +20,7 @@ from packrat_tasks.model.settings import (
 
 _SHARD = Text("a share such as 2/8, counting from 1", r"[1-9][0-9]{0,3}/[1-9][0-9]{0,3}")
 _VARIABLES: dict[str, Kind] = {
-    **TOP,
+    **{key: kind for key, kind in TOP.items() if key != "bundles"},
     "no_cache": Choice(("1", "0", "true", "false")),
     "remote_mode": Choice(("read", "write")),
     "shard": _SHARD,
@@ -49,6 +49,7 @@ def make_workspace(config: str, root: str, top: Mapping[str, Any]) -> Workspace:
         shard=given.get("shard", Shard()),
         jobs=given.get("jobs"),
         report=report and _full(os.curdir, report),
+        bundles=configured.get("bundles"),
         project=project,
         owner=_owner(root, output, project),
         output_is_configured=output == _full(root, configured["output"]),

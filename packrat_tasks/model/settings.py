@@ -4,6 +4,7 @@ import os
 from typing import Any, Literal, NamedTuple
 
 # Generated from config/settings.py: choices
+Bundles = Literal["pixi"]
 Numbered = Literal["animate", "index", "suffix", "off"]
 FrameNames = Literal["source", "tag"]
 Effort = Literal["fast", "normal", "best"]
@@ -77,6 +78,7 @@ class Settings(NamedTuple):
     scale_filter: ScaleFilter = "smooth"
     image: tuple[ImageType, ...] = ("png",)
     quality: int = 90
+    palette: bool = False
     dither: bool = False
     hashed_names: bool = False
     budget: dict[str, int] | None = None
@@ -170,6 +172,7 @@ class Workspace(NamedTuple):
     shard: Shard = Shard()
     jobs: int | None = None
     report: str | None = None
+    bundles: Bundles | None = None
     project: str = "../.."  # the root in manifests: its path from the config's `output`
     owner: str | None = None  # its path from the folder in use, if `project` cannot tell that
     output_is_configured: bool = True  # and not set by the environment
