@@ -1,4 +1,4 @@
-"""The `packrat` command. Baking itself is plain `doit`.
+"""The `packrat` command.
 
 Packrat's own modules are imported only once `main` has begun. That takes most of a short run, and
 a Ctrl-C meanwhile would otherwise end in a traceback.
@@ -21,11 +21,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def make_parser() -> argparse.ArgumentParser:
     """Each command is a module with a `PURPOSE`, an `add_arguments` and a `run`."""
-    from packrat_tasks.cli import cache, check, init, repack, report, unpack
+    from packrat_tasks.cli import bake, cache, check, init, repack, report, unpack
     from packrat_tasks.watch import command as watch
 
     commands = {
         "init": init,
+        "bake": bake,
         "watch": watch,
         "check": check,
         "report": report,
@@ -33,8 +34,7 @@ def make_parser() -> argparse.ArgumentParser:
         "unpack": unpack,
         "cache": cache,
     }
-    # Every error prints the usage, so this also helps someone who tries `packrat bake`.
-    parser = argparse.ArgumentParser("packrat", "packrat COMMAND ...  (to bake atlases, run doit)")
+    parser = argparse.ArgumentParser("packrat", "packrat COMMAND ...")
     parser.add_argument("--version", action="store_true", help="show Packrat's version and exit")
     parsers = parser.add_subparsers(title="commands", metavar="COMMAND", prog="packrat")
     for name, command in commands.items():

@@ -35,8 +35,8 @@ def test_alone_it_lists_its_commands(capsys):
     assert "run doit whenever art is saved" in capsys.readouterr().err
 
 
-def test_asking_it_to_bake_leads_to_doit(capsys):
-    assert "to bake atlases, run doit" in refusal(capsys, "bake")
+def test_an_unknown_command_leads_to_the_real_ones(capsys):
+    assert "bake" in refusal(capsys, "build")
 
 
 def test_it_tells_its_version(capsys):

@@ -1,0 +1,18 @@
+"""`packrat bake`"""
+
+import argparse
+
+from packrat_tasks.tasks.load_for_commands import add_loading_arguments, dodo_options
+from packrat_tasks.tasks.run_for_bake import run_atlas_tasks
+
+PURPOSE = "bake the atlases, as doit does, and run no task that they do not need"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    purpose = "atlases or `each` tables (default: all)"
+    parser.add_argument("atlases", nargs="*", metavar="ATLAS", help=purpose)
+    add_loading_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return run_atlas_tasks(arguments.atlases, arguments.variables, dodo_options(arguments))

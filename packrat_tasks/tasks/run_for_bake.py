@@ -1,0 +1,59 @@
+"""Running doit on the atlas tasks alone, whatever they are called and whatever else there is."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from doit.cmd_base import get_loader
+from doit.cmd_run import Run
+from doit.doit_cmd import DoitMain
+from doit.exceptions import InvalidCommand, InvalidDodoFile, InvalidTask
+
+from packrat_tasks.base.errors import PackratError, Problem, fail_on
+from packrat_tasks.config.tables import nearest
+from packrat_tasks.tasks.config_source import ConfigError
+from packrat_tasks.tasks.doit_run import Task, checks_of
+from packrat_tasks.tasks.load_for_commands import _delayed_tasks
+from packrat_tasks.tasks.siblings import group_of
+from packrat_tasks.tasks.tidy import IsTidy
+
+
+def run_atlas_tasks(
+    atlases: Sequence[str], variables: Sequence[str], options: Mapping[str, str]
+) -> int:
+    """Bake these atlases or else all, and give doit's exit status. `options` are doit's."""
+    main = DoitMain()
+    main.process_args(variables)
+    loader = get_loader(main.config)
+    load_tasks, dodo = loader.load_tasks, options.get("dodoFile", "dodo.py")
+
+    def load_and_select(cmd: Any, pos_args: list[str]) -> list[Task]:
+        tasks: list[Task] = load_tasks(cmd, pos_args)
+        cmd.sel_tasks = _selected(tasks + _delayed_tasks(tasks, dodo), atlases, dodo)
+        return tasks
+
+    loader.load_tasks = load_and_select
+    command = Run(task_loader=loader, config=main.config, opt_vals=dict(options))
+    try:
+        return int(command.parse_execute([]))
+    except ConfigError as error:
+        raise PackratError(error.problems) from None
+    except (InvalidCommand, InvalidDodoFile, InvalidTask) as error:
+        cause = str(error).split("\n")[0].rstrip(".")
+        fix = "Correct that file, or run this in a folder that `packrat init` has set up"
+        raise PackratError([Problem(dodo, cause, fix)]) from None
+
+
+def _selected(tasks: list[Task], atlases: Sequence[str], dodo: str) -> list[str]:
+    groups = {group_of(task): c.plan for task in tasks for c in checks_of([task], IsTidy)}
+    if not groups:
+        fix = "Add `task_atlas = atlas_tasks()` to it"
+        raise PackratError([Problem(dodo, "has no atlas tasks", fix)])
+    named: dict[str, list[str]] = {}
+    for group, plan in groups.items():
+        for recipe in (*plan.atlases, *(table.recipe for table in plan.each_tables)):
+            named.setdefault(recipe.name, []).append(f"{group}:{recipe.name}")
+    wanted = [name.removeprefix("atlas:") for name in atlases]
+    config = next(iter(groups.values())).workspace.config
+    unknown = (name for name in wanted if name not in named)
+    fail_on(Problem(config, f"has no atlas `{name}`", nearest(name, named)) for name in unknown)
+    return [task for name in wanted for task in named[name]] or list(groups)
