@@ -6,9 +6,10 @@ from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.cross_checks import cross_problems
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem, fail_on
-from packrat_tasks.model.settings import Job
+from packrat_tasks.model.settings import BUNDLES_FILE, Job
 from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.outputs.sweep import sweep
+from packrat_tasks.tasks.bundles import bundles_are_stale
 from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_plans
 
 PURPOSE = "list what a bake would change, and fail if anything would; writes no outputs"
@@ -38,6 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
         swept = () if problems else sweep(plan.workspace, plan.atlases, dry_run=True)
         shown = (Folder(place).shown(path) for place, changes in swept for path in changes.removed)
         stale |= _show("Former atlases still have outputs", [f"surplus {path}" for path in shown])
+        if not problems and bundles_are_stale(plan):
+            stale |= _show(
+                "The bundles are not current", [Folder(plan.workspace).shown(BUNDLES_FILE)]
+            )
     fail_on(problems)
     console.say("Run doit, and commit what it changes." if stale else "Everything is up to date.")
     return 1 if stale else 0

@@ -19,6 +19,7 @@ ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
 DEFAULT_OUTPUT = "build/atlases"
 DEFAULT_CACHE = ".packrat"
 DEFAULT_CACHE_SIZE = 1 << 30
+BUNDLES_FILE = "bundles.json"
 
 
 class FormatChoice(NamedTuple):

@@ -20,12 +20,13 @@ from packrat_tasks.base.signals import end_quietly_on_ctrl_c
 from packrat_tasks.config.api import Project, StrPath
 from packrat_tasks.model.settings import Job
 from packrat_tasks.tasks.atlas import atlas_task
+from packrat_tasks.tasks.bundles import BundlesTeardown
 from packrat_tasks.tasks.cleaning import Cleaner
 from packrat_tasks.tasks.config_source import ConfigSource
 from packrat_tasks.tasks.doit_run import dodo_frame
 from packrat_tasks.tasks.other_shard import placeholder_task
 from packrat_tasks.tasks.progress import track_run
-from packrat_tasks.tasks.reporting import DoitListener
+from packrat_tasks.tasks.reporting import Action, DoitListener
 from packrat_tasks.tasks.saved import commit_removals_at_once
 from packrat_tasks.tasks.tidy import tidy_task
 
@@ -87,8 +88,13 @@ def _subtasks(source: ConfigSource) -> Iterator[dict[str, Any]]:
     workspace = plan.workspace
     cleaner = Cleaner(builder, workspace)
     own = {recipe.name for recipe in own_share(workspace, plan.atlases)}
+    bundles = BundlesTeardown(builder, plan)
     for job in (Job(workspace, recipe) for recipe in plan.atlases):
-        yield atlas_task(builder, job, cleaner) if job.recipe.name in own else placeholder_task(job)
+        is_own = job.recipe.name in own
+        task = atlas_task(builder, job, cleaner) if is_own else placeholder_task(job)
+        if is_own and workspace.bundles:
+            task["teardown"].append(Action(bundles.run_once))
+        yield task
     for table in plan.each_tables:
         from packrat_tasks.tasks.each import each_task
 

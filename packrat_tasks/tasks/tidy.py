@@ -1,4 +1,5 @@
 """The last subtask: it checks the atlases together, and removes the outputs of former atlases.
+It also keeps `bundles.json`, which lists all the atlases.
 
 It depends on every other subtask, so it runs only when all atlases have been baked without failure.
 It does nothing in a shard, which bakes only some of them. Atlases marked by `doit ignore` are not
@@ -13,10 +14,12 @@ from packrat_tasks.bake.cross_checks import cross_problems
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import PackratError, fail_on
 from packrat_tasks.cache.store import Cache
+from packrat_tasks.model.settings import BUNDLES_FILE, Workspace
 from packrat_tasks.outputs import former_folders, layout_lock
 from packrat_tasks.outputs.orphans import orphans
 from packrat_tasks.outputs.writer import wait_for_writer
 from packrat_tasks.tasks.atlas import IsCurrent
+from packrat_tasks.tasks.bundles import bundles_are_stale, remove_bundles, write_bundles
 from packrat_tasks.tasks.cleaning import exit_with_problems
 from packrat_tasks.tasks.config_source import ConfigSource
 from packrat_tasks.tasks.doit_run import Task, checks_of, current_run
@@ -67,6 +70,8 @@ class IsTidy(DependsOnSiblings):
         ignored = [atlas for atlas in former if _is_ignored(plan, group, atlas)]
         if unwanted := [atlas for atlas in former if atlas not in ignored]:
             self._reasons.append(f"former atlases still have outputs: {', '.join(unwanted)}")
+        if bundles_are_stale(plan):
+            self._reasons.append(f"{BUNDLES_FILE} is not current")
         # `doit --single` drops the dependencies, so this task can be reached after a failure.
         if run and not run.has_failed:
             task.meta = {"problems": problems, "skip_tables": skipped, "skip_atlases": ignored}
@@ -82,6 +87,7 @@ def tidy(builder: Builder, plan: Plan, task: Task) -> Any:
     try:
         plan, ignored = _refreshed(plan, found["skip_tables"]), found["skip_atlases"]
         fail_on(found["problems"])
+        _update_bundles(builder, plan, task)
         _sweep(builder, plan, task, left_alone=ignored)
         if not ignored:
             _forget_former_folders(plan)
@@ -92,9 +98,25 @@ def tidy(builder: Builder, plan: Plan, task: Task) -> Any:
 
 def clean_orphans(builder: Builder, plan: Plan, task: Task, dryrun: bool) -> None:
     try:
+        for workspace in (plan.workspace, *_former_folders(plan)):
+            remove_bundles(builder, task, workspace, dryrun)
         _sweep(builder, plan, task, dry_run=dryrun)
     except PackratError as error:
         exit_with_problems(error.problems)
+
+
+def _update_bundles(builder: Builder, plan: Plan, task: Task) -> None:
+    if plan.workspace.bundles:
+        write_bundles(builder, plan)
+    else:
+        remove_bundles(builder, task, plan.workspace, dry_run=False)
+    for workspace in _former_folders(plan):
+        remove_bundles(builder, task, workspace, dry_run=False)
+
+
+def _former_folders(plan: Plan) -> list[Workspace]:
+    with Cache(plan.workspace) as cache:
+        return former_folders.of(plan.workspace, cache)
 
 
 def _sweep(

@@ -14,7 +14,7 @@ from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem, TransientProblem
 from packrat_tasks.base.names import joined
-from packrat_tasks.model.settings import AtlasId, Job, Workspace
+from packrat_tasks.model.settings import BUNDLES_FILE, AtlasId, Job, Workspace
 from packrat_tasks.tasks import Watching, watching
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
@@ -140,6 +140,9 @@ class Session(Listener):
         # Watch each file that an error names too, as it may be in the way of an output.
         results = self.results.latest.values()
         named = [joined(r.job.workspace.root, p.file) for r in results for p in r.problems]
+        named += (
+            joined(p.workspace.output, BUNDLES_FILE) for p in self.plans if p.workspace.bundles
+        )
         inputs.after_run([*named, *(() if run.finished else inputs.stamps.paths)])
         if not run.cancelled:
             self._newer_saves.run_completed()

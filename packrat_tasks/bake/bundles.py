@@ -1,0 +1,172 @@
+"""`bundles.json`, the manifest for PixiJS's `Assets.init`. It is made from the atlases' manifests.
+
+Its `meta` says which config wrote it, and holds a hash of the bundles that shows a later edit.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+from urllib.parse import quote
+
+from packrat_tasks.bake.plan import Plan
+from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.exporters import output_paths
+from packrat_tasks.model.settings import BUNDLES_FILE, Recipe, Workspace
+from packrat_tasks.outputs.folder import Folder, read_output
+from packrat_tasks.outputs.manifest import MANIFEST
+from packrat_tasks.outputs.ownership import is_own
+from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.recognition import has_conflict, is_blank
+from packrat_tasks.outputs.writer import writing
+from packrat_tasks.pages.encode import ENCODERS
+
+_APP = "packrat"
+_NEWNESS = {"avif": 2, "webp": 1}  # A browser that reads one type reads all that are older.
+
+Json = dict[str, Any]
+
+
+class Found(NamedTuple):
+    """What lies at the file's path."""
+
+    state: Literal["absent", "own", "edited", "foreign"]
+    data: bytes = b""
+
+
+def change_due(plan: Plan) -> Literal["write", "remove"] | None:
+    found = _find(plan.workspace)
+    if not plan.workspace.bundles:
+        return "remove" if found.state == "own" else None
+    return None if found.data == _render(plan) else "write"
+
+
+def is_complete(plan: Plan) -> bool:
+    """Whether no atlas has files from other settings, as after a failure or a partial run."""
+    folder = Folder(plan.workspace)
+    for recipe in _for_pixi(plan):
+        paths, listing = output_paths(recipe), folder.read_manifest(recipe.name + MANIFEST)
+        if listing and not all(paths.role_of(file.path) for file in listing.files):
+            return False
+    return True
+
+
+def write(plan: Plan) -> list[Problem]:
+    """Bring the file up to date, and give any warning. Raises PackratError."""
+    workspace, folder = plan.workspace, Folder(plan.workspace)
+    if plan.atlases and not _for_pixi(plan):
+        cause = '`bundles` is "pixi", but no atlas has that format'
+        raise PackratError([Problem(workspace.config, cause, 'Add "pixi" to `formats`')])
+    warnings = []
+    with writing(workspace, workspace.output) as writer:
+        found, data = _find(workspace), _render(plan)
+        if found.data == data:
+            return []
+        if found.state == "foreign":
+            cause = "this project did not write this file, and `bundles` would overwrite it"
+            fix = "Move it, choose another `output`, or remove `bundles`"
+            raise PackratError([Problem(folder.shown(BUNDLES_FILE), cause, fix)])
+        if found.state == "edited":
+            warnings.append(folder.rescue(BUNDLES_FILE, digest(found.data), is_edited=True))
+        writer.publish(writer.stage(data), BUNDLES_FILE)
+    return warnings
+
+
+def remove(workspace: Workspace, *, dry_run: bool = False) -> bool:
+    """Remove the file if it is as this project wrote it, and say whether it was."""
+    is_ours = _find(workspace).state == "own"
+    if is_ours and not dry_run:
+        with writing(workspace, workspace.output) as writer:
+            writer.remove(BUNDLES_FILE)
+    return is_ours
+
+
+def _render(plan: Plan) -> bytes:
+    workspace, folder = plan.workspace, Folder(plan.workspace)
+    bundles = []
+    for recipe in _for_pixi(plan):
+        if listing := folder.read_manifest(recipe.name + MANIFEST):
+            sources = list(_sources(recipe, [file.path for file in listing.files]))
+            assets = [{"alias": recipe.name, "src": sources}] if sources else []
+            bundles.append({"name": recipe.name, "assets": assets})
+    meta = {"app": _APP, "project": workspace.project, "config": workspace.config}
+    document = {"bundles": bundles, "meta": meta | {"xxh128": _hash(bundles)}}
+    return f"{json.dumps(document, indent=2)}\n".encode()
+
+
+def _for_pixi(plan: Plan) -> list[Recipe]:
+    recipes = (r for r in plan.atlases if any(c.name == "pixi" for c in r.settings.formats))
+    return sorted(recipes, key=lambda recipe: recipe.name)
+
+
+def _sources(recipe: Recipe, files: Sequence[str]) -> Iterator[Json]:
+    """The largest variant comes first, as Pixi takes the first if no resolution matches.
+
+    Pixi narrows by format before resolution, so it would pass over a variant that lacks the best
+    format. Such a variant lists its file of an older type under that format too.
+    """
+    paths, firsts = output_paths(recipe), _first_descriptors(recipe, files)
+    formats = dict.fromkeys(map(_format, paths.editions))
+    premultiplies = any(v.settings.alpha == "premultiply" for v in recipe.variants)
+    for variant in sorted(recipe.variants, key=lambda variant: -variant.scale):
+        own = {_format(e): path for e, path in firsts.items() if e.variant == variant.name}
+        for name in formats:
+            older = (other for other in own if _newness(other) <= _newness(name))
+            if chosen := name if name in own else max(older, key=_newness, default=None):
+                src = quote(own[chosen], safe="/@")
+                source: Json = {"src": src, "format": name, "resolution": variant.scale}
+                if premultiplies:  # Pixi hands one source's `data` on to the next that has none.
+                    is_done = variant.settings.alpha == "premultiply"
+                    mode = "premultiplied-alpha" if is_done else "premultiply-alpha-on-upload"
+                    source["data"] = {"textureOptions": {"alphaMode": mode}}
+                yield source
+
+
+def _first_descriptors(recipe: Recipe, files: Sequence[str]) -> dict[EditionPaths, str]:
+    """The first page's descriptor links to the others."""
+    paths = output_paths(recipe)
+    suffix = next(choice.suffix for choice in recipe.settings.formats if choice.name == "pixi")
+    roles = ((paths.role_of(path), path) for path in files)
+    pages = [(role, path) for role, path in roles if role and role.suffix == suffix]
+    pages.sort(key=lambda page: page[0].page or 0, reverse=True)
+    return {role.edition: path for role, path in pages}
+
+
+def _format(edition: EditionPaths) -> str:
+    return ENCODERS[edition.image].extension.removeprefix(".")
+
+
+def _newness(name: str) -> int:
+    return _NEWNESS.get(name, 0)
+
+
+def _hash(bundles: object) -> str:
+    return digest(json.dumps(bundles, sort_keys=True).encode())
+
+
+def _find(workspace: Workspace) -> Found:
+    full_path, data = Folder(workspace).full(BUNDLES_FILE), b""
+    if not os.path.lexists(full_path):
+        return Found("absent")
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        data = read_output(full_path)
+        if has_conflict(data) and f'"app": "{_APP}"'.encode() in data:
+            return Found("edited", data)
+        if is_blank(full_path):  # A power cut can do that.
+            return Found("absent")
+        document = json.loads(data)
+        if document["meta"]["app"] == _APP and _is_from_here(workspace, document):
+            is_intact = document["meta"]["xxh128"] == _hash(document["bundles"])
+            return Found("own" if is_intact else "edited", data)
+    return Found("foreign", data)
+
+
+def _is_from_here(workspace: Workspace, document: Json) -> bool:
+    """Its atlases' manifests know best: they follow a moved project, and tell apart two alike."""
+    folder, meta = Folder(workspace), document["meta"]
+    paths = filter(folder.contains, (bundle["name"] + MANIFEST for bundle in document["bundles"]))
+    if listings := list(filter(None, map(folder.read_manifest, paths))):
+        return all(is_own(workspace, listing, {}) for listing in listings)
+    return bool(meta["project"] == workspace.project and meta["config"] == workspace.config)
