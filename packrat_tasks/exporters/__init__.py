@@ -19,6 +19,7 @@ FORMATS = {
     "lua": "formats.lua",
     "phaser": "formats.phaser",
     "pixi": "formats.pixi",
+    "python": "formats.python",
     "starling": "formats.starling",
     "template": "custom.template",
     "typescript": "formats.typescript",
