@@ -145,6 +145,9 @@ def _code(text: str) -> Descriptor | None:
         if text.startswith("@charset"):
             images = re.findall(r'url\("(.*?)"\)', text)
             return Descriptor([*dict.fromkeys(images)], re.findall(r"(?m)^\.(\S+) \{ ", text))
+        if text.startswith("# "):  # The `python` format keeps JSON in a string.
+            top = json.loads(text.partition('\nBAKED = r"""')[2].partition('\n"""')[0])
+            return Descriptor(top["pages"], [*top["frames"]])
         return _baked_by_packrat("lua" if text.startswith("--") else "c", text)
     if _PACKED_LUA.search(text):
         return _lua(re.sub(r"(?m)^[ \t]*--.*", "", text))
