@@ -17,6 +17,7 @@ from packrat_tasks.descriptors import (
     godot,
     libgdx,
     lua,
+    packrat,
     starling,
     texture_packer,
 )
@@ -37,6 +38,7 @@ READERS: dict[str, Reader] = {  # by the format's name in the config
     "godot": godot.read,
     "libgdx": libgdx.read,
     "lua": lua.read,
+    "packrat": packrat.read,
     "phaser": texture_packer.read,
     "pixi": texture_packer.read,
     "starling": starling.read,
@@ -68,6 +70,8 @@ def _detect(source: Field, text: str) -> Reader:
             return cocos2d.read
         if "<TextureAtlas" in text or "<SubTexture" in text:
             return starling.read
+    elif opening == "{" and packrat.SIGNATURE.search(text):
+        return packrat.read
     elif libgdx.SIGNATURE.search(text):
         return libgdx.read
     elif opening in ("{", "[") or '"frames"' in text:

@@ -17,6 +17,7 @@ FORMATS = {
     "godot": "formats.godot",
     "libgdx": "formats.libgdx",
     "lua": "formats.lua",
+    "packrat": "formats.packrat",
     "phaser": "formats.phaser",
     "pixi": "formats.pixi",
     "python": "formats.python",

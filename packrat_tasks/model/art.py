@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from packrat_tasks.model.geometry import Rect
 
 if TYPE_CHECKING:  # A run with nothing to do needs none of these.
-    from packrat_tasks.model.tags import Markup, NinePatch
+    from packrat_tasks.model.tags import Markup, NinePatch, Slice
 
 DEFAULT_DURATION = 100
 STILL = -1  # the index of a frame that is not one of several
@@ -110,6 +110,7 @@ class Sheet(NamedTuple):
     frames: tuple[int, ...]
     markup: "Markup | None"
     repeat: int = 0  # used only if there is no markup
+    rule_slice: "Slice | None" = None  # a rule's pivot and nine-slice, for Aseprite's JSON
 
 
 class FrameSet(NamedTuple):

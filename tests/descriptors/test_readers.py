@@ -22,6 +22,7 @@ FORMATS = {
     "godot 3": (', textures = "all", version = 3', "pivot"),
     "libgdx": (", extras = true", "pivot borders"),
     "lua": ("", "pivot borders"),
+    "packrat": ("", "pivot borders"),
     "phaser": ("", "pivot borders"),
     "pixi": ("", "pivot borders"),
     "starling": ("", "pivot"),
@@ -62,7 +63,9 @@ def test_the_frames_that_are_read_give_the_art(game, case):
         assert found["ui/panel"][1].borders == scene.BORDERS
 
 
-@pytest.mark.parametrize("format", ["json-array", "json-hash", "c", "lua", "phaser", "pixi"])
+@pytest.mark.parametrize(
+    "format", ["json-array", "json-hash", "c", "lua", "packrat", "phaser", "pixi"]
+)
 def test_odd_names_are_read_as_they_were(game, format):
     names = bake_odd_names(game, f'"{format}"')
     assert read(game, format).keys() == names.keys()

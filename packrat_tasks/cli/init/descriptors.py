@@ -77,6 +77,8 @@ def _json(text: str) -> Descriptor | None:
     if not re.search(r'"(frames|textures|SubTexture|chars|glyphs)"\s*:', text):
         return None
     top = json.loads(text)
+    if top.get("format") == "packrat":
+        return _baked_by_packrat("packrat", text)
     if "chars" in top and "pages" in top:
         return Descriptor([str(page) for page in top["pages"]], [])
     if "glyphs" in top and "atlas" in top:

@@ -46,8 +46,14 @@ def export(
 
 
 def markup_of(sheet: Sheet) -> Markup:
-    """The sheet's tags, slices and layers. A sheet that is not from Aseprite gets one tag."""
-    return sheet.markup or Markup((whole_tag(sheet),), (), ())
+    """The sheet's tags, slices and layers. A sheet that is not from Aseprite gets one tag.
+
+    A rule's slice goes first, since a loader may take the first pivot or centre that it finds.
+    """
+    markup = sheet.markup or Markup((whole_tag(sheet),), (), ())
+    if sheet.rule_slice:
+        return markup._replace(slices=(sheet.rule_slice, *markup.slices))
+    return markup
 
 
 def whole_tag(sheet: Sheet) -> Tag:
