@@ -6,7 +6,7 @@ from typing import Any
 
 from packrat_tasks import layout
 from packrat_tasks.cache.keys import digest, digest_of_texts, step_key
-from packrat_tasks.exporters import by_content
+from packrat_tasks.exporters import by_content, exporter
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import Job, Rule, Settings
 from packrat_tasks.pages.encode import ENCODERS
@@ -20,6 +20,8 @@ _last_rules: tuple[Sequence[Rule], str] = ((), "")  # with their digest
 
 def atlas_key(job: Job, sources: Sources, lock: str | None) -> str:
     settings, art = in_brief(job.recipe.settings), digest_of_texts(sources.names, sources.digests)
+    if any(exporter(c.name).reads_extensions(c) for c in job.recipe.settings.formats):
+        art = digest_of_texts([art], [path.rpartition(".")[2] for path in sources.paths])
     return step_key("atlas", LIBRARIES, job.recipe.name, settings, art, lock_digest(lock))
 
 

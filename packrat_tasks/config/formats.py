@@ -29,8 +29,9 @@ def read_formats(reader: TableReader, where: str, value: object) -> tuple[Format
     }
     taken: dict[tuple[bool, str], str] = {}
     for choice in chosen:
+        known = exporter(choice.name)
         for suffix in choice.suffixes:
-            place = (exporter(choice.name).writes_sheets, folded(suffix))
+            place = (known.writes_sheets and known.uses_parts(choice), folded(suffix))
             if rival := reserved.get(place[1]) or taken.get(place):
                 cause = f"in `{where}`, {choice.name} and {rival} both end in {suffix}"
                 reader.complain(cause, f"Give {choice.name} another `suffix`")

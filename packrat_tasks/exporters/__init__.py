@@ -42,7 +42,7 @@ def output_paths(recipe: Recipe) -> OutputPaths:
     for choice in recipe.settings.formats:
         chosen = exporter(choice.name)
         (common if chosen.is_common else suffixes).extend(choice.suffixes)
-        with_parts += choice.suffixes if chosen.parts else ()
+        with_parts += choice.suffixes if chosen.parts and chosen.uses_parts(choice) else ()
     return OutputPaths(recipe, suffixes, with_parts, common)
 
 

@@ -52,7 +52,9 @@ class Exporter(NamedTuple):
         turn: The direction in which the engine expects sprites to be rotated, if it matters.
         errors: Checks that run on the frames before they are packed.
         parts: For a format with a file for each sheet or frame, those files' names and sources.
-        writes_sheets: It writes only a file for each sheet, and a sheet must be on one page.
+        writes_sheets: It writes only sheets, and a sheet must be on one page.
+        uses_parts: Whether these options leave it with `parts`, or gather them into pages' files.
+        reads_extensions: Whether with these options it writes the extensions of sources' files.
         premultiplies: The engine premultiplies pages on loading, so colour under alpha 0 is lost.
         wraps: The engine repeats power-of-two pages, so filtering blends their opposite edges.
         plays_by_index: The engine knows an animation only as the frames that share a name.
@@ -71,6 +73,8 @@ class Exporter(NamedTuple):
     errors: tuple[Check, ...] = ()
     parts: Callable[[FrameSet, FormatChoice], list[tuple[str, str]]] | None = None
     writes_sheets: bool = False
+    uses_parts: Callable[[FormatChoice], bool] = lambda _: True
+    reads_extensions: Callable[[FormatChoice], bool] = lambda _: False
     premultiplies: bool = False
     wraps: bool = False
     plays_by_index: bool = False
