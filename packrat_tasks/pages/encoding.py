@@ -1,6 +1,5 @@
 """The encode step: the files of pages. Only what the cache lacks is drawn and compressed."""
 
-import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from math import prod
@@ -10,15 +9,15 @@ from PIL import Image
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import Pixels, reuse_large_blocks
-from packrat_tasks.cache.keys import digest_of_texts, step_key
+from packrat_tasks.cache.keys import digest, digest_of_texts, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import BAND_ROWS, Output
 from packrat_tasks.model.work import Work
 from packrat_tasks.pages import page_files
 from packrat_tasks.pages.compose import BandContent, BandPlan, Drawing, PagePlan
 from packrat_tasks.pages.draw import draw_band, draw_picture
-from packrat_tasks.pages.encode import ENCODERS
-from packrat_tasks.pages.page_files import PageFile
+from packrat_tasks.pages.encode import ENCODERS, exact_palette, png
+from packrat_tasks.pages.page_files import PageFile, cached_bands
 from packrat_tasks.parallel.background import Background, Call
 from packrat_tasks.parallel.workers import Mode, Workers
 
@@ -115,20 +114,36 @@ class PageEncoder:
 
     def _in_bands(self, page: PageToEncode) -> list[bytes]:
         """The parts of the file, to be joined."""
-        codec, cache, bands = self._encoder.load(), self._cache, page.bands()
-        keys = [_band_key(self._start, band) for band in bands]
-        entries = {key: json.loads(value) for key, value in cache.get_many(keys).items()}
-        blobs = cache.get_many(blob for blob, *_ in entries.values())
-        done = {k: codec.Band(blobs[b], *rest) for k, (b, *rest) in entries.items() if b in blobs}
-        plans = zip(keys, bands, strict=True)
-        missing = {key: plan.content() for key, plan in plans if key not in done}
-        for key, band in zip(missing, self._encode_bands(page, [*missing.values()]), strict=True):
-            cache.put_json(key, (cache.put_blob(band[0]), *band[1:]))
-            done[key] = band
-        self.work = self.work.plus(Work(bands_encoded=len(missing)))
-        return list(
-            codec.assemble(*page.plan.size, [done[k] for k in keys], **self._options.settings)
-        )
+        codec, settings, plans = self._encoder.load(), self._options.settings, page.bands()
+        keys = [_band_key(self._start, plan) for plan in plans]
+
+        def encode(missing: list[int]) -> Iterator[Any]:
+            self.work = self.work.plus(Work(bands_encoded=len(missing)))
+            return self._encode_bands(page, [plans[number].content() for number in missing])
+
+        bands = cached_bands(self._cache, keys, codec.Band, encode)
+        parts: list[bytes] = codec.assemble(*page.plan.size, bands, **settings)
+        if settings.get("palette") and (palette := exact_palette.palette_of(bands)):
+            indexed = self._indexed(page, keys, bands, palette)
+            # On a tiny page, the palette can take more room than it saves.
+            return min(indexed, parts, key=lambda file: sum(map(len, file)))
+        return parts
+
+    def _indexed(
+        self, page: PageToEncode, keys: list[str], bands: list[png.Band], palette: bytes
+    ) -> list[bytes]:
+        """It is made from the ordinary bands, so a new palette needs no source to be decoded."""
+        (width, height), settings = page.plan.size, self._options.settings
+        convert = partial(exact_palette.indexed, width, palette, settings["effort"])
+
+        def encode(missing: list[int]) -> Iterator[png.Band]:
+            wanted = [bands[number] for number in missing]
+            return self._workers.map(f"indexing {page.file.name}", convert, wanted)
+
+        keys = ["band/" + digest(key.encode() + palette) for key in keys]
+        indexed = cached_bands(self._cache, keys, png.Band, encode)
+        depth = png.index_depth(len(palette) // 4)
+        return png.assemble_indexed(width, height, indexed, depth, palette, settings["alpha"])
 
     def _pictures(self, wanted: Collection[str]) -> dict[str, Pixels]:
         pictures, decoded = self._load(wanted)

@@ -1,9 +1,10 @@
-"""The finished file of a page: caching it, and waiting for one that is still being encoded."""
+"""The finished file of a page: caching it and its bands, and waiting for its encoder."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from packrat_tasks.base.errors import BadArtError, PackratError, Problem
 from packrat_tasks.cache.keys import digest
@@ -34,6 +35,26 @@ def cached(
         if data := cache.get_file(content):
             return file._replace(data=data)
     return None
+
+
+def cached_bands(
+    cache: Cache,
+    keys: Sequence[str],
+    record: Callable[..., Any],
+    encode: Callable[[list[int]], Iterable[Any]],
+) -> list[Any]:
+    """A band for each key. `encode` makes those that the cache lacks, given their positions.
+
+    A band is a `record` of its bytes, and then of values that JSON can hold.
+    """
+    entries = {key: json.loads(value) for key, value in cache.get_many(keys).items()}
+    blobs = cache.get_many(blob for blob, *_ in entries.values())
+    done = {k: record(blobs[b], *rest) for k, (b, *rest) in entries.items() if b in blobs}
+    missing = {key: number for number, key in enumerate(keys) if key not in done}
+    for key, band in zip(missing, encode([*missing.values()]), strict=True):
+        cache.put_json(key, (cache.put_blob(band[0]), *band[1:]))
+        done[key] = band
+    return [done[key] for key in keys]
 
 
 def store(cache: Cache, key: str, parts: list[bytes]) -> bytes:

@@ -38,7 +38,9 @@ _LOSSY = ("effort", "alpha", "quality")
 _WITH_ZLIB = ("numpy", "pillow", "zlib_ng")
 
 ENCODERS = {
-    "png": Encoder("png", ".png", "image/png", _EXACT, _WITH_ZLIB, lossless=True, banded=True),
+    "png": Encoder(
+        "png", ".png", "image/png", (*_EXACT, "palette"), _WITH_ZLIB, lossless=True, banded=True
+    ),
     "png8": Encoder("palette", ".png", "image/png", (*_EXACT, "dither"), _WITH_ZLIB),
     "webp": Encoder("webp", ".webp", "image/webp", _LOSSY, longest_side=16_383),
     "webp-lossless": Encoder(

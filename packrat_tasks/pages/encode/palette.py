@@ -23,7 +23,7 @@ def encode(pixels: Image.Image, effort: Effort, alpha: Alpha, dither: bool) -> b
         thresholds = np.tile(_BAYER, (height // 4 + 1, width // 4 + 1))[:height, :width]
         takes_other = (thresholds < share[colour_of]) & _gradient_mask(pixels)
         indices = np.where(takes_other, other[colour_of], indices)
-    depth = next(bits for bits in (1, 2, 4, 8) if len(palette) <= 1 << bits)
+    depth = png.index_depth(len(palette))
     return png.indexed(
         pixels.width, _pack_bits(indices, depth), depth, palette.tobytes(), effort, alpha
     )

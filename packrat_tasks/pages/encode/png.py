@@ -7,7 +7,7 @@ standard `zlib` vary with the build of Python.
 
 import struct
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PIL import Image, ImageChops
 from zlib_ng import zlib_ng
@@ -15,6 +15,10 @@ from zlib_ng import zlib_ng
 from packrat_tasks.base.raster import crop
 from packrat_tasks.model.atlas import PNG_MARK, PREMULTIPLIED_MARK
 from packrat_tasks.model.settings import Alpha, Effort
+
+PALETTE_SIZE = 256
+
+_Counts = list[tuple[int, tuple[int, ...]]]
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x9c"
@@ -33,14 +37,18 @@ class Band(NamedTuple):
     chunk: bytes
     adler: int  # of the filtered rows
     length: int  # likewise
+    colours: str | None = None  # its RGBA values in hex, if they were counted and fit a palette
 
 
-def encode_band(pixels: Image.Image, effort: Effort, **_: object) -> Band:
+def encode_band(pixels: Image.Image, effort: Effort, palette: bool = False, **_: object) -> Band:
     if effort == "best":
         filters = [_NONE, _SUB, _UP]
     else:
         filters = [_NONE if effort == "fast" else _likely_filter(pixels)]
-    return _smallest_band(pixels, filters, effort)
+    band = _smallest_band(pixels, filters, effort)
+    if palette and (counted := cast("_Counts | None", pixels.getcolors(PALETTE_SIZE))):
+        return band._replace(colours=b"".join(bytes(colour) for _, colour in counted).hex())
+    return band
 
 
 def assemble(
@@ -54,12 +62,27 @@ def indexed(
     width: int, rows: Image.Image, depth: int, palette: bytes, effort: Effort, alpha: Alpha
 ) -> bytes:
     """A file of one band, from rows of indices packed into bytes and a palette of RGBA."""
+    bands = [indexed_band(rows, effort)]
+    return b"".join(assemble_indexed(width, rows.height, bands, depth, palette, alpha))
+
+
+def indexed_band(rows: Image.Image, effort: Effort) -> Band:
+    return _smallest_band(rows, [_NONE, _SUB, _UP] if effort == "best" else [_NONE], effort)
+
+
+def assemble_indexed(
+    width: int, height: int, bands: Sequence[Band], depth: int, palette: bytes, alpha: Alpha
+) -> list[bytes]:
     colours = b"".join(palette[start : start + 3] for start in range(0, len(palette), 4))
-    head = _header(width, rows.height, depth, _INDEXED, alpha) + _chunk(b"PLTE", colours)
+    head = _header(width, height, depth, _INDEXED, alpha) + _chunk(b"PLTE", colours)
     if alphas := palette[3::4].rstrip(b"\xff"):
         head += _chunk(b"tRNS", alphas)
-    filters = [_NONE, _SUB, _UP] if effort == "best" else [_NONE]
-    return b"".join(_file(head, [_smallest_band(rows, filters, effort)]))
+    return _file(head, bands)
+
+
+def index_depth(colours: int) -> int:
+    """The fewest bits for a pixel that PNG allows."""
+    return next(bits for bits in (1, 2, 4, 8) if colours <= 1 << bits)
 
 
 def _header(width: int, height: int, depth: int, colour_type: int, alpha: Alpha) -> bytes:
