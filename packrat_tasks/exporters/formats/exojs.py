@@ -47,6 +47,7 @@ def _playback_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Pr
 EXPORTER = aseprite.EXPORTER._replace(
     suffix=".exojs.json",
     export=export,
+    options={"layout": aseprite.EXPORTER.options["layout"]},
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
     errors=(_playback_problems,),
 )
