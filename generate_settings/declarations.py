@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.config import values
-from packrat_tasks.config.settings import SETTINGS, Scope, Setting
+from packrat_tasks.config.settings import SETTINGS, VARIANT, Scope, Setting
 
 FILES = ("packrat_tasks/model/settings.py", "packrat_tasks/config/api.py")
 
-# For the two lists of tables: the type once validated, the default, and the type as written.
+# For the lists of tables: the type once validated, the default, and the type as written.
 _TABLES = {
     "formats": (
         "tuple[FormatChoice, ...]",
         '(FormatChoice("json-array", ".json", {}),)',
         "str | Sequence[str | Mapping[str, str | bool]]",
     ),
+    "variants": ("tuple[VariantChoice, ...]", "()", "Sequence[Variant]"),
     "sprite": ("tuple[Rule, ...]", "()", "Sequence[SpriteRule]"),
 }
 
@@ -27,6 +28,7 @@ def with_declarations(text: str) -> str:
         "settings": list(map(_field, _rows("atlas", "atlas or rule"))),
         "sprite settings": [_field(r) for r in _rows("atlas or rule", "rule") if r.name != "match"],
         "rule keys": list(map(_key, _rows("rule", "atlas or rule"))),
+        "variant keys": [_key(row) for row in SETTINGS.values() if row.name in VARIANT],
         "atlas keys": list(map(_key, _rows("finding", "atlas", "atlas or rule"))),
     }
 
@@ -63,7 +65,7 @@ def _field(row: Setting) -> str:
     valid = _types(row.kind, row)[0]
     if row.default is not None:
         return f"{row.name}: {valid} = " + repr(row.kind.read(row.default)).replace("'", '"')
-    is_list = isinstance(row.kind, values.OneOrMany)
+    is_list = isinstance(row.kind, values.OneOrMany | values.Replacements)
     return f"{row.name}: {valid} = ()" if is_list else f"{row.name}: {valid} | None = None"
 
 
@@ -85,6 +87,8 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
             return "int", "int"
         case values.Number():
             return "float", "float"
+        case values.Replacements():
+            return "tuple[tuple[str, str], ...]", "Sequence[Sequence[str]]"
         case values.Path():
             return "str", "StrPath"
         case values.Name() | values.Text():

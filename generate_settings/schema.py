@@ -8,7 +8,7 @@ from typing import Any
 from packrat_tasks import exporters
 from packrat_tasks.config import values
 from packrat_tasks.config.formats import option_kinds
-from packrat_tasks.config.settings import ART, INHERITED, RULE, SETTINGS, TOP
+from packrat_tasks.config.settings import ART, INHERITED, PROFILE, RULE, SETTINGS, TOP, VARIANT
 from packrat_tasks.model.limits import MAX_VARIANTS
 
 Schema = dict[str, Any]
@@ -18,26 +18,41 @@ _DEFAULTS = {row.name: row.default for row in SETTINGS.values() if row.default i
 _HELP = {row.name: row.help for row in SETTINGS.values()} | {
     "defaults": "Settings for every atlas. An atlas's value replaces these, but exclusions add up",
     "atlas": "The atlases, by name. Each has `sources` or `each`",
+    "profile": "Settings that win over all others when their name is chosen",
+    "scale": "The scale of this variant",
+    "name": "The text of {variant} in its files' names",
 }
 
 
 def schema_text() -> str:
     inherited = _values(INHERITED) | {
         "formats": _one_or_more(_ref("format"), minItems=1),
+        "variants": _one_or_more(_ref("variant"), minItems=1, maxItems=MAX_VARIANTS),
         "sprite": _one_or_more(_ref("rule")),
     }
     settings = {key: _ref(key) for key in inherited}
     atlas = _table(_described(_values(ART)) | settings) | {"not": {"required": [*ART]}}
+    atlases = {"type": "object", "additionalProperties": _ref("atlas")}
+    profile = _table(_described(_values(PROFILE) | {"atlas": atlases}, defaults={}) | settings)
+    own = {key: kind for key, kind in VARIANT.items() if key not in inherited}
+    variant = _described(_values(own)) | {key: _ref(key) for key in VARIANT if key not in own}
     top = _values(TOP) | {
         "defaults": _table(settings),
-        "atlas": {"type": "object", "additionalProperties": atlas},
+        "atlas": atlases,
+        "profile": {"type": "object", "additionalProperties": profile},
     }
     rule = _table(_described(_values(RULE), defaults={}), required=["match"])
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "packrat.toml",
         **_table(_described(top)),
-        "definitions": {**_described(inherited), "rule": rule, "format": _format()},
+        "definitions": {
+            **_described(inherited),
+            "atlas": atlas,
+            "rule": rule,
+            "variant": _table(variant),
+            "format": _format(),
+        },
     }
     word_lists = r'\[\n(?: *(?:"[\w.-]+"|true|false),?\n)+ *\]'  # Each goes on one line.
     text = json.dumps(schema, indent=2)
@@ -97,6 +112,9 @@ def _value(kind: values.Kind) -> Schema:
             return {"anyOf": [{"type": "integer", "minimum": least}, _text(values.BYTES_PATTERN)]}
         case values.Text(pattern=pattern):
             return _text(pattern)
+        case values.Replacements():
+            pair = {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
+            return _one_or_more(pair)
         case values.Name():
             return _STRING
         case values.OneOrMany(item=item):

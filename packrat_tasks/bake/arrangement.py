@@ -35,10 +35,22 @@ class ArrangementKeys:
         self, job: Job, variant: Variant, lock: str | None, reader: Reader, cache: Cache
     ) -> None:
         workspace, recipe = job
-        self._settings, self._lock, self._reader, self._cache = recipe.settings, lock, reader, cache
+        self._settings, self._lock, self._reader, self._cache = (
+            variant.settings,
+            lock,
+            reader,
+            cache,
+        )
         names = digest_of_texts(reader.sources.names, reader.sources.paths)
         files = workspace.config, workspace.shown(lock_path(job))  # which warnings may name
-        inputs = recipe.name, in_brief(recipe.settings), variant.scale, files, names
+        inputs = (
+            recipe.name,
+            recipe.match_name,
+            in_brief(recipe.settings),
+            variant.name,
+            files,
+            names,
+        )
         self._context = step_key("arranged", LIBRARIES, inputs)
 
     def find(self, on_disk: OnDisk) -> tuple[Arrangement, Outline] | None:

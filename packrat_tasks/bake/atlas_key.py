@@ -22,7 +22,8 @@ def atlas_key(job: Job, sources: Sources, lock: str | None) -> str:
     settings, art = in_brief(job.recipe.settings), digest_of_texts(sources.names, sources.digests)
     if any(exporter(c.name).reads_extensions(c) for c in job.recipe.settings.formats):
         art = digest_of_texts([art], [path.rpartition(".")[2] for path in sources.paths])
-    return step_key("atlas", LIBRARIES, job.recipe.name, settings, art, lock_digest(lock))
+    names = job.recipe.name, job.recipe.match_name
+    return step_key("atlas", LIBRARIES, names, settings, art, lock_digest(lock))
 
 
 def lock_digest(lock: str | None) -> str | None:

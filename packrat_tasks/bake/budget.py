@@ -5,7 +5,6 @@ from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.model.atlas import Output, PackedAtlas, Sprite
-from packrat_tasks.model.settings import Settings
 from packrat_tasks.pages.encode import ENCODERS
 
 _SPRITES_LISTED = 5
@@ -15,9 +14,9 @@ _UNITS = {"bytes": "bytes to download", "pages": "pages", "memory": "bytes in me
 class Download(NamedTuple):
     """What a budget needs to know of an edition."""
 
-    name: str  # of the atlas, with its variant
-    image: str
+    name: str  # for a message
     costs: dict[str, int]
+    budget: dict[str, int]
     largest_sprites: str
 
 
@@ -32,12 +31,12 @@ def costs_of(
     }
 
 
-def overruns(settings: Settings, downloads: Sequence[Download]) -> Iterator[list[str]]:
+def overruns(downloads: Sequence[Download]) -> Iterator[list[str]]:
     """At most one cause and its fix, for the edition that is furthest over."""
-    if not (budget := settings.budget):
+    if not (limited := [download for download in downloads if download.budget]):
         return
-    name, image, costs, sprites = max(
-        downloads, key=lambda download: max(download.costs[k] / budget[k] for k in budget)
+    name, costs, budget, sprites = max(
+        limited, key=lambda each: max(each.costs[k] / most for k, most in each.budget.items())
     )
     over = [
         f"{costs[k]:,} {_UNITS[k]} (the limit is {most:,})"
@@ -45,8 +44,7 @@ def overruns(settings: Settings, downloads: Sequence[Download]) -> Iterator[list
         if costs[k] > most
     ]
     if over:
-        which = f"`{name}`" + (f" as {image}" if settings.image[1:] else "")
-        cause = f"{which} is over its budget: {' and '.join(over)}. Its largest sprites: {sprites}"
+        cause = f"{name} is over its budget: {' and '.join(over)}. Its largest sprites: {sprites}"
         fix = "Shrink or remove art, or raise `budget`; `packrat report` says more"
         yield [cause, fix]
 

@@ -1,5 +1,6 @@
 """The collect step: all of an atlas's files, from those of its variants."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs import layout_lock
+from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, plain_path
 
 
 class BakedVariant(NamedTuple):
@@ -26,12 +28,12 @@ def collect(job: Job, sources: Sources, variants: list[BakedVariant]) -> BakedFi
     files = [file for baked in variants for file in chain(*baked.pages)]
     files += [file for each in arrangements for file in chain(*each.descriptors)]
     files += (first := arrangements[0]).common
-    fail_on(_shared_paths(job, files))
+    fail_on(_shared_paths(job, files, max(len(each.pages) for each in arrangements)))
     stats = AtlasStats(
         page_sizes=[list(page.size) for page in first.pages],
         sprite_area=first.sprite_area,
         bands=sum(p.band_count * len(a.descriptors) for a in arrangements for p in a.pages),
-        overruns=list(overruns(settings, list(_downloads(job, variants)))),
+        overruns=list(overruns(list(_downloads(job, variants)))),
     )
     lines = [line for each in arrangements for line in each.lock_lines]
     lock = layout_lock.render(lines) if settings.stable else None
@@ -47,13 +49,21 @@ def _downloads(job: Job, variants: list[BakedVariant]) -> Iterator[Download]:
         )
         for paths, *files in editions:
             costs = costs_of(paths.image, sizes, chain(*files))
-            yield Download(name, paths.image, costs, arrangement.largest_sprites)
+            which = f"`{name}`" + (f" as {paths.image}" if variant.settings.image[1:] else "")
+            yield Download(which, costs, variant.settings.budget or {}, arrangement.largest_sprites)
 
 
-def _shared_paths(job: Job, files: Sequence[Output]) -> Iterator[Problem]:
-    """A suffix can pass for a page's number or a variant's name, as `_1.png` does."""
-    firsts: dict[str, Output] = {}
+def _shared_paths(job: Job, files: Sequence[Output], pages: int) -> Iterator[Problem]:
+    """A pattern may lack the page's number. Or a suffix can pass for one, as `_1.png` does."""
+    is_hashed = any(variant.settings.hashed_names for variant in job.recipe.variants)
+    taken: set[str] = set()
     for file in files:
-        if firsts.setdefault(folded(file.path), file) is not file:
-            cause = f"two files of the atlas `{job.recipe.name}` would both be {file.path}"
-            yield Problem(job.workspace.config, cause, "Give its formats another `suffix`")
+        if (path := folded(plain_path(file) if is_hashed else file.path)) in taken:
+            cause = f"two files of the atlas `{job.recipe.name}` would both be {plain_path(file)}"
+            fix = "Give its formats another `suffix`"
+            for key in ("descriptor_name", "page_name") if pages > 1 else ():
+                if not re.search(PAGE_PLACEHOLDER, getattr(job.recipe.settings, key) or "{n}"):
+                    fix = f"It needs {pages} pages, so add {{n}} to `{key}`, or raise `max_size`"
+            yield Problem(job.workspace.config, cause, fix)
+            return
+        taken.add(path)

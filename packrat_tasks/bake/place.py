@@ -84,6 +84,7 @@ def place(
     So pages depend on no tag, unless its source is too large for one page.
     """
     settings = variant.settings
+    lock = lock if settings.stable else None
     cels = [frame for _, frame in sorted({frame.cel: frame for frame in frames.frames}.items())]
     search = _Search(variant, frames, cels, cache)
     parsed = layout_lock.parse(job, variant.name, lock) if lock else None

@@ -61,6 +61,7 @@ def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
         settings.numbered,
         settings.keep_extension,
         settings.frame_names,
+        settings.rename,
         plays_by_index=any(e.plays_by_index for e, _ in formats),
         has_sheets=any(e.writes_sheets for e, _ in formats),
         has_only_sheets={e.writes_sheets for e, _ in formats if not e.is_common} == {True},
@@ -106,7 +107,7 @@ def arrangement_of(
     descriptors = [edition.descriptors for edition in editions]
     places = {(sprite.page, sprite.covered) for sprite in atlas.sprites}
     area = sum(rect.width * rect.height for _, rect in places)
-    largest = largest_listed(atlas) if settings.budget else ""
+    largest = largest_listed(atlas) if variant.settings.budget else ""
     return Arrangement(plans, descriptors, common, area, largest, lock_lines, list(warnings))
 
 

@@ -75,11 +75,13 @@ def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Iterator[Pro
 
     With hashed names, that is the name which it looks up in the manifest.
     """
-    if job.recipe.settings.number_pages or not changes.removed:
+    settings = job.recipe.settings
+    if settings.number_pages or settings.page_name or not changes.removed:
         return
     paths = output_paths(job.recipe)
     removed, written = (set(map(paths.role_of, f)) for f in (changes.removed, changes.written))
-    for edition in (e for e in paths.editions if e.image == paths.editions[0].image):
+    firsts = {edition.variant: edition for edition in reversed(paths.editions)}
+    for edition in reversed(firsts.values()):
         for old, new in (None, 1), (1, None):
             if Role(edition, None, old) in removed and Role(edition, None, new) in written:
                 yield Problem(

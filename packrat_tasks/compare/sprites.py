@@ -80,11 +80,21 @@ class AtlasVersion:
     def _image_path(self, descriptor: str, page: ParsedPage) -> str:
         """Formats for the web name their image by a URL, and the others by a plain path."""
         link = page.images[0].text() if page.images else page.field.fail("names no image")
+        if self._edition.page_link is not None:
+            name = link.removeprefix(self._edition.page_link)
+            named = (
+                p for p in sorted(self._paths) if posixpath.basename(p) in (name, unquote(name))
+            )
+            return next((p for p in named if self._is_own_page(p)), link)
         plain, from_url = (
             posixpath.normpath(posixpath.join(posixpath.dirname(descriptor), name))
             for name in (link, unquote(link))
         )
         return plain if self._roles.role_of(plain) else from_url
+
+    def _is_own_page(self, path: str) -> bool:
+        role = self._roles.role_of(path)
+        return role is not None and role[:2] == (self._edition, None)
 
     def _decode(self, path: str) -> Image.Image | None:
         """None for a page that may be lossy, since one repaint changes every sprite on it."""

@@ -29,6 +29,39 @@ class SpriteRule(TypedDict, total=False):
     # End of generated
 
 
+class Variant(TypedDict, total=False):
+    """One of `variants`."""
+
+    scale: float
+    name: str
+    # Generated from config/settings.py: variant keys
+    max_size: int | Sequence[int]
+    padding: int
+    border: int
+    rotate: bool
+    power_of_two: bool
+    square: bool
+    multiple_of: int
+    keep_together: bool
+    stable: bool
+    effort: model.Effort
+    packer: model.Packer
+    trim: model.Trim
+    alpha_threshold: int
+    extrude: model.Extrude | int
+    alias: bool
+    alpha: model.Alpha
+    source_scale: float
+    scale_filter: model.ScaleFilter
+    image: model.ImageType | Sequence[model.ImageType]
+    quality: int
+    palette: bool
+    dither: bool
+    hashed_names: bool
+    budget: Mapping[str, int | str]
+    # End of generated
+
+
 class AtlasSettings(TypedDict, total=False):
     """What an `Atlas`, or the `defaults` of a `Project`, may set."""
 
@@ -40,6 +73,11 @@ class AtlasSettings(TypedDict, total=False):
     numbered: model.Numbered
     frame_names: model.FrameNames
     keep_extension: bool
+    keep_folder: bool
+    rename: Sequence[Sequence[str]]
+    page_name: StrPath
+    descriptor_name: StrPath
+    page_link: str
     number_pages: bool
     max_size: int | Sequence[int]
     padding: int
@@ -62,6 +100,7 @@ class AtlasSettings(TypedDict, total=False):
     exclude_tags: str | Sequence[str]
     split_layers: bool | str | Sequence[str]
     scales: float | Sequence[float]
+    variants: Sequence[Variant]
     source_scale: float
     scale_filter: model.ScaleFilter
     image: model.ImageType | Sequence[model.ImageType]
@@ -72,6 +111,19 @@ class AtlasSettings(TypedDict, total=False):
     budget: Mapping[str, int | str]
     sprite: Sequence[SpriteRule]
     # End of generated
+
+
+class AtlasInProfile(AtlasSettings, total=False):
+    sources: StrPath | Sequence[StrPath]
+    each: StrPath | Sequence[StrPath]
+
+
+class Profile(AtlasSettings, total=False):
+    """One `[profile.NAME]` table."""
+
+    output: StrPath
+    bundles: model.Bundles
+    atlas: Mapping[str, AtlasInProfile]
 
 
 class Atlas:
@@ -102,12 +154,14 @@ class Project:
         remote: StrPath | None = None,
         bundles: model.Bundles | None = None,
         defaults: AtlasSettings | None = None,
+        profiles: Mapping[str, Profile] | None = None,
     ) -> None:
         self._atlases: list[object] = [*atlases] if isinstance(atlases, Iterable) else [atlases]
         self._table: dict[str, object] = {
             "output": output,
             "cache": cache,
             "defaults": defaults or {},
+            "profile": profiles or {},
         }
         optional = {"cache_size": cache_size, "remote": remote, "bundles": bundles}
         self._table |= {key: value for key, value in optional.items() if value is not None}

@@ -96,6 +96,19 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "names them after their tag, as `hero/walk_0000`"),
         Setting("keep_extension", FLAG, False,
                 "Keep the file extension in names, as in `hero.png`"),
+        Setting("keep_folder", FLAG, False,
+                "Start each name with that of the listed folder, as in `ui/ok` for `art/ui`"),
+        Setting("rename", values.Replacements(), None,
+                "Pairs of a regular expression and its replacement, which [change the sources' "
+                'names](names.md#frames) in order: `[["^pieces/", "piece-"]]`'),
+        Setting("page_name", values.NamePattern(), None,
+                "A [pattern](names.md#files) for each page's path, without its ending: "
+                '`"img/{atlas}-{n}{variant}"`', unset="like `ui@2x_1`"),
+        Setting("descriptor_name", values.NamePattern(), None,
+                "The same for each descriptor", unset="like `ui@2x_1`"),
+        Setting("page_link", values.Text("text in quotes", r"[^\0-\x1f]*"), None,
+                'What descriptors write before a page\'s file name, such as `"res://img/"` or `""`',
+                unset="the relative path"),
         Setting("number_pages", FLAG, False,
                 "Name even a single page `ui_1.png`, so that no name changes when a second page "
                 "appears"),
@@ -161,6 +174,9 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("scales", Distinct(_SCALE, "{:g}".format), [1],
                 "The scales to bake, each as a [variant](shipping.md#variants). Scale 2 of `ui` "
                 "is named `ui@2x`"),
+        Setting("variants", None, None,
+                "In place of `scales`, a table for each [variant](shipping.md#variants): "
+                '`{ scale = 0.5, name = "-sd", max_size = 1024 }`'),
         Setting("source_scale", _SCALE, 1,
                 "The scale at which the art is drawn"),
         Setting("scale_filter", Choice(("smooth", "nearest")), "smooth",
@@ -217,3 +233,11 @@ def kinds_in(*scopes: Scope) -> dict[str, Kind]:
 TOP, ART, FINDING = kinds_in("project"), kinds_in("art"), kinds_in("finding")
 INHERITED = kinds_in("finding", "atlas", "atlas or rule")  # by an atlas from `[defaults]`
 RULE = kinds_in("rule", "atlas or rule")
+PROFILE = {key: TOP[key] for key in ("output", "bundles")}  # beside those that are inherited
+
+_MAY_VARY = (row for heading in ("Pages", "Pixels", "Shipping") for row in SECTIONS[heading])
+VARIANT: dict[str, Kind] = {
+    "scale": _SCALE,
+    "name": values.Text('text for file names, such as "-sd"', r'[^\0-\x1f\\:*?"<>|]*'),
+    **{row.name: row.kind for row in _MAY_VARY if row.kind and row.name != "scales"},
+}

@@ -20,7 +20,7 @@ class TableReader:
     def table(self, where: str, value: object) -> Mapping[str, object]:
         if isinstance(value, Mapping):
             return value
-        heading = "[atlas.NAME]" if where == "atlas" else f"[{where}]"
+        heading = f"[{where}.NAME]" if where in ("atlas", "profile") else f"[{where}]"
         self.complain(f"`{where}` must be a table, not {as_toml(value)}", f"Write it as {heading}")
         return {}
 

@@ -2,52 +2,105 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import reduce
+from typing import Any, NamedTuple
 
 from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.names import composed
 from packrat_tasks.config.atlas_names import name_problems
-from packrat_tasks.config.format_limits import within_limits
 from packrat_tasks.config.formats import read_formats, with_templates
-from packrat_tasks.config.settings import ADDED_UP, ART, FINDING, INHERITED, RULE, TOP
-from packrat_tasks.config.tables import TableReader
-from packrat_tasks.config.values import as_list, expand_home
-from packrat_tasks.config.workspace import make_workspace
+from packrat_tasks.config.settings import ADDED_UP, ART, FINDING, INHERITED, PROFILE, RULE, TOP
+from packrat_tasks.config.tables import TableReader, nearest
+from packrat_tasks.config.values import Kind, as_list, expand_home
+from packrat_tasks.config.variants import read_variants, with_variants
+from packrat_tasks.config.workspace import make_workspace, profile_variable
 from packrat_tasks.model.settings import Recipe, Rule, Settings, Workspace
 
-_NESTED = ("formats", "sprite")
+_TABLES = ("defaults", "atlas", "profile")
+_NESTED = ("formats", "variants", "sprite")
+_ALTERNATIVES = (("scales", "variants"), ("sources", "each"))
 _AT_TOP = dict.fromkeys(TOP, "to the top, above the first [table]")
 _IN_ATLAS = dict.fromkeys(ART, "under [atlas.NAME]")
 _IN_TABLE = dict.fromkeys([*INHERITED, *_NESTED], "under [defaults] or [atlas.NAME]")
 _IN_RULE = dict.fromkeys(RULE, 'under [[atlas.NAME.sprite]], with match = "GLOB"')
 
 
-def validate(config: str, root: str, data: Mapping[str, object]) -> tuple[Workspace, list[Recipe]]:
+Keys = dict[str, Any]
+"""The right values of one table."""
+
+
+class _Profile(NamedTuple):
+    top: Keys
+    shared: Keys
+    atlases: dict[str, Keys]
+
+
+def validate(
+    config: str, root: str, data: Mapping[str, object], profile: str = ""
+) -> tuple[Workspace, list[Recipe]]:
     """Check a config whose paths count from `root`. Raises all its problems together."""
-    reader = TableReader(config)
-    top = reader.values("", data, TOP, ["defaults", "atlas"], _IN_ATLAS | _IN_RULE | _IN_TABLE)
-    defaults = _read_table(reader, "defaults", data.get("defaults", {}))
-    atlases = reader.table("atlas", data.get("atlas", {}))
+    reader, profile = TableReader(config), profile or profile_variable()
+    top = reader.values("", data, TOP, _TABLES, _IN_ATLAS | _IN_RULE | _IN_TABLE)
+    defaults = _read_table(reader, "defaults", data.get("defaults", {}), INHERITED)
+    atlases = {composed(k): v for k, v in reader.table("atlas", data.get("atlas", {})).items()}
     if not atlases and not reader.problems:
         reader.complain(
             "there is no atlas", 'Add a table such as [atlas.ui] with sources = ["art"]'
         )
-    recipes = [_read_atlas(reader, root, name, table, defaults) for name, table in atlases.items()]
+    written = reader.table("profile", data.get("profile", {}))
+    profiles = {name: _read_profile(reader, name, written[name], atlases) for name in written}
+    if profile and profile not in profiles:
+        fix = nearest(profile, profiles) if profiles else f"Add the table [profile.{profile}]"
+        reader.complain(f"there is no profile `{profile}`", fix)
+    chosen = profiles.get(profile, _Profile({}, {}, {}))
+    recipes = [_read_atlas(reader, root, *atlas, defaults, chosen) for atlas in atlases.items()]
     if reader.problems:
         raise PackratError([*reader.problems, *name_problems(config, recipes)])
-    return make_workspace(config, root, top), with_templates(root, recipes)
+    tops = [top, *(top | each.top for each in profiles.values())] if profiles else []
+    workspace = make_workspace(config, root, top | chosen.top, tops)._replace(
+        profile=profile,
+        has_name_patterns=any(r.settings.page_name or r.settings.descriptor_name for r in recipes),
+    )
+    return workspace, with_templates(root, recipes)
 
 
-def _read_table(reader: TableReader, where: str, value: object) -> dict[str, Any]:
+def _read_profile(
+    reader: TableReader, name: str, value: object, atlases: Collection[str]
+) -> _Profile:
+    where = f"profile.{name}"
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name):
+        reader.complain(f"cannot name a profile `{name}`", "Use letters, digits, `-` and `_`")
+    table = dict(reader.table(where, value))
+    written, own = reader.table(f"{where}.atlas", table.pop("atlas", {})), {}
+    shared = _read_table(reader, where, table, PROFILE | INHERITED)
+    for atlas, keys in written.items():
+        own[composed(atlas)] = _read_table(reader, f"{where}.atlas.{atlas}", keys, ART | INHERITED)
+        if atlases and composed(atlas) not in atlases:
+            reader.complain(f"`{where}.atlas.{atlas}` names no atlas", nearest(atlas, atlases))
+    return _Profile({key: shared.pop(key) for key in PROFILE if key in shared}, shared, own)
+
+
+def _read_table(reader: TableReader, where: str, value: object, kinds: Mapping[str, Kind]) -> Keys:
     table = reader.table(where, value)
-    kinds = INHERITED if where == "defaults" else ART | INHERITED
     given = reader.values(where, table, kinds, _NESTED, _AT_TOP | _IN_ATLAS | _IN_RULE)
     if "formats" in table:
         given["formats"] = read_formats(reader, f"{where}.formats", table["formats"])
+    if "variants" in table:
+        given["variants"] = read_variants(reader, f"{where}.variants", table["variants"])
+        if "scales" in table:
+            reader.complain(f"`{where}` has both `scales` and `variants`", "Keep one of them")
     if "sprite" in table:
         given["sprite"] = tuple(_read_rules(reader, f"{where}.sprite", table["sprite"]))
     return given
+
+
+def _overlaid(under: Keys, over: Keys) -> Keys:
+    """The keys of both tables. Where they meet, those of `over` win, or are added."""
+    replaced = {key for keys in _ALTERNATIVES if over.keys() & keys for key in keys}
+    added = {k: under[k] + over[k] for k in (*ADDED_UP, "sprite") if k in under and k in over}
+    return {key: under[key] for key in under if key not in replaced} | over | added
 
 
 def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule]:
@@ -62,9 +115,8 @@ def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule
 
 
 def _read_atlas(
-    reader: TableReader, root: str, name: str, table: object, defaults: dict[str, Any]
+    reader: TableReader, root: str, name: str, table: object, defaults: Keys, profile: _Profile
 ) -> Recipe:
-    name = composed(name)
     where, known_before = f"atlas.{name}", len(reader.problems)
     if not isinstance(table, Mapping):
         reader.complain(f"`{where}` is not an atlas's table", "Put it under [atlas.NAME]")
@@ -73,12 +125,10 @@ def _read_atlas(
         fix = f'Write a name with a dot or a slash in quotes: [atlas."{name}/{inner[0]}"]'
         reader.complain(f"`{where}.{inner[0]}` is an atlas inside an atlas", fix)
         return Recipe(name, Settings())
-    own = _read_table(reader, where, table)
-    given = (
-        defaults | own | {k: defaults[k] + own[k] for k in ADDED_UP if k in defaults and k in own}
-    )
+    own = _read_table(reader, where, table, ART | INHERITED)
     if "sprite" in own:
-        given["sprite"] = (*_exclusions_of(defaults.get("sprite", ())), *own["sprite"])
+        defaults = defaults | {"sprite": tuple(_exclusions_of(defaults.get("sprite", ())))}
+    given = reduce(_overlaid, (own, profile.shared, profile.atlases.get(name, {})), defaults)
     finding = {key: given.pop(key) for key in (*ART, *FINDING) if key in given}
     listed = [key for key in ART if finding.get(key)]
     if len(listed) > 1:
@@ -90,7 +140,7 @@ def _read_atlas(
     finding["sources"] = tuple(_from_root(root, path) for path in sources)
     finding["each"] = tuple(_from_root(root, path) + "/" * path.endswith("/") for path in each)
     finding["exclude"] = tuple(glob for path in exclude for glob in _exclusions(root, path))
-    return Recipe(name, within_limits(reader, where, given), **finding)
+    return Recipe(name, with_variants(reader, where, given), **finding)
 
 
 def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from packrat_tasks.base.text import without_secrets
 from packrat_tasks.model.limits import MAX_VARIANTS
+from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, PLACEHOLDER
 
 BYTES_PATTERN = r"([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?"
 SLASHES = 'Write paths with "/": in quotes, a backslash starts an escape'
@@ -135,6 +136,48 @@ class Path(Name):
         if path.isspace():
             raise WrongValueError
         return path.replace("\\", "/")
+
+
+class NamePattern(Path):
+    """A path below the output folder, with placeholders."""
+
+    def __init__(self) -> None:
+        super().__init__('a pattern in quotes, such as "img/{atlas}-{n}{variant}"')
+
+    def read(self, value: object) -> str:
+        pattern = super().read(value).removeprefix("./")
+        plain = re.sub(PLACEHOLDER, "x", pattern)
+        if "{" in plain or "}" in plain:
+            raise WrongValueError("Use only {atlas}, {match}, {variant}, {n} and {n1} in braces")
+        if len(re.findall(PAGE_PLACEHOLDER, pattern)) > 1:
+            raise WrongValueError("Give the page's number once")
+        if re.search(r"^[/~]|^.:|(^|/)\.|/$", plain):
+            raise WrongValueError("Use a path below `output`, with no part that starts with a dot")
+        if ending := re.search(r"(?i)\.(png|webp|avif|jpe?g|json|xml|atlas|plist)$", plain):
+            raise WrongValueError(f"Leave out `{ending[0]}`, as Packrat adds the ending")
+        return pattern
+
+
+class Replacements:
+    expected = 'pairs of a regular expression and its replacement: [["^pieces/", "piece-"]]'
+
+    def read(self, value: object) -> tuple[tuple[str, str], ...]:
+        pairs = as_list(value)
+        return tuple(map(self._pair, [pairs] if pairs and isinstance(pairs[0], str) else pairs))
+
+    def _pair(self, value: object) -> tuple[str, str]:
+        match value:
+            case [str(pattern), str(replacement)]:
+                if re.search(r"\$[0-9]", replacement) and "(" in pattern:
+                    raise WrongValueError("Write a group as '\\1', in single quotes, and not as $1")
+                if min(pattern + replacement, default=" ") < " ":
+                    raise WrongValueError("Put text that has a backslash in single quotes")
+                try:
+                    re.sub(pattern, replacement, "")
+                except (re.error, IndexError, OverflowError) as error:
+                    raise WrongValueError(f"Correct {as_toml(value)}: {error}") from None
+                return pattern, replacement
+        raise WrongValueError
 
 
 class OneOrMany:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from packrat_tasks.base.errors import Problem, fail_on
@@ -29,7 +29,14 @@ _VARIABLES: dict[str, Kind] = {
 }
 
 
-def make_workspace(config: str, root: str, top: Mapping[str, Any]) -> Workspace:
+def profile_variable() -> str:
+    return _variable("PACKRAT_PROFILE")
+
+
+def make_workspace(
+    config: str, root: str, top: Mapping[str, Any], all_tops: Iterable[Mapping[str, Any]]
+) -> Workspace:
+    """`all_tops` has the top-level keys under each profile, and under none."""
     configured = {"output": DEFAULT_OUTPUT, "cache": DEFAULT_CACHE, **top}
     given = configured | _variables()
     fail_on(_foreign_drives(config, given))
@@ -50,6 +57,7 @@ def make_workspace(config: str, root: str, top: Mapping[str, Any]) -> Workspace:
         jobs=given.get("jobs"),
         report=report and _full(os.curdir, report),
         bundles=configured.get("bundles"),
+        profile_outputs=tuple(_full(root, t.get("output", DEFAULT_OUTPUT)) for t in all_tops),
         project=project,
         owner=_owner(root, output, project),
         output_is_configured=output == _full(root, configured["output"]),
@@ -72,13 +80,18 @@ def _owner(root: str, output: str, project: str) -> str | None:
     return None if is_below(output, root) or way_back == project else way_back
 
 
+def _variable(name: str) -> str:
+    """Windows' `set` and `.env` files can leave spaces and quotes on a value."""
+    text = from_disk(os.environ.get(name, "")).strip()
+    return text[1:-1] if text[:1] + text[-1:] in ('""', "''") else text
+
+
 def _variables() -> dict[str, Any]:
-    """Those that are set. Windows' `set` and `.env` files can leave spaces and quotes on them."""
+    """Those that are set."""
     reader, found = TableReader("environment"), {}
     for key, kind in _VARIABLES.items():
         name = f"PACKRAT_{key.upper()}"
-        text = from_disk(os.environ.get(name, "")).strip()
-        if text := text[1:-1] if text[:1] + text[-1:] in ('""', "''") else text:
+        if text := _variable(name):
             found[key] = reader.value(name, text, kind)
     if share := found.get("shard"):
         shard = found["shard"] = Shard(*map(int, share.split("/")))

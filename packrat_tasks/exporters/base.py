@@ -9,6 +9,7 @@ from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
+from packrat_tasks.pages.encode import ENCODERS
 
 Check = Callable[[FrameSet, FormatChoice], Iterable[Problem]]
 Descriptors = Iterator[tuple[OutputPath, str]]
@@ -84,9 +85,12 @@ class Exporter(NamedTuple):
     defaults: Callable[[FormatChoice], Mapping[str, object]] = lambda _: {}
 
 
-def link(descriptor: OutputPath, target: str) -> str:
-    """The path by which a descriptor refers to another output."""
-    return posixpath.relpath(f"/{target}", posixpath.dirname(f"/{descriptor.start}"))
+def link(descriptor: OutputPath, target: str, escape: Callable[[str], str] = str) -> str:
+    """How a descriptor refers to another output. `page_link` is not escaped, as it may be a URL."""
+    is_page = target.endswith(tuple(encoder.extension for encoder in ENCODERS.values()))
+    if is_page and descriptor.page_link is not None:
+        return descriptor.page_link + escape(posixpath.basename(target))
+    return escape(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{descriptor.start}")))
 
 
 def for_atlas(option: str, atlas: str) -> str:

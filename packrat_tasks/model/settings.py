@@ -45,6 +45,15 @@ class Rule(NamedTuple):
     added: tuple[str, ...] = ()  # the keys whose values add to earlier ones, and replace none
 
 
+class VariantChoice(NamedTuple):
+    """One of an atlas's `variants`."""
+
+    name: str
+    scale: float
+    changes: dict[str, Any]  # the settings in which it differs from its atlas
+    size_multiple: int = 1  # see `Variant`
+
+
 class Settings(NamedTuple):
     """All that decides an atlas's outputs, apart from its name and its sources."""
 
@@ -53,6 +62,11 @@ class Settings(NamedTuple):
     numbered: Numbered = "animate"
     frame_names: FrameNames = "source"
     keep_extension: bool = False
+    keep_folder: bool = False
+    rename: tuple[tuple[str, str], ...] = ()
+    page_name: str | None = None
+    descriptor_name: str | None = None
+    page_link: str | None = None
     number_pages: bool = False
     max_size: tuple[int, int] = (2048, 2048)
     padding: int = 2
@@ -75,6 +89,7 @@ class Settings(NamedTuple):
     exclude_tags: tuple[str, ...] = ()
     split_layers: bool | tuple[str, ...] = False
     scales: tuple[float, ...] = (1.0,)
+    variants: tuple[VariantChoice, ...] = ()
     source_scale: float = 1.0
     scale_filter: ScaleFilter = "smooth"
     image: tuple[ImageType, ...] = ("png",)
@@ -110,13 +125,18 @@ class SpriteSettings(NamedTuple):
         return 0 if self.extrude == "auto" else self.extrude
 
 
+def name_for_scale(scale: float) -> str:
+    return "" if scale == 1 else f"@{scale:g}x"
+
+
 class Variant(NamedTuple):
     """An atlas at one scale. The steps from reading to exporting take these one at a time."""
 
     atlas: str
-    name: str  # what it adds to the atlas's name: `@2x`, or nothing at scale 1
+    name: str  # what it adds to the atlas's name: by default `@2x`, or nothing at scale 1
     scale: float
     settings: Settings
+    size_multiple: int = 1  # Sources are padded to this, so that every variant's sizes are whole.
 
     @property
     def factor(self) -> float:
@@ -141,12 +161,16 @@ class Recipe(NamedTuple):
     allow_empty: bool = False
     match: str | None = None  # the folder or file for which `each` made this atlas
     above_match: str = ""  # what leads from the fixed part of `each` into that folder: `cave/`
+    match_name: str = ""  # its name without that of its `each` table
 
     @property
     def variants(self) -> list[Variant]:
+        name, settings = self.name, self.settings
+        if not settings.variants:
+            return [Variant(name, name_for_scale(s), s, settings) for s in settings.scales]
         return [
-            Variant(self.name, "" if scale == 1 else f"@{scale:g}x", scale, self.settings)
-            for scale in self.settings.scales
+            Variant(name, v.name, v.scale, settings._replace(**v.changes), v.size_multiple)
+            for v in settings.variants
         ]
 
     @property
@@ -174,6 +198,9 @@ class Workspace(NamedTuple):
     jobs: int | None = None
     report: str | None = None
     bundles: Bundles | None = None
+    profile: str = ""
+    profile_outputs: tuple[str, ...] = ()  # of all the config's profiles, and of none
+    has_name_patterns: bool = False  # whether an output's path may not start with its atlas's name
     project: str = "../.."  # the root in manifests: its path from the config's `output`
     owner: str | None = None  # its path from the folder in use, if `project` cannot tell that
     output_is_configured: bool = True  # and not set by the environment

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.geometry import Rect, Size
 from packrat_tasks.model.tags import Markup, Names, NinePatch
 
 
@@ -26,13 +26,15 @@ class SourceInfo(NamedTuple):
     patch: NinePatch | None = None  # of a `.9.png`, whose size excludes its markers
     names: Names | None = None  # of an Aseprite file; only its first part has them
     repeat: int = 0  # how often an animated image plays; 0 for ever
+    unpadded: Size | None = None  # its size as drawn, if it was padded for the sake of a variant
 
     @staticmethod
     def from_json(fields: list[Any]) -> "SourceInfo":
         """Restore the tuples and records, which JSON stores as lists."""
-        width, height, frames, layer, markup, warnings, patch, names, repeat = fields
+        width, height, frames, layer, markup, warnings, patch, names, repeat, unpadded = fields
         frames = tuple(TrimmedFrame(Rect(*box), *rest) for box, *rest in frames)
         markup = markup and Markup.from_json(*markup)
         patch = patch and NinePatch(*((x and tuple(x), y and tuple(y)) for x, y in patch))
         names = names and Names(*map(tuple, names))
-        return SourceInfo(width, height, frames, layer, markup, (*warnings,), patch, names, repeat)
+        rest = (*warnings,), patch, names, repeat, unpadded and tuple(unpadded)
+        return SourceInfo(width, height, frames, layer, markup, *rest)

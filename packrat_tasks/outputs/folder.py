@@ -105,7 +105,9 @@ class Folder:
     def manifests(self) -> Iterator[Manifest]:
         """The manifests and journals of all atlases, whichever config owns them."""
         for folder, folders, files in os.walk(self._workspace.output):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            folders[:] = sorted(
+                name for name in folders if name[0] != "." and name != "node_modules"
+            )
             below = folder[len(self._workspace.output) :].replace(os.sep, "/").lstrip("/")
             for name in sorted(name for name in files if name.endswith((MANIFEST, JOURNAL))):
                 path = from_disk(f"{below}/{name}" if below else name)

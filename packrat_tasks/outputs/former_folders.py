@@ -30,7 +30,8 @@ def remember(workspace: Workspace, cache: Cache, *, alone: bool = False) -> None
         code = _python_config(workspace)
         is_literal = code is None or _names_literally(output, code)
         now = _UsedFolder(output, workspace.project, workspace.owner, is_literal)
-        wanted = [*(folder for folder in used if folder.output != output and not alone), now]
+        others = (folder for folder in used if folder.output != output)
+        wanted = [*(f for f in others if not alone or _is_in_use(workspace, f)), now]
         if wanted != used:
             cache.put_json(folders_key(workspace), wanted)
 
@@ -44,10 +45,17 @@ def of(workspace: Workspace, cache: Cache) -> list[Workspace]:
     found, code = [], _python_config(workspace)
     for used in _used_folders(workspace, cache) if workspace.output_is_configured else ():
         output = os.path.normpath(os.path.join(workspace.root, used.output))
-        is_in_use = os.path.realpath(output) == os.path.realpath(workspace.output)
-        if used.is_literal and not (is_in_use or _names_literally(used.output, code)):
+        if used.is_literal and not (
+            _is_in_use(workspace, used) or _names_literally(used.output, code)
+        ):
             found.append(workspace._replace(output=output, project=used.project, owner=used.owner))
     return found
+
+
+def _is_in_use(workspace: Workspace, used: _UsedFolder) -> bool:
+    """Whether this or any other profile of the config writes there."""
+    in_use = map(os.path.realpath, (workspace.output, *workspace.profile_outputs))
+    return os.path.realpath(os.path.join(workspace.root, used.output)) in in_use
 
 
 def _used_folders(workspace: Workspace, cache: Cache) -> list[_UsedFolder]:

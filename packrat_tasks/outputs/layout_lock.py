@@ -5,6 +5,7 @@
     "ui/ok" page 1 at 10,20 size 30x40
     "hero" frame 3 page 1 at 42,0 size 16x24 turned shared 1a2b3c4d
     @2x page 1 width 1024
+    @=-sd page 1 width 256
 
 The format is designed for merging. Sprites are sorted by name and no line has a total or a height,
 so two branches seldom change the same line. If they do, both sides of the conflict are read.
@@ -83,17 +84,17 @@ def load(job: Job) -> str | None:
 
 def parse(job: Job, variant: str, text: str) -> Lock:
     """Read the positions of one variant. The lines of other variants are only checked."""
-    lock, has_version = Lock({}, []), False
+    lock, has_version, own = Lock({}, []), False, _prefix(variant)
     as_sprite, as_page, as_version = (re.compile(p).fullmatch for p in (_SPRITE, _PAGE, _VERSION))
     for found in re.finditer(r"(@\S*)[^\S\n]*(.*)|\S.*", text):
         prefix, line = found[1] or "", (found[2] or found[0]).rstrip()
         if line.startswith(_IGNORED):
             continue
         if entry := _entry(as_sprite(line)):
-            if prefix == variant:
+            if prefix == own:
                 lock.entries.append(entry)
         elif page := as_page(line):
-            if prefix == variant:
+            if prefix == own:
                 number = int(page[1]) - 1
                 lock.widths[number] = max(int(page[2]), lock.widths.get(number, 0))
         elif version := as_version(line):
@@ -117,7 +118,7 @@ def lines_of(variant: str, widths: Iterable[int], entries: Iterable[Entry]) -> l
         place = f"page {entry.page + 1} at {entry.x},{entry.y} size {entry.width}x{entry.height}"
         flags = " turned" * entry.turned + (f" shared {entry.shared}" if entry.shared else "")
         lines.append(f"{json.dumps(entry.name, ensure_ascii=False)}{frame} {place}{flags}")
-    return [f"{variant} {line}" for line in lines] if variant else lines
+    return [f"{prefix} {line}" for line in lines] if (prefix := _prefix(variant)) else lines
 
 
 def render(lines: Iterable[str]) -> str:
@@ -136,7 +137,15 @@ def save(job: Job, text: str, output_writer: Writer) -> None:
 
 
 def _file_name(job: Job) -> str:
-    return f"{job.recipe.name}.lock"
+    """A profile may lay the atlas out differently. No atlas's name holds `=`."""
+    profile = job.workspace.profile
+    return f"profile={profile}/" * bool(profile) + f"{job.recipe.name}.lock"
+
+
+def _prefix(variant: str) -> str:
+    """What a variant's lines start with."""
+    is_usual = re.fullmatch(r"(@[0-9.]+x)?", variant)
+    return variant if is_usual else "@=" + re.sub(r"[\s%]", lambda c: f"%{ord(c[0]):04x}", variant)
 
 
 def _entry(found: re.Match[str] | None) -> Entry | None:

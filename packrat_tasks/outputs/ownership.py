@@ -14,6 +14,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache, cached_property
+from itertools import chain
 
 from packrat_tasks.base.names import folded, from_disk, is_below, joined, relative
 from packrat_tasks.model.settings import Workspace
@@ -114,8 +115,8 @@ class ListedPaths:
 class _OtherAtlases:
     """Finds other atlases that list this one's paths: `level_1.png` may be a page of `level`.
 
-    A path starts with the name of its atlas, so only a few manifests need to be tried. Each is read
-    once, as an atlas can have thousands of paths.
+    A path usually starts with the name of its atlas, so only a few manifests need to be tried. Each
+    is read once, as an atlas can have thousands of paths. With name patterns any atlas may list it.
     """
 
     def __init__(self, folder: Folder, atlas: str) -> None:
@@ -123,11 +124,17 @@ class _OtherAtlases:
         self._atlases_in, self._listed_by = cache(self._list_atlases), cache(self._read_manifests)
         self.that_list = cache(self._that_list)
 
-    def _that_list(self, path: str) -> list[tuple[Manifest, set[str]]]:
+    def _that_list(self, path: str, among_all: bool) -> list[tuple[Manifest, set[str]]]:
         """The manifests that list a path, each with its hashes for that path."""
         names = filter(self._may_exist, (path[:end] for end in range(1, len(path))))
-        found = ((m, paths.hashes_of(path)) for name in names for m, paths in self._listed_by(name))
+        listings = self._all if among_all else chain.from_iterable(map(self._listed_by, names))
+        found = ((other, paths.hashes_of(path)) for other, paths in listings)
         return [(other, contents) for other, contents in found if contents]
+
+    @cached_property
+    def _all(self) -> list[tuple[Manifest, ListedPaths]]:
+        others = (m for m in self._folder.manifests() if folded(m.atlas) != folded(self._atlas))
+        return [(other, ListedPaths(self._folder, [other])) for other in others]
 
     def _may_exist(self, atlas: str) -> bool:
         """Whether to look for a manifest of this name.
@@ -166,7 +173,7 @@ class Ownership:
         if os.path.islink(full_path) or not os.path.isfile(full_path) or self.other_owner(path):
             return Verdict.FOREIGN
         content = self._content(path)
-        elsewhere = (hashes for _, hashes in self._others.that_list(path))
+        elsewhere = (hashes for _, hashes in self._listed_elsewhere(path))
         listed = self._listed.hashes_of(path).union(*elsewhere)
         if content is None:
             return Verdict.EDITED if listed else Verdict.FOREIGN
@@ -194,7 +201,7 @@ class Ownership:
         """The other config that owns a path, in this project or in another."""
         if self.other_project and (path.endswith((JOURNAL, OWNER)) or self._listed.hashes_of(path)):
             return self.other_project
-        for found, _ in self._others.that_list(path):
+        for found, _ in self._listed_elsewhere(path):
             if config := other_config(self._workspace, found):
                 return config
             if found.config != self._workspace.config:
@@ -216,7 +223,11 @@ class Ownership:
 
     def is_shared(self, path: str) -> bool:
         """Whether another atlas lists a path."""
-        return bool(self._others.that_list(path))
+        return bool(self._others.that_list(path, self._workspace.has_name_patterns))
+
+    def _listed_elsewhere(self, path: str) -> list[tuple[Manifest, set[str]]]:
+        """All the manifests are read only for a file that this atlas's own does not explain."""
+        return self._others.that_list(path, self._content(path) not in self._listed.hashes_of(path))
 
     @cached_property
     def _has_blank_manifest(self) -> bool:

@@ -7,21 +7,62 @@ Paths count from the output folder, and are made of these parts:
     ui     @2x      _2            .1a2b3c4d5e6f  .webp       .json    its descriptor
     ui     @2x      /hero         .1a2b3c4d5e6f  .webp       .json    that of one sheet or frame
 
-Most atlases need few of them: `ui.png` and `ui.json`.
+Most atlases need few of them: `ui.png` and `ui.json`. The first three make the *stem*, for which
+`page_name` and `descriptor_name` can give other patterns.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from packrat_tasks.base.names import folded
 from packrat_tasks.model.atlas import Output
 from packrat_tasks.model.settings import Recipe
 from packrat_tasks.pages.encode import ENCODERS
 
 _HASH_DIGITS = 12
 _HASH = rf"\.[0-9a-f]{{{_HASH_DIGITS}}}"
-_PAGE_NUMBER = r"_([1-9][0-9]*)"
+_USUAL_PATTERN = "{atlas}{variant}_{n1}"  # except that a lone page has no number
+PLACEHOLDER = r"\{(atlas|match|variant|n1?)\}"
+PAGE_PLACEHOLDER = r"\{n1?\}"
+
+WHOLE = 0
+"""In place of a page's number, for a file that describes the whole atlas."""
+
+
+class Stems(NamedTuple):
+    """The stems that one pattern gives a variant."""
+
+    whole: str
+    before: str  # a page's number
+    after: str
+    first: int | None  # what the first page is called, or None if pages have no numbers
+    is_usual: bool
+
+    @staticmethod
+    def of(pattern: str | None, atlas: str, match: str, variant: str) -> "Stems":
+        def filled(text: str) -> str:
+            values = {"atlas": atlas, "match": match, "variant": variant}
+            text = re.sub(PLACEHOLDER, lambda found: values.get(found[1], "\0"), text)
+            return "/".join(filter(None, text.split("/")))  # A variant's name may be empty.
+
+        text = pattern or _USUAL_PATTERN
+        before, number, after = filled(text).partition("\0")
+        first = int("{n1}" in text) if number else None
+        whole = filled(re.sub(f"[-_./ ]?{PAGE_PLACEHOLDER}", "", text))
+        return Stems(whole, before, after, first, pattern is None)
+
+    def stem(self, page: int | None) -> str:
+        if page == WHOLE or self.first is None or (page is None and self.is_usual):
+            return self.whole
+        return f"{self.before}{(page or 1) - 1 + self.first}{self.after}"
+
+    def page_of(self, stem: str) -> int | None:
+        """The number of the page that has this stem, if it is a numbered one."""
+        digits = stem[len(self.before) : len(stem) - len(self.after)]
+        if self.first is None or not re.fullmatch("[0-9]{1,9}", digits):
+            return None
+        page = int(digits) + 1 - self.first
+        return page if page > 0 and self.stem(page) == stem else None
 
 
 class OutputPath(NamedTuple):
@@ -30,6 +71,7 @@ class OutputPath(NamedTuple):
     start: str
     ending: str
     is_hashed: bool
+    page_link: str | None = None  # what a descriptor writes before a page's file name
 
     @property
     def plain(self) -> str:
@@ -45,23 +87,27 @@ class EditionPaths(NamedTuple):
     """The paths of one variant in one image type. A `page` is a page's number, if it has one."""
 
     atlas: str
-    variant: str = ""
+    variant: str
+    pages: Stems
+    descriptors: Stems
+    page_link: str | None
     image: str = ""
     image_mark: str = ""  # `.webp` in `ui.webp.json`
     is_hashed: bool = False
 
-    def stem(self, page: int | None = None) -> str:
-        return self.atlas + self.variant + ("" if page is None else f"_{page}")
+    def stem(self, page: int | None = WHOLE) -> str:
+        """That of a descriptor."""
+        return self.descriptors.stem(page)
 
     def page(self, page: int | None) -> OutputPath:
-        return OutputPath(self.stem(page), ENCODERS[self.image].extension, self.is_hashed)
+        return OutputPath(self.pages.stem(page), ENCODERS[self.image].extension, self.is_hashed)
 
-    def descriptor(self, suffix: str, page: int | None = None) -> OutputPath:
-        return OutputPath(self.stem(page), self.image_mark + suffix, self.is_hashed)
+    def descriptor(self, suffix: str, page: int | None = WHOLE) -> OutputPath:
+        return OutputPath(self.stem(page), self.image_mark + suffix, self.is_hashed, self.page_link)
 
     def part(self, name: str, suffix: str) -> OutputPath:
         """The descriptor of one sheet or frame, in a folder that is named for the atlas."""
-        return OutputPath(f"{self.stem()}/{name}", self.image_mark + suffix, self.is_hashed)
+        return self.descriptor(suffix)._replace(start=f"{self.stem()}/{name}")
 
 
 class Role(NamedTuple):
@@ -71,6 +117,15 @@ class Role(NamedTuple):
     suffix: str | None  # of a descriptor; None for a page
     page: int | None = None
     part: str | None = None
+
+
+class FileKind(NamedTuple):
+    """The files of an edition that differ only in their page or part."""
+
+    role: Role
+    stems: Stems
+    ending: str
+    has_parts: bool = False
 
 
 class OutputPaths:
@@ -84,14 +139,15 @@ class OutputPaths:
         self, recipe: Recipe, suffixes: list[str], with_parts: list[str], common: list[str]
     ) -> None:
         self._suffixes, self._with_parts, self._common = suffixes, with_parts, common
-        self.common = EditionPaths(recipe.name)
+        self.common = _stems(recipe, "")
         self.editions: list[EditionPaths] = []
         for variant in recipe.variants:
             images, is_hashed = variant.settings.image, variant.settings.hashed_names
+            paths = _stems(recipe, variant.name) if variant.name else self.common
             for image in images:
                 mark = ENCODERS[image].extension if images[1:] else ""
                 self.editions.append(
-                    EditionPaths(recipe.name, variant.name, image, mark, is_hashed)
+                    paths._replace(image=image, image_mark=mark, is_hashed=is_hashed)
                 )
 
     def edition(self, variant: str, image: str) -> EditionPaths:
@@ -99,54 +155,36 @@ class OutputPaths:
 
     def role_of(self, path: str) -> Role | None:
         """None if the atlas could not write this path."""
-        for role, usual in self._usual():
-            if path.startswith(usual.start) and path.endswith(usual.ending):
-                hashed = f"(?:{_HASH})?" * usual.is_hashed
-                between = path[len(usual.start) : -len(usual.ending)]
-                found = re.fullmatch(rf"(?s)(?:{_PAGE_NUMBER}|/(.+?))?{hashed}", between)
-                if found and (not found[2] or role.suffix in self._with_parts):
-                    return role._replace(page=int(found[1]) if found[1] else None, part=found[2])
+        for role, stems, ending, has_parts in self.kinds():
+            if not path.endswith(ending):
+                continue
+            stem = path.removesuffix(ending)
+            stem = re.sub(rf"{_HASH}\Z", "", stem) if role.edition.is_hashed else stem
+            if page := stems.page_of(stem):
+                return role._replace(page=page)
+            if stem in (stems.stem(None), stems.whole if role.suffix else None):
+                return role
+            if has_parts and stem.startswith(f"{stems.whole}/"):
+                return role._replace(part=stem.removeprefix(f"{stems.whole}/"))
         return None
 
-    def _usual(self) -> Iterator[tuple[Role, OutputPath]]:
-        """Each kind of file, without a page's number or a part. Longer suffixes come first."""
+    def kinds(self) -> Iterator[FileKind]:
+        """Longer suffixes come first."""
         for edition in self.editions:
             for suffix in sorted(self._suffixes, key=len, reverse=True):
-                yield Role(edition, suffix), edition.descriptor(suffix)
-            yield Role(edition, None), edition.page(None)
+                ending, has_parts = edition.image_mark + suffix, suffix in self._with_parts
+                yield FileKind(Role(edition, suffix), edition.descriptors, ending, has_parts)
+            yield FileKind(Role(edition, None), edition.pages, edition.page(None).ending)
         for suffix in self._common:
-            yield Role(self.common, suffix), self.common.descriptor(suffix)
-
-    def _part_endings(self, edition: EditionPaths) -> tuple[str, ...]:
-        editions = (e for e in self.editions if e.variant == edition.variant)
-        return tuple(folded(e.image_mark + s) for e in editions for s in self._with_parts)
+            yield FileKind(Role(self.common, suffix), self.common.descriptors, suffix)
 
 
-def clashes(atlases: Sequence[OutputPaths], manifest: str) -> Iterator[tuple[str, str, bool]]:
-    """The names of each two atlases that could write one file, on a disk that ignores case.
-
-    With them comes whether the second lies in the folder of the first one's parts.
-    """
-    by_stem = {folded(e.stem()): (paths, e) for paths in atlases for e in paths.editions}
-    files = [
-        (folded(file), paths.common.atlas)
-        for paths in atlases
-        for file in (paths.common.atlas + manifest, *(path.plain for _, path in paths._usual()))
-    ]
-    owners: dict[str, str] = {}
-    for file, atlas in files:
-        if (first := owners.setdefault(file, atlas)) != atlas:
-            yield first, atlas, False
-    for file, atlas in files:
-        for number in re.finditer(_PAGE_NUMBER, file):
-            stem = file[: number.start()]
-            other = owners.get(stem + file[number.end() :], atlas)
-            if other != atlas and stem in by_stem and by_stem[stem][1].atlas == other:
-                yield other, atlas, False
-        folder = file
-        while folder := folder.rpartition("/")[0]:
-            if folder in by_stem and file.endswith(OutputPaths._part_endings(*by_stem[folder])):
-                yield by_stem[folder][1].atlas, atlas, True
+def _stems(recipe: Recipe, variant: str) -> EditionPaths:
+    settings, names = recipe.settings, (recipe.name, recipe.match_name or recipe.name, variant)
+    pages = descriptors = Stems.of(settings.page_name, *names)
+    if settings.descriptor_name != settings.page_name:
+        descriptors = Stems.of(settings.descriptor_name, *names)
+    return EditionPaths(recipe.name, variant, pages, descriptors, settings.page_link)
 
 
 # For files whose settings are not known, such as those of an earlier bake.
@@ -158,6 +196,10 @@ BEFORE_SUFFIX = f"(?:{_HASH})?(?:{_EXTENSIONS})?"  # a pattern for a hash and an
 def plain_path(file: Output) -> str:
     """A file's path without the hash of its content."""
     return "".join(file.path.rsplit(f".{file.digest[:_HASH_DIGITS]}", 1))
+
+
+def without_hash(path: str) -> str:
+    return re.sub(rf"{_HASH}(?=\.[^/]+\Z)", "", path)
 
 
 def has_own_hash(file: Output) -> bool:

@@ -81,7 +81,8 @@ def without_outputs(folder: str, names: list[str]) -> list[str]:
     for atlas in manifest.atlases_among(names):
         for ending in (JOURNAL, MANIFEST):  # If a write ends meanwhile, it leaves the manifest.
             if found := manifest.read(full_path := joined(folder, atlas + ending)):
-                baked.update(posixpath.basename(file.path) for file in found.files)
+                paths = (posixpath.split(file.path) for file in found.files)
+                baked.update(n for above, n in paths if above == posixpath.dirname(found.atlas))
             elif is_blank(full_path):
                 named = filter(any_output(atlas).fullmatch, names)
                 baked.update(name for name in named if is_blank(joined(folder, name)))

@@ -4,11 +4,18 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from packrat_tasks.base.names import from_disk
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.outputs.manifest import Manifest
-from packrat_tasks.outputs.paths import any_output, is_hashed
+from packrat_tasks.outputs.paths import (
+    any_output,
+    has_own_hash,
+    is_hashed,
+    plain_path,
+    without_hash,
+)
 from packrat_tasks.outputs.recognition import is_page
 
 ContentHash = Callable[[str], str | None]  # gives a file's hash, or None if it cannot be read
@@ -41,7 +48,14 @@ def unlisted_files(folder: Folder, manifest: Manifest, content: ContentHash) -> 
         for path, stem in stems.items()
         if stem == stems[page] and _mentions(folder.full(path), posixpath.basename(page))
     )
-    below = (path for path in _files_below(folder, manifest.atlas) if path not in paths)
+    below: Iterator[str] = (
+        path for path in _files_below(folder, manifest.atlas) if path not in paths
+    )
+    plain = {plain_path(file) for file in manifest.files if has_own_hash(file)}
+    beside = (
+        posixpath.join(f, n) for f in set(map(posixpath.dirname, plain)) for n in folder.names_in(f)
+    )
+    below = chain(below, (p for p in beside if p not in paths and without_hash(p) in plain))
     hashed = (p for p in filter(is_hashed, below) if is_hashed(p, content(p) or "-"))
     return {*pages, *descriptors, *hashed, *filter(is_hashed, stems)}
 

@@ -12,6 +12,8 @@ from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from doit import get_var
+
 from packrat_tasks.bake.builder import Builder
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.bake.shards import own_share
@@ -60,7 +62,8 @@ def atlas_tasks(config: StrPath | Project = "packrat.toml") -> TaskCreator:
         """Bake sprite atlases"""
         # Two Projects in one dodo.py are told apart by their task creators' names.
         names = [name for name, value in dodo.items() if value is task_atlas]
-        yield from _subtasks(ConfigSource(config, folder, ":".join([file, *names[:1]])))
+        name, profile = ":".join([file, *names[:1]]), get_var("profile") or ""
+        yield from _subtasks(ConfigSource(config, folder, name, profile))
 
     task_atlas.__wrapped__ = _function_at(caller.f_lineno)  # type: ignore[attr-defined]
     return task_atlas

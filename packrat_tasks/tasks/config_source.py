@@ -17,6 +17,7 @@ class ConfigSource(NamedTuple):
     config: StrPath | Project
     folder: str  # of dodo.py
     project_name: str
+    profile: str  # as the command line gives it
 
     @property
     def file(self) -> str | None:
@@ -26,8 +27,10 @@ class ConfigSource(NamedTuple):
         """Read the config again. Raises ConfigError."""
         try:
             if isinstance(self.config, Project):
-                return make_plan(*load_project(self.config, self.folder, self.project_name))
-            return make_plan(*load_file(self.config, self.folder))
+                return make_plan(
+                    *load_project(self.config, self.folder, self.project_name, self.profile)
+                )
+            return make_plan(*load_file(self.config, self.folder, self.profile))
         except PackratError as error:
             raise ConfigError(self, error.problems) from None
 

@@ -25,6 +25,12 @@ def add_dodo_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-f", "--file", metavar="FILE", help="the dodo file (default: dodo.py)")
     add("-d", "--dir", metavar="FOLDER", help="doit's working folder (default: the dodo file's)")
+    add("--profile", metavar="NAME", help="use the settings of this profile in the config")
+
+
+def profile_words(arguments: argparse.Namespace) -> list[str]:
+    """`--profile` as doit takes it. The last of two such words wins."""
+    return [f"profile={arguments.profile}"] if arguments.profile else []
 
 
 def add_loading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +50,7 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
     """Load the tasks as `doit list` would, but with a copy of doit's database."""
     Globals.dep_manager = None  # An earlier run in this process leaves its own there, closed.
     main = DoitMain()
-    main.process_args(arguments.variables)
+    main.process_args([*arguments.variables, *profile_words(arguments)])
     config = {**main.config, "list": main.config.get("run", {})}  # the settings of plain `doit`
     command = List(task_loader=get_loader(config), config=config)
     values, _ = command.cmdparser.parse([])

@@ -10,7 +10,7 @@ from doit.cmd_base import Command
 
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError
-from packrat_tasks.tasks.load_for_commands import add_dodo_arguments, dodo_options
+from packrat_tasks.tasks.load_for_commands import add_dodo_arguments, dodo_options, profile_words
 from packrat_tasks.watch.shutdown import until_stopped
 from packrat_tasks.watch.streams import ignore_write_errors
 
@@ -93,7 +93,8 @@ def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: 
     from packrat_tasks.watch.session import Session
 
     installation, state = Installation(), PreviewState()
-    session = Session(DoitRunner(arguments.tasks, options), Results(state), installation)
+    doit = DoitRunner([*arguments.tasks, *profile_words(arguments)], options)
+    session = Session(doit, Results(state), installation)
     command = ExecCommand(arguments.exec, children) if arguments.exec else None
     with suppress(RefusedImport), installation.guarding_imports(), ExitStack() as stack:
         if arguments.serve is not None:

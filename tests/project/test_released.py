@@ -90,7 +90,7 @@ def test_the_public_surface_is_the_one_listed(game):
         *python_names(),
         *settings(schema, "config"),
         *commands(make_parser(), "command packrat"),
-        *(f"variable PACKRAT_{key.upper()}" for key in _VARIABLES),
+        *(f"variable PACKRAT_{key.upper()}" for key in (*_VARIABLES, "profile")),
         *(f"variable PACKRAT_CHANGED_{field.upper()}" for field in Change._fields),
         *(f"filter {name}" for name in filters([])),
         *(f"task {name}" for name in game.doit("list", "--all", "-p", "-q").output.split()),

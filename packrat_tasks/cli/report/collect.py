@@ -34,6 +34,5 @@ def collect(
             problem = Problem(error.path, "changed during the report", "Run it again")
             errors.append(AtlasProblem(name, problem))
         else:
-            settings = job.recipe.settings
-            collector.add(name, editions, settings.budget or {}, settings.source_scale)
+            collector.add(name, editions, job.recipe)
     return Findings(collector.atlases, collector.duplicates(), errors)

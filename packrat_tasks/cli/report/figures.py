@@ -6,6 +6,7 @@ from typing import NamedTuple
 from packrat_tasks.bake.budget import costs_of, largest
 from packrat_tasks.model.art import Frame
 from packrat_tasks.model.atlas import Edition, PackedAtlas
+from packrat_tasks.model.settings import Recipe
 from packrat_tasks.preview.state import AtlasProblem
 
 MOST_COSTLY = 10
@@ -32,6 +33,7 @@ class EditionFigures(NamedTuple):
     occupancy: float
     costs: dict[str, int]  # by the keys of `budget`
     over: list[str]  # the keys whose budget is exceeded
+    budget: dict[str, int]
 
 
 class AtlasFigures(NamedTuple):
@@ -65,16 +67,16 @@ class Collector:
         self.atlases: list[AtlasFigures] = []
         self._copies: dict[str, list[Rectangle]] = {}  # by the hash of their pixels
 
-    def add(
-        self, name: str, editions: Sequence[Edition], budget: dict[str, int], source_scale: float
-    ) -> None:
+    def add(self, name: str, editions: Sequence[Edition], recipe: Recipe) -> None:
+        budget, source_scale = recipe.settings.budget or {}, recipe.settings.source_scale
+        budgets = {variant.name: variant.settings.budget or {} for variant in recipe.variants}
         # Duplicates across atlases with different `scales` match only at the source's scale.
         least_scaled = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
         rectangles = _rectangles(name, (sprite.frame for sprite in largest(least_scaled)))
         for picture, rectangle in rectangles.items():
             if rectangle.width * rectangle.height > 1:  # Every empty frame is trimmed to one pixel.
                 self._copies.setdefault(picture, []).append(rectangle)
-        measured = [_measured(edition, budget) for edition in editions]
+        measured = [_measured(edition, budgets[edition.atlas.variant]) for edition in editions]
         costliest = list(rectangles.values())[:MOST_COSTLY]
         self.atlases.append(
             AtlasFigures(name, len(least_scaled.sprites), budget, measured, costliest)
@@ -104,7 +106,7 @@ def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
     )
     over = [key for key in costs if key in budget and costs[key] > budget[key]]
     atlas = edition.atlas
-    return EditionFigures(atlas.scale, edition.image, _occupancy(atlas), costs, over)
+    return EditionFigures(atlas.scale, edition.image, _occupancy(atlas), costs, over, budget)
 
 
 def _occupancy(atlas: PackedAtlas) -> float:

@@ -63,7 +63,7 @@ def costs(atlases: Sequence[AtlasFigures]) -> Table:
     if not atlases:
         return Table("Atlases", columns, [], "None to report.")
     rows = [_edition(atlas, edition) for atlas in atlases for edition in atlas.editions]
-    if not any(atlas.budget for atlas in atlases):
+    if not any(each.budget for atlas in atlases for each in atlas.editions):
         columns, rows = columns[:-1], [row._replace(cells=row.cells[:-1]) for row in rows]
     return Table("Atlases", columns, rows, _total(atlases) if atlases[1:] else "")
 
@@ -84,13 +84,13 @@ def _padded(cell: str, width: int, to_the_right: bool) -> str:
 
 def _edition(atlas: AtlasFigures, edition: EditionFigures) -> Row:
     def against_budget(key: str) -> str:
-        limit = f" of {_amount(key, atlas.budget[key])}" if key in atlas.budget else ""
+        limit = f" of {_amount(key, edition.budget[key])}" if key in edition.budget else ""
         return _amount(key, edition.costs[key]) + limit
 
     excess = [
-        f"{key} by {_amount(key, edition.costs[key] - atlas.budget[key])}" for key in edition.over
+        f"{key} by {_amount(key, edition.costs[key] - edition.budget[key])}" for key in edition.over
     ]
-    verdict = f"OVER: {', '.join(excess)}" if excess else "within" if atlas.budget else ""
+    verdict = f"OVER: {', '.join(excess)}" if excess else "within" if edition.budget else ""
     cells = [atlas.name, f"{edition.scale:g}x", edition.image, f"{atlas.frames:,}"]
     cells += [f"{edition.occupancy:.0%}", *map(against_budget, _COSTS), verdict]
     return Row(cells, atlas.name, alarming=bool(excess))

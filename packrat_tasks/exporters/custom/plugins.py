@@ -17,7 +17,7 @@ from packrat_tasks.exporters.base import SUFFIX_PATTERN, Descriptors, Exporter, 
 from packrat_tasks.exporters.custom.public_atlas import as_output, as_public
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import Alpha, FormatChoice
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import WHOLE, EditionPaths
 from packrat_tasks.plugin import Format
 
 _GROUP = "packrat.exporters"
@@ -159,7 +159,7 @@ def _export(
     with origin.blamed("failed"):
         files = list(declared.export(public, options))
 
-    numbers = [None, *(page.number for page in atlas.pages)]
+    numbers = [WHOLE, *(page.number for page in atlas.pages)]
     allowed, written = {paths.stem(number): number for number in numbers}, set()
     for file in files:
         if not (isinstance(file, tuple) and [isinstance(part, str) for part in file] == [True] * 2):

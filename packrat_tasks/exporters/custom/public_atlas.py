@@ -1,22 +1,24 @@
 """What templates and plugins share: the atlas as they see it, and the text that they may write."""
 
-import posixpath
 import re
 
+from packrat_tasks.exporters.base import link
 from packrat_tasks.exporters.measures import borders
 from packrat_tasks.model import atlas as model
 from packrat_tasks.model.art import STILL
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import WHOLE, EditionPaths
 from packrat_tasks.plugin import Animation, BakedAtlas, Page, Sprite
 
 
-def as_public(atlas: model.PackedAtlas, paths: EditionPaths) -> BakedAtlas:
+def as_public(
+    atlas: model.PackedAtlas, paths: EditionPaths, *, per_page: bool = False
+) -> BakedAtlas:
     sprites = tuple(map(_sprite, atlas.sprites))
     pages = tuple(
         Page(
             name=paths.stem(page.number),
             index=index,
-            image=posixpath.basename(page.image),
+            image=link(paths.descriptor("", page.number if per_page else WHOLE), page.image),
             width=page.width,
             height=page.height,
             sprites=tuple(sprite for sprite in sprites if sprite.page == index),

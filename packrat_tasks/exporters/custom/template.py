@@ -13,7 +13,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     from packrat_tasks.exporters.custom.public_atlas import as_public
     from packrat_tasks.exporters.custom.template_render import Renderer
 
-    public = as_public(atlas, paths)
+    public = as_public(atlas, paths, per_page=choice.options["per"] == "page")
     renderer = Renderer(choice.options["file"], [sprite.frame for sprite in atlas.sprites])
     if choice.options["per"] == "atlas":
         yield paths.descriptor(choice.suffix), renderer.render(atlas=public)

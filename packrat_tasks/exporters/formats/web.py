@@ -1,6 +1,7 @@
 """What the formats that a browser loads have in common."""
 
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import quote
 
 from packrat_tasks.base.errors import Problem
@@ -13,7 +14,7 @@ from packrat_tasks.outputs.paths import OutputPath
 
 def url(descriptor: OutputPath, target: str) -> str:
     """A relative URL. Characters such as `#`, `?`, `%` and `:` in a file's name are escaped."""
-    return quote(link(descriptor, target), safe="/@")
+    return link(descriptor, target, partial(quote, safe="/@"))
 
 
 def reserved_names(engine: str, *, frames: set[str], animations: set[str]) -> Check:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.globs import has_wildcard
-from packrat_tasks.base.names import composed, folded, from_disk, joined
+from packrat_tasks.base.names import composed, folded, from_disk, joined, relative
 from packrat_tasks.model import limits
-from packrat_tasks.model.settings import Job, Recipe
+from packrat_tasks.model.settings import Job, Recipe, Workspace
+from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.sources.decode.types import EXTENSIONS
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
 from packrat_tasks.sources.find.tree import Entry, Tree
@@ -54,7 +55,9 @@ def find_art(job: Job) -> FoundArt:
         count = len(art)
         unreadable: list[str] = []
         for match in tree.matches(pattern):
-            for path_prefix, relative_prefix, names in tree.files(match):
+            folder = _listed_folder(pattern, match) if recipe.settings.keep_folder else ""
+            for path_prefix, below, names in tree.files(match):
+                relative_prefix = folder + below
                 for name in sorted(names):  # This makes the final sort quick.
                     stem, _, extension = name.rpartition(".")
                     if stem and (extension in EXTENSIONS or extension.lower() in EXTENSIONS):
@@ -89,6 +92,7 @@ def expand_each(job: Job) -> EachTable:
     recipe, tree = job.recipe, Tree(job)
     atlases: dict[str, Recipe] = {}
     problems: list[Problem] = []
+    baked = _baked_files(job.workspace)
     for pattern in recipe.each:
         empty = True
         unreadable: list[str] = []
@@ -98,8 +102,9 @@ def expand_each(job: Job) -> EachTable:
             member = _recipe_for_match(job, match)
             inside = Tree(Job(job.workspace, member))  # Its `exclude` starts at the match.
             start = match._replace(relative="") if match.is_folder else match
-            extensions = map(extension_of, _paths(inside, start))
-            if inside.plainly_holds_art(start) or any(e in EXTENSIONS for e in extensions):
+            extensions = (extension_of(p) for p in _paths(inside, start) if p not in baked)
+            is_plain = not baked and inside.plainly_holds_art(start)
+            if is_plain or any(extension in EXTENSIONS for extension in extensions):
                 empty = False
                 atlases[match.path] = member
             else:
@@ -144,6 +149,20 @@ def _without_nine_patch_originals(art: list[tuple[str, str]]) -> list[tuple[str,
     return [(n, path) for n, path in art if path[:-4] not in plain or extension_of(path) != "png"]
 
 
+def _listed_folder(pattern: str, match: Entry) -> str:
+    """Its name with a `/`. A glob lists the folder before its first wildcard, and a file none."""
+    is_listed_file = not (match.is_folder or has_wildcard(pattern))
+    name = posixpath.basename(match.path.removesuffix(match.relative).rstrip("/"))
+    return "" if is_listed_file or name in ("", ".", "..") else f"{name}/"
+
+
+def _baked_files(workspace: Workspace) -> set[str]:
+    """With patterns, a page need not lie beside the manifest that would show it to be no art."""
+    manifests = Folder(workspace).manifests() if workspace.has_name_patterns else ()
+    output = relative(workspace.output, workspace.root)
+    return {posixpath.normpath(f"{output}/{file.path}") for m in manifests for file in m.files}
+
+
 def _paths(tree: Tree, match: Entry) -> Iterator[str]:
     return (files.path_prefix + name for files in tree.files(match) for name in files.names)
 
@@ -155,8 +174,13 @@ def _is_unicode(name: str) -> bool:
 def _recipe_for_match(job: Job, match: Entry) -> Recipe:
     name = match.relative if match.is_folder else posixpath.splitext(match.relative)[0]
     name = name or os.path.basename(os.path.abspath(os.path.join(job.workspace.root, match.path)))
-    name = f"{job.recipe.name}/{composed(name)}"
-    member = job.recipe._replace(name=name, sources=(match.path,), each=(), match=match.path)
+    member = job.recipe._replace(
+        name=f"{job.recipe.name}/{composed(name)}",
+        sources=(match.path,),
+        each=(),
+        match=match.path,
+        match_name=composed(name),
+    )
     return member._replace(above_match=match.prefixes[1] if match.is_folder else "")
 
 

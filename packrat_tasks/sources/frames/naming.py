@@ -21,6 +21,7 @@ from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.frames.playback import Playback
+from packrat_tasks.sources.frames.renaming import renamed
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
 from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
@@ -33,6 +34,7 @@ class NameOptions(NamedTuple):
     numbered: Numbered
     keep_extension: bool
     frame_names: FrameNames
+    rename: tuple[tuple[str, str], ...]
     plays_by_index: bool  # In some format, an animation is just the frames that share a name.
     has_sheets: bool  # Some format writes a file for each sheet.
     has_only_sheets: bool
@@ -52,6 +54,11 @@ def name_frames(
         if info.patch:
             problems += _mistaken_nine_patch(source, info.patch)
             source = source._replace(name=without_nine_patch_suffix(source.name))
+        if options.rename:
+            source, before = renamed(source, options.rename), source.name
+            if not source.name or source in named:
+                problems.append(_bad_renaming(source, before))
+                continue
         if settings.nine_slice or settings.grid:
             problems += _rule_conflicts(settings, source, info)
         if settings.pivot or settings.nine_slice or info.patch:
@@ -181,6 +188,9 @@ def _frames(
     if borders := settings.nine_slice:
         centre = inside_borders(borders, size)
         patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
+    pivot = settings.pivot
+    if pivot and info.unpadded:
+        pivot = pivot[0] * info.unpadded[0] / size[0], pivot[1] * info.unpadded[1] / size[1]
     may_turn = settings.rotate and not (centre or (markup and markup.has_nine_slice))
     for index, trimmed in enumerate(info.frames):
         number = index if len(info.frames) > 1 else STILL
@@ -198,10 +208,15 @@ def _frames(
             extrude=settings.extrusion,
             auto_extrude=settings.extrude == "auto",
             may_turn=may_turn,
-            pivot=settings.pivot or (pivot_of(info, index) if markup else None),
+            pivot=pivot or (pivot_of(info, index) if markup else None),
             centre=centre or (centre_of(info, index) if markup else None),
             patch=patch,
         )
+
+
+def _bad_renaming(source: Source, before: str) -> Problem:
+    result = f"`{source.name}`, as it does another of its layers" if source.name else "nothing"
+    return Problem(source.path, f"`rename` turns `{before}` into {result}", "Narrow the expression")
 
 
 def _mistaken_nine_patch(source: Source, patch: NinePatch) -> Iterator[Problem]:

@@ -21,6 +21,7 @@ class ReadOptions(NamedTuple):
     factor: float = 1.0
     scale_filter: ScaleFilter = "smooth"
     borders: tuple[int, int, int, int] | None = None  # a rule's `nine_slice`, when scaling
+    size_multiple: int = 1  # to which a frame is padded, at its right and bottom
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
@@ -37,4 +38,5 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         factor=variant.factor,
         scale_filter=settings.scale_filter if is_scaled else "smooth",
         borders=own.nine_slice if is_scaled else None,
+        size_multiple=1 if own.nine_slice else variant.size_multiple,
     )

@@ -24,6 +24,7 @@ from packrat_tasks.parallel.workers import Workers
 from packrat_tasks.sources.decode.types import SOURCE_TYPES
 from packrat_tasks.sources.find.discovery import nine_patch_names
 from packrat_tasks.sources.find.files import read_source
+from packrat_tasks.sources.frames.renaming import renamed
 from packrat_tasks.sources.frames.sequences import find_sequences
 from packrat_tasks.sources.read.decoding import Decoded, decode
 from packrat_tasks.sources.read.limits import within_totals
@@ -117,7 +118,9 @@ class Reader:
     def _request(self, source: Source) -> _Request:
         own, is_patch = kind = self._by_name.of_file(source.name), source.name in self._patches
         if not (options := self._options.get(kind)):
-            limit = sprite_limit(self._job.recipe.largest_variant)
+            largest = self._job.recipe.largest_variant
+            is_alike = not any(variant.changes for variant in largest.settings.variants)
+            limit = sprite_limit(largest if is_alike else self._variant)
             limit = limit._replace(extrude=own.extrusion, may_turn=own.rotate)
             options = self._options[kind] = read_options(self._variant, own, is_patch), limit
         return _Request(source, *options)
@@ -242,8 +245,10 @@ def _rereads_for_shared_boxes(
     sharing = {source for source, r in requests.items() if r.options.trim == "shared"}
     settings, rereads = variant.settings, {}
     numbering = (variant.atlas, settings.numbered, settings.keep_extension)
-    for sequence in find_sequences(infos, *numbering).values() if sharing else ():
-        members = {member.source: infos[member.source] for member in sequence}
+    before = {renamed(s, settings.rename): s for s in infos} if sharing else {}
+    named = {source: infos[before[source]] for source in before}
+    for sequence in find_sequences(named, *numbering).values():
+        members = {before[member.source]: named[member.source] for member in sequence}
         boxes = [info.frames[0].box for info in members.values() if not is_blank(info.frames[0])]
         if boxes and len({(info.width, info.height) for info in members.values()}) == 1:
             box = union(boxes)
@@ -265,6 +270,8 @@ def _rereads_for_own_rules(
             file = requests[file_of(source, info) if info.layer else source]
             own = by_name.of(source, info)
             request = file.with_options(trim=own.trim, grid=own.grid) if info.layer else file
+            if own.nine_slice:
+                request = request.with_options(size_multiple=1)
             if file.options.factor != 1:
                 request = request.with_options(borders=own.nine_slice)
             if request != file:
