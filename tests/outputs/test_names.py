@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support import aseprite_files as ase
-from support.game import ATLAS, noise
+from support.game import ATLAS, margin, noise, rgba
 
 PATTERNS = {
     "page_name": "img/{atlas}-{n}{variant}",
@@ -131,6 +131,15 @@ def test_pages_beside_their_sources_are_never_art(game):
     assert game.doit().outcomes == {"sheets/dice": "up-to-date"}
     game.doit("clean")
     assert [path.name for path in game.art.iterdir()] == ["dice.aseprite"]
+
+
+def test_a_combined_sheet_is_black_where_it_is_transparent(game):
+    game.write("art/dice.aseprite", ase.animation([margin(noise(1), left=2)]))
+    game.configure(ATLAS + 'formats = [{ format = "aseprite", combined = true }]')
+    game.doit()
+    page = rgba(game.out / "a.png")
+    assert page.shape == (16, 18, 4)
+    assert not page[:, :2].any()
 
 
 def test_art_is_not_hidden_by_a_page_of_its_name_in_another_folder(game):

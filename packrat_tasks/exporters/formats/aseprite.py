@@ -148,6 +148,7 @@ EXPORTER = Exporter(
     errors=(_repeated_names,),
     uses_parts=lambda choice: not is_combined(choice),
     reads_extensions=has_own_names,
-    # The editor trims only when asked, so many games' loaders ignore `spriteSourceSize`.
-    defaults=lambda choice: {"trim": False} if is_combined(choice) else {},
+    # The editor trims only when asked, so many games' loaders ignore `spriteSourceSize`. It
+    # writes transparent pixels as black, which some use as a colour key.
+    defaults=lambda choice: {"trim": False, "alpha": "clear"} if is_combined(choice) else {},
 )
