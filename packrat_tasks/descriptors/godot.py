@@ -12,7 +12,7 @@ _IMAGE = re.compile(r'^\[ext_resource .*?path=(".*") id=(.*)]', re.MULTILINE)
 _TEXTURE = re.compile(
     r"^resource_name = (?P<name>.*)\s+atlas = ExtResource\((?P<image>.*)\)"
     r"\s+region = Rect2\((?P<region>.*)\)(?:\s+margin = Rect2\((?P<margin>.*)\))?"
-    r"(?:\s+(?:metadata/pivot|__meta__) = .*Vector2\((?P<pivot>.*)\))?",
+    r'(?:\s+(?:metadata/pivot =|__meta__ = \{"pivot":) Vector2\((?P<pivot>.*?)\))?',
     re.MULTILINE,
 )
 

@@ -1,13 +1,15 @@
 """Aseprite's slices frame by frame, and a rule's pivot and nine-slice as a slice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import floor
 from typing import NamedTuple
 
+from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.refusals import Named
 from packrat_tasks.model.art import Frame, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.model.tags import Slice, SliceKey, UserData
 
 
@@ -37,12 +39,21 @@ def slices_by_cel(atlas: PackedAtlas) -> dict[int, list[FrameSlice]]:
     return found
 
 
-def slice_texts(frame_set: FrameSet) -> Iterator[Named]:
-    """The name of each slice, and the text of its user data."""
-    for sheet in frame_set.sheets:
+def chosen_slices(atlas: PackedAtlas, choice: FormatChoice) -> dict[int, list[FrameSlice]]:
+    """For a format with the option `slices`: those of every cel, or no cel at all."""
+    return slices_by_cel(atlas) if choice.options["slices"] else {}
+
+
+def slice_texts(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Named]:
+    """The name of each chosen slice, and the text of its user data."""
+    for sheet in frame_set.sheets if choice.options["slices"] else ():
         for item in sheet.markup.slices if sheet.markup else ():
             yield item.name, sheet.source
             yield item.user.get("data", ""), sheet.source
+
+
+def blaming_slices(problems: Iterable[Problem]) -> Iterator[Problem]:
+    return (problem._replace(fix="Change that slice's name or user data") for problem in problems)
 
 
 def rule_slice(frames: Sequence[Frame]) -> Slice:

@@ -118,7 +118,7 @@ def test_a_file_name_that_windows_refuses_gets_a_warning(game):
 @pytest.mark.engine
 @pytest.mark.runs_block("engines/godot.md", "extends Sprite2D", "extends AnimatedSprite2D")
 def test_the_snippets_show_the_hero_and_the_rat(game, godot):
-    config, *scripts = blocks("engines/godot.md")
+    config, *scripts = blocks("engines/godot.md")[:3]
     scene.draw_scene(game)
     game.configure(config.replace('"godot"', GODOT_3))
     game.doit()

@@ -79,7 +79,7 @@ def test_fifty_thousand_frames_load(game, love):
     animations.append(Animation("all", tuple(range(count))))
     page = Page("sprites", count, 4, sprites, 1, "sprites.png")
     atlas = PackedAtlas("sprites", "sprites", 1, (page,), sprites, tuple(animations), (), False)
-    choice = FormatChoice("lua", ".lua", {})
+    choice = FormatChoice("lua", ".lua", {"slices": False})
     ((path, text),) = exporter("lua").export(atlas, choice, EditionPaths("sprites"))
     game.write(f"build/atlases/{path.plain}", text)
     total = """

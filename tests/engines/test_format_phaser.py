@@ -133,7 +133,7 @@ def test_the_manual_shows_a_sprite(game, browser, phaser):
 
 @pytest.mark.runs_block("engines/phaser.md", "<!doctype html>")
 def test_the_manuals_page_shows_any_art(game, browser, phaser):
-    _, html, _ = follow_manual(game, "phaser")
+    _, html, *_ = follow_manual(game, "phaser")
     game.write("index.html", html)
     (game.root / "node_modules").mkdir()
     (game.root / "node_modules/phaser").symlink_to(phaser.parent.parent)

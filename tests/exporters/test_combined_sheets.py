@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support import aseprite_files as ase
 from support import scene
+from support.doc_blocks import block_with
 from support.game import cleared, margin, noise, restored, rgba
 
 COMBINED = '{ format = "aseprite", combined = true%s }'
@@ -40,6 +41,18 @@ def test_one_file_gives_the_editors_sheet(game, layout):
     assert spans(sheet) == [("roll", 1, 2)]
     assert [key["frame"] for key in sheet["meta"]["slices"][0]["keys"]] == [1]
     assert b'"trimmed": true' not in game.outputs()["dice.json"]
+
+
+def test_the_manuals_config_gives_each_file_its_two_plain_names(game):
+    for name in ("dice", "coin"):
+        draw_dice(game, f"{name}.aseprite")
+    game.configure(block_with("aseprite.md", "combined = true"))
+    game.doit()
+    files = {path for path in game.outputs() if ".manifest." not in path}
+    assert files == {"dice.png", "dice.json", "coin.png", "coin.json"}
+    frames, sheet = read(game, "dice.json")
+    assert np.array_equal(frames["dice 2.aseprite"], DICE[2])
+    assert sheet["meta"]["image"] == "dice.png"
 
 
 @pytest.mark.parametrize("others", ["", ', "json-array"'])

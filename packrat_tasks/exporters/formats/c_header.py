@@ -111,6 +111,7 @@ EXPORTER = Exporter(
         ),
         "tables": Option(False),
         "enum": Option(False),
+        "slices": Option(False),
     },
     errors=(_unwritable_names, c_tables.name_problems),
     is_shipped=False,

@@ -16,6 +16,7 @@ from packrat_tasks.exporters.formats.c_text import (
 )
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import animation_names, check_atlas_name, clashes, frame_names
+from packrat_tasks.exporters.slices import FrameSlice, blaming_slices, slice_texts, slices_by_cel
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice
@@ -53,13 +54,35 @@ typedef struct PackratAnimation {
 
 #endif
 """
+_SLICE_TYPES = """\
+#ifndef PACKRAT_SLICES_DEFINED
+#define PACKRAT_SLICES_DEFINED
+
+/* The rectangle and the pivot are in pixels from the sprite's untrimmed TOP left.
+ * The pivot is x, y unless one is set. data: the text of its user data, or "". */
+typedef struct PackratSlice {
+    const char *name;
+    int32_t x, y;
+    uint32_t width, height;
+    int32_t pivot_x, pivot_y;
+    const char *data;
+} PackratSlice;
+
+typedef struct PackratSliceList {
+    const PackratSlice *slices;
+    uint32_t count;
+} PackratSliceList;
+
+#endif
+"""
+_NO_SLICE = "{NULL, 0, 0, 0, 0, 0, 0, NULL}"
 _NO_SPRITE = "{NULL, 0, 0, 0, 0, {0, 0, 0, 0}}"
 _NO_ANIMATION = "{NULL, NULL, 0, 0, 0}"
 _NOT_IN_AN_INCLUDE = re.compile(r'"|\?\?')  # An #include has trigraphs, but no escapes.
 
 
 def are_wanted(choice: FormatChoice) -> bool:
-    return bool(choice.options["tables"] or choice.options["enum"])
+    return any(choice.options[option] for option in ("tables", "enum", "slices"))
 
 
 def includes(atlas: PackedAtlas, path: OutputPath, headers: Iterable[OutputPath]) -> str:
@@ -91,12 +114,15 @@ def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[OutputPath
         _array(f"uint32_t {prefix}_steps", steps, "0"),
         _array(f"PackratAnimation {prefix}_animations", _animations(atlas, prefix), _NO_ANIMATION),
     ]
+    if choice.options["slices"]:
+        parts += _slice_tables(atlas, prefix)
     return "\n".join([*parts, "#endif\n"])
 
 
 def name_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
     if are_wanted(choice):
         yield from unwritable_strings(animation_names(frame_set))
+        yield from blaming_slices(unwritable_strings(slice_texts(frame_set, choice)))
     if choice.options["enum"]:
         for kind, names in (
             ("sprite", frame_names(frame_set)),
@@ -128,6 +154,24 @@ def _sprites(atlas: PackedAtlas, prefix: str) -> Iterator[str]:
         x, y = pivot_in_pixels(frame)
         sides = "{}, {}, {}, {}".format(*borders(frame))
         yield f"{{{row}, {page}, {frame.duration}, {x}f, {y}f, {{{sides}}}}}"
+
+
+def _slice_tables(atlas: PackedAtlas, prefix: str) -> list[str]:
+    by_cel, rows, lists = slices_by_cel(atlas), list[str](), []
+    for sprite in atlas.sprites:
+        own = by_cel[sprite.frame.cel]
+        lists.append(f"{{&{prefix}_slices[{len(rows)}], {len(own)}}}" if own else "{NULL, 0}")
+        rows += map(_slice, own)
+    return [
+        _SLICE_TYPES,
+        _array(f"PackratSlice {prefix}_slices", rows, _NO_SLICE),
+        _array(f"PackratSliceList {prefix}_sprite_slices", lists, "{NULL, 0}"),
+    ]
+
+
+def _slice(item: FrameSlice) -> str:
+    numbers = ", ".join(map(str, (*item.bounds, *(item.pivot or item.bounds[:2]))))
+    return f"{{{literal(item.name)}, {numbers}, {literal(item.data)}}}"
 
 
 def _animations(atlas: PackedAtlas, prefix: str) -> Iterator[str]:

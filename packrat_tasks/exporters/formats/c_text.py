@@ -25,7 +25,7 @@ def literal(text: str) -> str:
 
 
 def unwritable_strings(names: Iterable[Named]) -> Iterator[Problem]:
-    """Report names that a C string cannot hold. Only tags and layers can have such names."""
+    """Report names that a C string cannot hold. Only Aseprite files give such names."""
 
     def is_bad(name: str) -> bool:
         return "\0" in name or len(name.encode()) > _LONGEST_STRING

@@ -1,6 +1,6 @@
 """Resources for Godot: one SpriteFrames, and a folder of AtlasTextures and StyleBoxTextures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import Descriptors, Exporter, Option
@@ -12,6 +12,7 @@ from packrat_tasks.exporters.refusals import (
     frame_names,
     unwritable,
 )
+from packrat_tasks.exporters.slices import blaming_slices, chosen_slices, slice_texts
 from packrat_tasks.model.art import STILL, Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.limits import MAX_GODOT_ENTRIES
@@ -22,7 +23,7 @@ _VERSIONS = {"3": Godot3, "4": Godot4}
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
-    godot = _VERSIONS[choice.options["version"]](atlas)
+    godot = _VERSIONS[choice.options["version"]](atlas, chosen_slices(atlas, choice))
     frame_set = FrameSet(tuple(sprite.frame for sprite in atlas.sprites), atlas.animations, ())
     path = paths.descriptor(choice.suffix)
     yield path, godot.sprite_frames(path, _animations(frame_set, choice))
@@ -73,10 +74,13 @@ def _name_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Proble
         animation_names(frame_set._replace(animations=tuple(_animations(frame_set, choice))))
     )
     names = [*frame_names(frame_set), *animations]
-    yield from unwritable(
-        names, lambda name: "\0" in name, "Godot, whose strings cannot contain NUL"
-    )
+    yield from _with_nul(names)
+    yield from blaming_slices(_with_nul(slice_texts(frame_set, choice)))
     yield from clashes(animations, "the animation")
+
+
+def _with_nul(names: Iterable[Named]) -> Iterator[Problem]:
+    return unwritable(names, lambda name: "\0" in name, "Godot, whose strings cannot contain NUL")
 
 
 def _length_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
@@ -104,6 +108,7 @@ EXPORTER = Exporter(
         "version": Option("4", choices=("3", "4")),
         "textures": Option("stills", choices=("stills", "all", "none")),
         "stylebox_suffix": Option(".stylebox.tres"),
+        "slices": Option(False),
     },
     limits={"rotate": (False,)},
     errors=(_name_problems, _length_problems),

@@ -1,11 +1,12 @@
 """Godot's text resources, in the syntax of version 3 and of version 4."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import gcd
 
 from packrat_tasks.exporters.base import link
 from packrat_tasks.exporters.formats.json_text import block, encode  # Godot's strings are JSON's.
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
+from packrat_tasks.exporters.slices import FrameSlice
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.outputs.paths import OutputPath
@@ -21,11 +22,10 @@ class Godot4:
     image_type = "Texture2D"
     identifier = '"{}"'
     string_name = "&{}"
-    pivot = "metadata/pivot = Vector2({}, {})\n"
     border = "texture_margin_{} = {}.0\n"
 
-    def __init__(self, atlas: PackedAtlas) -> None:
-        self._atlas = atlas
+    def __init__(self, atlas: PackedAtlas, slices: Mapping[int, list[FrameSlice]]) -> None:
+        self._atlas, self._slices = atlas, slices
 
     def atlas_texture(self, path: OutputPath, sprite: Sprite) -> str:
         return self._file(path, "AtlasTexture", [sprite.page], [], self._texture(sprite))
@@ -66,9 +66,16 @@ class Godot4:
         if frame.trimmed:  # The size of a margin is all that was trimmed, from both sides.
             x, y, width, height = frame.box
             text += f"margin = Rect2({x}, {y}, {frame.width - width}, {frame.height - height})\n"
+        values = {}
         if frame.pivot:
-            text += self.pivot.format(*map(decimal, pivot_in_pixels(frame)))
-        return text
+            values["pivot"] = "Vector2({}, {})".format(*map(decimal, pivot_in_pixels(frame)))
+        if frame.cel in self._slices:
+            values["slices"] = f"[{', '.join(map(_slice, self._slices[frame.cel]))}]"
+        return text + self._metadata(values) if values else text
+
+    @staticmethod
+    def _metadata(values: dict[str, str]) -> str:
+        return "".join(f"metadata/{key} = {value}\n" for key, value in values.items())
 
     def _animation(self, animation: Animation) -> str:
         """Godot plays an animation once or for ever, so a count of repeats is written out."""
@@ -111,8 +118,11 @@ class Godot3(Godot4):
     image_type = "Texture"
     identifier = "{}"
     string_name = "{}"
-    pivot = '__meta__ = {{"pivot": Vector2({}, {})}}\n'
     border = "margin_{} = {}.0\n"
+
+    @staticmethod
+    def _metadata(values: dict[str, str]) -> str:
+        return f"__meta__ = {_dictionary(values)}\n"
 
     @staticmethod
     def cycle_length(durations: list[int]) -> int:
@@ -126,6 +136,19 @@ class Godot3(Godot4):
     def _entries(self, texture: str, ticks: float) -> list[str]:
         """Every entry lasts one tick, so a longer frame is listed several times."""
         return [texture] * round(ticks)
+
+
+def _slice(item: FrameSlice) -> str:
+    values = {"name": encode(item.name), "rect": "Rect2({}, {}, {}, {})".format(*item.bounds)}
+    if item.pivot:
+        values["pivot"] = "Vector2({}, {})".format(*item.pivot)
+    if item.data:
+        values["data"] = encode(item.data)
+    return _dictionary(values)
+
+
+def _dictionary(values: dict[str, str]) -> str:
+    return "{" + ", ".join(f'"{key}": {value}' for key, value in values.items()) + "}"
 
 
 def _region(sprite: Sprite) -> str:

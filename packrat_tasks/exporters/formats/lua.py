@@ -1,10 +1,11 @@
 """A Lua 5.1 module of plain data, one for all pages. It is made for LÖVE, but calls nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, link
+from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
@@ -38,6 +39,8 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         for p in atlas.pages
     )
     entries = [*map(_frame, atlas.sprites), *(_animation(atlas, a) for a in atlas.animations)]
+    if slices := chosen_slices(atlas, choice):
+        entries += (entry for s in atlas.sprites for entry in _slices(s, slices[s.frame.cel]))
     text = _MODULE.format(
         notice=NOTICE,
         pages=pages,
@@ -70,6 +73,19 @@ def _frame(sprite: Sprite) -> str:
     return f"  frames[{lua_string(frame.full_name)}] = {{{fields}}}\n"
 
 
+def _slices(sprite: Sprite, slices: list[FrameSlice]) -> Iterator[str]:
+    """Each is an entry of its own, as a frame may have more than a batch has room for."""
+    table = f"  frames[{lua_string(sprite.frame.full_name)}].slices"
+    yield f"{table} = {{}}\n"
+    for number, item in enumerate(slices, 1):
+        fields = "x = {}, y = {}, width = {}, height = {}".format(*item.bounds)
+        if item.pivot:
+            fields += ", pivot_x = {}, pivot_y = {}".format(*item.pivot)
+        if item.data:
+            fields += f", data = {lua_string(item.data)}"
+        yield f"{table}[{number}] = {{name = {lua_string(item.name)}, {fields}}}\n"
+
+
 def _animation(atlas: PackedAtlas, animation: Animation) -> str:
     frames = frames_of(atlas, animation)
     names = ", ".join(lua_string(frame.full_name) for frame in frames)
@@ -85,4 +101,6 @@ def lua_string(text: str) -> str:
     return f'"{text.translate(_ESCAPES)}"'
 
 
-EXPORTER = Exporter(".lua", export, errors=(repeated_animations,))
+EXPORTER = Exporter(
+    ".lua", export, options={"slices": Option(False)}, errors=(repeated_animations,)
+)

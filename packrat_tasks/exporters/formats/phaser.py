@@ -3,9 +3,10 @@
 from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, Option, for_atlas
 from packrat_tasks.exporters.formats.json_text import block, encode, fields, page_fields
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, array_record
-from packrat_tasks.exporters.formats.web import reserved_names, url
+from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import frames_of
 from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Page
 from packrat_tasks.model.settings import FormatChoice
@@ -15,8 +16,8 @@ _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain obje
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
-    path = paths.descriptor(choice.suffix)
-    textures = block('"textures": [', (_texture(path, page) for page in atlas.pages), "]", 1)
+    path, slices = paths.descriptor(choice.suffix), chosen_slices(atlas, choice)
+    textures = block('"textures": [', (_texture(path, p, slices) for p in atlas.pages), "]", 1)
     yield path, block("{", (textures, block('"meta": {', APP_FIELDS, "}", 1)), "}\n")
 
     key = for_atlas(choice.options["key"], atlas.name)
@@ -26,8 +27,10 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     yield paths.descriptor(choice.options["animations_suffix"]), block("{", [anims], "}\n")
 
 
-def _texture(path: OutputPath, page: Page) -> str:
-    frames = block('"frames": [', map(array_record, page.sprites), "]", 3)
+def _texture(path: OutputPath, page: Page, slices: dict[int, list[FrameSlice]]) -> str:
+    """Phaser keeps each frame's whole record, as its `customData`."""
+    records = (array_record(s, *slice_fields(slices.get(s.frame.cel))) for s in page.sprites)
+    frames = block('"frames": [', records, "]", 3)
     return block("{", [*page_fields(path, page, url), frames], "}", 2)
 
 
@@ -56,6 +59,7 @@ EXPORTER = Exporter(
         "key": Option("{atlas}"),
         "animations_prefix": Option("", r"(?s).*"),
         "animations_suffix": Option(".anims.json"),
+        "slices": Option(False),
     },
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
     premultiplies=True,

@@ -15,9 +15,10 @@ from packrat_tasks.exporters.formats.json_text import (
     point,
 )
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS
-from packrat_tasks.exporters.formats.web import reserved_names, url
+from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import borders, frames_of
 from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
@@ -30,6 +31,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     by_page: dict[int, list[Animation]] = defaultdict(list)
     for animation in atlas.animations:
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
+    slices = chosen_slices(atlas, choice)
 
     # The first page links to the others by their final, hashed names, so it is written last.
     linked: list[str] = []
@@ -41,8 +43,9 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
             # A game may load all pages at once. Pixi then hangs if they link back to the first,
             # and throws if they have no list at all.
             meta += fields(related_multi_packs=[] if number else [url(path, p) for p in linked])
+        records = (_record(s, page.scale, slices.get(s.frame.cel)) for s in page.sprites)
         sections = (
-            block('"frames": {', (_record(s, page.scale) for s in page.sprites), "}", 1),
+            block('"frames": {', records, "}", 1),
             block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),
             block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
             block('"meta": {', meta, "}", 1),
@@ -52,7 +55,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         yield path, text
 
 
-def _record(sprite: Sprite, scale: float) -> str:
+def _record(sprite: Sprite, scale: float, slices: list[FrameSlice] | None) -> str:
     frame, parts = sprite.frame, [frame_fields(sprite)]
     if frame.pivot:
         parts += fields(anchor=point(frame.pivot))
@@ -61,6 +64,7 @@ def _record(sprite: Sprite, scale: float) -> str:
         widths = (n if scale == 1 else round(n / scale, 6) for n in borders(frame))
         sides = zip(("left", "top", "right", "bottom"), widths, strict=True)
         parts += fields(borders=dict(sides))
+    parts += slice_fields(slices, scale)  # Pixi draws every variant at one size.
     return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
 
 
@@ -90,7 +94,7 @@ def _split_animations(atlas: PackedAtlas) -> Iterator[Problem]:
 EXPORTER = Exporter(
     ".pixi.json",
     export,
-    options={"span_pages": Option(False)},
+    options={"span_pages": Option(False), "slices": Option(False)},
     premultiplies=True,
     errors=(
         repeated_animations,

@@ -35,8 +35,9 @@ def page_files(
         yield path, block("{", (frames, meta), "}\n")
 
 
-def array_record(sprite: Sprite) -> str:
-    return f'{{"filename": {encode(sprite.frame.full_name)}, {_description(sprite)}}}'
+def array_record(sprite: Sprite, *further: str) -> str:
+    described = ", ".join([_description(sprite), *further])
+    return f'{{"filename": {encode(sprite.frame.full_name)}, {described}}}'
 
 
 def hash_record(sprite: Sprite) -> str:
