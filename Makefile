@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+GAMES := build/python-engines
 
-.PHONY: bake test test-engines test-trials lint engines
+.PHONY: bake test test-engines test-trials lint engines python-engines
 
 bake: .venv/installed
 	$(BIN)/doit
@@ -9,7 +10,7 @@ bake: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -n auto -m "not engine and not trial"
 
-test-engines: .venv/installed engines
+test-engines: .venv/installed engines python-engines
 	$(BIN)/pytest -n auto -m engine
 
 test-trials: .venv/installed
@@ -23,6 +24,16 @@ lint: .venv/installed
 # The game engines for the browser tests, which skip without them or without Chromium.
 engines:
 	cd tests/engines && npm ci --ignore-scripts --no-audit --no-fund
+
+# pygame-ce, Arcade and pyglet, in one environment with Packrat. Their tests skip without it.
+python-engines: $(GAMES)/installed
+
+$(GAMES)/installed: pyproject.toml constraints.txt tests/engines/requirements.txt
+	$(PYTHON) -m venv $(GAMES)
+	grep -v '^pillow==' constraints.txt >$(GAMES)/constraints.txt
+	$(GAMES)/bin/python -m pip install --quiet --constraint $(GAMES)/constraints.txt \
+		--requirement tests/engines/requirements.txt --editable .
+	touch $@
 
 # Compiling here keeps start-up quick even where Python is told not to write bytecode.
 .venv/installed: pyproject.toml constraints.txt

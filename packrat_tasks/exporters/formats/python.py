@@ -5,8 +5,9 @@ again from the file without running it.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
+from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.exporters.base import NOTICE, STRAIGHT_ALPHA, Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
@@ -54,6 +55,9 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     from packrat_tasks.exporters.formats.python_source import runtime
 
     path, engine = paths.descriptor(choice.suffix), str(choice.options["engine"])
+    if engine == "pygame" and paths.image == "avif" and not paths.image_mark:
+        cause, fix = "pygame-ce cannot load AVIF", 'Set another `image`, such as "png" or "webp"'
+        fail_on(Problem(page.image, cause, fix) for page in atlas.pages[:1])
     slices = _slices_by_cel(atlas)
     frames = {s.frame.full_name: _frame(s, slices.get(s.frame.cel, [])) for s in atlas.sprites}
     animations = {a.name: _animation(atlas, a) for a in atlas.animations}
@@ -117,9 +121,9 @@ def _members(table: Mapping[str, object]) -> str:
     return ",".join(f"\n    {_json(name)}: {_json(value)}" for name, value in table.items())
 
 
-def _literal(names: Iterable[str]) -> str:
-    lines = "".join(f"    {_json(name)},\n" for name in names)
-    return f"typing.Literal[\n{lines}]" if lines else "typing.NoReturn"
+def _literal(names: Collection[str]) -> str:
+    """A `Literal` cannot be empty, so with no names it has the empty one."""
+    return "typing.Literal[\n" + "".join(f"    {_json(n)},\n" for n in names or [""]) + "]"
 
 
 # Text in this form is a Python string too, and never has three quotes in a row.

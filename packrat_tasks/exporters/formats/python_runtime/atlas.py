@@ -69,7 +69,9 @@ class Atlas:
         ):
             return False
         bake = None
-        with suppress(OSError):  # A write has removed a page. The next call tries again.
+        with suppress(
+            OSError, ValueError
+        ):  # A file is gone, or git is writing it. Try again later.
             bake = read_bake(self._module)
         if bake:
             self._take(bake)
