@@ -80,7 +80,7 @@ class Game:
         self.slime.draw(screen, self.slime_x, GROUND)
         self.rat.frame.draw(screen, self.rat.x, self.rat.y)
         words = f"Cheese to find: {len(self.cheese)}" if self.cheese else "You win! R plays again."
-        label = self.font.render(words, False, INK)
+        label = self.font.render(words, True, INK)
         self.atlas.nine_slice("panel", label.width + 20, 28).draw(screen, 4, 4)
         screen.blit(label, (14, 13))
 

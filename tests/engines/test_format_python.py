@@ -140,6 +140,18 @@ def test_a_running_game_takes_new_art_from_the_watcher(game, engine, watch):
         assert_draws(stage, stills(engine, hero=hero, new=new, gone=gone))
 
 
+def test_a_module_follows_the_patterns_of_names(game):
+    patterns = 'page_name = "img/{atlas}-{n}"\ndescriptor_name = "code/icons"\nhashed_names = true'
+    game.draw("hero", noise(1))
+    bake(game, "pygame", patterns, name="ui/ic-ons")
+    with staged("pygame", game.root) as stage:
+        stage('load("atlases/code/icons.py")')
+        game.draw("hero", noise(2))
+        game.doit()
+        assert stage("atlas.refresh()") is True
+        assert_draws(stage, stills("pygame", hero=noise(2)))
+
+
 def test_the_files_of_two_bakes_are_never_mixed(game):
     arts = [{"a": noise(n, 5 + 3 * n, 9), "b": noise(n + 9, 12 - n, 4 + n)} for n in range(3)]
     for n, art in enumerate(arts):

@@ -11,9 +11,9 @@ from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.exporters.base import NOTICE, STRAIGHT_ALPHA, Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.exporters.slices import FrameSlice, slices_by_cel
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
-from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
 from packrat_tasks.outputs.paths import EditionPaths
@@ -48,8 +48,6 @@ SliceName: typing.TypeAlias = {slice_names}
 {code}
 '''
 
-_Slices = list[tuple[str, Rect]]
-
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     from packrat_tasks.exporters.formats.python_source import runtime
@@ -58,8 +56,8 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     if engine == "pygame" and paths.image == "avif" and not paths.image_mark:
         cause, fix = "pygame-ce cannot load AVIF", 'Set another `image`, such as "png" or "webp"'
         fail_on(Problem(page.image, cause, fix) for page in atlas.pages[:1])
-    slices = _slices_by_cel(atlas)
-    frames = {s.frame.full_name: _frame(s, slices.get(s.frame.cel, [])) for s in atlas.sprites}
+    slices = slices_by_cel(atlas)
+    frames = {s.frame.full_name: _frame(s, slices[s.frame.cel]) for s in atlas.sprites}
     animations = {a.name: _animation(atlas, a) for a in atlas.animations}
     imports, code = runtime(engine)
     text = _MODULE.format(
@@ -74,30 +72,19 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         animations=_members(animations),
         frame_names=_literal(frames),
         animation_names=_literal(animations),
-        slice_names=_literal(sorted({name for found in slices.values() for name, _ in found})),
+        slice_names=_literal(sorted({item.name for found in slices.values() for item in found})),
         code=code,
     )
     yield path, text
 
 
-def _slices_by_cel(atlas: PackedAtlas) -> dict[int, _Slices]:
-    return {
-        atlas.sprites[position].frame.cel: [
-            (item.name, key.bounds) for item in sheet.markup.slices if (key := item.key_at(n))
-        ]
-        for sheet in atlas.sheets
-        if sheet.markup
-        for n, position in enumerate(sheet.frames)
-    }
-
-
-def _frame(sprite: Sprite, slices: _Slices) -> dict[str, object]:
+def _frame(sprite: Sprite, slices: list[FrameSlice]) -> dict[str, object]:
     """The fields of the runtime's `Entry`."""
     frame = sprite.frame
     optional = {
         "pivot": frame.pivot and pivot_in_pixels(frame),
         "borders": frame.centre and borders(frame),
-        "slices": slices,
+        "slices": [(item.name, item.bounds) for item in slices],
     }
     return {
         "page": sprite.page,
