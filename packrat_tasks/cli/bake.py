@@ -2,7 +2,7 @@
 
 import argparse
 
-from packrat_tasks.tasks.load_for_commands import add_loading_arguments, dodo_options
+from packrat_tasks.tasks.load_for_commands import add_loading_arguments, dodo_options, profile_words
 from packrat_tasks.tasks.run_for_bake import run_atlas_tasks
 
 PURPOSE = "bake the atlases, as doit does, and run no task that they do not need"
@@ -15,4 +15,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return run_atlas_tasks(arguments.atlases, arguments.variables, dodo_options(arguments))
+    variables = [*arguments.variables, *profile_words(arguments)]
+    return run_atlas_tasks(arguments.atlases, variables, dodo_options(arguments))

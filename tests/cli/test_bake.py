@@ -54,3 +54,10 @@ def test_each_failure_is_one_error(project):
     assert "has no atlas tasks" in project.packrat("bake", fails=True).errors[0]
     (project.root / "dodo.py").unlink()
     assert "packrat init" in project.packrat("bake", fails=True).errors[0]
+
+
+def test_it_takes_a_profile(project):
+    project.configure('[atlas.ui]\nsources = "art/ui"\n[profile.release]\nimage = "webp"\n')
+    project.packrat("bake", "ui", "--profile", "release")
+    assert "ui.webp" in project.outputs()
+    assert "release" in project.packrat("bake", "--profile", "relase", fails=True).errors[0]
