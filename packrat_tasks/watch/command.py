@@ -47,6 +47,7 @@ def _add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--poll", action="store_true", help="poll for changes (WSL, containers, network drives)")
     add("--exec", metavar="CMD", help="a shell command to run after outputs have changed")
+    add("--stop-with", type=int, metavar="PID", help="stop when this process has ended")
     add_dodo_arguments(parser)
 
 
@@ -85,6 +86,7 @@ def _parse_trailing_options(arguments: argparse.Namespace) -> None:
 def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: "Children") -> None:
     """Returns only if the command line is wrong."""
     from packrat_tasks.preview.state import PreviewState
+    from packrat_tasks.watch.companion import stop_with
     from packrat_tasks.watch.exec_command import ExecCommand
     from packrat_tasks.watch.installation import Installation, RefusedImport
     from packrat_tasks.watch.loop import Loop
@@ -92,6 +94,8 @@ def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: 
     from packrat_tasks.watch.runner import DoitRunner
     from packrat_tasks.watch.session import Session
 
+    if arguments.stop_with is not None:
+        stop_with(arguments.stop_with)
     installation, state = Installation(), PreviewState()
     doit = DoitRunner([*arguments.tasks, *profile_words(arguments)], options)
     session = Session(doit, Results(state), installation)
