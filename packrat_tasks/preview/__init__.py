@@ -1,7 +1,8 @@
 """The live preview and hot reload: a small HTTP server that shows the watcher's state.
 
 `listener` accepts connections, `access` says who may read, and `routes` answers. `page/` is the
-preview itself, `standalone/` makes one file of it, and `client.js` is for games.
+preview itself, `standalone/` makes one file of it, and `client.js` is for games. `vite.js` and the
+`swap_` modules are the browser's half of the Vite plugin.
 docs/hot-reload.md describes the public routes.
 """
 
