@@ -85,6 +85,7 @@ def test_a_config_of_the_users_is_kept_and_gets_its_dodo(hero):
         ("scales = [2]", "build/atlases/a.manifest.json"),
         ('image = ["webp", "png"]', "build/atlases/a.manifest.json"),
         ("hashed_names = true", "build/atlases/a.manifest.json"),
+        ('descriptor_name = "data/{atlas}-{n}"', "build/atlases/a.manifest.json"),
     ],
 )
 def test_only_files_that_will_exist_are_named(hero, settings, path):
@@ -105,8 +106,7 @@ def test_the_pages_of_each_are_loaded_from_their_folder(repo, engine, folder):
 def test_git_is_to_ignore_the_database(hero):
     assert ".gitignore" not in hero.init().output
     hero.write(".git/HEAD", "")
-    assert "Add `.doit.db*` to .gitignore" in hero.init().output
-    hero.write(".gitignore", ".doit.db*\n")
+    assert "Added `.doit.db*`" in hero.init().output
     assert ".gitignore" not in hero.init().output
 
 

@@ -1,10 +1,13 @@
 """A game in which a newcomer runs `packrat init`."""
 
 import re
+import sysconfig
 import textwrap
 import tomllib
 
 from support.game import Game, noise
+
+SCRIPTS = sysconfig.get_path("scripts")  # as in an activated environment
 
 
 class Repository(Game):
@@ -15,8 +18,8 @@ class Repository(Game):
         self.out = root / "build/atlases"
         root.mkdir()
 
-    def init(self, *args, fails=False):
-        return self.packrat("init", *args, fails=fails)
+    def init(self, *args, fails=False, path=SCRIPTS):
+        return self.packrat("init", *args, fails=fails, PATH=path)
 
     def paint(self, *names):
         for seed, name in enumerate(names):

@@ -9,8 +9,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engine",
         metavar="NAME",
-        help="phaser, pixi, css, typescript, exojs, godot, godot3, love, raylib, libgdx, starling "
-        "or cocos2d (default: detected from the project's files)",
+        help="phaser, pixi, css, typescript, exojs, godot, godot3, love, raylib, libgdx, starling, "
+        "cocos2d, pygame, arcade or pyglet (default: detected from the project's files)",
     )
     parser.add_argument(
         "--schema",

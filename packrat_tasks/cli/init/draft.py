@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
+from keyword import iskeyword
 from typing import NamedTuple
 
 from packrat_tasks.base.globs import has_wildcard
@@ -13,6 +14,7 @@ from packrat_tasks.base.names import joined
 from packrat_tasks.cli.init.engines import Engine
 from packrat_tasks.cli.init.find_art import ArtFolder, ArtSearch
 from packrat_tasks.cli.init.omissions import Omission, by_reason
+from packrat_tasks.cli.init.pixel_art import is_pixel_art
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.config.validation import validate
 from packrat_tasks.model.settings import Job, Settings
@@ -30,20 +32,23 @@ class DraftAtlas(NamedTuple):
 
 
 def draft(
-    root: str, search: ArtSearch, output: str, engine: Engine
+    root: str, search: ArtSearch, output: str, engine: Engine, bake: str
 ) -> tuple[str, list[DraftAtlas]]:
-    """The text of the config, and its atlases."""
-    folders = _named(search.art_folders())
+    """The text of the config, and its atlases. `bake` is the command that bakes."""
+    folders = _named(search.art_folders(), as_modules=engine.imports_atlases)
     text = (
-        "# Sprite atlases: run `doit` to bake them. Paths are relative to this file.\n"
-        f"output = {_quoted(output)}\n\n"
-        f"[defaults]  # for every atlas\n{engine.settings_for(len(folders))}\n"
+        f"# Sprite atlases: run `{bake}` to bake them. Paths are relative to this file.\n"
+        f"output = {_quoted(output)}\n"
+        + (engine.top and f"{engine.top}\n")
+        + f"\n[defaults]  # for every atlas\n{engine.settings_for(len(folders))}\n"
         "# max_size = 2048  # sprites that do not fit go on further pages\n"
     )
+    if engine.release:
+        text += f"\n[profile.release]  # for `packrat bake --profile release`\n{engine.release}\n"
     largest = {}
     for name, folder in folders.items():
         size, largest[name] = _page_size(root, folder)
-        text += _table(name, folder, size, largest[name])
+        text += _table(name, folder, size, largest[name], is_pixel_art(root, folder.art))
     excluded = {path for folder in folders.values() for path in folder.excluded}
     if rest := {path: reason for path, reason in search.left_out.items() if path not in excluded}:
         text += "\n# `packrat init` also left these out. They do not need to be in `exclude`.\n"
@@ -53,15 +58,19 @@ def draft(
     return text, [DraftAtlas(jobs[name], folder, largest[name]) for name, folder in folders.items()]
 
 
-def _named(folders: Sequence[ArtFolder]) -> dict[str, ArtFolder]:
+def _named(folders: Sequence[ArtFolder], *, as_modules: bool) -> dict[str, ArtFolder]:
     """Atlas names have no `_`, so that none can be mistaken for a page of another atlas."""
     named: dict[str, ArtFolder] = {}
+    dash = "" if as_modules else "-"
     for folder in folders:
         words = re.findall(r"[a-z0-9]+", posixpath.basename(folder.path).lower())
-        name = base = "-".join(words) if words and len(folders) > 1 else "sprites"
+        base = dash.join(words) if words and len(folders) > 1 else "sprites"
+        if as_modules and (iskeyword(base) or not base.isidentifier()):
+            base = f"art{base}"
+        name = base
         numbers = count(2)
         while name in named:
-            name = f"{base}-{next(numbers)}"
+            name = f"{base}{dash}{next(numbers)}"
         named[name] = folder
     return named
 
@@ -78,10 +87,12 @@ def _page_size(root: str, folder: ArtFolder) -> tuple[list[int], str]:
     return [1 << (side - 1).bit_length() for side in longest], largest
 
 
-def _table(name: str, folder: ArtFolder, size: list[int], largest: str) -> str:
+def _table(name: str, folder: ArtFolder, size: list[int], largest: str, palette: bool) -> str:
     loose = sorted({f"*{posixpath.splitext(path)[1]}" for path in folder.art})
     sources = [folder.path] if folder.path else loose
     lines = ["", f"[atlas.{name}]", f"sources = [{', '.join(map(_quoted, sources))}]"]
+    if palette:
+        lines.append("palette = true  # pixel art: the same pixels in a smaller, indexed PNG")
     if largest:
         lines.append(f"max_size = {size}  {_comment(f'to fit {largest}')}")
     if folder.excluded:

@@ -96,6 +96,13 @@ function animated(sheet, name) {
 PIXI = (_PIXI_ANIMATED, _PIXI_STILL)
 
 
+def from_bundles(lines: str) -> str:
+    """Pixi's lines for a project that has `bundles.json`."""
+    start = "await Assets.init({ basePath: '$address', manifest: 'bundles.json' });\n"
+    lines = lines.replace("(app.canvas);\n", f"(app.canvas);\n{start}")
+    return lines.replace("'$address/${atlas}_1.pixi.json'", "'$atlas'")
+
+
 def _typed(lines: str) -> str:
     names = "AnimationName, FrameName" if "$animation" in lines else "FrameName"
     return (
@@ -218,3 +225,69 @@ auto hero = Sprite::createWithSpriteFrameName("$frame");
 hero->setPosition(100, 100);
 addChild(hero);
 """
+
+_PYGAME = """\
+import pygame
+
+from $module import Atlas
+
+pygame.init()
+screen = pygame.display.set_mode((640, 360))
+clock = pygame.time.Clock()
+atlas = Atlas()
+while not pygame.event.get(pygame.QUIT):
+    atlas.refresh()  # takes new art while `packrat watch` runs
+    screen.fill("black")
+    atlas.frame("$frame").draw(screen, 100, 100)
+    atlas.frame_at("$animation", pygame.time.get_ticks() / 1000).draw(screen, 300, 100)
+    pygame.display.flip()
+    clock.tick(60)
+"""
+
+_ARCADE = """\
+import arcade
+
+from $module import Atlas
+
+window = arcade.Window(640, 360)
+atlas = Atlas()
+
+@window.event
+def on_draw():
+    atlas.refresh()  # takes new art while `packrat watch` runs
+    window.clear()
+    atlas.frame("$frame").draw(100, 100)
+    atlas.frame_at("$animation", window.time).draw(300, 100)
+
+arcade.run()
+"""
+
+_PYGLET = """\
+import time
+
+import pyglet
+
+from $module import Atlas
+
+window = pyglet.window.Window(640, 360)
+atlas = Atlas()
+start = time.monotonic()
+
+@window.event
+def on_draw():
+    atlas.refresh()  # takes new art while `packrat watch` runs
+    window.clear()
+    pyglet.sprite.Sprite(atlas.frame("$frame").image, 100, 100).draw()
+    frame = atlas.frame_at("$animation", time.monotonic() - start)
+    pyglet.sprite.Sprite(frame.image, 300, 100).draw()
+
+pyglet.app.run()
+"""
+
+
+def _with_a_still(lines: str) -> tuple[str, str]:
+    """These lines, and the same for art that has no animation."""
+    return lines, re.sub(r"(?m)^(import time\n|.*(frame_at|monotonic|frame\.image).*)\n", "", lines)
+
+
+PYGAME, ARCADE, PYGLET = map(_with_a_still, (_PYGAME, _ARCADE, _PYGLET))

@@ -7,11 +7,12 @@ from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
-from packrat_tasks.bake.plan import make_plan
+from packrat_tasks.bake.plan import Plan, make_plan
 from packrat_tasks.base.console import say, warn
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cli.files import read_start, replacing
-from packrat_tasks.cli.init import engines
+from packrat_tasks.cli.init import engines, gitignore, vite
+from packrat_tasks.cli.init.command import has_own_doit
 from packrat_tasks.cli.init.database import BACKEND, DEFAULT_FILE
 from packrat_tasks.cli.init.dodo import DODO, Dodo, backend_of, with_atlas_tasks, with_safe_database
 from packrat_tasks.cli.init.draft import CONFIG, DraftAtlas, draft
@@ -24,7 +25,7 @@ from packrat_tasks.config import load_file
 from packrat_tasks.config.formats import read_formats
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.exporters import output_paths
-from packrat_tasks.model.settings import FormatChoice, Job, Recipe
+from packrat_tasks.model.settings import FormatChoice, Job, Recipe, Settings
 from packrat_tasks.outputs.manifest import MANIFEST
 
 _SCHEMA = "packrat.schema.json"
@@ -35,26 +36,34 @@ _RUN_AGAIN = "Run `packrat init` again"
 def set_up(engine_name: str | None, *, schema: bool) -> None:
     root = os.getcwd()
     engine = engines.named(engine_name, root) if engine_name else _detect_engine(root)
+    has_vite = vite.uses_vite(root)
+    plain_engine, engine = engine, engines.for_vite(engine) if has_vite else engine
     asset_root = engines.asset_root_of(engine, root)
     with _file_errors(DODO):
         old = Path(DODO).read_bytes() if os.path.lexists(DODO) else b""
     dodo = with_atlas_tasks(old)
 
     example, output, is_new = None, "", dodo.data != old
+    new_output = None  # The outputs of a config that was there before may be committed.
     if not dodo.reads_default_config:
         say(f"{DODO} already uses another config, so {CONFIG} is not needed.")
     elif os.path.lexists(CONFIG):
-        example, output = _keep_config(root, engine)
+        plan = make_plan(*load_file(CONFIG, root))
+        engine = engine if engine.top and plan.workspace.bundles else plain_engine
+        example, output = _keep_config(plan, engine)
     else:
-        output, is_new = engines.free_output(root, asset_root), True
+        output, is_new = engines.free_output(engine, root, asset_root), True
         example = _write_config(root, engine, output, f"{_SCHEMA_LINE}\n" * schema)
+        new_output = output
     if schema:
         _write(_SCHEMA, (files("packrat_tasks") / _SCHEMA).read_bytes())
         say(f"Wrote {_SCHEMA}. Editors use it if the config's first line is `{_SCHEMA_LINE}`.")
     _write_dodo(old, dodo, is_new=is_new)
 
-    if os.path.lexists(".git") and b".doit.db" not in read_start(".gitignore"):
-        say("Add `.doit.db*` to .gitignore, and the output folder unless you will commit it.")
+    if gitignore.uses_git(root):
+        _write_gitignore(new_output)
+    if has_vite:
+        _offer_plugin(root, dodo)
     _print_commands(dodo)
     if example:
         _print_sample_code(engine, example, output, asset_root)
@@ -78,8 +87,12 @@ def _write_config(root: str, engine: Engine, output: str, heading: str) -> Examp
             fix = f"Move your art to a folder named `art`, or write {CONFIG} yourself"
         raise PackratError([Problem(os.path.basename(root) or root, cause, fix)])
 
-    text, atlases = draft(root, search, output, engine)
+    bake = "doit" if has_own_doit() else "packrat bake"
+    text, atlases = draft(root, search, output, engine, bake)
     trials = [try_out(atlas.job) for atlas in atlases]
+    if engine.title == engines.ANY.title and any(t.example and t.example.animation for t in trials):
+        engine = engine._replace(settings=engines.ANY_ANIMATED.settings)
+        text, atlases = draft(root, search, output, engine, bake)
     if os.path.lexists(CONFIG):
         raise PackratError([Problem(CONFIG, "appeared while init was running", _RUN_AGAIN)])
     _write(CONFIG, (heading + text).encode())
@@ -130,17 +143,49 @@ def _write_dodo(old: bytes, dodo: Dodo, *, is_new: bool) -> None:
         say(f'To prevent that, set `backend` to "{BACKEND}" and `dep_file` to a new file name.')
 
 
-def _keep_config(root: str, engine: Engine) -> tuple[Example | None, str]:
+def _write_gitignore(output: str | None) -> None:
+    path = gitignore.GITIGNORE
+    with suppress(OSError, PackratError):  # All else is set up, so this is no reason to fail.
+        old = Path(path).read_bytes() if os.path.lexists(path) else b""
+        if not (lines := gitignore.missing_lines(old, output)):
+            return
+        if b"\0" not in old:
+            _write(path, gitignore.with_lines(old, lines))
+            say(f"Added {', '.join(f'`{line}`' for line in lines)} to {path}.")
+            if f"/{output}/" in lines:
+                say("To commit your atlases, take the last of these out.")
+            return
+    fix = "Add `.doit.db*` to it, and the output folder unless you will commit that"
+    warn([Problem(path, "cannot be written, or is not UTF-8", fix)])
+
+
+def _offer_plugin(root: str, dodo: Dodo) -> None:
+    for name, data in vite.new_files(root).items():
+        _write(name, data)
+        say(f"Wrote {name}.")
+    if not vite.is_turned_on(root):
+        config = read_start(CONFIG).decode("utf-8-sig", "replace")
+        has_release = False
+        with suppress(tomllib.TOMLDecodeError):
+            has_release = "release" in tomllib.loads(config).get("profile", {})
+        file = next(iter(vite.configs(root)), "vite.config.js")
+        say("")
+        say(f"To have Vite bake, and swap art in the running game, add the plugin to {file}:")
+        _print_indented(vite.config_lines(dodo.task, has_release=has_release))
+
+
+def _keep_config(plan: Plan, engine: Engine) -> tuple[Example | None, str]:
     """An example from the first atlas that the engine can load, and the output folder."""
-    plan = make_plan(*load_file(CONFIG, root))
     say(f"Kept {CONFIG} as it is.")
     output = plan.workspace.shown(plan.workspace.output)
     suited = [recipe for recipe in plan.atlases if _suits_engine(recipe, engine)]
-    if recipe := next(filter(_has_plain_names, suited), None):
+    if recipe := next((r for r in suited if engine.top or _has_plain_names(r)), None):
         return try_out(Job(plan.workspace, recipe)).example, output
     if suited:
         listing = f"{output}/{suited[0].name}{MANIFEST}"
-        say(f"Its file names include a scale, image type or hash. {listing} lists them.")
+        say(
+            f"Its file names follow a pattern, or have a scale, image type or hash. {listing} lists them."
+        )
     elif engine is not engines.ANY:
         say(f"For {engine.title}, add these settings to an atlas:")
         _print_indented(engine.settings_for(len(plan.atlases)))
@@ -167,6 +212,9 @@ def _suits_engine(recipe: Recipe, engine: Engine) -> bool:
 
 def _has_plain_names(recipe: Recipe) -> bool:
     """Whether its descriptors have the file names that the sample code uses."""
+    keys = ("page_name", "descriptor_name")
+    if any(getattr(recipe.settings, key) != getattr(Settings(), key) for key in keys):
+        return False
     return any(
         not (e.variant or e.image_mark or e.is_hashed) for e in output_paths(recipe).editions
     )
@@ -180,8 +228,9 @@ def _print_commands(dodo: Dodo) -> None:
     has_own_code = dodo.data not in (plain, with_safe_database(plain))
     task = f" {dodo.task}" if has_defaults or has_own_code else ""
     say("")
-    say(f"Run `doit{task}` to bake, or `packrat watch{task}` to bake on every save.")
-    if has_defaults:
+    bake = f"doit{task}" if has_own_doit() else "packrat bake"
+    say(f"Run `{bake}` to bake, or `packrat watch{task}` to bake on every save.")
+    if has_defaults and has_own_doit():
         say(f'Plain `doit` bakes only if "{dodo.task}" is among your `default_tasks`.')
 
 
@@ -189,6 +238,10 @@ def _print_sample_code(
     engine: Engine, example: Example, output: str, asset_root: str | None
 ) -> None:
     address = output.removeprefix(f"{asset_root}/") if asset_root else output
+    parts = f"{address}/{example.atlas}".split("/")
+    if engine.imports_atlases and not all(map(str.isidentifier, parts)):
+        say(f"Python cannot import {output}/{example.atlas}.py. Rename the atlas or its folder.")
+        return
     choices = (filled(lines, example, output, address) for lines in engine.lines)
     if lines := next(filter(None, choices), None):
         say(f"Then, in {engine.title}:")
@@ -200,6 +253,8 @@ def _print_sample_code(
     stem = f"{output}/{example.atlas}"
     say(f"Then load {stem}_1.json, which lists sprites such as `{example.frame}`.")
     say(f"It is in TexturePacker's JSON Array format. Later pages have {stem}_2.json and so on.")
+    if example.animation and b'"packrat"' in read_start(CONFIG):
+        say(f"{stem}.packrat.json has the animations too, such as `{example.animation}`.")
     say("For an engine's own format, run `packrat init --engine NAME`.")
 
 

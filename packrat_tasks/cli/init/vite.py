@@ -1,0 +1,43 @@
+"""The plugin that a Vite project gets, and the lines that turn it on."""
+
+import os
+from glob import glob
+from importlib.resources import files
+
+from packrat_tasks.cli.files import read_start
+
+PLUGIN = "packrat-vite.mjs"
+_TYPES = "packrat-vite.d.mts"
+
+_CONFIG = """\
+import packrat from './packrat-vite.mjs';
+
+export default {
+  plugins: [packrat(%s)],
+};
+"""
+
+
+def uses_vite(root: str) -> bool:
+    return b'"vite"' in read_start(os.path.join(root, "package.json"))
+
+
+def new_files(root: str) -> dict[str, bytes]:
+    """The plugin's files that the project lacks. Its types are for a config in TypeScript."""
+    is_typed = any(name.endswith("ts") for name in configs(root))
+    names = (PLUGIN, _TYPES) if is_typed else (PLUGIN,)
+    absent = (name for name in names if not os.path.lexists(os.path.join(root, name)))
+    return {name: (files(__package__) / name).read_bytes() for name in absent}
+
+
+def configs(root: str) -> list[str]:
+    return sorted(glob("vite.config.*[jt]s", root_dir=root))
+
+
+def is_turned_on(root: str) -> bool:
+    return any(b"packrat-vite" in read_start(os.path.join(root, name)) for name in configs(root))
+
+
+def config_lines(task: str, *, has_release: bool) -> str:
+    options = [f"task: '{task}'"] * (task != "atlas") + ["profile: null"] * (not has_release)
+    return _CONFIG % (f"{{ {', '.join(options)} }}" if options else "")
