@@ -171,7 +171,7 @@ def test_a_running_game_takes_each_save(tmp_path, program, browser, stack, engin
     game.until(lambda: has_ended(watcher))
 
 
-def test_a_game_that_opened_on_an_error_starts_once_it_is_mended(tmp_path, program, browser, stack):
+def test_a_game_outlives_an_error_at_the_start_and_a_restart(tmp_path, program, browser, stack):
     game = ViteGame(tmp_path / "game", program("node"), "pixi.js")
     draw_cast(game)
     game.init()
@@ -182,6 +182,16 @@ def test_a_game_that_opened_on_an_error_starts_once_it_is_mended(tmp_path, progr
     page.wait_for_function("!!window.draw")
     assert_shows(page, STILLS)
     assert not page.locator(OVERLAY).count()
+
+    # Vite restarts when its config is saved.
+    watcher = game.watcher()
+    game.write("vite.config.js", block_with("vite.md", "plugins:") + "// saved\n")
+    game.until(lambda: "server restarted" in game.log.read_text())
+    assert has_ended(watcher)
+    game.draw("cliff", noise(20))
+    page = browser.open(browser.allow(re.findall(r"Local: +(\S+)", game.log.read_text())[-1]))
+    page.wait_for_function("!!window.draw")
+    game.until(lambda: shows(page, "cliff", Pose(noise(20))))
 
 
 @pytest.mark.parametrize("engine", ["pixi.js", "phaser"])

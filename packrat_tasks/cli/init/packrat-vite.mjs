@@ -15,6 +15,7 @@ const ENGINES = "/@packrat-engines"; // a module with the game's own copy of its
 
 export default function packrat({ command = installed(), profile = "release", task = "atlas" } = {}) {
   const [program, ...first] = [command].flat();
+  const running = []; // On a restart, Vite starts its new server before it closes the old one.
   let base;
 
   async function start(args, stdout = "inherit") {
@@ -58,12 +59,13 @@ export default function packrat({ command = installed(), profile = "release", ta
         const message = "Packrat's watcher has stopped. Restart Vite to bake again.";
         if (!watcher.killed) server.ws.send({ type: "error", err: { message, stack: "" } });
       });
-      const { close } = server;
-      server.close = async () => {
-        watcher.kill();
-        await Promise.all([ended, close()]);
-      };
-      server.middlewares.use(`${base}@packrat`, (request, response) => forward(url, request, response));
+      running.push({ watcher, ended });
+      server.middlewares.use(`${base}@packrat`, (req, res) => forward(url, req, res));
+    },
+    async buildEnd() {
+      const oldest = running.shift();
+      oldest?.watcher.kill();
+      await oldest?.ended;
     },
     resolveId: (id) => (id === ENGINES ? id : null),
     load: (id) => (id === ENGINES ? engines() : null),
