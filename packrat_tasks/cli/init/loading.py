@@ -256,8 +256,8 @@ atlas = Atlas()
 def on_draw():
     atlas.refresh()  # takes new art while `packrat watch` runs
     window.clear()
-    atlas.frame("$frame").draw(100, 100)
-    atlas.frame_at("$animation", window.time).draw(300, 100)
+    atlas.frame("$frame").draw(100, 100, pixelated=True)
+    atlas.frame_at("$animation", window.time).draw(300, 100, pixelated=True)
 
 arcade.run()
 """

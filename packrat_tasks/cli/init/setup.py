@@ -183,9 +183,7 @@ def _keep_config(plan: Plan, engine: Engine) -> tuple[Example | None, str]:
         return try_out(Job(plan.workspace, recipe)).example, output
     if suited:
         listing = f"{output}/{suited[0].name}{MANIFEST}"
-        say(
-            f"Its file names follow a pattern, or have a scale, image type or hash. {listing} lists them."
-        )
+        say(f"Its file names have a pattern, scale, image type or hash. {listing} lists them.")
     elif engine is not engines.ANY:
         say(f"For {engine.title}, add these settings to an atlas:")
         _print_indented(engine.settings_for(len(plan.atlases)))
