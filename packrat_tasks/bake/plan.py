@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from packrat_tasks.base.errors import PackratError, fail_on
+from packrat_tasks.base.errors import PackratError, Problem, fail_on
 from packrat_tasks.config.atlas_names import name_problems
-from packrat_tasks.model.settings import Job, Recipe, Workspace
+from packrat_tasks.exporters import output_paths
+from packrat_tasks.model.settings import BUNDLES_FILE, Job, Recipe, Workspace
 from packrat_tasks.sources.find.discovery import EachTable, expand_each
 
 
@@ -42,4 +43,9 @@ def make_plan(workspace: Workspace, recipes: Sequence[Recipe]) -> Plan:
 def _checked(plan: Plan) -> Plan:
     tables = [table.recipe for table in plan.each_tables]
     fail_on(name_problems(plan.workspace.config, tables + plan.atlases))
+    for recipe in plan.atlases if plan.workspace.bundles else ():
+        if output_paths(recipe).role_of(BUNDLES_FILE):
+            cause = f"`bundles` and the atlas `{recipe.name}` would both write {BUNDLES_FILE}"
+            fix = "Give the atlas another name or `descriptor_name`"
+            fail_on([Problem(plan.workspace.config, cause, fix)])
     return plan

@@ -56,7 +56,10 @@ def _bad_path(config: str, paths: OutputPaths) -> Problem | None:
 
 
 def _pattern_clash(config: str, clash: Clash) -> Problem:
-    (one, _), (other, _), path, _ = clash
+    (one, variant), (other, _), path, _ = clash
+    if variant is None:
+        cause = f"the atlas `{other}` could write {path}, which is a manifest's name"
+        return Problem(config, cause, "Choose another `descriptor_name`")
     if one == other:
         cause, needed = f"two files of the atlas `{one}` could both be {path}", "{variant}"
     else:

@@ -62,8 +62,8 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("remote", values.Path("a folder or a URL in quotes"), None,
                 "The folder or URL of a [shared cache](ci.md#a-shared-cache)", scope="project"),
         Setting("bundles", Choice(("pixi",)), None,
-                '`"pixi"` writes [`bundles.json`](engines/pixi.md), from which Pixi picks each '
-                "atlas's scale and image type", scope="project"),
+                '`"pixi"` writes [`bundles.json`](engines/pixi.md#bundles), from which Pixi '
+                "picks each atlas's scale and image type", scope="project"),
     ],
     "Choosing art": [
         Setting("sources", _PATHS, None,

@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import reduce
 from typing import Any, NamedTuple
 
 from packrat_tasks.base.errors import PackratError
@@ -14,7 +13,7 @@ from packrat_tasks.config.formats import read_formats, with_templates
 from packrat_tasks.config.settings import ADDED_UP, ART, FINDING, INHERITED, PROFILE, RULE, TOP
 from packrat_tasks.config.tables import TableReader, nearest
 from packrat_tasks.config.values import Kind, as_list, expand_home
-from packrat_tasks.config.variants import read_variants, with_variants
+from packrat_tasks.config.variants import read_variants, with_variants, without_keys
 from packrat_tasks.config.workspace import make_workspace, profile_variable
 from packrat_tasks.model.settings import Recipe, Rule, Settings, Workspace
 
@@ -58,7 +57,7 @@ def validate(
     recipes = [_read_atlas(reader, root, *atlas, defaults, chosen) for atlas in atlases.items()]
     if reader.problems:
         raise PackratError([*reader.problems, *name_problems(config, recipes)])
-    tops = [top, *(top | each.top for each in profiles.values())] if profiles else []
+    tops = [top, *(top | each.top for each in profiles.values())]
     workspace = make_workspace(config, root, top | chosen.top, tops)._replace(
         profile=profile,
         has_name_patterns=any(r.settings.page_name or r.settings.descriptor_name for r in recipes),
@@ -128,7 +127,11 @@ def _read_atlas(
     own = _read_table(reader, where, table, ART | INHERITED)
     if "sprite" in own:
         defaults = defaults | {"sprite": tuple(_exclusions_of(defaults.get("sprite", ())))}
-    given = reduce(_overlaid, (own, profile.shared, profile.atlases.get(name, {})), defaults)
+    given = _overlaid(defaults, own)
+    for keys in filter(None, (profile.shared, profile.atlases.get(name))):
+        if "variants" in given:  # A profile wins over their keys too.
+            given["variants"] = tuple(without_keys(v, keys) for v in given["variants"])
+        given = _overlaid(given, keys)
     finding = {key: given.pop(key) for key in (*ART, *FINDING) if key in given}
     listed = [key for key in ART if finding.get(key)]
     if len(listed) > 1:

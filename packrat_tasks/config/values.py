@@ -6,6 +6,7 @@ Where the meaning is clear, any letter case is accepted, and so are quotes aroun
 import json
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Protocol
@@ -173,8 +174,9 @@ class Replacements:
                 if min(pattern + replacement, default=" ") < " ":
                     raise WrongValueError("Put text that has a backslash in single quotes")
                 try:
-                    re.sub(pattern, replacement, "")
-                except (re.error, IndexError, OverflowError) as error:
+                    with warnings.catch_warnings(action="error"):  # as for `[[:digit:]]`
+                        re.sub(pattern, replacement, "")
+                except (re.error, IndexError, OverflowError, Warning) as error:
                     raise WrongValueError(f"Correct {as_toml(value)}: {error}") from None
                 return pattern, replacement
         raise WrongValueError

@@ -1,6 +1,6 @@
 """Reading `variants`, and working out each one's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from math import isclose
 from typing import Any
 
@@ -35,11 +35,18 @@ def read_variants(reader: TableReader, where: str, value: object) -> tuple[Varia
     return tuple(variants)
 
 
+def without_keys(variant: VariantChoice, keys: Collection[str]) -> VariantChoice:
+    return variant._replace(changes={k: v for k, v in variant.changes.items() if k not in keys})
+
+
 def with_variants(reader: TableReader, where: str, given: Mapping[str, Any]) -> Settings:
     """An atlas's settings, whose variants have only what differs from them."""
     if not (written := given.get("variants")):
         return within_limits(reader, where, given)
-    own = [within_limits(reader, where, {**given, **v.changes}) for v in written]
+    own = [
+        within_limits(reader, where + v.name * bool(v.changes), {**given, **v.changes})
+        for v in written
+    ]
     # The atlas has a layout lock if any of its variants needs one.
     shared = own[0]._replace(stable=any(settings.stable for settings in own))
     multiple = _size_multiple([v.scale / s.source_scale for v, s in zip(written, own, strict=True)])

@@ -57,7 +57,7 @@ def make_workspace(
         jobs=given.get("jobs"),
         report=report and _full(os.curdir, report),
         bundles=configured.get("bundles"),
-        profile_outputs=tuple(_full(root, t.get("output", DEFAULT_OUTPUT)) for t in all_tops),
+        configured_outputs=tuple(_full(root, t.get("output", DEFAULT_OUTPUT)) for t in all_tops),
         project=project,
         owner=_owner(root, output, project),
         output_is_configured=output == _full(root, configured["output"]),

@@ -199,7 +199,7 @@ class Workspace(NamedTuple):
     report: str | None = None
     bundles: Bundles | None = None
     profile: str = ""
-    profile_outputs: tuple[str, ...] = ()  # of all the config's profiles, and of none
+    configured_outputs: tuple[str, ...] = ()  # the config's own, and then those of its profiles
     has_name_patterns: bool = False  # whether an output's path may not start with its atlas's name
     project: str = "../.."  # the root in manifests: its path from the config's `output`
     owner: str | None = None  # its path from the folder in use, if `project` cannot tell that

@@ -54,7 +54,7 @@ def of(workspace: Workspace, cache: Cache) -> list[Workspace]:
 
 def _is_in_use(workspace: Workspace, used: _UsedFolder) -> bool:
     """Whether this or any other profile of the config writes there."""
-    in_use = map(os.path.realpath, (workspace.output, *workspace.profile_outputs))
+    in_use = map(os.path.realpath, (workspace.output, *workspace.configured_outputs))
     return os.path.realpath(os.path.join(workspace.root, used.output)) in in_use
 
 

@@ -177,6 +177,8 @@ class Outputs(OutputFiles):
         else:
             cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
         fix = "Move it, rename the atlas, or set another `output`"
+        if self._workspace.has_name_patterns:
+            fix = "Move it, or change `page_name`, `descriptor_name` or `output`"
         return Problem(self.folder.shown(path), cause, fix)
 
     def _other_project(self) -> list[Problem]:

@@ -11,6 +11,7 @@ from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import Job
+from packrat_tasks.outputs.among_art import outputs_near
 from packrat_tasks.outputs.folder import Folder
 from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.sources.find.files import PAGE_PREFIX, hash_source, still_exists, unreadable
@@ -77,7 +78,7 @@ def _amended(job: Job, known: Found, changed: Collection[str]) -> Found | None:
 def _without_pages(sources: Sources, job: Job, problems: list[Problem]) -> Sources:
     """`hash_source` puts PAGE_PREFIX before the hash of a page that Packrat baked.
 
-    Such a page is left out unless `sources` names it. A copy outside the output folder is an error.
+    Such a page is left out unless `sources` names it. A copy outside the output folders is an error.
     """
     workspace, recipe = job
     listed = () if recipe.match else recipe.sources
@@ -88,6 +89,8 @@ def _without_pages(sources: Sources, job: Job, problems: list[Problem]) -> Sourc
         if s.path not in pages
     )
     strays = pages - Folder(workspace).sources_inside(pages).keys() if art else pages
+    if art and strays:
+        strays -= outputs_near(workspace, strays)
     fix = "Delete or `exclude` it, or list the file itself in `sources`"
     problems += (Problem(path, "this is a page that Packrat baked", fix) for path in sorted(strays))
     return art

@@ -61,7 +61,7 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
         values.update_defaults(command.loader.load_doit_config())
         with copy_of_database(str(values["dep_file"]), partial(_database, command, values)):
             tasks = command.loader.load_tasks(command, [])
-            tasks += _delayed_tasks(tasks, values["dodoFile"])
+            tasks += delayed_tasks(tasks, values["dodoFile"])
     except (ConfigError, PackratError) as error:
         raise PackratError(error.problems) from None
     except Exception as error:  # The user's own code may raise anything.
@@ -83,7 +83,7 @@ def _database(command: Any, values: dict[str, Any], path: str) -> Any:
     return Dependency(command.get_backends()[values["backend"]], path, checker, codec)
 
 
-def _delayed_tasks(tasks: list[Task], dodo: str) -> list[Task]:
+def delayed_tasks(tasks: list[Task], dodo: str) -> list[Task]:
     """The tasks of `create_after(creates=...)`, for which doit has given only placeholders.
 
     Such a creator may fail just because another task has yet to make what it reads. So a failure is

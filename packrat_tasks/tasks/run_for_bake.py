@@ -1,6 +1,7 @@
 """Running doit on the atlas tasks alone, whatever they are called and whatever else there is."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from doit.cmd_base import get_loader
@@ -9,16 +10,18 @@ from doit.doit_cmd import DoitMain
 from doit.exceptions import InvalidCommand, InvalidDodoFile, InvalidTask
 
 from packrat_tasks.base.errors import PackratError, Problem, fail_on
+from packrat_tasks.base.names import is_below
 from packrat_tasks.config.tables import nearest
+from packrat_tasks.model.settings import Workspace
 from packrat_tasks.tasks.config_source import ConfigError
 from packrat_tasks.tasks.doit_run import Task, checks_of
-from packrat_tasks.tasks.load_for_commands import _delayed_tasks
+from packrat_tasks.tasks.load_for_commands import delayed_tasks
 from packrat_tasks.tasks.siblings import group_of
 from packrat_tasks.tasks.tidy import IsTidy
 
 
 def run_atlas_tasks(
-    atlases: Sequence[str], variables: Sequence[str], options: Mapping[str, str]
+    atlases: Sequence[str], variables: Sequence[str], options: Mapping[str, str], public: str | None
 ) -> int:
     """Bake these atlases or else all, and give doit's exit status. `options` are doit's."""
     main = DoitMain()
@@ -28,7 +31,10 @@ def run_atlas_tasks(
 
     def load_and_select(cmd: Any, pos_args: list[str]) -> list[Task]:
         tasks: list[Task] = load_tasks(cmd, pos_args)
-        cmd.sel_tasks = _selected(tasks + _delayed_tasks(tasks, dodo), atlases, dodo)
+        known = tasks + delayed_tasks(tasks, dodo)
+        cmd.sel_tasks = _selected(known, atlases, dodo)
+        for check in checks_of(known, IsTidy) if public else ():
+            fail_on(_unshipped(check.plan.workspace, public or ""))
         return tasks
 
     loader.load_tasks = load_and_select
@@ -41,6 +47,15 @@ def run_atlas_tasks(
         cause = str(error).split("\n")[0].rstrip(".")
         fix = "Correct that file, or run this in a folder that `packrat init` has set up"
         raise PackratError([Problem(dodo, cause, fix)]) from None
+
+
+def _unshipped(workspace: Workspace, public: str) -> Iterator[Problem]:
+    """A bundler would ship the usual output, which a profile with its own leaves as it was."""
+    is_own = workspace.profile and workspace.output != workspace.configured_outputs[0]
+    if is_own and not is_below(os.path.realpath(workspace.output), public):
+        shown = workspace.shown(workspace.output)
+        cause = f"the profile `{workspace.profile}` writes to {shown}, which would not be shipped"
+        yield Problem(workspace.config, cause, "Remove `output` from that profile")
 
 
 def _selected(tasks: list[Task], atlases: Sequence[str], dodo: str) -> list[str]:

@@ -129,6 +129,12 @@ def test_each_variant_has_its_own_name_limits_and_image(game):
     assert [edition["over"] for edition in editions] == [[], [], []]
 
 
+def test_a_profile_wins_over_a_variants_keys(game):
+    game.configure(f'{ATLAS}variants = [{{ image = "png8" }}]\n[profile.p]\nimage = "webp"')
+    game.doit("profile=p")
+    assert "a.webp" in game.outputs()
+
+
 def test_a_variant_has_its_own_budget(game):
     game.configure(ATLAS + 'variants = [{}, { name = "-sd", budget = { bytes = 10 } }]')
     assert "`a-sd` is over its budget" in game.doit(fails=True).errors[0]
@@ -142,4 +148,5 @@ def test_odd_sizes_agree_between_variants(game):
     assert (full["s"].shape, half["s"].shape) == ((16, 16, 4), (8, 8, 4))
     assert np.array_equal(full["s"][:15, :15], noise(1, 15, 15))
     assert not full["s"][15].any()
+    assert half["s"][..., 3].min() == 255
     assert full.records["s"]["pivot"] == half.records["s"]["pivot"] == {"x": 15 / 16, "y": 15 / 16}

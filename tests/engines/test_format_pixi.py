@@ -5,8 +5,7 @@ import json
 import numpy as np
 import pytest
 from support.browser import ENGINES, PIXI
-from support.doc_blocks import block_of, blocks
-from support.game import ATLAS, flat, noise
+from support.game import ATLAS, flat
 from support.web_art import (
     NARROW,
     ODD_URL,
@@ -93,7 +92,7 @@ def test_the_manual_shows_a_sprite(game, browser):
 @pytest.mark.parametrize("scattered", [False, True], ids=["together", "scattered"])
 @pytest.mark.runs_block("engines/pixi.md", "function animated")
 def test_the_manual_plays_animations(game, start, scattered):
-    _, animated, _ = follow_manual(game, "pixi")
+    _, animated, *_ = follow_manual(game, "pixi")
     if scattered:
         for path in game.art.rglob("*.*"):
             if path.name != "rat.aseprite":
@@ -139,27 +138,3 @@ def test_the_manual_loads_premultiplied_pages(game, start):
         }}"""
     )
     assert from_png(shot)[1, 1].tolist() == [255, 100, 0, 51]
-
-
-@pytest.mark.parametrize("in_python", [False, True], ids=["toml", "python"])
-@pytest.mark.runs_block("shipping.md", "Assets.load")
-def test_the_manual_loads_the_variant_that_suits_the_screen(game, start, in_python):
-    config, script, *_ = blocks("shipping.md")
-    game.draw("ui/ok", noise(1))
-    game.configure(config)
-    if in_python:
-        game.write("dodo.py", block_of("shipping.md", "dodo.py"))
-        game.doit()
-        assert "ui@2x_1.pixi.json" in game.outputs()
-    game.doit(RELEASE="1")
-    page = start(game.out.parent)
-    page.add_script_tag(
-        content=script.replace("import", "const").replace("from 'pixi.js'", "= PIXI")
-    )
-    load = """async (ratio) => {
-        window.devicePixelRatio = ratio;
-        const { width, source } = (await loadAtlas('ui')).textures.ok;
-        PIXI.Assets.cache.reset();
-        return [width, source.pixelWidth, source.label.split('.').pop()];
-    }"""
-    assert [page.evaluate(load, ratio) for ratio in (1, 2)] == [[8, 8, "webp"], [8, 16, "webp"]]

@@ -68,23 +68,16 @@ def test_phaser(game, browser, phaser):
     assert not browser.complaints
 
 
-PIXI_HITBOX = """
-function hitbox(sheet, sprite, name) {
-  const { label, width, height } = sprite.texture;
-  const page = [sheet, ...sheet.linkedSheets].find((page) => label in page.textures);
-  const slice = page.data.frames[label].slices.find((slice) => slice.name === name);
-  const [left, top] = [sprite.anchor.x * width, sprite.anchor.y * height];
-  return slice && new PIXI.Rectangle(slice.x - left, slice.y - top, slice.width, slice.height);
-}
-"""
-
-
+@pytest.mark.runs_block("engines/pixi.md", "function hitbox")
 @pytest.mark.parametrize("variant", ["", "@0.5x"])
 def test_pixi(game, browser, variant):
     bake(game, '"pixi"', "scales = [1, 0.5]")
     scripts = installed(PIXI) / "dist/pixi.js", ENGINES / "pixi_stage.js"
     page = browser.open(browser.serve(game.out), *scripts)
-    page.add_script_tag(content=PIXI_HITBOX)
+    script = block_with("engines/pixi.md", "function hitbox")
+    page.add_script_tag(
+        content=script.replace("import", "const").replace("from 'pixi.js'", "= PIXI")
+    )
     found = page.evaluate(
         """async (file) => {
             const [sheet, shoot] = [await PIXI.Assets.load(file), await camera(96)];

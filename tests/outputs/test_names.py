@@ -72,7 +72,7 @@ def test_a_history_of_patterns_and_edits_ends_equal_to_a_clean_build(game):
         ('page_name = "{name}"', "Use only {atlas}"),
         ('page_name = "{n}{n1}"', "number once"),
         ('descriptor_name = "{n}"', "cannot write .json"),
-        ('descriptor_name = "{atlas}.manifest"', "could both be a.manifest.json"),
+        ('descriptor_name = "{atlas}.manifest"', "which is a manifest's name"),
         ('page_name = "{atlas}"\nscales = [1, 2]', "Put {variant}"),
         ('variants = [{ name = "/../../x" }]', "cannot write a/../../x"),
         ('variants = [{}, { name = "_1" }]', "could both be a_1"),
@@ -131,6 +131,26 @@ def test_pages_beside_their_sources_are_never_art(game):
     assert game.doit().outcomes == {"sheets/dice": "up-to-date"}
     game.doit("clean")
     assert [path.name for path in game.art.iterdir()] == ["dice.aseprite"]
+
+
+@pytest.mark.parametrize("art", ['each = "art/*"', 'sources = "art"'])
+@pytest.mark.parametrize("output", [".", "art"])
+def test_pages_among_the_art_survive_another_output_and_go_with_their_pattern(game, art, output):
+    game.draw("s.gif", noise(1))
+    table, place = f"[atlas.a]\n{art}\n", "art/" * (output == ".")
+    pattern = f'page_name = "{place}pages/{{match}}"\n[profile.r]\noutput = "dist"'
+    game.configure(f'output = "{output}"\n{table}{pattern}')
+    game.doit()
+    for run in game.doit("profile=r"), game.doit(PACKRAT_OUTPUT="other"):
+        assert [line["sources"] for line in run.lines] == [1]
+    game.configure(table)
+    game.doit()
+    assert [path.name for path in game.art.iterdir()] == ["s.gif"]
+
+
+def test_a_pattern_may_not_take_the_name_of_the_bundles(game):
+    game.configure(f'bundles = "pixi"\n{ATLAS}descriptor_name = "bundles"')
+    assert "would both write bundles.json" in game.doit("list", fails=True).errors[0]
 
 
 def test_a_combined_sheet_is_black_where_it_is_transparent(game):

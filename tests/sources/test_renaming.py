@@ -61,6 +61,7 @@ def test_a_sequence_that_renaming_makes_shares_its_trim(game):
         ([["(", ""]], "missing )"),
         ([["p", r"\1"]], "invalid group"),
         ([["(p)", "$1"]], "not as $1"),
+        ([["[[:digit:]]", ""]], "nested set"),
         (["p"], "pairs of a regular expression"),
     ],
 )

@@ -16,7 +16,7 @@ const ENGINES = "/@packrat-engines"; // a module with the game's own copy of its
 export default function packrat({ command = installed(), profile = "release", task = "atlas" } = {}) {
   const [program, ...first] = [command].flat();
   const running = []; // On a restart, Vite starts its new server before it closes the old one.
-  let base;
+  let base, publicDir;
 
   async function start(args, stdout = "inherit") {
     const stdio = ["ignore", stdout, "inherit"];
@@ -36,8 +36,11 @@ export default function packrat({ command = installed(), profile = "release", ta
   const build = {
     name: "packrat:build",
     apply: "build",
+    configResolved(config) {
+      publicDir = config.publicDir || join(FOLDER, "public");
+    },
     async buildStart() {
-      if (!(await bake(...(profile ? ["--profile", profile] : [])))) {
+      if (!(await bake(...(profile ? ["--profile", profile, "--public", publicDir] : [])))) {
         this.error("Packrat could not bake the atlases. Its errors are above.");
       }
     },

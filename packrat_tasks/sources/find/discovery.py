@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.globs import has_wildcard
-from packrat_tasks.base.names import composed, folded, from_disk, joined, relative
+from packrat_tasks.base.names import composed, folded, from_disk, joined
 from packrat_tasks.model import limits
-from packrat_tasks.model.settings import Job, Recipe, Workspace
-from packrat_tasks.outputs.folder import Folder
+from packrat_tasks.model.settings import Job, Recipe
+from packrat_tasks.outputs.among_art import outputs_near
 from packrat_tasks.sources.decode.types import EXTENSIONS
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
 from packrat_tasks.sources.find.tree import Entry, Tree
@@ -92,11 +92,12 @@ def expand_each(job: Job) -> EachTable:
     recipe, tree = job.recipe, Tree(job)
     atlases: dict[str, Recipe] = {}
     problems: list[Problem] = []
-    baked = _baked_files(job.workspace)
     for pattern in recipe.each:
         empty = True
         unreadable: list[str] = []
-        for match in tree.matches(pattern.removesuffix("/")):
+        matches = list(tree.matches(pattern.removesuffix("/")))
+        baked = outputs_near(job.workspace, [match.path for match in matches])
+        for match in matches:
             if pattern.endswith("/") and not match.is_folder:
                 continue
             member = _recipe_for_match(job, match)
@@ -154,13 +155,6 @@ def _listed_folder(pattern: str, match: Entry) -> str:
     is_listed_file = not (match.is_folder or has_wildcard(pattern))
     name = posixpath.basename(match.path.removesuffix(match.relative).rstrip("/"))
     return "" if is_listed_file or name in ("", ".", "..") else f"{name}/"
-
-
-def _baked_files(workspace: Workspace) -> set[str]:
-    """With patterns, a page need not lie beside the manifest that would show it to be no art."""
-    manifests = Folder(workspace).manifests() if workspace.has_name_patterns else ()
-    output = relative(workspace.output, workspace.root)
-    return {posixpath.normpath(f"{output}/{file.path}") for m in manifests for file in m.files}
 
 
 def _paths(tree: Tree, match: Entry) -> Iterator[str]:

@@ -5,7 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
-from packrat_tasks.base.raster import Pixels, crop, reuse_large_blocks
+from packrat_tasks.base.raster import Pixels, reuse_large_blocks
 from packrat_tasks.model.geometry import Size, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
@@ -77,9 +77,12 @@ def _read_part(
     if limit and (not options.trim or (part.opaque and options.alpha_threshold < 255)):
         _check_untrimmed(grid, limit, *part.size)
     size, frames = (grid, cells(part.frames, grid)) if grid else (part.size, part.frames)
-    drawn, (width, height) = size, (side + -side % options.size_multiple for side in size)
-    if (size := (width, height)) != drawn:
-        frames = ((crop(frame, (0, 0, *size)), duration) for frame, duration in frames)
+    drawn = size
+    if options.size_multiple > 1:
+        from packrat_tasks.sources.read.padding import padded, padded_size
+
+        size = padded_size(drawn, options.size_multiple)
+        frames = ((padded(frame, size, options.factor), duration) for frame, duration in frames)
     trimmed = _scale_and_trim(frames, SourceInfo(*size, (), "", markup), options, limit, pictures)
     repeat = part.repeat if part.frame_count > 1 else 0
     info = SourceInfo(*size, trimmed, part.name, markup, part.warnings, None, part.names, repeat)
