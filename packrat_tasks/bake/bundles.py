@@ -40,17 +40,7 @@ def change_due(plan: Plan) -> Literal["write", "remove"] | None:
     found = _find(plan.workspace)
     if not plan.workspace.bundles:
         return "remove" if found.state == "own" else None
-    return None if found.data == _render(plan) else "write"
-
-
-def is_complete(plan: Plan) -> bool:
-    """Whether no atlas has files from other settings, as after a failure or a partial run."""
-    folder = Folder(plan.workspace)
-    for recipe in _for_pixi(plan):
-        paths, listing = output_paths(recipe), folder.read_manifest(recipe.name + MANIFEST)
-        if listing and not all(paths.role_of(file.path) for file in listing.files):
-            return False
-    return True
+    return None if found.data == _render(plan, found) else "write"
 
 
 def write(plan: Plan) -> list[Problem]:
@@ -61,7 +51,8 @@ def write(plan: Plan) -> list[Problem]:
         raise PackratError([Problem(workspace.config, cause, 'Add "pixi" to `formats`')])
     warnings = []
     with writing(workspace, workspace.output) as writer:
-        found, data = _find(workspace), _render(plan)
+        found = _find(workspace)
+        data = _render(plan, found)
         if found.data == data:
             return []
         if found.state == "foreign":
@@ -83,12 +74,18 @@ def remove(workspace: Workspace, *, dry_run: bool = False) -> bool:
     return is_ours
 
 
-def _render(plan: Plan) -> bytes:
+def _render(plan: Plan, found: Found) -> bytes:
+    """After a partial run, an atlas may have files from other settings. It keeps its bundle."""
     workspace, folder = plan.workspace, Folder(plan.workspace)
+    earlier = json.loads(found.data)["bundles"] if found.state == "own" else []
     bundles = []
     for recipe in _for_pixi(plan):
         if listing := folder.read_manifest(recipe.name + MANIFEST):
-            sources = list(_sources(recipe, [file.path for file in listing.files]))
+            files = [file.path for file in listing.files]
+            if not all(map(output_paths(recipe).role_of, files)):
+                bundles += [bundle for bundle in earlier if bundle["name"] == recipe.name]
+                continue
+            sources = list(_sources(recipe, files))
             assets = [{"alias": recipe.name, "src": sources}] if sources else []
             bundles.append({"name": recipe.name, "assets": assets})
     meta = {"app": _APP, "project": workspace.project, "config": workspace.config}

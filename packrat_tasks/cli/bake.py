@@ -12,7 +12,7 @@ PURPOSE = "bake the atlases, as doit does, and run no task that they do not need
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     purpose = "atlases or `each` tables (default: all)"
     parser.add_argument("atlases", nargs="*", metavar="ATLAS", help=purpose)
-    purpose = "fail if the profile has an `output` of its own that is not in this folder"
+    purpose = "fail unless `output` lies in this folder, which a bundler ships"
     parser.add_argument("--public", metavar="FOLDER", help=purpose)
     add_loading_arguments(parser)
 

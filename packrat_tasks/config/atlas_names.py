@@ -38,7 +38,8 @@ def name_problems(config: str, recipes: Sequence[Recipe]) -> Iterator[Problem]:
             why = (
                 "the first writes files where the second lies" if clash.is_inside else _USUAL_CLASH
             )
-            yield _clash(config, one, other, why)
+            if one is not other:  # Otherwise a suffix is the cause, and the bake reports that.
+                yield _clash(config, one, other, why)
 
 
 def _sets_names(recipe: Recipe) -> bool:

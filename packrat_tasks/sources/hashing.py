@@ -78,7 +78,7 @@ def _amended(job: Job, known: Found, changed: Collection[str]) -> Found | None:
 def _without_pages(sources: Sources, job: Job, problems: list[Problem]) -> Sources:
     """`hash_source` puts PAGE_PREFIX before the hash of a page that Packrat baked.
 
-    Such a page is left out unless `sources` names it. A copy outside the output folders is an error.
+    Such a page is left out unless `sources` names it. A stray copy is an error.
     """
     workspace, recipe = job
     listed = () if recipe.match else recipe.sources

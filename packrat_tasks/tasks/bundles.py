@@ -51,7 +51,7 @@ class BundlesTeardown:
         with suppress(PackratError):  # `_tidy` reports it.
             plan = self._plan.refreshed()
             is_whole = not any(table.problems for table in plan.each_tables)
-            if is_whole and bundles.change_due(plan) and bundles.is_complete(plan):
+            if is_whole and bundles.change_due(plan):
                 write_bundles(self._builder, plan)
 
 

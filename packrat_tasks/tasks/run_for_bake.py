@@ -10,7 +10,7 @@ from doit.doit_cmd import DoitMain
 from doit.exceptions import InvalidCommand, InvalidDodoFile, InvalidTask
 
 from packrat_tasks.base.errors import PackratError, Problem, fail_on
-from packrat_tasks.base.names import is_below
+from packrat_tasks.base.names import is_below, relative
 from packrat_tasks.config.tables import nearest
 from packrat_tasks.model.settings import Workspace
 from packrat_tasks.tasks.config_source import ConfigError
@@ -50,12 +50,15 @@ def run_atlas_tasks(
 
 
 def _unshipped(workspace: Workspace, public: str) -> Iterator[Problem]:
-    """A bundler would ship the usual output, which a profile with its own leaves as it was."""
-    is_own = workspace.profile and workspace.output != workspace.configured_outputs[0]
-    if is_own and not is_below(os.path.realpath(workspace.output), public):
-        shown = workspace.shown(workspace.output)
-        cause = f"the profile `{workspace.profile}` writes to {shown}, which would not be shipped"
-        yield Problem(workspace.config, cause, "Remove `output` from that profile")
+    if not is_below(os.path.realpath(workspace.output), public):
+        shown, folder = (
+            workspace.shown(workspace.output),
+            relative(public, os.path.realpath(workspace.root)),
+        )
+        cause = f"the atlases go to {shown}, but only what lies in {folder} is shipped"
+        yield Problem(
+            workspace.config, cause, f'Set output = "{folder}/atlases", in any profile too'
+        )
 
 
 def _selected(tasks: list[Task], atlases: Sequence[str], dodo: str) -> list[str]:

@@ -66,8 +66,8 @@ def test_it_takes_a_profile(project):
 def test_a_profile_that_a_bundler_would_not_ship_is_refused(game):
     profiles = '[profile.same]\n[profile.in]\noutput = "public/x"\n[profile.out]\noutput = "x"\n'
     game.draw("s", noise(1))
-    game.configure(f'[atlas.a]\nsources = "art"\n{profiles}')
+    game.configure(f'output = "public/atlases"\n[atlas.a]\nsources = "art"\n{profiles}')
     for profile in ("same", "in"):
         game.packrat("bake", "--profile", profile, "--public", "public", process=True)
     run = game.packrat("bake", "--profile", "out", "--public", "public", process=True, fails=True)
-    assert "writes to x, which would not be shipped" in run.errors[0]
+    assert "go to x, but only what lies in public is shipped" in run.errors[0]

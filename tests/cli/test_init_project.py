@@ -60,6 +60,22 @@ def test_the_outputs_of_a_kept_config_are_not_ignored(repo):
     assert "atlases" not in file.read_text()
 
 
+def test_a_folder_of_the_users_own_files_is_neither_used_nor_ignored(repo):
+    file = repo.write(".gitignore", "")
+    repo.write("build/atlases/game.manifest.json", "{}")
+    repo.init()
+    assert repo.config["output"] == "build/packrat-atlases"
+    assert "/build/atlases" not in file.read_text()
+
+
+def test_the_plugin_is_offered_for_the_configs_that_the_scripts_name(repo):
+    scripts = '"dev": "vite --config vite/dev.mjs", "build": "vite build -c vite/prod.mjs"'
+    repo.write("package.json", f'{{"scripts": {{{scripts}}}, "devDependencies": {{"vite": "8"}}}}')
+    output = repo.init().output
+    assert "to vite/dev.mjs and vite/prod.mjs:" in output
+    assert "from '../packrat-vite.mjs'" in output
+
+
 def test_only_pixel_art_gets_a_palette(repo):
     repo.write("pixels/rat.aseprite", RAT)
     repo.draw("pixels/wall", flat((1, 2, 3, 255), 8, 8))
@@ -114,6 +130,10 @@ def test_a_vite_project_gets_the_plugin_once(repo):
         ({"src/main.py": "import pyglet\nimport arcade"}, "arcade", "src/atlases", "atlases"),
         ({"main.py": "", "g/a.py": "from pygame import *"}, "pygame", "atlases", "atlases"),
         ({"src/g/__init__.py": "import arcade"}, "arcade", "src/g/atlases", "g.atlases"),
+        ({"main.py": "import pygame", "old/a.py": "import arcade"}, "pygame", "atlases", "atlases"),
+        ({"a.py": "import pygame, pyglet", "Pipfile": "pyglet"}, "pyglet", "atlases", "atlases"),
+        ({"play.py": "from g import a", "g/a.py": "import pygame"}, "pygame", "atlases", "atlases"),
+        ({"g/__init__.py": "", "g/main.py": "import pygame"}, "pygame", "g/atlases", "atlases"),
         ({"atlases.py": "import pyglet"}, "pyglet", "packrat_atlases", "packrat_atlases"),
     ],
 )

@@ -194,7 +194,7 @@ def test_variables_as_windows_and_env_files_leave_them(game, monkeypatch, form):
     workspace, _ = loaded(game, ATLAS)
     folders = (str(game.root / name) for name in ("out/ui", ".packrat"))
     how = {"remote": "s3://b/x", "writes_remote": True, "trust_cache": False}
-    how["output_is_configured"] = False
+    how |= {"output_is_configured": False, "configured_outputs": (str(game.out),)}
     assert workspace == Workspace(
         "packrat.toml", str(game.root), *folders, **how, shard=(2, 8), jobs=3
     )

@@ -7,12 +7,11 @@ from support.doc_blocks import blocks
 from support.game import flat
 from support.scene import FRAMES, MOMENTS, POSES, Shot
 
-from packrat_tasks.exporters import exporter
+from packrat_tasks.exporters import exporter, output_paths
 from packrat_tasks.model.art import Animation, Frame
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.geometry import Rect
-from packrat_tasks.model.settings import FormatChoice
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.model.settings import FormatChoice, Recipe, Settings
 
 pytestmark = pytest.mark.engine
 
@@ -80,7 +79,8 @@ def test_fifty_thousand_frames_load(game, love):
     page = Page("sprites", count, 4, sprites, 1, "sprites.png")
     atlas = PackedAtlas("sprites", "sprites", 1, (page,), sprites, tuple(animations), (), False)
     choice = FormatChoice("lua", ".lua", {"slices": False})
-    ((path, text),) = exporter("lua").export(atlas, choice, EditionPaths("sprites"))
+    paths = output_paths(Recipe("sprites", Settings())).common
+    ((path, text),) = exporter("lua").export(atlas, choice, paths)
     game.write(f"build/atlases/{path.plain}", text)
     total = """
     local sum = 0

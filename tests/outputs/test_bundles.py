@@ -1,6 +1,7 @@
 """`bundles.json`: what it lists, when it is written, and whose it is."""
 
 import json
+from urllib.parse import unquote
 
 import pytest
 from support.game import Game, noise
@@ -55,6 +56,15 @@ def test_it_lists_the_first_page_of_every_edition_and_follows_each_edit(project)
     assert "bundles.json" in project.packrat("check", fails=True).output
     project.doit()
     project.assert_equals_clean_build()
+
+
+def test_it_names_only_files_that_exist_after_one_atlas_changes_profile(project):
+    project.configure(f"{KEY}{ATLASES}[profile.plain]\nhashed_names = false")
+    project.doit()
+    project.doit("atlas:ui", "profile=plain")
+    paths = [unquote(source["src"]) for sources in listed(project).values() for source in sources]
+    assert len(paths) == 5
+    assert all((project.out / path).exists() for path in paths)
 
 
 def test_a_failed_bake_keeps_it(project):

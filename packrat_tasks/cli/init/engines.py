@@ -9,6 +9,7 @@ from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init import loading, python_games, vite
 from packrat_tasks.config.tables import nearest
+from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.manifest import MANIFEST
 
 
@@ -191,6 +192,8 @@ def free_output(engine: Engine, root: str, asset_root: str | None) -> str:
     if not asset_root and os.path.isfile(os.path.dirname(full_path)):  # a script, or Bazel's BUILD
         return other
     names = os.listdir(full_path) if os.path.isdir(full_path) else []
-    ours = not names or any(name.endswith(MANIFEST) for name in names)
+    ours = not names or any(
+        manifest.read(os.path.join(full_path, n)) for n in names if n.endswith(MANIFEST)
+    )
     is_taken = os.path.isfile(full_path) or os.path.isfile(f"{full_path}.py")
     return usual if ours and not is_taken else posixpath.join(posixpath.dirname(usual), other)

@@ -6,4 +6,5 @@ export default function packrat(options?: {
   command?: string | string[];
   profile?: string | null;
   task?: string;
+  inPublic?: boolean;
 }): Plugin[];

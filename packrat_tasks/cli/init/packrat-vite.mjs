@@ -13,7 +13,8 @@ import { fileURLToPath } from "node:url";
 const FOLDER = fileURLToPath(new URL(".", import.meta.url));
 const ENGINES = "/@packrat-engines"; // a module with the game's own copy of its engine
 
-export default function packrat({ command = installed(), profile = "release", task = "atlas" } = {}) {
+export default function packrat(options = {}) {
+  const { command = installed(), profile = "release", task = "atlas", inPublic = true } = options;
   const [program, ...first] = [command].flat();
   const running = []; // On a restart, Vite starts its new server before it closes the old one.
   let base, publicDir;
@@ -40,7 +41,8 @@ export default function packrat({ command = installed(), profile = "release", ta
       publicDir = config.publicDir || join(FOLDER, "public");
     },
     async buildStart() {
-      if (!(await bake(...(profile ? ["--profile", profile, "--public", publicDir] : [])))) {
+      const args = [profile ? ["--profile", profile] : [], inPublic ? ["--public", publicDir] : []];
+      if (!(await bake(...args.flat()))) {
         this.error("Packrat could not bake the atlases. Its errors are above.");
       }
     },

@@ -44,7 +44,7 @@ def set_up(engine_name: str | None, *, schema: bool) -> None:
     dodo = with_atlas_tasks(old)
 
     example, output, is_new = None, "", dodo.data != old
-    new_output = None  # The outputs of a config that was there before may be committed.
+    new_output = None  # What lay in the output folder before may be committed.
     if not dodo.reads_default_config:
         say(f"{DODO} already uses another config, so {CONFIG} is not needed.")
     elif os.path.lexists(CONFIG):
@@ -54,7 +54,7 @@ def set_up(engine_name: str | None, *, schema: bool) -> None:
     else:
         output, is_new = engines.free_output(engine, root, asset_root), True
         example = _write_config(root, engine, output, f"{_SCHEMA_LINE}\n" * schema)
-        new_output = output
+        new_output = None if os.path.isdir(output) and os.listdir(output) else output
     if schema:
         _write(_SCHEMA, (files("packrat_tasks") / _SCHEMA).read_bytes())
         say(f"Wrote {_SCHEMA}. Editors use it if the config's first line is `{_SCHEMA_LINE}`.")
@@ -168,10 +168,11 @@ def _offer_plugin(root: str, dodo: Dodo) -> None:
         has_release = False
         with suppress(tomllib.TOMLDecodeError):
             has_release = "release" in tomllib.loads(config).get("profile", {})
-        file = next(iter(vite.configs(root)), "vite.config.js")
+        file, *others = vite.configs(root) or ["vite.config.js"]
+        where = " and ".join([file, *others])
         say("")
-        say(f"To have Vite bake, and swap art in the running game, add the plugin to {file}:")
-        _print_indented(vite.config_lines(dodo.task, has_release=has_release))
+        say(f"To have Vite bake, and swap art in the running game, add the plugin to {where}:")
+        _print_indented(vite.config_lines(file, dodo.task, has_release=has_release))
 
 
 def _keep_config(plan: Plan, engine: Engine) -> tuple[Example | None, str]:

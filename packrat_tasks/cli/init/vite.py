@@ -1,6 +1,7 @@
 """The plugin that a Vite project gets, and the lines that turn it on."""
 
 import os
+import re
 from glob import glob
 from importlib.resources import files
 
@@ -10,7 +11,7 @@ PLUGIN = "packrat-vite.mjs"
 _TYPES = "packrat-vite.d.mts"
 
 _CONFIG = """\
-import packrat from './packrat-vite.mjs';
+import packrat from '%spackrat-vite.mjs';
 
 export default {
   plugins: [packrat(%s)],
@@ -31,13 +32,17 @@ def new_files(root: str) -> dict[str, bytes]:
 
 
 def configs(root: str) -> list[str]:
-    return sorted(glob("vite.config.*[jt]s", root_dir=root))
+    """Those that the scripts in `package.json` name, or else the usual one."""
+    package = read_start(os.path.join(root, "package.json")).decode(errors="replace")
+    named = re.findall(r'\bvite\b[^"&|]* (?:--config[ =]|-c )(?:\./)?([\w./-]+)', package)
+    return list(dict.fromkeys(named)) or sorted(glob("vite.config.*[jt]s", root_dir=root))
 
 
 def is_turned_on(root: str) -> bool:
     return any(b"packrat-vite" in read_start(os.path.join(root, name)) for name in configs(root))
 
 
-def config_lines(task: str, *, has_release: bool) -> str:
+def config_lines(file: str, task: str, *, has_release: bool) -> str:
     options = [f"task: '{task}'"] * (task != "atlas") + ["profile: null"] * (not has_release)
-    return _CONFIG % (f"{{ {', '.join(options)} }}" if options else "")
+    way_up = "../" * file.count("/") or "./"
+    return _CONFIG % (way_up, f"{{ {', '.join(options)} }}" if options else "")
