@@ -65,7 +65,7 @@ def _field(row: Setting) -> str:
     valid = _types(row.kind, row)[0]
     if row.default is not None:
         return f"{row.name}: {valid} = " + repr(row.kind.read(row.default)).replace("'", '"')
-    is_list = isinstance(row.kind, values.OneOrMany | values.Replacements)
+    is_list = isinstance(row.kind, values.OneOrMany | values.Replacements | values.Maps)
     return f"{row.name}: {valid} = ()" if is_list else f"{row.name}: {valid} | None = None"
 
 
@@ -87,6 +87,8 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
             return "int", "int"
         case values.Number():
             return "float", "float"
+        case values.Maps():
+            return "tuple[MapChoice, ...]", "Mapping[str, str | Mapping[str, str]]"
         case values.Replacements():
             return "tuple[tuple[str, str], ...]", "Sequence[Sequence[str]]"
         case values.Path():

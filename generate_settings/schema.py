@@ -112,6 +112,9 @@ def _value(kind: values.Kind) -> Schema:
             return {"anyOf": [{"type": "integer", "minimum": least}, _text(values.BYTES_PATTERN)]}
         case values.Text(pattern=pattern):
             return _text(pattern)
+        case values.Maps():
+            layer = _table({"layer": _STRING}, required=["layer"])
+            return {"type": "object", "additionalProperties": {"anyOf": [_STRING, layer]}}
         case values.Replacements():
             pair = {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
             return _one_or_more(pair)

@@ -41,7 +41,7 @@ class ArrangementKeys:
             reader,
             cache,
         )
-        names = digest_of_texts(reader.sources.names, reader.sources.paths)
+        names = digest_of_texts(reader.all_sources.names, reader.all_sources.paths)
         files = workspace.config, workspace.shown(lock_path(job))  # which warnings may name
         inputs = (
             recipe.name,

@@ -21,13 +21,14 @@ class Download(NamedTuple):
 
 
 def costs_of(
-    image: str, page_sizes: Sequence[tuple[int, int]], files: Iterable[Output]
+    image: str, page_sizes: Sequence[tuple[int, int]], files: Iterable[Output], maps: int
 ) -> dict[str, int]:
     """What a `budget` limits."""
     return {
         "bytes": sum(file.size for file in files),
         "pages": len(page_sizes),
-        "memory": sum(map(prod, page_sizes)) * ENCODERS[image].bytes_per_pixel,
+        "memory": sum(map(prod, page_sizes))
+        * (ENCODERS[image].bytes_per_pixel + maps * ENCODERS["png"].bytes_per_pixel),
     }
 
 

@@ -21,18 +21,21 @@ from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, plain_path
 class BakedVariant(NamedTuple):
     arrangement: Arrangement
     pages: list[list[Output]]  # of each edition
+    maps: list[list[Output]]  # of each map
 
 
 def collect(job: Job, sources: Sources, variants: list[BakedVariant]) -> BakedFiles:
     settings, arrangements = job.recipe.settings, [baked.arrangement for baked in variants]
-    files = [file for baked in variants for file in chain(*baked.pages)]
+    files = [file for baked in variants for file in chain(*baked.pages, *baked.maps)]
     files += [file for each in arrangements for file in chain(*each.descriptors)]
     files += (first := arrangements[0]).common
     fail_on(_shared_paths(job, files, max(len(each.pages) for each in arrangements)))
     stats = AtlasStats(
         page_sizes=[list(page.size) for page in first.pages],
         sprite_area=first.sprite_area,
-        bands=sum(p.band_count * len(a.descriptors) for a in arrangements for p in a.pages),
+        bands=sum(
+            p.band_count * len(v.pages + v.maps) for v in variants for p in v.arrangement.pages
+        ),
         overruns=list(overruns(list(_downloads(job, variants)))),
     )
     lines = [line for each in arrangements for line in each.lock_lines]
@@ -42,13 +45,13 @@ def collect(job: Job, sources: Sources, variants: list[BakedVariant]) -> BakedFi
 
 
 def _downloads(job: Job, variants: list[BakedVariant]) -> Iterator[Download]:
-    for variant, (arrangement, pages) in zip(job.recipe.variants, variants, strict=True):
+    for variant, (arrangement, pages, maps) in zip(job.recipe.variants, variants, strict=True):
         sizes, name = [page.size for page in arrangement.pages], variant.atlas + variant.name
         editions = zip(
             editions_of(job.recipe, variant), pages, arrangement.descriptors, strict=True
         )
         for paths, *files in editions:
-            costs = costs_of(paths.image, sizes, chain(*files))
+            costs = costs_of(paths.image, sizes, chain(*files, *maps), len(maps))
             which = f"`{name}`" + (f" as {paths.image}" if variant.settings.image[1:] else "")
             yield Download(which, costs, variant.settings.budget or {}, arrangement.largest_sprites)
 

@@ -42,7 +42,7 @@ def read(job: Job, variant: Variant, reader: Reader, tools: Tools) -> Art:
     """What the largest variant cannot hold is refused before the first is made."""
 
     def read_as(other: Variant) -> Art:
-        return Reader(job, other, reader.sources, tools.cache, tools.workers).read()
+        return Reader(job, other, reader.all_sources, tools.cache, tools.workers).read()
 
     if variant == job.recipe.variants[0]:
         refused = refusal_if_too_large(job.recipe.largest_variant, read_as)
@@ -84,12 +84,22 @@ def compose(variant: Variant, atlas: PackedAtlas, art: Art) -> tuple[list[PagePl
 
 
 def export(
-    variant: Variant, atlas: PackedAtlas, files: list[Output], paths: EditionPaths
+    variant: Variant,
+    atlas: PackedAtlas,
+    files: list[Output],
+    maps: list[list[Output]],
+    paths: EditionPaths,
 ) -> Edition:
-    pages = (page._replace(image=file.path) for page, file in zip(atlas.pages, files, strict=True))
+    """`maps` has the pages of each map."""
+    names = [choice.name for choice in variant.settings.maps]
+    pages = (
+        page._replace(image=file.path, maps=tuple(zip(names, [m.path for m in own], strict=True)))
+        for page, file, *own in zip(atlas.pages, files, *maps, strict=True)
+    )
     atlas = atlas._replace(pages=tuple(pages))
     formats = [c for c in variant.settings.formats if not exporter(c.name).is_common]
-    return Edition(atlas, paths.image, files, list(_descriptors(atlas, formats, paths)))
+    descriptors = list(_descriptors(atlas, formats, paths))
+    return Edition(atlas, paths.image, files, descriptors, list(chain(*maps)))
 
 
 def arrangement_of(

@@ -3,7 +3,7 @@
 They come in two halves, so that the slow pages of all the variants are encoded side by side.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -15,9 +15,10 @@ from packrat_tasks.bake.tools import Tools
 from packrat_tasks.base.errors import fail_on
 from packrat_tasks.exporters import editions_of
 from packrat_tasks.model.atlas import Edition, Output
+from packrat_tasks.model.maps import JOINER
 from packrat_tasks.model.settings import Job, Variant
 from packrat_tasks.model.work import Work
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import OutputPath
 from packrat_tasks.pages.compose import PagePlan
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.pages.encoding import EncodeOptions, PageEncoder, PageToEncode
@@ -35,6 +36,7 @@ class Encoding(NamedTuple):
 
 
 VariantStep: TypeAlias = "Art | Named | Placed | Encoding | Edition"
+_PagePath = Callable[[int | None], OutputPath]
 
 
 class _Placed(NamedTuple):
@@ -50,6 +52,7 @@ class Started(NamedTuple):
     variant: Variant
     arrangement: Arrangement | _Placed
     pages: list[Callable[[], list[Output]]]  # Each waits for those of an edition.
+    maps: list[Callable[[], list[Output]]]  # or of a map
 
 
 def start_variant(
@@ -76,42 +79,52 @@ def start_variant(
         arrangement = _Placed(placed, plans, done, keys.after_reading(pictures))
         owners, work = {}, Work()
 
-    pages, load = [], partial(reader.load_pictures, owners)
-    for paths in editions_of(job.recipe, variant):
-        options = _encode_options(variant, paths)
+    pages: list[Callable[[], list[Output]]] = []
+    maps: list[Callable[[], list[Output]]] = []
+    for layer, options, path in _page_sets(job, variant):
+        own = [p.split(JOINER)[layer] for p in pictures] if variant.settings.maps else pictures
+        known = owners if own is pictures else dict(zip(own, owners.values(), strict=False))
+        load = partial(reader.load_pictures, known)
         encoder = PageEncoder(options, load, tools.cache, tools.workers, tools.background)
-        pages.append(encoder.start([_page(p, pictures, paths) for p in arrangement.pages], on_disk))
+        wait = encoder.start([_page(plan, own, path) for plan in arrangement.pages], on_disk)
+        (maps if layer else pages).append(wait)
         yield Encoding(work.plus(encoder.work))
         work = Work()
-    return Started(variant, arrangement, pages)
+    return Started(variant, arrangement, pages, maps)
 
 
 def finish_variant(
     job: Job, started: Started, tools: Tools, on_disk: OnDisk
 ) -> Generator[VariantStep, None, BakedVariant]:
     """Wait for the pages, and export unless the descriptors are known."""
-    variant, arrangement, pending = started
-    pages = [wait() for wait in pending]
+    variant, arrangement = started.variant, started.arrangement
+    pages, maps = [wait() for wait in started.pages], [wait() for wait in started.maps]
     if isinstance(arrangement, Arrangement):
-        return BakedVariant(arrangement, pages)
+        return BakedVariant(arrangement, pages, maps)
     from packrat_tasks.bake import steps
 
     (placed, plans, work, key), editions = arrangement, []
     for paths, files in zip(editions_of(job.recipe, variant), pages, strict=True):
-        yield (edition := steps.export(variant, placed.atlas, files, paths))
+        yield (edition := steps.export(variant, placed.atlas, files, maps, paths))
         editions.append(edition)
     whole = steps.arrangement_of(job, variant, plans, editions, placed.lock_lines, work.warnings)
     steps.store_descriptors(whole, tools.cache, on_disk)
     if key:
         store_arrangement(tools.cache, key, whole)
-    return BakedVariant(whole, pages)
+    return BakedVariant(whole, pages, maps)
 
 
-def _encode_options(variant: Variant, paths: EditionPaths) -> EncodeOptions:
-    settings = {key: getattr(variant.settings, key) for key in ENCODERS[paths.image].options}
-    return EncodeOptions(paths.image, settings)
+def _page_sets(job: Job, variant: Variant) -> Iterator[tuple[int, EncodeOptions, _PagePath]]:
+    """Each edition's pages and then each map's, with the place of its hash in a `picture`."""
+    settings, editions = variant.settings, editions_of(job.recipe, variant)
+    for paths in editions:
+        values = {key: getattr(settings, key) for key in ENCODERS[paths.image].options}
+        yield 0, EncodeOptions(paths.image, values), paths.page
+    for layer, choice in enumerate(settings.maps, 1):
+        options = EncodeOptions("png", {"effort": settings.effort}, choice.fill)
+        yield layer, options, partial(editions[0].map_page, choice.name)
 
 
-def _page(plan: PagePlan, pictures: list[str], paths: EditionPaths) -> PageToEncode:
-    path, own = paths.page(plan.number), list(map(pictures.__getitem__, plan.pictures))
+def _page(plan: PagePlan, pictures: list[str], path_of: _PagePath) -> PageToEncode:
+    path, own = path_of(plan.number), list(map(pictures.__getitem__, plan.pictures))
     return PageToEncode(plan, own, PageFile(path.plain, path.final, plan.size))

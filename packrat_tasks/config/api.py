@@ -95,6 +95,7 @@ class AtlasSettings(TypedDict, total=False):
     extrude: model.Extrude | int
     alias: bool
     alpha: model.Alpha
+    maps: Mapping[str, str | Mapping[str, str]]
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]
     exclude_tags: str | Sequence[str]

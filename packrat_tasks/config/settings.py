@@ -157,6 +157,9 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("alpha", Choice(("auto", "clear", "keep", "bleed", "premultiply")), "auto",
                 'What colour fully transparent pixels get: `"auto"`, `"clear"`, `"keep"`, '
                 '`"bleed"` or `"premultiply"`'),
+        Setting("maps", values.Maps(), None,
+                "[Companion pages](maps.md), such as normal maps, by name: "
+                '`{ normal = "{name}_n" }` or `{ normal = { layer = "normals" } }`'),
     ],
     "Aseprite files": [
         Setting("layers", _GLOBS, None,
@@ -239,5 +242,5 @@ _MAY_VARY = (row for heading in ("Pages", "Pixels", "Shipping") for row in SECTI
 VARIANT: dict[str, Kind] = {
     "scale": _SCALE,
     "name": values.Text('text for file names, such as "-sd"', r'[^\0-\x1f\\:*?"<>|]*'),
-    **{row.name: row.kind for row in _MAY_VARY if row.kind and row.name != "scales"},
+    **{row.name: row.kind for row in _MAY_VARY if row.kind and row.name not in ("scales", "maps")},
 }

@@ -12,7 +12,8 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from packrat_tasks.base.text import without_secrets
-from packrat_tasks.model.limits import MAX_VARIANTS
+from packrat_tasks.model.limits import MAX_MAPS, MAX_VARIANTS
+from packrat_tasks.model.maps import MapChoice
 from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, PLACEHOLDER
 
 BYTES_PATTERN = r"([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?"
@@ -179,6 +180,27 @@ class Replacements:
                 except (re.error, IndexError, OverflowError, Warning) as error:
                     raise WrongValueError(f"Correct {as_toml(value)}: {error}") from None
                 return pattern, replacement
+        raise WrongValueError
+
+
+class Maps:
+    expected = 'a table such as { normal = "{name}_n" } or { normal = { layer = "normals" } }'
+
+    def read(self, value: object) -> tuple[MapChoice, ...]:
+        if not isinstance(value, Mapping) or len(value) > MAX_MAPS:
+            raise WrongValueError
+        return tuple(self._map(str(name), value[name]) for name in sorted(value))
+
+    def _map(self, name: str, value: object) -> MapChoice:
+        if not re.fullmatch("[a-z][a-z0-9_]*", name):
+            raise WrongValueError("Name a map with small letters, digits and `_`, as `normal`")
+        match value:
+            case {"layer": str(layer), **others} if layer and not others:
+                return MapChoice(name, "", layer)
+            case str(pattern) if pattern != "{name}":
+                if re.search("[{}]", re.sub(r"\{(name|folder)\}", "", pattern)) or not pattern:
+                    raise WrongValueError("Use only {name} and {folder} in braces")
+                return MapChoice(name, pattern, "")
         raise WrongValueError
 
 

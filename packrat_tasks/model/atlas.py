@@ -1,5 +1,6 @@
 """What a bake makes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
@@ -40,6 +41,7 @@ class Page(NamedTuple):
     sprites: tuple[Sprite, ...]
     scale: float
     image: str = ""  # its file's path, once it is encoded
+    maps: tuple[tuple[str, str], ...] = ()  # likewise each map's name and path
 
 
 class PackedAtlas(NamedTuple):
@@ -87,6 +89,7 @@ class Edition(NamedTuple):
     image: str
     pages: list[Output]
     descriptors: list[Output]
+    maps: Sequence[Output] = ()  # which all the editions of a variant share
 
 
 class BakedFiles(NamedTuple):

@@ -15,6 +15,7 @@ MAX_PAGE_SIDE = 32_768
 MAX_PAGE_PIXELS = MAX_FRAME_PIXELS  # so that `packrat check` and `unpack` can read any page
 MAX_PAGES = 1_000  # of one variant
 MAX_ALL_PAGES_PIXELS = 16 * MAX_PAGE_PIXELS  # likewise
+MAX_MAPS = 8
 MAX_VARIANTS = 8
 MAX_PLAYED_FRAMES = 1_000_000  # in one cycle of each tag, with the repeats inside it written out
 MAX_GODOT_ENTRIES = 1_000_000  # in all its animations, with their repeats written out

@@ -3,6 +3,8 @@
 import os
 from typing import Any, Literal, NamedTuple
 
+from packrat_tasks.model.maps import MapChoice
+
 # Generated from config/settings.py: choices
 Bundles = Literal["pixi"]
 Numbered = Literal["animate", "index", "suffix", "off"]
@@ -84,6 +86,7 @@ class Settings(NamedTuple):
     extrude: Extrude | int = "auto"
     alias: bool = True
     alpha: Alpha = "auto"
+    maps: tuple[MapChoice, ...] = ()
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()

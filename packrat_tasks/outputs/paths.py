@@ -102,6 +102,10 @@ class EditionPaths(NamedTuple):
     def page(self, page: int | None) -> OutputPath:
         return OutputPath(self.pages.stem(page), ENCODERS[self.image].extension, self.is_hashed)
 
+    def map_page(self, name: str, page: int | None) -> OutputPath:
+        """Maps are exact, so all the image types of a variant share their PNG files."""
+        return OutputPath(self.pages.stem(page), f".{name}.png", self.is_hashed)
+
     def descriptor(self, suffix: str, page: int | None = WHOLE) -> OutputPath:
         return OutputPath(self.stem(page), self.image_mark + suffix, self.is_hashed, self.page_link)
 
@@ -114,7 +118,7 @@ class Role(NamedTuple):
     """What a file is to its atlas."""
 
     edition: EditionPaths
-    suffix: str | None  # of a descriptor; None for a page
+    suffix: str | None  # of a descriptor or a map; None for a page
     page: int | None = None
     part: str | None = None
 
@@ -139,7 +143,7 @@ class OutputPaths:
         self, recipe: Recipe, suffixes: list[str], with_parts: list[str], common: list[str]
     ) -> None:
         self._suffixes, self._with_parts, self._common = suffixes, with_parts, common
-        self.common = _stems(recipe, "")
+        self.common, self._maps = _stems(recipe, ""), [each.name for each in recipe.settings.maps]
         self.editions: list[EditionPaths] = []
         for variant in recipe.variants:
             images, is_hashed = variant.settings.image, variant.settings.hashed_names
@@ -175,6 +179,9 @@ class OutputPaths:
                 ending, has_parts = edition.image_mark + suffix, suffix in self._with_parts
                 yield FileKind(Role(edition, suffix), edition.descriptors, ending, has_parts)
             yield FileKind(Role(edition, None), edition.pages, edition.page(None).ending)
+            for name in self._maps:
+                ending = edition.map_page(name, None).ending
+                yield FileKind(Role(edition, ending), edition.pages, ending)
         for suffix in self._common:
             yield FileKind(Role(self.common, suffix), self.common.descriptors, suffix)
 

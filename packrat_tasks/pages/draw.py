@@ -9,6 +9,9 @@ from packrat_tasks.pages import edges
 from packrat_tasks.pages.compose import BandContent, Drawing
 
 _TURNS = {1: Image.Transpose.ROTATE_270, -1: Image.Transpose.ROTATE_90}
+_ALL_SIDES = edges.LEFT | edges.TOP | edges.RIGHT | edges.BOTTOM
+
+Colour = tuple[int, int, int, int]
 
 
 def draw_picture(drawing: Drawing, picture: Pixels) -> Image.Image:
@@ -33,6 +36,18 @@ def draw_picture(drawing: Drawing, picture: Pixels) -> Image.Image:
     ):  # On the page, a neighbour may touch it.
         return edges.with_hidden_colour(pixels)
     return pixels
+
+
+def draw_map_band(
+    fill: Colour, band: BandContent, pixels_of: Callable[[Drawing], Image.Image]
+) -> Image.Image:
+    """A map is opaque, so its edges are repeated wherever its sprite uses the padding."""
+    canvas = Image.new("RGBA", (band.width, band.rows), fill)
+    for y, x, drawing in band.drawings:
+        inset = drawing.padding_used // 2
+        sides = _ALL_SIDES if inset else 0
+        edges.paste_with_rim(canvas, pixels_of(drawing), x + inset, y + inset, sides)
+    return canvas
 
 
 def draw_band(band: BandContent, pixels_of: Callable[[Drawing], Image.Image]) -> Image.Image:

@@ -15,7 +15,7 @@ from packrat_tasks.model.atlas import BAND_ROWS, Output
 from packrat_tasks.model.work import Work
 from packrat_tasks.pages import page_files
 from packrat_tasks.pages.compose import BandContent, BandPlan, Drawing, PagePlan
-from packrat_tasks.pages.draw import draw_band, draw_picture
+from packrat_tasks.pages.draw import Colour, draw_band, draw_map_band, draw_picture
 from packrat_tasks.pages.encode import ENCODERS, exact_palette, png
 from packrat_tasks.pages.page_files import PageFile, cached_bands
 from packrat_tasks.parallel.background import Background, Call
@@ -31,6 +31,7 @@ LoadPictures = Callable[[Collection[str]], tuple[dict[str, Pixels], set[str]]]
 class EncodeOptions(NamedTuple):
     image: str
     settings: dict[str, Any]  # those that its encoder names
+    fill: Colour | None = None  # of the gaps, if these are the pages of a map
 
 
 class PageToEncode(NamedTuple):
@@ -176,7 +177,8 @@ class PageEncoder:
         self, name: str, bands: list[BandContent], pictures: Mapping[str, Pixels]
     ) -> Iterator[Any]:
         def draw(drawing: Drawing) -> Image.Image:
-            return draw_picture(drawing, pictures[drawing.picture])
+            how = drawing._replace(alpha="keep") if self._options.fill else drawing
+            return draw_picture(how, pictures[drawing.picture])
 
         # Tall pictures cross many bands, so they are drawn once, beforehand.
         tall = sorted(drawing for drawing in _drawings(bands) if drawing.height > BAND_ROWS)
@@ -184,8 +186,10 @@ class PageEncoder:
         drawn = dict(zip(tall, self._workers.map("drawing", draw, tall, mode), strict=True))
         encode_band = partial(self._encoder.load().encode_band, **self._options.settings)
 
+        paint = partial(draw_map_band, self._options.fill) if self._options.fill else draw_band
+
         def encode(band: BandContent) -> Any:
-            return encode_band(draw_band(band, lambda drawing: drawn.get(drawing) or draw(drawing)))
+            return encode_band(paint(band, lambda drawing: drawn.get(drawing) or draw(drawing)))
 
         return self._workers.map(f"encoding {name}", encode, bands)
 

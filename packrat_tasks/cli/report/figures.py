@@ -102,7 +102,8 @@ def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
     costs = costs_of(
         edition.image,
         [(p.width, p.height) for p in edition.atlas.pages],
-        edition.pages + edition.descriptors,
+        [*edition.pages, *edition.maps, *edition.descriptors],
+        len(edition.maps) // max(1, len(edition.pages)),
     )
     over = [key for key in costs if key in budget and costs[key] > budget[key]]
     atlas = edition.atlas

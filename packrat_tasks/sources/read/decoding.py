@@ -117,7 +117,7 @@ def _scale_and_trim(
     if options.must_be_opaque:
         frames = map(_require_opaque, frames)
     if options.factor != 1:
-        frames = _scaled(frames, info, options)
+        frames = scaled_frames(frames, info, options)
     check = limit.check if limit and limit.factor == options.factor else lambda *_: None
     trimmed = []
     for frame, pixels in trim_frames(frames, options, check):
@@ -133,7 +133,7 @@ def _require_opaque(frame: TimedImage) -> TimedImage:
     return frame
 
 
-def _scaled(
+def scaled_frames(
     frames: Iterable[TimedImage], info: SourceInfo, options: ReadOptions
 ) -> Iterator[TimedImage]:
     from packrat_tasks.sources.frames.scaled_slices import scaled_parts

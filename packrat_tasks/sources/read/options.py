@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.maps import MapChoice
 from packrat_tasks.model.settings import ScaleFilter, SpriteSettings, Trim, Variant
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.pages.encode import ENCODERS
@@ -22,11 +23,14 @@ class ReadOptions(NamedTuple):
     scale_filter: ScaleFilter = "smooth"
     borders: tuple[int, int, int, int] | None = None  # a rule's `nine_slice`, when scaling
     size_multiple: int = 1  # to which a frame is padded, at its right and bottom
+    maps: tuple[MapChoice, ...] = ()
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
     """A setting that cannot affect the source is left out, so changing it decodes nothing."""
     settings, is_scaled = variant.settings, variant.factor != 1
+    if layers := tuple(choice.layer for choice in settings.maps if choice.layer):
+        own = own._replace(exclude_layers=own.exclude_layers + layers)
     return ReadOptions(
         own.trim,
         settings.alpha_threshold,
@@ -39,4 +43,5 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         scale_filter=settings.scale_filter if is_scaled else "smooth",
         borders=own.nine_slice if is_scaled else None,
         size_multiple=1 if own.nine_slice else variant.size_multiple,
+        maps=settings.maps,
     )

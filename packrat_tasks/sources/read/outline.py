@@ -32,7 +32,7 @@ def outline_of(reader: Reader, context: str, cache: Cache) -> Outline | None:
     """None if a source is bad. `context` is a hash of the settings and all the sources' names."""
     sources, keys = reader.sources, {}
     for start in range(0, len(sources), _BATCH_SOURCES):
-        contents = "".join(sources.digests[start : start + _BATCH_SOURCES])
+        contents = "".join(reader.contents[start : start + _BATCH_SOURCES])
         key = "outline/" + digest(f"{context} {start} {contents}".encode())
         keys[key] = range(start, min(start + _BATCH_SOURCES, len(sources)))
     known = {
@@ -64,7 +64,9 @@ def _batch(numbers: range, parts: dict[int, list[SourceInfo]]) -> _Batch:
 def _joined(batches: list[_Batch]) -> Outline:
     frames = list(chain.from_iterable(batch.frames for batch in batches))
     owners = dict(zip(frames, chain.from_iterable(batch.owners for batch in batches), strict=True))
-    blank = frames.index(blank_picture()) if blank_picture() in owners else None
+    blank = []
+    if blank_picture() in "".join(owners):
+        blank = [number for number, each in enumerate(owners) if each.startswith(blank_picture())]
     alike = None
     if len(owners) < len(frames):
         alike = list(map(dict(zip(owners, count())).__getitem__, frames))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.layout.page_size import fits, room
 from packrat_tasks.layout.records import LayoutSettings
+from packrat_tasks.model.limits import MAX_IMAGE_SIDE
 from packrat_tasks.model.settings import Settings, Variant
 
 
@@ -34,6 +35,9 @@ class SpriteLimit(NamedTuple):
             cause += ", whose border and shape leave {}x{}".format(*self.usable_size)
         scales = " lower `scales`," if self.factor > 1 else ""
         return BadArtError(cause, f"Raise `max_size`,{scales} or make the art smaller")
+
+
+NO_LIMIT = SpriteLimit((MAX_IMAGE_SIDE,) * 2, (MAX_IMAGE_SIDE,) * 2, 1.0, "")
 
 
 def sprite_limit(variant: Variant) -> SpriteLimit:

@@ -4,7 +4,7 @@ Decoding is cached. It receives a source's bytes and its `ReadOptions`, which ar
 """
 
 import json
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -16,20 +16,22 @@ from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Source, Sources
 from packrat_tasks.model.geometry import union
+from packrat_tasks.model.maps import JOINER
 from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
 from packrat_tasks.parallel.workers import Workers
 from packrat_tasks.sources.decode.types import SOURCE_TYPES
-from packrat_tasks.sources.find.discovery import nine_patch_names
+from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
 from packrat_tasks.sources.find.files import read_source
 from packrat_tasks.sources.frames.renaming import renamed
 from packrat_tasks.sources.frames.sequences import find_sequences
 from packrat_tasks.sources.read.decoding import Decoded, decode
 from packrat_tasks.sources.read.limits import within_totals
+from packrat_tasks.sources.read.map_files import MapFiles, split_off_maps
 from packrat_tasks.sources.read.options import ReadOptions, read_options
-from packrat_tasks.sources.read.page_fit import SpriteLimit, sprite_limit
+from packrat_tasks.sources.read.page_fit import NO_LIMIT, SpriteLimit, sprite_limit
 from packrat_tasks.sources.read.pictures import Pictures
 from packrat_tasks.sources.read.trimming import is_blank
 from packrat_tasks.sources.rules.misspelt import misspelt_names
@@ -53,9 +55,11 @@ class _Request(NamedTuple):
     source: Source
     options: ReadOptions
     limit: SpriteLimit  # It can refuse a source early, but changes no result.
+    map_files: MapFiles = ()
 
     def key(self, uses_layers: bool) -> str:
-        return f"{_key(self.options, uses_layers)}/{self.source.digest}"
+        uses_layers |= bool(self.map_files)  # A map's file may have tags.
+        return f"{_key(self.options, uses_layers)}/{_content(self.source, self.map_files)}"
 
     def with_options(self, **changes: Any) -> "_Request":
         return self._replace(options=self.options._replace(**changes))
@@ -67,7 +71,11 @@ class Reader:
     def __init__(
         self, job: Job, variant: Variant, sources: Sources, cache: Cache, workers: Workers
     ) -> None:
-        self.sources, self.title = sources, variant.atlas + variant.name
+        self.all_sources, self.title = sources, variant.atlas + variant.name
+        self.sources, self._map_files = split_off_maps(sources, variant.settings)
+        self.contents = self.sources.digests  # a hash of all the files that each is read from
+        if self._map_files:
+            self.contents = [_content(*pair) for pair in self._map_files.items()]
         self.decoded: set[str] = set()
         self.has_reread = False  # whether some source's pictures depend on more than its own bytes
         self._job, self._variant, self._cache, self._workers = job, variant, cache, workers
@@ -111,7 +119,7 @@ class Reader:
         requests = sorted(origins, key=lambda request: request.source)
         for request, result in zip(requests, self._decode_all("decoding", requests), strict=True):
             if isinstance(result, BadArtError):
-                raise PackratError([result.problem(request.source.path)])
+                raise PackratError([_problem(request, result)])
             found |= {key: pixels for key, pixels in result.pictures.items() if key in wanted}
         return found, {request.source.path for request in requests}
 
@@ -123,7 +131,7 @@ class Reader:
             limit = sprite_limit(largest if is_alike else self._variant)
             limit = limit._replace(extrude=own.extrusion, may_turn=own.rotate)
             options = self._options[kind] = read_options(self._variant, own, is_patch), limit
-        return _Request(source, *options)
+        return _Request(source, *options, self._map_files.get(source, ()))
 
     def _read_all(
         self, problems: list[Problem], warnings: list[Problem]
@@ -136,6 +144,7 @@ class Reader:
             rereads |= _rereads_for_own_rules(by_name, requests, infos)
         if not problems:  # Otherwise a name may be in a file that could not be read.
             problems += misspelt_names(by_name, infos)
+            warnings += self._unused_maps(infos) if variant.settings.maps and infos else ()
             if variant.settings.sprite:
                 problems += unused_layer_rules(self._job, self.sources.names, infos)
         self.has_reread = bool(rereads)
@@ -144,6 +153,18 @@ class Reader:
                 if rereads.get(source) == request:
                     infos[source] = info
         return dict(within_totals(variant, by_name, infos.items())) if rereads else infos
+
+    def _unused_maps(self, infos: Mapping[Source, SourceInfo]) -> Iterator[Problem]:
+        from packrat_tasks.sources.read.maps import has_layer
+
+        for number, choice in enumerate(self._variant.settings.maps):
+            has_file = any(files[number] for files in self._map_files.values())
+            if not (has_file or any(has_layer(info, choice.layer) for info in infos.values())):
+                cause = (
+                    f"no sprite of `{self._variant.atlas}` has a {choice.name} map, so all are flat"
+                )
+                fix = f"Check `{choice.pattern or choice.layer}` in `maps`"
+                yield Problem(self._job.workspace.config, cause, fix)
 
     def _read_first(
         self, requests: Mapping[Source, _Request], problems: list[Problem], warnings: list[Problem]
@@ -173,13 +194,14 @@ class Reader:
                 for info in parts:
                     warnings += (Problem(request.source.path, *w) for w in info.warnings)
                     for frame in info.frames:
-                        self._origins.setdefault(frame.picture, request)
+                        for picture in frame.picture.split(JOINER):
+                            self._origins.setdefault(picture, request)
                 yield request, parts
 
     def _keep(self, request: _Request, result: Decoded | BadArtError) -> list[SourceInfo] | None:
         self.decoded.add(request.source.path)
         if isinstance(result, BadArtError):
-            self._errors[request] = result.problem(request.source.path)
+            self._errors[request] = _problem(request, result)
             return None
         self._cache.put_json(request.key(result.uses_layers), result.infos)
         self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
@@ -220,8 +242,39 @@ def _key(options: ReadOptions, uses_layers: bool) -> str:
     return step_key("read", _LIBRARIES, uses_layers, used)
 
 
+def _content(source: Source, map_files: MapFiles) -> str:
+    return source.digest + "".join([f" {file and file.digest}" for file in map_files])
+
+
+def _problem(request: _Request, error: BadArtError) -> Problem:
+    number = getattr(error, "number", None)  # of a `BadMapError`
+    file = request.map_files[number] if request.map_files and number is not None else None
+    return error.problem((file or request.source).path)
+
+
 def _decode(root: str, request: _Request) -> Decoded | BadArtError:
-    source = request.source
+    source, options, limit, map_files = request
+    try:
+        decoded = _decode_file(root, source, limit, options)
+        if not options.maps:
+            return decoded
+        from packrat_tasks.sources.read.maps import with_maps
+
+        def decoder(file: Source) -> Callable[[ReadOptions], Decoded]:
+            is_patch = (
+                options.named_as_nine_patch and without_nine_patch_suffix(file.name) != file.name
+            )
+            return lambda given: _decode_file(
+                root, file, NO_LIMIT, given._replace(named_as_nine_patch=is_patch)
+            )
+
+        files = [file and decoder(file) for file in map_files or [None] * len(options.maps)]
+        return with_maps(decoded, options, decoder(source), files)
+    except BadArtError as error:
+        return error
+
+
+def _decode_file(root: str, source: Source, limit: SpriteLimit, options: ReadOptions) -> Decoded:
     try:
         data = read_source(joined(root, source.path))
     except OSError as error:
@@ -229,10 +282,7 @@ def _decode(root: str, request: _Request) -> Decoded | BadArtError:
     # A result is cached under the hash that the scan found, so it must be of those bytes.
     if digest(data) != source.digest:
         raise FileChangedError(source.path)
-    try:
-        return decode(data, request.options, request.limit)
-    except BadArtError as error:
-        return error
+    return decode(data, options, limit)
 
 
 # Some sources are read twice, as their options depend on what the first read finds.

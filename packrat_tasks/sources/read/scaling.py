@@ -53,6 +53,16 @@ def resized(
     return result
 
 
+def with_unit_normals(image: Image.Image) -> Image.Image:
+    """Averaging shortens normals. Each operation here is exactly rounded on every machine."""
+    pixels = np.array(image)
+    vectors = pixels[..., :3].astype(np.int64) - 128
+    lengths = np.sqrt((vectors * vectors).sum(axis=2, keepdims=True))
+    unit = np.where(lengths < 1, (0, 0, 127), vectors * 127 / np.maximum(lengths, 1))
+    pixels[..., :3] = np.floor(unit + 128.5)
+    return Image.fromarray(pixels)
+
+
 def _to_size(
     frame: Image.Image, width: int, height: int, scale_filter: ScaleFilter, keep_hidden_colour: bool
 ) -> Image.Image:

@@ -24,15 +24,15 @@ def trim_frames(
     """Yield each trimmed frame with its pixels. Its size is checked before they are copied."""
     trim = _with_one_box if options.trim == "shared" else _with_own_boxes
     for box, pixels, duration in trim(frames, options, check):
-        yield TrimmedFrame(box, _picture_hash(pixels), duration), pixels
+        yield TrimmedFrame(box, picture_hash(pixels), duration), pixels
 
 
 def blank_picture() -> str:
-    return _picture_hash(_BLANK)
+    return picture_hash(_BLANK)
 
 
 def is_blank(frame: TrimmedFrame) -> bool:
-    return frame.picture == blank_picture()
+    return frame.picture.startswith(blank_picture())  # The hashes of its maps may follow.
 
 
 def _with_own_boxes(
@@ -81,7 +81,7 @@ def _visible_box(frame: Image.Image, options: ReadOptions) -> Rect | None:
     return between(*edges) if edges else None
 
 
-def _picture_hash(pixels: Pixels) -> str:
+def picture_hash(pixels: Pixels) -> str:
     return f"{pixels.width}-{digest(pixels.data)}"
 
 
