@@ -97,6 +97,8 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
             return "str", "str"
         case values.Size():
             return "tuple[int, int]", "int | Sequence[int]"
+        case values.Cells():
+            return "Grid", "int | Sequence[int] | GridTable"
         case values.Row(item=item, length=length):
             valid, written = _types(item, row)
             return f"tuple[{', '.join([valid] * length)}]", f"Sequence[{written}]"

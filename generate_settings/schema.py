@@ -106,6 +106,8 @@ def _value(kind: values.Kind) -> Schema:
             return {"type": "number", "minimum": least, "maximum": most}
         case values.Size(side=side):
             return {"anyOf": [_value(side), _row(side, 2)]}
+        case values.Cells(size=size, table=cells):
+            return {"anyOf": [*_value(size)["anyOf"], _value(cells) | {"required": ["size"]}]}
         case values.Row(item=item, length=length):
             return _row(item, length)
         case values.Bytes(least=least):

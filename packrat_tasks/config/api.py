@@ -10,6 +10,14 @@ from packrat_tasks.model import settings as model
 StrPath = str | PathLike[str]
 
 
+class GridTable(TypedDict, total=False):
+    """A rule's `grid`, for a sheet with gaps or a ragged edge."""
+
+    size: Required[int | Sequence[int]]
+    margin: int
+    spacing: int
+
+
 class SpriteRule(TypedDict, total=False):
     """One `sprite` table."""
 
@@ -24,7 +32,7 @@ class SpriteRule(TypedDict, total=False):
     match: Required[StrPath | Sequence[StrPath]]
     pivot: Sequence[float]
     nine_slice: Sequence[int]
-    grid: int | Sequence[int]
+    grid: int | Sequence[int] | GridTable
     duration: int
     # End of generated
 

@@ -214,8 +214,10 @@ SECTIONS = {  # by their headings in docs/settings.md
                 values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels"), None,
                 "The thickness of the borders that do not stretch, as `[left, top, right, "
                 "bottom]` in pixels", scope="rule", unset="the file's, if any"),
-        Setting("grid", Size(Integer(1, MAX_IMAGE_SIDE)), None,
-                "Cut the image into frames of this size: a number, or `[width, height]`",
+        Setting("grid", values.Cells(Size(Integer(1, MAX_IMAGE_SIDE)), Integer(0, MAX_IMAGE_SIDE)),
+                None,
+                "Cut the image into frames of this size: a number, or `[width, height]`. For a "
+                "sheet with [gaps](rules.md#grids), write `{ size = 16, margin = 0, spacing = 1 }`",
                 scope="rule"),
         Setting("duration", Integer(1, 65_535), None,
                 "How long each frame lasts, from 1 to 65,535 milliseconds",

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from packrat_tasks.base.text import without_secrets
+from packrat_tasks.model.geometry import Grid
 from packrat_tasks.model.limits import MAX_MAPS, MAX_VARIANTS
 from packrat_tasks.model.maps import MapChoice
 from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, PLACEHOLDER
@@ -248,6 +249,22 @@ class Table:
             except WrongValueError:
                 raise WrongValueError(f"For `{key}`, use {kind.expected}") from None
         return table
+
+
+class Cells:
+    """The size of a grid's cells, alone or in a table with the gaps around them."""
+
+    def __init__(self, size: Size, gap: Integer) -> None:
+        self.size, self.table = size, Table(size=size, margin=gap, spacing=gap)
+        self.expected = f"{size.expected}, or a table: {{ size = 16, margin = 0, spacing = 1 }}"
+
+    def read(self, value: object) -> Grid:
+        if not isinstance(value, Mapping):
+            return Grid(self.size.read(value))
+        table: dict[str, Any] = self.table.read(value)
+        if "size" not in table:
+            raise WrongValueError("Add the `size` of one cell")
+        return Grid(**table, is_exact=False)
 
 
 class Either:

@@ -83,6 +83,7 @@ class Frame(NamedTuple):
     pivot: tuple[float, float] | None  # as fractions of the untrimmed size
     centre: Rect | None  # the part of a nine-slice that stretches
     patch: "NinePatch | None" = None  # of a `.9.png`, with a rule's borders in place of its own
+    columns: int = 0  # of the sheet that `grid` cut it from, if any
 
     @property
     def full_name(self) -> str:

@@ -30,6 +30,34 @@ class Rect(NamedTuple):
         return self.x, self.y, width - self.x - self.width, height - self.y - self.height
 
 
+class Grid(NamedTuple):
+    """How a sheet is cut into equal cells."""
+
+    size: Size
+    margin: int = 0  # before the first column and the first row
+    spacing: int = 0  # only between cells
+    is_exact: bool = True  # whether the cells must fill the sheet
+
+    def __str__(self) -> str:
+        if self.is_exact:
+            return f"grid = {list(self.size)}"
+        gaps = f"margin = {self.margin}, spacing = {self.spacing}"
+        return f"grid = {{ size = {list(self.size)}, {gaps} }}"
+
+    def shape(self, sheet: Size) -> Size:
+        """The numbers of columns and rows, as Tiled counts them. Both are 0 if it does not fit."""
+        (columns, spare_width), (rows, spare_height) = (
+            divmod(whole - self.margin + self.spacing, cell + self.spacing)
+            for whole, cell in zip(sheet, self.size, strict=True)
+        )
+        fits = min(columns, rows) > 0 and not (self.is_exact and (spare_width or spare_height))
+        return (columns, rows) if fits else (0, 0)
+
+    def cell(self, column: int, row: int) -> Rect:
+        across, down = (side + self.spacing for side in self.size)
+        return Rect(self.margin + column * across, self.margin + row * down, *self.size)
+
+
 def between(left: int, top: int, right: int, bottom: int) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 

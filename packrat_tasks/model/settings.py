@@ -3,6 +3,7 @@
 import os
 from typing import Any, Literal, NamedTuple
 
+from packrat_tasks.model.geometry import Grid
 from packrat_tasks.model.maps import MapChoice
 
 # Generated from config/settings.py: choices
@@ -118,7 +119,7 @@ class SpriteSettings(NamedTuple):
     split_layers: bool | tuple[str, ...] = False
     pivot: tuple[float, float] | None = None
     nine_slice: tuple[int, int, int, int] | None = None
-    grid: tuple[int, int] | None = None
+    grid: Grid | None = None
     duration: int | None = None
     # End of generated
 

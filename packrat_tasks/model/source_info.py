@@ -27,14 +27,17 @@ class SourceInfo(NamedTuple):
     names: Names | None = None  # of an Aseprite file; only its first part has them
     repeat: int = 0  # how often an animated image plays; 0 for ever
     unpadded: Size | None = None  # its size as drawn, if it was padded for the sake of a variant
+    columns: int = 0  # of the sheet, if `grid` cut it
 
     @staticmethod
     def from_json(fields: list[Any]) -> "SourceInfo":
         """Restore the tuples and records, which JSON stores as lists."""
-        width, height, frames, layer, markup, warnings, patch, names, repeat, unpadded = fields
+        width, height, frames, layer, markup, warnings, patch, names, repeat, unpadded, *last = (
+            fields
+        )
         frames = tuple(TrimmedFrame(Rect(*box), *rest) for box, *rest in frames)
         markup = markup and Markup.from_json(*markup)
         patch = patch and NinePatch(*((x and tuple(x), y and tuple(y)) for x, y in patch))
         names = names and Names(*map(tuple, names))
         rest = (*warnings,), patch, names, repeat, unpadded and tuple(unpadded)
-        return SourceInfo(width, height, frames, layer, markup, *rest)
+        return SourceInfo(width, height, frames, layer, markup, *rest, *last)

@@ -211,6 +211,7 @@ def _frames(
             pivot=pivot or (pivot_of(info, index) if markup else None),
             centre=centre or (centre_of(info, index) if markup else None),
             patch=patch,
+            columns=info.columns,
         )
 
 
@@ -230,7 +231,7 @@ def _rule_conflicts(
     settings: SpriteSettings, source: Source, info: SourceInfo
 ) -> Iterator[Problem]:
     if settings.grid and info.patch:
-        cause = f"grid = {list(settings.grid)} cannot split a nine-patch"
+        cause = f"{settings.grid} cannot split a nine-patch"
         yield Problem(source.path, cause, "Narrow the rule's `match`")
     if settings.nine_slice and not inside_borders(settings.nine_slice, info[:2]):
         size = f"{info.width}x{info.height}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import Pixels, reuse_large_blocks
-from packrat_tasks.model.geometry import Size, scaled
+from packrat_tasks.model.geometry import Grid, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
 from packrat_tasks.sources.decode.checks import (
@@ -76,7 +76,7 @@ def _read_part(
         options = options._replace(trim=False, size_multiple=1)
     if limit and (not options.trim or (part.opaque and options.alpha_threshold < 255)):
         _check_untrimmed(grid, limit, *part.size)
-    size, frames = (grid, cells(part.frames, grid)) if grid else (part.size, part.frames)
+    size, frames = (grid.size, cells(part.frames, grid)) if grid else (part.size, part.frames)
     drawn = size
     if options.size_multiple > 1:
         from packrat_tasks.sources.read.padding import padded, padded_size
@@ -86,23 +86,25 @@ def _read_part(
     trimmed = _scale_and_trim(frames, SourceInfo(*size, (), "", markup), options, limit, pictures)
     repeat = part.repeat if part.frame_count > 1 else 0
     info = SourceInfo(*size, trimmed, part.name, markup, part.warnings, None, part.names, repeat)
+    if grid:
+        info = info._replace(columns=grid.shape(part.size)[0])
     return info if size == drawn else info._replace(unpadded=drawn)
 
 
-def _check_enlarged(parts: list[Part], grid: Size | None, factor: float) -> None:
+def _check_enlarged(parts: list[Part], grid: Grid | None, factor: float) -> None:
     """Apply the size limits to a source's frames or cells, as they will be once enlarged."""
     size = parts[0].size
-    count = sum(part.frame_count for part in parts) * prod(size) // prod(grid or size)
-    width, height = (scaled(side, factor) for side in grid or size)
+    count = sum(part.frame_count for part in parts) * (prod(grid.shape(size)) if grid else 1)
+    width, height = (scaled(side, factor) for side in (grid.size if grid else size))
     if cause := excess_of_pixels(width, height, count):
         fix = "Lower `scales`, or raise `source_scale`"
         raise BadArtError(f"enlarged {factor:g} times, it {cause}", fix)
 
 
-def _check_untrimmed(grid: Size | None, limit: SpriteLimit, width: int, height: int) -> None:
+def _check_untrimmed(grid: Grid | None, limit: SpriteLimit, width: int, height: int) -> None:
     """Refuse a frame too large for a page before decoding it. `cells` reports a wrong grid."""
-    across, down = grid or (width, height)
-    if not (width % across or height % down):
+    across, down = grid.size if grid else (width, height)
+    if not grid or all(grid.shape((width, height))):
         limit.check(scaled(across, limit.factor), scaled(down, limit.factor))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import crop
-from packrat_tasks.model.geometry import Rect, Size
+from packrat_tasks.model.geometry import Grid, Rect, Size
 from packrat_tasks.model.limits import MAX_FRAMES
 from packrat_tasks.model.tags import Markup, Slice, SliceKey
 from packrat_tasks.sources.decode.parts import TimedImage
@@ -12,42 +12,45 @@ from packrat_tasks.sources.decode.parts import TimedImage
 _HIDDEN = SliceKey(0, Rect(0, 0, 0, 0), None, None)
 
 
-def cells(frames: Iterable[TimedImage], size: tuple[int, int]) -> Iterator[TimedImage]:
+def cells(frames: Iterable[TimedImage], grid: Grid) -> Iterator[TimedImage]:
     """Yield the cells row by row. Blank cells are kept, so that no frame's index shifts."""
     remaining = iter(frames)
     image, duration = next(remaining)
-    width, height = size
-    grid = f"grid = [{width}, {height}]"
     if next(remaining, None):
         cause = f"{grid} cannot split it, as it already has several frames"
         raise BadArtError(cause, "Keep one frame, or narrow the rule's `match`")
-    if image.width % width or image.height % height:
+    columns, rows = grid.shape(image.size)
+    if not columns and grid.is_exact:
         cause = f"{grid} does not divide its {image.width}x{image.height} pixels"
-        raise BadArtError(cause, "Give the size of one cell, on a sheet with no margin or gaps")
-    if (count := (image.width // width) * (image.height // height)) > MAX_FRAMES:
+        table = f"{{ size = {list(grid.size)}, margin = 0, spacing = 0 }}"
+        raise BadArtError(cause, f"Give the size of one cell. For gaps or a ragged edge: {table}")
+    if not columns:
+        cause = f"{grid} finds no whole cell in its {image.width}x{image.height} pixels"
+        raise BadArtError(cause, "Give a smaller `size` or `margin`")
+    if (count := columns * rows) > MAX_FRAMES:
         cause = f"{grid} gives {count:,} frames, over the limit of {MAX_FRAMES:,}"
         raise BadArtError(cause, "Give the size of one cell in pixels, or split the sheet")
-    for y in range(0, image.height, height):
-        for x in range(0, image.width, width):
-            yield crop(image, (x, y, x + width, y + height)), duration
+    for row in range(rows):
+        for column in range(columns):
+            yield crop(image, grid.cell(column, row).edges), duration
 
 
-def markup_of_cells(markup: Markup, size: Size, cell: Size) -> Markup | None:
+def markup_of_cells(markup: Markup, size: Size, grid: Grid) -> Markup | None:
     """Carry an Aseprite file's tags and slices over to the cells of its only frame.
 
     A tag plays all the cells, and a slice belongs to the cell that it lies in. With neither, the
     result is None, as for a plain image. A grid that does not fit is reported by `cells`.
     """
-    (columns, spare_width), (rows, spare_height) = map(divmod, size, cell)
-    if spare_width or spare_height or not (markup.tags or markup.slices):
+    columns, rows = grid.shape(size)
+    if not (count := columns * rows) or not (markup.tags or markup.slices):
         return None
-    count = columns * rows
 
     def move_to_cell(item: Slice, key: SliceKey) -> Slice:
-        (column, x), (row, y) = map(divmod, key.bounds[:2], cell)
+        column, x = divmod(key.bounds.x - grid.margin, grid.size[0] + grid.spacing)
+        row, y = divmod(key.bounds.y - grid.margin, grid.size[1] + grid.spacing)
         bounds = key.bounds._replace(x=x, y=y)
-        if not (0 <= column < columns and 0 <= row < rows) or min(bounds.margins(*cell)) < 0:
-            cause = f"its slice `{item.name}` does not lie within one cell of grid = {list(cell)}"
+        if not (0 <= column < columns and 0 <= row < rows) or min(bounds.margins(*grid.size)) < 0:
+            cause = f"its slice `{item.name}` does not lie within one cell of {grid}"
             raise BadArtError(cause, "Draw it inside a cell, or delete it")
         number = row * columns + column
         keys = key._replace(frame=number, bounds=bounds), _HIDDEN._replace(frame=number + 1)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.geometry import Grid, Rect
 from packrat_tasks.model.maps import MapChoice
 from packrat_tasks.model.settings import ScaleFilter, SpriteSettings, Trim, Variant
 from packrat_tasks.model.tags import Selection
@@ -15,7 +15,7 @@ class ReadOptions(NamedTuple):
     trim: Trim | Rect = True  # or the exact box to keep
     alpha_threshold: int = 0
     keep_hidden_colour: bool = False  # the colour of fully transparent pixels
-    grid: tuple[int, int] | None = None
+    grid: Grid | None = None
     named_as_nine_patch: bool = False  # which makes it one only if it is a PNG
     must_be_opaque: bool = False
     selection: Selection = Selection()
