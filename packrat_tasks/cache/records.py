@@ -12,7 +12,7 @@ from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import AtlasStats
 from packrat_tasks.model.settings import Workspace
 
-_KINDS = ("record", "listing", "digests", "sources", "outputs")
+_KINDS = ("record", "listing", "digests", "sources", "outputs", "svg inputs", "svg needs")
 
 
 class Record(NamedTuple):

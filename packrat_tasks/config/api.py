@@ -59,6 +59,7 @@ class Variant(TypedDict, total=False):
     extrude: model.Extrude | int
     alias: bool
     alpha: model.Alpha
+    fonts: StrPath | Sequence[StrPath]
     source_scale: float
     scale_filter: model.ScaleFilter
     image: model.ImageType | Sequence[model.ImageType]
@@ -104,6 +105,7 @@ class AtlasSettings(TypedDict, total=False):
     alias: bool
     alpha: model.Alpha
     maps: Mapping[str, str | Mapping[str, str]]
+    fonts: StrPath | Sequence[StrPath]
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]
     exclude_tags: str | Sequence[str]

@@ -160,6 +160,8 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("maps", values.Maps(), None,
                 "[Companion pages](maps.md), such as normal maps, by name: "
                 '`{ normal = "{name}_n" }` or `{ normal = { layer = "normals" } }`'),
+        Setting("fonts", values.OneOrMany(values.Path("a font file's path in quotes")), None,
+                "The font files for [text in SVG](svg.md#text). The system's fonts are never used"),
     ],
     "Aseprite files": [
         Setting("layers", _GLOBS, None,

@@ -33,6 +33,14 @@ MAX_TEMPLATE_BYTES = 1 << 20
 # A descriptor that is unpacked
 MAX_DESCRIPTOR_BYTES = 32 << 20
 
+# An SVG file
+MAX_SVG_BYTES = 32 << 20  # once it is unpacked and its entities are expanded
+MAX_SVG_TAGS = 500_000
+MAX_SVG_DEPTH = 200
+MAX_SVG_ENTITIES = 100
+MAX_SVG_LINK_DEPTH = 4
+MAX_SVG_PICTURE_BYTES = 256 << 20  # as PNG in base 64, counting each use
+
 # A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.
 MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off

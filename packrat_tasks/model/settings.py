@@ -88,6 +88,7 @@ class Settings(NamedTuple):
     alias: bool = True
     alpha: Alpha = "auto"
     maps: tuple[MapChoice, ...] = ()
+    fonts: tuple[str, ...] = ()
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-Mode = Literal["serial", "threads", "processes", "measured"]
+Mode = Literal["serial", "threads", "processes", "measured", "locked"]
 """Threads suit long calls into Pillow or zlib-ng, which release the interpreter lock; for short
 ones they are slower than no thread at all. Processes take a moment to start, and need work that can
 be pickled. `measured` starts serially, and turns to threads or processes if the first items show
 that it would pay. Where it can, it prefers forks, which pay for less work than either.
+`locked` is the same for work that holds the lock, and so never turns to threads.
 """
 
 _BATCHES_PER_WORKER = 8
@@ -62,8 +63,8 @@ class Workers:
         """Yield `work(item)` for each item, working only a little ahead of the caller."""
         if mode == "serial" or min(self.count, len(items)) < 2:
             results = (work(item) for item in items)
-        elif mode == "measured":
-            results = self._measured(work, items)
+        elif mode in ("measured", "locked"):
+            results = self._measured(work, items, mode == "locked")
         else:
             results = self._spread(work, items, mode)
         with closing(results):
@@ -75,7 +76,9 @@ class Workers:
         if self._progress:
             self._progress(stage, done, total)
 
-    def _measured(self, work: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
+    def _measured(
+        self, work: Callable[[T], R], items: Sequence[T], is_locked: bool
+    ) -> Generator[R, None, None]:
         if in_forks := self._in_forks(work, items, _LIGHTEST_ITEM):
             return (yield from in_forks)
         yield work(items[0])  # which may pay for imports
@@ -87,9 +90,10 @@ class Workers:
             yield result
             each, left = spent / timed, len(items) - timed - 1
             if spent > _TRIAL_SECONDS and left > 1:
-                if each < _HEAVY_ITEM and (in_forks := self._in_forks(work, items[-left:], each)):
+                suits_forks = is_locked or each < _HEAVY_ITEM
+                if suits_forks and (in_forks := self._in_forks(work, items[-left:], each)):
                     return (yield from in_forks)
-                if each > _ITEM_WORTH_A_THREAD:
+                if each > _ITEM_WORTH_A_THREAD and not is_locked:
                     return (yield from self._spread(work, items[-left:], "threads"))
                 if each * left > _WORK_WORTH_PROCESSES:
                     return (yield from self._spread(work, items[-left:], "processes"))

@@ -13,6 +13,7 @@ from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.among_art import outputs_near
 from packrat_tasks.outputs.folder import Folder
+from packrat_tasks.sources.decode.types import is_svg
 from packrat_tasks.sources.find.discovery import find_art
 from packrat_tasks.sources.find.files import PAGE_PREFIX, hash_source, still_exists, unreadable
 from packrat_tasks.sources.rules.matching import own_rules, unused_rules
@@ -49,16 +50,28 @@ def find_and_hash(job: Job, cache: Cache, changed: Collection[str], known: Found
             problems.append(unreadable(path, full_path, error))
     if PAGE_PREFIX in "".join(digests):
         sources = _without_pages(sources, job, problems)
+    if recipe.settings.fonts or _has_svg(paths):
+        from packrat_tasks.sources.svg_inputs import with_inputs
+
+        sources, inputs = with_inputs(job, cache, sources, changed, problems)
+        watch_paths = watch_paths | inputs
     return Found(sources, watch_paths, problems, frozenset(hashes.hashed))
+
+
+def _has_svg(paths: list[str]) -> bool:
+    """One search is quicker than a test of each path."""
+    return ".svg" in "".join(paths).lower() and any(map(is_svg, paths))
 
 
 def _amended(job: Job, known: Found, changed: Collection[str]) -> Found | None:
     """What was known, with new hashes. None unless each change is a plain save of one source.
 
-    Through a link, one save may change several.
+    Through a link, or as a picture in an SVG, one save may change several.
     """
     _, paths, digests = known.sources.columns
     if len(changed) > _FEW_CHANGES or (changed and any(map(os.path.islink, known.watch_paths))):
+        return None
+    if changed and _has_svg(paths):
         return None
     digests = list(digests)
     for path in changed:

@@ -147,9 +147,9 @@ def nine_patch():
 
 
 def test_a_folder_of_nothing_but_unreadable_art_gets_one_error(game):
-    game.write("art/hero.svg", "<svg/>")
+    game.write("art/hero.eps", "%!PS")
     (error,) = game.doit(fails=True).errors
-    assert "art/hero.svg: Packrat cannot read SVG" in error
+    assert "art/hero.eps: Packrat cannot read EPS" in error
 
 
 @pytest.mark.parametrize(

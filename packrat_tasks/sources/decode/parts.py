@@ -33,6 +33,7 @@ class Part(NamedTuple):
     markup: Markup | None = None
     names: Names | None = None  # of all the layers and tags in the file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
+    draw: Callable[[Size], Image.Image] | None = None  # draws vector art to fill any size
 
 
 Decoder = Callable[[bytes, Selection], list[Part]]

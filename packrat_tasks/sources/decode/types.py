@@ -32,6 +32,11 @@ class SourceType(NamedTuple):
 _WITH_NUMPY = ("numpy", "pillow")
 # TGA has no signature. This is a palette flag, an image type and a bit depth that go together.
 _TGA_HEADER = rb".(\x01[\x01\x09]|[\0\x01][\x02\x03\x0a\x0b]).{13}[\x01\x08\x0f\x10\x18\x20]"
+# XML in UTF-8 whose first element is `svg`, XML in UTF-16, or gzip.
+_SVG_START = (
+    rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html))(<[?!].*?)?<(\w+:)?svg\b"
+    rb"|\xff\xfe<\0|\xfe\xff\0<|\x1f\x8b\x08"
+)
 
 # The first match wins. An Aseprite file starts with its length, which may spell a later signature.
 SOURCE_TYPES = (
@@ -49,9 +54,15 @@ SOURCE_TYPES = (
     SourceType("WebP", "images.webp", ("webp",), rb"RIFF....WEBP"),
     SourceType("BMP", "images.bmp", ("bmp",), rb"BM.{13}\0\0\0", _WITH_NUMPY),
     SourceType("TIFF", "images.tiff", ("tif", "tiff"), rb"II[*+]\0|MM\0[*+]", _WITH_NUMPY),
+    SourceType("SVG", "svg.drawing", ("svg", "svgz"), _SVG_START, (*_WITH_NUMPY, "resvg_py")),
     SourceType("TGA", "images.tga", ("tga",), _TGA_HEADER),
 )
 EXTENSIONS = frozenset(extension for row in SOURCE_TYPES for extension in row.extensions)
+
+
+def is_svg(path: str) -> bool:
+    """Whether a file is named as a drawing, and so may have linked pictures and fonts."""
+    return path.lower().endswith((".svg", ".svgz"))
 
 
 def type_of(data: bytes) -> SourceType:

@@ -9,7 +9,6 @@ from packrat_tasks.sources.decode.checks import EXPORT, RESTORE
 _OTHER_FORMATS = {
     "a Photoshop (PSD) document": rb"8BPS",
     "a GIMP (XCF) document": rb"gimp xcf",
-    "an SVG drawing": rb"(\xef\xbb\xbf)?\s*(<[?!].*)?<svg",
     "a PDF or Illustrator document": rb"%PDF|%!PS",
     "a ZIP archive, such as a Krita or OpenRaster document": rb"PK\x03\x04",
     "an AVIF image": rb"....ftypavi[fs]",

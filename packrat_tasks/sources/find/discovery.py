@@ -22,7 +22,7 @@ UNREADABLE_EXTENSIONS = frozenset(
     {
         *("psd", "psb", "xcf", "kra", "krz", "ora", "clip", "pdn", "sai", "sai2", "mdp", "pxd"),
         *("procreate", "afphoto", "afdesign", "af", "pspimage", "pxo", "piskel", "pyxel", "pixil"),
-        *("gal", "svg", "svgz", "ai", "eps", "cdr", "sketch", "fig", "xd", "wmf", "emf"),
+        *("gal", "ai", "eps", "cdr", "sketch", "fig", "xd", "wmf", "emf"),
         *("avif", "heic", "heif", "jxl", "jp2", "j2k", "jxr", "qoi", "exr", "hdr", "ico", "icns"),
         *("cur", "pcx", "lbm", "iff", "dib", "pbm", "pgm", "ppm", "pnm", "pam", "xbm", "xpm"),
         *("dds", "ktx", "ktx2", "pvr", "astc", "basis"),

@@ -15,7 +15,7 @@ from packrat_tasks.sources.decode.checks import (
     excess_of_pixels,
     out_of_memory,
 )
-from packrat_tasks.sources.decode.parts import Part, TimedImage
+from packrat_tasks.sources.decode.parts import Decoder, Part, TimedImage
 from packrat_tasks.sources.decode.types import type_of
 from packrat_tasks.sources.read.grid import cells, markup_of_cells
 from packrat_tasks.sources.read.options import ReadOptions
@@ -29,11 +29,13 @@ class Decoded(NamedTuple):
     uses_layers: bool  # whether its file type obeys `ReadOptions.selection`
 
 
-def decode(data: bytes, options: ReadOptions, limit: SpriteLimit) -> Decoded:
+def decode(
+    data: bytes, options: ReadOptions, limit: SpriteLimit, decoder: Decoder | None = None
+) -> Decoded:
     """Raises BadArtError for bad art, or a sprite over `limit`. The limit changes no result."""
     reuse_large_blocks()
     source_type = type_of(data)
-    parts = source_type.decode(data, options.selection)
+    parts = (decoder or source_type.decode)(data, options.selection)
     if limit.factor > 1:
         _check_enlarged(parts, options.grid, limit.factor)
     # A rule for a split layer can change its size, so that is checked later, when names are known.
@@ -83,7 +85,12 @@ def _read_part(
 
         size = padded_size(drawn, options.size_multiple)
         frames = ((padded(frame, size, options.factor), duration) for frame, duration in frames)
-    trimmed = _scale_and_trim(frames, SourceInfo(*size, (), "", markup), options, limit, pictures)
+    if part.draw and options.factor != 1:
+        from packrat_tasks.sources.read.vectors import drawn_frames
+
+        frames = drawn_frames(part.draw, part.size, size, options)
+    info = SourceInfo(*size, (), "", markup)
+    trimmed = _scale_and_trim(frames, info, options, limit, pictures, is_scaled=bool(part.draw))
     repeat = part.repeat if part.frame_count > 1 else 0
     info = SourceInfo(*size, trimmed, part.name, markup, part.warnings, None, part.names, repeat)
     if grid:
@@ -114,11 +121,12 @@ def _scale_and_trim(
     options: ReadOptions,
     limit: SpriteLimit | None,
     pictures: dict[str, Pixels],
+    is_scaled: bool = False,
 ) -> tuple[TrimmedFrame, ...]:
     """The trimmed frames. Their pixels are added to `pictures`."""
     if options.must_be_opaque:
         frames = map(_require_opaque, frames)
-    if options.factor != 1:
+    if options.factor != 1 and not is_scaled:
         frames = scaled_frames(frames, info, options)
     check = limit.check if limit and limit.factor == options.factor else lambda *_: None
     trimmed = []

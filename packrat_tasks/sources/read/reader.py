@@ -21,8 +21,8 @@ from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
-from packrat_tasks.parallel.workers import Workers
-from packrat_tasks.sources.decode.types import SOURCE_TYPES
+from packrat_tasks.parallel.workers import Mode, Workers
+from packrat_tasks.sources.decode.types import SOURCE_TYPES, is_svg
 from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
 from packrat_tasks.sources.find.files import read_source
 from packrat_tasks.sources.frames.renaming import renamed
@@ -43,6 +43,7 @@ from packrat_tasks.sources.rules.sprite_settings import (
 
 # Scaling and trimming use NumPy and Pillow, whichever decoder reads the file.
 _LIBRARIES = tuple(sorted({"numpy", "pillow"}.union(*(row.libraries for row in SOURCE_TYPES))))
+_FILES_PER_DRAWING = 10  # One SVG takes about as long as this many images.
 
 
 class Art(NamedTuple):
@@ -222,11 +223,19 @@ class Reader:
     def _decode_all(
         self, stage: str, requests: Sequence[_Request]
     ) -> Generator[Decoded | BadArtError, None, None]:
-        work = partial(_decode, self._job.workspace.root)
-        for result in self._workers.map(stage, work, requests, "measured"):
-            if isinstance(result, Decoded) and (len(result.pictures) > 1 or result.uses_layers):
-                self._pictures.store(result.pictures)
-            yield result
+        work = partial(_decode, self._job.workspace.root, self._variant.settings.fonts)
+        drawings = {request for request in requests if is_svg(request.source.path)}
+        mode: Mode = "measured"
+        if len(drawings) * _FILES_PER_DRAWING > len(requests):
+            mode = "locked"  # resvg holds the interpreter lock.
+        results = self._workers.map(stage, work, requests, mode)
+        with closing(results):
+            for request, result in zip(requests, results, strict=True):
+                if isinstance(result, Decoded) and (
+                    len(result.pictures) > 1 or result.uses_layers or request in drawings
+                ):
+                    self._pictures.store(result.pictures)
+                yield result
 
 
 def _named_parts(source: Source, parts: list[SourceInfo]) -> list[tuple[Source, SourceInfo]]:
@@ -252,10 +261,10 @@ def _problem(request: _Request, error: BadArtError) -> Problem:
     return error.problem((file or request.source).path)
 
 
-def _decode(root: str, request: _Request) -> Decoded | BadArtError:
+def _decode(root: str, fonts: tuple[str, ...], request: _Request) -> Decoded | BadArtError:
     source, options, limit, map_files = request
     try:
-        decoded = _decode_file(root, source, limit, options)
+        decoded = _decode_file(root, fonts, source, limit, options)
         if not options.maps:
             return decoded
         from packrat_tasks.sources.read.maps import with_maps
@@ -265,7 +274,7 @@ def _decode(root: str, request: _Request) -> Decoded | BadArtError:
                 options.named_as_nine_patch and without_nine_patch_suffix(file.name) != file.name
             )
             return lambda given: _decode_file(
-                root, file, NO_LIMIT, given._replace(named_as_nine_patch=is_patch)
+                root, fonts, file, NO_LIMIT, given._replace(named_as_nine_patch=is_patch)
             )
 
         files = [file and decoder(file) for file in map_files or [None] * len(options.maps)]
@@ -274,11 +283,17 @@ def _decode(root: str, request: _Request) -> Decoded | BadArtError:
         return error
 
 
-def _decode_file(root: str, source: Source, limit: SpriteLimit, options: ReadOptions) -> Decoded:
+def _decode_file(
+    root: str, fonts: tuple[str, ...], source: Source, limit: SpriteLimit, options: ReadOptions
+) -> Decoded:
     try:
         data = read_source(joined(root, source.path))
     except OSError as error:
         raise FileChangedError(source.path) from error
+    if is_svg(source.path):
+        from packrat_tasks.sources.read.svg_files import decode_svg
+
+        return decode_svg(root, fonts, source, data, options, limit)
     # A result is cached under the hash that the scan found, so it must be of those bytes.
     if digest(data) != source.digest:
         raise FileChangedError(source.path)

@@ -1,0 +1,1 @@
+"""Reading SVG. The scan uses `document` and `links`, so they import no imaging library."""
