@@ -44,6 +44,7 @@ class Page:
     width: int
     height: int
     sprites: tuple[Sprite, ...]
+    maps: Mapping[str, str] = field(default_factory=dict, hash=False)  # like `image`, by name
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -9,8 +9,9 @@ from packrat_tasks.descriptors.syntax import parse_json  # Godot's strings are J
 from packrat_tasks.model.geometry import Rect
 
 _IMAGE = re.compile(r'^\[ext_resource .*?path=(".*") id=(.*)]', re.MULTILINE)
+_CANVAS = re.compile(r'"CanvasTexture" id=(.*)]\s+diffuse_texture = ExtResource\((.*)\)')
 _TEXTURE = re.compile(
-    r"^resource_name = (?P<name>.*)\s+atlas = ExtResource\((?P<image>.*)\)"
+    r"^resource_name = (?P<name>.*)\s+atlas = (?:Ext|Sub)Resource\((?P<image>.*)\)"
     r"\s+region = Rect2\((?P<region>.*)\)(?:\s+margin = Rect2\((?P<margin>.*)\))?"
     r'(?:\s+(?:metadata/pivot =|__meta__ = \{"pivot":) Vector2\((?P<pivot>.*?)\))?',
     re.MULTILINE,
@@ -19,9 +20,11 @@ _TEXTURE = re.compile(
 
 def read(source: Field, text: str) -> ParsedAtlas:
     images = source.with_table((key, path) for path, key in _IMAGE.findall(text))
+    diffuse = dict(_CANVAS.findall(text))
     frames = defaultdict(list)
     for texture in _TEXTURE.finditer(text):
-        image = parse_json(source, images.require(texture["image"]).text()).text()
+        key = diffuse.get(texture["image"], texture["image"])
+        image = parse_json(source, images.require(key).text()).text()
         name = parse_json(source, texture["name"]).text()
         frames[image].append(_frame(name, source.with_table(texture.groupdict().items())))
     return ParsedAtlas([page_of(source, image, frames[image]) for image in frames])

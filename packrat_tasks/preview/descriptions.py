@@ -36,7 +36,9 @@ class Descriptions:
 def describe_edition(edition: Edition) -> Json:
     files = {file.path: file.digest for file in edition.pages}
     sizes = [(page.width, page.height) for page in edition.atlas.pages]
-    return _pages(files, sizes, edition.atlas.premultiplied) | _contents(edition.atlas, set())
+    hashes = {file.path: file.digest for file in edition.maps}
+    maps = [[_map(name, to, hashes[to]) for name, to in page.maps] for page in edition.atlas.pages]
+    return _pages(files, sizes, maps, edition.atlas.premultiplied) | _contents(edition.atlas, set())
 
 
 def _description(baked: AtlasState) -> Json:
@@ -46,7 +48,13 @@ def _description(baked: AtlasState) -> Json:
     roles = {path: paths.role_of(path) for path in baked.files}
     first = (paths.editions[0], None)
     pages = {path: baked.files[path] for path, role in roles.items() if role and role[:2] == first}
-    description = _pages(pages, baked.stats.page_sizes, premultiplied)
+    maps: dict[int | None, list[Json]] = {r.page: [] for p, r in roles.items() if r and p in pages}
+    for choice in baked.job.recipe.settings.maps:
+        wanted = first[0], first[0].map_page(choice.name, None).ending
+        for path, role in roles.items():
+            if role and role[:2] == wanted:
+                maps[role.page].append(_map(choice.name, path, baked.files[path]))
+    description = _pages(pages, baked.stats.page_sizes, maps.values(), premultiplied)
     if baked.sources is not None:
         with suppress(PackratError, FileChangedError):
             atlas = describe(baked.job, baked.sources, baked.lock)
@@ -54,10 +62,19 @@ def _description(baked: AtlasState) -> Json:
     return description
 
 
-def _pages(files: Mapping[str, str], sizes: Iterable[Sequence[int]], premultiplied: bool) -> Json:
+def _map(name: str, path: str, content: str) -> Json:
+    return {"name": name, "path": path, "hash": content}
+
+
+def _pages(
+    files: Mapping[str, str],
+    sizes: Iterable[Sequence[int]],
+    maps: Iterable[list[Json]],
+    premultiplied: bool,
+) -> Json:
     pages = [
-        {"path": path, "hash": content, "width": width, "height": height}
-        for (path, content), (width, height) in zip(files.items(), sizes, strict=False)
+        {"path": path, "hash": content, "width": width, "height": height, "maps": own}
+        for (path, content), (width, height), own in zip(files.items(), sizes, maps, strict=False)
     ]
     return {"premultiplied": premultiplied, "pages": pages}
 

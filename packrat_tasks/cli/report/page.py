@@ -45,7 +45,8 @@ class ReportPage:
     ) -> None:
         """Like the live preview, the page shows an atlas's first edition."""
         pages = [_with_data(page, Folder(job.workspace)) for page in edition.pages]
-        file.write(standalone.atlas_part(name, edition._replace(pages=pages)))
+        maps = [_with_data(page, Folder(job.workspace)) for page in edition.maps]
+        file.write(standalone.atlas_part(name, edition._replace(pages=pages, maps=maps)))
         self._stats[name] = stats
 
     def _closing(self, findings: Findings) -> bytes:

@@ -14,14 +14,19 @@ def as_public(
     atlas: model.PackedAtlas, paths: EditionPaths, *, per_page: bool = False
 ) -> BakedAtlas:
     sprites = tuple(map(_sprite, atlas.sprites))
+
+    def linked(page: model.Page, image: str) -> str:
+        return link(paths.descriptor("", page.number if per_page else WHOLE), image)
+
     pages = tuple(
         Page(
             name=paths.stem(page.number),
             index=index,
-            image=link(paths.descriptor("", page.number if per_page else WHOLE), page.image),
+            image=linked(page, page.image),
             width=page.width,
             height=page.height,
             sprites=tuple(sprite for sprite in sprites if sprite.page == index),
+            maps={name: linked(page, image) for name, image in page.maps},
         )
         for index, page in enumerate(atlas.pages)
     )

@@ -23,6 +23,7 @@ class Godot4:
     identifier = '"{}"'
     string_name = "&{}"
     border = "texture_margin_{} = {}.0\n"
+    wired_maps: tuple[str, ...] = ("normal", "specular")  # those that a CanvasTexture takes
 
     def __init__(self, atlas: PackedAtlas, slices: Mapping[int, list[FrameSlice]]) -> None:
         self._atlas, self._slices = atlas, slices
@@ -48,14 +49,32 @@ class Godot4:
     def _file(
         self, path: OutputPath, kind: str, pages: Iterable[int], parts: list[str], body: str
     ) -> str:
-        images = [
-            f'[ext_resource type="{self.image_type}" '
-            f"path={encode(link(path, self._atlas.pages[page].image))} id={self._id(page)}]\n"
-            for page in sorted(pages)
-        ]
+        images, canvases = [], []
+        for page in sorted(pages):
+            images.append(self._image(path, self._atlas.pages[page].image, self._id(page)))
+            if maps := self._maps(page):
+                images += (self._image(path, maps[name], _named_id(name, page)) for name in maps)
+                canvases.append(self._canvas_texture(page))
+        parts = canvases + parts
         steps = len(images) + len(parts) + 1
         heading = f'[gd_resource type="{kind}" load_steps={steps} format={self.format}]\n'
         return "\n".join([heading, *images, *parts, f"[resource]\n{body}"])
+
+    def _image(self, path: OutputPath, image: str, identifier: str) -> str:
+        target = encode(link(path, image))
+        return f'[ext_resource type="{self.image_type}" path={target} id={identifier}]\n'
+
+    def _maps(self, page: int) -> dict[str, str]:
+        return {name: to for name, to in self._atlas.pages[page].maps if name in self.wired_maps}
+
+    def _canvas_texture(self, page: int) -> str:
+        maps = (
+            f"{name}_texture = ExtResource({_named_id(name, page)})\n" for name in self._maps(page)
+        )
+        return (
+            f'[sub_resource type="CanvasTexture" id={_named_id("page", page)}]\n'
+            f"diffuse_texture = ExtResource({self._id(page)})\n{''.join(maps)}"
+        )
 
     def _texture(self, sprite: Sprite) -> str:
         frame = sprite.frame
@@ -107,6 +126,8 @@ class Godot4:
         return [f'{{"texture": {texture}, "duration": {ticks}}}']
 
     def _page(self, sprite: Sprite) -> str:
+        if self._maps(sprite.page):
+            return f"SubResource({_named_id('page', sprite.page)})"
         return f"ExtResource({self._id(sprite.page)})"
 
     def _id(self, position: int) -> str:
@@ -119,6 +140,7 @@ class Godot3(Godot4):
     identifier = "{}"
     string_name = "{}"
     border = "margin_{} = {}.0\n"
+    wired_maps = ()
 
     @staticmethod
     def _metadata(values: dict[str, str]) -> str:
@@ -136,6 +158,10 @@ class Godot3(Godot4):
     def _entries(self, texture: str, ticks: float) -> list[str]:
         """Every entry lasts one tick, so a longer frame is listed several times."""
         return [texture] * round(ticks)
+
+
+def _named_id(name: str, page: int) -> str:
+    return f'"{name}_{page + 1}"'
 
 
 def _slice(item: FrameSlice) -> str:

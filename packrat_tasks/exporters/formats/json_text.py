@@ -39,6 +39,14 @@ def page_fields(
     return fields(image=image, format="RGBA8888", size=size, scale=scale)
 
 
+def normal_map_field(
+    key: str, descriptor: OutputPath, page: Page, make_link: Callable[[OutputPath, str], str] = link
+) -> list[str]:
+    """The field that names the page's normal map, if it has one."""
+    normals = dict(page.maps).get("normal")
+    return fields(**{key: make_link(descriptor, normals)}) if normals else []
+
+
 def frame_fields(sprite: Sprite) -> str:
     """The geometry that TexturePacker's and Aseprite's JSON share. Sizes are upright."""
     frame = sprite.frame

@@ -7,9 +7,9 @@ from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
-from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.settings import FormatChoice
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _MODULE = """\
 -- {notice}
@@ -33,11 +33,7 @@ _ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     path = paths.descriptor(choice.suffix)
-    pages = "".join(
-        f"  {{image = {lua_string(link(path, p.image))}, "
-        f"width = {p.width}, height = {p.height}}},\n"
-        for p in atlas.pages
-    )
+    pages = "".join(_page(path, page) for page in atlas.pages)
     entries = [*map(_frame, atlas.sprites), *(_animation(atlas, a) for a in atlas.animations)]
     if slices := chosen_slices(atlas, choice):
         entries += (entry for s in atlas.sprites for entry in _slices(s, slices[s.frame.cel]))
@@ -49,6 +45,15 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         scale=atlas.scale,
     )
     yield path, text
+
+
+def _page(path: OutputPath, page: Page) -> str:
+    image = lua_string(link(path, page.image))
+    fields = f"image = {image}, width = {page.width}, height = {page.height}"
+    if page.maps:
+        maps = (f"[{lua_string(name)}] = {lua_string(link(path, to))}" for name, to in page.maps)
+        fields += f", maps = {{{', '.join(maps)}}}"
+    return f"  {{{fields}}},\n"
 
 
 def _batched(entries: Sequence[str]) -> str:

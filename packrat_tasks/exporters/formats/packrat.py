@@ -9,10 +9,10 @@ from packrat_tasks.exporters.formats.json_text import block, encode, fields, poi
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.slices import FrameSlice, slices_by_cel
 from packrat_tasks.model.art import STILL, Animation, Sheet
-from packrat_tasks.model.atlas import PackedAtlas, Sprite
+from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.model.tags import NinePatch, Tag
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _VERSION = 1
 _SIDES = ("left", "top", "right", "bottom")
@@ -30,16 +30,20 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         premultiplied=atlas.premultiplied,
     )
     lists: dict[str, list[Record]] = {
-        "pages": [
-            {"image": link(path, page.image), "width": page.width, "height": page.height}
-            for page in atlas.pages
-        ],
+        "pages": [_page(path, page) for page in atlas.pages],
         "frames": [_frame(sprite, slices[sprite.frame.cel]) for sprite in atlas.sprites],
         "animations": [_animation(atlas, animation) for animation in atlas.animations],
         "sheets": [_sheet(atlas, sheet) for sheet in atlas.sheets],
     }
     body = (block(f'"{key}": [', map(encode, records), "]", 1) for key, records in lists.items())
     yield path, block("{", [*head, *body], "}\n")
+
+
+def _page(path: OutputPath, page: Page) -> Record:
+    record: Record = {"image": link(path, page.image), "width": page.width, "height": page.height}
+    if page.maps:
+        record["maps"] = [{"name": name, "image": link(path, image)} for name, image in page.maps]
+    return record
 
 
 def _frame(sprite: Sprite, slices: list[FrameSlice]) -> Record:

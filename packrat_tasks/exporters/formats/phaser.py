@@ -1,7 +1,13 @@
 """Phaser's multiatlas, which holds all pages in one file, and a file of its animations."""
 
 from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, Option, for_atlas
-from packrat_tasks.exporters.formats.json_text import block, encode, fields, page_fields
+from packrat_tasks.exporters.formats.json_text import (
+    block,
+    encode,
+    fields,
+    normal_map_field,
+    page_fields,
+)
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, array_record
 from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import frames_of
@@ -31,7 +37,8 @@ def _texture(path: OutputPath, page: Page, slices: dict[int, list[FrameSlice]]) 
     """Phaser keeps each frame's whole record, as its `customData`."""
     records = (array_record(s, *slice_fields(slices.get(s.frame.cel))) for s in page.sprites)
     frames = block('"frames": [', records, "]", 3)
-    return block("{", [*page_fields(path, page, url), frames], "}", 2)
+    normals = normal_map_field("normalMap", path, page, url)
+    return block("{", [*page_fields(path, page, url), *normals, frames], "}", 2)
 
 
 def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) -> str:

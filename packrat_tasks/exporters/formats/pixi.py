@@ -11,6 +11,7 @@ from packrat_tasks.exporters.formats.json_text import (
     encode,
     fields,
     frame_fields,
+    normal_map_field,
     page_fields,
     point,
 )
@@ -39,6 +40,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         page = atlas.pages[number]
         path = paths.descriptor(choice.suffix, page.number)
         meta = APP_FIELDS + page_fields(path, page, url)
+        meta += normal_map_field("normal_map", path, page, url)
         if len(atlas.pages) > 1:
             # A game may load all pages at once. Pixi then hangs if they link back to the first,
             # and throws if they have no list at all.

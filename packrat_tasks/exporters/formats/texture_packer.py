@@ -8,6 +8,7 @@ from packrat_tasks.exporters.formats.json_text import (
     encode,
     fields,
     frame_fields,
+    normal_map_field,
     page_fields,
     point,
     rect,
@@ -31,7 +32,8 @@ def page_files(
     for page in atlas.pages:
         path = paths.descriptor(choice.suffix, page.number)
         frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
-        meta = block('"meta": {', APP_FIELDS + page_fields(path, page), "}", 1)
+        about = page_fields(path, page) + normal_map_field("normal_map", path, page)
+        meta = block('"meta": {', APP_FIELDS + about, "}", 1)
         yield path, block("{", (frames, meta), "}\n")
 
 

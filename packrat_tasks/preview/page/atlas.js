@@ -2,6 +2,7 @@
 
 import { descriptionOf } from "./data.js";
 import { loadImage } from "./images.js";
+import { ui } from "./ui_state.js";
 
 export class Atlas {
   #images = new Map(); // by hash: `{loading, image}`
@@ -15,8 +16,9 @@ export class Atlas {
   static async load(bake, earlier, onImage) {
     const same = earlier?.name === bake.name ? earlier : null;
     const atlas = new Atlas(bake, await descriptionOf(bake.name), same, onImage);
-    const inUse = (_, number) => same?.#images.has(same.pages[number]?.hash);
-    await Promise.all(atlas.pages.filter(inUse).map((page) => atlas.#request(page).loading));
+    const inUse = (_, number) => same?.#images.has(shown(same.pages[number])?.hash);
+    const files = atlas.pages.filter(inUse).map(shown);
+    await Promise.all(files.map((file) => atlas.#request(file).loading));
     return atlas;
   }
 
@@ -33,7 +35,7 @@ export class Atlas {
     this.#onImage = onImage;
     this.changed = new Set(lastChanges(this, earlier));
     if (earlier?.premultiplied === premultiplied) {
-      for (const { hash } of pages) {
+      for (const { hash } of pages.flatMap((page) => [page, ...page.maps])) {
         if (earlier.#images.get(hash)?.image) this.#images.set(hash, earlier.#images.get(hash));
       }
     }
@@ -46,7 +48,7 @@ export class Atlas {
 
   /** A page's image. If it is not here yet, it is requested. */
   image(number) {
-    return this.pages[number] && this.#request(this.pages[number]).image;
+    return this.pages[number] && this.#request(shown(this.pages[number])).image;
   }
 
   #request(page) {
@@ -60,6 +62,9 @@ export class Atlas {
     return this.#images.get(page.hash);
   }
 }
+
+/** The file to draw for a page: the chosen map, if it has that, or else its colours. */
+const shown = (page) => page?.maps.find(({ name }) => name === ui.map) ?? page;
 
 const byName = (items) => new Map(items.map((item) => [item.name, item]));
 

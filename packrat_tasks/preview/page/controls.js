@@ -13,6 +13,7 @@ export function bindControls(camera, { show, select, selectFirstMatch }) {
     });
   change("search", "input", (text) => (ui.search = text));
   change("pages", "change", (number) => (atlasUi(ui.atlas).page = Number(number)));
+  change("maps", "change", (name) => (ui.map = name));
   change("outlines", "click", () => (ui.outlines = !ui.outlines));
   change("slices", "click", () => (ui.slices = !ui.slices));
   change("pause", "click", () => (ui.paused = !ui.paused));
@@ -54,4 +55,9 @@ export function showControls(model) {
   ]);
   setOptions(byId("pages"), options, model?.state.page);
   byId("pages").disabled = pages.length < 2;
+
+  const maps = (pages[0]?.maps ?? []).map(({ name }) => name);
+  const choices = [["", "Colours"], ...maps.map((name) => [name, `Map: ${name}`])];
+  setOptions(byId("maps"), choices, maps.includes(ui.map) ? ui.map : "");
+  byId("maps").hidden = !maps.length;
 }

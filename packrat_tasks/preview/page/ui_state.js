@@ -15,6 +15,7 @@ export const ui = {
   outlines: true,
   slices: true,
   backdrop: "dark",
+  map: "", // the name of the map to show in place of the colours
   paused: false,
   atlases: [],
   ...JSON.parse(storage?.getItem(KEY) ?? null),

@@ -45,7 +45,8 @@ def opening() -> bytes:
 
 def atlas_part(name: str, edition: Edition) -> bytes:
     """An atlas whose pages have their bytes. The browser unpacks it only when it is shown."""
-    pages = [_raw_text(f"page:{file.digest}", _base64(file.data or b"")) for file in edition.pages]
+    files = [*edition.pages, *edition.maps]
+    pages = [_raw_text(f"page:{file.digest}", _base64(file.data or b"")) for file in files]
     return "".join([_data(f"atlas:{name}", describe_edition(edition)), *pages]).encode()
 
 
