@@ -1,6 +1,6 @@
 """The place step: from named frames to sprites on pages."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import isqrt, prod
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from packrat_tasks.cache.store import Cache
 from packrat_tasks.exporters import exporter
 from packrat_tasks.layout import LIBRARIES
 from packrat_tasks.layout.packing import amend, pack
-from packrat_tasks.layout.page_size import fewest_pages, fits
+from packrat_tasks.layout.page_size import fewest_pages, fits, raised_to
 from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
@@ -84,14 +84,34 @@ def place(
     So pages depend on no tag, unless its source is too large for one page.
     """
     settings = variant.settings
+    if settings.packer == "grid" and frames.frames:
+        return _place_tiles(job, variant, frames)
     lock = lock if settings.stable else None
     cels = [frame for _, frame in sorted({frame.cel: frame for frame in frames.frames}.items())]
     search = _Search(variant, frames, cels, cache)
     parsed = layout_lock.parse(job, variant.name, lock) if lock else None
     with with_cores(cores):
         layout = _within_limits(job, search, parsed)
-    sprites = tuple(_sprite(frame, layout.places[frame.cel]) for frame in frames.frames)
-    atlas = PackedAtlas(
+    atlas = _atlas(variant, frames, layout, (layout.places[f.cel] for f in frames.frames))
+    warnings = tuple(waste(job, variant, layout, search)) if lock and not settings.min_size else ()
+    lines = lock_lines(variant.name, layout, cels) if settings.stable else []
+    return Placed(atlas, lines, Work(packed=search.has_run, warnings=warnings))
+
+
+def _place_tiles(job: Job, variant: Variant, frames: FrameSet) -> Placed:
+    from packrat_tasks.bake.tiles import lay_out_tiles
+
+    layout, grid = lay_out_tiles(job, variant, frames)
+    if excess := _excess(_page_sizes(variant.settings, layout)):
+        raise _over_limit(job, variant, excess)
+    return Placed(_atlas(variant, frames, layout, layout.places)._replace(grid=grid), [], Work())
+
+
+def _atlas(
+    variant: Variant, frames: FrameSet, layout: Layout, places: Iterable[Place]
+) -> PackedAtlas:
+    sprites = tuple(map(_sprite, frames.frames, places))
+    return PackedAtlas(
         name=variant.atlas,
         variant=variant.name,
         scale=variant.scale,
@@ -99,11 +119,8 @@ def place(
         sprites=sprites,
         animations=frames.animations,
         sheets=frames.sheets,
-        premultiplied=settings.alpha == "premultiply",
+        premultiplied=variant.settings.alpha == "premultiply",
     )
-    warnings = tuple(waste(job, variant, layout, search)) if lock else ()
-    lines = lock_lines(variant.name, layout, cels) if settings.stable else []
-    return Placed(atlas, lines, Work(packed=search.has_run, warnings=warnings))
 
 
 def _lay_out(options: LayoutRequest) -> Layout:
@@ -167,10 +184,19 @@ def _within_limits(job: Job, search: _Search, lock: Lock | None) -> Layout:
     excess = _TOO_MANY_PAGES
     if fewest_pages(search.boxes, search.rules) <= MAX_PAGES:
         layout = search.run(lock)
-        if not (excess := _excess(layout.pages)):
+        if not (excess := _excess(_page_sizes(search.variant.settings, layout))):
             return layout
-    cause = f"`atlas.{name}`{scale} needs {excess.cause}"
-    raise PackratError([Problem(job.workspace.config, cause, excess.fix)])
+    raise _over_limit(job, search.variant, excess)
+
+
+def _over_limit(job: Job, variant: Variant, excess: _Excess) -> PackratError:
+    cause = f"`atlas.{job.recipe.name}`{variant.at_scale} needs {excess.cause}"
+    return PackratError([Problem(job.workspace.config, cause, excess.fix)])
+
+
+def _page_sizes(settings: Settings, layout: Layout) -> list[tuple[int, int]]:
+    rules = layout_rules(settings)
+    return [raised_to(settings.min_size, page, rules) for page in layout.pages]
 
 
 def _excess(pages: Collection[tuple[int, int]]) -> _Excess | None:
@@ -229,7 +255,7 @@ def _pages(variant: Variant, layout: Layout, sprites: Sequence[Sprite]) -> tuple
     numbered = variant.settings.number_pages or len(layout.pages) > 1
     pages = (
         Page(n + 1 if numbered else None, *size, tuple(on_page[n]), variant.scale)
-        for n, size in enumerate(layout.pages)
+        for n, size in enumerate(_page_sizes(variant.settings, layout))
     )
     return tuple(_avoid_power_of_two(page, variant.settings) for page in pages)
 
@@ -244,7 +270,7 @@ def _avoid_power_of_two(page: Page, settings: Settings) -> Page:
         page.width.bit_count() == page.height.bit_count() == 1
         and any(exporter(choice.name).wraps for choice in settings.formats)
         and settings.extrude == "auto"
-        and not (is_shaped or settings.border)
+        and not (is_shaped or settings.border or settings.min_size)
         and len({sprite.covered for sprite in page.sprites}) > 1
     ):
         if page.height < settings.max_size[1]:

@@ -42,7 +42,7 @@ class AtlasVersion:
         self._roles, self.map_names = output_paths(recipe), [m.name for m in recipe.settings.maps]
         editions = [e for e in self._roles.editions if e.variant == self._roles.editions[0].variant]
         self._edition = next((e for e in editions if ENCODERS[e.image].lossless), editions[0])
-        self._map_path = cache(self._find_map)
+        self._map = cache(self._find_map)
         self.sprites: dict[str, Sprite] = {}
         if readable := [choice for choice in recipe.settings.formats if choice.name in READERS]:
             # Sheets leave out the still sprites, so any other format is better.
@@ -52,8 +52,10 @@ class AtlasVersion:
 
     def pixels(self, sprite: Sprite, map_name: str = "") -> bytes | None:
         """Its upright pixels, or its map's. None if their page is missing, damaged or lossy."""
-        path = self._map_path(sprite.page, map_name) if map_name else sprite.page
-        image = self._image(path, bool(map_name)) if path in self._paths else None
+        if map_name:
+            image = self._map(sprite.page, map_name)
+        else:
+            image = self._image(sprite.page) if sprite.page in self._paths else None
         area = sprite.frame.covered
         if image is None or not (0 < area.width <= image.width and 0 < area.height <= image.height):
             return None
@@ -98,8 +100,8 @@ class AtlasVersion:
         role = self._roles.role_of(path)
         return role is not None and role[:2] == (self._edition, None)
 
-    def _find_map(self, page: str, name: str) -> str:
-        """The path of a page's map, or `""`. Editions share their maps."""
+    def _find_map(self, page: str, name: str) -> Image.Image | None:
+        """A page's map, which editions share. Of its hashed names, only one can be read."""
         own, ending = self._roles.role_of(page), self._edition.map_page(name, None).ending
         for path in sorted(p for p in self._paths if p.endswith(ending)):
             role = self._roles.role_of(path)
@@ -108,13 +110,14 @@ class AtlasVersion:
                 and role
                 and (role.edition.variant, role.page) == (own.edition.variant, own.page)
             ):
-                return path
-        return ""
+                with suppress(OSError, BadArtError):
+                    return next(decode_image(self._read(path)))[0]
+        return None
 
-    def _decode(self, path: str, is_map: bool) -> Image.Image | None:
+    def _decode(self, path: str) -> Image.Image | None:
         """None for a page that may be lossy, since one repaint changes every sprite on it."""
         with suppress(OSError, BadArtError):
-            is_exact = is_map or ENCODERS[self._edition.image].lossless
+            is_exact = ENCODERS[self._edition.image].lossless
             if is_exact or self._edition.image == "png8":
                 image, _ = next(decode_image(self._read(path)))
                 if is_exact or image.getcolors(_MAX_EXACT_COLOURS):

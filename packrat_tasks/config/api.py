@@ -44,6 +44,7 @@ class Variant(TypedDict, total=False):
     name: str
     # Generated from config/settings.py: variant keys
     max_size: int | Sequence[int]
+    min_size: int | Sequence[int]
     padding: int
     border: int
     rotate: bool
@@ -54,6 +55,7 @@ class Variant(TypedDict, total=False):
     stable: bool
     effort: model.Effort
     packer: model.Packer
+    columns: int
     trim: model.Trim
     alpha_threshold: int
     extrude: model.Extrude | int
@@ -89,6 +91,7 @@ class AtlasSettings(TypedDict, total=False):
     page_link: str
     number_pages: bool
     max_size: int | Sequence[int]
+    min_size: int | Sequence[int]
     padding: int
     border: int
     rotate: bool
@@ -99,6 +102,7 @@ class AtlasSettings(TypedDict, total=False):
     stable: bool
     effort: model.Effort
     packer: model.Packer
+    columns: int
     trim: model.Trim
     alpha_threshold: int
     extrude: model.Extrude | int

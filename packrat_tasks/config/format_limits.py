@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from packrat_tasks.config.page_rules import with_page_rules
 from packrat_tasks.config.tables import TableReader
 from packrat_tasks.config.values import as_toml, one_of
 from packrat_tasks.exporters import exporter
@@ -36,7 +37,7 @@ def within_limits(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
                     f"{fix} that format from this atlas",
                 )
     _check_turn(reader, where, settings)
-    return _with_alpha(settings)
+    return with_page_rules(reader, where, _with_alpha(settings))
 
 
 def _with_alpha(settings: Settings) -> Settings:

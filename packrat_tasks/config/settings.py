@@ -117,6 +117,8 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("max_size", Size(Integer(1, MAX_PAGE_SIDE)), 2048,
                 "The largest size of a page: a number, or `[width, height]`. Sprites that do "
                 "not fit go on more pages, and each page shrinks to fit its sprites"),
+        Setting("min_size", Size(Integer(1, MAX_PAGE_SIDE)), None,
+                "The smallest size of a page. Equal to `max_size`, it fixes the size"),
         Setting("padding", _GAP, 2,
                 "The smallest gap between sprites"),
         Setting("border", _GAP, 0,
@@ -139,6 +141,9 @@ SECTIONS = {  # by their headings in docs/settings.md
                 'or `"best"`'),
         Setting("packer", Choice(tuple(PACKERS)), "auto",
                 ". ".join(f'`"{name}"` {packer.help}' for name, packer in PACKERS.items())),
+        Setting("columns", Integer(1, MAX_PAGE_SIDE), None,
+                'The number of cells in each row of `packer = "grid"`',
+                unset="the sheet's, or a square page"),
     ],
     "Pixels": [
         Setting("trim", Choice((True, False, "shared")), True,

@@ -23,7 +23,7 @@ def read(source: Field, text: str) -> ParsedAtlas:
     diffuse = dict(_CANVAS.findall(text))
     frames = defaultdict(list)
     for texture in _TEXTURE.finditer(text):
-        key = diffuse.get(texture["image"], texture["image"])
+        key = diffuse.get(texture["image"]) or texture["image"]
         image = parse_json(source, images.require(key).text()).text()
         name = parse_json(source, texture["name"]).text()
         frames[image].append(_frame(name, source.with_table(texture.groupdict().items())))

@@ -23,6 +23,7 @@ FORMATS = {
     "python": "formats.python",
     "starling": "formats.starling",
     "template": "custom.template",
+    "tiled": "formats.tiled",
     "typescript": "formats.typescript",
 }
 

@@ -32,4 +32,8 @@ PACKERS = {
         "limits the search to rectpack's algorithms",
         supports_stable=True,
     ),
+    "grid": Packer(
+        "packrat_tasks.layout.grid",
+        "keeps frames in order in equal cells, as a [tileset](tilesets.md)",
+    ),
 }

@@ -68,6 +68,18 @@ def page_size(width: int, height: int, rules: LayoutSettings) -> tuple[int, int]
     return round_up(width + margin(rules), rules), round_up(height + margin(rules), rules)
 
 
+def raised_to(
+    least: tuple[int, int] | None, page: tuple[int, int], rules: LayoutSettings
+) -> tuple[int, int]:
+    """The smallest legal page that covers both sizes."""
+    if least is None:
+        return page
+    width, height = map(max, least, page)
+    if rules.square:
+        width = height = max(width, height)
+    return round_up(width, rules), round_up(height, rules)
+
+
 def page_cost(width: int, height: int, rules: LayoutSettings) -> float:
     """The area of the page that holds an extent, and more if the page is oblong.
 

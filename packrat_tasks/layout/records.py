@@ -15,6 +15,7 @@ class LayoutSettings(NamedTuple):
     multiple_of: int = 1
     effort: Literal["fast", "normal", "best"] = "normal"
     packer: str = "auto"  # a name in `PACKERS`
+    columns: int | None = None  # of a grid
 
 
 class Box(NamedTuple):

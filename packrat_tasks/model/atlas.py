@@ -44,6 +44,17 @@ class Page(NamedTuple):
     maps: tuple[tuple[str, str], ...] = ()  # likewise each map's name and path
 
 
+class TileGrid(NamedTuple):
+    """The cells of `packer = "grid"`. They hold the atlas's sprites in order."""
+
+    width: int  # of a cell, without extrusion
+    height: int
+    columns: int
+    margin: int
+    spacing: int
+    animations: tuple[Animation, ...]  # those that a tile plays
+
+
 class PackedAtlas(NamedTuple):
     """One variant of an atlas. Every format, the preview and the report are made from this."""
 
@@ -55,6 +66,7 @@ class PackedAtlas(NamedTuple):
     animations: tuple[Animation, ...]
     sheets: tuple[Sheet, ...]
     premultiplied: bool
+    grid: TileGrid | None = None
 
 
 class AtlasStats(NamedTuple):

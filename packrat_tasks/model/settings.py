@@ -11,7 +11,7 @@ Bundles = Literal["pixi"]
 Numbered = Literal["animate", "index", "suffix", "off"]
 FrameNames = Literal["source", "tag"]
 Effort = Literal["fast", "normal", "best"]
-Packer = Literal["auto", "rectpack"]
+Packer = Literal["auto", "rectpack", "grid"]
 Trim = Literal[True, False, "shared"]
 Extrude = Literal["auto"]
 Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
@@ -72,6 +72,7 @@ class Settings(NamedTuple):
     page_link: str | None = None
     number_pages: bool = False
     max_size: tuple[int, int] = (2048, 2048)
+    min_size: tuple[int, int] | None = None
     padding: int = 2
     border: int = 0
     rotate: bool = False
@@ -82,6 +83,7 @@ class Settings(NamedTuple):
     stable: bool = False
     effort: Effort = "normal"
     packer: Packer = "auto"
+    columns: int | None = None
     trim: Trim = True
     alpha_threshold: int = 0
     extrude: Extrude | int = "auto"
