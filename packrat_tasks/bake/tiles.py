@@ -9,7 +9,6 @@ from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import TileGrid
 from packrat_tasks.model.settings import Job, Variant
 from packrat_tasks.sources.read.page_fit import layout_rules
-from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 
 def lay_out_tiles(job: Job, variant: Variant, frames: FrameSet) -> tuple[Layout, TileGrid]:
@@ -34,7 +33,7 @@ def lay_out_tiles(job: Job, variant: Variant, frames: FrameSet) -> tuple[Layout,
         fix = "Raise `max_size`, change `columns`, or split the atlas"
         raise PackratError([Problem(job.workspace.config, cause, fix)])
     margin, spacing = rules.border + extrude, rules.padding + 2 * extrude
-    return layout, TileGrid(width, height, columns, margin, spacing, _played(variant, frames))
+    return layout, TileGrid(width, height, columns, margin, spacing, _played(frames))
 
 
 def _sheet_columns(frames: FrameSet) -> int:
@@ -43,13 +42,12 @@ def _sheet_columns(frames: FrameSet) -> int:
     return first.columns if all(frame.source == first.source for frame in frames.frames) else 0
 
 
-def _played(variant: Variant, frames: FrameSet) -> tuple[Animation, ...]:
+def _played(frames: FrameSet) -> tuple[Animation, ...]:
     """The cells of a sheet are separate tiles, unless a rule gives them a `duration`."""
-    by_name = SpriteSettingsByName(variant.settings)
 
     def is_played(animation: Animation) -> bool:
         first = frames.frames[animation.frames[0]]
         is_whole_sheet = first.columns and animation.name == first.name
-        return not is_whole_sheet or bool(by_name.of_file(first.cel_name[0]).duration)
+        return not is_whole_sheet or first.is_timed_by_rule
 
     return tuple(a for a in frames.animations if len(a.frames) > 1 and is_played(a))

@@ -84,6 +84,7 @@ class Frame(NamedTuple):
     centre: Rect | None  # the part of a nine-slice that stretches
     patch: "NinePatch | None" = None  # of a `.9.png`, with a rule's borders in place of its own
     columns: int = 0  # of the sheet that `grid` cut it from, if any
+    is_timed_by_rule: bool = False  # whether a rule gave its duration
 
     @property
     def full_name(self) -> str:

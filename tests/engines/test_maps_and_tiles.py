@@ -81,7 +81,7 @@ def test_a_phaser_tile_map_has_seams_only_without_extrusion(game, browser, phase
         level = tile_map(json.loads((game.out / "a.tsj").read_bytes()), [[4] * 8] * 8)
         darkest.append(drawn(game, browser, phaser, TILE_MAP, level).min())
     assert darkest[0] >= 254
-    assert darkest[1] < 210 or "phaser3" not in str(phaser)  # Phaser 4 clamps each tile itself.
+    assert darkest[1] < 210 or phaser.parts[-3] != "phaser3"  # Phaser 4 clamps each tile itself.
 
 
 def test_tiled_draws_the_tiles_and_reads_their_animation(game):
@@ -109,9 +109,9 @@ def test_the_preview_and_the_report_switch_to_a_map(game, browser, preview):
     game.draw("s_n", flat(GREEN))
     game.configure(ATLAS + NORMALS)
     game.packrat("report", "--html", "report.html")
-    for page in (preview(), browser.open(f"{browser.serve(game.root).rstrip('/')}/report.html")):
-        if not page.locator("#maps").is_visible():
-            page.locator("#atlases button").last.click()
+    report = browser.open(f"{browser.serve(game.root).rstrip('/')}/report.html")
+    report.click("#figures")
+    for page in (report, preview()):
         await_colour(page, "#page-view canvas", RED)
         page.select_option("#maps", "normal")
         await_colour(page, "#page-view canvas", GREEN)

@@ -74,6 +74,9 @@ def _text(data: bytes) -> str:
 
 
 def _json(text: str) -> Descriptor | None:
+    if '"type": "tileset"' in text and NOTICE in text:  # Any other tileset's image is art.
+        top = json.loads(text)
+        return Descriptor([top["image"]], [t["properties"][0]["value"] for t in top["tiles"]])
     if not re.search(r'"(frames|textures|SubTexture|chars|glyphs)"\s*:', text):
         return None
     top = json.loads(text)

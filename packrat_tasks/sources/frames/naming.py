@@ -212,6 +212,7 @@ def _frames(
             centre=centre or (centre_of(info, index) if markup else None),
             patch=patch,
             columns=info.columns,
+            is_timed_by_rule=bool(settings.duration),
         )
 
 
