@@ -86,7 +86,6 @@ def test_the_watcher_sees_linked_pictures(game, watch):
         assert (game.read()[name] == BLUE).all()
 
 
-@pytest.mark.runs_block("svg.md", "fonts")
 def test_fonts_draw_text_and_are_inputs(game):
     game.write("fonts/Title.ttf", FONT)
     game.write("art/t.svg", svg(TEXT.format('font-family="Nope, sans-serif"', "H")))
