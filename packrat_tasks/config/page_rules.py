@@ -9,8 +9,6 @@ def with_page_rules(reader: TableReader, where: str, settings: Settings) -> Sett
     if settings.min_size:
         _check_min_size(reader, where, settings, settings.min_size)
     if settings.packer != "grid":
-        if settings.columns:
-            reader.complain(f"`{where}` has `columns` but no grid", 'Add packer = "grid"')
         return settings
     for rule in settings.sprite:
         for key, plain in (("trim", False), ("rotate", False), ("extrude", settings.extrude)):

@@ -142,7 +142,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("packer", Choice(tuple(PACKERS)), "auto",
                 ". ".join(f'`"{name}"` {packer.help}' for name, packer in PACKERS.items())),
         Setting("columns", Integer(1, MAX_PAGE_SIDE), None,
-                'The number of cells in each row of `packer = "grid"`',
+                'The number of cells in each row of `packer = "grid"`. Other packers ignore it',
                 unset="the sheet's, or a square page"),
     ],
     "Pixels": [

@@ -51,7 +51,6 @@ def test_the_first_tile_of_an_animation_plays_it(game):
         ({"packer": "grid", "max_size": 20}, "a grid must fit one page"),
         ({"formats": "tiled", "columns": 2, "min_size": 128}, "Set columns = 7"),
         ({"formats": "tiled", "packer": "auto"}, 'Use "grid"'),
-        ({"columns": 2}, 'Add packer = "grid"'),
         ({"min_size": 100, "max_size": 100, "power_of_two": True}, "a page of 128x128"),
     ],
 )
