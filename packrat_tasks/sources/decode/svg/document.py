@@ -17,7 +17,8 @@ HREFS = ("href", "{http://www.w3.org/1999/xlink}href")
 _NAMESPACE = "{http://www.w3.org/2000/svg}"
 _SIMPLIFY = "Simplify it, or export it as PNG"
 _PLAIN = "Save it as plain SVG"
-_MAY_NEED_FILES = re.compile(rb"[<:](?:image|feImage|text)[\s>]|<!ENTITY|\0")
+# Without these a file has no picture and no text. Searching for them is far quicker than parsing.
+_SIGNS = (b"<image", b":image", b"feImage", b"<text", b":text", b"\0")
 
 
 class Needs(NamedTuple):
@@ -55,7 +56,7 @@ def parse(data: bytes) -> Document:
 def needs_of(data: bytes) -> Needs:
     """A file that is no sound SVG needs nothing. Its fault is reported when it is drawn."""
     with suppress(BadArtError):
-        if _MAY_NEED_FILES.search(_unpacked(data)):
+        if any(map(_unpacked(data).__contains__, _SIGNS)):
             root = parse(data).root
             links = [link for _, link in pictures(root) if not link.startswith("data:")]
             has_text = any(name_of(element) == "text" for element in root.iter())

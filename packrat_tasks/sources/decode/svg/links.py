@@ -33,7 +33,7 @@ def target_of(link: str, path: str) -> str:
 def refuse_other_links(root: Element, xml: str) -> None:
     """resvg reads other files only as pictures. It would leave out what these links give."""
     links = [link for e in named(root, *_REUSERS) if (link := link_of(e)) and link[0] != "#"]
-    if _CSS_LINK.search(xml):
+    if "@import" in xml or xml.count("url(") > xml.count("url(#"):
         sheet = "".join(element.text or "" for element in named(root, "style"))
         sheet = re.sub(r"(?s)/\*.*?\*/|@namespace[^;]*", "", sheet)
         for link in _CSS_LINK.findall(sheet):
