@@ -41,6 +41,15 @@ MAX_SVG_ENTITIES = 100
 MAX_SVG_LINK_DEPTH = 4
 MAX_SVG_PICTURE_BYTES = 256 << 20  # as PNG in base 64, counting each use
 
+# Inside a Krita or OpenRaster file
+MAX_ZIP_ENTRIES = 50_000
+MAX_ZIP_XML_BYTES = 8 << 20  # in all the XML that is read
+MAX_MERGED_BYTES_PER_PIXEL = 9  # of the merged PNG, which may have as much again as the XML
+
+# Drawing the layers of a Photoshop file
+MAX_PSD_PIXELS = 8_192 * 4_096  # in the canvas, and in one layer
+MAX_PSD_WORK = 2_000_000_000  # the canvas's pixels, once for each layer that is drawn
+
 # A few bytes of an Aseprite file can ask for much drawing, so it has ceilings of its own.
 MAX_ASEPRITE_PIXELS = 8_192 * 4_096  # in the canvas, in one cel, and in all tilesets together
 MAX_ASEPRITE_SPLIT_FRAMES = 100_000  # over all the layers that are split off

@@ -34,7 +34,7 @@ def find_and_hash(job: Job, cache: Cache, changed: Collection[str], known: Found
     if known and (amended := _amended(job, known, changed)):
         return amended
     workspace, recipe = job
-    art, problems, watch_paths = find_art(job)
+    art, problems, watch_paths, _ = find_art(job)
     names, paths = [name for name, _ in art], [path for _, path in art]
     if not (problems or recipe.allow_empty):
         problems += unused_rules(workspace.config, own_rules(recipe), names)

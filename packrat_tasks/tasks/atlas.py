@@ -17,6 +17,7 @@ from packrat_tasks.base import console
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.settings import Job
 from packrat_tasks.sources.find.discovery import find_art
+from packrat_tasks.sources.find.exports import described
 from packrat_tasks.tasks.cleaning import Cleaner
 from packrat_tasks.tasks.doit_run import Run, Task, current_run
 from packrat_tasks.tasks.reporting import UNCAPTURED, Action, announce, failure, is_verbose
@@ -72,6 +73,7 @@ class IsCurrent(Diagnosable):
         builder, job = self.builder, self.job
         if (run := current_run()) is None:  # `doit info` or `doit list --status`
             task.meta = {"settings": plain_settings(job.recipe.settings)}
+            task.meta |= described(find_art(job).exported)
             return self._is_current(builder.scan(job), values)
         if builder.is_unchanged(job):
             return bool(values)

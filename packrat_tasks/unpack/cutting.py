@@ -109,7 +109,6 @@ def _load(page: ParsedPage) -> tuple[Image.Image, bool]:
 
 
 def _decode(data: bytes) -> tuple[Image.Image, bool]:
-    """A page may be AVIF, although a source may not."""
     if data[4:11] != b"ftypavi":
         is_full_png = data[1:4] == b"PNG" and data[25:26] != b"\3"  # 3 is a palette
         return next(decode_image(data))[0], is_full_png

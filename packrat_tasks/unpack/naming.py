@@ -15,7 +15,6 @@ from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_
 PNG = ".png"
 
 _LONGEST_PART = 230  # bytes, leaving room for a number and the extension
-_EXTENSIONS = EXTENSIONS | {"avif", "psd", "svg"}
 # What Windows rejects or changes, and the first characters of names that a bake would skip.
 _UNSAFE = re.compile(r'[<>:"|?*\0-\x1f\x7f]|^\.|^~(?=\$)|[. ]\Z')
 # Windows' device names. `com0` and `lpt0` are included, as renaming them does no harm.
@@ -44,7 +43,7 @@ def source_names(frames: Sequence[ParsedFrame]) -> tuple[list[str], list[Problem
 
 def _stem(name: str) -> str:
     stem, _, extension = name.rpartition(".")
-    return stem if stem and extension.lower() in _EXTENSIONS else name
+    return stem if stem and extension.lower() in EXTENSIONS else name
 
 
 def _safe(name: str) -> str:

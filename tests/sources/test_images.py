@@ -136,7 +136,7 @@ def test_unreadable_exif_is_ignored():
         (b"", "the file is empty", "Save it again"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer", "git lfs pull"),
         (b"ASEF\0\1\0\0", "Adobe colour swatch", "Exclude it"),
-        (b"8BPS\0\1", "Photoshop", "Export it as PNG"),
+        (b"gimp xcf v011", "GIMP", "Export it as PNG"),
         (saved(FIRST, "PPM"), "Netpbm", "Export it as PNG"),
         (saved(noise(size=(16, 16)), "ICO"), "Windows icon", "Export it as PNG"),
         (b"\xff\xd8\xff\xc1\0\x08\x0c\0\1\0\1\1", "12-bit", "as PNG"),

@@ -127,17 +127,17 @@ def test_scratch_files_the_output_and_the_cache_are_not_art(game):
 def test_art_that_cannot_be_read_is_an_error_unless_its_export_lies_beside_it(game):
     draw_all(game, "ok", "hero", "other/boss")
     game.draw("panel.9.png", nine_patch())
-    for master in ("hero.PSD", "panel.xcf"):
+    for master in ("hero.XCF", "panel.xcf"):
         game.write(f"art/{master}", "a master")
     assert not game.doit().warnings
     before = game.outputs()
     (game.art / "hero.png").unlink()
-    game.write("art/boss.kra", "a master")
+    game.write("art/boss.clip", "a master")
     errors = game.doit(fails=True).errors
-    assert [error.split(": ")[1] for error in errors] == ["art/boss.kra", "art/hero.PSD"]
+    assert [error.split(": ")[1] for error in errors] == ["art/boss.clip", "art/hero.XCF"]
     assert "Export it as hero.png beside it" in errors[1]
     assert game.outputs() == before
-    assert game.bake(exclude=["hero.PSD", "*.kra"]).names == ["ok", "other/boss", "panel"]
+    assert game.bake(exclude=["hero.XCF", "*.clip"]).names == ["ok", "other/boss", "panel"]
 
 
 def nine_patch():
@@ -295,11 +295,11 @@ def test_exclude_works_outside_the_project(game, tmp_path, listed):
 
 def test_each_refuses_unreadable_art_and_can_be_held_to_folders(game):
     draw_all(game, "cave/a", "cover")
-    game.write("art/forest/a.psd", "8BPS")
+    game.write("art/forest/a.xcf", "gimp xcf")
     game.configure('[atlas.a]\neach = "art/*/"\n')
     run = game.doit(fails=True)
     assert list(run.outcomes) == ["a/cave"]
-    assert [error.split(": ")[1] for error in run.errors] == ["art/forest/a.psd"]
+    assert [error.split(": ")[1] for error in run.errors] == ["art/forest/a.xcf"]
 
 
 def test_exclusions_add_up(game):

@@ -18,10 +18,11 @@ from packrat_tasks.cli.init.pages import packed_pages
 from packrat_tasks.cli.init.screenshots import is_for_a_store, may_be_for_a_store
 from packrat_tasks.cli.init.sizes import size_of
 from packrat_tasks.outputs.recognition import without_outputs
-from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.decode.types import EXPORT_EXTENSIONS, EXTENSIONS
 from packrat_tasks.sources.find.checkout import placeholder_problem
 from packrat_tasks.sources.find.clutter import HIDDEN_PREFIXES, is_clutter
 from packrat_tasks.sources.find.discovery import UNREADABLE_EXTENSIONS, extension_of
+from packrat_tasks.sources.find.exports import Exports
 from packrat_tasks.sources.find.files import with_evicted
 
 MAX_ENTRIES = 1_000_000
@@ -47,6 +48,11 @@ _NO_SPRITE = re.compile(
     r"|screen[-_ ]?shot[^a-z]*"
 )
 _NO_SPRITE_AT_TOP = re.compile(r"(?i)(icon|logo|banner|cover|preview|demo|splash)[-_ @0-9x]*")
+_LOGO = re.compile(r"(?i)(.*[-_. ])?logo([-_. ].*)?")
+_TEMPLATE_LOGO = re.compile(r"(vite|react|vue|svelte|javascript|typescript)\.svg")
+_MASTERS_FOLDER = re.compile(
+    r"(?i)(.*[-_ ])?(src|sources?|raw|masters?|originals?|psds?|krita|svgs?)"
+)
 _SCREENSHOT = re.compile(r"(?i)screen[-_ ]?shot")
 
 
@@ -72,19 +78,22 @@ class ArtSearch:
         self._needs_no_exclude: set[str] = set()  # the bake skips or reports these by itself
 
         files = list(self._files())
-        art = [path for path in files if extension_of(path) in EXTENSIONS]
+        exports = Exports(root)
+        exported = {path for path in files if _is_master(path) and exports.of(path)}
+        art = [p for p in files if extension_of(p) in EXTENSIONS and p not in exported]
         others = [path for path in files if extension_of(path) not in EXTENSIONS]
         pages, doubts = packed_pages(root, art, others) if art else ({}, {})
         self.left_out |= pages
         self.left_out |= {
             path: Omission(Reason.NO_SPRITE) for path in art if self._is_no_sprite(path)
         }
+        self.left_out |= _exported_elsewhere([path for path in art if path not in self.left_out])
         self.left_out |= superseded(root, [path for path in art if path not in self.left_out])
         self._art = [path for path in art if path not in self.left_out]
         doubts |= {path: "a screenshot" for path in self._art if may_be_for_a_store(root, path)}
         self.doubts = {path: doubts[path] for path in self._art if path in doubts}
         unreadable = [path for path in others if extension_of(path) in UNREADABLE_EXTENSIONS]
-        self._leave_out_unreadable(unreadable, art)
+        self._leave_out_unreadable([*unreadable, *sorted(exported)], art)
 
     def art_folders(self) -> list[ArtFolder]:
         """One for each folder at the top that has art, most files first."""
@@ -186,6 +195,8 @@ class ArtSearch:
         stem = stem_of(posixpath.basename(path))
         if _NO_SPRITE.fullmatch(stem) or ("/" not in path and _NO_SPRITE_AT_TOP.fullmatch(stem)):
             return True
+        if _is_master(path) and _is_branding(path):
+            return True
         width, height = size_of(joined(self._root, path)) if _SCREENSHOT.search(stem) else (0, 0)
         return width * height >= _SMALLEST_SCREEN or is_for_a_store(self._root, path)
 
@@ -203,6 +214,32 @@ class ArtSearch:
                 self.left_out[path] = Omission(Reason.NO_SPRITE)
             else:
                 self.left_out[path] = Omission(Reason.UNREADABLE)
+
+
+def _is_master(path: str) -> bool:
+    """Whether it is of a type that Packrat reads only if it has no export."""
+    extension = extension_of(path)
+    return extension in EXTENSIONS and extension not in EXPORT_EXTENSIONS
+
+
+def _is_branding(path: str) -> bool:
+    *folders, name = path.split("/")
+    is_named = _LOGO.fullmatch(stem_of(name)) or _NO_SPRITE_AT_TOP.fullmatch(stem_of(name))
+    is_outside_art = not any(map(_ART_FOLDER.fullmatch, folders))
+    return bool(_TEMPLATE_LOGO.fullmatch(name) or (is_named and is_outside_art))
+
+
+def _exported_elsewhere(art: list[str]) -> dict[str, Omission]:
+    """Masters in a folder such as `source`, whose exports are kept in another."""
+    exports = {stem_of(posixpath.basename(path)): path for path in art if not _is_master(path)}
+    left_out = {}
+    for path in filter(_is_master, art):
+        *folders, name = path.split("/")
+        if export := exports.get(stem_of(name)):
+            apart = set(folders) - set(export.split("/"))
+            if any(map(_MASTERS_FOLDER.fullmatch, apart)):
+                left_out[path] = replaced_by(export)
+    return left_out
 
 
 def _visible(names: list[str]) -> list[str]:

@@ -20,6 +20,7 @@ class SourceType(NamedTuple):
     signature: bytes  # a regular expression for how its files start, which decides how one is read
     libraries: tuple[str, ...] = ("pillow",)  # the distributions whose versions shape its pixels
     uses_layers: bool = False  # whether the selection of layers and tags changes what it gives
+    yields_to_export: bool = False  # whether a file of its name and of an export's type wins
 
     def decode(self, data: bytes, selection: "Selection") -> list["Part"]:
         """Read a file's parts, of which there is at least one. Any thread may call this.
@@ -30,6 +31,7 @@ class SourceType(NamedTuple):
 
 
 _WITH_NUMPY = ("numpy", "pillow")
+_AVIF_BRAND = rb"....ftyp(....){0,8}avi[fs]"
 # TGA has no signature. This is a palette flag, an image type and a bit depth that go together.
 _TGA_HEADER = rb".(\x01[\x01\x09]|[\0\x01][\x02\x03\x0a\x0b]).{13}[\x01\x08\x0f\x10\x18\x20]"
 # XML in UTF-8 whose first element is `svg`, XML in UTF-16, or gzip.
@@ -54,10 +56,38 @@ SOURCE_TYPES = (
     SourceType("WebP", "images.webp", ("webp",), rb"RIFF....WEBP"),
     SourceType("BMP", "images.bmp", ("bmp",), rb"BM.{13}\0\0\0", _WITH_NUMPY),
     SourceType("TIFF", "images.tiff", ("tif", "tiff"), rb"II[*+]\0|MM\0[*+]", _WITH_NUMPY),
-    SourceType("SVG", "svg.drawing", ("svg", "svgz"), _SVG_START, (*_WITH_NUMPY, "resvg_py")),
+    SourceType(
+        "SVG",
+        "svg.drawing",
+        ("svg", "svgz"),
+        _SVG_START,
+        (*_WITH_NUMPY, "resvg_py"),
+        yields_to_export=True,
+    ),
+    SourceType("AVIF", "images.avif", ("avif",), _AVIF_BRAND, yields_to_export=True),
+    SourceType(
+        "Photoshop",
+        "photoshop",
+        ("psd", "psb"),
+        rb"8BPS",
+        _WITH_NUMPY,
+        uses_layers=True,
+        yields_to_export=True,
+    ),
+    SourceType(
+        "Krita or OpenRaster",
+        "zipped",
+        ("kra", "ora"),
+        rb"PK\x03\x04",
+        _WITH_NUMPY,
+        yields_to_export=True,
+    ),
     SourceType("TGA", "images.tga", ("tga",), _TGA_HEADER),
 )
 EXTENSIONS = frozenset(extension for row in SOURCE_TYPES for extension in row.extensions)
+EXPORT_EXTENSIONS = frozenset(
+    extension for row in SOURCE_TYPES if not row.yields_to_export for extension in row.extensions
+)
 
 
 def is_svg(path: str) -> bool:

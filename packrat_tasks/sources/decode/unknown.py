@@ -7,11 +7,8 @@ from packrat_tasks.base.files import is_lfs_pointer
 from packrat_tasks.sources.decode.checks import EXPORT, RESTORE
 
 _OTHER_FORMATS = {
-    "a Photoshop (PSD) document": rb"8BPS",
     "a GIMP (XCF) document": rb"gimp xcf",
     "a PDF or Illustrator document": rb"%PDF|%!PS",
-    "a ZIP archive, such as a Krita or OpenRaster document": rb"PK\x03\x04",
-    "an AVIF image": rb"....ftypavi[fs]",
     "a HEIF image": rb"....ftyp(hei[cx]|m[is]f1)",
     "a JPEG XL image": rb"\xff\x0a|\0\0\0\x0cJXL ",
     "a JPEG 2000 image": rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ",

@@ -3,27 +3,26 @@
 import os
 import posixpath
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.globs import has_wildcard
-from packrat_tasks.base.names import composed, folded, from_disk, joined
+from packrat_tasks.base.names import composed
 from packrat_tasks.model import limits
 from packrat_tasks.model.settings import Job, Recipe
 from packrat_tasks.outputs.among_art import outputs_near
-from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.decode.types import EXPORT_EXTENSIONS, EXTENSIONS
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
+from packrat_tasks.sources.find.exports import Exports
 from packrat_tasks.sources.find.tree import Entry, Tree
 
 # Image formats that Packrat does not read. Such a file is an error unless it has been exported.
 UNREADABLE_EXTENSIONS = frozenset(
     {
-        *("psd", "psb", "xcf", "kra", "krz", "ora", "clip", "pdn", "sai", "sai2", "mdp", "pxd"),
+        *("xcf", "krz", "clip", "pdn", "sai", "sai2", "mdp", "pxd"),
         *("procreate", "afphoto", "afdesign", "af", "pspimage", "pxo", "piskel", "pyxel", "pixil"),
         *("gal", "ai", "eps", "cdr", "sketch", "fig", "xd", "wmf", "emf"),
-        *("avif", "heic", "heif", "jxl", "jp2", "j2k", "jxr", "qoi", "exr", "hdr", "ico", "icns"),
+        *("heic", "heif", "jxl", "jp2", "j2k", "jxr", "qoi", "exr", "hdr", "ico", "icns"),
         *("cur", "pcx", "lbm", "iff", "dib", "pbm", "pgm", "ppm", "pnm", "pam", "xbm", "xpm"),
         *("dds", "ktx", "ktx2", "pvr", "astc", "basis"),
     }
@@ -34,6 +33,7 @@ class FoundArt(NamedTuple):
     art: list[tuple[str, str]]  # each source's name and path, sorted
     problems: list[Problem]
     watch_paths: set[str]  # the paths to watch for a change in this result
+    exported: dict[str, str]  # the files that are not read, each with the export that wins
 
 
 class EachTable(NamedTuple):
@@ -47,7 +47,7 @@ class EachTable(NamedTuple):
 
 def find_art(job: Job) -> FoundArt:
     """The files that an atlas's `sources` match, and anything that suggests art is missing."""
-    recipe, tree = job.recipe, Tree(job)
+    recipe, tree, exports = job.recipe, Tree(job), Exports(job.workspace.root)
     art: list[tuple[str, str]] = []
     problems: list[Problem] = []
     keep_extension = recipe.settings.keep_extension
@@ -60,7 +60,9 @@ def find_art(job: Job) -> FoundArt:
                 relative_prefix = folder + below
                 for name in sorted(names):  # This makes the final sort quick.
                     stem, _, extension = name.rpartition(".")
-                    if stem and (extension in EXTENSIONS or extension.lower() in EXTENSIONS):
+                    if stem and (
+                        extension in EXPORT_EXTENSIONS or _is_read(path_prefix + name, exports)
+                    ):
                         art.append(
                             (
                                 relative_prefix + (name if keep_extension else stem),
@@ -70,11 +72,11 @@ def find_art(job: Job) -> FoundArt:
                     elif stem and extension.lower() in UNREADABLE_EXTENSIONS:
                         unreadable.append(path_prefix + name)
                 if len(art) > limits.MAX_ATLAS_FRAMES:
-                    return FoundArt([], [_too_many(job)], tree.watch_paths)
+                    return FoundArt([], [_too_many(job)], tree.watch_paths, {})
         problems += _conflict_copies(recipe, pattern, [path for _, path in art[count:]])
-        missing = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern)]
+        missing = [*_unexported(exports, unreadable), *_not_checked_out(tree, exports, pattern)]
         if len(art) == count and not (recipe.allow_empty or tree.problems or missing):
-            problems.append(_no_art(job, tree, "sources", pattern))
+            problems.append(_no_art(job, tree, exports, "sources", pattern))
         problems += missing
     joined_names = "".join([name for name, _ in art])
     if ".9" in joined_names:
@@ -84,12 +86,14 @@ def find_art(job: Job) -> FoundArt:
         problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in invalid)
         art = [(composed(name), path) for name, path in art if _is_unicode(name)]
     art = sorted(art if len(recipe.sources) == 1 else dict.fromkeys(art))
-    return FoundArt(art, list(dict.fromkeys(tree.problems + problems)), tree.watch_paths)
+    return FoundArt(
+        art, list(dict.fromkeys(tree.problems + problems)), tree.watch_paths, exports.found
+    )
 
 
 def expand_each(job: Job) -> EachTable:
     """A recipe for each match that is art or holds some. A final `/` matches only folders."""
-    recipe, tree = job.recipe, Tree(job)
+    recipe, tree, exports = job.recipe, Tree(job), Exports(job.workspace.root)
     atlases: dict[str, Recipe] = {}
     problems: list[Problem] = []
     for pattern in recipe.each:
@@ -103,9 +107,9 @@ def expand_each(job: Job) -> EachTable:
             member = _recipe_for_match(job, match)
             inside = Tree(Job(job.workspace, member))  # Its `exclude` starts at the match.
             start = match._replace(relative="") if match.is_folder else match
-            extensions = (extension_of(p) for p in _paths(inside, start) if p not in baked)
+            files = (path for path in _paths(inside, start) if path not in baked)
             is_plain = not baked and inside.plainly_holds_art(start)
-            if is_plain or any(extension in EXTENSIONS for extension in extensions):
+            if is_plain or any(_is_read(path, exports) for path in files):
                 empty = False
                 atlases[match.path] = member
             else:
@@ -114,10 +118,13 @@ def expand_each(job: Job) -> EachTable:
                 tree.problems += inside.problems
                 tree.watch_paths |= inside.watch_paths
         copies = _conflict_copies(recipe, pattern, list(atlases))
-        missing = [*_unexported(job, unreadable), *_not_checked_out(tree, pattern.rstrip("/"))]
+        missing = [
+            *_unexported(exports, unreadable),
+            *_not_checked_out(tree, exports, pattern.rstrip("/")),
+        ]
         missing += (problem for problem in copies if not is_conflict_copy(problem.file))
         if empty and not (recipe.allow_empty or tree.problems or missing):
-            problems.append(_no_art(job, tree, "each", pattern))
+            problems.append(_no_art(job, tree, exports, "each", pattern))
         problems += missing
     problems = list(dict.fromkeys(tree.problems + problems))
     return EachTable(recipe, list(atlases.values()), problems, tree.watch_paths)
@@ -178,7 +185,7 @@ def _recipe_for_match(job: Job, match: Entry) -> Recipe:
     return member._replace(above_match=match.prefixes[1] if match.is_folder else "")
 
 
-def _no_art(job: Job, tree: Tree, key: str, pattern: str) -> Problem:
+def _no_art(job: Job, tree: Tree, exports: Exports, key: str, pattern: str) -> Problem:
     if job.recipe.match:
         return Problem(pattern, "its art went away during the run", "Run doit again")
     if not (tree.exists(pattern) or has_wildcard(pattern)):
@@ -192,6 +199,10 @@ def _no_art(job: Job, tree: Tree, key: str, pattern: str) -> Problem:
         fix = f"Check that `doit {job.recipe.after[0]}` has made it, or correct the path"
     if "{" in pattern:
         fix = "List the alternatives one by one, as globs have no braces"
+    if exports.found and why != "does not exist":
+        path, export = next(reversed(exports.found.items()))
+        why += f", as {export} wins over {path}"
+        fix = "List the export instead, or delete it"
     cause = f'"{pattern}" in `atlas.{job.recipe.name}.{key}` {why}'
     return Problem(job.workspace.config, cause, fix)
 
@@ -201,21 +212,16 @@ def _too_many(job: Job) -> Problem:
     return Problem(job.workspace.config, cause, "Split the atlas")
 
 
-def _unexported(job: Job, unreadable: list[str]) -> Iterator[Problem]:
-    """Refuse each unreadable image, unless a readable one of the same name lies beside it."""
+def _is_read(path: str, exports: Exports) -> bool:
+    extension = extension_of(path)
+    return extension in EXPORT_EXTENSIONS or (extension in EXTENSIONS and not exports.of(path))
 
-    @cache
-    def exports_in(folder: str) -> set[str]:
-        with suppress(OSError):
-            names = map(from_disk, os.listdir(joined(job.workspace.root, folder)))
-            stems = {folded(n.rpartition(".")[0]) for n in names if extension_of(n) in EXTENSIONS}
-            return stems | set(map(without_nine_patch_suffix, stems))
-        return set()
 
+def _unexported(exports: Exports, unreadable: list[str]) -> Iterator[Problem]:
+    """Refuse each unreadable image, unless an export of the same name lies beside it."""
     for path in sorted(unreadable):
-        folder, name = posixpath.split(path)
-        stem = name.rpartition(".")[0]
-        if folded(stem) not in exports_in(folder):
+        if not exports.of(path):
+            stem = posixpath.basename(path).rpartition(".")[0]
             cause = f"Packrat cannot read {extension_of(path).upper()}"
             yield Problem(path, cause, f"Export it as {stem}.png beside it, or `exclude` it")
 
@@ -228,8 +234,8 @@ def _conflict_copies(recipe: Recipe, pattern: str, paths: list[str]) -> Iterator
             yield Problem(path, "this is a sync tool's copy of edits that conflicted", fix)
 
 
-def _not_checked_out(tree: Tree, pattern: str) -> Iterator[Problem]:
-    if paths := [p for p in tree.not_checked_out(pattern) if extension_of(p) in EXTENSIONS]:
+def _not_checked_out(tree: Tree, exports: Exports, pattern: str) -> Iterator[Problem]:
+    if paths := [p for p in tree.not_checked_out(pattern) if _is_read(p, exports)]:
         which = f"it and {len(paths) - 1:,} more files" if paths[1:] else "it"
         fix = "Add the folder with `git sparse-checkout add`, or `exclude` it"
         yield Problem(paths[0], f"this sparse checkout leaves {which} out", fix)

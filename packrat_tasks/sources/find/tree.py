@@ -18,7 +18,7 @@ from packrat_tasks.base.names import composed, from_disk, is_below, joined
 from packrat_tasks.model import limits
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.recognition import without_outputs
-from packrat_tasks.sources.decode.types import EXTENSIONS
+from packrat_tasks.sources.decode.types import EXPORT_EXTENSIONS, EXTENSIONS
 from packrat_tasks.sources.find.checkout import (
     absent_submodules,
     is_text_link,
@@ -138,7 +138,7 @@ class Tree:
             return False
         with suppress(OSError):
             names = os.listdir(real := entry.real_paths[-1])
-            image = next((n for n in names if n.rpartition(".")[2] in EXTENSIONS), "")
+            image = next((n for n in names if n.rpartition(".")[2] in EXPORT_EXTENSIONS), "")
             if "." in image and ".manifest." not in "/".join(names):
                 is_file = os.path.isfile(os.path.join(real, image))
                 return is_file and bool(self._included([from_disk(image)], *entry.prefixes))
