@@ -7,14 +7,11 @@ from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.decode.aseprite.blend import LEAST_VISIBLE
 from packrat_tasks.sources.decode.aseprite.cels import CelReader
-from packrat_tasks.sources.decode.aseprite.choose import (
-    choose_frames,
-    choose_layers,
-    drawn_and_hidden,
-)
+from packrat_tasks.sources.decode.aseprite.choose import choose_frames, choose_layers
 from packrat_tasks.sources.decode.aseprite.composite import Compositor
 from packrat_tasks.sources.decode.aseprite.document import Depth, Document, Layer
 from packrat_tasks.sources.decode.aseprite.parse import parse
+from packrat_tasks.sources.decode.layer_choice import drawn_and_hidden
 from packrat_tasks.sources.rules.spelling import resembles
 
 _MAX_LISTED = 20

@@ -108,6 +108,14 @@ class Layer(NamedTuple):
     cels: dict[int, Cel]  # by frame
     user: UserData
 
+    @property
+    def is_group(self) -> bool:
+        return self.kind == Kind.GROUP
+
+    @property
+    def has_art(self) -> bool:
+        return bool(self.cels)
+
 
 class Frame(NamedTuple):
     duration: int  # milliseconds
