@@ -46,7 +46,8 @@ def _rows(*scopes: Scope) -> list[Setting]:
 def _alias(row: Setting) -> Iterator[str]:
     """A name for the words that a setting takes, for the steps that receive it."""
     kind = row.kind.item if isinstance(row.kind, values.Distinct) else row.kind
-    kind = kind.first if isinstance(kind, values.Either) else kind
+    if isinstance(kind, values.Either):
+        kind = kind.first if isinstance(kind.first, values.Choice) else kind.second
     if isinstance(kind, values.Choice) and kind != values.FLAG:
         words = [json.dumps(v) if isinstance(v, str) else str(v) for v in kind.values]
         if len(line := f"{_alias_name(row)} = Literal[{', '.join(words)}]") <= 100:

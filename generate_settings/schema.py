@@ -42,6 +42,7 @@ def schema_text() -> str:
         "profile": {"type": "object", "additionalProperties": profile},
     }
     rule = _table(_described(_values(RULE), defaults={}), required=["match"])
+    rule["dependencies"] = {"tags": ["repeat"]}
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "packrat.toml",

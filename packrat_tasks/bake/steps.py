@@ -57,7 +57,7 @@ def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
     formats = [(exporter(choice.name), choice) for choice in settings.formats]
     options = NameOptions(
         variant.atlas,
-        variant.factor,
+        variant.scale,
         settings.numbered,
         settings.keep_extension,
         settings.frame_names,

@@ -25,15 +25,20 @@ class SpriteRule(TypedDict, total=False):
     rotate: bool
     trim: model.Trim
     extrude: model.Extrude | int
+    color_key: str | model.ColorKey
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]
     exclude_tags: str | Sequence[str]
     split_layers: bool | str | Sequence[str]
+    split_slices: bool | str | Sequence[str]
+    source_scale: float
     match: Required[StrPath | Sequence[StrPath]]
     pivot: Sequence[float]
-    nine_slice: Sequence[int]
+    nine_slice: Sequence[int] | model.NineSlice
     grid: int | Sequence[int] | GridTable
     duration: int
+    repeat: int
+    tags: str | Sequence[str]
     # End of generated
 
 
@@ -108,12 +113,14 @@ class AtlasSettings(TypedDict, total=False):
     extrude: model.Extrude | int
     alias: bool
     alpha: model.Alpha
+    color_key: str | model.ColorKey
     maps: Mapping[str, str | Mapping[str, str]]
     fonts: StrPath | Sequence[StrPath]
     layers: str | Sequence[str]
     exclude_layers: str | Sequence[str]
     exclude_tags: str | Sequence[str]
     split_layers: bool | str | Sequence[str]
+    split_slices: bool | str | Sequence[str]
     scales: float | Sequence[float]
     variants: Sequence[Variant]
     source_scale: float

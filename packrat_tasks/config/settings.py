@@ -40,6 +40,9 @@ def _quoted(words: Iterable[str]) -> str:
 
 
 _GAP = Integer(0, 1024)
+_OFF = Choice((False,))
+_COLOUR = values.Text('a colour such as "#ff00ff"', "#?[0-9a-fA-F]{6}")
+_BORDERS = values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels")
 _SCALE = values.Number(0.01, 100)
 _FOLDER = values.Path("a path in quotes")
 _PATHS = values.OneOrMany(values.Path("a path or glob in quotes"))
@@ -162,6 +165,9 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("alpha", Choice(("auto", "clear", "keep", "bleed", "premultiply")), "auto",
                 'What colour fully transparent pixels get: `"auto"`, `"clear"`, `"keep"`, '
                 '`"bleed"` or `"premultiply"`'),
+        Setting("color_key", Either(_COLOUR, _OFF), None,
+                'A [colour that is transparent](rules.md#colour-keys), such as `"#ff00ff"`',
+                scope="atlas or rule"),
         Setting("maps", values.Maps(), None,
                 "[Companion pages](maps.md), such as normal maps, by name: "
                 '`{ normal = "{name}_n" }` or `{ normal = { layer = "normals" } }`'),
@@ -179,6 +185,9 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("split_layers", Either(FLAG, _GLOBS), False,
                 "The layers to bake as separate sources, such as `hero/arm`, even if they are "
                 "hidden. `true` means every visible layer", scope="atlas or rule"),
+        Setting("split_slices", Either(FLAG, _GLOBS), False,
+                "The [slices to bake as sources](aseprite.md#slices-as-sprites), such as "
+                "`icons/close`, in place of their file. `true` means all", scope="atlas or rule"),
     ],
     "Shipping": [
         Setting("scales", Distinct(_SCALE, "{:g}".format), [1],
@@ -188,7 +197,7 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "In place of `scales`, a table for each [variant](shipping.md#variants): "
                 '`{ scale = 0.5, name = "-sd", max_size = 1024 }`'),
         Setting("source_scale", _SCALE, 1,
-                "The scale at which the art is drawn"),
+                "The scale at which the art is drawn", scope="atlas or rule"),
         Setting("scale_filter", Choice(("smooth", "nearest")), "smooth",
                 'How to scale the art: `"smooth"`, or `"nearest"` for pixel art'),
         Setting("image", Distinct(Choice(tuple(ENCODERS)), lambda image: ENCODERS[image].extension),
@@ -217,10 +226,10 @@ SECTIONS = {  # by their headings in docs/settings.md
                 None,
                 "The sprite's origin as `[x, y]`, in fractions of its untrimmed size from the "
                 "top left. Each may be from -4 to 4", scope="rule", unset="the file's, if any"),
-        Setting("nine_slice",
-                values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels"), None,
+        Setting("nine_slice", Either(_BORDERS, _OFF), None,
                 "The thickness of the borders that do not stretch, as `[left, top, right, "
-                "bottom]` in pixels", scope="rule", unset="the file's, if any"),
+                "bottom]` in pixels. `false` makes a plain picture",
+                scope="rule", unset="the file's, if any"),
         Setting("grid", values.Cells(Size(Integer(1, MAX_IMAGE_SIDE)), Integer(0, MAX_IMAGE_SIDE)),
                 None,
                 "Cut the image into frames of this size: a number, or `[width, height]`. For a "
@@ -229,6 +238,11 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("duration", Integer(1, 65_535), None,
                 "How long each frame lasts, from 1 to 65,535 milliseconds",
                 scope="rule", unset=f"the file's, or {DEFAULT_DURATION}"),
+        Setting("repeat", Integer(0, 65_535), None,
+                "[How often](rules.md#repeats) its animations play. 0 is for ever",
+                scope="rule", unset="the file's, or 0"),
+        Setting("tags", _GLOBS, None,
+                "The Aseprite tags that this rule's `repeat` is for", scope="rule", unset="all"),
     ],
 }
 # fmt: on
@@ -247,9 +261,10 @@ INHERITED = kinds_in("finding", "atlas", "atlas or rule")  # by an atlas from `[
 RULE = kinds_in("rule", "atlas or rule")
 PROFILE = {key: TOP[key] for key in ("output", "bundles")}  # beside those that are inherited
 
+_NEVER_VARY = ("scales", "maps", "color_key")
 _MAY_VARY = (row for heading in ("Pages", "Pixels", "Shipping") for row in SECTIONS[heading])
 VARIANT: dict[str, Kind] = {
     "scale": _SCALE,
     "name": values.Text('text for file names, such as "-sd"', r'[^\0-\x1f\\:*?"<>|]*'),
-    **{row.name: row.kind for row in _MAY_VARY if row.kind and row.name not in ("scales", "maps")},
+    **{row.name: row.kind for row in _MAY_VARY if row.kind and row.name not in _NEVER_VARY},
 }

@@ -109,6 +109,9 @@ def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule
             reader.complain(f"a rule in `{where}` has no `match`", fix)
             continue
         values = reader.values(where, entry, RULE, (), _AT_TOP | _IN_ATLAS | _IN_TABLE)
+        if "tags" in entry and "repeat" not in entry:
+            fix = "Add `repeat`, or use `exclude_tags` to leave tags out"
+            reader.complain(f"a rule in `{where}` has `tags`, which only narrows `repeat`", fix)
         match, added = values.pop("match", ()), tuple(key for key in values if key in ADDED_UP)
         yield Rule(where, match, values, added)
 

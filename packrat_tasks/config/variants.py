@@ -50,10 +50,18 @@ def with_variants(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
     # The atlas has a layout lock if any of its variants needs one.
     shared = own[0]._replace(stable=any(settings.stable for settings in own))
     multiple = _size_multiple([v.scale / s.source_scale for v, s in zip(written, own, strict=True)])
+    scales = [rule.values.get("source_scale") for rule in shared.sprite]
+    of_rules = {s: _size_multiple([v.scale / s for v in written]) for s in scales if s}
     if not all(ENCODERS[image].has_alpha for settings in own for image in settings.image):
-        multiple = 1  # Padding is transparent.
+        multiple, of_rules = 1, {}  # Padding is transparent.
     variants = (
-        variant._replace(changes=_differences(shared, settings), size_multiple=multiple)
+        VariantChoice(
+            variant.name,
+            variant.scale,
+            _differences(shared, settings),
+            multiple,
+            (*of_rules.items(),),
+        )
         for variant, settings in zip(written, own, strict=True)
     )
     return shared._replace(variants=tuple(variants))

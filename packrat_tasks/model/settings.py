@@ -15,8 +15,10 @@ Packer = Literal["auto", "rectpack", "grid"]
 Trim = Literal[True, False, "shared"]
 Extrude = Literal["auto"]
 Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
+ColorKey = Literal[False]
 ScaleFilter = Literal["smooth", "nearest"]
 ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
+NineSlice = Literal[False]
 # End of generated
 
 DEFAULT_OUTPUT = "build/atlases"
@@ -55,6 +57,7 @@ class VariantChoice(NamedTuple):
     scale: float
     changes: dict[str, Any]  # the settings in which it differs from its atlas
     size_multiple: int = 1  # see `Variant`
+    rule_multiples: tuple[tuple[float, int], ...] = ()
 
 
 class Settings(NamedTuple):
@@ -89,12 +92,14 @@ class Settings(NamedTuple):
     extrude: Extrude | int = "auto"
     alias: bool = True
     alpha: Alpha = "auto"
+    color_key: str | ColorKey | None = None
     maps: tuple[MapChoice, ...] = ()
     fonts: tuple[str, ...] = ()
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()
     split_layers: bool | tuple[str, ...] = False
+    split_slices: bool | tuple[str, ...] = False
     scales: tuple[float, ...] = (1.0,)
     variants: tuple[VariantChoice, ...] = ()
     source_scale: float = 1.0
@@ -116,14 +121,19 @@ class SpriteSettings(NamedTuple):
     rotate: bool = False
     trim: Trim = True
     extrude: Extrude | int = "auto"
+    color_key: str | ColorKey | None = None
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()
     split_layers: bool | tuple[str, ...] = False
+    split_slices: bool | tuple[str, ...] = False
+    source_scale: float = 1.0
     pivot: tuple[float, float] | None = None
-    nine_slice: tuple[int, int, int, int] | None = None
+    nine_slice: tuple[int, int, int, int] | NineSlice | None = None
     grid: Grid | None = None
     duration: int | None = None
+    repeat: int | None = None
+    tags: tuple[str, ...] = ()
     # End of generated
 
     @property
@@ -144,6 +154,7 @@ class Variant(NamedTuple):
     scale: float
     settings: Settings
     size_multiple: int = 1  # Sources are padded to this, so that every variant's sizes are whole.
+    rule_multiples: tuple[tuple[float, int], ...] = ()  # The same, by a rule's `source_scale`.
 
     @property
     def factor(self) -> float:
@@ -176,7 +187,14 @@ class Recipe(NamedTuple):
         if not settings.variants:
             return [Variant(name, name_for_scale(s), s, settings) for s in settings.scales]
         return [
-            Variant(name, v.name, v.scale, settings._replace(**v.changes), v.size_multiple)
+            Variant(
+                name,
+                v.name,
+                v.scale,
+                settings._replace(**v.changes),
+                v.size_multiple,
+                v.rule_multiples,
+            )
             for v in settings.variants
         ]
 

@@ -20,7 +20,7 @@ class SourceInfo(NamedTuple):
     width: int  # before scaling, as are `markup` and `patch`
     height: int
     frames: tuple[TrimmedFrame, ...]
-    layer: str = ""  # if it was split from its file
+    layer: str = ""  # if it was split from its file: a layer's name, a slice's, or `layer/slice`
     markup: Markup | None = None  # of an Aseprite file
     warnings: tuple[tuple[str, str], ...] = ()  # each a cause and a fix
     patch: NinePatch | None = None  # of a `.9.png`, whose size excludes its markers
@@ -28,6 +28,7 @@ class SourceInfo(NamedTuple):
     repeat: int = 0  # how often an animated image plays; 0 for ever
     unpadded: Size | None = None  # its size as drawn, if it was padded for the sake of a variant
     columns: int = 0  # of the sheet, if `grid` cut it
+    slice: str = ""  # the one that it was cut by
 
     @staticmethod
     def from_json(fields: list[Any]) -> "SourceInfo":

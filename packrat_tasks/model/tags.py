@@ -19,12 +19,13 @@ UserData = dict[str, Any]
 
 
 class Selection(NamedTuple):
-    """Which layers and tags of an Aseprite file to bake, by glob."""
+    """Which layers, tags and slices of a file to bake, by glob."""
 
     layers: tuple[str, ...] = ()
     exclude_layers: tuple[str, ...] = ()
     exclude_tags: tuple[str, ...] = ()
     split_layers: bool | tuple[str, ...] = False
+    split_slices: bool | tuple[str, ...] = False
 
 
 class Names(NamedTuple):
@@ -32,6 +33,7 @@ class Names(NamedTuple):
 
     layers: tuple[str, ...]  # each by its own name and by its path
     tags: tuple[str, ...]
+    slices: tuple[str, ...] = ()  # only if `split_slices` is set
 
 
 class Tag(NamedTuple):
@@ -95,6 +97,13 @@ class Slice(NamedTuple):
         begun = bisect_right(self.keys, frame, key=attrgetter("frame"))
         key = self.keys[begun - 1] if begun else None
         return key if key and key.bounds.width and key.bounds.height else None
+
+
+class Cut(NamedTuple):
+    """Where a slice that becomes a source lies on its file's canvas."""
+
+    name: str
+    boxes: tuple[Rect | None, ...]  # in each frame, or None where it is hidden
 
 
 Margins = tuple[int, int]

@@ -2,14 +2,14 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.base.globs import has_wildcard
+from packrat_tasks.base.globs import has_wildcard, matcher
 from packrat_tasks.base.names import composed
 from packrat_tasks.model import limits
-from packrat_tasks.model.settings import Job, Recipe
+from packrat_tasks.model.settings import Job, Recipe, Rule
 from packrat_tasks.outputs.among_art import outputs_near
 from packrat_tasks.sources.decode.types import EXPORT_EXTENSIONS, EXTENSIONS
 from packrat_tasks.sources.find.clutter import conflict_copies, is_conflict_copy
@@ -80,7 +80,7 @@ def find_art(job: Job) -> FoundArt:
         problems += missing
     joined_names = "".join([name for name, _ in art])
     if ".9" in joined_names:
-        art = _without_nine_patch_originals(art)
+        art = _without_nine_patch_originals(art, recipe.settings.sprite)
     if not joined_names.isascii():
         invalid = sorted({path for name, path in art if not _is_unicode(name)})
         problems += (Problem(path, "its name is not valid UTF-8", "Rename it") for path in invalid)
@@ -134,9 +134,15 @@ def extension_of(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
 
 
-def nine_patch_names(names: Collection[str]) -> set[str]:
-    """The names that end in `.9`, unless numbered: `walk.9` beside `walk.8` or `walk.10`."""
+def nine_patch_names(names: Collection[str], rules: Sequence[Rule] = ()) -> set[str]:
+    """The names that end in `.9`, unless plain by a rule, or numbered: `walk.9` beside `walk.8`."""
     marked = {name for name in names if ".9" in name and without_nine_patch_suffix(name) != name}
+    plain: set[str] = set()
+    for rule in rules if marked else ():
+        if (borders := rule.values.get("nine_slice")) is False or (borders and plain):
+            matched = set(filter(matcher(rule.match).match, marked))
+            plain = plain - matched if borders else plain | matched
+    marked -= plain
     known = set(names) if marked else set()
     renumbered = without_nine_patch_suffix
     return {n for n in marked if not {renumbered(n, ".8"), renumbered(n, ".10")} & known}
@@ -149,9 +155,11 @@ def without_nine_patch_suffix(name: str, instead: str = "") -> str:
     return stem + instead + extension if is_marked else name
 
 
-def _without_nine_patch_originals(art: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _without_nine_patch_originals(
+    art: list[tuple[str, str]], rules: Sequence[Rule]
+) -> list[tuple[str, str]]:
     """Drop `panel.png` if there is a `panel.9.png` beside it, which was made from it."""
-    marked = nine_patch_names([name for name, _ in art])
+    marked = nine_patch_names([name for name, _ in art], rules)
     patches = (path for name, path in art if name in marked and extension_of(path) == "png")
     plain = {path[: -len(".9.png")] for path in patches}
     return [(n, path) for n, path in art if path[:-4] not in plain or extension_of(path) != "png"]

@@ -22,6 +22,7 @@ from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
 from packrat_tasks.sources.frames.playback import Playback
 from packrat_tasks.sources.frames.renaming import renamed
+from packrat_tasks.sources.frames.repeats import with_repeats
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
 from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
@@ -30,7 +31,7 @@ from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 class NameOptions(NamedTuple):
     atlas: str
-    factor: float
+    scale: float
     numbered: Numbered
     keep_extension: bool
     frame_names: FrameNames
@@ -51,8 +52,10 @@ def name_frames(
     cels = 0
     for source, info in infos.items():
         settings = by_name.of(source, info)
+        if settings.repeat is not None:
+            info = with_repeats(info, by_name.repeats(source, info))
         if info.patch:
-            problems += _mistaken_nine_patch(source, info.patch)
+            problems += _mistaken_nine_patch(source, info.patch, settings)
             source = source._replace(name=without_nine_patch_suffix(source.name))
         if options.rename:
             source, before = renamed(source, options.rename), source.name
@@ -64,9 +67,9 @@ def name_frames(
         if settings.pivot or settings.nine_slice or info.patch:
             with_rules.add(source.name)
         frames[source] = list(_frames(settings, source, info, cels))
-        if options.factor != 1:
-            frames[source] = [scaled_frame(frame, options.factor) for frame in frames[source]]
-            markup = info.markup and scaled_markup(info.markup, info[:2], options.factor)
+        if (factor := options.scale / settings.source_scale) != 1:
+            frames[source] = [scaled_frame(frame, factor) for frame in frames[source]]
+            markup = info.markup and scaled_markup(info.markup, info[:2], factor)
             info = info._replace(markup=markup)
         named[source] = info
         cels += len(info.frames)
@@ -84,9 +87,9 @@ def name_frames(
     positions = {s: builder.add_source(s, frames[s], info) for s, info in named.items()}
     for stem, sequence in sequences.items():
         if len(sequence) > 1:
-            builder.add_sequence(
-                stem, sequence[0].source, tuple(positions[member.source][0] for member in sequence)
-            )
+            members = [member.source for member in sequence]
+            repeat = next(filter(None, (named[source].repeat for source in members)), 0)
+            builder.add_sequence(stem, members[0], tuple(positions[s][0] for s in members), repeat)
     if options.has_only_sheets:
         builder.add_sheets_for_stills()
     frame_set = builder.in_export_order()
@@ -130,9 +133,11 @@ class _FrameSetBuilder:
             self._sheets.append(Sheet(source.name, source.path, tuple(positions), markup, repeat))
         return positions
 
-    def add_sequence(self, stem: str, first: Source, positions: tuple[int, ...]) -> None:
-        self._animations.append(Animation(stem, positions))
-        self._sheets.append(Sheet(stem, first.path, positions, None))
+    def add_sequence(
+        self, stem: str, first: Source, positions: tuple[int, ...], repeat: int
+    ) -> None:
+        self._animations.append(Animation(stem, positions, repeat))
+        self._sheets.append(Sheet(stem, first.path, positions, None, repeat))
 
     def add_sheets_for_stills(self) -> None:
         listed = {self._frames[at].cel for sheet in self._sheets for at in sheet.frames}
@@ -221,11 +226,17 @@ def _bad_renaming(source: Source, before: str) -> Problem:
     return Problem(source.path, f"`rename` turns `{before}` into {result}", "Narrow the expression")
 
 
-def _mistaken_nine_patch(source: Source, patch: NinePatch) -> Iterator[Problem]:
+def _mistaken_nine_patch(
+    source: Source, patch: NinePatch, settings: SpriteSettings
+) -> Iterator[Problem]:
     """`zoom_0.9.png` with no lines is probably a plain image, and would lose its border."""
-    if not any(patch.stretch) and re.search(r"(?i)[0-9]\.9(\.png)?$", source.name):
+    if settings.nine_slice is False:
+        cause = "its rule with nine_slice = false matches only the name of a nine-patch"
+        yield Problem(source.path, cause, f"Write `{source.name}` in `match`")
+    elif not any(patch.stretch) and re.search(r"(?i)[0-9]\.9(\.png)?$", source.name):
         cause = "it is named as a nine-patch, but its top and left borders have no black line"
-        yield Problem(source.path, cause, "Draw one along what stretches, or drop the `.9`")
+        fix = "Draw one along what stretches, or drop the `.9`, or set nine_slice = false in a rule"
+        yield Problem(source.path, cause, fix)
 
 
 def _rule_conflicts(

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import Pixels, reuse_large_blocks
-from packrat_tasks.model.geometry import Grid, scaled
+from packrat_tasks.model.geometry import Grid, Size, scaled
 from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
 from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
+from packrat_tasks.model.tags import Cut, Markup
 from packrat_tasks.sources.decode.checks import (
     SELECT_LESS,
     check_limit,
@@ -27,6 +28,8 @@ class Decoded(NamedTuple):
     infos: list[SourceInfo]  # several if layers were split
     pictures: dict[str, Pixels]
     uses_layers: bool  # whether its file type obeys `ReadOptions.selection`
+    canvas: Size | None = None  # before any cutting
+    cuts: tuple[Cut, ...] = ()
 
 
 def decode(
@@ -36,6 +39,8 @@ def decode(
     reuse_large_blocks()
     source_type = type_of(data)
     parts = (decoder or source_type.decode)(data, options.selection)
+    canvas, pieces = parts[0].size, _pieces(parts, options)
+    parts = [part for part, _ in pieces]
     if limit.factor > 1:
         _check_enlarged(parts, options.grid, limit.factor)
     # A rule for a split layer can change its size, so that is checked later, when names are known.
@@ -43,17 +48,44 @@ def decode(
     infos: list[SourceInfo] = []
     pictures: dict[str, Pixels] = {}
     try:
-        for part in parts:
+        for part, cut in pieces:
             if options.named_as_nine_patch and source_type.name == "PNG":
                 info = _read_nine_patch(part, options, limit, pictures)
             else:
                 info = _read_part(part, options, own_limit, pictures)
+            if cut:
+                info = info._replace(slice=cut.name)
             count = len(parts) * len(info.frames)
             check_limit(count, MAX_ASEPRITE_SPLIT_FRAMES, "frames once split", SELECT_LESS)
             infos.append(info._replace(names=None) if infos else info)
     except MemoryError:
         raise out_of_memory() from None
-    return Decoded(infos, pictures, source_type.uses_layers)
+    cuts = tuple(dict.fromkeys(cut for _, cut in pieces if cut))
+    return Decoded(infos, pictures, source_type.uses_layers, canvas, cuts)
+
+
+def _pieces(parts: list[Part], options: ReadOptions) -> list[tuple[Part, Cut | None]]:
+    """The parts to read, each with the slice that it was cut by, if any."""
+    pieces: list[tuple[Part, Cut | None]] = [(part, None) for part in parts]
+    if options.cuts or (options.selection.split_slices and parts[0].markup):
+        from packrat_tasks.sources.read.slicing import split_slices
+
+        pieces = split_slices(parts, options)
+    return [piece for piece in pieces if options.only_part in (None, piece[0].name)]
+
+
+def _keyed(frames: Iterable[TimedImage], colour: str) -> Iterator[TimedImage]:
+    from packrat_tasks.sources.read.color_key import without_colour
+
+    return (without_colour(frame, colour) for frame in frames)
+
+
+def _without_centres(markup: Markup) -> Markup:
+    slices = (
+        item._replace(keys=tuple(key._replace(center=None) for key in item.keys))
+        for item in markup.slices
+    )
+    return markup._replace(slices=tuple(slices))
 
 
 def _read_nine_patch(
@@ -63,6 +95,8 @@ def _read_nine_patch(
 
     _check_untrimmed(None, limit, *(max(1, side - 2) for side in part.size))
     frame, patch = without_markers(part.frames)
+    if options.color_key:
+        (frame,) = _keyed([frame], options.color_key)
     options = options._replace(trim=False, grid=None)
     info = SourceInfo(*frame[0].size, (), patch=patch)
     return info._replace(frames=_scale_and_trim([frame], info, options, limit, pictures))
@@ -72,6 +106,10 @@ def _read_part(
     part: Part, options: ReadOptions, limit: SpriteLimit | None, pictures: dict[str, Pixels]
 ) -> SourceInfo:
     markup, grid = part.markup, options.grid
+    if options.color_key:
+        part = part._replace(frames=_keyed(part.frames, options.color_key), opaque=False)
+    if markup and options.ignores_centres:
+        markup = _without_centres(markup)
     if markup and grid:
         markup = markup_of_cells(markup, part.size, grid)
     if markup and markup.has_nine_slice:  # Engines draw a trimmed nine-slice wrongly.
@@ -89,6 +127,7 @@ def _read_part(
         from packrat_tasks.sources.read.vectors import drawn_frames
 
         frames = drawn_frames(part.draw, part.size, size, options)
+        frames = _keyed(frames, options.color_key) if options.color_key else frames
     info = SourceInfo(*size, (), "", markup)
     trimmed = _scale_and_trim(frames, info, options, limit, pictures, is_scaled=bool(part.draw))
     repeat = part.repeat if part.frame_count > 1 else 0
@@ -100,8 +139,10 @@ def _read_part(
 
 def _check_enlarged(parts: list[Part], grid: Grid | None, factor: float) -> None:
     """Apply the size limits to a source's frames or cells, as they will be once enlarged."""
-    size = parts[0].size
-    count = sum(part.frame_count for part in parts) * (prod(grid.shape(size)) if grid else 1)
+    size = max((part.size for part in parts), key=prod)
+    count = sum(part.frame_count for part in parts if part.size == size) * (
+        prod(grid.shape(size)) if grid else 1
+    )
     width, height = (scaled(side, factor) for side in (grid.size if grid else size))
     if cause := excess_of_pixels(width, height, count):
         fix = "Lower `scales`, or raise `source_scale`"

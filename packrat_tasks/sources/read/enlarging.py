@@ -28,8 +28,12 @@ def refusal_if_too_large(variant: Variant, read: Callable[[Variant], Art]) -> Ar
     threshold = min(255, ceil((settings.alpha_threshold + 0.5) / _LEAST_WEIGHT) - 1)
     adjusted = settings._replace(alpha_threshold=threshold)
     art = read(variant._replace(scale=settings.source_scale, settings=adjusted))
-    infos = [(source, _enlarged(info, variant.factor)) for source, info in art.infos.items()]
     by_name, limit = SpriteSettingsByName(settings), sprite_limit(variant)
+    infos = [  # Art with a `source_scale` of its own was not read as drawn, so gives no bound.
+        (source, _enlarged(info, variant.factor))
+        for source, info in art.infos.items()
+        if by_name.of(source, info).source_scale == settings.source_scale
+    ]
     problems = list(art.problems)
     try:
         for source, info in within_totals(variant, by_name, infos):

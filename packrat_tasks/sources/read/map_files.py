@@ -16,7 +16,7 @@ def split_off_maps(sources: Sources, settings: Settings) -> tuple[Sources, dict[
     """The sprites, and the files of their maps. Names count without any extension or `.9`."""
     if not any(choice.pattern for choice in settings.maps):
         return sources, {}
-    patches = nine_patch_names(sources.names)
+    patches = nine_patch_names(sources.names, settings.sprite)
 
     def plain(name: str) -> str:
         name = without_nine_patch_suffix(name) if name in patches else name

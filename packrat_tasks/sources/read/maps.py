@@ -7,6 +7,7 @@ from PIL import Image
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.globs import matcher
 from packrat_tasks.base.raster import Pixels, crop, visible_mask
+from packrat_tasks.model.geometry import Size
 from packrat_tasks.model.maps import JOINER, MapChoice
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
@@ -40,7 +41,7 @@ def with_maps(
         try:
             parts = _read(choice, sprite, whole, own, files[number])
             for info, hashes in zip(sprite.infos, joined, strict=True):
-                frames = parts.get(info.layer) or parts.get("") or []
+                frames = parts.get(info.slice, [])
                 cut = _cut(choice, frames, colours.get(info.layer, []), info, options)
                 for at, pixels in enumerate(cut):
                     pictures[key := picture_hash(pixels)] = pixels
@@ -66,8 +67,12 @@ def _read(
     choice: MapChoice, sprite: Decoded, whole: ReadOptions, own: Decode, file: Decode | None
 ) -> _Frames:
     selection = Selection(exclude_tags=whole.selection.exclude_tags)
+    whole = whole._replace(color_key=None, only_part=None, cuts=sprite.cuts)
     if file:
-        return _whole_frames(file(whole._replace(selection=selection)))
+        decoded = file(whole._replace(selection=selection))
+        if sprite.cuts or (whole.grid and len(decoded.infos[0].frames) > 1):
+            _check_size(choice, decoded.canvas, sprite.canvas)
+        return _whole_frames(decoded)
     if has_layer(sprite.infos[0], choice.layer):
         layer = selection._replace(layers=(choice.layer,))
         return _whole_frames(own(whole._replace(selection=layer)))
@@ -100,10 +105,14 @@ def _cut(
     return (Pixels(image.width, image.tobytes()) for image in cut)
 
 
-def _check(choice: MapChoice, frames: list[Image.Image], info: SourceInfo) -> None:
-    if (size := frames[0].size) != (due := info.unpadded or (info.width, info.height)):
+def _check_size(choice: MapChoice, size: Size | None, due: Size | None) -> None:
+    if size and due and size != due:
         cause = "this {} map is {}x{}, but its sprite is {}x{}".format(choice.name, *size, *due)
         raise BadArtError(cause, "Give it the sprite's size")
+
+
+def _check(choice: MapChoice, frames: list[Image.Image], info: SourceInfo) -> None:
+    _check_size(choice, frames[0].size, info.unpadded or (info.width, info.height))
     if len(frames) not in (1, due_count := len(info.frames)):
         cause = f"this {choice.name} map has {len(frames)} frames, but its sprite has {due_count}"
         raise BadArtError(cause, "Give it as many, or only one")

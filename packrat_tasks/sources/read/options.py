@@ -5,7 +5,7 @@ from typing import NamedTuple
 from packrat_tasks.model.geometry import Grid, Rect
 from packrat_tasks.model.maps import MapChoice
 from packrat_tasks.model.settings import ScaleFilter, SpriteSettings, Trim, Variant
-from packrat_tasks.model.tags import Selection
+from packrat_tasks.model.tags import Cut, Selection
 from packrat_tasks.pages.encode import ENCODERS
 
 
@@ -24,11 +24,18 @@ class ReadOptions(NamedTuple):
     borders: tuple[int, int, int, int] | None = None  # a rule's `nine_slice`, when scaling
     size_multiple: int = 1  # to which a frame is padded, at its right and bottom
     maps: tuple[MapChoice, ...] = ()
+    color_key: str | None = None  # as `rrggbb`
+    ignores_centres: bool = False  # of its slices, as `nine_slice = false` asks
+    only_part: str | None = None  # the one split layer or slice to read
+    cuts: tuple[Cut, ...] = ()  # for a map: its sprite's slices
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
     """A setting that cannot affect the source is left out, so changing it decodes nothing."""
-    settings, is_scaled = variant.settings, variant.factor != 1
+    settings, factor = variant.settings, variant.scale / own.source_scale
+    is_scaled, multiple = factor != 1, variant.size_multiple
+    if own.source_scale != settings.source_scale:
+        multiple = dict(variant.rule_multiples).get(own.source_scale, 1)
     if layers := tuple(choice.layer for choice in settings.maps if choice.layer):
         own = own._replace(exclude_layers=own.exclude_layers + layers)
     return ReadOptions(
@@ -39,9 +46,29 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         named_as_nine_patch,
         must_be_opaque=not all(ENCODERS[image].has_alpha for image in settings.image),
         selection=Selection(*(getattr(own, field) for field in Selection._fields)),
-        factor=variant.factor,
+        factor=factor,
         scale_filter=settings.scale_filter if is_scaled else "smooth",
-        borders=own.nine_slice if is_scaled else None,
-        size_multiple=1 if own.nine_slice else variant.size_multiple,
+        borders=(own.nine_slice or None) if is_scaled else None,
+        size_multiple=1 if own.nine_slice else multiple,
         maps=settings.maps,
+        color_key=own.color_key.lstrip("#").lower() if own.color_key else None,
+        ignores_centres=own.nine_slice is False,
+    )
+
+
+def options_of_part(
+    variant: Variant, own: SpriteSettings, file: ReadOptions, name: str
+) -> ReadOptions:
+    """The options of a part that was split from a file or, with no `name`, of a nine-patch."""
+    options = read_options(variant, own, file.named_as_nine_patch)
+    return file._replace(
+        trim=options.trim if name else file.trim,
+        grid=options.grid if name else file.grid,
+        only_part=name if name and options.grid != file.grid else None,  # It may fit no other.
+        factor=options.factor,
+        scale_filter=options.scale_filter,
+        borders=options.borders,
+        size_multiple=options.size_multiple,
+        color_key=options.color_key,
+        ignores_centres=options.ignores_centres,
     )

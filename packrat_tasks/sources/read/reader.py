@@ -30,7 +30,7 @@ from packrat_tasks.sources.frames.sequences import find_sequences
 from packrat_tasks.sources.read.decoding import Decoded, decode
 from packrat_tasks.sources.read.limits import within_totals
 from packrat_tasks.sources.read.map_files import MapFiles, split_off_maps
-from packrat_tasks.sources.read.options import ReadOptions, read_options
+from packrat_tasks.sources.read.options import ReadOptions, options_of_part, read_options
 from packrat_tasks.sources.read.page_fit import NO_LIMIT, SpriteLimit, sprite_limit
 from packrat_tasks.sources.read.pictures import Pictures
 from packrat_tasks.sources.read.trimming import is_blank
@@ -81,7 +81,7 @@ class Reader:
         self.has_reread = False  # whether some source's pictures depend on more than its own bytes
         self._job, self._variant, self._cache, self._workers = job, variant, cache, workers
         self._by_name = SpriteSettingsByName(variant.settings)
-        self._patches = nine_patch_names(sources.names)
+        self._patches = nine_patch_names(sources.names, variant.settings.sprite)
         self._options: dict[tuple[SpriteSettings, bool], tuple[ReadOptions, SpriteLimit]] = {}
         self._results: dict[_Request, list[SourceInfo]] = {}
         self._errors: dict[_Request, Problem] = {}
@@ -129,7 +129,8 @@ class Reader:
         if not (options := self._options.get(kind)):
             largest = self._job.recipe.largest_variant
             is_alike = not any(variant.changes for variant in largest.settings.variants)
-            limit = sprite_limit(largest if is_alike else self._variant)
+            limiting = largest if is_alike else self._variant
+            limit = sprite_limit(limiting)._replace(factor=limiting.scale / own.source_scale)
             limit = limit._replace(extrude=own.extrusion, may_turn=own.rotate)
             options = self._options[kind] = read_options(self._variant, own, is_patch), limit
         return _Request(source, *options, self._map_files.get(source, ()))
@@ -142,7 +143,7 @@ class Reader:
         infos = self._read_first(requests, problems, warnings)
         rereads = _rereads_for_shared_boxes(variant, requests, infos)
         if variant.settings.sprite:
-            rereads |= _rereads_for_own_rules(by_name, requests, infos)
+            rereads |= _rereads_for_own_rules(variant, by_name, requests, infos)
         if not problems:  # Otherwise a name may be in a file that could not be read.
             problems += misspelt_names(by_name, infos)
             warnings += self._unused_maps(infos) if variant.settings.maps and infos else ()
@@ -324,21 +325,19 @@ def _rereads_for_shared_boxes(
 
 
 def _rereads_for_own_rules(
+    variant: Variant,
     by_name: SpriteSettingsByName,
     requests: Mapping[Source, _Request],
     infos: Mapping[Source, SourceInfo],
 ) -> dict[Source, _Request]:
-    """Rules can match a split layer or a nine-patch by a name that only reading reveals."""
+    """Rules can match a split part or a nine-patch by a name that only reading reveals."""
     rereads = {}
     for source, info in infos.items():
         if info.layer or info.patch:
             file = requests[file_of(source, info) if info.layer else source]
-            own = by_name.of(source, info)
-            request = file.with_options(trim=own.trim, grid=own.grid) if info.layer else file
-            if own.nine_slice:
-                request = request.with_options(size_multiple=1)
-            if file.options.factor != 1:
-                request = request.with_options(borders=own.nine_slice)
+            request = file._replace(
+                options=options_of_part(variant, by_name.of(source, info), file.options, info.layer)
+            )
             if request != file:
                 rereads[source] = request
     return rereads

@@ -1,4 +1,4 @@
-"""Finding layer and tag names in the settings that are probably misspelt."""
+"""Finding layer, tag and slice names in the settings that are probably misspelt."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,8 @@ from packrat_tasks.model.art import Source
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, file_of
+
+_KINDS = {"exclude_tags": "tag", "tags": "tag", "split_slices": "slice"}
 
 
 def misspelt_names(
@@ -27,9 +29,11 @@ def misspelt_names(
         if not info.names:
             continue
         settings = by_name.of_file(file_of(source, info).name if info.layer else source.name)
-        for key in Selection._fields:
-            names = info.names.tags if key == "exclude_tags" else info.names.layers
-            globs = getattr(settings, key)
+        wanted = {key: getattr(settings, key) for key in Selection._fields}
+        if settings.repeat is not None:
+            wanted["tags"] = tuple(g for tags, _ in by_name.repeats(source, info) for g in tags)
+        for key, globs in wanted.items():
+            names = getattr(info.names, _KINDS.get(key, "layer") + "s")
             for glob in () if isinstance(globs, bool) else globs:
                 if any(matches((glob,), name) for name in names):
                     found.add((key, glob))
@@ -49,7 +53,7 @@ def misspelt_names(
 
 
 def _problem(path: str, key: str, glob: str, name: str) -> Problem:
-    kind = "tag" if key == "exclude_tags" else "layer"
+    kind = _KINDS.get(key, "layer")
     at = next((at for at, char in enumerate(glob) if char.isalnum()), 0)
     exact = f"{glob[:at]}[{glob[at : at + 1]}]{glob[at + 1 :]}"
     return Problem(

@@ -37,6 +37,11 @@ class SpriteSettingsByName:
         """The settings of a file that has been read, or of a layer that was split from one."""
         return self._apply(self.matching(source, info)) if self._rules else self._defaults
 
+    def repeats(self, source: Source, info: SourceInfo) -> list[tuple[tuple[str, ...], int]]:
+        """The `tags` and `repeat` of each rule that sets one, in order."""
+        given = (self._rules[number].values for number in sorted(self.matching(source, info)))
+        return [(each.get("tags", ()), each["repeat"]) for each in given if "repeat" in each]
+
     def matching(self, source: Source, info: SourceInfo) -> set[int]:
         found = self._names.matching(source.name)
         if info.layer:
