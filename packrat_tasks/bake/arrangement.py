@@ -14,6 +14,7 @@ from packrat_tasks.model.atlas import Output
 from packrat_tasks.model.settings import Job, Variant
 from packrat_tasks.outputs.layout_lock import lock_path
 from packrat_tasks.pages.compose import PagePlan
+from packrat_tasks.sources.decode.extras import extras_key
 from packrat_tasks.sources.read.outline import Outline, outline_of
 from packrat_tasks.sources.read.reader import Reader
 
@@ -42,6 +43,7 @@ class ArrangementKeys:
             cache,
         )
         names = digest_of_texts(reader.all_sources.names, reader.all_sources.paths)
+        names += extras_key(reader.all_sources.paths)
         files = workspace.config, workspace.shown(lock_path(job))  # which warnings may name
         inputs = (
             recipe.name,

@@ -10,6 +10,7 @@ from packrat_tasks.exporters import by_content, exporter
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import Job, Rule, Settings
 from packrat_tasks.pages.encode import ENCODERS
+from packrat_tasks.sources.decode.extras import extras_key
 from packrat_tasks.sources.decode.types import SOURCE_TYPES
 
 _USED = [t.libraries for t in SOURCE_TYPES] + [e.libraries for e in ENCODERS.values()]
@@ -22,6 +23,7 @@ def atlas_key(job: Job, sources: Sources, lock: str | None) -> str:
     settings, art = in_brief(job.recipe.settings), digest_of_texts(sources.names, sources.digests)
     if any(exporter(c.name).reads_extensions(c) for c in job.recipe.settings.formats):
         art = digest_of_texts([art], [path.rpartition(".")[2] for path in sources.paths])
+    art += extras_key(sources.paths)
     names = job.recipe.name, job.recipe.match_name
     return step_key("atlas", LIBRARIES, names, settings, art, lock_digest(lock))
 

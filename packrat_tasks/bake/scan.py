@@ -19,6 +19,7 @@ from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import Job, Settings
 from packrat_tasks.outputs import layout_lock
 from packrat_tasks.outputs.folder import OutputFiles
+from packrat_tasks.sources.decode.extras import extras_key
 from packrat_tasks.sources.hashing import Found, find_and_hash
 
 _MOST_REASONS = 20
@@ -80,7 +81,7 @@ def scan_atlas(
             is_earlier = earlier and earlier.key == record.key
             before = earlier.sources if earlier and is_earlier else records.baked_from(recipe.name)
             edits = list(_edits(before, sources))
-            reasons += _causes(record, job, edits, lock)
+            reasons += _causes(record, job, sources, edits, lock)
         if not (reasons or owner_of(job).items() <= record.settings.items()):
             reasons.append("the project has moved")
         outputs = OutputFiles(workspace, recipe.name, cache)
@@ -116,12 +117,15 @@ def _layout_lock(job: Job, problems: list[Problem]) -> str | None:
         return None
 
 
-def _causes(record: Record, job: Job, edits: list[Edit], lock: str | None) -> list[str]:
+def _causes(
+    record: Record, job: Job, sources: Sources, edits: list[Edit], lock: str | None
+) -> list[str]:
     """Why an atlas's key is not that of its record."""
     causes = [*_changed_settings(record, job), *map(" ".join, edits)]
     if record.lock != lock_digest(lock):
         causes.append("changed layout lock")
-    return causes or ["its sources have other names"]
+    or_extra = ", or an extra has changed" if extras_key(sources.paths) else ""
+    return causes or [f"its sources have other names{or_extra}"]
 
 
 def _changed_settings(record: Record, job: Job) -> Iterator[str]:

@@ -21,6 +21,7 @@ class SourceType(NamedTuple):
     libraries: tuple[str, ...] = ("pillow",)  # the distributions whose versions shape its pixels
     uses_layers: bool = False  # whether the selection of layers and tags changes what it gives
     yields_to_export: bool = False  # whether a file of its name and of an export's type wins
+    extra: str = ""  # an optional distribution that shapes its pixels, as its folder is spelt
 
     def decode(self, data: bytes, selection: "Selection") -> list["Part"]:
         """Read a file's parts, of which there is at least one. Any thread may call this.
@@ -73,6 +74,7 @@ SOURCE_TYPES = (
         _WITH_NUMPY,
         uses_layers=True,
         yields_to_export=True,
+        extra="psd_tools",
     ),
     SourceType(
         "Krita or OpenRaster",

@@ -22,6 +22,7 @@ from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
 from packrat_tasks.parallel.workers import Mode, Workers
+from packrat_tasks.sources.decode.extras import extras_key
 from packrat_tasks.sources.decode.types import SOURCE_TYPES, is_svg
 from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
 from packrat_tasks.sources.find.files import read_source
@@ -60,7 +61,10 @@ class _Request(NamedTuple):
 
     def key(self, uses_layers: bool) -> str:
         uses_layers |= bool(self.map_files)  # A map's file may have tags.
-        return f"{_key(self.options, uses_layers)}/{_content(self.source, self.map_files)}"
+        content = _content(self.source, self.map_files)
+        if uses_layers:
+            content += extras_key(file.path for file in (self.source, *self.map_files) if file)
+        return f"{_key(self.options, uses_layers)}/{content}"
 
     def with_options(self, **changes: Any) -> "_Request":
         return self._replace(options=self.options._replace(**changes))
