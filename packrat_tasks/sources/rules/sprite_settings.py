@@ -97,7 +97,7 @@ def unused_layer_rules(
         if number not in unused:
             if key := next((key for key in rule.values if key in Selection._fields), None):
                 cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` sets `{key}`"
-                cause += " on a split layer, but that applies only to whole files"
+                cause += " on a split layer or slice, but that applies only to whole files"
                 yield Problem(config, cause, "Set it in a rule that matches the file")
         elif (problem := unused_rule_problem(config, rule)) not in reported:
             from packrat_tasks.sources.rules.spelling import resembles
