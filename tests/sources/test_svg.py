@@ -41,6 +41,14 @@ def test_each_variant_fills_the_size_that_a_png_gets(game, size, pixels):
         assert np.array_equal(baked["z"], baked["p"]), variant
 
 
+def test_a_colour_key_applies_to_every_variant(game):
+    game.write("art/v.svg", svg(FILL + '<rect width="4" height="8" fill="blue"/>'))
+    game.bake(scales=[1, 2], color_key="#0000ff")
+    for variant, side in (("a", 8), ("a@2x", 16)):
+        alpha = game.read(variant)["v"][..., 3]
+        assert alpha.tolist() == [[0] * (side // 2) + [255] * (side // 2)] * side
+
+
 @pytest.mark.parametrize("rule", ["", "grid = 4", "nine_slice = [2, 2, 2, 2]"])
 def test_a_variant_is_drawn_from_the_vectors(game, rule):
     game.write("art/v.svg", svg(FILL + '<rect width="0.25" height="8" fill="blue"/>'))
