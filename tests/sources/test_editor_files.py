@@ -51,13 +51,17 @@ def test_an_export_wins_silently_until_it_is_deleted(game):
     game.assert_equals_clean_build()
 
 
-def test_an_export_wins_even_if_the_glob_does_not_match_it(game):
+def test_a_glob_that_asks_for_masters_loses_none_to_its_export(game):
     game.write("art/hero.psd", flat_psd(ART))
-    game.draw("hero", ART)
-    game.configure('[atlas.a]\nsources = "art/*.psd"\n')
-    (error,) = game.doit(fails=True).errors
-    assert "art/hero.png wins over art/hero.psd" in error
     game.write("art/boss.psd", flat_psd(ART))
+    game.draw("hero", flat(RED))
+    for sources, hero in (('"art/*.psd"', ART), ('["art/*.psd", "art/*.png"]', flat(RED))):
+        game.configure(f"[atlas.a]\nsources = {sources}\n")
+        game.doit()
+        assert sorted(game.read().names) == ["boss", "hero"]
+        assert np.array_equal(game.read()["hero"], hero)
+    game.configure('[atlas.a]\neach = "art/*.psd"\n')
+    assert sorted(game.doit().outcomes) == ["a/boss", "a/hero"]
     game.configure('[atlas.a]\neach = "art/*"\n')
     assert sorted(game.doit().outcomes) == ["a/boss", "a/hero"]
 

@@ -61,7 +61,8 @@ def find_art(job: Job) -> FoundArt:
                 for name in sorted(names):  # This makes the final sort quick.
                     stem, _, extension = name.rpartition(".")
                     if stem and (
-                        extension in EXPORT_EXTENSIONS or _is_read(path_prefix + name, exports)
+                        extension in EXPORT_EXTENSIONS
+                        or _is_read(path_prefix + name, exports, pattern)
                     ):
                         art.append(
                             (
@@ -78,6 +79,8 @@ def find_art(job: Job) -> FoundArt:
         if len(art) == count and not (recipe.allow_empty or tree.problems or missing):
             problems.append(_no_art(job, tree, exports, "sources", pattern))
         problems += missing
+    if len(recipe.sources) > 1 and any(map(_asks_for_masters, recipe.sources)):
+        art = _without_exported(art, exports)
     joined_names = "".join([name for name, _ in art])
     if ".9" in joined_names:
         art = _without_nine_patch_originals(art, recipe.settings.sprite)
@@ -109,7 +112,7 @@ def expand_each(job: Job) -> EachTable:
             start = match._replace(relative="") if match.is_folder else match
             files = (path for path in _paths(inside, start) if path not in baked)
             is_plain = not baked and inside.plainly_holds_art(start)
-            if is_plain or any(_is_read(path, exports) for path in files):
+            if is_plain or any(_is_read(path, exports, pattern) for path in files):
                 empty = False
                 atlases[match.path] = member
             else:
@@ -210,7 +213,7 @@ def _no_art(job: Job, tree: Tree, exports: Exports, key: str, pattern: str) -> P
     if exports.found and why != "does not exist":
         path, export = next(reversed(exports.found.items()))
         why += f", as {export} wins over {path}"
-        fix = "List the export instead, or delete it"
+        fix = "Include the export, or delete it"
     cause = f'"{pattern}" in `atlas.{job.recipe.name}.{key}` {why}'
     return Problem(job.workspace.config, cause, fix)
 
@@ -220,9 +223,25 @@ def _too_many(job: Job) -> Problem:
     return Problem(job.workspace.config, cause, "Split the atlas")
 
 
-def _is_read(path: str, exports: Exports) -> bool:
+def _is_read(path: str, exports: Exports, pattern: str) -> bool:
     extension = extension_of(path)
-    return extension in EXPORT_EXTENSIONS or (extension in EXTENSIONS and not exports.of(path))
+    if extension in EXPORT_EXTENSIONS:
+        return True
+    return extension in EXTENSIONS and (_asks_for_masters(pattern) or not exports.of(path))
+
+
+def _asks_for_masters(pattern: str) -> bool:
+    """Whether it is like `*.svg`. That matches no export, so giving way would lose the sprite."""
+    extension = extension_of(pattern)
+    return extension in EXTENSIONS and extension not in EXPORT_EXTENSIONS
+
+
+def _without_exported(art: list[tuple[str, str]], exports: Exports) -> list[tuple[str, str]]:
+    """Drop each master whose export is among the art too."""
+    paths = {path for _, path in art}
+    masters = [path for path in paths if extension_of(path) not in EXPORT_EXTENSIONS]
+    exported = {path for path in masters if exports.beside(path) in paths and exports.of(path)}
+    return [(name, path) for name, path in art if path not in exported]
 
 
 def _unexported(exports: Exports, unreadable: list[str]) -> Iterator[Problem]:
@@ -243,7 +262,7 @@ def _conflict_copies(recipe: Recipe, pattern: str, paths: list[str]) -> Iterator
 
 
 def _not_checked_out(tree: Tree, exports: Exports, pattern: str) -> Iterator[Problem]:
-    if paths := [p for p in tree.not_checked_out(pattern) if _is_read(p, exports)]:
+    if paths := [p for p in tree.not_checked_out(pattern) if _is_read(p, exports, pattern)]:
         which = f"it and {len(paths) - 1:,} more files" if paths[1:] else "it"
         fix = "Add the folder with `git sparse-checkout add`, or `exclude` it"
         yield Problem(paths[0], f"this sparse checkout leaves {which} out", fix)

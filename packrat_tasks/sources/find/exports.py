@@ -17,14 +17,19 @@ class Exports:
         self._root = root
         self._folders: dict[str, dict[str, str]] = {}
 
-    def of(self, path: str) -> str | None:
+    def beside(self, path: str) -> str | None:
         """The path of the export that has this file's name, if any."""
         folder, name = posixpath.split(path)
         if folder not in self._folders:
             self._folders[folder] = self._by_stem(joined(self._root, folder))
-        if export := self._folders[folder].get(folded(name.rpartition(".")[0])):
-            self.found[path] = posixpath.join(folder, export)
-        return self.found.get(path)
+        export = self._folders[folder].get(folded(name.rpartition(".")[0]))
+        return export and posixpath.join(folder, export)
+
+    def of(self, path: str) -> str | None:
+        """The same, noting that the export wins."""
+        if export := self.beside(path):
+            self.found[path] = export
+        return export
 
     @staticmethod
     def _by_stem(folder: str) -> dict[str, str]:
