@@ -176,3 +176,17 @@ def test_a_clipped_layer_is_not_parted_from_its_base(game, hero):
     assert np.array_equal(game.bake()["hero"], np.hstack([flat(BLUE, 2), flat(RED, 2)]))
     game.set(split_layers=True)
     assert "'normal' is clipped to 'gear'" in game.doit(fails=True).errors[0]
+
+
+def test_effects_from_an_older_photoshop_are_not_overlooked(game, hero):
+    from psd_tools.constants import Tag
+    from psd_tools.psd.descriptor import Bool, Descriptor, DescriptorBlock2
+    from psd_tools.psd.tagged_blocks import TaggedBlock
+
+    effects, shadow = DescriptorBlock2(), Descriptor(classID=b"DrSh")
+    shadow[b"enab"] = effects[b"masterFXSwitch"] = Bool(True)
+    effects[b"DrSh"] = shadow
+    key = Tag.OBJECT_BASED_EFFECTS_LAYER_INFO
+    hero[0].tagged_blocks[key] = TaggedBlock(key=key, data=effects)
+    game.write("art/hero.psd", saved_psd(hero, is_real=False))
+    assert "layer 'body' has layer effects" in game.doit(fails=True).errors[0]

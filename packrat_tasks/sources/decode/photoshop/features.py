@@ -2,6 +2,7 @@
 
 from psd_tools.api.layers import Layer
 from psd_tools.constants import BlendMode, Tag
+from psd_tools.psd.descriptor import Descriptor
 
 # Photoshop stores the pixels of text and of smart objects, just as it drew them.
 _DRAWN_KINDS = ("pixel", "group", "type", "smartobject")
@@ -18,13 +19,24 @@ _EXACT_AT_FULL_FILL = {
 }
 
 
+def _has_effects(layer: Layer) -> bool:
+    """psd-tools overlooks the effects of older Photoshops, which are not marked as present."""
+    if layer.has_effects():
+        return True
+    effects = layer.tagged_blocks.get_data(Tag.OBJECT_BASED_EFFECTS_LAYER_INFO)
+    if effects is None:
+        return Tag.EFFECTS_LAYER in layer.tagged_blocks and not layer.has_effects(enabled=False)
+    described = (effect for effect in effects.values() if isinstance(effect, Descriptor))
+    return bool(effects.get(b"masterFXSwitch", True)) and any(e.get(b"enab") for e in described)
+
+
 def undrawable(layer: Layer) -> str | None:
     """The end of a sentence that says why the layer would look wrong, or None."""
     blocks, record = layer.tagged_blocks, layer._record
     if layer.kind not in _DRAWN_KINDS:
         kinds = {"shape": "a shape", "artboard": "an artboard"}
         return f"is {kinds.get(layer.kind, 'an adjustment or fill layer')}"
-    if layer.has_effects():
+    if _has_effects(layer):
         return "has layer effects"
     if layer.vector_mask and not layer.vector_mask.disabled:
         return "has a vector mask"
