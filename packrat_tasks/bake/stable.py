@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import isqrt, prod
 
+from packrat_tasks.cache.keys import digest
 from packrat_tasks.layout.packing import pack
 from packrat_tasks.layout.page_size import room
 from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.model.art import Frame
+from packrat_tasks.model.maps import JOINER
 from packrat_tasks.outputs.layout_lock import Entry, Lock, lines_of
 
 _HASH_DIGITS = 8
@@ -68,20 +70,22 @@ def lock_lines(variant: str, layout: Layout, cels: Sequence[Frame]) -> list[str]
 def pictures_in_lock(pictures: Sequence[str], lock: str | None) -> list[tuple[int, str]]:
     """The frames, by number, whose very pixels this lock or the next can depend on."""
     counts, written = Counter(pictures), set(re.findall(r"shared\s+(\w+)", lock or ""))
-    return [(n, p) for n, p in enumerate(pictures) if counts[p] > 1 or p[-_HASH_DIGITS:] in written]
+    return [(n, p) for n, p in enumerate(pictures) if counts[p] > 1 or _short_hash(p) in written]
 
 
 def _entries(layout: Layout, cels: Sequence[Frame]) -> Iterator[Entry]:
     sharers = Counter(layout.places)
     for cel, at in zip(cels, layout.places, strict=True):
         place = (at.page, at.x + cel.extrude, at.y + cel.extrude, cel.box.width, cel.box.height)
-        yield Entry(*cel.cel_name, *place, at.turned, _short_hash(cel) if sharers[at] > 1 else None)
+        shared = _short_hash(cel.picture) if sharers[at] > 1 else None
+        yield Entry(*cel.cel_name, *place, at.turned, shared)
 
 
 def _is_repainted(cel: Frame, entry: Entry) -> bool:
     """The lock can tell only of a cel that shared its rectangle."""
-    return entry.shared not in (None, _short_hash(cel))
+    return entry.shared not in (None, _short_hash(cel.picture))
 
 
-def _short_hash(cel: Frame) -> str:
-    return cel.picture[-_HASH_DIGITS:]
+def _short_hash(picture: str) -> str:
+    """It covers the colours and every map."""
+    return (digest(picture.encode()) if JOINER in picture else picture)[-_HASH_DIGITS:]

@@ -9,6 +9,10 @@ from packrat_tasks.base.names import composed
 from packrat_tasks.model.tags import Selection
 
 
+class EmptyLayersError(BadArtError):
+    """The chosen layers have no pixels to draw, not even hidden ones."""
+
+
 class Layer(Protocol):
     """Layers are listed from bottom to top, a group before its children."""
 

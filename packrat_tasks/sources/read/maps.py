@@ -1,6 +1,7 @@
 """Reading a sprite's maps: each is cut, scaled and trimmed exactly as its colours were."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from PIL import Image
 
@@ -11,6 +12,7 @@ from packrat_tasks.model.geometry import Size
 from packrat_tasks.model.maps import JOINER, MapChoice
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
+from packrat_tasks.sources.decode.layer_choice import EmptyLayersError
 from packrat_tasks.sources.read.decoding import Decoded, scaled_frames
 from packrat_tasks.sources.read.options import ReadOptions
 from packrat_tasks.sources.read.trimming import picture_hash
@@ -66,17 +68,37 @@ def has_layer(info: SourceInfo, layer: str) -> bool:
 def _read(
     choice: MapChoice, sprite: Decoded, whole: ReadOptions, own: Decode, file: Decode | None
 ) -> _Frames:
-    selection = Selection(exclude_tags=whole.selection.exclude_tags)
+    excluded = whole.selection.exclude_layers
+    selection = Selection(exclude_layers=excluded, exclude_tags=whole.selection.exclude_tags)
     whole = whole._replace(color_key=None, only_part=None, cuts=sprite.cuts)
     if file:
+        # `read_options` has added the layers of the other maps, which only a sprite must lack.
+        excluded = excluded[: len(excluded) - sum(bool(each.layer) for each in whole.maps)]
+        selection = selection._replace(exclude_layers=excluded)
         decoded = file(whole._replace(selection=selection))
         if sprite.cuts or (whole.grid and len(decoded.infos[0].frames) > 1):
             _check_size(choice, decoded.canvas, sprite.canvas)
         return _whole_frames(decoded)
     if has_layer(sprite.infos[0], choice.layer):
-        layer = selection._replace(layers=(choice.layer,))
-        return _whole_frames(own(whole._replace(selection=layer)))
+        excluded = _excluded_within(choice.layer, excluded, sprite.infos[0])
+        layer = selection._replace(layers=(choice.layer,), exclude_layers=excluded)
+        with suppress(EmptyLayersError):
+            return _whole_frames(own(whole._replace(selection=layer)))
     return {}
+
+
+def _excluded_within(layer: str, excluded: tuple[str, ...], info: SourceInfo) -> tuple[str, ...]:
+    """Exclusions that reach what is inside a map's group, but never the map's layer itself."""
+    is_map, is_excluded = matcher((layer,)).match, matcher(excluded).match
+    own, found = [], []
+    for path in info.names.layers if info.names else ():
+        if is_map(path) or is_map(path.rpartition("/")[2]):
+            own.append(f"{path}/")
+        elif path.startswith(tuple(own)) and (
+            is_excluded(path) or is_excluded(path.rpartition("/")[2])
+        ):
+            found.append(path)
+    return tuple(found)
 
 
 def _whole_frames(decoded: Decoded) -> _Frames:

@@ -35,6 +35,7 @@ from packrat_tasks.sources.read.options import ReadOptions, options_of_part, rea
 from packrat_tasks.sources.read.page_fit import NO_LIMIT, SpriteLimit, sprite_limit
 from packrat_tasks.sources.read.pictures import Pictures
 from packrat_tasks.sources.read.trimming import is_blank
+from packrat_tasks.sources.rules.matching import Matcher, own_rules
 from packrat_tasks.sources.rules.misspelt import misspelt_names
 from packrat_tasks.sources.rules.sprite_settings import (
     SpriteSettingsByName,
@@ -62,6 +63,8 @@ class _Request(NamedTuple):
     def key(self, uses_layers: bool) -> str:
         uses_layers |= bool(self.map_files)  # A map's file may have tags.
         content = _content(self.source, self.map_files)
+        if self.options.named_as_nine_patch:
+            content += "".join(f" {_is_patch(file):d}" for file in self.map_files if file)
         if uses_layers:
             content += extras_key(file.path for file in (self.source, *self.map_files) if file)
         return f"{_key(self.options, uses_layers)}/{content}"
@@ -153,12 +156,24 @@ class Reader:
             warnings += self._unused_maps(infos) if variant.settings.maps and infos else ()
             if variant.settings.sprite:
                 problems += unused_layer_rules(self._job, self.sources.names, infos)
+                problems += self._rules_for_maps() if self._map_files else ()
         self.has_reread = bool(rereads)
         for request, parts in self._read(dict.fromkeys(rereads.values()), problems, warnings):
             for source, info in _named_parts(request.source, parts):
                 if rereads.get(source) == request:
                     infos[source] = info
         return dict(within_totals(variant, by_name, infos.items())) if rereads else infos
+
+    def _rules_for_maps(self) -> Iterator[Problem]:
+        """A map follows its sprite's rules, so one of its own would be ignored."""
+        config, rules = self._job.workspace.config, own_rules(self._job.recipe)
+        matcher, numbers = Matcher(rule.match for rule in rules), range(len(rules))
+        idle = matcher.unmatched(numbers, self.sources.names)
+        idle = matcher.unmatched(idle, map(without_nine_patch_suffix, self.sources.names))
+        for number in sorted(idle - matcher.unmatched(idle, self.all_sources.names)):
+            rule = rules[number]
+            cause = f"the rule for {', '.join(rule.match)} in `{rule.where}` matches only maps"
+            yield Problem(config, cause, "Remove it, as a map follows its sprite's rules")
 
     def _unused_maps(self, infos: Mapping[Source, SourceInfo]) -> Iterator[Problem]:
         from packrat_tasks.sources.read.maps import has_layer
@@ -260,6 +275,10 @@ def _content(source: Source, map_files: MapFiles) -> str:
     return source.digest + "".join([f" {file and file.digest}" for file in map_files])
 
 
+def _is_patch(map_file: Source) -> bool:
+    return without_nine_patch_suffix(map_file.name) != map_file.name
+
+
 def _problem(request: _Request, error: BadArtError) -> Problem:
     number = getattr(error, "number", None)  # of a `BadMapError`
     file = request.map_files[number] if request.map_files and number is not None else None
@@ -275,9 +294,7 @@ def _decode(root: str, fonts: tuple[str, ...], request: _Request) -> Decoded | B
         from packrat_tasks.sources.read.maps import with_maps
 
         def decoder(file: Source) -> Callable[[ReadOptions], Decoded]:
-            is_patch = (
-                options.named_as_nine_patch and without_nine_patch_suffix(file.name) != file.name
-            )
+            is_patch = options.named_as_nine_patch and _is_patch(file)
             return lambda given: _decode_file(
                 root, fonts, file, NO_LIMIT, given._replace(named_as_nine_patch=is_patch)
             )

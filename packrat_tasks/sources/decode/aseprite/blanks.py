@@ -11,7 +11,7 @@ from packrat_tasks.sources.decode.aseprite.choose import choose_frames, choose_l
 from packrat_tasks.sources.decode.aseprite.composite import Compositor
 from packrat_tasks.sources.decode.aseprite.document import Depth, Document, Layer
 from packrat_tasks.sources.decode.aseprite.parse import parse
-from packrat_tasks.sources.decode.layer_choice import drawn_and_hidden
+from packrat_tasks.sources.decode.layer_choice import EmptyLayersError, drawn_and_hidden
 from packrat_tasks.sources.rules.spelling import resembles
 
 _MAX_LISTED = 20
@@ -38,6 +38,7 @@ def _refuse_blank_file(document: Document, selection: Selection, kept: list[int]
         return
     drawn, hidden = drawn_and_hidden(layers, selection)
     without_exclusions, _ = drawn_and_hidden(layers, selection._replace(exclude_layers=()))
+    error: type[BadArtError] = BadArtError
     if _has_art(document, drawn, kept):
         if document.depth == Depth.INDEXED:
             cause, fix = "its palette lacks the colours of its pixels", "Add them to the palette"
@@ -48,19 +49,21 @@ def _refuse_blank_file(document: Document, selection: Selection, kept: list[int]
             )
     elif _has_art(document, drawn, every_frame):
         cause, fix = "`exclude_tags` leaves nothing to draw", "Exclude fewer tags"
+        error = EmptyLayersError
     elif _has_art(document, without_exclusions, every_frame) and not _has_art(
         document, hidden, kept
     ):
         cause, fix = "`exclude_layers` leaves nothing to draw", "Exclude fewer layers"
     elif selection.layers and not _has_art(document, hidden, kept):
         cause, fix = "`layers` selects nothing to draw", _other_layer(layers, selection.layers)
+        error = EmptyLayersError
     else:
         cause, fix = "its pixels are all on hidden or reference layers", "Show a layer"
     listed = ", ".join(repr(layer.path) for layer in layers[:_MAX_LISTED])
     if len(layers) > _MAX_LISTED:
         listed += f" and {len(layers) - _MAX_LISTED:,} more"
     cause += f", so it would be blank (its layers: {listed})"
-    raise BadArtError(cause, f"{fix}, or `exclude` the file")
+    raise error(cause, f"{fix}, or `exclude` the file")
 
 
 def _other_layer(layers: list[Layer], globs: Iterable[str]) -> str:

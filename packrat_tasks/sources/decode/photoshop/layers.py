@@ -19,7 +19,12 @@ from packrat_tasks.base.names import composed
 from packrat_tasks.model import limits
 from packrat_tasks.model.tags import Names, Selection
 from packrat_tasks.sources.decode.checks import SELECT_LESS, SHRINK, check_limit, unsupported
-from packrat_tasks.sources.decode.layer_choice import Choice, drawn_and_hidden, split_into_parts
+from packrat_tasks.sources.decode.layer_choice import (
+    Choice,
+    EmptyLayersError,
+    drawn_and_hidden,
+    split_into_parts,
+)
 from packrat_tasks.sources.decode.parts import Part, TimedImage
 from packrat_tasks.sources.decode.photoshop.features import undrawable
 
@@ -60,7 +65,7 @@ def layered_parts(data: bytes, selection: Selection, flat: Part | None) -> list[
         raise BadArtError("it has neither a flat picture nor layers", fix)
     if document.color_mode not in (ColorMode.RGB, ColorMode.GRAYSCALE):
         raise unsupported("Photoshop", "layers that are neither RGB nor grey")
-    _refuse_blanks(nodes, choices)
+    _refuse_blanks(nodes, choices, selection)
     drawn = [_drawn(nodes, choice) for choice in choices]
     _check_limits(document, [node for part in drawn for node in part])
     return [
@@ -90,13 +95,15 @@ def _add_nodes(layers: Iterable[Layer], parent: _Node | None, nodes: list[_Node]
             _add_nodes(layer, node, nodes)
 
 
-def _refuse_blanks(nodes: list[_Node], choices: list[Choice[_Node]]) -> None:
+def _refuse_blanks(nodes: list[_Node], choices: list[Choice[_Node]], selection: Selection) -> None:
     blank = [choice for choice in choices if not any(node.has_art for node in choice.layers)]
     if len(blank) == len(choices) and any(n.has_art and not n.is_group for n in nodes):
         listed = ", ".join(repr(node.path) for node in nodes[:_MAX_LISTED])
         listed += " and more" if nodes[_MAX_LISTED:] else ""
         cause = f"no layer with pixels is selected, so it would be blank (its layers: {listed})"
-        raise BadArtError(cause, "Check `layers` and `exclude_layers`, or `exclude` the file")
+        _, hidden = drawn_and_hidden(nodes, selection)
+        error = BadArtError if any(node.has_art for node in hidden) else EmptyLayersError
+        raise error(cause, "Check `layers` and `exclude_layers`, or `exclude` the file")
     if name := next((choice.name for choice in blank if choice.hidden), None):
         cause = f"the group {name!r} is split off, but its pixels are all on hidden layers"
         raise BadArtError(cause, "Show one, or name them in `split_layers` or `exclude_layers`")
