@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from support.doc_blocks import block_with
-from support.game import ATLAS, noise, rgba
+from support.game import ATLAS, flat, noise, rgba
 
 
 def tileset(game, name="a"):
@@ -70,3 +70,14 @@ def test_min_size(game, own):
     assert baked.sizes == [(64, 32)]
     assert np.array_equal(baked["s"], noise(1))
     game.assert_equals_clean_build()
+
+
+@pytest.mark.parametrize("rule", ["", "source_scale = 1.0"])
+def test_variants_pad_no_tile(game, rule):
+    game.draw("tiles", flat((9, 9, 9, 255), 30, 15))
+    own = "source_scale = 3" if rule else ""
+    cut = f'[[atlas.a.sprite]]\nmatch = "tiles"\ngrid = 15\n{rule}'
+    game.configure(f'{ATLAS}formats = "tiled"\nscales = [1, 0.5]\npadding = 0\n{own}\n{cut}')
+    game.doit()
+    assert json.loads((game.out / "a.tsj").read_bytes())["tilewidth"] == 15
+    assert rgba(game.out / "a.png")[..., 3].min() == 255
