@@ -77,7 +77,8 @@ def test_variants_pad_no_tile(game, rule):
     game.draw("tiles", flat((9, 9, 9, 255), 30, 15))
     own = "source_scale = 3" if rule else ""
     cut = f'[[atlas.a.sprite]]\nmatch = "tiles"\ngrid = 15\n{rule}'
-    game.configure(f'{ATLAS}formats = "tiled"\nscales = [1, 0.5]\npadding = 0\n{own}\n{cut}')
+    variants = "variants = [{ scale = 1 }, { scale = 0.5 }]"
+    game.configure(f'{ATLAS}formats = "tiled"\n{variants}\npadding = 0\n{own}\n{cut}')
     game.doit()
     assert json.loads((game.out / "a.tsj").read_bytes())["tilewidth"] == 15
     assert rgba(game.out / "a.png")[..., 3].min() == 255
