@@ -9,6 +9,7 @@ from packrat_tasks.bake.partial import describe
 from packrat_tasks.base.errors import FileChangedError, PackratError
 from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
+from packrat_tasks.model.maps import JOINER
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.state import AtlasState
 
@@ -105,7 +106,7 @@ def _frame(sprite: Sprite) -> Json:
         "covered": sprite.covered,
         "size": (frame.width, frame.height),
         "box": frame.box,
-        "picture": frame.picture[:16],
+        "picture": [part[:16] for part in frame.picture.split(JOINER)],
         "duration": frame.duration,
     }
 

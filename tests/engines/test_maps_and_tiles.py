@@ -115,3 +115,5 @@ def test_the_preview_and_the_report_switch_to_a_map(game, browser, preview):
         await_colour(page, "#page-view canvas", RED)
         page.select_option("#maps", "normal")
         await_colour(page, "#page-view canvas", GREEN)
+    game.draw("s_n", flat(RED))
+    page.locator("#last-bake", has_text=": 1 frame changed").wait_for()
