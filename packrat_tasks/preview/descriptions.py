@@ -8,10 +8,12 @@ from contextlib import suppress
 from packrat_tasks.bake.partial import describe
 from packrat_tasks.base.errors import FileChangedError, PackratError
 from packrat_tasks.exporters import output_paths
+from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
 from packrat_tasks.model.maps import JOINER
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.state import AtlasState
+from packrat_tasks.sources.read.map_files import split_off_maps
 
 _CACHE_SIZE = 4
 
@@ -59,8 +61,17 @@ def _description(baked: AtlasState) -> Json:
     if baked.sources is not None:
         with suppress(PackratError, FileChangedError):
             atlas = describe(baked.job, baked.sources, baked.lock)
-            description |= _contents(atlas, {edit.path for edit in baked.edits})
+            description |= _contents(atlas, _edited(baked, baked.sources))
     return description
+
+
+def _edited(baked: AtlasState, sources: Sources) -> set[str]:
+    """The paths of the sources that were edited, or whose maps were."""
+    paths = {edit.path for edit in baked.edits}
+    for sprite, maps in split_off_maps(sources, baked.job.recipe.settings)[1].items():
+        if any(file and file.path in paths for file in maps):
+            paths.add(sprite.path)
+    return paths
 
 
 def _map(name: str, path: str, content: str) -> Json:
