@@ -15,6 +15,7 @@ from contextlib import suppress
 from itertools import chain
 
 import pytest
+from PIL import ImageFont
 from support.aseprite_files import cel, frame, layer, sprite
 from support.doc_blocks import DOCS, PAGES, block_of, every_block, prose
 from support.game import DODO, REPO, noise
@@ -188,11 +189,17 @@ def whole_config(text):
 
 
 def draw_for(game, atlas):
-    """Art for each of an atlas's paths, and for each of its rules, with the layers they name."""
+    """Art for each of an atlas's paths and rules, with the layers, maps and fonts they name."""
     paths = [path.replace("*", "x") for path in listed(atlas, "sources") + listed(atlas, "each")]
     for n, path in enumerate(paths):
-        game.draw(f"../{path}" if path.endswith(".png") else f"../{path}/s{n}x", noise(n))
-    for rule in atlas.get("sprite", []):
+        if path.endswith(".png"):
+            game.draw(f"../{path}", noise(n, 32, 32))
+        else:
+            for pattern in ("{name}", *atlas.get("maps", {}).values()):
+                game.draw(f"../{path}/{pattern.format(name=f's{n}x')}", noise(n))
+    for font in listed(atlas, "fonts"):
+        game.write(font, ImageFont.load_default(10).font_bytes)
+    for rule in atlas.get("sprite", []) if not paths[0].endswith(".png") else ():
         layers = ["body", *listed(rule, "layers"), *listed(rule, "split_layers")]
         cels = (cel(n, noise(n, 96, 96)) for n in range(len(layers)))
         file = sprite(frame(*map(layer, layers), *cels), size=(96, 96))
