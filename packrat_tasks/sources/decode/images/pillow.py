@@ -13,6 +13,8 @@ from PIL import Image, ImageFile
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.sources.decode.checks import SHRINK
+from packrat_tasks.sources.decode.images.exif import orientation_of, turn, turned_size
+from packrat_tasks.sources.decode.parts import Part, TimedImage
 
 _SWITCH_LOCK = threading.Lock()
 
@@ -58,3 +60,18 @@ def rgba_copy(image: Image.Image) -> Image.Image:
     copy = image.convert("RGBA")
     copy.info.clear()
     return copy
+
+
+def part_of(type_name: str, file: ImageFile.ImageFile, count: int, repeat: int = 0) -> Part:
+    """The frames of a file that has one size and one EXIF orientation for them all."""
+    orientation = orientation_of(file.info.get("exif", b""))
+
+    def frames() -> Iterator[TimedImage]:
+        for number in range(count):
+            file.seek(number)
+            load(type_name, file)
+            duration = file.info["duration"] if count > 1 else None
+            yield turn(rgba_copy(file), orientation), duration or None
+
+    size = turned_size(*file.size, orientation)
+    return Part(size, count, frames(), not file.has_transparency_data, repeat)
