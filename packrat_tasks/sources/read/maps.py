@@ -120,9 +120,10 @@ def _cut(
         flats = (Image.new("RGBA", frame.box[2:], choice.fill) for frame in info.frames)
         return (Pixels(flat.width, flat.tobytes()) for flat in flats)
     _check(choice, frames, info)
+    images: Iterator[Image.Image]
     images = (_opaque(choice, frames[n % len(frames)], info) for n in range(len(info.frames)))
     if options.factor != 1:
-        images = (image for image in _scaled(choice, images, colours, info, options))
+        images = _scaled(choice, images, colours, info, options)
     cut = (crop(image, frame.box.edges) for image, frame in zip(images, info.frames, strict=True))
     return (Pixels(image.width, image.tobytes()) for image in cut)
 
