@@ -24,6 +24,7 @@ class SpriteRule(TypedDict, total=False):
     # Generated from config/settings.py: rule keys
     rotate: bool
     trim: model.Trim
+    mesh: bool | int
     extrude: model.Extrude | int
     color_key: str | model.ColorKey
     layers: str | Sequence[str]
@@ -63,6 +64,7 @@ class Variant(TypedDict, total=False):
     columns: int
     trim: model.Trim
     alpha_threshold: int
+    mesh: bool | int
     extrude: model.Extrude | int
     alias: bool
     alpha: model.Alpha
@@ -110,6 +112,7 @@ class AtlasSettings(TypedDict, total=False):
     columns: int
     trim: model.Trim
     alpha_threshold: int
+    mesh: bool | int
     extrude: model.Extrude | int
     alias: bool
     alpha: model.Alpha

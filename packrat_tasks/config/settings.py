@@ -155,6 +155,9 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "sequence", scope="atlas or rule"),
         Setting("alpha_threshold", Integer(0, 254), 0,
                 "When trimming, treat alpha up to this value (0 to 254) as transparent"),
+        Setting("mesh", Either(FLAG, Integer(3, 255)), False,
+                "Give each sprite triangles that cover its visible pixels, with at most this many "
+                "corners. `true` means 16", scope="atlas or rule"),
         Setting("extrude", Either(Choice(("auto",)), _GAP), "auto",
                 '`"auto"` [prevents seams](edges.md) by using one pixel of the padding. A '
                 "number repeats each sprite's edges by that many pixels, in addition to the "

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.geometry import Mesh, Rect
 
 if TYPE_CHECKING:  # A run with nothing to do needs none of these.
     from packrat_tasks.model.tags import Markup, NinePatch, Slice
@@ -85,6 +85,7 @@ class Frame(NamedTuple):
     patch: "NinePatch | None" = None  # of a `.9.png`, with a rule's borders in place of its own
     columns: int = 0  # of the sheet that `grid` cut it from, if any
     is_timed_by_rule: bool = False  # whether a rule gave its duration
+    mesh: Mesh | None = None
 
     @property
     def full_name(self) -> str:

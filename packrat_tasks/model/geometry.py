@@ -1,4 +1,4 @@
-"""Rectangles in whole pixels, measured from the top left, with y pointing down."""
+"""Rectangles and meshes in whole pixels, measured from the top left, with y pointing down."""
 
 from collections.abc import Collection
 from math import floor
@@ -28,6 +28,23 @@ class Rect(NamedTuple):
     def margins(self, width: int, height: int) -> tuple[int, int, int, int]:
         """The distances to the left, top, right and bottom edges of a picture of this size."""
         return self.x, self.y, width - self.x - self.width, height - self.y - self.height
+
+
+class Mesh(NamedTuple):
+    """Triangles that cover a frame's visible pixels. None overlaps another."""
+
+    corners: tuple[tuple[int, int], ...]  # upright, from the top left of the frame's trimmed box
+    triangles: tuple[tuple[int, int, int], ...]  # numbers of corners, clockwise as seen
+
+    @staticmethod
+    def rectangle(width: int, height: int) -> "Mesh":
+        return Mesh(((0, 0), (width, 0), (width, height), (0, height)), ((0, 1, 2), (0, 2, 3)))
+
+    @property
+    def area(self) -> float:
+        points = (map(self.corners.__getitem__, triangle) for triangle in self.triangles)
+        doubled = ((c - a) * (f - b) - (d - b) * (e - a) for (a, b), (c, d), (e, f) in points)
+        return sum(doubled) / 2
 
 
 class Grid(NamedTuple):

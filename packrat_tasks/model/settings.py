@@ -89,6 +89,7 @@ class Settings(NamedTuple):
     columns: int | None = None
     trim: Trim = True
     alpha_threshold: int = 0
+    mesh: bool | int = False
     extrude: Extrude | int = "auto"
     alias: bool = True
     alpha: Alpha = "auto"
@@ -120,6 +121,7 @@ class SpriteSettings(NamedTuple):
     # Generated from config/settings.py: sprite settings
     rotate: bool = False
     trim: Trim = True
+    mesh: bool | int = False
     extrude: Extrude | int = "auto"
     color_key: str | ColorKey | None = None
     layers: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ from packrat_tasks.model.art import (
     Sheet,
     Source,
 )
+from packrat_tasks.model.geometry import Mesh
 from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
@@ -218,6 +219,7 @@ def _frames(
             patch=patch,
             columns=info.columns,
             is_timed_by_rule=bool(settings.duration),
+            mesh=Mesh.rectangle(*trimmed.box[2:]) if settings.mesh else None,
         )
 
 
