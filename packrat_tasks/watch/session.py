@@ -14,12 +14,13 @@ from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base.errors import Problem, TransientProblem
 from packrat_tasks.base.names import joined
-from packrat_tasks.model.settings import BUNDLES_FILE, AtlasId, Job, Workspace
+from packrat_tasks.model.settings import AtlasId, Job, Workspace
 from packrat_tasks.tasks import Watching, watching
 from packrat_tasks.tasks.atlas import IsCurrent
 from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
 from packrat_tasks.tasks.doit_run import Task, checks_of, is_packrat_task
 from packrat_tasks.tasks.tidy import IsTidy
+from packrat_tasks.watch.bundles import BundleFiles
 from packrat_tasks.watch.debounce import Debouncer
 from packrat_tasks.watch.git import Git
 from packrat_tasks.watch.guard import Guard
@@ -58,7 +59,7 @@ class Session(Listener):
         self.must_run = False  # whatever the scans show
         self.errors: Errors = []
         self.watched = WatchedPaths()
-        self._doit = doit
+        self._doit, self._bundles = doit, BundleFiles()
         self._configs: list[tuple[ConfigSource, Plan]] = []
         self._unreached: Scans = {}  # of the atlases that the last run did not get to
         self._rescan_all = False  # as some scans were never acted on
@@ -92,7 +93,7 @@ class Session(Listener):
             return False
         if any(self._is_new(atlas, scan) for atlas, scan in scans.items()):
             return True
-        if self._doit.inputs.stamps.changes():
+        if self._doit.inputs.stamps.changes() or self._bundles.need_run(self.plans):
             return True
         return self._reaches_plans(affected) and self._is_edited()
 
@@ -125,6 +126,7 @@ class Session(Listener):
         earlier, inputs = dict(self.results.latest), self._doit.inputs
         self.results.begin_run()
         inputs.before_run()
+        self._bundles.before_run(self.plans)
         self._prime_builder(changed)
         self._newer_saves.run_began()
         try:
@@ -140,9 +142,6 @@ class Session(Listener):
         # Watch each file that an error names too, as it may be in the way of an output.
         results = self.results.latest.values()
         named = [joined(r.job.workspace.root, p.file) for r in results for p in r.problems]
-        named += (
-            joined(p.workspace.output, BUNDLES_FILE) for p in self.plans if p.workspace.bundles
-        )
         inputs.after_run([*named, *(() if run.finished else inputs.stamps.paths)])
         if not run.cancelled:
             self._newer_saves.run_completed()

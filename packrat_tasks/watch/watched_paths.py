@@ -9,6 +9,7 @@ from packrat_tasks.base.names import joined
 from packrat_tasks.exporters import inputs
 from packrat_tasks.model.settings import AtlasId, Job
 from packrat_tasks.tasks.config_source import ConfigSource
+from packrat_tasks.watch.bundles import bundle_files
 from packrat_tasks.watch.runner import DoitRunner
 from packrat_tasks.watch.subscriptions import Scope, WatchedPaths
 
@@ -17,9 +18,10 @@ def project_inputs(
     doit: DoitRunner, configs: Iterable[tuple[ConfigSource, Plan]], broken: ConfigSource | None
 ) -> set[tuple[str, Scope]]:
     """What a run reads that belongs to no single atlas."""
-    for_tasks = (*doit.dodo.code.paths, *doit.settings.paths, *doit.inputs.stamps.paths)
+    for_tasks = [*doit.dodo.code.paths, *doit.settings.paths, *doit.inputs.stamps.paths]
     for_plans = [broken.file] if broken else []
     for source, plan in configs:
+        for_tasks += bundle_files([plan])
         for_plans += (source.file, *_templates(plan))
         for_plans += (path for table in plan.each_tables for path in table.watch_paths)
     return {(p, Scope.TASKS) for p in for_tasks} | {(p, Scope.PLAN) for p in for_plans if p}

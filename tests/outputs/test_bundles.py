@@ -135,3 +135,30 @@ def test_the_watcher_keeps_it(project, watch):
     watcher.until_equal_to_clean_build()
     (project.out / "bundles.json").unlink()
     watcher.until((project.out / "bundles.json").exists)
+
+
+DELETES_AS_THE_RUN_ENDS = """
+import os
+from packrat_tasks import atlas_tasks
+
+def delete_once():
+    if os.path.exists("delete"):
+        os.remove("delete")
+        os.remove("build/atlases/bundles.json")
+
+def task_first():  # Teardowns run in reverse order, so this one comes after Packrat's.
+    return {"actions": [lambda: None], "teardown": [delete_once]}
+
+task_atlas = atlas_tasks()
+DOIT_CONFIG = {"default_tasks": ["first", "atlas"]}
+"""
+
+
+def test_the_watcher_writes_one_that_is_deleted_as_a_run_ends(project, watch):
+    (project.root / "dodo.py").write_text(DELETES_AS_THE_RUN_ENDS)
+    watcher = watch(project)
+    (project.root / "delete").touch()
+    project.draw("ui/ok", noise(9))
+    watcher.until(lambda: not (project.root / "delete").exists())
+    watcher.until((project.out / "bundles.json").exists, seconds=15)
+    watcher.until_equal_to_clean_build()
