@@ -24,6 +24,8 @@ from packrat_tasks.pages.encode import ENCODERS, png
 
 _QUALITY = Settings._field_defaults["quality"]
 
+_FOR_BROWSERS = [name for name, encoder in ENCODERS.items() if not encoder.encoding]
+
 
 def baked_pages(folder: Path) -> list[Image.Image]:
     with scratch_folder() as scratch:
@@ -88,7 +90,7 @@ def main() -> None:
     parser = Parser("images", __doc__)
     parser.add_folders()
     arguments = parser.parse_args()
-    kinds = [(image, False) for image in get_args(ImageType)]
+    kinds = [(image, False) for image in get_args(ImageType) if image in _FOR_BROWSERS]
     kinds.insert(kinds.index(("png8", False)) + 1, ("png8", True))
     tables = []
     for folder in arguments.folders:

@@ -75,6 +75,8 @@ class Variant(TypedDict, total=False):
     quality: int
     palette: bool
     dither: bool
+    mipmaps: bool
+    bottom_up: bool
     hashed_names: bool
     budget: Mapping[str, int | str]
     # End of generated
@@ -132,6 +134,8 @@ class AtlasSettings(TypedDict, total=False):
     quality: int
     palette: bool
     dither: bool
+    mipmaps: bool
+    bottom_up: bool
     hashed_names: bool
     budget: Mapping[str, int | str]
     sprite: Sequence[SpriteRule]

@@ -13,7 +13,7 @@ from packrat_tasks.layout import PACKERS
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
 from packrat_tasks.model.settings import DEFAULT_CACHE, DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT
-from packrat_tasks.pages.encode import ENCODERS
+from packrat_tasks.pages.encode import CONTAINERS, ENCODERS
 
 Scope = Literal[
     "project",  # at the top of the config
@@ -39,6 +39,18 @@ def _quoted(words: Iterable[str]) -> str:
     return values.one_of(f'`"{word}"`' for word in words)
 
 
+class _Image(Choice):
+    """An encoding for the GPU stands for itself in its usual container."""
+
+    def __init__(self) -> None:
+        super().__init__((*ENCODERS, *CONTAINERS))
+
+    def read(self, value: object) -> str:
+        name = str(super().read(value))
+        return f"{name}.{CONTAINERS[name][0]}" if name in CONTAINERS else name
+
+
+_IMAGES = dict.fromkeys(row.encoding or name for name, row in ENCODERS.items())
 _GAP = Integer(0, 1024)
 _OFF = Choice((False,))
 _COLOUR = values.Text('a colour such as "#ff00ff"', "#?[0-9a-fA-F]{6}")
@@ -203,9 +215,9 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "The scale at which the art is drawn", scope="atlas or rule"),
         Setting("scale_filter", Choice(("smooth", "nearest")), "smooth",
                 'How to scale the art: `"smooth"`, or `"nearest"` for pixel art'),
-        Setting("image", Distinct(Choice(tuple(ENCODERS)), lambda image: ENCODERS[image].extension),
+        Setting("image", Distinct(_Image(), lambda image: ENCODERS[image].extension),
                 "png",
-                f"The [type](shipping.md#images) of the pages: {_quoted(ENCODERS)}. "
+                f"The [type](shipping.md#images) of the pages: {_quoted(_IMAGES)}. "
                 "Give a list to write several"),
         Setting("quality", Integer(1, 100), 90,
                 f"The quality, from 1 to 100, of {_quoted(_WITH_QUALITY)}"),
@@ -214,6 +226,10 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "[palette](shipping.md#images), which is smaller and changes no pixel"),
         Setting("dither", FLAG, False,
                 'Dither a `"png8"` page that has more than 256 colours, to hide banding'),
+        Setting("mipmaps", FLAG, False,
+                "Write every smaller level, down to 1x1, into pages for the GPU"),
+        Setting("bottom_up", FLAG, False,
+                "Store the rows of pages for the GPU from the bottom up, as Phaser 4 needs"),
         Setting("hashed_names", FLAG, False,
                 "Put a [hash of each file's content](shipping.md#hashed-names) in its name"),
         Setting("budget",

@@ -17,7 +17,28 @@ Extrude = Literal["auto"]
 Alpha = Literal["auto", "clear", "keep", "bleed", "premultiply"]
 ColorKey = Literal[False]
 ScaleFilter = Literal["smooth", "nearest"]
-ImageType = Literal["png", "png8", "webp", "webp-lossless", "avif", "jpeg"]
+ImageType = Literal[
+    "png",
+    "png8",
+    "webp",
+    "webp-lossless",
+    "avif",
+    "jpeg",
+    "astc.ktx",
+    "astc.ktx2",
+    "bc7.dds",
+    "bc7.ktx",
+    "bc7.ktx2",
+    "bc3.dds",
+    "bc3.ktx",
+    "bc3.ktx2",
+    "etc2.ktx",
+    "etc2.ktx2",
+    "astc",
+    "bc7",
+    "bc3",
+    "etc2",
+]
 NineSlice = Literal[False]
 # End of generated
 
@@ -109,6 +130,8 @@ class Settings(NamedTuple):
     quality: int = 90
     palette: bool = False
     dither: bool = False
+    mipmaps: bool = False
+    bottom_up: bool = False
     hashed_names: bool = False
     budget: dict[str, int] | None = None
     sprite: tuple[Rule, ...] = ()

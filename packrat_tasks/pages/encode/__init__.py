@@ -6,6 +6,14 @@ from typing import NamedTuple
 
 from packrat_tasks.model.limits import MAX_PAGE_SIDE
 
+BLOCK = 4  # The types for the GPU store squares of this side, in 16 bytes each.
+CONTAINERS = {  # those that can hold each encoding, the usual one first
+    "astc": ("ktx", "ktx2"),
+    "bc7": ("dds", "ktx", "ktx2"),
+    "bc3": ("dds", "ktx", "ktx2"),
+    "etc2": ("ktx", "ktx2"),
+}
+
 
 class Encoder(NamedTuple):
     """An image type.
@@ -16,6 +24,9 @@ class Encoder(NamedTuple):
 
     A `banded` type has `encode_band`, `assemble` and `Band` instead, as `png.py` shows. Then an
     edit encodes only the rows that it touches.
+
+    A type for the GPU has an `encoding` and a `container`, and is named for both: `bc7.dds`. Its
+    pages are banded too, and their sides must be multiples of `BLOCK`.
     """
 
     module: str
@@ -28,9 +39,36 @@ class Encoder(NamedTuple):
     lossless: bool = False
     has_alpha: bool = True
     banded: bool = False
+    encoding: str | None = None
+    container: str | None = None
 
     def load(self) -> ModuleType:
         return import_module(f"{__name__}.{self.module}")
+
+    def memory(self, width: int, height: int, mipmaps: bool = False) -> int:
+        """The bytes that a page takes in a game. `mipmaps` counts only for a type that has them."""
+        side = BLOCK if self.encoding else 1
+        sizes = level_sizes(width, height, mipmaps and "mipmaps" in self.options)
+        return sum(-(-w // side) * -(-h // side) for w, h in sizes) * side**2 * self.bytes_per_pixel
+
+
+def level_sizes(width: int, height: int, mipmaps: bool) -> list[tuple[int, int]]:
+    """The size of a page, and then that of each of its mipmaps."""
+    count = max(width, height).bit_length() if mipmaps else 1
+    return [(max(width >> level, 1), max(height >> level, 1)) for level in range(count)]
+
+
+def _for_gpu(encoding: str, container: str) -> Encoder:
+    return Encoder(
+        "gpu",
+        f".{encoding}.{container}",
+        "image/vnd-ms.dds" if container == "dds" else f"image/{container}",
+        (*_EXACT, "mipmaps", "bottom_up"),
+        bytes_per_pixel=1,
+        banded=True,
+        encoding=encoding,
+        container=container,
+    )
 
 
 _EXACT = ("effort", "alpha")
@@ -50,3 +88,16 @@ ENCODERS = {
     "avif": Encoder("avif", ".avif", "image/avif", _LOSSY, longest_side=16_384),
     "jpeg": Encoder("jpeg", ".jpg", "image/jpeg", _LOSSY, has_alpha=False),
 }
+ENCODERS |= {f"{e}.{c}": _for_gpu(e, c) for e, containers in CONTAINERS.items() for c in containers}
+
+
+def find_encoder(name: str) -> Encoder | None:
+    """The type of this name, be it Packrat's or a plugin's. A faulty plugin raises PackratError."""
+    return ENCODERS.get(name)
+
+
+def plugin_names() -> set[str]:
+    """The types that installed plugins offer."""
+    from importlib.metadata import entry_points
+
+    return {entry.name.lower() for entry in entry_points(group="packrat.images")}
