@@ -10,7 +10,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-__all__ = ["Animation", "BakedAtlas", "Format", "Page", "Sprite"]
+__all__ = ["Animation", "BakedAtlas", "Format", "Mesh", "Page", "Sprite"]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Mesh:
+    """Triangles that cover a sprite's visible pixels."""
+
+    vertices: tuple[tuple[int, int], ...]  # upright, from the untrimmed top left
+    vertices_uv: tuple[tuple[int, int], ...]  # the same corners, in the page's pixels
+    triangles: tuple[tuple[int, int, int], ...]  # positions in those, from 0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -34,6 +43,7 @@ class Sprite:
     duration: int
     pivot: tuple[float, float] | None  # as fractions of the untrimmed size
     nine_slice: tuple[int, int, int, int] | None  # the left, top, right and bottom borders
+    mesh: Mesh | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -4,10 +4,11 @@ import re
 
 from packrat_tasks.exporters.base import link
 from packrat_tasks.exporters.measures import borders
+from packrat_tasks.exporters.meshes import placed_mesh
 from packrat_tasks.model import atlas as model
 from packrat_tasks.model.art import STILL
 from packrat_tasks.outputs.paths import WHOLE, EditionPaths
-from packrat_tasks.plugin import Animation, BakedAtlas, Page, Sprite
+from packrat_tasks.plugin import Animation, BakedAtlas, Mesh, Page, Sprite
 
 
 def as_public(
@@ -53,7 +54,7 @@ def as_output(text: str) -> str:
 
 
 def _sprite(sprite: model.Sprite) -> Sprite:
-    frame = sprite.frame
+    frame, mesh = sprite.frame, placed_mesh(sprite)
     return Sprite(
         name=frame.full_name,
         base_name=frame.name,
@@ -72,4 +73,5 @@ def _sprite(sprite: model.Sprite) -> Sprite:
         duration=frame.duration,
         pivot=frame.pivot,
         nine_slice=borders(frame) if frame.centre else None,
+        mesh=Mesh(**mesh._asdict()) if mesh else None,
     )

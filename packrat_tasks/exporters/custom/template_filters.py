@@ -41,7 +41,9 @@ def _c(value: object) -> str:
 
 def _as_table(value: object) -> Mapping[object, object] | None:
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        pairs = ((field.name, getattr(value, field.name)) for field in fields(value))
+        # As in the built-in formats, only a sprite that has a mesh says anything of it.
+        return {name: item for name, item in pairs if item or name != "mesh"}
     return value if isinstance(value, dict) else None
 
 

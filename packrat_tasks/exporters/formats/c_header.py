@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
-from packrat_tasks.exporters.formats import c_tables
+from packrat_tasks.exporters.formats import c_meshes, c_tables
 from packrat_tasks.exporters.formats.c_text import guard, literal, prefix_of, unwritable_strings
 from packrat_tasks.exporters.measures import bottom_margin
+from packrat_tasks.exporters.meshes import has_meshes
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.settings import FormatChoice
@@ -55,15 +56,16 @@ PACKRAT_UNUSED static const PackratFrame {sheet}_frames[] = {{
 {frames}}};
 
 PACKRAT_UNUSED static const size_t {sheet}_frame_count = {count};
-
+{meshes}
 #endif
 """
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     prefix, numbered = prefix_of(choice, atlas.name), enumerate(atlas.pages, 1)
+    meshed = has_meshes(atlas)
     headers = dict(
-        _header(page, f"{prefix}_sheet_{n}", paths.descriptor(choice.suffix, page.number))
+        _header(page, f"{prefix}_sheet_{n}", paths.descriptor(choice.suffix, page.number), meshed)
         for n, page in numbered
     )
     # The tables go in the header that is named after the atlas. With one page, that is the page's.
@@ -78,8 +80,11 @@ def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Pro
     return unwritable_strings((frame.name, frame.source) for frame in frame_set.frames)
 
 
-def _header(page: Page, sheet: str, path: OutputPath) -> tuple[OutputPath, str]:
-    """The path and the text of a page's header. `sheet` is the prefix of its symbols."""
+def _header(page: Page, sheet: str, path: OutputPath, meshed: bool) -> tuple[OutputPath, str]:
+    """The path and the text of a page's header. `sheet` is the prefix of its symbols.
+
+    If any page has a mesh, all are `meshed`, so a game compiles wherever its sprites are put.
+    """
     return path, _HEADER.format(
         notice=_NOTICE,
         # The path is in the guard so that two atlases with one prefix fail to compile together,
@@ -92,6 +97,7 @@ def _header(page: Page, sheet: str, path: OutputPath) -> tuple[OutputPath, str]:
         height=page.height,
         frames="".join(map(_row, page.sprites)),
         count=len(page.sprites),
+        meshes=c_meshes.of_page(page, sheet) if meshed else "",
     )
 
 

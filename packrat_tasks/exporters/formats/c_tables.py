@@ -7,7 +7,9 @@ from itertools import count
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.base import link
+from packrat_tasks.exporters.formats import c_meshes
 from packrat_tasks.exporters.formats.c_text import (
+    array,
     constant,
     guard,
     literal,
@@ -15,6 +17,7 @@ from packrat_tasks.exporters.formats.c_text import (
     unwritable_strings,
 )
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
+from packrat_tasks.exporters.meshes import has_meshes
 from packrat_tasks.exporters.refusals import animation_names, check_atlas_name, clashes, frame_names
 from packrat_tasks.exporters.slices import FrameSlice, blaming_slices, slice_texts, slices_by_cel
 from packrat_tasks.model.art import FrameSet
@@ -109,13 +112,15 @@ def tables(atlas: PackedAtlas, choice: FormatChoice, headers: Mapping[OutputPath
         parts += _enum(f"{prefix}_animation", [a.name for a in atlas.animations])
     steps = (", ".join(map(str, animation.frames)) for animation in atlas.animations)
     parts += [
-        _array(f"PackratPage {prefix}_pages", _pages(atlas, prefix), "{NULL, 0, 0}"),
-        _array(f"PackratSprite {prefix}_sprites", _sprites(atlas, prefix), _NO_SPRITE),
-        _array(f"uint32_t {prefix}_steps", steps, "0"),
-        _array(f"PackratAnimation {prefix}_animations", _animations(atlas, prefix), _NO_ANIMATION),
+        array(f"PackratPage {prefix}_pages", _pages(atlas, prefix), "{NULL, 0, 0}"),
+        array(f"PackratSprite {prefix}_sprites", _sprites(atlas, prefix), _NO_SPRITE),
+        array(f"uint32_t {prefix}_steps", steps, "0"),
+        array(f"PackratAnimation {prefix}_animations", _animations(atlas, prefix), _NO_ANIMATION),
     ]
     if choice.options["slices"]:
         parts += _slice_tables(atlas, prefix)
+    if has_meshes(atlas):
+        parts.append(c_meshes.table(atlas, prefix))
     return "\n".join([*parts, "#endif\n"])
 
 
@@ -134,12 +139,6 @@ def name_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem
 def _enum(prefix: str, names: list[str]) -> list[str]:
     members = ",\n".join(f"    {constant(prefix, name)}" for name in names)
     return [f"enum {prefix}_id {{\n{members}\n}};\n"] if names else []
-
-
-def _array(declaration: str, rows: Iterable[str], placeholder: str) -> str:
-    """C has no empty array, so one with no rows gets a placeholder."""
-    body = ",\n    ".join(rows) or placeholder
-    return f"PACKRAT_UNUSED static const {declaration}[] = {{\n    {body}\n}};\n"
 
 
 def _pages(atlas: PackedAtlas, prefix: str) -> Iterator[str]:
@@ -164,8 +163,8 @@ def _slice_tables(atlas: PackedAtlas, prefix: str) -> list[str]:
         rows += map(_slice, own)
     return [
         _SLICE_TYPES,
-        _array(f"PackratSlice {prefix}_slices", rows, _NO_SLICE),
-        _array(f"PackratSliceList {prefix}_sprite_slices", lists, "{NULL, 0}"),
+        array(f"PackratSlice {prefix}_slices", rows, _NO_SLICE),
+        array(f"PackratSliceList {prefix}_sprite_slices", lists, "{NULL, 0}"),
     ]
 
 

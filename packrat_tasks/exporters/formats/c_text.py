@@ -1,4 +1,4 @@
-"""Writing users' names as C strings and identifiers."""
+"""Writing users' names as C strings and identifiers, and rows as arrays."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -50,6 +50,12 @@ def constant(prefix: str, name: str) -> str:
 def prefix_of(choice: FormatChoice, atlas: str) -> str:
     """What the names in an atlas's headers start with."""
     return identifier(for_atlas(choice.options["prefix"], atlas))
+
+
+def array(declaration: str, rows: Iterable[str], placeholder: str) -> str:
+    """C has no empty array, so one with no rows gets a placeholder."""
+    body = ",\n    ".join(rows) or placeholder
+    return f"PACKRAT_UNUSED static const {declaration}[] = {{\n    {body}\n}};\n"
 
 
 def guard(identity: str) -> str:

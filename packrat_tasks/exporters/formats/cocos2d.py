@@ -10,6 +10,7 @@ from packrat_tasks.exporters.base import Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, frames_of
+from packrat_tasks.exporters.meshes import flat, mesh_lists
 from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
 from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
@@ -58,13 +59,15 @@ def _frame(sprite: Sprite) -> str:
     anchor = ""
     if frame.pivot:
         anchor = f"<key>anchor</key><string>{_point(frame.pivot[0], 1 - frame.pivot[1])}</string>"
+    lists = sorted(mesh_lists(sprite).items())
+    mesh = "".join(f"<key>{key}</key><string>{flat(rows, ' ')}</string>" for key, rows in lists)
     return (
         f"<key>{escaped(frame.full_name)}</key><dict><key>aliases</key><array/>{anchor}"
         f"<key>spriteOffset</key><string>{offset}</string>"
         f"<key>spriteSize</key><string>{size}</string>"
         f"<key>spriteSourceSize</key><string>{{{frame.width},{frame.height}}}</string>"
         f"<key>textureRect</key><string>{{{{{sprite.x},{sprite.y}}},{size}}}</string>"
-        f"<key>textureRotated</key>{_flag(sprite.turned)}</dict>"
+        f"<key>textureRotated</key>{_flag(sprite.turned)}{mesh}</dict>"
     )
 
 

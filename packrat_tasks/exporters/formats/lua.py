@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
+from packrat_tasks.exporters.meshes import flat, mesh_lists
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
@@ -25,7 +26,7 @@ return {{
   premultiplied = {premultiplied}, scale = {scale:g},
 }}
 """
-_BATCH = 4000  # An entry has up to four constants, and LuaJIT allows a function 65,536.
+_BATCH = 4000  # An entry has up to seven constants, and LuaJIT allows a function 65,536.
 
 # An escape of three digits cannot swallow a digit that follows it.
 _ESCAPES = {code: f"\\{code:03}" for code in (*range(32), *b'"\\\x7f')}
@@ -75,6 +76,9 @@ def _frame(sprite: Sprite) -> str:
     if frame.centre:
         sides = "left = {}, top = {}, right = {}, bottom = {}".format(*borders(frame))
         fields += f", nine_slice = {{{sides}}}"
+    for key, rows in mesh_lists(sprite).items():
+        # The lists are flat, as each table is a constant. Lua counts the corners from 1.
+        fields += f", {key} = {{{flat(rows, ', ', 1 if key == 'triangles' else 0)}}}"
     return f"  frames[{lua_string(frame.full_name)}] = {{{fields}}}\n"
 
 

@@ -7,6 +7,7 @@ keys. `_VERSION` rises only if a reader that ignores unknown keys would draw som
 from packrat_tasks.exporters.base import Descriptors, Exporter, link
 from packrat_tasks.exporters.formats.json_text import block, encode, fields, point
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
+from packrat_tasks.exporters.meshes import mesh_lists
 from packrat_tasks.exporters.slices import FrameSlice, slices_by_cel
 from packrat_tasks.model.art import STILL, Animation, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
@@ -67,7 +68,7 @@ def _frame(sprite: Sprite, slices: list[FrameSlice]) -> Record:
         record["content"] = _content(frame.patch)
     if slices:
         record["slices"] = [_slice(item) for item in slices]
-    return record
+    return {**record, **mesh_lists(sprite)}
 
 
 def _content(patch: NinePatch) -> Record:

@@ -18,6 +18,7 @@ from packrat_tasks.exporters.formats.json_text import (
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS
 from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import borders, frames_of
+from packrat_tasks.exporters.meshes import mesh_lists
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
@@ -66,6 +67,7 @@ def _record(sprite: Sprite, scale: float, slices: list[FrameSlice] | None) -> st
         widths = (n if scale == 1 else round(n / scale, 6) for n in borders(frame))
         sides = zip(("left", "top", "right", "bottom"), widths, strict=True)
         parts += fields(borders=dict(sides))
+    parts += fields(**mesh_lists(sprite))
     parts += slice_fields(slices, scale)  # Pixi draws every variant at one size.
     return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
 

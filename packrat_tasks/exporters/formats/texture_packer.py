@@ -13,6 +13,7 @@ from packrat_tasks.exporters.formats.json_text import (
     point,
     rect,
 )
+from packrat_tasks.exporters.meshes import mesh_lists
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
@@ -52,4 +53,4 @@ def _description(sprite: Sprite) -> str:
         parts += fields(pivot=point(frame.pivot))
     if frame.centre:
         parts += fields(scale9Borders=rect(frame.centre))
-    return ", ".join(parts)
+    return ", ".join(parts + fields(**mesh_lists(sprite)))
