@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -141,6 +142,10 @@ class Field(NamedTuple):
     def words(self) -> list["Field"]:
         """The numbers in text such as `1 2 3`."""
         return self._replace(value=self.text().split()).items()
+
+    def listed(self) -> list["Field"]:
+        """The numbers in text such as `1, 2, 3` or `{1, 2}, {3, 4}`, however many there are."""
+        return self._replace(value=re.findall(r"[^\s,{}]+", self.text())).items()
 
     def integers(self, count: int) -> list[int]:
         return [part.integer() for part in self.split(count)]

@@ -8,6 +8,7 @@ from packrat_tasks.descriptors.records import (
     ParsedFrame,
     ParsedPage,
     fractions,
+    json_mesh,
     scale_warnings,
 )
 from packrat_tasks.descriptors.syntax import parse_json
@@ -62,4 +63,5 @@ def _frame(record: Field) -> ParsedFrame:
         pivot,
         borders,
         record.require("duration").integer(),
+        json_mesh(record),
     )

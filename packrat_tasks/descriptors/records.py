@@ -36,6 +36,18 @@ class ParsedFrame(NamedTuple):
         return upright.turned(self.rotation % 180 != 0)
 
     @property
+    def upright_mesh(self) -> list[Triangle]:
+        """Its mesh from the top left of its box, which is the same wherever it lies."""
+        left, top, width, height = self.covered
+
+        def upright(corner: Point) -> Point:
+            x, y = corner[0] - left, corner[1] - top
+            turns = {90: (y, width - x), 180: (width - x, height - y), 270: (height - y, x)}
+            return turns.get(self.rotation, (x, y))
+
+        return [(upright(a), upright(b), upright(c)) for a, b, c in self.mesh]
+
+    @property
     def largest_size(self) -> Pair:
         """The size that holds both the original and the box, which may stick out of it."""
         return union([Rect(0, 0, *self.size), self.box])[2:]
@@ -80,10 +92,24 @@ def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:
     return x / (size[0] or 1), y / (size[1] or 1)
 
 
-def mesh(corners: Sequence[Field], indices: Sequence[Field], triangles: Field) -> list[Triangle]:
-    """Triangles from two flat lists: x and y of each corner, and three indices per triangle."""
+def json_mesh(record: Field) -> list[Triangle]:
+    """The mesh of a frame in JSON, if it has one."""
+    if not (triangles := record.get("triangles")):
+        return []
+    corners = [n for corner in record.require("verticesUV").items() for n in corner.items()]
+    indices = [index for three in triangles.items() for index in three.items()]
+    return mesh(corners, indices, triangles)
+
+
+def mesh(
+    corners: Sequence[Field], indices: Sequence[Field], triangles: Field, first: int = 0
+) -> list[Triangle]:
+    """Triangles from two flat lists: x and y of each corner, and three indices per triangle.
+
+    The indices count from `first`.
+    """
     numbers = [field.number() for field in corners]
-    points = dict(enumerate(zip(numbers[::2], numbers[1::2], strict=False)))
+    points = dict(enumerate(zip(numbers[::2], numbers[1::2], strict=False), first))
     order = [field.integer() for field in indices]
     if len(numbers) % 2 or len(order) % 3 or not points.keys() >= set(order):
         triangles.fail("does not name three corners of `verticesUV` for each triangle")

@@ -11,8 +11,7 @@ from packrat_tasks.descriptors.records import (
     ParsedAtlas,
     ParsedFrame,
     ParsedPage,
-    Triangle,
-    mesh,
+    json_mesh,
     scale_warnings,
 )
 from packrat_tasks.descriptors.syntax import parse_json
@@ -111,21 +110,13 @@ def _frame(name: str, record: Field, scale: float, by_aseprite: bool) -> ParsedF
         (pivot.require("x").number(), pivot.require("y").number()) if pivot else None,
         _borders(record, size, scale),
         round(duration.number()) if duration else None,
-        _mesh(record),
+        json_mesh(record),
     )
 
 
 def _is_cell(record: Field, frame: ParsedFrame) -> bool:
     """Whether its offset was a cell's place in a grid, and not a trimmed margin."""
     return tuple(map(record.table("spriteSourceSize").floor, "xy")) != frame.box[:2]
-
-
-def _mesh(record: Field) -> list[Triangle]:
-    if not (triangles := record.get("triangles")):
-        return []
-    corners = [n for corner in record.require("verticesUV").items() for n in corner.items()]
-    indices = [index for three in triangles.items() for index in three.items()]
-    return mesh(corners, indices, triangles)
 
 
 def _borders(record: Field, size: Pair, scale: float) -> Borders | None:
