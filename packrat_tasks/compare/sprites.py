@@ -144,7 +144,7 @@ def _fields_differ(old: Sprite, new: Sprite) -> bool:
     """Whether the descriptors differ in anything but the sprite's place."""
     frame = new.frame
     moved = old.frame._replace(field=frame.field, position=frame.position, rotation=frame.rotation)
-    return moved != frame
+    return moved._replace(mesh=frame.mesh) != frame or old.frame.upright_mesh != frame.upright_mesh
 
 
 def _pixels_differ(old: bytes | None, new: bytes | None) -> bool:
