@@ -82,6 +82,8 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
     match kind:
         case values.FLAG:
             return "bool", "bool"
+        case values.Image():
+            return "str", f"model.{_alias_name(row)} | ImageTable"
         case values.Choice():
             return _alias_name(row), f"model.{_alias_name(row)}"
         case values.Integer():

@@ -99,6 +99,10 @@ def _value(kind: values.Kind) -> Schema:
     match kind:
         case values.FLAG:
             return {"type": "boolean"}
+        case values.Image(values=names, container=container):
+            type_ = {"anyOf": [{"enum": names}, _STRING]}  # Any other may be a plugin's.
+            table = _table({"type": type_, "container": _value(container)}, required=["type"])
+            return {"anyOf": [{"enum": names}, table]}
         case values.Choice(values=choices):
             return {"enum": choices}
         case values.Integer(least=least, most=most):

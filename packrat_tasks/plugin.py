@@ -84,9 +84,15 @@ class Format:
 
     `options` gives each option's default: text, or true or false. `limits` gives, for `rotate`,
     `trim`, `alpha`, `power_of_two` or `square`, the values that readers can draw, best first.
+
+    For pages for the GPU, `gpu_limits` replaces those of the same keys. It may also limit `image`
+    to types such as `"bc7.ktx"`, or to none, and `bottom_up` and `mipmaps`. With mipmaps,
+    `mipmap_limits` replaces those in turn.
     """
 
     suffix: str
     export: Callable[[BakedAtlas, Mapping[str, Any]], Iterable[tuple[str, str]]]
     options: Mapping[str, str | bool] = field(default_factory=dict)
     limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)
+    gpu_limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)
+    mipmap_limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """Holding what one player downloads to an atlas's `budget`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.model.atlas import Output, PackedAtlas, Sprite
@@ -21,14 +20,20 @@ class Download(NamedTuple):
 
 
 def costs_of(
-    image: str, page_sizes: Sequence[tuple[int, int]], files: Iterable[Output], maps: int
+    image: str,
+    page_sizes: Sequence[tuple[int, int]],
+    files: Iterable[Output],
+    maps: int,
+    mipmaps: bool,
 ) -> dict[str, int]:
     """What a `budget` limits."""
     return {
         "bytes": sum(file.size for file in files),
         "pages": len(page_sizes),
-        "memory": sum(map(prod, page_sizes))
-        * (ENCODERS[image].bytes_per_pixel + maps * ENCODERS["png"].bytes_per_pixel),
+        "memory": sum(
+            ENCODERS[image].memory(*size, mipmaps) + maps * ENCODERS["png"].memory(*size)
+            for size in page_sizes
+        ),
     }
 
 

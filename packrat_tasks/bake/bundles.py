@@ -5,7 +5,7 @@ Its `meta` says which config wrote it, and holds a hash of the bundles that show
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
@@ -21,7 +21,7 @@ from packrat_tasks.outputs.ownership import is_own
 from packrat_tasks.outputs.paths import EditionPaths
 from packrat_tasks.outputs.recognition import has_conflict, is_blank
 from packrat_tasks.outputs.writer import writing
-from packrat_tasks.pages.encode import ENCODERS
+from packrat_tasks.pages.encode import CONTAINERS, ENCODERS
 
 _APP = "packrat"
 _NEWNESS = {"avif": 2, "webp": 1}  # A browser that reads one type reads all that are older.
@@ -102,7 +102,8 @@ def _sources(recipe: Recipe, files: Sequence[str]) -> Iterator[Json]:
     """The largest variant comes first, as Pixi takes the first if no resolution matches.
 
     Pixi narrows by format before resolution, so it would pass over a variant that lacks the best
-    format. Such a variant lists its file of an older type under that format too.
+    format. Such a variant lists its file of an older type under that format too. No type for the
+    GPU stands in for another, as a device may have any of them.
     """
     paths, firsts = output_paths(recipe), _first_descriptors(recipe, files)
     formats = dict.fromkeys(map(_format, paths.editions))
@@ -110,8 +111,7 @@ def _sources(recipe: Recipe, files: Sequence[str]) -> Iterator[Json]:
     for variant in sorted(recipe.variants, key=lambda variant: -variant.scale):
         own = {_format(e): path for e, path in firsts.items() if e.variant == variant.name}
         for name in formats:
-            older = (other for other in own if _newness(other) <= _newness(name))
-            if chosen := name if name in own else max(older, key=_newness, default=None):
+            if chosen := name if name in own else _stand_in(name, own):
                 src = quote(own[chosen], safe="/@")
                 source: Json = {"src": src, "format": name, "resolution": variant.scale}
                 if premultiplies:  # Pixi hands one source's `data` on to the next that has none.
@@ -132,7 +132,16 @@ def _first_descriptors(recipe: Recipe, files: Sequence[str]) -> dict[EditionPath
 
 
 def _format(edition: EditionPaths) -> str:
-    return ENCODERS[edition.image].extension.removeprefix(".")
+    """Pixi knows a page for the GPU by its encoding, which comes before its container."""
+    return ENCODERS[edition.image].extension.split(".")[1]
+
+
+def _stand_in(name: str, own: Iterable[str]) -> str | None:
+    """The best of a variant's formats that a browser which reads `name` is sure to read."""
+    images = [other for other in own if other not in CONTAINERS]
+    older = (other for other in images if _newness(other) <= _newness(name))
+    oldest = min(images, key=_newness, default=None) if name in CONTAINERS else None
+    return max(older, key=_newness, default=oldest)
 
 
 def _newness(name: str) -> int:

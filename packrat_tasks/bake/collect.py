@@ -51,7 +51,9 @@ def _downloads(job: Job, variants: list[BakedVariant]) -> Iterator[Download]:
             editions_of(job.recipe, variant), pages, arrangement.descriptors, strict=True
         )
         for paths, *files in editions:
-            costs = costs_of(paths.image, sizes, chain(*files, *maps), len(maps))
+            costs = costs_of(
+                paths.image, sizes, chain(*files, *maps), len(maps), variant.settings.mipmaps
+            )
             which = f"`{name}`" + (f" as {paths.image}" if variant.settings.image[1:] else "")
             yield Download(which, costs, variant.settings.budget or {}, arrangement.largest_sprites)
 

@@ -1,6 +1,7 @@
 """The place step: from named frames to sprites on pages."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from math import isqrt, prod
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ from packrat_tasks.bake.waste import waste
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import step_key
 from packrat_tasks.cache.store import Cache
+from packrat_tasks.config.page_rules import side_step
 from packrat_tasks.exporters import exporter
 from packrat_tasks.layout import LIBRARIES
+from packrat_tasks.layout.cells import aligned, extruded, filling_cell
 from packrat_tasks.layout.packing import amend, pack
-from packrat_tasks.layout.page_size import fewest_pages, fits, raised_to
+from packrat_tasks.layout.page_size import fewest_pages, fits, raised_to, room
 from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
@@ -57,8 +60,8 @@ class Placed(NamedTuple):
 
 def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[Problem]:
     """A problem for each source that has a frame too large for any page."""
-    settings, room = variant.settings, sprite_limit(variant)
-    if min(room.usable_size) < 1:
+    settings, limit = variant.settings, sprite_limit(variant)
+    if min(limit.usable_size) < 1:
         cause = f"`atlas.{variant.atlas}` leaves no room on {_limit(settings)}"
         fix = "Raise `max_size`, or lower `border` or `multiple_of`"
         if settings.power_of_two and settings.multiple_of.bit_count() > 1:
@@ -67,10 +70,10 @@ def oversized(job: Job, variant: Variant, frames: Sequence[Frame]) -> Iterator[P
         return
     misfits: dict[str, Frame] = {}
     for frame in frames:
-        if not fits(*_size(frame), frame.may_turn, room.usable_size):
+        if not fits(*_size(frame, settings.align), frame.may_turn, limit.usable_size):
             misfits.setdefault(frame.source, frame)
     for frame in misfits.values():
-        own = room._replace(extrude=frame.extrude, may_turn=frame.may_turn)
+        own = limit._replace(extrude=frame.extrude, may_turn=frame.may_turn)
         yield own.too_large_error(*frame.box[2:]).problem(frame.source)
 
 
@@ -94,7 +97,7 @@ def place(
         layout = _within_limits(job, search, parsed)
     atlas = _atlas(variant, frames, layout, (layout.places[f.cel] for f in frames.frames))
     warnings = tuple(waste(job, variant, layout, search)) if lock and not settings.min_size else ()
-    lines = lock_lines(variant.name, layout, cels) if settings.stable else []
+    lines = lock_lines(variant.name, layout, cels, settings.align) if settings.stable else []
     return Placed(atlas, lines, Work(packed=search.has_run, warnings=warnings))
 
 
@@ -110,7 +113,7 @@ def _place_tiles(job: Job, variant: Variant, frames: FrameSet) -> Placed:
 def _atlas(
     variant: Variant, frames: FrameSet, layout: Layout, places: Iterable[Place]
 ) -> PackedAtlas:
-    sprites = tuple(map(_sprite, frames.frames, places))
+    sprites = tuple(map(_sprite, frames.frames, places, repeat(variant.settings.align)))
     return PackedAtlas(
         name=variant.atlas,
         variant=variant.name,
@@ -155,7 +158,7 @@ class _Search:
         return layout
 
     def _cached(self, groups: set[Group], lock: Lock | None) -> Layout:
-        pins = pins_of(lock, self._cels) if lock else []
+        pins = pins_of(lock, self._cels, self.variant.settings.align) if lock else []
         options = LayoutRequest(
             self.rules,
             self.boxes,
@@ -213,8 +216,8 @@ def _excess(pages: Collection[tuple[int, int]]) -> _Excess | None:
     return None
 
 
-def _size(frame: Frame) -> tuple[int, int]:
-    return frame.box.width + 2 * frame.extrude, frame.box.height + 2 * frame.extrude
+def _size(frame: Frame, align: int) -> tuple[int, int]:
+    return extruded(frame.box.width, frame.box.height, frame.extrude, align)
 
 
 def _boxes(settings: Settings, cels: Sequence[Frame]) -> list[Box]:
@@ -223,16 +226,29 @@ def _boxes(settings: Settings, cels: Sequence[Frame]) -> list[Box]:
     boxes = []
     for cel in cels:
         identity = (cel.picture, cel.extrude, cel.may_turn) if settings.alias else cel.cel
-        boxes.append(Box(*_size(cel), cel.may_turn, numbers.setdefault(identity, len(numbers))))
-    return boxes
+        number = numbers.setdefault(identity, len(numbers))
+        boxes.append(Box(*_size(cel, settings.align), cel.may_turn, number))
+    return _aligned_boxes(settings, cels, boxes) if settings.align > 1 else boxes
+
+
+def _aligned_boxes(settings: Settings, cels: Sequence[Frame], boxes: list[Box]) -> list[Box]:
+    """Turning puts a sprite's far edge first. With mipmaps, that edge must be aligned too."""
+    align, usable, found = settings.align, room(layout_rules(settings)), []
+    for cel, (width, height, may_turn, number) in zip(cels, boxes, strict=True):
+        if settings.mipmaps and (cel.box.width % align or cel.box.height % align):
+            may_turn = not fits(width, height, False, usable)
+        cell = filling_cell((width, height), may_turn, settings.padding, align, usable)
+        found.append(Box(*cell, number))
+    return found
 
 
 def _cels(frame_set: FrameSet, group: Sheet | Animation) -> Group:
     return tuple(sorted({frame_set.frames[position].cel for position in group.frames}))
 
 
-def _sprite(frame: Frame, at: Place) -> Sprite:
-    return Sprite(frame, at.page, at.x + frame.extrude, at.y + frame.extrude, at.turned)
+def _sprite(frame: Frame, at: Place, align: int) -> Sprite:
+    lead = aligned(frame.extrude, align)
+    return Sprite(frame, at.page, at.x + lead, at.y + lead, at.turned)
 
 
 def _too_long(sheet: Sheet, format_name: str, variant: Variant) -> Problem:
@@ -263,9 +279,10 @@ def _pages(variant: Variant, layout: Layout, sprites: Sequence[Sprite]) -> tuple
 def _avoid_power_of_two(page: Page, settings: Settings) -> Page:
     """Phaser repeats a texture whose sides are both powers of two, which blends opposite edges.
 
-    So add a row, unless the settings fix the page's shape.
+    So add a row of pixels or of blocks, unless the settings fix the page's shape.
     """
-    is_shaped = settings.power_of_two or settings.square or settings.multiple_of > 1
+    step = side_step(settings)
+    is_shaped = settings.power_of_two or settings.square or settings.multiple_of > step
     if (
         page.width.bit_count() == page.height.bit_count() == 1
         and any(exporter(choice.name).wraps for choice in settings.formats)
@@ -273,7 +290,8 @@ def _avoid_power_of_two(page: Page, settings: Settings) -> Page:
         and not (is_shaped or settings.border or settings.min_size)
         and len({sprite.covered for sprite in page.sprites}) > 1
     ):
-        if page.height < settings.max_size[1]:
-            return page._replace(height=page.height + 1)
-        return page._replace(width=min(page.width + 1, settings.max_size[0]))
+        if page.height + step <= settings.max_size[1]:
+            return page._replace(height=page.height + step)
+        if page.width + step <= settings.max_size[0]:
+            return page._replace(width=page.width + step)
     return page

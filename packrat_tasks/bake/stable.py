@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import isqrt, prod
 
 from packrat_tasks.cache.keys import digest
+from packrat_tasks.layout.cells import aligned
 from packrat_tasks.layout.packing import pack
 from packrat_tasks.layout.page_size import room
 from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
@@ -34,8 +35,8 @@ def pack_to_keep(
     return tall if cheap else layout
 
 
-def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:
-    """The earlier places of the cels that have kept their size, in order of priority.
+def pins_of(lock: Lock, cels: Sequence[Frame], align: int) -> list[tuple[int, Place]]:
+    """The earlier, aligned places of the cels that have kept their size, in order of priority.
 
     Of those that shared a rectangle, one that was repainted comes last, and so moves out.
     Likewise a cel that is extruded further gives way to its neighbours.
@@ -44,9 +45,11 @@ def pins_of(lock: Lock, cels: Sequence[Frame]) -> list[tuple[int, Place]]:
     named = ((by_name.get((entry.name, entry.number)), entry) for entry in lock.entries)
     kept = [(cel, e) for cel, e in named if cel and cel.box[2:] == (e.width, e.height)]
     kept.sort(key=lambda pair: (_is_repainted(*pair), pair[0].extrude))
+    leads = ((cel, entry, aligned(cel.extrude, align)) for cel, entry in kept)
     return [
-        (cel.cel, Place(entry.page, entry.x - cel.extrude, entry.y - cel.extrude, entry.turned))
-        for cel, entry in kept
+        (cel.cel, Place(entry.page, entry.x - lead, entry.y - lead, entry.turned))
+        for cel, entry, lead in leads
+        if entry.x % align == entry.y % align == 0
     ]
 
 
@@ -63,8 +66,8 @@ def page_sizes(lock: Lock, rules: LayoutSettings) -> list[tuple[int, int]]:
     return list(sizes.values())
 
 
-def lock_lines(variant: str, layout: Layout, cels: Sequence[Frame]) -> list[str]:
-    return lines_of(variant, (width for width, _ in layout.pages), _entries(layout, cels))
+def lock_lines(variant: str, layout: Layout, cels: Sequence[Frame], align: int) -> list[str]:
+    return lines_of(variant, (width for width, _ in layout.pages), _entries(layout, cels, align))
 
 
 def pictures_in_lock(pictures: Sequence[str], lock: str | None) -> list[tuple[int, str]]:
@@ -73,10 +76,11 @@ def pictures_in_lock(pictures: Sequence[str], lock: str | None) -> list[tuple[in
     return [(n, p) for n, p in enumerate(pictures) if counts[p] > 1 or _short_hash(p) in written]
 
 
-def _entries(layout: Layout, cels: Sequence[Frame]) -> Iterator[Entry]:
+def _entries(layout: Layout, cels: Sequence[Frame], align: int) -> Iterator[Entry]:
     sharers = Counter(layout.places)
     for cel, at in zip(cels, layout.places, strict=True):
-        place = (at.page, at.x + cel.extrude, at.y + cel.extrude, cel.box.width, cel.box.height)
+        lead = aligned(cel.extrude, align)
+        place = (at.page, at.x + lead, at.y + lead, cel.box.width, cel.box.height)
         shared = _short_hash(cel.picture) if sharers[at] > 1 else None
         yield Entry(*cel.cel_name, *place, at.turned, shared)
 

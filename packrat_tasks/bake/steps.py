@@ -77,7 +77,9 @@ def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
 def compose(variant: Variant, atlas: PackedAtlas, art: Art) -> tuple[list[PagePlan], list[str]]:
     """The plan of each page, and the pictures that their numbers stand for."""
     settings = variant.settings
-    options = ComposeOptions(settings.padding, settings.alpha, turns_anticlockwise(settings))
+    options = ComposeOptions(
+        settings.padding, settings.alpha, turns_anticlockwise(settings), settings.mipmaps
+    )
     pictures = dict.fromkeys(frame.picture for info in art.infos.values() for frame in info.frames)
     numbers = {picture: number for number, picture in enumerate(pictures)}
     return [compose_page(page, options, numbers) for page in atlas.pages], list(pictures)
@@ -96,10 +98,13 @@ def export(
         page._replace(image=file.path, maps=tuple(zip(names, [m.path for m in own], strict=True)))
         for page, file, *own in zip(atlas.pages, files, *maps, strict=True)
     )
-    atlas = atlas._replace(pages=tuple(pages))
+    premultiplied = variant.settings.alpha_of(paths.image) == "premultiply"
+    atlas = atlas._replace(pages=tuple(pages), premultiplied=premultiplied)
     formats = [c for c in variant.settings.formats if not exporter(c.name).is_common]
     descriptors = list(_descriptors(atlas, formats, paths))
-    return Edition(atlas, paths.image, files, descriptors, list(chain(*maps)))
+    return Edition(
+        atlas, paths.image, files, descriptors, list(chain(*maps)), variant.settings.mipmaps
+    )
 
 
 def arrangement_of(

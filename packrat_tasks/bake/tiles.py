@@ -1,6 +1,7 @@
 """The place step for `packer = "grid"`, which gives every named frame a cell of its own."""
 
 from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.layout.cells import aligned, extruded, filling_cell
 from packrat_tasks.layout.grid import free_columns
 from packrat_tasks.layout.packing import pack
 from packrat_tasks.layout.page_size import room
@@ -15,10 +16,10 @@ def lay_out_tiles(job: Job, variant: Variant, frames: FrameSet) -> tuple[Layout,
     """A place for each frame, of which there is at least one."""
     settings, rules = variant.settings, layout_rules(variant.settings)
     width, height = max(f.width for f in frames.frames), max(f.height for f in frames.frames)
-    extrude = frames.frames[0].extrude
-    boxes = [
-        Box(width + 2 * extrude, height + 2 * extrude, False, n) for n in range(len(frames.frames))
-    ]
+    extrude, align = frames.frames[0].extrude, settings.align
+    size = extruded(width, height, extrude, align)
+    across, down, _ = filling_cell(size, False, rules.padding, align, room(rules))
+    boxes = [Box(across, down, False, n) for n in range(len(frames.frames))]
     columns = (
         settings.columns or _sheet_columns(frames) or free_columns(boxes, rules, settings.min_size)
     )
@@ -32,7 +33,17 @@ def lay_out_tiles(job: Job, variant: Variant, frames: FrameSet) -> tuple[Layout,
         )
         fix = "Raise `max_size`, change `columns`, or split the atlas"
         raise PackratError([Problem(job.workspace.config, cause, fix)])
-    margin, spacing = rules.border + extrude, rules.padding + 2 * extrude
+    margin, spacing = (
+        rules.border + aligned(extrude, align),
+        aligned(size[0] + rules.padding, align) - width,
+    )
+    if (width - height) % align and any(choice.name == "tiled" for choice in settings.formats):
+        cause = (
+            f"`atlas.{variant.atlas}`{variant.at_scale} aligns cells of {width}x{height} "
+            f"to {align}, so its rows and columns have different gaps, which Tiled cannot describe"
+        )
+        fix = f"Set `align = 1`, or make the tiles' sides multiples of {align}"
+        raise PackratError([Problem(job.workspace.config, cause, fix)])
     return layout, TileGrid(width, height, columns, margin, spacing, _played(frames))
 
 

@@ -86,7 +86,10 @@ def start_variant(
         known = owners if own is pictures else dict(zip(own, owners.values(), strict=False))
         load = partial(reader.load_pictures, known)
         encoder = PageEncoder(options, load, tools.cache, tools.workers, tools.background)
-        wait = encoder.start([_page(plan, own, path) for plan in arrangement.pages], on_disk)
+        plans = arrangement.pages
+        if options.image in variant.settings.premultiplied:
+            plans = [plan.premultiplied() for plan in plans]
+        wait = encoder.start([_page(plan, own, path) for plan in plans], on_disk)
         (maps if layer else pages).append(wait)
         yield Encoding(work.plus(encoder.work))
         work = Work()
@@ -118,7 +121,8 @@ def _page_sets(job: Job, variant: Variant) -> Iterator[tuple[int, EncodeOptions,
     """Each edition's pages and then each map's, with the place of its hash in a `picture`."""
     settings, editions = variant.settings, editions_of(job.recipe, variant)
     for paths in editions:
-        values = {key: getattr(settings, key) for key in ENCODERS[paths.image].options}
+        own = settings._replace(alpha=settings.alpha_of(paths.image))
+        values = {key: getattr(own, key) for key in ENCODERS[paths.image].options}
         yield 0, EncodeOptions(paths.image, values), paths.page
     for layer, choice in enumerate(settings.maps, 1):
         options = EncodeOptions("png", {"effort": settings.effort}, choice.fill)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Required, TypedDict, Unpack
+from typing import Literal, Required, TypedDict, Unpack
 
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.model import settings as model
@@ -16,6 +16,13 @@ class GridTable(TypedDict, total=False):
     size: Required[int | Sequence[int]]
     margin: int
     spacing: int
+
+
+class ImageTable(TypedDict, total=False):
+    """An `image` with its container, or a plugin's type."""
+
+    type: Required[str]
+    container: Literal["dds", "ktx", "ktx2"]
 
 
 class SpriteRule(TypedDict, total=False):
@@ -53,6 +60,7 @@ class Variant(TypedDict, total=False):
     min_size: int | Sequence[int]
     padding: int
     border: int
+    align: int
     rotate: bool
     power_of_two: bool
     square: bool
@@ -71,7 +79,7 @@ class Variant(TypedDict, total=False):
     fonts: StrPath | Sequence[StrPath]
     source_scale: float
     scale_filter: model.ScaleFilter
-    image: model.ImageType | Sequence[model.ImageType]
+    image: model.ImageType | ImageTable | Sequence[model.ImageType | ImageTable]
     quality: int
     palette: bool
     dither: bool
@@ -103,6 +111,7 @@ class AtlasSettings(TypedDict, total=False):
     min_size: int | Sequence[int]
     padding: int
     border: int
+    align: int
     rotate: bool
     power_of_two: bool
     square: bool
@@ -130,7 +139,7 @@ class AtlasSettings(TypedDict, total=False):
     variants: Sequence[Variant]
     source_scale: float
     scale_filter: model.ScaleFilter
-    image: model.ImageType | Sequence[model.ImageType]
+    image: model.ImageType | ImageTable | Sequence[model.ImageType | ImageTable]
     quality: int
     palette: bool
     dither: bool

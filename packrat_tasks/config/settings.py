@@ -13,7 +13,7 @@ from packrat_tasks.layout import PACKERS
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
 from packrat_tasks.model.settings import DEFAULT_CACHE, DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT
-from packrat_tasks.pages.encode import CONTAINERS, ENCODERS
+from packrat_tasks.pages.encode import ENCODERS
 
 Scope = Literal[
     "project",  # at the top of the config
@@ -39,18 +39,7 @@ def _quoted(words: Iterable[str]) -> str:
     return values.one_of(f'`"{word}"`' for word in words)
 
 
-class _Image(Choice):
-    """An encoding for the GPU stands for itself in its usual container."""
-
-    def __init__(self) -> None:
-        super().__init__((*ENCODERS, *CONTAINERS))
-
-    def read(self, value: object) -> str:
-        name = str(super().read(value))
-        return f"{name}.{CONTAINERS[name][0]}" if name in CONTAINERS else name
-
-
-_IMAGES = dict.fromkeys(row.encoding or name for name, row in ENCODERS.items())
+_IMAGE = values.Image()
 _GAP = Integer(0, 1024)
 _OFF = Choice((False,))
 _COLOUR = values.Text('a colour such as "#ff00ff"', "#?[0-9a-fA-F]{6}")
@@ -138,6 +127,8 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "The smallest gap between sprites"),
         Setting("border", _GAP, 0,
                 "The smallest gap between a sprite and the edge of the page"),
+        Setting("align", Integer(1, 1024), 1,
+                "Start and end each sprite's cell on [multiples](layout.md#aligning) of this"),
         Setting("rotate", FLAG, False,
                 "Allow sprites to be rotated by 90 degrees where that saves space. [Some "
                 "formats](formats.md) do not allow it", scope="atlas or rule"),
@@ -215,9 +206,9 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "The scale at which the art is drawn", scope="atlas or rule"),
         Setting("scale_filter", Choice(("smooth", "nearest")), "smooth",
                 'How to scale the art: `"smooth"`, or `"nearest"` for pixel art'),
-        Setting("image", Distinct(_Image(), lambda image: ENCODERS[image].extension),
-                "png",
-                f"The [type](shipping.md#images) of the pages: {_quoted(_IMAGES)}. "
+        Setting("image", Distinct(_IMAGE, _IMAGE.ending), "png",
+                f"The [type](shipping.md#images) of the pages: {_quoted(map(str, _IMAGE.values))}. "
+                'A table names a [container](gpu.md): `{ type = "bc7", container = "ktx" }`. '
                 "Give a list to write several"),
         Setting("quality", Integer(1, 100), 90,
                 f"The quality, from 1 to 100, of {_quoted(_WITH_QUALITY)}"),
@@ -227,7 +218,7 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("dither", FLAG, False,
                 'Dither a `"png8"` page that has more than 256 colours, to hide banding'),
         Setting("mipmaps", FLAG, False,
-                "Write every smaller level, down to 1x1, into pages for the GPU"),
+                "Space sprites for [mipmaps](gpu.md#mipmaps), and store them in pages for the GPU"),
         Setting("bottom_up", FLAG, False,
                 "Store the rows of pages for the GPU from the bottom up, as Phaser 4 needs"),
         Setting("hashed_names", FLAG, False,

@@ -16,6 +16,7 @@ from packrat_tasks.model.geometry import Grid
 from packrat_tasks.model.limits import MAX_MAPS, MAX_VARIANTS
 from packrat_tasks.model.maps import MapChoice
 from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, PLACEHOLDER
+from packrat_tasks.pages.encode import CONTAINERS, ENCODERS, find_encoder
 
 BYTES_PATTERN = r"([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgtKMGT])([iI]?))?[bB]?"
 SLASHES = 'Write paths with "/": in quotes, a backslash starts an escape'
@@ -213,6 +214,35 @@ class OneOrMany:
 
     def read(self, value: object) -> tuple[str, ...]:
         return tuple(self.item.read(item) for item in as_list(value))
+
+
+class Image(Choice):
+    """A type of page, alone or in a table with its container. It reads as `bc7` or `bc7.ktx`."""
+
+    def __init__(self) -> None:
+        super().__init__(tuple(dict.fromkeys(e.encoding or name for name, e in ENCODERS.items())))
+        self.container = Choice(tuple(sorted(set().union(*CONTAINERS.values()))))
+        self.expected += ', or a table such as { type = "bc7", container = "ktx" }'
+
+    def read(self, value: object) -> str:
+        table = value if isinstance(value, Mapping) else {"type": value}
+        if "type" not in table or not table.keys() <= {"type", "container"}:
+            raise WrongValueError('Write it as { type = "bc7", container = "ktx" }')
+        name = _word(table["type"]).lower()
+        if name not in self.values and (name in ENCODERS or not find_encoder(name)):
+            raise WrongValueError
+        if "container" not in table:
+            return name
+        if name not in CONTAINERS:
+            raise WrongValueError(f"Leave out `container`, which is for {one_of(CONTAINERS)}")
+        if (container := _word(table["container"]).lower()) not in CONTAINERS[name]:
+            raise WrongValueError(f"Put {name} in {one_of(map(as_toml, CONTAINERS[name]))}")
+        return f"{name}.{container}"
+
+    @staticmethod
+    def ending(name: str) -> str:
+        """That of its files, as far as it is known before a container is chosen."""
+        return name if name in CONTAINERS or not (row := find_encoder(name)) else row.extension
 
 
 class Distinct:

@@ -1,13 +1,13 @@
 """The `Exporter` record that describes a format, and helpers that all formats use."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 from packrat_tasks.pages.encode import ENCODERS
 
@@ -17,6 +17,29 @@ Descriptors = Iterator[tuple[OutputPath, str]]
 NOTICE = "Baked by Packrat. Change the sources or the settings, not this file."
 SUFFIX_PATTERN = r'[^0-9\0-\x1f/\\:*?"<>|][^\0-\x1f/\\]*'
 STRAIGHT_ALPHA = ("auto", "clear", "keep", "bleed")  # for engines that always premultiply
+
+
+class GpuNeeds(NamedTuple):
+    """What an engine needs of pages for the GPU.
+
+    Attributes:
+        images: The types that it loads, such as `bc7.ktx`, or None for all.
+        limits: They replace the format's own `limits` of the same settings, for these pages.
+        refusal: Why the atlas's other settings rule these pages out: a cause and a fix.
+    """
+
+    images: Collection[str] | None = None
+    limits: Mapping[str, tuple[object, ...]] = {}
+    refusal: tuple[str, str] | None = None
+
+
+IN_KTX = ("astc.ktx", "bc7.ktx", "bc3.ktx", "etc2.ktx")
+IN_DDS = ("bc7.dds", "bc3.dds")
+TOP_DOWN = {"bottom_up": (False,)}
+
+
+def no_gpu_pages(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    return GpuNeeds(images=())
 
 
 class Option(NamedTuple):
@@ -64,6 +87,7 @@ class Exporter(NamedTuple):
             the atlas's plain name. Budgets do not count it.
         inputs: Added to the options that the user chose.
         defaults: Gives values for settings that the user left unset.
+        gpu: What the engine needs of pages for the GPU. A format of no one engine allows any.
     """
 
     suffix: str
@@ -83,6 +107,7 @@ class Exporter(NamedTuple):
     is_common: bool = False
     inputs: Mapping[str, Input] = {}
     defaults: Callable[[FormatChoice], Mapping[str, object]] = lambda _: {}
+    gpu: Callable[[FormatChoice, Settings], GpuNeeds] = lambda *_: GpuNeeds()
 
 
 def link(descriptor: OutputPath, target: str, escape: Callable[[str], str] = str) -> str:

@@ -102,6 +102,7 @@ class Edition(NamedTuple):
     pages: list[Output]
     descriptors: list[Output]
     maps: Sequence[Output] = ()  # which all the editions of a variant share
+    mipmaps: bool = False  # as the settings ask; only pages for the GPU hold them
 
 
 class BakedFiles(NamedTuple):

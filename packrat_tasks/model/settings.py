@@ -24,16 +24,6 @@ ImageType = Literal[
     "webp-lossless",
     "avif",
     "jpeg",
-    "astc.ktx",
-    "astc.ktx2",
-    "bc7.dds",
-    "bc7.ktx",
-    "bc7.ktx2",
-    "bc3.dds",
-    "bc3.ktx",
-    "bc3.ktx2",
-    "etc2.ktx",
-    "etc2.ktx2",
     "astc",
     "bc7",
     "bc3",
@@ -99,6 +89,7 @@ class Settings(NamedTuple):
     min_size: tuple[int, int] | None = None
     padding: int = 2
     border: int = 0
+    align: int = 1
     rotate: bool = False
     power_of_two: bool = False
     square: bool = False
@@ -126,7 +117,7 @@ class Settings(NamedTuple):
     variants: tuple[VariantChoice, ...] = ()
     source_scale: float = 1.0
     scale_filter: ScaleFilter = "smooth"
-    image: tuple[ImageType, ...] = ("png",)
+    image: tuple[str, ...] = ("png",)
     quality: int = 90
     palette: bool = False
     dither: bool = False
@@ -136,6 +127,10 @@ class Settings(NamedTuple):
     budget: dict[str, int] | None = None
     sprite: tuple[Rule, ...] = ()
     # End of generated
+    premultiplied: tuple[str, ...] = ()  # those of `image` that are, although `alpha` is straight
+
+    def alpha_of(self, image: str) -> Alpha:
+        return "premultiply" if image in self.premultiplied else self.alpha
 
 
 class SpriteSettings(NamedTuple):

@@ -1,6 +1,7 @@
 """The compose step: what each band of a page shows. It needs no pixels; `draw.py` adds them."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ class ComposeOptions(NamedTuple):
     padding: int
     alpha: Alpha
     anticlockwise: bool  # the way that sprites are turned
+    mipmaps: bool = False
 
 
 class Drawing(NamedTuple):
@@ -30,6 +32,7 @@ class Drawing(NamedTuple):
     sides: int  # those whose edge is repeated in the padding: a mask of LEFT, TOP..., once rotated
     padding_used: int  # in all, on two opposite sides
     alpha: Alpha
+    rim: int = 1  # how far those edges are repeated
 
 
 class BandContent(NamedTuple):
@@ -70,6 +73,10 @@ class PagePlan(NamedTuple):
     @property
     def band_count(self) -> int:
         return -(-self.height // BAND_ROWS)
+
+    def premultiplied(self) -> "PagePlan":
+        """The same page with that alpha, which is the only word among a drawing's fields."""
+        return self._replace(text=re.sub(r'"\w+"', '"premultiply"', self.text))
 
     def bands(self, pictures: Sequence[str]) -> Iterator[BandPlan]:
         """`pictures` are the hashes of the page's own."""
@@ -121,15 +128,17 @@ def _placed_drawing(
     sprite: Sprite, sides: int, options: ComposeOptions
 ) -> tuple[int, int, Drawing]:
     # Filtering samples beyond a sprite's edge, so neighbours split the padding between them.
-    padding, alpha, anticlockwise = options
+    padding, alpha, anticlockwise, mipmaps = options
     has_edge = sides or (alpha == "auto" and padding >= _EDGE_PADDING)
-    padding_used = padding if alpha == "bleed" else _EDGE_PADDING if has_edge else 0
+    is_deep = alpha == "bleed" or (mipmaps and has_edge)
+    padding_used = padding if is_deep else _EDGE_PADDING if has_edge else 0
+    rim = max(padding_used // 2, 1) if mipmaps else 1
     picture, extrude = sprite.frame.picture, sprite.frame.extrude
     before, growth = extrude + padding_used // 2, 2 * extrude + padding_used
     x, y, width, height = sprite.covered
     turn = sprite.turned * (-1 if anticlockwise else 1)
     sides = turned_sides(sides, turn)
     drawing = Drawing(
-        width + growth, height + growth, picture, turn, extrude, sides, padding_used, alpha
+        width + growth, height + growth, picture, turn, extrude, sides, padding_used, alpha, rim
     )
     return y - before, x - before, drawing

@@ -27,9 +27,8 @@ def draw_picture(drawing: Drawing, picture: Pixels) -> Image.Image:
         from packrat_tasks.pages.bleed import bleed
 
         whole = Image.new("RGBA", (drawing.width, drawing.height))
-        edges.paste_with_rim(
-            whole, pixels, drawing.padding_used // 2, drawing.padding_used // 2, drawing.sides
-        )
+        inset = drawing.padding_used // 2
+        edges.paste_with_rim(whole, pixels, inset, inset, drawing.sides, drawing.rim)
         return bleed(whole)
     if (
         drawing.alpha == "auto" and not drawing.padding_used
@@ -46,7 +45,7 @@ def draw_map_band(
     for y, x, drawing in band.drawings:
         inset = drawing.padding_used // 2
         sides = _ALL_SIDES if inset else 0
-        edges.paste_with_rim(canvas, pixels_of(drawing), x + inset, y + inset, sides)
+        edges.paste_with_rim(canvas, pixels_of(drawing), x + inset, y + inset, sides, drawing.rim)
     return canvas
 
 
@@ -66,7 +65,7 @@ def draw_band(band: BandContent, pixels_of: Callable[[Drawing], Image.Image]) ->
         inset = 0 if drawing.alpha == "bleed" else drawing.padding_used // 2
         placed = (pixels_of(drawing), x + inset, y + inset + extra)
         sides = drawing.sides if inset else 0
-        edges.paste_with_rim(canvas, *placed, 0 if spreads else sides)
+        edges.paste_with_rim(canvas, *placed, 0 if spreads else sides, drawing.rim)
         if sides:
             rimmed.append((*placed, sides))
     if not spreads:

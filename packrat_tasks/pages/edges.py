@@ -34,12 +34,29 @@ def turned_sides(sides: int, turn: int) -> int:
     return (shifted | shifted >> 4) & 15
 
 
-def paste_with_rim(canvas: Image.Image, pixels: Image.Image, x: int, y: int, sides: int) -> None:
-    """Paste a picture, and repeat its edge by one pixel beyond the given sides."""
+def paste_with_rim(
+    canvas: Image.Image, pixels: Image.Image, x: int, y: int, sides: int, rim: int = 1
+) -> None:
+    """Paste a picture, and repeat its edge by `rim` pixels beyond the given sides."""
+    if sides and rim > 1:
+        _paste_with_deep_rim(canvas, pixels, x, y, sides, rim)
+        return
     if sides:  # Most bands of a tall sprite hold neither its top nor its bottom.
         sides &= LEFT | RIGHT | TOP * (y > 0) | BOTTOM * (y + pixels.height < canvas.height)
     for dx, dy in _shifts(sides):
         canvas.paste(pixels, (x + dx, y + dy))
+
+
+def _paste_with_deep_rim(
+    canvas: Image.Image, pixels: Image.Image, x: int, y: int, sides: int, rim: int
+) -> None:
+    """Only the rows that reach the canvas are extruded, as a tall sprite crosses many bands."""
+    first = min(max(-y, 0), pixels.height - 1)
+    end = max(min(canvas.height - y, pixels.height), first + 1)
+    whole = extruded(crop(pixels, (0, first, pixels.width, end)), rim)
+    left, top, right, bottom = (rim * (not sides & side) for side in (LEFT, TOP, RIGHT, BOTTOM))
+    kept = crop(whole, (left, top, whole.width - right, whole.height - bottom))
+    canvas.paste(kept, (x - rim + left, y + first - rim + top))
 
 
 @cache

@@ -81,9 +81,11 @@ ENGINES = {
     "love": Engine("LÖVE", _formats("lua"), (loading.LOVE,)),
     "raylib": Engine(
         "raylib",
-        'formats = [{ format = "c", enum = true }]',
+        'formats = [{ format = "c", engine = "raylib", enum = true }]',
         (loading.RAYLIB,),
-        settings_for_several='formats = [{ format = "c", enum = true, prefix = "atlas_{atlas}" }]',
+        settings_for_several=(
+            'formats = [{ format = "c", engine = "raylib", enum = true, prefix = "atlas_{atlas}" }]'
+        ),
     ),
     "libgdx": Engine(
         "libGDX",

@@ -104,6 +104,7 @@ def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
         [(p.width, p.height) for p in edition.atlas.pages],
         [*edition.pages, *edition.maps, *edition.descriptors],
         len(edition.maps) // max(1, len(edition.pages)),
+        edition.mipmaps,
     )
     over = [key for key in costs if key in budget and costs[key] > budget[key]]
     atlas = edition.atlas

@@ -13,11 +13,19 @@ from typing import NamedTuple, get_args
 
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.exporters.base import SUFFIX_PATTERN, Descriptors, Exporter, Input, Option
+from packrat_tasks.exporters.base import (
+    SUFFIX_PATTERN,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Input,
+    Option,
+)
 from packrat_tasks.exporters.custom.public_atlas import as_output, as_public
 from packrat_tasks.model.atlas import PackedAtlas
-from packrat_tasks.model.settings import Alpha, FormatChoice
+from packrat_tasks.model.settings import Alpha, FormatChoice, Settings
 from packrat_tasks.outputs.paths import WHOLE, EditionPaths
+from packrat_tasks.pages.encode import CONTAINERS
 from packrat_tasks.plugin import Format
 
 _GROUP = "packrat.exporters"
@@ -29,6 +37,13 @@ _LIMITS: dict[str, tuple[object, ...]] = {
     "alpha": get_args(Alpha),
     "power_of_two": (True, False),
     "square": (True, False),
+}
+_GPU_LIMITS = _LIMITS | {
+    "image": tuple(
+        f"{name}.{each}" for name, containers in CONTAINERS.items() for each in containers
+    ),
+    "bottom_up": (True, False),
+    "mipmaps": (True, False),
 }
 
 
@@ -100,9 +115,16 @@ def load(name: str) -> Exporter:
         options={key: Option(default, r"(?s).*") for key, default in declared.options.items()},
         limits={key: tuple(allowed) for key, allowed in declared.limits.items()},
         inputs={_CODE: code},
+        gpu=partial(_gpu, declared),
     )
     _loaded[name] = exporter, origin.entry.module, sys.modules[origin.entry.module]
     return exporter
+
+
+def _gpu(declared: Format, choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    written = {**declared.gpu_limits, **(declared.mipmap_limits if settings.mipmaps else {})}
+    images = list(map(str, written.pop("image"))) if "image" in written else None
+    return GpuNeeds(images, {key: tuple(allowed) for key, allowed in written.items()})
 
 
 def _fingerprint(origin: _Origin) -> str:
@@ -125,7 +147,8 @@ def _flaws(declared: object) -> Iterator[str]:
         return
     if not (isinstance(declared.suffix, str) and re.fullmatch(SUFFIX_PATTERN, declared.suffix)):
         yield f"has the suffix {declared.suffix!r}, which is no ending for file names"
-    if not all(isinstance(table, Mapping) for table in (declared.options, declared.limits)):
+    tables = declared.options, declared.limits, declared.gpu_limits, declared.mipmap_limits
+    if not all(isinstance(table, Mapping) for table in tables):
         yield "has `options` or `limits` that are not a dict"
         return
     for key, default in declared.options.items():
@@ -133,12 +156,20 @@ def _flaws(declared: object) -> Iterator[str]:
             yield f"has an option named {key!r}, which is reserved or not a lower-case word"
         if not isinstance(default, str | bool):
             yield f"gives the option {key!r} a default that is neither text nor true or false"
-    for key, allowed in declared.limits.items():
-        if key not in _LIMITS:
-            yield f"limits {key!r}, which is none of {', '.join(_LIMITS)}"
-        elif not isinstance(allowed, list | tuple) or not allowed:
+    yield from _flaws_of_limits(declared.limits, _LIMITS)
+    for limits in (declared.gpu_limits, declared.mipmap_limits):
+        yield from _flaws_of_limits(limits, _GPU_LIMITS)
+
+
+def _flaws_of_limits(
+    limits: Mapping[str, object], known: Mapping[str, tuple[object, ...]]
+) -> Iterator[str]:
+    for key, allowed in limits.items():
+        if key not in known:
+            yield f"limits {key!r}, which is none of {', '.join(known)}"
+        elif not isinstance(allowed, list | tuple) or not (allowed or key == "image"):
             yield f"limits {key!r} to {allowed!r}, which is not a list of values"
-        elif wrong := [value for value in allowed if value not in _LIMITS[key]]:
+        elif wrong := [value for value in allowed if value not in known[key]]:
             yield f"limits {key!r} to {wrong[0]!r}, which it cannot be"
 
 

@@ -3,14 +3,22 @@
 from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
+from packrat_tasks.exporters.base import (
+    NOTICE,
+    TOP_DOWN,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Option,
+    link,
+)
 from packrat_tasks.exporters.formats import c_meshes, c_tables
 from packrat_tasks.exporters.formats.c_text import guard, literal, prefix_of, unwritable_strings
 from packrat_tasks.exporters.measures import bottom_margin
 from packrat_tasks.exporters.meshes import has_meshes
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _NOTICE = f"/* {NOTICE} */\n"
@@ -108,6 +116,10 @@ def _row(sprite: Sprite) -> str:
     return f"    {{{literal(frame.name)}, {', '.join(map(str, numbers))}, {sprite.turned:d}}},\n"
 
 
+def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    return GpuNeeds(("bc3.dds",), TOP_DOWN) if choice.options["engine"] == "raylib" else GpuNeeds()
+
+
 EXPORTER = Exporter(
     ".h",
     export,
@@ -118,7 +130,9 @@ EXPORTER = Exporter(
         "tables": Option(False),
         "enum": Option(False),
         "slices": Option(False),
+        "engine": Option("any", choices=("any", "raylib")),
     },
     errors=(_unwritable_names, c_tables.name_problems),
     is_shipped=False,
+    gpu=_gpu,
 )

@@ -6,7 +6,15 @@ They are written as text, which is faster than plistlib. Each frame has one line
 from collections.abc import Iterable, Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Option, link
+from packrat_tasks.exporters.base import (
+    STRAIGHT_ALPHA,
+    TOP_DOWN,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Option,
+    link,
+)
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, frames_of
@@ -103,4 +111,5 @@ EXPORTER = Exporter(
     options={"animations_suffix": Option(".anims.plist")},
     errors=(_unwritable_names, repeated_animations),
     premultiplies=True,
+    gpu=lambda *_: GpuNeeds(("bc3.dds",), {**TOP_DOWN, "alpha": STRAIGHT_ALPHA}),
 )

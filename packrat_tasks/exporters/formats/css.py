@@ -16,6 +16,7 @@ from packrat_tasks.exporters.base import (
     Exporter,
     Option,
     for_atlas,
+    no_gpu_pages,
 )
 from packrat_tasks.exporters.formats.web import url
 from packrat_tasks.exporters.measures import decimal
@@ -101,4 +102,5 @@ EXPORTER = Exporter(
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
     premultiplies=True,
     errors=(_clashing_classes,),
+    gpu=no_gpu_pages,
 )

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import composed
-from packrat_tasks.exporters.base import Descriptors
+from packrat_tasks.exporters.base import Descriptors, no_gpu_pages
 from packrat_tasks.exporters.formats import aseprite
 from packrat_tasks.exporters.formats.web import url
 from packrat_tasks.model.art import FrameSet, Sheet
@@ -50,4 +50,5 @@ EXPORTER = aseprite.EXPORTER._replace(
     options={"layout": aseprite.EXPORTER.options["layout"]},
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
     errors=(_playback_problems,),
+    gpu=no_gpu_pages,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Option
+from packrat_tasks.exporters.base import TOP_DOWN, Descriptors, Exporter, GpuNeeds, Option
 from packrat_tasks.exporters.formats.godot_text import Godot3, Godot4
 from packrat_tasks.exporters.refusals import (
     Named,
@@ -16,7 +16,7 @@ from packrat_tasks.exporters.slices import blaming_slices, chosen_slices, slice_
 from packrat_tasks.model.art import STILL, Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.limits import MAX_GODOT_ENTRIES
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths
 
 _VERSIONS = {"3": Godot3, "4": Godot4}
@@ -101,6 +101,10 @@ def _length_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Prob
         )
 
 
+def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    return GpuNeeds(("bc3.dds",) if choice.options["version"] == "3" else None, TOP_DOWN)
+
+
 EXPORTER = Exporter(
     ".tres",
     export,
@@ -113,4 +117,5 @@ EXPORTER = Exporter(
     limits={"rotate": (False,)},
     errors=(_name_problems, _length_problems),
     parts=_files,
+    gpu=_gpu,
 )

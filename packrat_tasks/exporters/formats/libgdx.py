@@ -8,12 +8,20 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Exporter, Option, link
+from packrat_tasks.exporters.base import (
+    IN_KTX,
+    TOP_DOWN,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Option,
+    link,
+)
 from packrat_tasks.exporters.measures import borders, bottom_margin, pivot_in_pixels
 from packrat_tasks.exporters.refusals import check_atlas_name, unwritable
 from packrat_tasks.model.art import STILL, Frame, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths
 
 _FILTERS = {
@@ -94,6 +102,12 @@ def _defaults(choice: FormatChoice) -> dict[str, object]:
     return {"power_of_two": True} if choice.options["filter"] == "mipmap" else {}
 
 
+def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    """The GPU cannot make the mipmaps of a compressed page."""
+    levels = {"mipmaps": (True,)} if choice.options["filter"] == "mipmap" else {}
+    return GpuNeeds(IN_KTX, {**TOP_DOWN, **levels})
+
+
 EXPORTER = Exporter(
     ".atlas",
     export,
@@ -106,4 +120,5 @@ EXPORTER = Exporter(
     turn="anticlockwise",
     errors=(_unwritable_names,),
     plays_by_index=True,
+    gpu=_gpu,
 )

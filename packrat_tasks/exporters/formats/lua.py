@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from packrat_tasks.exporters.base import NOTICE, Descriptors, Exporter, Option, link
+from packrat_tasks.exporters.base import (
+    IN_DDS,
+    IN_KTX,
+    NOTICE,
+    TOP_DOWN,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Option,
+    link,
+)
 from packrat_tasks.exporters.measures import borders, decimal, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.meshes import flat, mesh_lists
 from packrat_tasks.exporters.refusals import repeated_animations
@@ -111,5 +121,9 @@ def lua_string(text: str) -> str:
 
 
 EXPORTER = Exporter(
-    ".lua", export, options={"slices": Option(False)}, errors=(repeated_animations,)
+    ".lua",
+    export,
+    options={"slices": Option(False)},
+    errors=(repeated_animations,),
+    gpu=lambda *_: GpuNeeds(IN_KTX + IN_DDS, TOP_DOWN),
 )

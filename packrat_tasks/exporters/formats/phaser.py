@@ -1,6 +1,14 @@
 """Phaser's multiatlas, which holds all pages in one file, and a file of its animations."""
 
-from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, Option, for_atlas
+from packrat_tasks.exporters.base import (
+    IN_KTX,
+    STRAIGHT_ALPHA,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Option,
+    for_atlas,
+)
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -15,7 +23,7 @@ from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Page
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain objects.
@@ -59,6 +67,21 @@ def _animation(atlas: PackedAtlas, animation: Animation, key: str, prefix: str) 
     return block(f'{{{", ".join(head)}, "frames": [', steps, "]}", 2)
 
 
+def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    """Phaser premultiplies other pages as it uploads them, and Phaser 4 flips them too.
+
+    WebGL can do neither to a compressed page, so the file must be that way already.
+    """
+    if not (version := choice.options["version"]):
+        fix = 'Write it as { format = "phaser", version = "4" }, or "3"'
+        return GpuNeeds(IN_KTX, refusal=("Phaser 3 and 4 need their rows in opposite orders", fix))
+    if any(each.is_normal for each in settings.maps):
+        fix = 'Use image = "png", or drop the normal map'
+        return GpuNeeds(IN_KTX, refusal=("Phaser loads no normal map with such pages", fix))
+    sides = {"power_of_two": (True,)} if settings.mipmaps else {}
+    return GpuNeeds(IN_KTX, {"alpha": ("premultiply",), "bottom_up": (version == "4",), **sides})
+
+
 EXPORTER = Exporter(
     ".phaser.json",
     export,
@@ -67,6 +90,7 @@ EXPORTER = Exporter(
         "animations_prefix": Option("", r"(?s).*"),
         "animations_suffix": Option(".anims.json"),
         "slices": Option(False),
+        "version": Option("", choices=("3", "4")),
     },
     limits={"rotate": (False,), "alpha": STRAIGHT_ALPHA},
     premultiplies=True,
@@ -75,4 +99,5 @@ EXPORTER = Exporter(
         repeated_animations,
         reserved_names("Phaser", frames={"__BASE", *_OBJECT_KEYS}, animations=_OBJECT_KEYS),
     ),
+    gpu=_gpu,
 )

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.exporters.base import Descriptors, Exporter, Option
+from packrat_tasks.exporters.base import (
+    IN_DDS,
+    IN_KTX,
+    STRAIGHT_ALPHA,
+    TOP_DOWN,
+    Descriptors,
+    Exporter,
+    GpuNeeds,
+    Option,
+)
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -23,7 +32,7 @@ from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths
 
 
@@ -95,6 +104,11 @@ def _split_animations(atlas: PackedAtlas) -> Iterator[Problem]:
             )
 
 
+def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    """Its loaders take these pages for straight, whatever `alphaMode` they are given."""
+    return GpuNeeds(IN_KTX + IN_DDS, {**TOP_DOWN, "alpha": STRAIGHT_ALPHA})
+
+
 EXPORTER = Exporter(
     ".pixi.json",
     export,
@@ -104,4 +118,5 @@ EXPORTER = Exporter(
         repeated_animations,
         reserved_names("Pixi", frames={"__proto__"}, animations={"__proto__"}),
     ),
+    gpu=_gpu,
 )

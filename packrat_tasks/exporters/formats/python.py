@@ -8,7 +8,14 @@ import json
 from collections.abc import Collection, Mapping
 
 from packrat_tasks.base.errors import Problem, fail_on
-from packrat_tasks.exporters.base import NOTICE, STRAIGHT_ALPHA, Descriptors, Exporter, Option, link
+from packrat_tasks.exporters.base import (
+    NOTICE,
+    STRAIGHT_ALPHA,
+    Descriptors,
+    Exporter,
+    Option,
+    link,
+)
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, slices_by_cel
@@ -116,11 +123,12 @@ def _literal(names: Collection[str]) -> str:
 # Text in this form is a Python string too, and never has three quotes in a row.
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
+
 EXPORTER = Exporter(
     ".py",
     export,
     options={"engine": Option("pygame", choices=("pygame", "arcade", "pyglet"))},
     limits={"alpha": STRAIGHT_ALPHA},
     errors=(repeated_animations,),
-    is_shipped=False,  # A name with a hash in it could not be imported.
+    is_shipped=False,  # A name with a hash in it could not be imported., gpu=no_gpu_pages,
 )

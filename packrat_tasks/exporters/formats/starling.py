@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from string import digits
 
-from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, link
+from packrat_tasks.exporters.base import STRAIGHT_ALPHA, Descriptors, Exporter, link, no_gpu_pages
 from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, pivot_in_pixels
@@ -56,4 +56,5 @@ EXPORTER = Exporter(
     premultiplies=True,
     plays_by_index=True,
     errors=(lambda frame_set, choice: xml_text.unwritable_names(frame_names(frame_set)),),
+    gpu=no_gpu_pages,
 )

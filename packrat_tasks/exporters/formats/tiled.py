@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from packrat_tasks.base.errors import Problem, fail_on
-from packrat_tasks.exporters.base import NOTICE, STRAIGHT_ALPHA, Descriptors, Exporter, link
+from packrat_tasks.exporters.base import (
+    NOTICE,
+    STRAIGHT_ALPHA,
+    Descriptors,
+    Exporter,
+    link,
+    no_gpu_pages,
+)
 from packrat_tasks.exporters.formats.json_text import block, encode, fields
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, TileGrid
@@ -76,4 +83,9 @@ def _shared_starts(atlas: PackedAtlas, grid: TileGrid) -> Iterator[Problem]:
             )
 
 
-EXPORTER = Exporter(".tsj", export, limits={"packer": ("grid",), "alpha": STRAIGHT_ALPHA})
+EXPORTER = Exporter(
+    ".tsj",
+    export,
+    limits={"packer": ("grid",), "alpha": STRAIGHT_ALPHA},
+    gpu=no_gpu_pages,
+)

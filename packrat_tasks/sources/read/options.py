@@ -14,6 +14,7 @@ class ReadOptions(NamedTuple):
 
     trim: Trim | Rect = True  # or the exact box to keep
     alpha_threshold: int = 0
+    trim_step: int = 1  # A trimmed box grows to multiples of this, within its frame.
     keep_hidden_colour: bool = False  # the colour of fully transparent pixels
     grid: Grid | None = None
     named_as_nine_patch: bool = False  # which makes it one only if it is a PNG
@@ -41,6 +42,7 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
     return ReadOptions(
         own.trim,
         settings.alpha_threshold,
+        settings.align if settings.mipmaps else 1,
         settings.alpha == "keep",
         own.grid,
         named_as_nine_patch,

@@ -6,7 +6,7 @@ from PIL import Image
 
 from packrat_tasks.base.raster import Pixels, crop, visible_mask
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.model.geometry import Rect, between, union
+from packrat_tasks.model.geometry import Rect, Size, between, union
 from packrat_tasks.model.source_info import TrimmedFrame
 from packrat_tasks.sources.decode.parts import TimedImage
 from packrat_tasks.sources.read.options import ReadOptions
@@ -78,7 +78,14 @@ def _visible_box(frame: Image.Image, options: ReadOptions) -> Rect | None:
         mask = frame.getchannel("A").point(table)
         frame = Image.composite(frame, Image.new("RGBA", frame.size), mask) if table[0] else mask
     edges = frame.getbbox(alpha_only=not options.keep_hidden_colour)
-    return between(*edges) if edges else None
+    return _snapped(between(*edges), frame.size, options.trim_step) if edges else None
+
+
+def _snapped(box: Rect, size: Size, step: int) -> Rect:
+    """With mipmaps, all the frames of an animation must average the same squares of pixels."""
+    left, top, right, bottom = box.edges
+    right, bottom = min(right + -right % step, size[0]), min(bottom + -bottom % step, size[1])
+    return between(left - left % step, top - top % step, right, bottom)
 
 
 def picture_hash(pixels: Pixels) -> str:
