@@ -39,7 +39,7 @@ class Named(NamedTuple):
 
 
 def read(job: Job, variant: Variant, reader: Reader, tools: Tools) -> Art:
-    """What the largest variant cannot hold is refused before the first is made."""
+    """The art with its meshes. What the largest variant cannot hold is refused at the first."""
 
     def read_as(other: Variant) -> Art:
         return Reader(job, other, reader.all_sources, tools.cache, tools.workers).read()
@@ -48,7 +48,12 @@ def read(job: Job, variant: Variant, reader: Reader, tools: Tools) -> Art:
         refused = refusal_if_too_large(job.recipe.largest_variant, read_as)
         if refused:
             return refused
-    return reader.read()
+    art, settings = reader.read(), variant.settings
+    if settings.mesh or any(rule.values.get("mesh") for rule in settings.sprite):
+        from packrat_tasks.bake.meshes import with_meshes
+
+        return with_meshes(art, variant, reader, tools)
+    return art
 
 
 def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
@@ -66,7 +71,7 @@ def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
         has_sheets=any(e.writes_sheets for e, _ in formats),
         has_only_sheets={e.writes_sheets for e, _ in formats if not e.is_common} == {True},
     )
-    frames, problems = name_frames(art.infos, options, SpriteSettingsByName(settings))
+    frames, problems = name_frames(art.infos, options, SpriteSettingsByName(settings), art.meshes)
     problems += [*case_clashes(sources), *oversized(job, variant, frames.frames)]
     problems += (p for e, choice in formats for check in e.errors for p in check(frames, choice))
     parts = [part for e, choice in formats if e.parts for part in e.parts(frames, choice)]

@@ -12,6 +12,7 @@ class TrimmedFrame(NamedTuple):
     box: Rect
     picture: str  # a hash of the kept pixels
     duration: int | None
+    mask: str = ""  # a hash of which pixels are visible, if it is to have a mesh
 
 
 class SourceInfo(NamedTuple):

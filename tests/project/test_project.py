@@ -26,7 +26,7 @@ LAYERS = [
     {"bake"},
     {"config"},
     {"sources"},
-    {"layout"},
+    {"layout", "meshes"},
     {"exporters"},
     {"descriptors"},
     {"outputs"},

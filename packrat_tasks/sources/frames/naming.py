@@ -27,7 +27,7 @@ from packrat_tasks.sources.frames.repeats import with_repeats
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
 from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
-from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
+from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, mesh_corners
 
 
 class NameOptions(NamedTuple):
@@ -43,7 +43,10 @@ class NameOptions(NamedTuple):
 
 
 def name_frames(
-    infos: Mapping[Source, SourceInfo], options: NameOptions, by_name: SpriteSettingsByName
+    infos: Mapping[Source, SourceInfo],
+    options: NameOptions,
+    by_name: SpriteSettingsByName,
+    meshes: Mapping[tuple[str, int], Mesh],
 ) -> tuple[FrameSet, list[Problem]]:
     """The frames, and the problems with their names or with the rules that match them."""
     frames: dict[Source, list[Frame]] = {}
@@ -67,7 +70,7 @@ def name_frames(
             problems += _rule_conflicts(settings, source, info)
         if settings.pivot or settings.nine_slice or info.patch:
             with_rules.add(source.name)
-        frames[source] = list(_frames(settings, source, info, cels))
+        frames[source] = list(_frames(settings, source, info, cels, meshes))
         if (factor := options.scale / settings.source_scale) != 1:
             frames[source] = [scaled_frame(frame, factor) for frame in frames[source]]
             markup = info.markup and scaled_markup(info.markup, info[:2], factor)
@@ -186,7 +189,11 @@ class _FrameSetBuilder:
 
 
 def _frames(
-    settings: SpriteSettings, source: Source, info: SourceInfo, cel: int
+    settings: SpriteSettings,
+    source: Source,
+    info: SourceInfo,
+    cel: int,
+    meshes: Mapping[tuple[str, int], Mesh],
 ) -> Iterator[Frame]:
     """A source's frames. A rule overrides what the file says."""
     markup, patch, size = info.markup, info.patch, (info.width, info.height)
@@ -198,8 +205,12 @@ def _frames(
     if pivot and info.unpadded:
         pivot = pivot[0] * info.unpadded[0] / size[0], pivot[1] * info.unpadded[1] / size[1]
     may_turn = settings.rotate and not (centre or (markup and markup.has_nine_slice))
+    corners = mesh_corners(settings, info) if settings.mesh else 0
     for index, trimmed in enumerate(info.frames):
         number = index if len(info.frames) > 1 else STILL
+        mesh = meshes[trimmed.mask, corners] if corners else None
+        if settings.mesh and not corners:
+            mesh = Mesh.rectangle(*trimmed.box[2:])
         yield Frame(
             name=source.name,
             number=number,
@@ -219,7 +230,7 @@ def _frames(
             patch=patch,
             columns=info.columns,
             is_timed_by_rule=bool(settings.duration),
-            mesh=Mesh.rectangle(*trimmed.box[2:]) if settings.mesh else None,
+            mesh=mesh,
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from math import prod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import Pixels, reuse_large_blocks
@@ -23,6 +23,9 @@ from packrat_tasks.sources.read.options import ReadOptions
 from packrat_tasks.sources.read.page_fit import SpriteLimit
 from packrat_tasks.sources.read.trimming import trim_frames
 
+if TYPE_CHECKING:
+    from packrat_tasks.meshes.masks import Mask
+
 
 class Decoded(NamedTuple):
     infos: list[SourceInfo]  # several if layers were split
@@ -30,6 +33,7 @@ class Decoded(NamedTuple):
     uses_layers: bool  # whether its file type obeys `ReadOptions.selection`
     canvas: Size | None = None  # before any cutting
     cuts: tuple[Cut, ...] = ()
+    masks: tuple[tuple[str, "Mask"], ...] = ()  # each after its hash
 
 
 def decode(
@@ -61,7 +65,21 @@ def decode(
     except MemoryError:
         raise out_of_memory() from None
     cuts = tuple(dict.fromkeys(cut for _, cut in pieces if cut))
-    return Decoded(infos, pictures, source_type.uses_layers, canvas, cuts)
+    decoded = Decoded(infos, pictures, source_type.uses_layers, canvas, cuts)
+    return _with_masks(decoded, options.alpha_threshold) if options.has_masks else decoded
+
+
+def _with_masks(decoded: Decoded, alpha_threshold: int) -> Decoded:
+    from packrat_tasks.meshes.masks import mask_of
+
+    masks = {key: mask_of(each.image(), alpha_threshold) for key, each in decoded.pictures.items()}
+    hashes = {picture: mask.hash() for picture, mask in masks.items()}
+    infos = [
+        info._replace(frames=tuple(f._replace(mask=hashes[f.picture]) for f in info.frames))
+        for info in decoded.infos
+    ]
+    pairs = zip(hashes.values(), masks.values(), strict=True)
+    return decoded._replace(infos=infos, masks=tuple(pairs))
 
 
 def _pieces(parts: list[Part], options: ReadOptions) -> list[tuple[Part, Cut | None]]:

@@ -29,6 +29,8 @@ class ReadOptions(NamedTuple):
     ignores_centres: bool = False  # of its slices, as `nine_slice = false` asks
     only_part: str | None = None  # the one split layer or slice to read
     cuts: tuple[Cut, ...] = ()  # for a map: its sprite's slices
+    has_masks: bool = False  # for the mesh step
+    fits_triangle: bool = False  # whether to trim less, so that one triangle can cover a frame
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
@@ -55,6 +57,8 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         maps=settings.maps,
         color_key=own.color_key.lstrip("#").lower() if own.color_key else None,
         ignores_centres=own.nine_slice is False,
+        has_masks=bool(own.mesh),
+        fits_triangle=own.mesh == 3,
     )
 
 
@@ -73,4 +77,6 @@ def options_of_part(
         size_multiple=options.size_multiple,
         color_key=options.color_key,
         ignores_centres=options.ignores_centres,
+        has_masks=options.has_masks if name else file.has_masks,
+        fits_triangle=options.fits_triangle if name else file.fits_triangle,
     )

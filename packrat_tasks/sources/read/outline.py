@@ -17,7 +17,9 @@ _BATCH_SOURCES = 64
 
 
 class Outline(NamedTuple):
-    geometry: str  # a hash of all but the pixels, and of which frames are alike or blank
+    geometry: (
+        str  # a hash of all but the pixels, of any masks, and of which frames are alike or blank
+    )
     frames: list[str]  # each one's picture
     owners: dict[str, int]  # the number of a source that has each picture, in order of appearance
 
@@ -54,7 +56,7 @@ def _batch(numbers: range, parts: dict[int, list[SourceInfo]]) -> _Batch:
     geometry, frames, owners = [], [], []
     for number in numbers:
         for part in parts[number]:
-            boxes = [(frame.box, frame.duration) for frame in part.frames]
+            boxes = [(frame.box, frame.duration, frame.mask) for frame in part.frames]
             geometry.append((number, boxes, part._replace(frames=())))
             frames += [frame.picture for frame in part.frames]
             owners += [number] * len(boxes)

@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from packrat_tasks.base.errors import BadArtError, FileChangedError, PackratError, Problem
 from packrat_tasks.base.names import joined
@@ -15,7 +15,7 @@ from packrat_tasks.base.raster import Pixels
 from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Source, Sources
-from packrat_tasks.model.geometry import union
+from packrat_tasks.model.geometry import Mesh, union
 from packrat_tasks.model.maps import JOINER
 from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.source_info import SourceInfo
@@ -43,6 +43,9 @@ from packrat_tasks.sources.rules.sprite_settings import (
     unused_layer_rules,
 )
 
+if TYPE_CHECKING:
+    from packrat_tasks.meshes.masks import Mask
+
 # Scaling and trimming use NumPy and Pillow, whichever decoder reads the file.
 _LIBRARIES = tuple(sorted({"numpy", "pillow"}.union(*(row.libraries for row in SOURCE_TYPES))))
 _FILES_PER_DRAWING = 10  # One SVG takes about as long as this many images.
@@ -52,6 +55,7 @@ class Art(NamedTuple):
     infos: dict[Source, SourceInfo]  # of the sources that could be read
     problems: list[Problem]
     work: Work
+    meshes: Mapping[tuple[str, int], Mesh] = {}  # by a mask's hash and the most corners
 
 
 class _Request(NamedTuple):
@@ -94,6 +98,7 @@ class Reader:
         self._errors: dict[_Request, Problem] = {}
         self._first_reads: dict[Source, list[SourceInfo]] = {}
         self._pictures = Pictures(cache)
+        self._masks: dict[str, Mask] = {}  # of the sources that it has decoded
         self._origins: dict[str, _Request] = {}  # the request that gives each picture
 
     def read(self) -> Art:
@@ -130,6 +135,26 @@ class Reader:
                 raise PackratError([_problem(request, result)])
             found |= {key: pixels for key, pixels in result.pictures.items() if key in wanted}
         return found, {request.source.path for request in requests}
+
+    def take_masks(self, pictures: Mapping[str, str]) -> dict[str, "Mask"]:
+        """The masks with these hashes, each given with a picture that has it. Others are let go."""
+        from packrat_tasks.meshes.masks import mask_of
+
+        masks, self._masks = self._masks, {}
+        origins: dict[_Request, dict[str, str]] = {}
+        for mask, picture in pictures.items():
+            if mask not in masks:
+                origins.setdefault(self._origins[picture], {})[mask] = picture
+        results = self._decode_all("decoding", list(origins))
+        for (request, wanted), result in zip(origins.items(), results, strict=True):
+            if isinstance(result, BadArtError):
+                raise PackratError([_problem(request, result)])
+            self.decoded.add(request.source.path)
+            self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
+            for mask, picture in wanted.items():
+                image = result.pictures[picture].image()
+                masks[mask] = mask_of(image, request.options.alpha_threshold)
+        return masks
 
     def _request(self, source: Source) -> _Request:
         own, is_patch = kind = self._by_name.of_file(source.name), source.name in self._patches
@@ -226,6 +251,7 @@ class Reader:
             return None
         self._cache.put_json(request.key(result.uses_layers), result.infos)
         self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
+        self._masks.update(result.masks)
         self._results[request] = result.infos
         return result.infos
 

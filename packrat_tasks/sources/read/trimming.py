@@ -43,9 +43,18 @@ def _with_own_boxes(
             box: Rect | None = options.trim
         else:
             box = _visible_box(frame, options) if options.trim else Rect(0, 0, *frame.size)
+            if box and options.fits_triangle:
+                box = _with_room_for_triangle(frame, box, options)
         if box:
             check(box.width, box.height)
         yield box or _ONE_PIXEL, _pixels_in(frame, box, options) if box else _BLANK, duration
+
+
+def _with_room_for_triangle(frame: Image.Image, box: Rect, options: ReadOptions) -> Rect:
+    from packrat_tasks.meshes.masks import mask_of
+    from packrat_tasks.meshes.one_triangle import box_with_room
+
+    return box_with_room(box, mask_of(frame, options.alpha_threshold))
 
 
 def _with_one_box(

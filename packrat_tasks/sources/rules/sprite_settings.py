@@ -17,6 +17,8 @@ from packrat_tasks.sources.rules.matching import (
     unused_rules,
 )
 
+_USUAL_CORNERS = 16
+
 
 class SpriteSettingsByName:
     def __init__(self, settings: Settings) -> None:
@@ -67,6 +69,13 @@ class SpriteSettingsByName:
                 result = result._replace(trim=False, rotate=False)
             self._known[key] = result
         return self._known[key]
+
+
+def mesh_corners(settings: SpriteSettings, info: SourceInfo) -> int:
+    """The most corners to fit to a source's frames. A nine-slice stretches, so it gets none."""
+    if settings.nine_slice or info.patch or (info.markup and info.markup.has_nine_slice):
+        return 0
+    return _USUAL_CORNERS if settings.mesh is True else int(settings.mesh)
 
 
 def file_of(layer: Source, info: SourceInfo) -> Source:

@@ -1,0 +1,70 @@
+"""Covering art with a single triangle, which seldom fits the art's own box."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations, product
+
+from packrat_tasks.meshes.convex import hull_around, hull_of
+from packrat_tasks.meshes.masks import Mask
+from packrat_tasks.meshes.rings import Point, Ring, bounds, doubled_area, edges, turn
+from packrat_tasks.model.geometry import Rect, Size, between, union
+
+_COMPASS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+_MOST_HULL_EDGES = 10
+
+_Line = tuple[int, int, int]  # Its direction dx, dy, and the least `dx * y - dy * x` in the art.
+
+
+def box_with_room(box: Rect, canvas: Mask) -> Rect:
+    """The trimmed box, widened within the canvas if only then a triangle can cover the art."""
+    if not (hull := hull_of(canvas)):
+        return box
+    if any(_widest([(x - box.x, y - box.y) for x, y in hull], (box.width, box.height))):
+        return box
+    triangle = least_triangle(hull, (canvas.width, canvas.height))
+    return union([box, between(*bounds(triangle))]) if triangle else box
+
+
+def least_triangle(hull: Ring, size: Size) -> Ring | None:
+    found = sorted((*_widest(hull, size), *_along_edges(hull, size)), key=doubled_area)
+    covering = (t for t in found if all(turn(*e, point) >= 0 for e in edges(t) for point in hull))
+    return next(covering, None)
+
+
+def _widest(hull: Ring, size: Size) -> Iterator[Ring]:
+    """From a corner of the rectangle to its far sides. Any that touches all four sides is such."""
+    width, height = size
+    for from_x, from_y in ((0, 0), (width, 0), size, (0, height)):
+        seen = [(abs(x - from_x), abs(y - from_y)) for x, y in hull]
+        one = width, min(height, *(y * width // x for x, y in seen if x))
+        other = min(width, *(x * height // y for x, y in seen if y)), height
+        if all(turn(one, other, point) >= 0 for point in seen):
+            yield hull_around([(abs(x - from_x), abs(y - from_y)) for x, y in ((0, 0), one, other)])
+
+
+def _along_edges(hull: Ring, size: Size) -> Iterator[Ring]:
+    """Each side follows one of the hull's longest edges, an axis or a diagonal."""
+    steps = [(bx - ax, by - ay) for (ax, ay), (bx, by) in edges(hull)]
+    steps.sort(key=lambda step: (-(step[0] ** 2) - step[1] ** 2, step))
+    steps = steps[:_MOST_HULL_EDGES] + _COMPASS
+    lines = [(dx, dy, min(dx * y - dy * x for x, y in hull)) for dx, dy in steps]
+    corners = {pair: _corner(*pair, size) for pair in permutations(lines, 2)}
+    for a, b, c in combinations(lines, 3):
+        for pairs in (((a, b), (b, c), (c, a)), ((a, c), (c, b), (b, a))):
+            if len(triangle := [p for pair in pairs if (p := corners[pair])]) == 3:
+                yield triangle
+
+
+def _corner(one: _Line, other: _Line, size: Size) -> Point | None:
+    """The whole-number point just outside both lines, if the second turns clockwise."""
+    (ax, ay, a), (bx, by, b) = one, other
+    if (across := ax * by - ay * bx) <= 0:
+        return None
+    left, top = (a * bx - b * ax) // across, (a * by - b * ay) // across
+    xs = range(max(0, left - 3), min(size[0], left + 4) + 1)
+    ys = range(max(0, top - 3), min(size[1], top + 4) + 1)
+    outside = [
+        (first + second, (x, y))
+        for x, y in product(xs, ys)
+        if (first := a - ax * y + ay * x) >= 0 and (second := b - bx * y + by * x) >= 0
+    ]
+    return min(outside)[1] if outside else None
