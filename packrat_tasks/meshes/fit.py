@@ -35,12 +35,13 @@ def fit_mesh(mask: Mask, most: int) -> Mesh:
 
 def _traced_shapes(mask: Mask, most: int) -> list[list[Ring]]:
     """Ever wider gaps are closed, until the outlines are few, short and clear of one another."""
-    side = isqrt(mask.width * mask.height)
+    width, height = mask.visible_size()
+    side = isqrt(width * height)
     widest = max(7, side // 4)
     exact = Bitmap.of(mask, widest)
     for power in range((side // (2 * most)).bit_length(), (widest + 1).bit_length()):
         bitmap = exact.closed(2**power - 1)
-        if bitmap.corner_count() <= 4 * (mask.width + mask.height) + 16 * most:
+        if bitmap.corner_count() <= 4 * (width + height) + 16 * most:
             rings = _outlines(bitmap, most)
             if len(rings) <= 16 + most // 2 and (shapes := list(_shapes(bitmap, rings, most))):
                 return shapes
@@ -62,7 +63,7 @@ def _shapes(bitmap: Bitmap, rings: list[Ring], most: int) -> Iterator[list[Ring]
     """One with as many islands as the corners allow, and one with all of them joined."""
     islands = [ring for ring in rings if doubled_area(ring) > 0] if len(rings) > 1 else rings
     links = links_between(islands) if len(islands) > 1 else []
-    near = max(bitmap.width, bitmap.height) // most
+    near = isqrt(bitmap.bits.bit_count()) // most
     apart = min(sum(link.gap > near for link in links), most // 4 - 1)
     for left_open in sorted({apart, 0}):
         lines = [link.line for link in links[: len(links) - left_open]]

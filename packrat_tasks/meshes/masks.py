@@ -6,6 +6,7 @@ from PIL import Image
 
 from packrat_tasks.base.raster import visible_mask
 from packrat_tasks.cache.keys import digest
+from packrat_tasks.model.geometry import Size
 
 
 class Mask(NamedTuple):
@@ -15,6 +16,11 @@ class Mask(NamedTuple):
 
     def hash(self) -> str:
         return f"{self.width}-{digest(self.data)}"
+
+    def visible_size(self) -> Size:
+        image = Image.frombytes("1", (self.width, self.height), self.data, "raw", "1;R")
+        left, top, right, bottom = image.getbbox() or (0, 0, 0, 0)
+        return right - left, bottom - top
 
     def rows(self) -> list[bytes]:
         data, length = self.data, len(self.data) // self.height

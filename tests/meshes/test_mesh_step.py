@@ -63,24 +63,25 @@ def test_another_number_of_corners_equals_a_clean_build(game):
 
 
 @pytest.mark.parametrize(
-    "settings",
+    "setting",
     [
-        {"trim": False},
-        {"trim": "shared"},
-        {"source_scale": 0.7},
-        {"alpha": "keep"},
-        {"packer": "grid"},
-        {"maps": {"normal": "{name}_n"}},
+        "trim = false",
+        'trim = "shared"',
+        "source_scale = 0.7",
+        'alpha = "keep"',
+        'packer = "grid"',
+        'maps = { normal = "{name}_n" }',
     ],
-    ids=str,
 )
-def test_a_mesh_follows_the_frame_as_it_is_packed(game, settings):
+def test_a_mesh_follows_the_frame_as_it_is_packed(game, setting):
     game.draw("walk_1", margin(notched(1), 9, 1, 0, 4))
     game.draw("walk_2", margin(notched(2, 15), 0, 5, 9, 0))
     game.draw("walk_1_n", noise(3, 33, 29))
     game.draw("blank", flat(0, 33, 29))
-    game.bake(mesh=12, **settings)
-    baked = game.bake(mesh=8, **settings)
+    for most in (12, 8):
+        game.configure(f"{ATLAS}{setting}\nmesh = {most}\n")
+        game.doit()
+    baked = game.read()
     assert all(4 < len(sound_corners(baked, name)) <= 8 for name in ("walk_1", "walk_2"))
     assert len(sound_corners(baked, "blank")) == 3
     game.assert_equals_clean_build()

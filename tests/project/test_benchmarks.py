@@ -46,6 +46,16 @@ def test_bake_prints_every_figure_and_leaves_the_folder_alone(game):
     assert contents(game.art) == before
 
 
+@pytest.mark.trial
+def test_meshes_gives_the_share_that_is_drawn(game):
+    pixels = noise(1, 20, 20)
+    pixels[:10, :10] = 0
+    game.draw("a", pixels)
+    _, (name, share, *times) = table("meshes", "--runs", 1, game.art)
+    assert (name, share) == ("art", "0.750")
+    assert all(float(cell) > 0 for cell in times)
+
+
 def test_a_run_with_another_outcome_than_claimed_is_refused(game):
     game.draw("a", noise(1))
     script = (
