@@ -8,12 +8,15 @@ FINISHED = "finished"
 # It packs the tagged folders below its entry, and never lets equal sprites share a rectangle.
 _SCRIPT = f"""
 import {{ AssetPack }} from "@assetpack/core";
-import {{ texturePacker }} from "@assetpack/core/texture-packer";
+import {{ compress }} from "@assetpack/core/image";
+import {{ texturePacker, texturePackerCompress }} from "@assetpack/core/texture-packer";
 
 const packer = texturePacker({{
   texturePacker: {{ padding: 2, allowTrim: true, allowRotation: true, nameStyle: "relative" }},
   resolutionOptions: {{ resolutions: {{ default: 1 }}, maximumTextureSize: 2048 }},
 }});
+const types = {{ png: false, jpg: false, webp: false, astc: true }};
+const toAstc = process.argv[2] === "astc" ? [compress(types), texturePackerCompress(types)] : [];
 const project = new AssetPack({{
   entry: "raw",
   output: "out",
@@ -21,9 +24,10 @@ const project = new AssetPack({{
   assetSettings: [{{ files: ["art"], metaData: {{ tps: true }} }}],
   logLevel: "error",
   strict: true,
-  pipes: [packer],
+  pipes: [packer, ...toAstc],
 }});
-await (process.argv[2] ? project.watch(() => console.log("{FINISHED}")) : project.run());
+const watches = process.argv[2] === "watch";
+await (watches ? project.watch(() => console.log("{FINISHED}")) : project.run());
 """
 
 
@@ -34,3 +38,8 @@ def command() -> list[str]:
 def watch_command() -> list[str]:
     """Prints FINISHED after each build."""
     return [*command(), "watch"]
+
+
+def astc_command() -> list[str]:
+    """Also writes each page as ASTC 4x4, with the encoder's settings as they come."""
+    return [*command(), "astc"]

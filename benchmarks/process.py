@@ -26,12 +26,14 @@ class Cost:
 
     seconds: float
     mib: float
+    processor: float  # seconds, of the whole tree
 
 
 def best(costs: Iterable[Cost]) -> Cost:
     """The shortest time, since noise only adds to it, with the highest peak."""
     runs = list(costs)
-    return Cost(min(run.seconds for run in runs), max(run.mib for run in runs))
+    seconds, processor = min(run.seconds for run in runs), min(run.processor for run in runs)
+    return Cost(seconds, max(run.mib for run in runs), processor)
 
 
 def environment(**extra: str) -> dict[str, str]:
@@ -62,4 +64,4 @@ def measure(command: Sequence[str | Path], folder: Path, **variables: str) -> Co
             f"`{' '.join(map(str, command))}` exited with {child.returncode}:\n"
             + output.decode(errors="replace").rstrip()
         )
-    return Cost(seconds, usage.ru_maxrss / _MAXRSS_PER_MIB)
+    return Cost(seconds, usage.ru_maxrss / _MAXRSS_PER_MIB, usage.ru_utime + usage.ru_stime)

@@ -104,7 +104,7 @@ class Project:
         )
         if found != expected:
             raise BenchmarkError(f"outcomes, decoding and writing were {found}, not {expected}")
-        return Bake(cost.seconds, cost.mib, sum(line["sources"] for line in lines))
+        return Bake(cost.seconds, cost.mib, cost.processor, sum(line["sources"] for line in lines))
 
 
 def edit(art: Path, number: int | None = None) -> None:

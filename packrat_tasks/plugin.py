@@ -1,4 +1,4 @@
-"""What a format of your own is made of. Templates see the same `BakedAtlas`.
+"""What a format or an image type of your own is made of. Templates see the same `BakedAtlas`.
 
 This module is public: fields may be added, but none is removed or given another meaning.
 Lengths are pixels and times are milliseconds. Coordinates count from the top left, with y down.
@@ -8,9 +8,21 @@ Lengths are pixels and times are milliseconds. Coordinates count from the top le
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
-__all__ = ["Animation", "BakedAtlas", "Format", "Mesh", "Page", "Sprite"]
+if TYPE_CHECKING:
+    from PIL import Image
+
+__all__ = [
+    "Animation",
+    "BakedAtlas",
+    "Format",
+    "ImageOptions",
+    "ImageType",
+    "Mesh",
+    "Page",
+    "Sprite",
+]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -96,3 +108,29 @@ class Format:
     limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)
     gpu_limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)
     mipmap_limits: Mapping[str, Sequence[str | bool]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ImageOptions:
+    effort: Literal["fast", "normal", "best"]
+    quality: int  # from 1 to 100
+    premultiplied: bool  # whether the page's pixels are
+    mark: bytes  # Within 4 KiB of either end of the file, it shows the page to be Packrat's.
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ImageType:
+    """What an entry point in the group `packrat.images` refers to.
+
+    `encode` takes an RGBA page and gives its file's bytes. They are cached, so they must depend on
+    its arguments alone. `decode` reads a page back, or gives None for a file of another type. A
+    type that Pillow can read needs none.
+    """
+
+    extension: str
+    encode: Callable[["Image.Image", ImageOptions], bytes]
+    decode: Callable[[bytes], "Image.Image | None"] | None = None
+    media_type: str = "application/octet-stream"
+    bytes_per_pixel: int = 4  # in a game's memory
+    lossless: bool = False
+    has_alpha: bool = True

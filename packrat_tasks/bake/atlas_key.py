@@ -34,7 +34,15 @@ def lock_digest(lock: str | None) -> str | None:
 
 def in_brief(settings: Settings) -> dict[str, Any]:
     """The settings with a digest for the rules, and for each template and plugin."""
-    return by_content(settings)._asdict() | {"sprite": _rules_digest(settings.sprite)}
+    brief = by_content(settings)._asdict() | {"sprite": _rules_digest(settings.sprite)}
+    return brief | {"encoders": used} if (used := _encoders(settings)) else brief
+
+
+def _encoders(settings: Settings) -> dict[str, str]:
+    """The machine, extra or plugin on which each of its image types depends, if any."""
+    of_variants = [variant.changes.get("image", settings.image) for variant in settings.variants]
+    images = (image for listed in of_variants or [settings.image] for image in listed)
+    return {image: made_with for image in images if (made_with := ENCODERS[image].made_with())}
 
 
 def as_recorded(job: Job) -> dict[str, Any]:

@@ -135,6 +135,10 @@ def _changed_settings(record: Record, job: Job) -> Iterator[str]:
         if name in Settings._fields and record.settings.get(name, value) != value:
             edited = _new_inputs(record, job.recipe.settings) if name == "formats" else []
             yield from edited or [f"changed setting {name}"]
+        elif name == "encoders":
+            earlier = record.settings.get(name, {})
+            changed = (image for image in value if earlier.get(image, value[image]) != value[image])
+            yield from (f"another encoder or kind of machine for {image}" for image in changed)
 
 
 def _new_inputs(record: Record, settings: Settings) -> list[str]:

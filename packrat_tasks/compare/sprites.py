@@ -18,8 +18,9 @@ from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
 from packrat_tasks.exporters import exporter, output_paths
 from packrat_tasks.model.art import indexed
 from packrat_tasks.model.settings import FormatChoice, Recipe
-from packrat_tasks.pages.encode import ENCODERS
-from packrat_tasks.sources.decode.images import decode_image
+from packrat_tasks.pages.decode import decode_page
+from packrat_tasks.pages.encode import BLOCK, ENCODERS
+from packrat_tasks.pages.encode.gpu.mark import mark_of
 
 # Quantising nearly fills the palette of 256, so a page with this few colours was not quantised.
 _MAX_EXACT_COLOURS = 128
@@ -28,6 +29,11 @@ _MAX_EXACT_COLOURS = 128
 class Sprite(NamedTuple):
     page: str  # its image's path from the output folder
     frame: ParsedFrame
+
+
+class Seen(NamedTuple):
+    pixels: bytes
+    losses: object = None  # Equal art gives equal pixels only where this is equal.
 
 
 class AtlasVersion:
@@ -42,6 +48,8 @@ class AtlasVersion:
         self._roles, self.map_names = output_paths(recipe), [m.name for m in recipe.settings.maps]
         editions = [e for e in self._roles.editions if e.variant == self._roles.editions[0].variant]
         self._edition = next((e for e in editions if ENCODERS[e.image].lossless), editions[0])
+        self._is_in_blocks = bool(ENCODERS[self._edition.image].encoding)
+        self._machines: dict[str, str] = {}  # the kind that made each decoded page for the GPU
         self._map = cache(self._find_map)
         self.sprites: dict[str, Sprite] = {}
         if readable := [choice for choice in recipe.settings.formats if choice.name in READERS]:
@@ -50,8 +58,11 @@ class AtlasVersion:
             with suppress(OSError, PackratError):
                 self.sprites = dict(self._read_sprites(choice))
 
-    def pixels(self, sprite: Sprite, map_name: str = "") -> bytes | None:
-        """Its upright pixels, or its map's. None if their page is missing, damaged or lossy."""
+    def pixels(self, sprite: Sprite, map_name: str = "") -> Seen | None:
+        """Its pixels, or its map's. None if their page is missing, damaged or lossy.
+
+        On a page for the GPU, these are the blocks that it shares with no other sprite.
+        """
         if map_name:
             image = self._map(sprite.page, map_name)
         else:
@@ -59,7 +70,14 @@ class AtlasVersion:
         area = sprite.frame.covered
         if image is None or not (0 < area.width <= image.width and 0 < area.height <= image.height):
             return None
-        return crop(image, area.edges).rotate(sprite.frame.rotation, expand=True).tobytes()
+        if map_name or not self._is_in_blocks:
+            upright = crop(image, area.edges).rotate(sprite.frame.rotation, expand=True)
+            return Seen(upright.tobytes())
+        left, top = (edge + -edge % BLOCK for edge in area.edges[:2])
+        right, bottom = (edge - edge % BLOCK for edge in area.edges[2:])
+        own = crop(image, (left, top, max(left, right), max(top, bottom)))
+        on_blocks = area.x % BLOCK, area.y % BLOCK, sprite.frame.rotation
+        return Seen(own.tobytes(), (self._machines[sprite.page], on_blocks))
 
     def place(self, sprite: Sprite) -> object:
         """Where a sprite lies. A page stays the same page when the hash in its name changes."""
@@ -111,15 +129,18 @@ class AtlasVersion:
                 and (role.edition.variant, role.page) == (own.edition.variant, own.page)
             ):
                 with suppress(OSError, BadArtError):
-                    return next(decode_image(self._read(path)))[0]
+                    return decode_page(self._read(path))
         return None
 
     def _decode(self, path: str) -> Image.Image | None:
         """None for a page that may be lossy, since one repaint changes every sprite on it."""
         with suppress(OSError, BadArtError):
+            if self._is_in_blocks and (mark := mark_of(data := self._read(path))):
+                self._machines[path] = mark.machine
+                return decode_page(data)
             is_exact = ENCODERS[self._edition.image].lossless
             if is_exact or self._edition.image == "png8":
-                image, _ = next(decode_image(self._read(path)))
+                image = decode_page(self._read(path))
                 if is_exact or image.getcolors(_MAX_EXACT_COLOURS):
                     return image
         return None
@@ -147,5 +168,5 @@ def _fields_differ(old: Sprite, new: Sprite) -> bool:
     return moved._replace(mesh=frame.mesh) != frame or old.frame.upright_mesh != frame.upright_mesh
 
 
-def _pixels_differ(old: bytes | None, new: bytes | None) -> bool:
-    return None not in (old, new) and old != new
+def _pixels_differ(old: Seen | None, new: Seen | None) -> bool:
+    return bool(old and new and old.losses == new.losses and old.pixels != new.pixels)

@@ -26,6 +26,7 @@ _WHOLE_PIXELS_AT_ONCE = 128 << 20  # An encoder takes up to 50 bytes of memory f
 
 LoadPictures = Callable[[Collection[str]], tuple[dict[str, Pixels], set[str]]]
 """Gives pictures by their hashes, and the paths of the sources that it had to decode."""
+_EncodeBand = Callable[[Image.Image], Any]
 
 
 class EncodeOptions(NamedTuple):
@@ -74,7 +75,9 @@ class PageEncoder:
         self.work = Work()
         self._encoder, self._options, self._load = ENCODERS[options.image], options, load
         self._cache, self._workers, self._background = cache, workers, background
-        self._start = step_key("encode", self._encoder.libraries, options)
+        self._start = step_key(
+            "encode", self._encoder.libraries, options, self._encoder.made_with()
+        )
 
     def start(
         self, pages: Sequence[PageToEncode], on_disk: Callable[[str], str | None]
@@ -93,7 +96,8 @@ class PageEncoder:
                 if result := page_files.cached(page.file, key, on_disk, self._cache):
                     results.append((page.file, result))
                 elif self._encoder.banded:
-                    data = page_files.store(self._cache, key, self._in_bands(page))
+                    parts = self._for_gpu(page) if self._encoder.encoding else self._in_bands(page)
+                    data = page_files.store(self._cache, key, parts)
                     results.append((page.file, page.file.output(data)))
                 else:
                     results.append((page.file, self._whole(page, key)))
@@ -110,25 +114,58 @@ class PageEncoder:
             return not sizes or (is_small and len(sizes) < workers.count)
 
         background.wait_until(has_room, partial(workers.report, "encoding", 0, 1))
-        encode = partial(self._encoder.load().encode, self._draw(page), **self._options.settings)
+        codec = self._encoder.plugin or self._encoder.load()
+        encode = partial(codec.encode, self._draw(page), **self._options.settings)
         return background.start(key, encode, size)
 
     def _in_bands(self, page: PageToEncode) -> list[bytes]:
         """The parts of the file, to be joined."""
-        codec, settings, plans = self._encoder.load(), self._options.settings, page.bands()
-        keys = [_band_key(self._start, plan) for plan in plans]
-
-        def encode(missing: list[int]) -> Iterator[Any]:
-            self.work = self.work.plus(Work(bands_encoded=len(missing)))
-            return self._encode_bands(page, [plans[number].content() for number in missing])
-
-        bands = cached_bands(self._cache, keys, codec.Band, encode)
+        codec, settings = self._encoder.load(), self._options.settings
+        encode = partial(codec.encode_band, **settings)
+        keys, bands = self._bands(page, self._start, codec.Band, encode, "threads")
         parts: list[bytes] = codec.assemble(*page.plan.size, bands, **settings)
         if settings.get("palette") and (palette := exact_palette.palette_of(bands)):
             indexed = self._indexed(page, keys, bands, palette)
             # On a tiny page, the palette can take more room than it saves.
             return min(indexed, parts, key=lambda file: sum(map(len, file)))
         return parts
+
+    def _for_gpu(self, page: PageToEncode) -> list[bytes]:
+        from packrat_tasks.pages.encode.gpu.bands import Band, GpuPage
+        from packrat_tasks.pages.encode.gpu.blocks import holds_lock
+
+        encoding, container = self._options.image.split(".")
+        how = GpuPage(encoding, container, *page.plan.size, **self._options.settings)
+        how.check()
+        mode: Mode = "locked" if holds_lock(encoding) else "threads"
+
+        def encode_strips(strips: list[Pixels]) -> list[Band]:
+            def encode(missing: list[int]) -> Iterator[Band]:
+                stage, wanted = f"encoding {page.file.name}", [strips[at] for at in missing]
+                return self._workers.map(stage, how.encode_strip, wanted, mode)
+
+            contents = ([self._start, str(strip.width), digest(strip.data)] for strip in strips)
+            keys = ["band/" + digest_of_texts(content) for content in contents]
+            return cached_bands(self._cache, keys, Band, encode)
+
+        start = f"{self._start} {how.levels_in_bands}"
+        _, bands = self._bands(page, start, Band, how.encode_band, mode)
+        return how.assemble(bands, encode_strips)
+
+    def _bands(
+        self, page: PageToEncode, start: str, record: type, encode_band: _EncodeBand, mode: Mode
+    ) -> tuple[list[str], list[Any]]:
+        """The keys of a page's bands, and a `record` of each."""
+        plans = page.bands()
+        keys = [_band_key(start, plan) for plan in plans]
+
+        def encode(missing: list[int]) -> Iterator[Any]:
+            self.work = self.work.plus(Work(bands_encoded=len(missing)))
+            contents = [plans[number].content() for number in missing]
+            for batch, pictures in self._batches(page, contents):
+                yield from self._encode_batch(page.file.name, batch, pictures, encode_band, mode)
+
+        return keys, cached_bands(self._cache, keys, record, encode)
 
     def _indexed(
         self, page: PageToEncode, keys: list[str], bands: list[png.Band], palette: bytes
@@ -163,7 +200,9 @@ class PageEncoder:
         self.work = self.work.plus(Work(bands_encoded=len(bands)))
         return canvas
 
-    def _encode_bands(self, page: PageToEncode, bands: list[BandContent]) -> Iterator[Any]:
+    def _batches(
+        self, page: PageToEncode, bands: list[BandContent]
+    ) -> Iterator[tuple[list[BandContent], dict[str, Pixels]]]:
         """Go down the page a batch at a time, holding only the pictures that cross it."""
         count = max(2 * self._workers.count, _BATCH_PIXELS // (page.plan.size[0] * BAND_ROWS))
         pictures: dict[str, Pixels] = {}
@@ -171,10 +210,15 @@ class PageEncoder:
             wanted = {drawing.picture for drawing in _drawings(batch)}
             pictures = {picture: pictures[picture] for picture in wanted & pictures.keys()}
             pictures |= self._pictures(wanted - pictures.keys())
-            yield from self._encode_batch(page.file.name, batch, pictures)
+            yield batch, pictures
 
     def _encode_batch(
-        self, name: str, bands: list[BandContent], pictures: Mapping[str, Pixels]
+        self,
+        name: str,
+        bands: list[BandContent],
+        pictures: Mapping[str, Pixels],
+        encode_band: _EncodeBand,
+        mode: Mode,
     ) -> Iterator[Any]:
         def draw(drawing: Drawing) -> Image.Image:
             how = drawing._replace(alpha="keep") if self._options.fill else drawing
@@ -182,16 +226,17 @@ class PageEncoder:
 
         # Tall pictures cross many bands, so they are drawn once, beforehand.
         tall = sorted(drawing for drawing in _drawings(bands) if drawing.height > BAND_ROWS)
-        mode: Mode = "threads" if tall and tall[0].alpha == "bleed" else "serial"
-        drawn = dict(zip(tall, self._workers.map("drawing", draw, tall, mode), strict=True))
-        encode_band = partial(self._encoder.load().encode_band, **self._options.settings)
-
+        tall_mode: Mode = "threads" if tall and tall[0].alpha == "bleed" else "serial"
+        drawn = dict(zip(tall, self._workers.map("drawing", draw, tall, tall_mode), strict=True))
         paint = partial(draw_map_band, self._options.fill) if self._options.fill else draw_band
 
-        def encode(band: BandContent) -> Any:
-            return encode_band(paint(band, lambda drawing: drawn.get(drawing) or draw(drawing)))
+        def painted(band: BandContent) -> Image.Image:
+            return paint(band, lambda drawing: drawn.get(drawing) or draw(drawing))
 
-        return self._workers.map(f"encoding {name}", encode, bands)
+        stage = f"encoding {name}"
+        if mode == "locked":  # Helper processes are sent the pixels, which can be pickled.
+            return self._workers.map(stage, encode_band, list(map(painted, bands)), mode)
+        return self._workers.map(stage, lambda band: encode_band(painted(band)), bands, mode)
 
 
 def _drawings(bands: Iterable[BandContent]) -> set[Drawing]:

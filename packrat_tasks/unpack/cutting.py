@@ -11,6 +11,8 @@ from packrat_tasks.base.raster import crop
 from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage, with_frames
 from packrat_tasks.model import limits
 from packrat_tasks.outputs.recognition import has_page_mark, is_marked_premultiplied
+from packrat_tasks.pages.decode import decode_page
+from packrat_tasks.pages.encode.gpu.mark import is_for_gpu
 from packrat_tasks.sources.decode.checks import check_size, damaged
 from packrat_tasks.sources.decode.images import decode_image
 from packrat_tasks.unpack import alpha, bounds, files, nine_patch, polygons
@@ -109,6 +111,8 @@ def _load(page: ParsedPage) -> tuple[Image.Image, bool]:
 
 
 def _decode(data: bytes) -> tuple[Image.Image, bool]:
+    if is_for_gpu(data) or (has_page_mark(data) and data[1:4] != b"PNG"):
+        return decode_page(data), False
     if data[4:11] != b"ftypavi":
         is_full_png = data[1:4] == b"PNG" and data[25:26] != b"\3"  # 3 is a palette
         return next(decode_image(data))[0], is_full_png

@@ -19,6 +19,7 @@ from packrat_tasks.watch.dodo import is_user_code
 from packrat_tasks.watch.stamps import Stamps
 
 _PACKRAT = "packrat_tasks"
+_PLUGIN_GROUPS = ("packrat.exporters", "packrat.images")
 
 
 class RefusedImport(SystemExit):
@@ -47,7 +48,8 @@ class _Package:
 
 class Installation:
     def __init__(self) -> None:
-        plugins = (e.module.partition(".")[0] for e in entry_points(group="packrat.exporters"))
+        entries = (e for group in _PLUGIN_GROUPS for e in entry_points(group=group))
+        plugins = (entry.module.partition(".")[0] for entry in entries)
         toolchain(LIBRARIES)  # so that the keys are those of the code that is running
         libraries = ({"pillow": "PIL"}.get(library, library) for library in LIBRARIES)
         self._packages = {

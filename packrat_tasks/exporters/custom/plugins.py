@@ -1,17 +1,12 @@
 """Formats that installed distributions register, as entry points in `packrat.exporters`."""
 
-import os
 import re
 import sys
-import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
-from importlib.metadata import EntryPoint, entry_points
-from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import get_args
 
-from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.plugins import Origin, names_in, origin_of
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters.base import (
     SUFFIX_PATTERN,
@@ -47,38 +42,6 @@ _GPU_LIMITS = _LIMITS | {
 }
 
 
-class _Origin(NamedTuple):
-    """Where a format comes from, for messages."""
-
-    entry: EntryPoint
-
-    @property
-    def package(self) -> str:
-        return self.entry.module.partition(".")[0]
-
-    @property
-    def title(self) -> str:
-        dist = self.entry.dist
-        return f"{dist.name} {dist.version}" if dist else self.package
-
-    def fault(self, cause: str, fix: str = "Fix or upgrade that plugin") -> PackratError:
-        return PackratError([Problem(self.title, f"its format `{self.entry.name}` {cause}", fix)])
-
-    @contextmanager
-    def blamed(self, verb: str) -> Iterator[None]:
-        """Turn what the plugin raises into one line, with the last place in its own code."""
-        try:
-            yield
-        except (Exception, SystemExit) as error:
-            places = [
-                f" at {os.path.basename(frame.f_code.co_filename)}:{line}"
-                for frame, line in traceback.walk_tb(error.__traceback__)
-                if frame.f_globals.get("__name__", "").partition(".")[0] == self.package
-            ]
-            what = f"{type(error).__name__}: {error}".rstrip(". :")
-            raise self.fault(f"{verb}{''.join(places[-1:])}: {what}") from None
-
-
 # With each exporter, the name of its module and the module itself: `packrat watch` forgets a
 # module that was edited, and the key must stand for the code that runs.
 _loaded: dict[str, tuple[Exporter, str, object]] = {}
@@ -89,7 +52,7 @@ def is_installed(name: str) -> bool:
 
 
 def installed() -> set[str]:
-    return {entry.name.lower() for entry in entry_points(group=_GROUP)}
+    return names_in(_GROUP)
 
 
 def load(name: str) -> Exporter:
@@ -98,15 +61,10 @@ def load(name: str) -> Exporter:
         exporter, module_name, module = _loaded[name]
         if sys.modules.get(module_name) is module:
             return exporter
-    origins = [_Origin(e) for e in entry_points(group=_GROUP) if e.name.lower() == name]
-    if not origins:
-        raise PackratError([Problem(name, "no plugin has this format now", "Install it again")])
-    origin, *rivals = sorted(origins, key=lambda origin: origin.title)
-    if rivals:
-        raise origin.fault(f"is registered by {rivals[0].title} too", "Uninstall one of them")
+    origin = origin_of("format", _GROUP, name)
     with origin.blamed("cannot be loaded"):
         declared = origin.entry.load()
-        code = Input("exporter", name, _fingerprint(origin))
+        code = Input("exporter", name, digest(origin.code()))
     if flaw := next(_flaws(declared), None):
         raise origin.fault(flaw)
     exporter = Exporter(
@@ -125,20 +83,6 @@ def _gpu(declared: Format, choice: FormatChoice, settings: Settings) -> GpuNeeds
     written = {**declared.gpu_limits, **(declared.mipmap_limits if settings.mipmaps else {})}
     images = list(map(str, written.pop("image"))) if "image" in written else None
     return GpuNeeds(images, {key: tuple(allowed) for key, allowed in written.items()})
-
-
-def _fingerprint(origin: _Origin) -> str:
-    """A hash of the version and the source, which an editable install changes without a version."""
-    top = sys.modules[origin.package]
-    folders = getattr(top, "__path__", ())
-    files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"), key=_parts)]
-    files = files if folders else [Path(top.__file__ or "")]
-    sources = (file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
-    return digest(b"\0".join([origin.title.encode(), origin.entry.value.encode(), *sources]))
-
-
-def _parts(file: Path) -> tuple[str, ...]:
-    return file.parts  # Paths themselves sort without regard to case on Windows.
 
 
 def _flaws(declared: object) -> Iterator[str]:
@@ -174,7 +118,7 @@ def _flaws_of_limits(
 
 
 def _export(
-    origin: _Origin,
+    origin: Origin,
     declared: Format,
     code: Input,
     atlas: PackedAtlas,

@@ -1,9 +1,12 @@
 """The image types that pages are written in. Importing this table loads no imaging library."""
 
+from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
+from packrat_tasks.base.machine import machine
+from packrat_tasks.cache.keys import toolchain
 from packrat_tasks.model.limits import MAX_PAGE_SIDE
 
 BLOCK = 4  # The types for the GPU store squares of this side, in 16 bytes each.
@@ -13,6 +16,11 @@ CONTAINERS = {  # those that can hold each encoding, the usual one first
     "bc3": ("dds", "ktx", "ktx2"),
     "etc2": ("ktx", "ktx2"),
 }
+
+
+class Plugin(NamedTuple):
+    code: str  # a hash of its version and its source
+    encode: Callable[..., bytes]
 
 
 class Encoder(NamedTuple):
@@ -41,6 +49,14 @@ class Encoder(NamedTuple):
     banded: bool = False
     encoding: str | None = None
     container: str | None = None
+    plugin: Plugin | None = None  # in place of a module
+
+    def made_with(self) -> str:
+        """What else decides its bytes. Only the atlases that use the type have it in their keys."""
+        if self.encoding:
+            library = "astc_encoder_py" if self.encoding == "astc" else "etcpak"
+            return f"{machine()} {toolchain((library,))}"
+        return self.plugin.code if self.plugin else ""
 
     def load(self) -> ModuleType:
         return import_module(f"{__name__}.{self.module}")
@@ -60,7 +76,7 @@ def level_sizes(width: int, height: int, mipmaps: bool) -> list[tuple[int, int]]
 
 def _for_gpu(encoding: str, container: str) -> Encoder:
     return Encoder(
-        "gpu",
+        "gpu.bands",
         f".{encoding}.{container}",
         "image/vnd-ms.dds" if container == "dds" else f"image/{container}",
         (*_EXACT, "mipmaps", "bottom_up"),
@@ -71,11 +87,21 @@ def _for_gpu(encoding: str, container: str) -> Encoder:
     )
 
 
+class _Table(dict[str, Encoder]):
+    """It lists Packrat's own types, but answers for a plugin's too."""
+
+    def __missing__(self, name: str) -> Encoder:
+        from packrat_tasks.pages.encode import plugins
+
+        return plugins.load(name)
+
+
 _EXACT = ("effort", "alpha")
 _LOSSY = ("effort", "alpha", "quality")
 _WITH_ZLIB = ("numpy", "pillow", "zlib_ng")
 
-ENCODERS = {
+ENCODERS = _Table()
+ENCODERS |= {
     "png": Encoder(
         "png", ".png", "image/png", (*_EXACT, "palette"), _WITH_ZLIB, lossless=True, banded=True
     ),
@@ -93,11 +119,11 @@ ENCODERS |= {f"{e}.{c}": _for_gpu(e, c) for e, containers in CONTAINERS.items() 
 
 def find_encoder(name: str) -> Encoder | None:
     """The type of this name, be it Packrat's or a plugin's. A faulty plugin raises PackratError."""
-    return ENCODERS.get(name)
+    return ENCODERS[name] if name in ENCODERS or name in plugin_names() else None
 
 
 def plugin_names() -> set[str]:
     """The types that installed plugins offer."""
-    from importlib.metadata import entry_points
+    from packrat_tasks.pages.encode import plugins
 
-    return {entry.name.lower() for entry in entry_points(group="packrat.images")}
+    return plugins.installed()
