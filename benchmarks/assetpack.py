@@ -1,5 +1,7 @@
 """AssetPack, installed by npm on first use. It packs `raw/art` into `out`."""
 
+from pathlib import Path
+
 from benchmarks.peer_venv import peer_script
 
 NAME, VERSION = "AssetPack", "1.7.0"
@@ -7,6 +9,7 @@ FINISHED = "finished"
 
 # It packs the tagged folders below its entry, and never lets equal sprites share a rectangle.
 _SCRIPT = f"""
+import {{ createRequire }} from "node:module";
 import {{ AssetPack }} from "@assetpack/core";
 import {{ compress }} from "@assetpack/core/image";
 import {{ texturePacker, texturePackerCompress }} from "@assetpack/core/texture-packer";
@@ -17,6 +20,11 @@ const packer = texturePacker({{
 }});
 const types = {{ png: false, jpg: false, webp: false, astc: true }};
 const toAstc = process.argv[2] === "astc" ? [compress(types), texturePackerCompress(types)] : [];
+if (toAstc.length) {{
+  // Without npm's install scripts it cannot ask the processor, and would take its slowest build.
+  const {{ bin }} = createRequire(import.meta.url)("@gpu-tex-enc/astc/package.json");
+  bin["astcenc-linux-x64-sse2"] = bin[`astcenc-linux-x64-${{process.argv[3]}}`];
+}}
 const project = new AssetPack({{
   entry: "raw",
   output: "out",
@@ -42,4 +50,6 @@ def watch_command() -> list[str]:
 
 def astc_command() -> list[str]:
     """Also writes each page as ASTC 4x4, with the encoder's settings as they come."""
-    return [*command(), "astc"]
+    info = Path("/proc/cpuinfo")
+    has_avx2 = info.exists() and "avx2" in info.read_text().split()
+    return [*command(), "astc", "avx2" if has_avx2 else "sse2"]

@@ -8,6 +8,7 @@ drawn on grey, and is compared with that.
 import io
 import math
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
@@ -70,14 +71,20 @@ def _on_grey(page: Image.Image) -> Image.Image:
 
 
 def _psnr(pages: list[Image.Image], files: list[bytes]) -> str:
+    ratio = decibels(pages, map(_decoded, files))
+    return "exact" if math.isinf(ratio) else f"{ratio:.1f} dB"
+
+
+def decibels(pages: Iterable[Image.Image], decoded: Iterable[Image.Image]) -> float:
+    """The PSNR."""
     error, count = 0.0, 0
-    for page, file in zip(pages, files, strict=True):
-        before, after = np.asarray(page), np.asarray(_decoded(file))
+    for page, copy in zip(pages, decoded, strict=True):
+        before, after = np.asarray(page), np.asarray(copy)
         seen = before[..., 3] > 0
         difference = _drawn(before[seen]) - _drawn(after[seen])
         error += float(np.square(difference).sum(dtype=np.float64))
         count += difference.size
-    return f"{10 * math.log10(255**2 * count / error):.1f} dB" if error else "exact"
+    return 10 * math.log10(255**2 * count / error) if error else math.inf
 
 
 def _drawn(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:

@@ -46,8 +46,8 @@ def peer_script(package: str, script: str) -> list[str]:
     return [node, str(path)]
 
 
-def check_packed(output: Path, sources: int) -> None:
+def check_packed(output: Path, sources: int, descriptors: str = "*.json") -> None:
     """Refuse the figure of a peer whose descriptors leave sprites out."""
-    packed = sum(len(json.loads(path.read_bytes())["frames"]) for path in output.rglob("*.json"))
+    packed = sum(len(json.loads(path.read_bytes())["frames"]) for path in output.rglob(descriptors))
     if packed != sources:
         raise BenchmarkError(f"it packed {packed} of the {sources} sources")

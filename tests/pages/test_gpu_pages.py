@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 import texture2ddecoder
 from PIL import Image
+from support.game import flat, margin, noise, rgba
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.pages.decode import decode_page
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.pages.encode.gpu import blocks
 from packrat_tasks.pages.encode.gpu.mipmaps import halved
-from tests.support.game import flat, margin, noise, rgba
 
 TYPES = [name for name, encoder in ENCODERS.items() if encoder.encoding]
 DECODERS = {
@@ -31,7 +31,10 @@ not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="fakes `plat
 def configure(game, image, **settings):
     """Each type for the GPU is given as `bc7.dds`."""
     names = [image] if isinstance(image, str) else image
-    written = ('{{ type = "{}", container = "{}" }}'.format(*n.split(".")) if "." in n else f'"{n}"' for n in names)
+    written = (
+        '{{ type = "{}", container = "{}" }}'.format(*n.split(".")) if "." in n else f'"{n}"'
+        for n in names
+    )
     game.set(**settings)
     game.configure((game.root / "packrat.toml").read_text() + f"image = [{', '.join(written)}]\n")
 
@@ -141,7 +144,9 @@ def test_a_repaint_compresses_only_its_share(game, monkeypatch, settings):
 def test_variants_maps_and_name_patterns(game):
     game.draw("hero", noise(1))
     game.draw("hero_n", noise(2))
-    configure(game, image=["bc3.dds", "png"], scales=[1, 2], page_name="img/{atlas}{variant}", **EXACT)
+    configure(
+        game, image=["bc3.dds", "png"], scales=[1, 2], page_name="img/{atlas}{variant}", **EXACT
+    )
     game.configure((game.root / "packrat.toml").read_text() + 'maps = { normal = "_n" }')
     game.doit()
     endings = (".bc3.dds", ".png", ".normal.png")
@@ -149,12 +154,14 @@ def test_variants_maps_and_name_patterns(game):
     assert {path for path in game.outputs() if path.startswith("img/")} == pages
 
 
-def test_a_page_is_known_without_its_manifest(game):
+def test_a_page_is_known_though_its_manifest_omits_it(game):
     game.draw("hero", noise(1))
     configure(game, image=["bc7.dds", "astc.ktx", "etc2.ktx2"], **EXACT)
     game.doit()
     clone = game.checkout(game.root.parent / "clone", "build")
-    (clone.out / "a.manifest.json").unlink()
+    listed = json.loads(clone.outputs()["a.manifest.json"])
+    listed["files"] = [file for file in listed["files"] if file["path"].endswith(".json")]
+    clone.write("build/atlases/a.manifest.json", json.dumps(listed))
     clone.draw("hero", noise(2))
     clone.doit()
     clone.assert_equals_clean_build()
@@ -229,7 +236,8 @@ def test_a_page_that_is_cut_off_is_refused(game, image):
 
 @pytest.mark.trial
 @pytest.mark.parametrize("mipmaps", [False, True])
-def test_the_number_of_workers_changes_no_byte(game, mipmaps):
+def test_neither_the_workers_nor_an_earlier_effort_change_a_byte(game, mipmaps):
+    blocks.compress(Image.fromarray(noise(1)), "astc", "normal")
     game.draw("sky", noise(1, 512, 1024))
     configure(game, image=["bc7.dds", "astc.ktx"], effort="fast", mipmaps=mipmaps, **EXACT)
     game.shell(PACKRAT_JOBS="3")

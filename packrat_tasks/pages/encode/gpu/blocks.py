@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _INSTALL = 'Install Packrat with it: pip install "path/to/packrat[gpu]"'
 _ASTC_QUALITY = {"fast": 10, "normal": 60, "best": 98}  # Arm's fast, medium and thorough
+# The encoder keeps the first value that a process gives it, so every effort has that of medium.
+_ASTC_OVERSHOOT = 2.5
 _BC7_SEARCH = {"fast": (16, 0), "normal": (64, 0), "best": (64, 4)}  # partitions, "uber" level
 
 _of_thread = threading.local()
@@ -96,6 +98,7 @@ def _astc_context(effort: Effort) -> "ASTCContext":
     contexts: dict[str, ASTCContext] = vars(_of_thread)
     if effort not in contexts:
         config = ASTCConfig(ASTCProfile.LDR, BLOCK, BLOCK, quality=_ASTC_QUALITY[effort])
+        config.tune_mse_overshoot = _ASTC_OVERSHOOT
         contexts[effort] = ASTCContext(config)
     return contexts[effort]
 
