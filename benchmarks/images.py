@@ -21,11 +21,9 @@ from benchmarks.project import PEERS_SETTINGS, Project, scratch_folder
 from benchmarks.table import markdown, show
 from packrat_tasks.model.atlas import BAND_ROWS
 from packrat_tasks.model.settings import Effort, ImageType, Settings
-from packrat_tasks.pages.encode import ENCODERS, png
+from packrat_tasks.pages.encode import CONTAINERS, ENCODERS, png
 
 _QUALITY = Settings._field_defaults["quality"]
-
-_FOR_BROWSERS = [name for name, encoder in ENCODERS.items() if not encoder.encoding]
 
 
 def baked_pages(folder: Path) -> list[Image.Image]:
@@ -97,7 +95,7 @@ def main() -> None:
     parser = Parser("images", __doc__)
     parser.add_folders()
     arguments = parser.parse_args()
-    kinds = [(image, False) for image in get_args(ImageType) if image in _FOR_BROWSERS]
+    kinds = [(image, False) for image in get_args(ImageType) if image not in CONTAINERS]
     kinds.insert(kinds.index(("png8", False)) + 1, ("png8", True))
     tables = []
     for folder in arguments.folders:

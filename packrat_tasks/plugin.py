@@ -130,7 +130,6 @@ class ImageType:
     extension: str
     encode: Callable[["Image.Image", ImageOptions], bytes]
     decode: Callable[[bytes], "Image.Image | None"] | None = None
-    media_type: str = "application/octet-stream"
     bytes_per_pixel: int = 4  # in a game's memory
     lossless: bool = False
     has_alpha: bool = True

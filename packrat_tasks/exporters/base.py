@@ -9,7 +9,6 @@ from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths, OutputPath
-from packrat_tasks.pages.encode import ENCODERS
 
 Check = Callable[[FrameSet, FormatChoice], Iterable[Problem]]
 Descriptors = Iterator[tuple[OutputPath, str]]
@@ -112,8 +111,7 @@ class Exporter(NamedTuple):
 
 def link(descriptor: OutputPath, target: str, escape: Callable[[str], str] = str) -> str:
     """How a descriptor refers to another output. `page_link` is not escaped, as it may be a URL."""
-    is_page = target.endswith(tuple(encoder.extension for encoder in ENCODERS.values()))
-    if is_page and descriptor.page_link is not None:
+    if descriptor.page_link is not None and target.endswith(descriptor.page_endings):
         return descriptor.page_link + escape(posixpath.basename(target))
     return escape(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{descriptor.start}")))
 

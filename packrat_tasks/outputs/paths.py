@@ -72,6 +72,7 @@ class OutputPath(NamedTuple):
     ending: str
     is_hashed: bool
     page_link: str | None = None  # what a descriptor writes before a page's file name
+    page_endings: tuple[str, ...] = (".png",)  # of the pages and maps that it may name
 
     @property
     def plain(self) -> str:
@@ -107,7 +108,9 @@ class EditionPaths(NamedTuple):
         return OutputPath(self.pages.stem(page), f".{name}.png", self.is_hashed)
 
     def descriptor(self, suffix: str, page: int | None = WHOLE) -> OutputPath:
-        return OutputPath(self.stem(page), self.image_mark + suffix, self.is_hashed, self.page_link)
+        path = OutputPath(self.stem(page), self.image_mark + suffix, self.is_hashed, self.page_link)
+        own = (ENCODERS[self.image].extension,) if self.image else ()
+        return path._replace(page_endings=(*path.page_endings, *own))
 
     def part(self, name: str, suffix: str) -> OutputPath:
         """The descriptor of one sheet or frame, in a folder that is named for the atlas."""

@@ -84,7 +84,7 @@ def test_it_can_read_its_own_pages(game, install):
         ("return file.getvalue()", "return 1 / 0", "failed at acme_tga.py:10: ZeroDivisionError"),
         ("return file.getvalue()", "return None", "gave None in place of a file's bytes"),
         ('".tga"', '"tga"', "has the extension 'tga'"),
-        ('".tga"', '".json"', "both end in .json"),
+        ('".tga"', '".json"', "would both be a.json"),
         ("ImageType(", "dict(", "is a dict, not a packrat_tasks.plugin.ImageType"),
     ],
 )

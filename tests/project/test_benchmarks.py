@@ -139,3 +139,11 @@ def test_the_others_that_need_no_peer_give_their_rows(game, command, names):
     game.draw("y/b", noise(2))
     _, *rows = table(*command.split(), game.art)
     assert [row[0] for row in rows] == names
+
+
+@pytest.mark.trial
+def test_gpu_measures_every_encoding(game):
+    game.draw("a", noise(1))
+    _, *rows = table("gpu", "--no-peer", "--runs", 1, game.art)
+    assert [row[0] for row in rows] == ["`astc`", "`astc`, `mipmaps`", "`bc3`", "`bc7`", "`etc2`"]
+    assert all(float(cell) > 0 for row in rows for cell in row[1:])

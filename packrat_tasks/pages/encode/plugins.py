@@ -48,7 +48,7 @@ def load(name: str) -> Encoder:
     encoder = Encoder(
         "",
         declared.extension,
-        declared.media_type,
+        "application/octet-stream",
         ("effort", "alpha", "quality"),
         bytes_per_pixel=declared.bytes_per_pixel,
         lossless=declared.lossless,
