@@ -14,7 +14,7 @@ from packrat_tasks.meshes.triangles import triangulated
 from packrat_tasks.model.geometry import Mesh
 
 _BLANK = Mesh(((0, 0), (1, 0), (0, 1)), ((0, 1, 2),))  # Not every engine takes an empty mesh.
-_FEW_CORNERS = 6  # Up to this, a convex outline is often the best.
+_FEW_CORNERS = 8  # Up to this, a convex outline is often the best.
 
 
 def fit_mesh(mask: Mask, most: int) -> Mesh:
@@ -41,7 +41,7 @@ def _traced_shapes(mask: Mask, most: int) -> list[list[Ring]]:
     exact = Bitmap.of(mask, widest)
     for power in range((side // (2 * most)).bit_length(), (widest + 1).bit_length()):
         bitmap = exact.closed(2**power - 1)
-        if bitmap.corner_count() <= 4 * (width + height) + 16 * most:
+        if bitmap.corner_count() <= (3 + most // 12) * (width + height) + 16 * most:
             rings = _outlines(bitmap, most)
             if len(rings) <= 16 + most // 2 and (shapes := list(_shapes(bitmap, rings, most))):
                 return shapes

@@ -16,29 +16,33 @@ _Line = tuple[int, int, int]  # Its direction dx, dy, and the least `dx * y - dy
 
 def box_with_room(box: Rect, canvas: Mask) -> Rect:
     """The trimmed box, widened within the canvas if only then a triangle can cover the art."""
-    if not (hull := hull_of(canvas)):
-        return box
-    if any(_widest([(x - box.x, y - box.y) for x, y in hull], (box.width, box.height))):
+    if not (hull := hull_of(canvas)) or any(_widest(hull, box)):
         return box
     triangle = least_triangle(hull, (canvas.width, canvas.height))
     return union([box, between(*bounds(triangle))]) if triangle else box
 
 
 def least_triangle(hull: Ring, size: Size) -> Ring | None:
-    found = sorted((*_widest(hull, size), *_along_edges(hull, size)), key=doubled_area)
+    tight, whole = between(*bounds(hull)), Rect(0, 0, *size)
+    found = [*_widest(hull, tight), *_widest(hull, whole), *_along_edges(hull, size)]
+    found.sort(key=doubled_area)
     covering = (t for t in found if all(turn(*e, point) >= 0 for e in edges(t) for point in hull))
     return next(covering, None)
 
 
-def _widest(hull: Ring, size: Size) -> Iterator[Ring]:
-    """From a corner of the rectangle to its far sides. Any that touches all four sides is such."""
-    width, height = size
-    for from_x, from_y in ((0, 0), (width, 0), size, (0, height)):
+def _widest(hull: Ring, box: Rect) -> Iterator[Ring]:
+    """From a corner of the box to its far sides. Any that touches all four sides is such."""
+    (left, top, right, bottom), (_, _, width, height) = box.edges, box
+    for (from_x, across), (from_y, down) in product(
+        ((left, 1), (right, -1)), ((top, 1), (bottom, -1))
+    ):
         seen = [(abs(x - from_x), abs(y - from_y)) for x, y in hull]
         one = width, min(height, *(y * width // x for x, y in seen if x))
         other = min(width, *(x * height // y for x, y in seen if y)), height
         if all(turn(one, other, point) >= 0 for point in seen):
-            yield hull_around([(abs(x - from_x), abs(y - from_y)) for x, y in ((0, 0), one, other)])
+            yield hull_around(
+                [(from_x + across * x, from_y + down * y) for x, y in ((0, 0), one, other)]
+            )
 
 
 def _along_edges(hull: Ring, size: Size) -> Iterator[Ring]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.game import ATLAS, flat, margin, noise
+from support.game import ATLAS, REPO, flat, margin, noise
 from support.mesh_checks import assert_sound
 
 from packrat_tasks.bake import steps
@@ -120,3 +120,23 @@ def test_three_corners_keep_the_margin_that_they_need_or_else_become_four(game):
     assert [len(sound_corners(baked, name)) for name in ("roomy", "tight")] == [3, 4]
     assert [baked.records[name]["frame"]["w"] for name in ("roomy", "tight")] == [16, 8]
     assert (baked["roomy"] == roomy).all()
+
+
+def test_three_corners_do_not_widen_a_shared_box(game):
+    game.draw("walk_1", margin(noise(1, 8, 8), 30, 30, 30, 30))
+    game.draw("walk_2", margin(noise(2, 8, 8), 31, 30, 29, 30))
+    records = game.bake(mesh=3, trim="shared").records.values()
+    assert [record["frame"]["w"] for record in records] == [9, 9]
+
+
+def test_a_rule_gives_one_split_layer_a_mesh(game):
+    game.write("art/rat.aseprite", (REPO / "tests/released/1/art/rat.aseprite").read_bytes())
+    names = game.bake(split_layers=True).names
+    layer = min(names).rpartition("_")[0]
+    game.configure(ATLAS + "split_layers = true\n" + RULE.format(layer, "mesh = 8"))
+    game.doit()
+    baked = game.read()
+    meshed = [name for name in names if "vertices" in baked.records[name]]
+    assert meshed == [name for name in names if name.startswith(layer)]
+    assert all(len(sound_corners(baked, name)) <= 8 for name in meshed)
+    game.assert_equals_clean_build()

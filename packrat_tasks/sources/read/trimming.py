@@ -43,7 +43,7 @@ def _with_own_boxes(
             box: Rect | None = options.trim
         else:
             box = _visible_box(frame, options) if options.trim else Rect(0, 0, *frame.size)
-            if box and options.fits_triangle:
+            if box and options.fits_triangle and options.trim is True:
                 box = _with_room_for_triangle(frame, box, options)
         if box:
             check(box.width, box.height)
