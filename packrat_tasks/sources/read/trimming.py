@@ -54,7 +54,8 @@ def _with_room_for_triangle(frame: Image.Image, box: Rect, options: ReadOptions)
     from packrat_tasks.meshes.masks import mask_of
     from packrat_tasks.meshes.one_triangle import box_with_room
 
-    return box_with_room(box, mask_of(frame, options.alpha_threshold))
+    box = box_with_room(box, mask_of(frame, options.alpha_threshold))
+    return _snapped(box, frame.size, options.trim_step)
 
 
 def _with_one_box(
