@@ -9,7 +9,14 @@ export function followPhaser(Phaser, onLoad) {
     const { game } = this.loader.systems;
     const { key, src } = this;
     if (["multiatlas", "atlasjson"].includes(this.multiFile?.type)) {
-      onLoad(src, (files) => readTexture(game, key, files));
+      onLoad(src, (files) => readTexture(game, key, files, files.image));
+    } else if (this.multiFile?.type === "texture") {
+      const { format } = this.multiFile.config;
+      const readPage = async (files, link) => {
+        const page = Phaser.Textures.Parsers.KTXParser(await (await files.blob(link)).arrayBuffer());
+        return { ...page, format: game.renderer.getCompressedTextureName(format, page.internalFormat) };
+      };
+      onLoad(src, (files) => readTexture(game, key, files, (link) => readPage(files, link)));
     } else if (this.type === "animationJSON") {
       const loaded = { anims: JSON.parse(this.xhrLoader.responseText).anims };
       onLoad(src, async (files) => {
@@ -21,10 +28,10 @@ export function followPhaser(Phaser, onLoad) {
   };
 }
 
-async function readTexture(game, key, files) {
+async function readTexture(game, key, files, readPage) {
   const data = await files.json();
   const pages = data.textures ?? [data.meta];
-  const images = await Promise.all(pages.map((page) => files.image(page.image)));
+  const images = await Promise.all(pages.map((page) => readPage(page.image)));
   return () => game.textures.exists(key) && swapTexture(game, key, data, images);
 }
 

@@ -24,10 +24,35 @@ async function read(pixi, sheet, held, files) {
   const pages = await Promise.all(
     [first, ...others].map(async (data) => ({
       data,
-      image: await createImageBitmap(await files.blob(data.meta.image), options),
+      image: await readPage(pixi, data.meta.image, files, options),
     })),
   );
   return () => Boolean(sheet.textures) && swap(pixi, sheet, held, pages); // It may be unloaded.
+}
+
+/** A bitmap or, of a page for the GPU, its size and its levels. */
+async function readPage(pixi, link, files, options) {
+  const blob = await files.blob(link);
+  const parse = { ktx: pixi.parseKTX, dds: pixi.parseDDS }[link.split(".").pop()];
+  if (!parse) return createImageBitmap(blob, options);
+  return parse(await blob.arrayBuffer(), await pixi.getSupportedTextureFormats());
+}
+
+function newSource(pixi, image, { alphaMode, style }) {
+  const source = image.resource
+    ? new pixi.CompressedSource(image)
+    : new pixi.ImageSource({ resource: image, alphaMode });
+  return Object.assign(source, { style });
+}
+
+function refill(source, image) {
+  if (image.resource) {
+    source.unload(); // The GPU may hold levels of another size.
+    source.mipLevelCount = image.resource.length;
+    source.resize(image.width / source.resolution, image.height / source.resolution);
+  }
+  source.resource = image.resource ?? image;
+  source.update();
 }
 
 function swap(pixi, first, held, pages) {
@@ -38,11 +63,8 @@ function swap(pixi, first, held, pages) {
   const gone = new Map(held);
 
   const sheets = pages.map(({ data, image }, n) => {
-    const { alphaMode, style } = first.textureSource;
-    const source = before[n]?.textureSource ?? new pixi.ImageSource({ resource: image, alphaMode });
-    if (!before[n]) source.style = style;
-    source.resource = image;
-    source.update();
+    const source = before[n]?.textureSource ?? newSource(pixi, image, first.textureSource);
+    refill(source, image);
 
     const fresh = new pixi.Spritesheet(new pixi.Texture({ source }), data);
     // Before `parseSync` existed, `parse` was done on returning for up to 1,000 frames.

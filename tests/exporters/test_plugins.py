@@ -145,3 +145,15 @@ def test_a_fault_is_one_error_that_names_the_plugin_and_keeps_the_outputs(game, 
 def test_two_plugins_cannot_share_a_name(game, site):
     site(name="rival")
     assert "is registered by rival 1.0 too" in game.doit(fails=True).errors[0]
+
+
+def test_a_plugin_declares_what_its_engine_needs_of_pages_for_the_gpu(game, site):
+    needs = 'gpu_limits={"image": ["bc3.ktx"]}, mipmap_limits={"square": [True]}, '
+    site(CODE.replace("limits=", needs + "limits="))
+    game.configure(CONFIG + 'image = "bc3"')
+    game.doit()
+    assert "a.bc3.ktx" in game.outputs()
+    game.configure(CONFIG + 'image = "astc"')
+    assert 'acme-csv cannot load. Use "bc3" or "png"' in game.doit(fails=True).output
+    game.configure(CONFIG + 'image = "bc3"\nmipmaps = true\nsquare = false')
+    assert "square = false, which readers of acme-csv" in game.doit(fails=True).output
