@@ -14,6 +14,7 @@ from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters import output_paths
+from packrat_tasks.exporters.formats.pixi import without_resolution
 from packrat_tasks.model.settings import BUNDLES_FILE, Recipe, Workspace
 from packrat_tasks.outputs.folder import Folder, read_output
 from packrat_tasks.outputs.manifest import MANIFEST
@@ -113,6 +114,8 @@ def _sources(recipe: Recipe, files: Sequence[str]) -> Iterator[Json]:
         for name in formats:
             if chosen := name if name in own else _stand_in(name, own):
                 src = quote(own[chosen], safe="/@")
+                if chosen in CONTAINERS:  # The address of its page starts with the same folders.
+                    src = without_resolution(src)
                 source: Json = {"src": src, "format": name, "resolution": variant.scale}
                 if premultiplies:  # Pixi hands one source's `data` on to the next that has none.
                     is_done = variant.settings.alpha == "premultiply"

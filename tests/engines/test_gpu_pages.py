@@ -20,6 +20,7 @@ LEAST_DB = {"astc": 40, "bc7": 38, "bc3": 32, "etc2": 30, "png": 45}
 EXTENSIONS = {"astc": "astc", "bc7": "bptc", "bc3": "s3tc", "etc2": "etc", "png": "none"}
 # Makes the browser a device that has one kind of compression.
 DEVICE = """(kind) => {
+    delete Navigator.prototype.gpu;
     for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
         const { getExtension } = prototype;
         prototype.getExtension = function (name) {
@@ -30,7 +31,7 @@ DEVICE = """(kind) => {
 }"""
 # Stands in for the watcher: swaps in what the output folder holds now.
 SWAP = """async () => (await reread({
-    json: (link) => get(link ?? descriptor).then((file) => file.json()),
+    json: (link) => get(link ?? '').then((file) => file.json()),
     blob: (link) => get(link).then((file) => file.blob()),
 }))()"""
 FOLLOW = """
@@ -189,10 +190,10 @@ def test_love_draws_every_type_in_every_container(game, love, mipmaps):
 
 @both_ways
 def test_raylib_draws_bc3(game, raylib, mipmaps):
-    config = blocks("engines/raylib.md")[0]
+    config, _, lines, *_ = blocks("engines/raylib.md")
     bake(game, f'{config}image = "bc3"\nmipmaps = {str(mipmaps).lower()}')
     screen = raylib(
-        f"""#include <raylib.h>\n#include "build/atlases/sprites.h"\n{blocks("engines/raylib.md")[2]}
+        f"""#include <raylib.h>\n#include "build/atlases/sprites.h"\n{lines}
         int main(void) {{
             const Camera2D far = {{{{100, 0}}, {{0, 0}}, 0, 0.25f}};
             InitWindow(160, 80, ""); load_pages(); BeginDrawing(); ClearBackground(BLACK);

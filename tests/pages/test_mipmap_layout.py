@@ -65,13 +65,13 @@ def test_a_still_part_is_the_same_in_every_frame(game, settings, is_still):
     """A spark moves each frame's trimmed box. One frame is another, moved by one pixel."""
     body = np.full((16, 16, 4), 255, np.uint8)
     body[..., :3] = noise(0, 4, 4)[..., :1].repeat(4, 0).repeat(4, 1)
-    sparks = [(1, 2), (6, 5), (3, 7), (44, 27), (9, 29), (41, 1), (30, 6)]
+    sparks = [(1, 2), (6, 5), (3, 7), (44, 27), (39, 29), (41, 1), (30, 6)]
     for n, (x, y) in enumerate(sparks):
         frame = rebuilt(body, 12, 8, 45, 30)
         frame[y, x] = 255
         game.draw(f"run_{n + 1}", frame)
     game.draw("moved", np.roll(frame, 1, 1))
-    records, levels = levels_of(game, rotate=True, max_size=[60, 400], **settings)
+    records, levels = levels_of(game, rotate=True, max_size=[400, 32], **settings)
     records.pop("moved")
     assert {record["rotated"] for record in records.values()} == {True, False}
     errors = []

@@ -1,5 +1,6 @@
 """PixiJS's spritesheets: JSON Hash with anchors, borders and animations, a file for each page."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -33,7 +34,7 @@ from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice, Settings
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
@@ -49,7 +50,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
     for number in [*range(1, len(atlas.pages)), 0] if atlas.pages else ():
         page = atlas.pages[number]
         path = paths.descriptor(choice.suffix, page.number)
-        meta = APP_FIELDS + page_fields(path, page, url)
+        meta = APP_FIELDS + page_fields(path, page, _page_url)
         meta += normal_map_field("normal_map", path, page, url)
         if len(atlas.pages) > 1:
             # A game may load all pages at once. Pixi then hangs if they link back to the first,
@@ -65,6 +66,19 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         text = block("{", sections, "}\n")
         linked.append(path.final(digest(text.encode())))
         yield path, text
+
+
+def without_resolution(address: str) -> str:
+    """The same URL with the `x` of any `@2x` escaped.
+
+    Pixi multiplies the size of a page for the GPU by that number, and then cannot upload it.
+    """
+    return re.sub(r"(@[0-9.]+)x", r"\1%78", address)
+
+
+def _page_url(descriptor: OutputPath, target: str) -> str:
+    address = url(descriptor, target)
+    return without_resolution(address) if target.endswith((".ktx", ".dds")) else address
 
 
 def _record(sprite: Sprite, scale: float, slices: list[FrameSlice] | None) -> str:

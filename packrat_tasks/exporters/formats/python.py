@@ -15,6 +15,7 @@ from packrat_tasks.exporters.base import (
     Exporter,
     Option,
     link,
+    no_gpu_pages,
 )
 from packrat_tasks.exporters.measures import borders, frames_of, pivot_in_pixels
 from packrat_tasks.exporters.refusals import repeated_animations
@@ -130,5 +131,6 @@ EXPORTER = Exporter(
     options={"engine": Option("pygame", choices=("pygame", "arcade", "pyglet"))},
     limits={"alpha": STRAIGHT_ALPHA},
     errors=(repeated_animations,),
-    is_shipped=False,  # A name with a hash in it could not be imported., gpu=no_gpu_pages,
+    is_shipped=False,  # A name with a hash in it could not be imported.
+    gpu=no_gpu_pages,
 )
