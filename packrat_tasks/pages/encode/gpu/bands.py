@@ -22,6 +22,7 @@ from packrat_tasks.pages.encode.gpu import blocks, containers
 from packrat_tasks.pages.encode.gpu.mark import Mark
 
 _STRIP_ROWS = 16
+_LAST_BLED_LEVEL = 2  # the smallest that the usual padding keeps sprites apart in
 
 
 class Band(NamedTuple):
@@ -87,14 +88,22 @@ class GpuPage(NamedTuple):
     def _smaller_levels(self, bands: Sequence[Band]) -> Iterator[Image.Image]:
         first, *rest = level_sizes(self.width, self.height, True)[self.levels_in_bands :]
         pixels = Image.frombytes("RGBA", first, b"".join(b.data[b.ends[-1] :] for b in bands))
-        yield self._without_fringes(pixels)
-        for _ in rest:
+        yield self._without_fringes(pixels, self.levels_in_bands)
+        for level, _ in enumerate(rest, self.levels_in_bands + 1):
             pixels = self._halved(pixels)
-            yield self._without_fringes(pixels)
+            yield self._without_fringes(pixels, level)
 
-    def _without_fringes(self, pixels: Image.Image) -> Image.Image:
-        """At these levels, a sprite's pixels reach past the colour that was put around it."""
-        return pixels if self.alpha in ("premultiply", "keep") else with_hidden_colour(pixels)
+    def _without_fringes(self, pixels: Image.Image, level: int) -> Image.Image:
+        """At small levels, a sprite's pixels reach past the colour that was put around it.
+
+        While that colour still reaches, it is kept, since a neighbour's might replace it.
+        """
+        is_bled = self.alpha == "bleed" and level <= _LAST_BLED_LEVEL
+        return (
+            pixels
+            if is_bled or self.alpha in ("premultiply", "keep")
+            else with_hidden_colour(pixels)
+        )
 
     def _halved(self, pixels: Image.Image) -> Image.Image:
         from packrat_tasks.pages.encode.gpu.mipmaps import halved  # NumPy is slow to import.
