@@ -84,6 +84,15 @@ def test_pages_stay_within_a_max_size_that_is_no_multiple_of_four(game):
     assert sorted((page["width"], page["height"]) for page in pages) == [(20, 12), (28, 12)]
 
 
+def test_phaser_gets_a_row_of_blocks_that_stops_it_repeating_a_page(game):
+    for n in range(2):
+        game.draw(f"s{'ab'[n]}", noise(n, 16, 7))
+    game.configure(ATLAS + PHASER % 3 + 'image = "bc3"')
+    game.doit()
+    (page,) = json.loads(game.outputs()["a.phaser.json"])["textures"]
+    assert page["size"] == {"w": 16, "h": 20}
+
+
 def test_the_budget_counts_the_blocks_of_every_level(game):
     game.draw("one", noise(0, 16, 8))
     levels = 16 * (8 + 2 + 1 + 1 + 1)

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 import texture2ddecoder
-from support.game import covered, flat, noise
+from support.game import covered, flat, noise, restored, rgba
 from support.scene import rebuilt
 
 
@@ -83,6 +83,18 @@ def test_a_still_part_is_the_same_in_every_frame(game, settings, is_still):
             part = upright[8 - box["y"] :, 12 - box["x"] :][:16, :16]
             errors.append(np.abs(part - body).max())
     assert max(errors) <= 24 if is_still else max(errors) > 60
+
+
+def test_aligned_sprites_share_no_block(game):
+    def untouched(seed):
+        for n in range(6):
+            game.draw(f"s{'abcdef'[n]}", noise(n + seed * (n % 2), 5 + n, 11 - n))
+        game.set(image="bc3", align=4, effort="fast")
+        game.doit()
+        page, frames = rgba(game.out / "a.bc3.dds"), json.loads(game.outputs()["a.json"])["frames"]
+        return [restored(page, record).tolist() for record in frames[::2]]
+
+    assert untouched(0) == untouched(10)
 
 
 def test_a_repaint_equals_a_clean_build(game):
