@@ -1,10 +1,13 @@
 """The cell of a sprite: its pixels, its extrusion and its padding, in whole steps of `align`.
 
-Packers put boxes against the border or against one another. So if the border and every padded box
-are multiples of a number, every place is one too, and no packer needs to know of it.
+If the border and every padded box are multiples of a number, rounding each place down to one makes
+no overlap. So no packer needs to know of it.
 """
 
-from packrat_tasks.layout.page_size import fits
+from collections.abc import Sequence
+
+from packrat_tasks.layout.page_size import fits, page_size
+from packrat_tasks.layout.records import Box, Layout, LayoutSettings
 
 
 def aligned(length: int, align: int) -> int:
@@ -31,3 +34,17 @@ def filling_cell(
         return width, height, may_turn
     across, down = room if is_upright else room[::-1]
     return min(width, across), min(height, down), not is_upright
+
+
+def snapped(layout: Layout, boxes: Sequence[Box], rules: LayoutSettings) -> Layout:
+    """Every place rounded down, on pages that shrink to fit."""
+    align, added = rules.align, rules.padding - rules.border
+    places = [at._replace(x=at.x - at.x % align, y=at.y - at.y % align) for at in layout.places]
+    if tuple(places) == layout.places:  # as in a grid, whose page may have empty columns
+        return layout
+    extents = [(0, 0)] * len(layout.pages)
+    for box, (page, x, y, turned) in zip(boxes, places, strict=True):
+        across, down = (box.height, box.width) if turned else (box.width, box.height)
+        width, height = extents[page]
+        extents[page] = max(width, x + across + added), max(height, y + down + added)
+    return Layout(tuple(page_size(*extent, rules) for extent in extents), tuple(places))

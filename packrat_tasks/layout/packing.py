@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from packrat_tasks.layout import PACKERS
+from packrat_tasks.layout.cells import snapped
 from packrat_tasks.layout.page_size import fits, room
 from packrat_tasks.layout.records import Box, Layout, LayoutSettings, Place
 
@@ -36,7 +37,8 @@ def pack(boxes: Sequence[Box], groups: Sequence[Sequence[int]], rules: LayoutSet
     `room(rules)`, even turned if it may turn.
     """
     _check_fit(boxes, rules)
-    return packer_for(rules).pack(boxes, groups, rules) if boxes else Layout((), ())
+    layout = packer_for(rules).pack(boxes, groups, rules) if boxes else Layout((), ())
+    return snapped(layout, boxes, rules) if rules.align > 1 else layout
 
 
 def amend(

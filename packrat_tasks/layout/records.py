@@ -16,6 +16,7 @@ class LayoutSettings(NamedTuple):
     effort: Literal["fast", "normal", "best"] = "normal"
     packer: str = "auto"  # a name in `PACKERS`
     columns: int | None = None  # of a grid
+    align: int = 1  # The border and the padded boxes are multiples of it, and every place will be.
 
 
 class Box(NamedTuple):

@@ -11,6 +11,7 @@ from packrat_tasks.base.errors import PackratError
 from packrat_tasks.config.validation import validate
 
 PHASER = 'formats = [{ format = "phaser", version = "%d" }]\n'
+RAYLIB = 'formats = [{ format = "c", engine = "raylib" }]\n'
 SCHEMA = json.loads((REPO / "packrat_tasks/packrat.schema.json").read_text())
 
 
@@ -32,6 +33,7 @@ def settings_of(keys):
         (PHASER % 3 + 'image = "bc7"', {"alpha": "premultiply", "bottom_up": False}),
         (PHASER % 4 + 'variants = [{ name = "-a" }, { image = "bc7" }]', {"bottom_up": True}),
         (PHASER % 4 + 'image = "astc"\nmipmaps = true', {"power_of_two": True, "border": 4}),
+        (RAYLIB + 'image = "bc3"\nmipmaps = true', {"power_of_two": True, "square": True}),
         ("mipmaps = true", {"align": 4, "padding": 8, "alpha": "bleed"}),
         ('mipmaps = true\nformats = "css"\npadding = 1', {"padding": 1, "alpha": "clear"}),
         ('image = "bc3"\nformats = [{ format = "libgdx", filter = "mipmap" }]', {"align": 4}),
@@ -58,7 +60,7 @@ def test_unset_keys_follow(keys, due):
         ('formats = ["pixi", { format = "phaser", version = "3" }]\nimage = "bc7"', "Drop that"),
         ('formats = "pixi"\nimage = "astc"\nalpha = "premultiply"', "pixi cannot draw"),
         ('formats = "lua"\nimage = { type = "astc", container = "ktx2" }', "lua cannot load"),
-        ('formats = [{ format = "c", engine = "raylib" }]\nimage = "bc7"', 'Use "bc3" or "png"'),
+        (RAYLIB + 'image = "bc7"', 'Use "bc3" or "png"'),
         ('formats = [{ format = "godot", version = "3" }]\nimage = "etc2"', 'Use "bc3" or'),
         ('formats = "cocos2d"\nimage = "bc7"', 'Use "bc3" or'),
         *(

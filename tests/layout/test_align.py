@@ -34,6 +34,7 @@ def assert_aligned(baked, art, align, padding=2, extrude=0, border=0):
     "more",
     [
         {"align": 4},
+        {"align": 7, "rotate": True, "multiple_of": 4, "max_size": [92, 75], "padding": 0},
         {"align": 8, "rotate": True, "max_size": [70, 45], "border": 1},
         {"align": 3, "packer": "rectpack", "extrude": 1, "padding": 0, "power_of_two": True},
         {"align": 4, "packer": "grid", "extrude": 2, "border": 3, "padding": 1},

@@ -117,7 +117,11 @@ def _row(sprite: Sprite) -> str:
 
 
 def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
-    return GpuNeeds(("bc3.dds",), TOP_DOWN) if choice.options["engine"] == "raylib" else GpuNeeds()
+    """raylib takes mipmaps for a third of the page. Other shapes have more, and can crash it."""
+    if choice.options["engine"] != "raylib":
+        return GpuNeeds()
+    sides = {"power_of_two": (True,), "square": (True,)} if settings.mipmaps else {}
+    return GpuNeeds(("bc3.dds",), {**TOP_DOWN, **sides})
 
 
 EXPORTER = Exporter(
