@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from support.game import covered, margin, noise
 
+from packrat_tasks.layout.packing import amend, pack
+from packrat_tasks.layout.records import Box, LayoutSettings
+
 SIZES = [(3 + n * 7 % 23, 2 + n * 11 % 29) for n in range(14)]
 
 
@@ -34,7 +37,6 @@ def assert_aligned(baked, art, align, padding=2, extrude=0, border=0):
     "more",
     [
         {"align": 4},
-        {"align": 7, "rotate": True, "multiple_of": 4, "max_size": [92, 75], "padding": 0},
         {"align": 8, "rotate": True, "max_size": [70, 45], "border": 1},
         {"align": 3, "packer": "rectpack", "extrude": 1, "padding": 0, "power_of_two": True},
         {"align": 4, "packer": "grid", "extrude": 2, "border": 3, "padding": 1},
@@ -44,6 +46,17 @@ def test_cells_start_and_end_on_multiples(game, more):
     art = draw(game)
     gaps = {key: more[key] for key in ("align", "padding", "extrude", "border") if key in more}
     assert_aligned(game.bake(effort="fast", **more), art, **gaps)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_box_that_is_put_against_a_far_edge_is_aligned_too(seed):
+    sizes = np.random.default_rng(seed).integers(1, 9, (16, 2)).tolist()
+    boxes = [Box(3 * width, 3 * height, True, n) for n, (width, height) in enumerate(sizes)]
+    rules = LayoutSettings(92, 74, 0, 3, multiple_of=4, effort="fast", align=3)
+    layout = pack(boxes, [], rules)
+    assert all(place.x % 3 == place.y % 3 == 0 for place in layout.places)
+    widths = dict(enumerate(width for width, _ in layout.pages))
+    assert amend(boxes, [*enumerate(layout.places)], widths, [], rules, whole=False) == layout
 
 
 def test_a_stable_layout_becomes_aligned_and_then_stays(game):
