@@ -46,7 +46,8 @@ def describe_edition(edition: Edition) -> Json:
 
 def _description(baked: AtlasState) -> Json:
     """Lacks `frames` and `animations` if the baked sources can no longer be read."""
-    premultiplied = baked.job.recipe.settings.alpha == "premultiply"
+    settings = baked.job.recipe.settings
+    premultiplied = settings.alpha_of(settings.image[0]) == "premultiply"
     paths = output_paths(baked.job.recipe)
     roles = {path: paths.role_of(path) for path in baked.files}
     first = (paths.editions[0], None)
