@@ -45,7 +45,7 @@ def game(game, install):
     return game
 
 
-@pytest.mark.runs_block(PAGE, "# acme-tga/pyproject.toml", "# acme_tga.py")
+@pytest.mark.runs_block("custom-formats.md", "# acme-tga/pyproject.toml", "# acme_tga.py")
 def test_the_documented_plugin_is_baked_checked_and_unpacked(game):
     game.set(image="acme-tga", page_link="/img/")
     game.doit()

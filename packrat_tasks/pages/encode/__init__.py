@@ -100,8 +100,7 @@ _EXACT = ("effort", "alpha")
 _LOSSY = ("effort", "alpha", "quality")
 _WITH_ZLIB = ("numpy", "pillow", "zlib_ng")
 
-ENCODERS = _Table()
-ENCODERS |= {
+ENCODERS = _Table({
     "png": Encoder(
         "png", ".png", "image/png", (*_EXACT, "palette"), _WITH_ZLIB, lossless=True, banded=True
     ),
@@ -113,7 +112,7 @@ ENCODERS |= {
     # libavif's decoder refuses more pixels than this side squared.
     "avif": Encoder("avif", ".avif", "image/avif", _LOSSY, longest_side=16_384),
     "jpeg": Encoder("jpeg", ".jpg", "image/jpeg", _LOSSY, has_alpha=False),
-}
+})  # fmt: skip
 ENCODERS |= {f"{e}.{c}": _for_gpu(e, c) for e, containers in CONTAINERS.items() for c in containers}
 
 
