@@ -48,8 +48,8 @@ def read(job: Job, variant: Variant, reader: Reader, tools: Tools) -> Art:
         refused = refusal_if_too_large(job.recipe.largest_variant, read_as)
         if refused:
             return refused
-    art, settings = reader.read(), variant.settings
-    if settings.mesh or any(rule.values.get("mesh") for rule in settings.sprite):
+    art = reader.read()
+    if variant.settings.has_meshes:
         from packrat_tasks.bake.meshes import with_meshes
 
         return with_meshes(art, variant, reader, tools)

@@ -13,7 +13,7 @@ from PIL import Image
 from packrat_tasks.base.errors import BadArtError, PackratError
 from packrat_tasks.base.names import natural
 from packrat_tasks.base.raster import crop
-from packrat_tasks.descriptors import READERS, parse_descriptor
+from packrat_tasks.descriptors import READERS, WITH_MESHES, parse_descriptor
 from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
 from packrat_tasks.exporters import exporter, output_paths
 from packrat_tasks.model.art import indexed
@@ -53,6 +53,8 @@ class AtlasVersion:
         self._map = cache(self._find_map)
         self.sprites: dict[str, Sprite] = {}
         if readable := [choice for choice in recipe.settings.formats if choice.name in READERS]:
+            if any(variant.settings.has_meshes for variant in recipe.variants):
+                readable.sort(key=lambda choice: choice.name not in WITH_MESHES)
             # Sheets leave out the still sprites, so any other format is better.
             choice = min(readable, key=lambda choice: exporter(choice.name).writes_sheets)
             with suppress(OSError, PackratError):

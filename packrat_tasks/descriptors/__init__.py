@@ -43,6 +43,7 @@ READERS: dict[str, Reader] = {  # by the format's name in the config
     "pixi": texture_packer.read,
     "starling": starling.read,
 }
+WITH_MESHES = {"json-array", "json-hash", "c", "cocos2d", "lua", "packrat", "phaser", "pixi"}
 
 NAME_A_DESCRIPTOR = "Name the atlas's JSON, libGDX .atlas, Starling .xml or cocos2d .plist"
 

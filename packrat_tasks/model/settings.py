@@ -129,6 +129,11 @@ class Settings(NamedTuple):
     # End of generated
     premultiplied: tuple[str, ...] = ()  # those of `image` that are, although `alpha` is straight
 
+    @property
+    def has_meshes(self) -> bool:
+        """Whether any sprite may get one."""
+        return bool(self.mesh) or any(rule.values.get("mesh") for rule in self.sprite)
+
     def alpha_of(self, image: str) -> Alpha:
         return "premultiply" if image in self.premultiplied else self.alpha
 
