@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from packrat_tasks.bake.partial import describe
 from packrat_tasks.base.errors import FileChangedError, PackratError
-from packrat_tasks.exporters import output_paths
+from packrat_tasks.exporters import output_paths, turns_anticlockwise
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
 from packrat_tasks.model.maps import JOINER
+from packrat_tasks.model.settings import Settings
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.state import AtlasState
 from packrat_tasks.sources.read.map_files import split_off_maps
@@ -36,12 +37,13 @@ class Descriptions:
             return entry[1]
 
 
-def describe_edition(edition: Edition) -> Json:
+def describe_edition(edition: Edition, settings: Settings) -> Json:
     files = {file.path: file.digest for file in edition.pages}
     sizes = [(page.width, page.height) for page in edition.atlas.pages]
     hashes = {file.path: file.digest for file in edition.maps}
     maps = [[_map(name, to, hashes[to]) for name, to in page.maps] for page in edition.atlas.pages]
-    return _pages(files, sizes, maps, edition.atlas.premultiplied) | _contents(edition.atlas, set())
+    pages = _pages(files, sizes, maps, edition.atlas.premultiplied)
+    return pages | _contents(edition.atlas, settings, set())
 
 
 def _description(baked: AtlasState) -> Json:
@@ -62,7 +64,7 @@ def _description(baked: AtlasState) -> Json:
     if baked.sources is not None:
         with suppress(PackratError, FileChangedError):
             atlas = describe(baked.job, baked.sources, baked.lock)
-            description |= _contents(atlas, _edited(baked, baked.sources))
+            description |= _contents(atlas, settings, _edited(baked, baked.sources))
     return description
 
 
@@ -92,13 +94,15 @@ def _pages(
     return {"premultiplied": premultiplied, "pages": pages}
 
 
-def _contents(atlas: PackedAtlas, edited: set[str]) -> Json:
+def _contents(atlas: PackedAtlas, settings: Settings, edited: set[str]) -> Json:
+    turn = -1 if turns_anticlockwise(settings) else 1
     slices = dict(_slices_by_cel(atlas))
     frames = []
     for sprite in atlas.sprites:
         frame = sprite.frame
         extras = {
-            "turned": sprite.turned,
+            "turned": sprite.turned * turn,  # quarter turns, clockwise
+            "mesh": frame.mesh and frame.mesh._asdict() | {"area": frame.mesh.area},
             "pivot": frame.pivot,
             "centre": frame.centre,
             "slices": slices.get(frame.cel),

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, unquote
 from packrat_tasks.preview import events, files
 from packrat_tasks.preview.access import Access
 from packrat_tasks.preview.descriptions import Descriptions
+from packrat_tasks.preview.pictures import picture_of
 from packrat_tasks.preview.state import PreviewState
 
 _PAGE_POLICY = (
@@ -71,12 +72,16 @@ class Handler(BaseHTTPRequestHandler):
                 self._stream(events.page_event)
             case ["", "_", "atlas"] if (name := query.get("name", "")) in snapshot.atlases:
                 self._send(self._descriptions.get(name, snapshot.atlases[name]), "application/json")
+            case ["", "_", "picture"] if files.is_output(snapshot, page := query.get("path", "")):
+                self._send_output(page, query.get("hash"), as_picture=True)
             case _:
                 self._refuse(HTTPStatus.NOT_FOUND, "Nothing is served here.")
 
-    def _send_output(self, path: str, wanted: str | None) -> None:
+    def _send_output(self, path: str, wanted: str | None, *, as_picture: bool = False) -> None:
         data = files.current_output(self._state.snapshot, path, wanted)
-        if data is not None:
+        if data is not None and as_picture:
+            self._send(picture_of(path, data, compress=False), "application/octet-stream")
+        elif data is not None:
             self._send(data, files.media_type(path))
         elif wanted:
             self._refuse(HTTPStatus.CONFLICT, "The file does not have this hash now.")

@@ -2,7 +2,13 @@
 
 import json
 
-from packrat_tasks.cli.report.figures import AtlasFigures, Duplicate, Findings, Rectangle
+from packrat_tasks.cli.report.figures import (
+    AtlasFigures,
+    Duplicate,
+    EditionFigures,
+    Findings,
+    Rectangle,
+)
 from packrat_tasks.preview.events import Json, problem_fields
 
 VERSION = 1
@@ -34,10 +40,16 @@ def _atlas(atlas: AtlasFigures) -> Json:
                 "memory": edition.costs["memory"],
                 "over": edition.over,
             }
+            | _overdraw(edition)
             for edition in atlas.editions
         ],
         "costliest": [_frame(rectangle) | _size(rectangle) for rectangle in atlas.costliest],
     }
+
+
+def _overdraw(edition: EditionFigures) -> Json:
+    saved = edition.overdraw_saved
+    return {} if saved is None else {"overdraw_saved": round(saved, 4)}
 
 
 def _duplicate(duplicate: Duplicate) -> Json:

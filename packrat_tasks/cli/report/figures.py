@@ -1,16 +1,17 @@
 """The measurements of each atlas. They hold no pixels."""
 
 from collections.abc import Iterable, Sequence
+from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.bake.budget import costs_of, largest
 from packrat_tasks.model.art import Frame
 from packrat_tasks.model.atlas import Edition, PackedAtlas
 from packrat_tasks.model.settings import Recipe
+from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.preview.state import AtlasProblem
 
 MOST_COSTLY = 10
-_BYTES_PER_PIXEL = 4
 
 
 class Rectangle(NamedTuple):
@@ -21,10 +22,7 @@ class Rectangle(NamedTuple):
     source: str
     width: int
     height: int
-
-    @property
-    def memory(self) -> int:
-        return _BYTES_PER_PIXEL * self.width * self.height
+    memory: int  # its share of a page's, in the atlas's first image type
 
 
 class EditionFigures(NamedTuple):
@@ -34,6 +32,7 @@ class EditionFigures(NamedTuple):
     costs: dict[str, int]  # by the keys of `budget`
     over: list[str]  # the keys whose budget is exceeded
     budget: dict[str, int]
+    overdraw_saved: float | None  # None if no sprite has a mesh
 
 
 class AtlasFigures(NamedTuple):
@@ -72,7 +71,8 @@ class Collector:
         budgets = {variant.name: variant.settings.budget or {} for variant in recipe.variants}
         # Duplicates across atlases with different `scales` match only at the source's scale.
         least_scaled = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
-        rectangles = _rectangles(name, (sprite.frame for sprite in largest(least_scaled)))
+        frames = (sprite.frame for sprite in largest(least_scaled))
+        rectangles = _rectangles(name, frames, _bytes_per_pixel(editions[0]))
         for picture, rectangle in rectangles.items():
             if rectangle.width * rectangle.height > 1:  # Every empty frame is trimmed to one pixel.
                 self._copies.setdefault(picture, []).append(rectangle)
@@ -87,13 +87,16 @@ class Collector:
         return sorted(found, key=lambda duplicate: -duplicate.waste)
 
 
-def _rectangles(atlas: str, frames: Iterable[Frame]) -> dict[str, Rectangle]:
+def _rectangles(
+    atlas: str, frames: Iterable[Frame], bytes_per_pixel: float
+) -> dict[str, Rectangle]:
     """Each picture once, though an atlas may repeat it to keep an animation on one page."""
     rectangles: dict[str, Rectangle] = {}
     for frame in frames:
         _, _, width, height = frame.box
+        memory = round(bytes_per_pixel * width * height)
         rectangles.setdefault(
-            frame.picture, Rectangle(atlas, frame.full_name, frame.source, width, height)
+            frame.picture, Rectangle(atlas, frame.full_name, frame.source, width, height, memory)
         )
     return rectangles
 
@@ -108,7 +111,22 @@ def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:
     )
     over = [key for key in costs if key in budget and costs[key] > budget[key]]
     atlas = edition.atlas
-    return EditionFigures(atlas.scale, edition.image, _occupancy(atlas), costs, over, budget)
+    return EditionFigures(
+        atlas.scale, edition.image, _occupancy(atlas), costs, over, budget, _overdraw_saved(atlas)
+    )
+
+
+def _overdraw_saved(atlas: PackedAtlas) -> float | None:
+    """How much less is drawn than with rectangles, if each frame is drawn once."""
+    frames = [sprite.frame for sprite in atlas.sprites]
+    saved = [f.box.width * f.box.height - f.mesh.area for f in frames if f.mesh]
+    return sum(saved) / sum(f.box.width * f.box.height for f in frames) if saved else None
+
+
+def _bytes_per_pixel(edition: Edition) -> float:
+    encoder, mipmaps = ENCODERS[edition.image], edition.mipmaps
+    sizes = [(page.width, page.height) for page in edition.atlas.pages]
+    return sum(encoder.memory(*size, mipmaps) for size in sizes) / (sum(map(prod, sizes)) or 1)
 
 
 def _occupancy(atlas: PackedAtlas) -> float:

@@ -46,7 +46,8 @@ class ReportPage:
         """Like the live preview, the page shows an atlas's first edition."""
         pages = [_with_data(page, Folder(job.workspace)) for page in edition.pages]
         maps = [_with_data(page, Folder(job.workspace)) for page in edition.maps]
-        file.write(standalone.atlas_part(name, edition._replace(pages=pages, maps=maps)))
+        whole = edition._replace(pages=pages, maps=maps)
+        file.write(standalone.atlas_part(name, whole, job.recipe.settings))
         self._stats[name] = stats
 
     def _closing(self, findings: Findings) -> bytes:

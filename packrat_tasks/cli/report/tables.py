@@ -1,6 +1,7 @@
 """The report for people. The terminal and the HTML page show the same tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -18,7 +19,7 @@ from packrat_tasks.cli.report.figures import (
 _MOST_DUPLICATES = 10
 _MOST_COPIES = 4
 _COSTS = ("pages", "bytes", "memory")
-_NUMERIC = {"Frames", "Pages", "Bytes", "Memory", "Full", "Size", "Waste"}
+_NUMERIC = {"Frames", "Pages", "Bytes", "Memory", "Full", "Overdraw", "Size", "Waste"}
 
 
 class Row(NamedTuple):
@@ -59,12 +60,15 @@ def as_lines(tables: Sequence[Table]) -> Iterator[str]:
 
 
 def costs(atlases: Sequence[AtlasFigures]) -> Table:
-    columns = ["Atlas", "Scale", "Image", "Frames", "Full", "Pages", "Bytes", "Memory", "Budget"]
+    columns = ["Atlas", "Scale", "Image", "Frames", "Full", "Pages", "Bytes", "Memory"]
+    columns += ["Overdraw", "Budget"]
     if not atlases:
         return Table("Atlases", columns, [], "None to report.")
     rows = [_edition(atlas, edition) for atlas in atlases for edition in atlas.editions]
-    if not any(each.budget for atlas in atlases for each in atlas.editions):
-        columns, rows = columns[:-1], [row._replace(cells=row.cells[:-1]) for row in rows]
+    # A project with no mesh or no budget has nothing for that column.
+    used = [any(cells) for cells in zip(*(row.cells for row in rows), strict=True)]
+    columns = list(compress(columns, used))
+    rows = [row._replace(cells=list(compress(row.cells, used))) for row in rows]
     return Table("Atlases", columns, rows, _total(atlases) if atlases[1:] else "")
 
 
@@ -92,7 +96,9 @@ def _edition(atlas: AtlasFigures, edition: EditionFigures) -> Row:
     ]
     verdict = f"OVER: {', '.join(excess)}" if excess else "within" if edition.budget else ""
     cells = [atlas.name, f"{edition.scale:g}x", edition.image, f"{atlas.frames:,}"]
-    cells += [f"{edition.occupancy:.0%}", *map(against_budget, _COSTS), verdict]
+    cells += [f"{edition.occupancy:.0%}", *map(against_budget, _COSTS)]
+    saved = edition.overdraw_saved
+    cells += ["" if saved is None else f"{saved:.0%} less", verdict]
     return Row(cells, atlas.name, alarming=bool(excess))
 
 

@@ -16,6 +16,7 @@ export function bindControls(camera, { show, select, selectFirstMatch }) {
   change("maps", "change", (name) => (ui.map = name));
   change("outlines", "click", () => (ui.outlines = !ui.outlines));
   change("slices", "click", () => (ui.slices = !ui.slices));
+  change("meshes", "click", () => (ui.meshes = !ui.meshes));
   change("pause", "click", () => (ui.paused = !ui.paused));
   change("backdrop", "click", () => {
     ui.backdrop = BACKDROPS[(BACKDROPS.indexOf(ui.backdrop) + 1) % BACKDROPS.length];
@@ -46,6 +47,8 @@ export function showControls(model) {
   document.documentElement.dataset.backdrop = ui.backdrop;
   byId("outlines").ariaPressed = ui.outlines;
   byId("slices").ariaPressed = ui.slices;
+  byId("meshes").ariaPressed = ui.meshes;
+  byId("meshes").hidden = !model?.atlas.frames.some(({ mesh }) => mesh);
   byId("pause").ariaPressed = ui.paused;
 
   const pages = model?.atlas.pages ?? [];

@@ -42,10 +42,9 @@ export async function descriptionOf(name) {
   return (await get(`_/atlas?${new URLSearchParams({ name })}`)).json();
 }
 
-/** A page's file as a blob. Rejects if it no longer has this hash. */
+/** A page as a blob that the browser can decode. Rejects if it no longer has this hash. */
 export async function fileOf({ path, hash }) {
-  const encoded = path.split("/").map(encodeURIComponent).join("/");
-  return (await get(`files/${encoded}?hash=${hash}`)).blob();
+  return (await get(`_/picture?${new URLSearchParams({ path, hash })}`)).blob();
 }
 
 async function get(url) {

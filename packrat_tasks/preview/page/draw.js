@@ -6,7 +6,7 @@
 export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
 export const COLOURS = Object.fromEntries(
-  ["selected", "changed", "good", "slice"].map((name) => [name, colour(name)]),
+  ["selected", "changed", "good", "slice", "mesh"].map((name) => [name, colour(name)]),
 );
 
 /** The width and height that a canvas takes up, in the screen's own pixels. */
@@ -21,8 +21,9 @@ export function cleared(canvas, [width, height]) {
   return context;
 }
 
-/** From a frame's untrimmed, upright pixels to those of its page. A turn is clockwise. */
-export function frameToPage({ covered: [x, y, width], box: [left, top], turned }) {
+/** From a frame's untrimmed, upright pixels to those of its page. A turn of 1 is clockwise. */
+export function frameToPage({ covered: [x, y, width, height], box: [left, top], turned }) {
+  if (turned < 0) return new DOMMatrix([0, -1, 1, 0, x - top, y + height + left]);
   return new DOMMatrix(
     turned ? [0, 1, -1, 0, x + width + top, y - left] : [1, 0, 0, 1, x - left, y - top],
   );
@@ -61,6 +62,37 @@ export function markSlices(context, frame, matrix) {
   }
   if (frame.centre) outline(context, [frame.centre], matrix, COLOURS.good);
   if (frame.pivot) cross(context, pivotInPixels(frame), matrix);
+}
+
+/** Draw a mesh's outline, and its inner edges faintly. `matrix` places the untrimmed canvas. */
+export function markMesh(context, { mesh, box: [left, top] }, matrix) {
+  const { a, b, c, d, e, f } = matrix.translate(left, top);
+  const points = mesh.corners.map(([x, y]) => [a * x + c * y + e, b * x + d * y + f]);
+  const [outer, inner] = (mesh.edges ??= edgesOf(mesh));
+  for (const [edges, stroke, weight] of [
+    [inner, `${COLOURS.mesh}55`, 1],
+    [outer, COLOURS.mesh, 1.5],
+  ]) {
+    context.beginPath();
+    for (const [from, to] of edges) {
+      context.moveTo(...points[from]);
+      context.lineTo(...points[to]);
+    }
+    context.strokeStyle = stroke;
+    context.lineWidth = weight * devicePixelRatio;
+    context.stroke();
+  }
+}
+
+/** The outer edges, and the inner ones, which two triangles share in opposite directions. */
+function edgesOf({ triangles }) {
+  const edges = triangles.flatMap((three) => three.map((from, i) => [from, three[(i + 1) % 3]]));
+  const known = new Set(edges.map(String));
+  const isShared = ([from, to]) => known.has(`${to},${from}`);
+  return [
+    edges.filter((edge) => !isShared(edge)),
+    edges.filter((edge) => isShared(edge) && edge[0] < edge[1]),
+  ];
 }
 
 export const hasMarks = (frame) => frame.slices || frame.centre || frame.pivot;

@@ -9,6 +9,7 @@ import {
   deviceSizeOf,
   frameToPage,
   hasMarks,
+  markMesh,
   markSlices,
   outline,
 } from "./draw.js";
@@ -116,6 +117,9 @@ function drawMarks(context, { atlas, frames, matches, selected }, matrix, hovere
   );
 
   if (ui.outlines) ring(legible, "#8fa3c766");
+  for (const frame of ui.meshes ? legible.filter(({ mesh }) => mesh) : []) {
+    markMesh(context, frame, matrix.multiply(frameToPage(frame)));
+  }
   for (const frame of ui.slices ? legible.filter(hasMarks) : []) {
     markSlices(context, frame, matrix.multiply(frameToPage(frame)));
   }

@@ -5,6 +5,7 @@ import {
   COLOURS,
   deviceSizeOf,
   drawFrame,
+  markMesh,
   markSlices,
   outline,
   scaleToFit,
@@ -40,7 +41,7 @@ export function destroyCanvas(canvas) {
   release(canvas);
 }
 
-/** Show frames in turn from the next `repaint` on. `detailed` adds the trim box and the slices. */
+/** Show frames in turn from the next `repaint` on. `detailed` adds the trim box and other marks. */
 export function play(canvas, atlas, { frames, repeat = 0 }, detailed = false) {
   const extent = (axis) => frames.reduce((most, frame) => Math.max(most, frame.size[axis]), 1);
   const size = [extent(0), extent(1)];
@@ -100,6 +101,7 @@ function draw(canvas, playback, frame) {
     outline(context, [[0, 0, ...frame.size]], matrix, "#8884");
     outline(context, [frame.box], matrix, `${COLOURS.selected}99`);
   }
+  if (playback.detailed && ui.meshes && frame.mesh) markMesh(context, frame, matrix);
   if (playback.detailed && ui.slices) markSlices(context, frame, matrix);
 }
 

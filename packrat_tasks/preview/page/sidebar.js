@@ -1,6 +1,6 @@
 // The details: the selection, what a search found, and the atlas's summary.
 
-import { breakable, byId, count, element, fill, formatMs, size } from "./dom.js";
+import { breakable, byId, count, element, fill, formatMs, percent, size } from "./dom.js";
 import { pivotInPixels } from "./draw.js";
 import { createCanvas, lengthOf, play } from "./player.js";
 import { summary } from "./summary.js";
@@ -55,8 +55,13 @@ function frameFacts(frame, atlas) {
     isAnimated && ["Duration", formatMs(frame.duration)],
     frame.pivot && ["Pivot", pivotInPixels(frame).join(", ")],
     frame.centre && ["Nine-slice", rect(frame.centre)],
+    frame.mesh && ["Mesh", meshFacts(frame)],
     ...(frame.slices ?? []).map(({ name, bounds }) => ["Slice", `${name}: ${rect(bounds)}`]),
   ];
+}
+
+function meshFacts({ mesh: { corners, area }, box: [, , width, height] }) {
+  return `${count(corners.length, "corner")}, ${percent(1 - area / (width * height))} less drawn`;
 }
 
 function animationFacts({ frames, repeat }) {

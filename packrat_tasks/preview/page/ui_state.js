@@ -14,6 +14,7 @@ export const ui = {
   search: "",
   outlines: true,
   slices: true,
+  meshes: true,
   backdrop: "dark",
   map: "", // the name of the map to show in place of the colours
   paused: false,

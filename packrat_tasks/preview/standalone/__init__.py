@@ -11,9 +11,11 @@ from hashlib import sha256
 from html import escape
 
 from packrat_tasks.model.atlas import Edition
+from packrat_tasks.model.settings import Settings
 from packrat_tasks.preview.descriptions import describe_edition
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.files import assets, files_in, media_type
+from packrat_tasks.preview.pictures import picture_of
 
 _DOCTYPE = "<!doctype html>"
 MARK = f"{_DOCTYPE}<!-- Written by `packrat report`, which may overwrite it. -->"
@@ -43,11 +45,12 @@ def opening() -> bytes:
     return (MARK + re.sub(r'(?<=")_/([\w.]+)', lambda found: urls[found[1]], page)).encode()
 
 
-def atlas_part(name: str, edition: Edition) -> bytes:
+def atlas_part(name: str, edition: Edition, settings: Settings) -> bytes:
     """An atlas whose pages have their bytes. The browser unpacks it only when it is shown."""
     files = [*edition.pages, *edition.maps]
-    pages = [_raw_text(f"page:{file.digest}", _base64(file.data or b"")) for file in files]
-    return "".join([_data(f"atlas:{name}", describe_edition(edition)), *pages]).encode()
+    pictures = ((f.digest, picture_of(f.path, f.data or b"", compress=True)) for f in files)
+    pages = [_raw_text(f"page:{content}", _base64(picture)) for content, picture in pictures]
+    return "".join([_data(f"atlas:{name}", describe_edition(edition, settings)), *pages]).encode()
 
 
 def closing(report: Json, text: str) -> bytes:
