@@ -80,7 +80,7 @@ def test_the_model_has_what_aseprite_and_rules_say(game):
 def test_every_public_field_is_documented():
     page = (REPO / "docs" / PAGE).read_text(encoding="utf-8")
     for name in plugin.__all__:
-        rows = re.search(rf"(?s)\| `{name}` \| \|\n(.*?)\n\n", page)[1].splitlines()[1:]
+        rows = re.search(rf"(?s)\| `{name}` \| \|\n(.*?)\n(\n|$)", page)[1].splitlines()[1:]
         documented = {word for row in rows for word in re.findall(r"\w+", row.split("|")[1])}
         assert documented == {field.name for field in fields(getattr(plugin, name))}
 

@@ -78,5 +78,5 @@ def test_the_generator_declares_and_documents_them(site):
     assert "| `run_length` | `true` |" in (site / "docs/settings.md").read_text("utf-8")
     schema = json.loads((site / "packrat_tasks/packrat.schema.json").read_bytes())["definitions"]
     assert "rows" in schema["packer"]["enum"]
-    assert "tga" in schema["image"]["anyOf"][0]["enum"]
+    assert "tga" in schema["image"]["anyOf"][0]["anyOf"][0]["enum"]
     assert "tsv" in schema["format"]["anyOf"][0]["enum"]
