@@ -12,7 +12,7 @@ from PIL import Image
 
 from packrat_tasks.base.errors import BadArtError, PackratError
 from packrat_tasks.base.names import natural
-from packrat_tasks.base.raster import crop
+from packrat_tasks.base.raster import crop, visible_mask
 from packrat_tasks.descriptors import READERS, WITH_MESHES, parse_descriptor
 from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
 from packrat_tasks.exporters import exporter, output_paths
@@ -49,6 +49,7 @@ class AtlasVersion:
         editions = [e for e in self._roles.editions if e.variant == self._roles.editions[0].variant]
         self._edition = next((e for e in editions if ENCODERS[e.image].lossless), editions[0])
         self._is_in_blocks = bool(ENCODERS[self._edition.image].encoding)
+        self._keeps_hidden = recipe.variants[0].settings.alpha == "keep"
         self._machines: dict[str, str] = {}  # the kind that made each decoded page for the GPU
         self._map = cache(self._find_map)
         self.sprites: dict[str, Sprite] = {}
@@ -74,7 +75,7 @@ class AtlasVersion:
             return None
         if map_name or not self._is_in_blocks:
             upright = crop(image, area.edges).rotate(sprite.frame.rotation, expand=True)
-            return Seen(upright.tobytes())
+            return Seen((upright if self._keeps_hidden else _visible(upright)).tobytes())
         left, top = (edge + -edge % BLOCK for edge in area.edges[:2])
         right, bottom = (edge - edge % BLOCK for edge in area.edges[2:])
         own = crop(image, (left, top, max(left, right), max(top, bottom)))
@@ -161,6 +162,12 @@ def sprite_changes(before: AtlasVersion, after: AtlasVersion) -> Iterator[tuple[
             yield "changed", name
         elif before.place(old) != after.place(new):
             yield "moved", name
+
+
+def _visible(pixels: Image.Image) -> Image.Image:
+    """Without the colour that is put under clear pixels, which depends on how a sprite lies."""
+    mask = visible_mask(pixels.size, pixels.tobytes("raw", "A"))
+    return Image.composite(pixels, Image.new("RGBA", pixels.size), mask)
 
 
 def _fields_differ(old: Sprite, new: Sprite) -> bool:

@@ -133,3 +133,17 @@ def test_bad_input_fails_it_with_the_usual_errors(game):
     assert "dodo.py: has no atlas tasks" in told(game)[0]
     (game.root / "dodo.py").unlink()
     assert "Could not find dodo file" in told(game)[0]
+
+
+@pytest.mark.parametrize("alpha", ["auto", "bleed", "keep"])
+def test_a_sprite_that_only_turned_has_moved(game, alpha):
+    """Only with `keep` is the colour under clear pixels part of the art."""
+    art = noise(1, 24, 9)
+    art[..., 3] = 255 * (art[..., 0] > 150)
+    game.draw("lace", art)
+    game.bake(alpha=alpha, trim=False)
+    game.set(alpha=alpha, trim=False, rotate=True, max_size=[12, 32])
+    assert told(game)[0] == "moved lace"
+    art[art[..., 3] == 0, :3] = 7
+    game.draw("lace", art)
+    assert told(game)[0] == ("changed lace" if alpha == "keep" else "moved lace")
