@@ -34,6 +34,11 @@ def settings_of(keys):
         (PHASER % 4 + 'variants = [{ name = "-a" }, { image = "bc7" }]', {"bottom_up": True}),
         (PHASER % 4 + 'image = "astc"\nmipmaps = true', {"power_of_two": True, "border": 4}),
         (RAYLIB + 'image = "bc3"\nmipmaps = true', {"power_of_two": True, "square": True}),
+        ('formats = "cocos2d"\nimage = "bc3"', {"power_of_two": False, "square": False}),
+        (
+            'formats = "cocos2d"\nimage = "bc3"\nmipmaps = true',
+            {"power_of_two": True, "square": True},
+        ),
         ("mipmaps = true", {"align": 4, "padding": 8, "alpha": "bleed"}),
         ('mipmaps = true\nformats = "css"\npadding = 1', {"padding": 1, "alpha": "clear"}),
         ('image = "bc3"\nformats = [{ format = "libgdx", filter = "mipmap" }]', {"align": 4}),

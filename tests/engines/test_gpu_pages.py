@@ -3,6 +3,7 @@
 Each draws `hero` on black at its size and, with mipmaps, at a quarter of it.
 """
 
+import json
 import re
 import subprocess
 
@@ -128,6 +129,19 @@ def test_pixi_draws_a_variant_on_several_pages_and_swaps_it(game, browser, pixi_
     bake(game, config, smaller := hero(48, 28)[:, ::-1])
     page.evaluate(SWAP)
     assert_drawn(from_png(page.evaluate("shoot()")), image, True, smaller)
+    assert not browser.complaints
+
+
+def test_pixi_draws_a_descriptor_that_it_loads_from_a_folder_named_for_a_scale(
+    game, browser, pixi_script
+):
+    config = one_atlas('"pixi"', '"bc7"', False, "ui") + "source_scale = 2\nscales = [2]\n"
+    config += 'page_name = "{variant}/{atlas}"\ndescriptor_name = "{variant}/{atlas}"'
+    bake(game, config)
+    direct = {"name": "ui", "assets": [{"alias": "ui", "src": "@2x/ui.pixi.json"}]}
+    game.write("build/atlases/bundles.json", json.dumps({"bundles": [direct]}))
+    page, _ = in_pixi(game, browser, pixi_script, "bc7")
+    assert_drawn(from_png(page.evaluate("shoot()")), "bc7", False)
     assert not browser.complaints
 
 

@@ -22,7 +22,7 @@ from packrat_tasks.exporters.meshes import flat, mesh_lists
 from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
 from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
-from packrat_tasks.model.settings import FormatChoice
+from packrat_tasks.model.settings import FormatChoice, Settings
 from packrat_tasks.outputs.paths import EditionPaths
 
 
@@ -105,11 +105,17 @@ def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Pro
     return xml_text.unwritable_names([*frame_names(frame_set), *animation_names(frame_set)])
 
 
+def _gpu(choice: FormatChoice, settings: Settings) -> GpuNeeds:
+    """Cocos2d-x takes a DDS file for straight, and draws only square mipmaps of a power of two."""
+    sides = {"power_of_two": (True,), "square": (True,)} if settings.mipmaps else {}
+    return GpuNeeds(("bc3.dds",), {**TOP_DOWN, "alpha": STRAIGHT_ALPHA, **sides})
+
+
 EXPORTER = Exporter(
     ".plist",
     export,
     options={"animations_suffix": Option(".anims.plist")},
     errors=(_unwritable_names, repeated_animations),
     premultiplies=True,
-    gpu=lambda *_: GpuNeeds(("bc3.dds",), {**TOP_DOWN, "alpha": STRAIGHT_ALPHA}),
+    gpu=_gpu,
 )

@@ -1,8 +1,10 @@
 """PixiJS's spritesheets: JSON Hash with anchors, borders and animations, a file for each page."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.cache.keys import digest
@@ -77,8 +79,14 @@ def without_resolution(address: str) -> str:
 
 
 def _page_url(descriptor: OutputPath, target: str) -> str:
+    """To escape a folder such as `@2x` that both lie in, the link leaves it and comes back."""
     address = url(descriptor, target)
-    return without_resolution(address) if target.endswith((".ktx", ".dds")) else address
+    if not target.endswith((".ktx", ".dds")):
+        return address
+    folder = posixpath.dirname(descriptor.start)
+    if descriptor.page_link is None and without_resolution(folder) != folder:
+        address = "../" * len(folder.split("/")) + quote(target, safe="/@")
+    return without_resolution(address)
 
 
 def _record(sprite: Sprite, scale: float, slices: list[FrameSlice] | None) -> str:
