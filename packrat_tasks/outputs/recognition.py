@@ -13,7 +13,6 @@ from packrat_tasks.model.limits import MAX_OUTPUT_BYTES
 from packrat_tasks.outputs import manifest
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST
 from packrat_tasks.outputs.paths import any_output
-from packrat_tasks.pages.encode.gpu.mark import mark_of
 
 _AFTER_PNG_HEADER = 37  # where the name of the second chunk starts
 _MARK_WINDOW = 4096  # the mark lies within so many bytes of either end
@@ -24,12 +23,16 @@ def has_page_mark(data: bytes) -> bool:
     """Whether an image has the mark that Packrat puts in its pages. WebP keeps it at the end."""
     if data.startswith(b"\x89PNG"):
         return data.startswith(PNG_MARK, _AFTER_PNG_HEADER)
+    from packrat_tasks.pages.encode.gpu.mark import mark_of
+
     if mark_of(data):
         return True
     return XMP_MARK in data[:_MARK_WINDOW] or XMP_MARK in data[-_MARK_WINDOW:]
 
 
 def is_marked_premultiplied(data: bytes) -> bool:
+    from packrat_tasks.pages.encode.gpu.mark import mark_of
+
     if for_gpu := mark_of(data):
         return for_gpu.premultiplied
     ends = data[:_MARK_WINDOW] + data[-_MARK_WINDOW:]

@@ -234,8 +234,11 @@ class PageEncoder:
             return paint(band, lambda drawing: drawn.get(drawing) or draw(drawing))
 
         stage = f"encoding {name}"
-        if mode == "locked":  # Helper processes are sent the pixels, which can be pickled.
-            return self._workers.map(stage, encode_band, list(map(painted, bands)), mode)
+        if mode == "locked":
+            from packrat_tasks.pages.portable_band import draw_and_encode, portable
+
+            sent = [portable(band, drawn, pictures) for band in bands]
+            return self._workers.map(stage, partial(draw_and_encode, encode_band), sent, mode)
         return self._workers.map(stage, lambda band: encode_band(painted(band)), bands, mode)
 
 

@@ -105,6 +105,20 @@ def test_bands_equal_the_whole_page(game, encoding, height, bottom_up):
         whole = halved(whole, True)
 
 
+@pytest.mark.parametrize("alpha", ["auto", "bleed", "premultiply"])
+@pytest.mark.parametrize("spacing", [{"padding": 2}, {"padding": 7, "mipmaps": True, "align": 1}])
+def test_tall_sprites_are_drawn_as_on_a_png_page(game, alpha, spacing):
+    """Their edges lie at each distance from those of the bands."""
+    for number, height in enumerate([*range(121, 134), *[65] * 8]):
+        art = noise(number, 3, height)
+        art[..., 3] *= art[..., 0] > 80
+        game.draw(f"s{number}x", art)
+    configure(game, image=["bc3.dds", "png"], alpha=alpha, max_size=[20, 2048], **spacing)
+    game.doit()
+    *_, data = next(levels(game.outputs()["a.bc3.dds"]))
+    assert data == blocks.compress(Image.fromarray(rgba(game.out / "a.png")), "bc3", "normal")
+
+
 def test_an_odd_side_is_shared_out_by_area():
     row = np.array([[[value] * 4 for value in (250, 0, 100, 0, 50)]], np.uint8)
     assert np.asarray(halved(Image.fromarray(row), True))[0, :, 0].tolist() == [120, 40]

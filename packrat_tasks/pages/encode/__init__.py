@@ -5,7 +5,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from packrat_tasks.base.machine import machine
 from packrat_tasks.cache.keys import toolchain
 from packrat_tasks.model.limits import MAX_PAGE_SIDE
 
@@ -54,6 +53,8 @@ class Encoder(NamedTuple):
     def made_with(self) -> str:
         """What else decides its bytes. Only the atlases that use the type have it in their keys."""
         if self.encoding:
+            from packrat_tasks.base.machine import machine
+
             library = "astc_encoder_py" if self.encoding == "astc" else "etcpak"
             return f"{machine()} {toolchain((library,))}"
         return self.plugin.code if self.plugin else ""
