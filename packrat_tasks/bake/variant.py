@@ -12,7 +12,8 @@ from packrat_tasks.bake.baked_files import OnDisk
 from packrat_tasks.bake.collect import BakedVariant
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.bake.tools import Tools
-from packrat_tasks.base.errors import fail_on
+from packrat_tasks.base.errors import BadArtError, PackratError, fail_on
+from packrat_tasks.config.images import for_gpu
 from packrat_tasks.exporters import editions_of
 from packrat_tasks.model.atlas import Edition, Output
 from packrat_tasks.model.maps import JOINER
@@ -59,6 +60,8 @@ def start_variant(
     job: Job, variant: Variant, scan: Scan, tools: Tools, on_disk: OnDisk, *, restore: bool
 ) -> Generator[VariantStep, None, Started]:
     """Read, name, place and compose, or `restore` their results. Then begin to encode."""
+    if for_gpu(variant.settings.image):
+        _require_gpu_extra(job)
     reader = Reader(job, variant, scan.sources, tools.cache, tools.workers)
     keys = ArrangementKeys(job, variant, scan.lock, reader, tools.cache)
     arrangement: Arrangement | _Placed
@@ -115,6 +118,16 @@ def finish_variant(
     if key:
         store_arrangement(tools.cache, key, whole)
     return BakedVariant(whole, pages, maps)
+
+
+def _require_gpu_extra(job: Job) -> None:
+    """Every atlas gives the same problem, so a command shows it once."""
+    from packrat_tasks.pages.encode.gpu.blocks import require_extra
+
+    try:
+        require_extra()
+    except BadArtError as error:
+        raise PackratError([error.problem(job.workspace.config)]) from None
 
 
 def _page_sets(job: Job, variant: Variant) -> Iterator[tuple[int, EncodeOptions, _PagePath]]:

@@ -190,6 +190,9 @@ def test_a_missing_extra_is_one_error(game, monkeypatch):
     monkeypatch.setitem(sys.modules, "etcpak", None)
     (error,) = game.doit(fails=True).errors
     assert 'pip install "path/to/packrat[gpu]"' in error
+    second = '[atlas.b]\nsources = "art"\nimage = "etc2"\n'
+    game.configure((game.root / "packrat.toml").read_text() + second)
+    assert game.packrat("check", fails=True).errors == [error]
 
 
 @not_on_windows

@@ -44,7 +44,6 @@ class GpuPage(NamedTuple):
     bottom_up: bool
 
     def check(self) -> None:
-        blocks.require_extra(self.encoding)
         if self.width % BLOCK or self.height % BLOCK:
             cause = f"the page is {self.width}x{self.height}, and {self.encoding} needs"
             raise BadArtError(f"{cause} multiples of {BLOCK}", f"Set `multiple_of` to {BLOCK}")

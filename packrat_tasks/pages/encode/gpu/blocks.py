@@ -27,9 +27,9 @@ _BC7_SEARCH = {"fast": (16, 0), "normal": (64, 0), "best": (64, 4)}  # partition
 _of_thread = threading.local()
 
 
-def require_extra(encoding: str) -> None:
+def require_extra() -> None:
     if not all(map(find_spec, ("astc_encoder", "etcpak", "texture2ddecoder"))):
-        raise BadArtError(f"the image type `{encoding}` needs the extra `gpu`", _INSTALL)
+        raise BadArtError("pages for the GPU need the extra `gpu`", _INSTALL)
 
 
 def holds_lock(encoding: str) -> bool:
@@ -63,7 +63,7 @@ def decompress(blocks: bytes, encoding: str, size: tuple[int, int]) -> Image.Ima
     """There must be `byte_count` bytes, as the libraries do not check."""
     if encoding in ("bc3", "bc7"):
         return Image.frombytes("RGBA", size, blocks, "bcn", 3 if encoding == "bc3" else 7)
-    require_extra(encoding)
+    require_extra()
     if encoding == "etc2":  # etcpak's own decoder can crash.
         from texture2ddecoder import decode_etc2a8
 
