@@ -10,11 +10,17 @@ from packrat_tasks.model.geometry import Size
 
 
 def hull_of(mask: Mask) -> Ring:
+    """Only a row that is wider than all above it, or all below it, can add a corner."""
+    rows = [(y, int.from_bytes(row, "little")) for y, row in enumerate(mask.rows())]
+    spans = [(y, (bits & -bits).bit_length() - 1, bits.bit_length()) for y, bits in rows if bits]
     points: list[Point] = []
-    for y, row in enumerate(mask.rows()):
-        if bits := int.from_bytes(row, "little"):
-            left, right = (bits & -bits).bit_length() - 1, bits.bit_length()
-            points += (left, y), (left, y + 1), (right, y), (right, y + 1)
+    for ordered, edge in ((spans, 0), (spans[::-1], 1)):
+        leftmost, rightmost = mask.width, 0
+        for y, left, right in ordered:
+            if left < leftmost:
+                points.append((leftmost := left, y + edge))
+            if right > rightmost:
+                points.append((rightmost := right, y + edge))
     return hull_around(points)
 
 

@@ -1,7 +1,7 @@
 """Fitting a mesh to a mask: trace its outlines, simplify them, and cut them into triangles."""
 
 from collections.abc import Iterator
-from math import isqrt
+from math import inf, isqrt
 
 from packrat_tasks.meshes.bitmap import Bitmap
 from packrat_tasks.meshes.convex import convex_shapes, hull_of
@@ -15,22 +15,27 @@ from packrat_tasks.model.geometry import Mesh
 
 _BLANK = Mesh(((0, 0), (1, 0), (0, 1)), ((0, 1, 2),))  # Not every engine takes an empty mesh.
 _FEW_CORNERS = 8  # Up to this, a convex outline is often the best.
+_LOOSE = 2  # It may also be where a traced one draws this many times the visible pixels.
 
 
 def fit_mesh(mask: Mask, most: int) -> Mesh:
     """A mesh of at most `most` corners, or of four if three cannot cover the art."""
-    if mask.data == bytes(len(mask.data)):
+    if not (visible := mask.visible_count()):
         return _BLANK
     size = mask.width, mask.height
     if most == 3:
         triangle = least_triangle(hull_of(mask), size)
         return triangulated([triangle]) if triangle else fit_mesh(mask, 4)
     shapes = _traced_shapes(mask, most)
-    if not shapes or most <= _FEW_CORNERS:
-        shapes += convex_shapes(hull_of(mask), most, size)
-    if len(shapes) > 1:
-        shapes.sort(key=lambda rings: sum(map(doubled_area, rings)))
-    return triangulated(shapes[0])
+    least = min(map(_doubled_area, shapes), default=inf)
+    if most <= _FEW_CORNERS or least > 2 * _LOOSE * visible:
+        hull = hull_of(mask)
+        shapes += convex_shapes(hull, most, size) if doubled_area(hull) < least else ()
+    return triangulated(min(shapes, key=_doubled_area))
+
+
+def _doubled_area(shape: list[Ring]) -> int:
+    return sum(map(doubled_area, shape))
 
 
 def _traced_shapes(mask: Mask, most: int) -> list[list[Ring]]:

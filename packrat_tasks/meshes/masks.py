@@ -17,6 +17,9 @@ class Mask(NamedTuple):
     def hash(self) -> str:
         return f"{self.width}-{digest(self.data)}"
 
+    def visible_count(self) -> int:
+        return int.from_bytes(self.data, "little").bit_count()
+
     def visible_size(self) -> Size:
         image = Image.frombytes("1", (self.width, self.height), self.data, "raw", "1;R")
         left, top, right, bottom = image.getbbox() or (0, 0, 0, 0)

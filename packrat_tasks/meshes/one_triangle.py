@@ -1,7 +1,8 @@
 """Covering art with a single triangle, which seldom fits the art's own box."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations, product
+from functools import cache
+from itertools import islice, permutations, product
 
 from packrat_tasks.meshes.convex import hull_around, hull_of
 from packrat_tasks.meshes.masks import Mask
@@ -10,6 +11,7 @@ from packrat_tasks.model.geometry import Rect, Size, between, union
 
 _COMPASS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 _MOST_HULL_EDGES = 10
+_MOST_TRIED = 3  # Moving its corners to whole numbers can make the smallest triangle larger.
 
 _Line = tuple[int, int, int]  # Its direction dx, dy, and the least `dx * y - dy * x` in the art.
 
@@ -24,10 +26,11 @@ def box_with_room(box: Rect, canvas: Mask) -> Rect:
 
 def least_triangle(hull: Ring, size: Size) -> Ring | None:
     tight, whole = between(*bounds(hull)), Rect(0, 0, *size)
-    found = [*_widest(hull, tight), *_widest(hull, whole), *_along_edges(hull, size)]
-    found.sort(key=doubled_area)
-    covering = (t for t in found if all(turn(*e, point) >= 0 for e in edges(t) for point in hull))
-    return next(covering, None)
+    if doubled_area(hull) > whole.width * whole.height:  # No triangle fills over half a rectangle.
+        return None
+    along_edges = islice(_along_edges(hull, size), _MOST_TRIED)
+    found = [*_widest(hull, tight), *_widest(hull, whole), *along_edges]
+    return min(found, key=doubled_area, default=None)
 
 
 def _widest(hull: Ring, box: Rect) -> Iterator[Ring]:
@@ -46,24 +49,33 @@ def _widest(hull: Ring, box: Rect) -> Iterator[Ring]:
 
 
 def _along_edges(hull: Ring, size: Size) -> Iterator[Ring]:
-    """Each side follows one of the hull's longest edges, an axis or a diagonal."""
+    """Smallest first. Each side follows one of the hull's longest edges, an axis or a diagonal."""
     steps = [(bx - ax, by - ay) for (ax, ay), (bx, by) in edges(hull)]
     steps.sort(key=lambda step: (-(step[0] ** 2) - step[1] ** 2, step))
     steps = steps[:_MOST_HULL_EDGES] + _COMPASS
-    lines = [(dx, dy, min(dx * y - dy * x for x, y in hull)) for dx, dy in steps]
-    corners = {pair: _corner(*pair, size) for pair in permutations(lines, 2)}
-    for a, b, c in combinations(lines, 3):
-        for pairs in (((a, b), (b, c), (c, a)), ((a, c), (c, b), (b, a))):
-            if len(triangle := [p for pair in pairs if (p := corners[pair])]) == 3:
-                yield triangle
+    lines = [(dx, dy, min([dx * y - dy * x for x, y in hull])) for dx, dy in steps]
+    meetings: list[dict[int, Point]] = [{} for _ in lines]  # by the numbers of the two lines
+    for (a, (ax, ay, one)), (b, (bx, by, other)) in permutations(enumerate(lines), 2):
+        if (across := ax * by - ay * bx) > 0:  # The second turns clockwise from the first.
+            x, y = (one * bx - other * ax) // across, (one * by - other * ay) // across
+            if 0 <= x <= size[0] and 0 <= y <= size[1]:
+                meetings[a][b] = x, y
+    triples = [
+        (turn(first, second, meetings[c][a]), a, b, c)
+        for a, met in enumerate(meetings)
+        for b, first in met.items()
+        for c, second in meetings[b].items()
+        if a < b and a < c and a in meetings[c]
+    ]
+    corner = cache(lambda a, b: _corner(lines[a], lines[b], meetings[a][b], size))
+    for _, a, b, c in sorted(triples):
+        if (ab := corner(a, b)) and (bc := corner(b, c)) and (ca := corner(c, a)):
+            yield [ab, bc, ca]
 
 
-def _corner(one: _Line, other: _Line, size: Size) -> Point | None:
-    """The whole-number point just outside both lines, if the second turns clockwise."""
-    (ax, ay, a), (bx, by, b) = one, other
-    if (across := ax * by - ay * bx) <= 0:
-        return None
-    left, top = (a * bx - b * ax) // across, (a * by - b * ay) // across
+def _corner(one: _Line, other: _Line, meeting: Point, size: Size) -> Point | None:
+    """The whole-number point just outside both lines, near where they meet."""
+    (ax, ay, a), (bx, by, b), (left, top) = one, other, meeting
     xs = range(max(0, left - 3), min(size[0], left + 4) + 1)
     ys = range(max(0, top - 3), min(size[1], top + 4) + 1)
     outside = [

@@ -44,14 +44,8 @@ def touches(a: Point, b: Point, others: Iterable[Edge]) -> bool:
 
 def as_shape(rings: list[Ring]) -> list[Ring] | None:
     """The rings that bound the area, or None if any touch. One may have grown over another."""
-    earlier: list[Edge] = []
-    for ring in rings:
-        own = list(edges(ring))
-        for number, (a, b) in enumerate(own):
-            apart = own[number + 2 : None if number else -1]
-            if not turn(ring[number - 1], a, b) or touches(a, b, apart + earlier):
-                return None
-        earlier += own
+    if _touch(rings):
+        return None
     if len(rings) == 1:
         return rings
     return [
@@ -60,6 +54,24 @@ def as_shape(rings: list[Ring]) -> list[Ring] | None:
         if sum(_winding(other, ring[0]) for other in rings if other is not ring)
         == (doubled_area(ring) < 0)
     ]
+
+
+def _touch(rings: list[Ring]) -> bool:
+    """From the top down, each edge is tried against those that reach its rows."""
+    spans = []
+    for ring in rings:
+        for before, (a, b) in zip(ring[-1:] + ring[:-1], edges(ring), strict=True):
+            if not turn(before, a, b):
+                return True
+            spans.append((a[1], b[1], a, b) if a[1] < b[1] else (b[1], a[1], a, b))
+    reaching: list[tuple[int, int, Point, Point]] = []
+    for span in sorted(spans):
+        top, _, a, b = span
+        reaching = [other for other in reaching if other[1] >= top]
+        if touches(a, b, [(c, d) for _, _, c, d in reaching if c != b and d != a]):
+            return True
+        reaching.append(span)
+    return False
 
 
 def _winding(ring: Ring, point: Point) -> int:

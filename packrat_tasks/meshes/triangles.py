@@ -24,10 +24,12 @@ def triangulated(rings: list[Ring]) -> Mesh:
 
     def nearest_within(a: int, b: int, c: int) -> int | None:
         pa, pb, pc = triangle = points[a], points[b], points[c]
+        top, _, bottom = sorted((pa[1], pb[1], pc[1]))
         found = [
             (depth, at)
-            for at in hollow
-            if (depth := turn(pc, pa, point := points[at])) >= 0
+            for at, y in hollow.items()
+            if top <= y <= bottom
+            and (depth := turn(pc, pa, point := points[at])) >= 0
             and turn(pa, pb, point) >= 0
             and turn(pb, pc, point) >= 0
             and point not in triangle
@@ -35,7 +37,7 @@ def triangulated(rings: list[Ring]) -> Mesh:
         ]
         return max(found)[1] if found else None
 
-    hollow = {at for at in numbers if not is_convex(at)}
+    hollow = {at: points[at][1] for at in numbers if not is_convex(at)}  # each with its y
     waiting = dict.fromkeys(at for at in numbers if at not in hollow)
     triangles = []
     while waiting:
@@ -60,8 +62,8 @@ def triangulated(rings: list[Ring]) -> Mesh:
         for at in changed:
             waiting.pop(at, None)  # Taking it last avoids a fan of slivers.
             if is_convex(at):
-                hollow.discard(at)
+                hollow.pop(at, None)
                 waiting[at] = None
             else:
-                hollow.add(at)
+                hollow[at] = points[at][1]
     return Mesh(corners, tuple(triangles))

@@ -5,8 +5,10 @@ import pytest
 from PIL import Image, ImageDraw
 from support.mesh_checks import assert_sound
 
+from packrat_tasks.meshes.convex import convex_shapes, hull_of
 from packrat_tasks.meshes.fit import fit_mesh
 from packrat_tasks.meshes.masks import mask_of
+from packrat_tasks.meshes.rings import doubled_area
 
 
 def fitted(visible, most):
@@ -74,6 +76,26 @@ def test_islands_and_hollows_are_left_out(visible, most, area):
     mesh = fitted(visible, most)
     assert len(mesh.corners) <= most
     assert mesh.area <= area
+
+
+@pytest.mark.parametrize("most", [10, 16])
+def test_a_thin_star_draws_no_more_than_a_convex_outline(most):
+    for rays in range(6, 24):
+        image = Image.new("RGBA", (96, 96))
+        for angle in np.arange(rays) * 2 * np.pi / rays:
+            tip = 48 + 44 * np.cos(angle), 48 + 44 * np.sin(angle)
+            ImageDraw.Draw(image).line([(48, 48), tip], "red")
+        image.putpixel((20, 30), (255, 0, 0, 255))
+        (convex,) = next(convex_shapes(hull_of(mask_of(image, 0)), most, image.size))
+        assert fitted(np.array(image)[..., 3] > 0, most).area <= doubled_area(convex) / 2
+
+
+def test_a_triangle_is_found_for_art_that_touches_no_corner():
+    image = Image.new("1", (90, 90))
+    ImageDraw.Draw(image).regular_polygon((45, 45, 25), 6, rotation=17, fill=1)
+    mesh = fitted(visible := np.array(image), 3)
+    assert len(mesh.corners) == 3
+    assert mesh.area < 1.7 * visible.sum()  # Around a hexagon, the least is 1.5 times its area.
 
 
 @pytest.mark.trial

@@ -33,8 +33,13 @@ def with_maps(
     sprite: Decoded, options: ReadOptions, own: Decode, files: Sequence[Decode | None]
 ) -> Decoded:
     """`files` has the file of each map, if any. A sprite that lacks a map gets a flat one."""
-    whole = options._replace(has_masks=False, fits_triangle=False)._replace(
-        trim=False, factor=1.0, size_multiple=1, keep_hidden_colour=True, must_be_opaque=False
+    whole = options._replace(
+        trim=False,
+        factor=1.0,
+        size_multiple=1,
+        keep_hidden_colour=True,
+        must_be_opaque=False,
+        has_masks=False,
     )
     colours = _whole_frames(own(whole)) if options.factor != 1 else {}
     joined = [[frame.picture for frame in info.frames] for info in sprite.infos]

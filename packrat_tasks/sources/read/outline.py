@@ -17,9 +17,7 @@ _BATCH_SOURCES = 64
 
 
 class Outline(NamedTuple):
-    geometry: (
-        str  # a hash of all but the pixels, of any masks, and of which frames are alike or blank
-    )
+    geometry: str  # a hash of all but the colours: boxes, masks, which frames are alike or blank
     frames: list[str]  # each one's picture
     owners: dict[str, int]  # the number of a source that has each picture, in order of appearance
 

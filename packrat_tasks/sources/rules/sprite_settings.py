@@ -72,7 +72,7 @@ class SpriteSettingsByName:
 
 
 def mesh_corners(settings: SpriteSettings, info: SourceInfo) -> int:
-    """The most corners to fit to a source's frames. A nine-slice stretches, so it gets none."""
+    """The most corners to fit to a source's frames. A nine-slice, which stretches, has 0."""
     if settings.nine_slice or info.patch or (info.markup and info.markup.has_nine_slice):
         return 0
     return _USUAL_CORNERS if settings.mesh is True else int(settings.mesh)
