@@ -18,6 +18,7 @@ from packrat_tasks.sources.decode.aseprite import read_aseprite
 LAYERS = [
     {"__init__", "__main__"},
     {"cli"},
+    {"migrate"},
     {"compare"},
     {"unpack"},
     {"watch"},

@@ -1,0 +1,30 @@
+"""What a reader makes of another tool's project. Paths count from the project's root, with `/`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["carried over", "approximated", "unsupported"]
+Table = Mapping[str, Any]  # plain TOML values
+
+
+class Finding(NamedTuple):
+    """What became of one of the other tool's settings."""
+
+    setting: str
+    status: Status
+    detail: str
+
+
+class ImportedAtlas(NamedTuple):
+    name: str
+    table: Table  # the keys of `[atlas.NAME]`; `page_name` and `descriptor_name` start at the root
+    origin: str  # the file or folder that it was read from
+    findings: Sequence[Finding]
+    old_descriptors: Sequence[str]
+    old_pages: Sequence[str]
+
+
+class Imported(NamedTuple):
+    atlases: Sequence[ImportedAtlas]
+    top: Table = {}  # top-level keys, such as `bundles`
+    left: Sequence[str] = ()  # what is left to the other tool, a line for each
