@@ -28,3 +28,5 @@ class Imported(NamedTuple):
     atlases: Sequence[ImportedAtlas]
     top: Table = {}  # top-level keys, such as `bundles`
     left: Sequence[str] = ()  # what is left to the other tool, a line for each
+    files: Mapping[str, bytes] = {}  # to write beside the config, where the project lacks them
+    steps: Sequence[str] = ()  # lines to print last, on what to change in the build's set-up
