@@ -31,6 +31,8 @@ class SpriteRule(TypedDict, total=False):
     # Generated from config/settings.py: rule keys
     rotate: bool
     trim: model.Trim
+    trim_margin: int
+    trim_even: bool
     mesh: bool | int
     extrude: model.Extrude | int
     color_key: str | model.ColorKey
@@ -71,6 +73,8 @@ class Variant(TypedDict, total=False):
     packer: model.Packer
     columns: int
     trim: model.Trim
+    trim_margin: int
+    trim_even: bool
     alpha_threshold: int
     mesh: bool | int
     extrude: model.Extrude | int
@@ -122,6 +126,8 @@ class AtlasSettings(TypedDict, total=False):
     packer: model.Packer
     columns: int
     trim: model.Trim
+    trim_margin: int
+    trim_even: bool
     alpha_threshold: int
     mesh: bool | int
     extrude: model.Extrude | int

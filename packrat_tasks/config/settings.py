@@ -156,6 +156,12 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "Cut off transparent margins. A blank frame becomes one transparent pixel. "
                 '`"shared"` cuts the same margins from all frames of a source or numbered '
                 "sequence", scope="atlas or rule"),
+        Setting("trim_margin", _GAP, 0,
+                "The transparent pixels that trimming leaves around the art, at any scale",
+                scope="atlas or rule"),
+        Setting("trim_even", FLAG, False,
+                "Trim an even number of rows and columns, so that offsets from the centre are "
+                "whole", scope="atlas or rule"),
         Setting("alpha_threshold", Integer(0, 254), 0,
                 "When trimming, treat alpha up to this value (0 to 254) as transparent"),
         Setting("mesh", Either(FLAG, Integer(3, 255)), False,

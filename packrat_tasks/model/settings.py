@@ -100,6 +100,8 @@ class Settings(NamedTuple):
     packer: Packer = "auto"
     columns: int | None = None
     trim: Trim = True
+    trim_margin: int = 0
+    trim_even: bool = False
     alpha_threshold: int = 0
     mesh: bool | int = False
     extrude: Extrude | int = "auto"
@@ -144,6 +146,8 @@ class SpriteSettings(NamedTuple):
     # Generated from config/settings.py: sprite settings
     rotate: bool = False
     trim: Trim = True
+    trim_margin: int = 0
+    trim_even: bool = False
     mesh: bool | int = False
     extrude: Extrude | int = "auto"
     color_key: str | ColorKey | None = None

@@ -26,7 +26,11 @@ def refusal_if_too_large(variant: Variant, read: Callable[[Variant], Art]) -> Ar
     if variant.factor < _LEAST_FACTOR:
         return None
     threshold = min(255, ceil((settings.alpha_threshold + 0.5) / _LEAST_WEIGHT) - 1)
-    adjusted = settings._replace(alpha_threshold=threshold)
+    tight = {"trim_margin": 0, "trim_even": False}  # What these add is not enlarged.
+    rules = tuple(rule._replace(values=rule.values | tight) for rule in settings.sprite)
+    adjusted = settings._replace(
+        alpha_threshold=threshold, trim_margin=0, trim_even=False, sprite=rules
+    )
     art = read(variant._replace(scale=settings.source_scale, settings=adjusted))
     by_name, limit = SpriteSettingsByName(settings), sprite_limit(variant)
     infos = [  # Art with a `source_scale` of its own was not read as drawn, so gives no bound.

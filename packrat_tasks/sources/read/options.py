@@ -31,6 +31,8 @@ class ReadOptions(NamedTuple):
     cuts: tuple[Cut, ...] = ()  # for a map: its sprite's slices
     has_masks: bool = False  # for the mesh step
     fits_triangle: bool = False  # whether to trim less, so that one triangle can cover a frame
+    trim_margin: int = 0
+    trim_even: bool = False
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
@@ -59,6 +61,8 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         ignores_centres=own.nine_slice is False,
         has_masks=bool(own.mesh),
         fits_triangle=own.mesh == 3,
+        trim_margin=own.trim_margin if own.trim else 0,
+        trim_even=bool(own.trim) and own.trim_even,
     )
 
 
@@ -69,6 +73,8 @@ def options_of_part(
     options = read_options(variant, own, file.named_as_nine_patch)
     return file._replace(
         trim=options.trim if name else file.trim,
+        trim_margin=options.trim_margin if name else file.trim_margin,
+        trim_even=options.trim_even if name else file.trim_even,
         grid=options.grid if name else file.grid,
         only_part=name if name and options.grid != file.grid else None,  # It may fit no other.
         factor=options.factor,

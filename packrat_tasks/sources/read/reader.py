@@ -34,7 +34,7 @@ from packrat_tasks.sources.read.map_files import MapFiles, split_off_maps
 from packrat_tasks.sources.read.options import ReadOptions, options_of_part, read_options
 from packrat_tasks.sources.read.page_fit import NO_LIMIT, SpriteLimit, sprite_limit
 from packrat_tasks.sources.read.pictures import Pictures
-from packrat_tasks.sources.read.trimming import is_blank
+from packrat_tasks.sources.read.trimming import evened, is_blank
 from packrat_tasks.sources.rules.matching import Matcher, own_rules
 from packrat_tasks.sources.rules.misspelt import misspelt_names
 from packrat_tasks.sources.rules.sprite_settings import (
@@ -363,8 +363,11 @@ def _rereads_for_shared_boxes(
     for sequence in find_sequences(named, *numbering).values():
         members = {before[member.source]: named[member.source] for member in sequence}
         boxes = [info.frames[0].box for info in members.values() if not is_blank(info.frames[0])]
-        if boxes and len({(info.width, info.height) for info in members.values()}) == 1:
+        size, *other_sizes = {(info.width, info.height) for info in members.values()}
+        if boxes and not other_sizes:
             box = union(boxes)
+            for source in sharing.intersection(members):
+                box = evened(box, size, requests[source].options)
             for source, info in members.items():
                 if source in sharing and info.frames[0].box != box:
                     rereads[source] = requests[source].with_options(trim=box)
