@@ -10,7 +10,8 @@ from pathlib import Path
 from packrat_tasks.bake.plan import Plan, make_plan
 from packrat_tasks.base.console import say, warn
 from packrat_tasks.base.errors import PackratError, Problem
-from packrat_tasks.cli.files import read_start, replacing
+from packrat_tasks.base.replacing import save
+from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.init import engines, gitignore, vite
 from packrat_tasks.cli.init.command import has_own_doit
 from packrat_tasks.cli.init.database import BACKEND, DEFAULT_FILE
@@ -58,10 +59,10 @@ def set_up(engine_name: str | None, *, schema: bool) -> None:
     if schema:
         _write(_SCHEMA, (files("packrat_tasks") / _SCHEMA).read_bytes())
         say(f"Wrote {_SCHEMA}. Editors use it if the config's first line is `{_SCHEMA_LINE}`.")
-    _write_dodo(old, dodo, is_new=is_new)
+    write_dodo(old, dodo, is_new=is_new)
 
     if gitignore.uses_git(root):
-        _write_gitignore(new_output)
+        write_gitignore(new_output)
     if has_vite:
         _offer_plugin(root, dodo)
     _print_commands(dodo)
@@ -127,7 +128,7 @@ def _print_left_out(search: ArtSearch, rest: str) -> None:
             say(line)
 
 
-def _write_dodo(old: bytes, dodo: Dodo, *, is_new: bool) -> None:
+def write_dodo(old: bytes, dodo: Dodo, *, is_new: bool) -> None:
     """The `dodo.py` of a project that was set up already stays as it is."""
     data = with_safe_database(dodo.data) if is_new else old
     if data != old:
@@ -143,7 +144,7 @@ def _write_dodo(old: bytes, dodo: Dodo, *, is_new: bool) -> None:
         say(f'To prevent that, set `backend` to "{BACKEND}" and `dep_file` to a new file name.')
 
 
-def _write_gitignore(output: str | None) -> None:
+def write_gitignore(output: str | None) -> None:
     path = gitignore.GITIGNORE
     with suppress(OSError, PackratError):  # All else is set up, so this is no reason to fail.
         old = Path(path).read_bytes() if os.path.lexists(path) else b""
@@ -263,12 +264,8 @@ def _print_indented(lines: str) -> None:
 
 
 def _write(path: str, data: bytes) -> None:
-    with _file_errors(path), replacing(path) as file:
-        with suppress(FileNotFoundError):
-            open(path, "r+b").close()  # Fails if it is read-only, which a rename ignores.
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())  # A power cut must not empty a file that the user wrote.
+    with _file_errors(path):
+        save(path, data)
 
 
 @contextmanager
@@ -277,5 +274,5 @@ def _file_errors(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         cause = f"cannot be read or written ({error.strerror})"
-        fix = "Check its permissions and the free disk space, then run `packrat init` again"
+        fix = "Check its permissions and the free disk space, then run the command again"
         raise PackratError([Problem(path, cause, fix)]) from None

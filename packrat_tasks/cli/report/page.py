@@ -7,8 +7,9 @@ from functools import partial
 from typing import BinaryIO
 
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
+from packrat_tasks.base.replacing import replacing
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.cli.files import read_start, replacing
+from packrat_tasks.cli.files import read_start
 from packrat_tasks.cli.report import tables
 from packrat_tasks.cli.report.collect import OnAtlas
 from packrat_tasks.cli.report.figures import AtlasFigures, Findings
