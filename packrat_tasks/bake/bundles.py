@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from packrat_tasks.bake.plan import Plan
-from packrat_tasks.base.errors import PackratError, Problem
+from packrat_tasks.base.errors import PackratError, Problem, fail_on
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters import output_paths
 from packrat_tasks.exporters.formats.pixi import without_resolution
@@ -50,6 +50,7 @@ def write(plan: Plan) -> list[Problem]:
     if plan.atlases and not _for_pixi(plan):
         cause = '`bundles` is "pixi", but no atlas has that format'
         raise PackratError([Problem(workspace.config, cause, 'Add "pixi" to `formats`')])
+    fail_on(_shared_names(plan))
     warnings = []
     with writing(workspace, workspace.output) as writer:
         found = _find(workspace)
@@ -76,22 +77,55 @@ def remove(workspace: Workspace, *, dry_run: bool = False) -> bool:
 
 
 def _render(plan: Plan, found: Found) -> bytes:
-    """After a partial run, an atlas may have files from other settings. It keeps its bundle."""
+    """After a partial run, an atlas may have files from other settings. It keeps its sources."""
     workspace, folder = plan.workspace, Folder(plan.workspace)
-    earlier = json.loads(found.data)["bundles"] if found.state == "own" else []
-    bundles = []
+    earlier = _sources_by_atlas(json.loads(found.data)) if found.state == "own" else {}
+    assets: dict[str, list[Json]] = {}
+    atlases = {}
     for recipe in _for_pixi(plan):
-        if listing := folder.read_manifest(recipe.name + MANIFEST):
-            files = [file.path for file in listing.files]
-            if not all(map(output_paths(recipe).role_of, files)):
-                bundles += [bundle for bundle in earlier if bundle["name"] == recipe.name]
-                continue
+        bundle, aliases = recipe.settings.bundle, recipe.settings.asset_names
+        if bundle is False or not (listing := folder.read_manifest(recipe.name + MANIFEST)):
+            continue
+        files = [file.path for file in listing.files]
+        if all(map(output_paths(recipe).role_of, files)):
             sources = list(_sources(recipe, files))
-            assets = [{"alias": recipe.name, "src": sources}] if sources else []
-            bundles.append({"name": recipe.name, "assets": assets})
-    meta = {"app": _APP, "project": workspace.project, "config": workspace.config}
+        elif recipe.name in earlier:
+            sources = earlier[recipe.name]
+        else:
+            continue
+        asset = {"alias": list(aliases) or recipe.name, "src": sources}
+        assets.setdefault(bundle or recipe.name, []).extend([asset] if sources else [])
+        atlases[recipe.name] = asset["alias"]
+    bundles = [{"name": name, "assets": listed} for name, listed in assets.items()]
+    meta: Json = {"app": _APP, "project": workspace.project, "config": workspace.config}
+    if atlases != {name: name for name in assets}:
+        meta["atlases"] = atlases
     document = {"bundles": bundles, "meta": meta | {"xxh128": _hash(bundles)}}
     return f"{json.dumps(document, indent=2)}\n".encode()
+
+
+def _aliases_by_atlas(document: Json) -> Json:
+    """`meta` lists them only if some atlas does not give its name to its bundle and its asset."""
+    usual = {bundle["name"]: bundle["name"] for bundle in document["bundles"]}
+    return dict(document["meta"].get("atlases", usual))
+
+
+def _sources_by_atlas(document: Json) -> dict[str, list[Json]]:
+    assets = (asset for bundle in document["bundles"] for asset in bundle["assets"])
+    by_alias = {str(asset["alias"]): asset["src"] for asset in assets}
+    aliases = _aliases_by_atlas(document).items()
+    return {atlas: by_alias.get(str(alias), []) for atlas, alias in aliases}
+
+
+def _shared_names(plan: Plan) -> Iterator[Problem]:
+    """Pixi would give the later atlas for both."""
+    owners: dict[str, str] = {}
+    for recipe in _for_pixi(plan):
+        names = recipe.settings.asset_names or (recipe.name,)
+        for name in () if recipe.settings.bundle is False else names:
+            if (owner := owners.setdefault(name, recipe.name)) != recipe.name:
+                cause = f"Pixi would load both `{owner}` and `{recipe.name}` as `{name}`"
+                yield Problem(plan.workspace.config, cause, "Give each its own `asset_names`")
 
 
 def _for_pixi(plan: Plan) -> list[Recipe]:
@@ -175,7 +209,7 @@ def _find(workspace: Workspace) -> Found:
 def _is_from_here(workspace: Workspace, document: Json) -> bool:
     """Its atlases' manifests know best: they follow a moved project, and tell apart two alike."""
     folder, meta = Folder(workspace), document["meta"]
-    paths = filter(folder.contains, (bundle["name"] + MANIFEST for bundle in document["bundles"]))
+    paths = filter(folder.contains, (name + MANIFEST for name in _aliases_by_atlas(document)))
     if listings := list(filter(None, map(folder.read_manifest, paths))):
         return all(is_own(workspace, listing, {}) for listing in listings)
     return bool(meta["project"] == workspace.project and meta["config"] == workspace.config)

@@ -152,6 +152,8 @@ class AtlasSettings(TypedDict, total=False):
     mipmaps: bool
     bottom_up: bool
     hashed_names: bool
+    bundle: str | model.Bundle
+    asset_names: str | Sequence[str]
     budget: Mapping[str, int | str]
     sprite: Sequence[SpriteRule]
     # End of generated

@@ -45,6 +45,7 @@ _OFF = Choice((False,))
 _COLOUR = values.Text('a colour such as "#ff00ff"', "#?[0-9a-fA-F]{6}")
 _BORDERS = values.Row("left, top, right, bottom", Integer(0, MAX_IMAGE_SIDE), "pixels")
 _SCALE = values.Number(0.01, 100)
+_NAME = values.Name("a name in quotes")
 _FOLDER = values.Path("a path in quotes")
 _PATHS = values.OneOrMany(values.Path("a path or glob in quotes"))
 _GLOBS = values.OneOrMany(values.Name("a name or glob in quotes"))
@@ -229,6 +230,11 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "Store the rows of pages for the GPU from the bottom up, as Phaser 4 needs"),
         Setting("hashed_names", FLAG, False,
                 "Put a [hash of each file's content](shipping.md#hashed-names) in its name"),
+        Setting("bundle", Either(_NAME, _OFF), None,
+                "The atlas's [bundle](engines/pixi.md#bundles), or `false` for none",
+                unset="its name"),
+        Setting("asset_names", values.OneOrMany(_NAME), None,
+                "The names by which Pixi loads it", unset="its name"),
         Setting("budget",
                 values.Table(bytes=Bytes(1), pages=Integer(1, 1_000_000), memory=Bytes(1)), None,
                 "Fail the build if the atlas exceeds these [limits](shipping.md#budgets): `{ "
@@ -277,7 +283,7 @@ INHERITED = kinds_in("finding", "atlas", "atlas or rule")  # by an atlas from `[
 RULE = kinds_in("rule", "atlas or rule")
 PROFILE = {key: TOP[key] for key in ("output", "bundles")}  # beside those that are inherited
 
-_NEVER_VARY = ("scales", "maps", "color_key")
+_NEVER_VARY = ("bundle", "asset_names", "scales", "maps", "color_key")
 _MAY_VARY = (row for heading in ("Pages", "Pixels", "Shipping") for row in SECTIONS[heading])
 VARIANT: dict[str, Kind] = {
     "scale": _SCALE,

@@ -29,6 +29,7 @@ ImageType = Literal[
     "bc3",
     "etc2",
 ]
+Bundle = Literal[False]
 NineSlice = Literal[False]
 # End of generated
 
@@ -126,6 +127,8 @@ class Settings(NamedTuple):
     mipmaps: bool = False
     bottom_up: bool = False
     hashed_names: bool = False
+    bundle: str | Bundle | None = None
+    asset_names: tuple[str, ...] = ()
     budget: dict[str, int] | None = None
     sprite: tuple[Rule, ...] = ()
     # End of generated
