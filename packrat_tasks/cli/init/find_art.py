@@ -77,7 +77,7 @@ class ArtSearch:
         self._ignored = globs.matcher(tuple(_ignored_by_git(root)))
         self._needs_no_exclude: set[str] = set()  # the bake skips or reports these by itself
 
-        files = list(self._files())
+        files = self.files = list(self._files())
         exports = Exports(root)
         exported = {path for path in files if _is_master(path) and exports.of(path)}
         art = [p for p in files if extension_of(p) in EXTENSIONS and p not in exported]

@@ -22,6 +22,7 @@ from packrat_tasks.cli.init.engines import Engine
 from packrat_tasks.cli.init.find_art import ArtSearch
 from packrat_tasks.cli.init.loading import Example, filled
 from packrat_tasks.cli.init.omissions import doubts_summary, summary
+from packrat_tasks.cli.init.other_tools import import_commands
 from packrat_tasks.config import load_file
 from packrat_tasks.config.formats import read_formats
 from packrat_tasks.config.tables import TableReader
@@ -34,7 +35,7 @@ _SCHEMA_LINE = f"#:schema ./{_SCHEMA}"
 _RUN_AGAIN = "Run `packrat init` again"
 
 
-def set_up(engine_name: str | None, *, schema: bool) -> None:
+def set_up(engine_name: str | None, *, schema: bool, fresh: bool) -> None:
     root = os.getcwd()
     engine = engines.named(engine_name, root) if engine_name else _detect_engine(root)
     has_vite = vite.uses_vite(root)
@@ -53,8 +54,14 @@ def set_up(engine_name: str | None, *, schema: bool) -> None:
         engine = engine if engine.top and plan.workspace.bundles else plain_engine
         example, output = _keep_config(plan, engine)
     else:
+        search = ArtSearch(root)
+        if not fresh and _suggests_import(root, search):
+            if not engine_name:
+                say("Nothing was written. To start afresh instead, run `packrat init --fresh`.")
+                return
+            say(f"As you named an engine, init goes on. To import instead, delete {CONFIG} first.")
         output, is_new = engines.free_output(engine, root, asset_root), True
-        example = _write_config(root, engine, output, f"{_SCHEMA_LINE}\n" * schema)
+        example = _write_config(root, search, engine, output, f"{_SCHEMA_LINE}\n" * schema)
         new_output = None if os.path.isdir(output) and os.listdir(output) else output
     if schema:
         _write(_SCHEMA, (files("packrat_tasks") / _SCHEMA).read_bytes())
@@ -77,8 +84,18 @@ def _detect_engine(root: str) -> Engine:
     return engine
 
 
-def _write_config(root: str, engine: Engine, output: str, heading: str) -> Example | None:
-    search = ArtSearch(root)
+def _suggests_import(root: str, search: ArtSearch) -> bool:
+    """A config from init would bake the same art under names that the game does not load."""
+    commands = list(import_commands(root, search.files))
+    for tool, command in commands:
+        say(f"This project uses {tool}. To keep its names and settings, import it:")
+        _print_indented(f"{command}\n\n")
+    return bool(commands)
+
+
+def _write_config(
+    root: str, search: ArtSearch, engine: Engine, output: str, heading: str
+) -> Example | None:
     if not search.art_folders():
         _print_left_out(search, "")
         cause = "no art was found"
