@@ -14,12 +14,14 @@ from packrat_tasks.descriptors import (
     c_header,
     cocos2d,
     css,
+    defold,
     godot,
     libgdx,
     lua,
     packrat,
     starling,
     texture_packer,
+    unity,
 )
 from packrat_tasks.descriptors.fields import Field
 from packrat_tasks.descriptors.records import ParsedAtlas
@@ -34,6 +36,7 @@ READERS: dict[str, Reader] = {  # by the format's name in the config
     "c": c_header.read,
     "cocos2d": cocos2d.read,
     "css": css.read,
+    "defold": defold.read,
     "exojs": texture_packer.read,
     "godot": godot.read,
     "libgdx": libgdx.read,
@@ -42,14 +45,18 @@ READERS: dict[str, Reader] = {  # by the format's name in the config
     "phaser": texture_packer.read,
     "pixi": texture_packer.read,
     "starling": starling.read,
+    "unity": unity.read,
 }
 WITH_MESHES = {"json-array", "json-hash", "c", "cocos2d", "lua", "packrat", "phaser", "pixi"}
+WITH_MESHES |= {"defold", "unity"}
 
-NAME_A_DESCRIPTOR = "Name the atlas's JSON, libGDX .atlas, Starling .xml or cocos2d .plist"
+NAME_A_DESCRIPTOR = (
+    "Name the atlas's JSON, libGDX .atlas, Starling .xml, .plist, .tpinfo or .tpsheet"
+)
 
 
 def parse_descriptor(path: Path, data: bytes, format_name: str | None = None) -> ParsedAtlas:
-    """Raises PackratError. If no format is given, detect JSON, libGDX, Starling or cocos2d."""
+    """Raises PackratError. If no format is given, it is detected, among those of other tools."""
     source = Field(path, "", None)
     if is_lfs_pointer(data):
         source.fail("is a Git LFS pointer", "Run `git lfs pull`")
@@ -73,6 +80,10 @@ def _detect(source: Field, text: str) -> Reader:
             return starling.read
     elif opening == "{" and packrat.SIGNATURE.search(text):
         return packrat.read
+    elif defold.SIGNATURE.search(text):
+        return defold.read
+    elif unity.SIGNATURE.search(text):
+        return unity.read
     elif libgdx.SIGNATURE.search(text):
         return libgdx.read
     elif opening in ("{", "[") or '"frames"' in text:

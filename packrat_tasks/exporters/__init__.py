@@ -13,6 +13,7 @@ FORMATS = {
     "c": "formats.c_header",
     "cocos2d": "formats.cocos2d",
     "css": "formats.css",
+    "defold": "formats.defold",
     "exojs": "formats.exojs",
     "godot": "formats.godot",
     "libgdx": "formats.libgdx",
@@ -25,6 +26,7 @@ FORMATS = {
     "template": "custom.template",
     "tiled": "formats.tiled",
     "typescript": "formats.typescript",
+    "unity": "formats.unity",
 }
 
 

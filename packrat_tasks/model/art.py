@@ -86,6 +86,7 @@ class Frame(NamedTuple):
     columns: int = 0  # of the sheet that `grid` cut it from, if any
     is_timed_by_rule: bool = False  # whether a rule gave its duration
     mesh: Mesh | None = None
+    is_solid: bool = False  # known only with `Settings.finds_solid`
 
     @property
     def full_name(self) -> str:

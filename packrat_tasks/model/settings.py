@@ -133,6 +133,7 @@ class Settings(NamedTuple):
     sprite: tuple[Rule, ...] = ()
     # End of generated
     premultiplied: tuple[str, ...] = ()  # those of `image` that are, although `alpha` is straight
+    finds_solid: bool = False  # whether a format says which frames are opaque all over
 
     @property
     def has_meshes(self) -> bool:

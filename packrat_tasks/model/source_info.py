@@ -13,6 +13,7 @@ class TrimmedFrame(NamedTuple):
     picture: str  # a hash of the kept pixels
     duration: int | None
     mask: str = ""  # a hash of which pixels are visible, if it is to have a mesh
+    is_solid: bool = False  # whether all the kept pixels are opaque, if a format asks
 
 
 class SourceInfo(NamedTuple):

@@ -18,6 +18,7 @@ FORMATS = {
     "c": (", tables = true", ""),
     "cocos2d": ("", "pivot"),
     "css": (', prefix = ""', "pivot"),
+    "defold": ("", "pivot"),
     "godot": (', textures = "all"', "pivot"),
     "godot 3": (', textures = "all", version = 3', "pivot"),
     "libgdx": (", extras = true", "pivot borders"),
@@ -41,7 +42,8 @@ def read(game, format):
 
 
 def test_every_reader_is_tested_here_or_reads_sheets():
-    assert all(name in FORMATS or exporter(name).writes_sheets for name in READERS)
+    """Unity's holds no untrimmed size, and is read in test_format_unity_defold.py."""
+    assert all(name in {*FORMATS, "unity"} or exporter(name).writes_sheets for name in READERS)
 
 
 @pytest.mark.parametrize("case", FORMATS)
@@ -64,7 +66,7 @@ def test_the_frames_that_are_read_give_the_art(game, case):
 
 
 @pytest.mark.parametrize(
-    "format", ["json-array", "json-hash", "c", "lua", "packrat", "phaser", "pixi"]
+    "format", ["json-array", "json-hash", "c", "defold", "lua", "packrat", "phaser", "pixi"]
 )
 def test_odd_names_are_read_as_they_were(game, format):
     names = bake_odd_names(game, f'"{format}"')

@@ -231,6 +231,7 @@ def _frames(
             columns=info.columns,
             is_timed_by_rule=bool(settings.duration),
             mesh=mesh,
+            is_solid=trimmed.is_solid,
         )
 
 

@@ -22,7 +22,7 @@ def within_totals(
         if info.markup and settings.frame_names == "tag":
             frames += sum(len(tag.own_cycle()) for tag in info.markup.tags)
         gap = 2 * by_name.of(source, info).extrusion + settings.padding
-        for box, picture, _, _ in info.frames:
+        for box, picture, _, _, _ in info.frames:
             if not settings.alias or (picture, gap) not in seen:
                 seen.add((picture, gap))
                 pixels += (box.width + gap) * (box.height + gap)

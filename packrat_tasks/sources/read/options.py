@@ -33,6 +33,7 @@ class ReadOptions(NamedTuple):
     fits_triangle: bool = False  # whether to trim less, so that one triangle can cover a frame
     trim_margin: int = 0
     trim_even: bool = False
+    finds_solid: bool = False
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
@@ -63,6 +64,7 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         fits_triangle=own.mesh == 3,
         trim_margin=own.trim_margin if own.trim else 0,
         trim_even=bool(own.trim) and own.trim_even,
+        finds_solid=settings.finds_solid,
     )
 
 

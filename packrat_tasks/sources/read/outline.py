@@ -54,7 +54,9 @@ def _batch(numbers: range, parts: dict[int, list[SourceInfo]]) -> _Batch:
     geometry, frames, owners = [], [], []
     for number in numbers:
         for part in parts[number]:
-            boxes = [(frame.box, frame.duration, frame.mask) for frame in part.frames]
+            boxes = [
+                (frame.box, frame.duration, frame.mask, frame.is_solid) for frame in part.frames
+            ]
             geometry.append((number, boxes, part._replace(frames=())))
             frames += [frame.picture for frame in part.frames]
             owners += [number] * len(boxes)

@@ -25,7 +25,8 @@ def trim_frames(
     trim = _with_one_box if options.trim == "shared" else _with_own_boxes
     for box, pixels, duration in trim(frames, options, check):
         if pixels:
-            yield TrimmedFrame(box, picture_hash(pixels), duration), pixels
+            is_solid = options.finds_solid and not pixels.data[3::4].strip(b"\xff")
+            yield TrimmedFrame(box, picture_hash(pixels), duration, "", is_solid), pixels
         else:
             check(box.width, box.height)
             picture = blank_picture() + f"-{box.width}x{box.height}" * (box != _ONE_PIXEL)
