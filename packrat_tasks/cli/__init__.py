@@ -21,11 +21,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def make_parser() -> argparse.ArgumentParser:
     """Each command is a module with a `PURPOSE`, an `add_arguments` and a `run`."""
-    from packrat_tasks.cli import bake, cache, check, init, repack, report, unpack
+    from packrat_tasks.cli import bake, cache, check, importing, init, repack, report, unpack
     from packrat_tasks.watch import command as watch
 
     commands = {
         "init": init,
+        "import": importing,
         "bake": bake,
         "watch": watch,
         "check": check,

@@ -1,10 +1,13 @@
 """What a reader makes of another tool's project. Paths count from the project's root, with `/`."""
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Status = Literal["carried over", "approximated", "unsupported"]
 Table = Mapping[str, Any]  # plain TOML values
+
+_NOTHING: Table = MappingProxyType({})
 
 
 class Finding(NamedTuple):
@@ -26,7 +29,9 @@ class ImportedAtlas(NamedTuple):
 
 class Imported(NamedTuple):
     atlases: Sequence[ImportedAtlas]
-    top: Table = {}  # top-level keys, such as `bundles`
+    top: Table = _NOTHING  # top-level keys, such as `bundles`
     left: Sequence[str] = ()  # what is left to the other tool, a line for each
-    files: Mapping[str, bytes] = {}  # to write beside the config, where the project lacks them
+    files: Mapping[str, bytes] = (
+        _NOTHING  # to write beside the config, where the project lacks them
+    )
     steps: Sequence[str] = ()  # lines to print last, on what to change in the build's set-up

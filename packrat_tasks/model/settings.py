@@ -37,6 +37,7 @@ DEFAULT_OUTPUT = "build/atlases"
 DEFAULT_CACHE = ".packrat"
 DEFAULT_CACHE_SIZE = 1 << 30
 BUNDLES_FILE = "bundles.json"
+IMPORTED_FROM = "# imported from"  # on the heading of a table that `packrat import` wrote
 
 
 class FormatChoice(NamedTuple):

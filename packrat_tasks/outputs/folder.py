@@ -170,7 +170,7 @@ class OutputFiles:
 
     def __init__(self, workspace: Workspace, atlas: str, cache: Cache) -> None:
         self.folder = Folder(workspace)
-        self._workspace, self._atlas = workspace, atlas
+        self._workspace, self._atlas, self._cache = workspace, atlas, cache
         self._records = Records(cache, workspace)
         key = self._records.key("outputs", atlas)
         self.hashes = FileHashes(cache, key, workspace.output, hash_output)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext
 
+from packrat_tasks.base.names import is_below, relative
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.settings import Recipe, Workspace
 from packrat_tasks.outputs.folder import Folder
@@ -35,17 +36,32 @@ def sweep(
         for each, kept in output_folders(workspace, live, cache):
             kept.update(left_alone)
             if leftovers(each, kept, cache):
-                yield each, _sweep_folder(each, kept, live, cache, dry_run)
+                in_use = [] if each == workspace else _listed(workspace, each.output)
+                yield each, _sweep_folder(each, kept, live, in_use, cache, dry_run)
+
+
+def _listed(workspace: Workspace, former: str) -> list[str]:
+    """The current outputs, as paths from a former folder. Name patterns can keep them in it."""
+    if not (is_below(former, workspace.output) or is_below(workspace.output, former)):
+        return []
+    folder = Folder(workspace)
+    return [relative(folder.full(f.path), former) for m in folder.manifests() for f in m.files]
 
 
 def _sweep_folder(
-    workspace: Workspace, kept: set[str], live: Collection[Recipe], cache: Cache, dry_run: bool
+    workspace: Workspace,
+    kept: set[str],
+    live: Collection[Recipe],
+    in_use: list[str],
+    cache: Cache,
+    dry_run: bool,
 ) -> Changes:
     folder, changes = Folder(workspace), Changes([], [], [])
     with nullcontext() if dry_run else writing(workspace, workspace.output) as writer:
         gone = with_manifests(workspace, kept, cache)
         art = folder.sources_inside([s for recipe in live for s in recipe.sources]).values()
-        spared = ListedPaths(folder, (m for m in folder.manifests() if m.atlas not in gone), art)
+        staying = (m for m in folder.manifests() if m.atlas not in gone)
+        spared = ListedPaths(folder, staying, [*art, *in_use])
         for atlas in gone:
             done = Outputs(workspace, atlas, cache).remove(writer, spared)
             changes.removed.extend(done.removed)

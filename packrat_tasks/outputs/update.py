@@ -6,15 +6,20 @@ the journal or the manifest lists every file.
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
 from packrat_tasks.base.errors import FileChangedError, Problem, fail_on
-from packrat_tasks.base.names import is_below, refused_here
+from packrat_tasks.base.names import is_below, joined, refused_here, relative
+from packrat_tasks.base.text import BadTextError, read_text
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import Output
-from packrat_tasks.outputs import manifest
+from packrat_tasks.model.limits import MAX_CONFIG_BYTES
+from packrat_tasks.model.settings import IMPORTED_FROM, Workspace
+from packrat_tasks.outputs import former_folders, manifest
 from packrat_tasks.outputs.folder import OutputFiles
 from packrat_tasks.outputs.manifest import JOURNAL, MANIFEST, OWNER, Manifest
 from packrat_tasks.outputs.ownership import ListedPaths, Ownership, Verdict
@@ -30,6 +35,9 @@ class Changes(NamedTuple):
 
 
 class Outputs(OutputFiles):
+    adopted: Mapping[str, str] = MappingProxyType({})
+    """Another tool's files, by hash, that count as this atlas's because they have been rescued."""
+
     def with_manifest(self, files: Sequence[Output]) -> list[Output]:
         """All the files that an atlas should have: these, any owner file, and the manifest."""
         owner = f"{self._workspace.owner}\n".encode(errors="surrogateescape")
@@ -82,6 +90,17 @@ class Outputs(OutputFiles):
             writer.publish(None, journal_path)
         return Changes(list(stale), list(obsolete), warnings)
 
+    def check(self, expected: Sequence[Output], sources: Sources) -> None:
+        """Fail as `write` would if a file is in the way, but change nothing."""
+        differing = self.differing({file.path: file.digest for file in expected})
+        art = set(self.folder.sources_inside(sources.paths, sources.folders).values())
+        fail_on(self._too_new() or self._other_project())
+        self._replaceable({f.path: f.data for f in expected if f.path in differing}, art)
+
+    def has_written(self, path: str) -> bool:
+        """Whether this project wrote the file at a path, as it is now."""
+        return self._verdict(path, None) is Verdict.WRITTEN
+
     def removable(self, expected: Sequence[Output]) -> list[str]:
         """The files that a bake would remove if it wrote these."""
         wanted = ListedPaths(self.folder, unhashed=(file.path for file in expected))
@@ -120,7 +139,7 @@ class Outputs(OutputFiles):
 
     @cached_property
     def _ownership(self) -> Ownership:
-        recorded = self._records.files(self._atlas)
+        recorded = {**self._records.files(self._atlas), **self.adopted}
         return Ownership(self._workspace, self._atlas, self.content, recorded)
 
     def _manifest_of(self, files: Iterable[Output]) -> Manifest:
@@ -130,10 +149,24 @@ class Outputs(OutputFiles):
         """The verdicts on the files that exist at these paths. Fails unless all may be replaced."""
         fail_on(filter(None, map(self._bad_path, new)))
         present = (path for path in new if os.path.lexists(self.folder.full(path)))
-        found = {path: self._ownership.of(path, new[path]) for path in present}
+        found = {path: self._verdict(path, new[path]) for path in present}
         blocked = (path for path in found if path in art or found[path] is Verdict.FOREIGN)
         fail_on(self._obstacle(path, art) for path in blocked)
         return found
+
+    def _verdict(self, path: str, expected: bytes | None) -> Verdict:
+        """`output` may have changed and the file kept its place, far from its old manifest."""
+        verdict = self._ownership.of(path, expected)
+        for former in self._former_folders if verdict is Verdict.FOREIGN else ():
+            there = Outputs(former, self._atlas, self._cache)
+            way = relative(self.folder.full(path), former.output)
+            if there.folder.contains(way) and there._ownership.of(way) is Verdict.WRITTEN:
+                return Verdict.WRITTEN
+        return verdict
+
+    @cached_property
+    def _former_folders(self) -> list[Workspace]:
+        return former_folders.of(self._workspace, self._cache)
 
     def _saved_over_pages(self, files: Mapping[str, Verdict]) -> Iterator[str]:
         """In a folder of art, an image that was saved under a page's name is a new sprite."""
@@ -166,6 +199,9 @@ class Outputs(OutputFiles):
 
     def _obstacle(self, path: str, art: set[str]) -> Problem:
         full_path = self.folder.full(path)
+        fix = "Move it, rename the atlas, or set another `output`"
+        if self._workspace.has_name_patterns:
+            fix = "Move it, or change `page_name`, `descriptor_name` or `output`"
         if path in art:
             cause = f"this is a source, and atlas {self._atlas} would overwrite it"
         elif os.path.islink(full_path):
@@ -176,10 +212,15 @@ class Outputs(OutputFiles):
             cause = f"atlas {self._atlas} would replace this output of {config}"
         else:
             cause = f"Packrat did not write this file, and atlas {self._atlas} would replace it"
-        fix = "Move it, rename the atlas, or set another `output`"
-        if self._workspace.has_name_patterns:
-            fix = "Move it, or change `page_name`, `descriptor_name` or `output`"
+            if not self.adopted and self._has_imports():
+                fix = "If it is the old atlas's, run `packrat import --replace`. Otherwise move it"
         return Problem(self.folder.shown(path), cause, fix)
+
+    def _has_imports(self) -> bool:
+        with suppress(FileNotFoundError, BadTextError):
+            config = joined(self._workspace.root, os.path.basename(self._workspace.config))
+            return IMPORTED_FROM in read_text(config, MAX_CONFIG_BYTES)
+        return False
 
     def _other_project(self) -> list[Problem]:
         if not (config := self._ownership.other_project):

@@ -43,7 +43,7 @@ def check_pages(
         bounds.check_stated_size(page, image)
         for frame in page.frames:
             bounds.check_on_page(frame, image)
-            visible = frame.largest_size != frame.size and _trimmed(image, frame).getbbox()
+            visible = frame.largest_size != frame.size and trimmed(image, frame).getbbox()
             frames.append(bounds.grow(frame, visible) if visible else frame)
             if frames[-1].size != frame.size:
                 warnings.append(bounds.growth_warning(frame, frames[-1]))
@@ -80,13 +80,13 @@ def sprites(pages: Sequence[ParsedPage]) -> Iterator[bytes]:
 def _sprite(page: Image.Image, frame: ParsedFrame, premultiplied: bool) -> Image.Image:
     sprite = Image.new("RGBA", frame.size)
     if frame.box.width and frame.box.height:
-        pixels = _trimmed(page, frame)
+        pixels = trimmed(page, frame)
         pixels = alpha.unpremultiply(pixels) if premultiplied else pixels
         sprite.paste(pixels, (frame.box.x, frame.box.y))
     return nine_patch.add_guides(sprite, frame) if frame.pad else sprite
 
 
-def _trimmed(page: Image.Image, frame: ParsedFrame) -> Image.Image:
+def trimmed(page: Image.Image, frame: ParsedFrame) -> Image.Image:
     """The frame's pixels, upright but still trimmed."""
     pixels = crop(page, frame.covered.edges)
     pixels = polygons.mask(pixels, frame.covered, frame.mesh) if frame.mesh else pixels

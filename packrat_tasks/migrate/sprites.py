@@ -1,0 +1,147 @@
+"""How the sprites and animations of a trial differ from the old ones, as an engine draws them."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from packrat_tasks.base.names import natural
+from packrat_tasks.descriptors.records import Pair, ParsedFrame, Point
+from packrat_tasks.migrate.contents import Contents, Sprite
+
+Kind = Literal[
+    "missing",
+    "size",
+    "pivot",
+    "nine-slice",
+    "animation",
+    "link",
+    "lost file",
+    "new file",
+    "added",
+    "pixels",
+    "close",
+    "offset",
+    "new animation",
+    "surplus file",
+]
+BREAKING: tuple[Kind, ...] = (
+    "missing",
+    "size",
+    "pivot",
+    "nine-slice",
+    "animation",
+    "link",
+    "lost file",
+    "new file",
+)
+"""A game's code depends on these. Other pixels are only newer art."""
+
+_PIVOT_TOLERANCE = 1e-3  # of the size; tools round pivots
+_MOST_LOSS = 8  # of 255, in the mean, that a palette, a lossy codec or another scaler explains
+_COARSEST_STEP = 17  # between two values of a channel of four bits
+
+
+class Difference(NamedTuple):
+    kind: Kind
+    name: str  # of a sprite, an animation or a file
+    detail: str = ""
+    error: float = 0  # of its pixels: the mean over the channels, of 255
+    edition: str = ""
+
+
+def sprite_differences(
+    was: Contents, now: Contents, format_name: str, *, is_scaled: bool
+) -> Iterator[Difference]:
+    for name in sorted(was.sprites.keys() | now.sprites.keys(), key=natural):
+        old, new = was.sprites.get(name), now.sprites.get(name)
+        if old and new:
+            yield from _differences(name, old, new, format_name, is_scaled)
+        else:
+            yield Difference("missing" if old else "added", name)
+
+
+def animation_differences(was: Contents, now: Contents) -> Iterator[Difference]:
+    """One that has only gained new sprites still plays."""
+    for name, frames in was.animations.items():
+        kept = [frame for frame in now.animations.get(name, ()) if frame in was.sprites]
+        if kept != frames:
+            yield Difference("animation", name, "has other frames" if kept else "is missing")
+    yield from (Difference("new animation", n) for n in now.animations if n not in was.animations)
+
+
+def _differences(
+    name: str, old: Sprite, new: Sprite, format_name: str, is_scaled: bool
+) -> Iterator[Difference]:
+    was, now = old.frame, new.frame
+    usual = (0.0, 0.0) if format_name == "pixi" else (0.5, 0.5)
+    before, after = was.pivot or usual, now.pivot or usual
+    shift = now.box.x - was.box.x, now.box.y - was.box.y
+    if format_name == "unity":  # It has no untrimmed size: the pivot alone keeps the art in place.
+        x, y = (p * s - q * t for p, s, q, t in zip(before, was.size, after, now.size, strict=True))
+        shift = round(x), round(y)
+        is_moved = max(abs(x - shift[0]), abs(y - shift[1])) > 0.1 or not _nests(was, now, shift)
+    else:
+        is_moved = max(abs(p - q) for p, q in zip(before, after, strict=True)) > _PIVOT_TOLERANCE
+        if was.size != now.size:
+            yield Difference("size", name, f"{_size(now.size)}, was {_size(was.size)}")
+            return
+    if is_moved:
+        yield Difference("pivot", name, f"{_point(after)}, was {_point(before)}")
+    if (was.borders, was.pad) != (now.borders, now.pad):
+        yield Difference("nine-slice", name, f"{_slices(now)}, was {_slices(was)}")
+    if was.box != now.box:
+        boxes = (f"{_size(box[2:])} at {_point(box[:2])}" for box in (now.box, was.box))
+        yield Difference("offset", name, ", was ".join(boxes))
+    if old.pixels and new.pixels:
+        mean, worst = _error(old.pixels, new.pixels, shift)
+        is_lossy = is_scaled or old.is_lossy or new.is_lossy or worst <= _COARSEST_STEP
+        if worst:
+            kind: Kind = "close" if is_lossy and mean <= _MOST_LOSS else "pixels"
+            yield Difference(kind, name, f"off by {mean:.2g} of 255 in the mean", mean)
+
+
+def _nests(was: ParsedFrame, now: ParsedFrame, shift: Pair) -> bool:
+    """Whether two boxes differ only in their margins, give or take a pixel."""
+    growth = (new - old for new, old in zip(now.size, was.size, strict=True))
+    return all(
+        min(0, -more) - (more != 0) <= start <= max(0, -more) + (more != 0)
+        for start, more in zip(shift, growth, strict=True)
+    )
+
+
+def _error(old: Image.Image, new: Image.Image, shift: Pair) -> tuple[float, float]:
+    """The mean and the largest difference, of 255, with `new` laid on `old` at `shift`."""
+    if shift == (0, 0) and old.size == new.size and old.tobytes() == new.tobytes():
+        return 0, 0
+    (x, y), under, over = shift, _premultiplied(old), _premultiplied(new)
+    both = under[max(y, 0) : max(y + new.height, 0), max(x, 0) : max(x + new.width, 0)]
+    shared = over[max(-y, 0) :, max(-x, 0) :][: both.shape[0], : both.shape[1]]
+    if both.size:
+        both[:] = abs(both - shared)
+        shared[:] = 0
+    total = int(under.sum(dtype=np.int64) + over.sum(dtype=np.int64))
+    return total / max(under.size, over.size) / 255, int(max(under.max(), over.max())) / 255
+
+
+def _premultiplied(image: Image.Image) -> NDArray[np.int32]:
+    """Times 255, so that nothing is rounded."""
+    pixels = np.asarray(image).astype(np.int32)
+    pixels[..., :3] *= pixels[..., 3:]
+    pixels[..., 3] *= 255
+    return pixels
+
+
+def _size(size: Pair) -> str:
+    return f"{size[0]}x{size[1]}"
+
+
+def _point(point: Point) -> str:
+    return f"({point[0]:g}, {point[1]:g})"
+
+
+def _slices(frame: ParsedFrame) -> str:
+    padding = f" with padding {list(frame.pad)}" if frame.pad else ""
+    return f"{list(frame.borders) if frame.borders else 'none'}{padding}"
