@@ -110,6 +110,7 @@ class AtlasSettings(TypedDict, total=False):
     page_name: StrPath
     descriptor_name: StrPath
     page_link: str
+    normal_suffix: str
     number_pages: bool
     max_size: int | Sequence[int]
     min_size: int | Sequence[int]
@@ -143,6 +144,7 @@ class AtlasSettings(TypedDict, total=False):
     split_slices: bool | str | Sequence[str]
     scales: float | Sequence[float]
     variants: Sequence[Variant]
+    whole_sizes: bool
     source_scale: float
     scale_filter: model.ScaleFilter
     image: model.ImageType | ImageTable | Sequence[model.ImageType | ImageTable]

@@ -114,6 +114,8 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("page_link", values.Text("text in quotes", r"[^\0-\x1f]*"), None,
                 'What descriptors write before a page\'s file name, such as `"res://img/"` or `""`',
                 unset="the relative path"),
+        Setting("normal_suffix", values.Text('an ending such as "_n"', r"[-_.][\w.-]*[A-Za-z]"),
+                ".normal", "What the page of [normal maps](maps.md) adds to its page's name"),
         Setting("number_pages", FLAG, False,
                 "Name even a single page `ui_1.png`, so that no name changes when a second page "
                 "appears"),
@@ -209,6 +211,8 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("variants", None, None,
                 "In place of `scales`, a table for each [variant](shipping.md#variants): "
                 '`{ scale = 0.5, name = "-sd", max_size = 1024 }`'),
+        Setting("whole_sizes", FLAG, True,
+                "With `variants`, pad sprites to a size that is whole at every scale"),
         Setting("source_scale", _SCALE, 1,
                 "The scale at which the art is drawn", scope="atlas or rule"),
         Setting("scale_filter", Choice(("smooth", "nearest")), "smooth",
@@ -283,7 +287,7 @@ INHERITED = kinds_in("finding", "atlas", "atlas or rule")  # by an atlas from `[
 RULE = kinds_in("rule", "atlas or rule")
 PROFILE = {key: TOP[key] for key in ("output", "bundles")}  # beside those that are inherited
 
-_NEVER_VARY = ("bundle", "asset_names", "scales", "maps", "color_key")
+_NEVER_VARY = ("bundle", "asset_names", "scales", "whole_sizes", "maps", "color_key")
 _MAY_VARY = (row for heading in ("Pages", "Pixels", "Shipping") for row in SECTIONS[heading])
 VARIANT: dict[str, Kind] = {
     "scale": _SCALE,

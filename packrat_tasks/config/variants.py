@@ -53,7 +53,7 @@ def with_variants(reader: TableReader, where: str, given: Mapping[str, Any]) -> 
     scales = [rule.values.get("source_scale") for rule in shared.sprite]
     of_rules = {s: _size_multiple([v.scale / s for v in written]) for s in scales if s}
     has_alpha = all(ENCODERS[image].has_alpha for settings in own for image in settings.image)
-    if not has_alpha or any(settings.packer == "grid" for settings in own):
+    if not (has_alpha and shared.whole_sizes) or any(each.packer == "grid" for each in own):
         multiple, of_rules = 1, {}  # Padding is transparent, and would part a tile map's tiles.
     variants = (
         VariantChoice(

@@ -86,6 +86,7 @@ class Settings(NamedTuple):
     page_name: str | None = None
     descriptor_name: str | None = None
     page_link: str | None = None
+    normal_suffix: str = ".normal"
     number_pages: bool = False
     max_size: tuple[int, int] = (2048, 2048)
     min_size: tuple[int, int] | None = None
@@ -119,6 +120,7 @@ class Settings(NamedTuple):
     split_slices: bool | tuple[str, ...] = False
     scales: tuple[float, ...] = (1.0,)
     variants: tuple[VariantChoice, ...] = ()
+    whole_sizes: bool = True
     source_scale: float = 1.0
     scale_filter: ScaleFilter = "smooth"
     image: tuple[str, ...] = ("png",)

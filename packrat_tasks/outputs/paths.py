@@ -92,6 +92,7 @@ class EditionPaths(NamedTuple):
     pages: Stems
     descriptors: Stems
     page_link: str | None
+    normal_suffix: str
     image: str = ""
     image_mark: str = ""  # `.webp` in `ui.webp.json`
     is_hashed: bool = False
@@ -105,7 +106,8 @@ class EditionPaths(NamedTuple):
 
     def map_page(self, name: str, page: int | None) -> OutputPath:
         """Maps are exact, so all the image types of a variant share their PNG files."""
-        return OutputPath(self.pages.stem(page), f".{name}.png", self.is_hashed)
+        suffix = self.normal_suffix if name == "normal" else f".{name}"
+        return OutputPath(self.pages.stem(page), f"{suffix}.png", self.is_hashed)
 
     def descriptor(self, suffix: str, page: int | None = WHOLE) -> OutputPath:
         path = OutputPath(self.stem(page), self.image_mark + suffix, self.is_hashed, self.page_link)
@@ -194,7 +196,9 @@ def _stems(recipe: Recipe, variant: str) -> EditionPaths:
     pages = descriptors = Stems.of(settings.page_name, *names)
     if settings.descriptor_name != settings.page_name:
         descriptors = Stems.of(settings.descriptor_name, *names)
-    return EditionPaths(recipe.name, variant, pages, descriptors, settings.page_link)
+    return EditionPaths(
+        recipe.name, variant, pages, descriptors, settings.page_link, settings.normal_suffix
+    )
 
 
 # For files whose settings are not known, such as those of an earlier bake.
