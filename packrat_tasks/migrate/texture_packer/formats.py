@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from packrat_tasks.base.errors import CauseError
 from packrat_tasks.exporters import exporter
 from packrat_tasks.migrate.texture_packer.project_file import SAVE_AGAIN
-from packrat_tasks.migrate.texture_packer.translation import Translation
+from packrat_tasks.migrate.texture_packer.translation import SPRITE, Translation
 
 if TYPE_CHECKING:
     from packrat_tasks.migrate.texture_packer.old_atlas import OldAtlas
@@ -69,6 +69,8 @@ def set_format(work: Translation, chosen: DataFormat, suffix: str, old: "OldAtla
         options |= _libgdx_filter(work)
     if chosen.name == "pixi" and "{n" in work.settings["page_name"]:
         options["span_pages"] = True  # as TexturePacker allows
+    if chosen.name == "unity" and not work.get(f"{SPRITE}writePivotPoints", True):
+        options["pivots"] = False
     formats = [{"format": chosen.name, **options} if options else chosen.name]
     if chosen.difference:
         work.approximate("dataFormat", chosen.difference, formats=formats)
