@@ -23,6 +23,7 @@ class Sprite(NamedTuple):
     frame: ParsedFrame
     pixels: Image.Image | None  # of its box, upright and masked by any mesh; None if unreadable
     is_lossy: bool
+    normals: Image.Image | None  # likewise, if its page has a normal map
 
 
 class Contents(NamedTuple):
@@ -49,9 +50,13 @@ def read_contents(
             found.linked.update(_beside(path, link.text()) for link in atlas.links)
         for page in atlas.pages:
             found.links.extend(image.text() for image in page.images[:1])
-            image, is_lossy = _decode(path, page, pages, read, found.gaps)
+            if not (file := _file_of(path, page, pages)):
+                found.gaps.append(f"the pixels, as a page of {path} is missing")
+            image, is_lossy = _decode(file, read, found.gaps)
+            normals, _ = _decode(min(_maps_of(file or "", pages), default=None), read, found.gaps)
             for frame in page.frames:
-                found.sprites[composed(frame.name)] = Sprite(frame, _cut(image, frame), is_lossy)
+                sprite = Sprite(frame, _cut(image, frame), is_lossy, _cut(normals, frame))
+                found.sprites[composed(frame.name)] = sprite
     return found
 
 
@@ -64,9 +69,13 @@ def described(
             atlas = parse_descriptor(Path(path), read(path))
             yield path
             for page in filter(None, (_file_of(path, each, pages) for each in atlas.pages)):
-                companion = re.escape(posixpath.splitext(page)[0]) + r"([-_.][A-Za-z]+)?\.\w+"
-                yield page
-                yield from filter(re.compile(companion).fullmatch, pages)
+                yield from (page, *_maps_of(page, pages))
+
+
+def _maps_of(page: str, pages: Sequence[str]) -> list[str]:
+    """Such as `ui_n.png` for `ui.png`."""
+    pattern = re.escape(posixpath.splitext(page)[0]) + r"[-_.][A-Za-z]+\.\w+"
+    return list(filter(re.compile(pattern).fullmatch, pages))
 
 
 def _animations(data: bytes) -> dict[str, list[str]]:
@@ -95,15 +104,10 @@ def _file_of(descriptor: str, page: ParsedPage, pages: Sequence[str]) -> str | N
 
 
 def _decode(
-    descriptor: str,
-    page: ParsedPage,
-    pages: Sequence[str],
-    read: Callable[[str], bytes],
-    gaps: list[str],
+    path: str | None, read: Callable[[str], bytes], gaps: list[str]
 ) -> tuple[Image.Image | None, bool]:
     """The page's pixels, and whether its type of file may have changed them."""
-    if not (path := _file_of(descriptor, page, pages)):
-        gaps.append(f"the pixels, as a page of {descriptor} is missing")
+    if not path:
         return None, False
     try:
         data = read(path)

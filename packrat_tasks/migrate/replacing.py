@@ -51,18 +51,17 @@ def rescue(workspace: Workspace, paths: Sequence[str]) -> None:
             raise PackratError([Problem(path, f"{cause} ({error.strerror})", fix)]) from None
 
 
-def replace(plan: Plan, trials: Sequence[Trial]) -> list[Problem]:
-    """Call `rescue` first. Gives the warnings."""
-    builder = Builder()
-    warnings = [warning for trial in trials for warning in _write(builder, trial)]
-    _follow_output(builder, plan)
-    return warnings + (bundles.write(plan) if plan.workspace.bundles else [])
+def finish(plan: Plan) -> list[Problem]:
+    """Do the rest of what doit would, once the atlases are replaced. Gives the warnings."""
+    _follow_output(Builder(), plan)
+    return bundles.write(plan) if plan.workspace.bundles else []
 
 
-def _write(builder: Builder, trial: Trial) -> list[Problem]:
+def replace(trial: Trial) -> list[Problem]:
+    """Gives the warnings."""
     job = trial.move.job
     try:
-        with builder.tools(job) as tools:
+        with Builder().tools(job) as tools:
             rescue(job.workspace, trial.old_files)  # in case one has been saved again since
             adopt(tools.outputs, job, trial.old_files)
             written = until(Written, run_steps(job, tools, BakeOptions()))

@@ -95,12 +95,15 @@ def _differences(
     if was.box != now.box:
         boxes = (f"{_size(box[2:])} at {_point(box[:2])}" for box in (now.box, was.box))
         yield Difference("offset", name, ", was ".join(boxes))
-    if old.pixels and new.pixels:
-        mean, worst = _error(old.pixels, new.pixels, shift)
+    if old.normals and not new.normals:
+        yield Difference("pixels", name, "has lost its normal map")
+    layers = ("", old.pixels, new.pixels), ("its normal map is ", old.normals, new.normals)
+    for subject, under, over in layers:
+        mean, worst = _error(under, over, shift) if under and over else (0, 0)
         is_lossy = is_scaled or old.is_lossy or new.is_lossy or worst <= _COARSEST_STEP
         if worst:
             kind: Kind = "close" if is_lossy and mean <= _MOST_LOSS else "pixels"
-            yield Difference(kind, name, f"off by {mean:.2g} of 255 in the mean", mean)
+            yield Difference(kind, name, f"{subject}off by {mean:.2g} of 255 in the mean", mean)
 
 
 def _nests(was: ParsedFrame, now: ParsedFrame, shift: Pair) -> bool:

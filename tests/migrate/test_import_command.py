@@ -146,6 +146,13 @@ def test_nothing_is_replaced_unless_it_has_been_rescued(old):
     assert files(old.root) == before
 
 
+def test_an_output_that_cannot_be_written_leaves_no_config(old):
+    old.write("web/.packrat-staging", "in the way")
+    before = files(old.root)
+    assert "cannot be written" in old.packrat("import", "--replace", "ui.tps", fails=True).errors[0]
+    assert files(old.root) == before
+
+
 @pytest.mark.trial
 @pytest.mark.parametrize("renames", range(1, 9))
 def test_a_killed_replacement_loses_nothing_and_can_be_repeated(old, renames):

@@ -2,7 +2,8 @@
 
 import glob
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from packrat_tasks.base.console import say, warn
@@ -45,8 +46,12 @@ def import_projects(arguments: Sequence[str], *, replaces: bool, is_forced: bool
     if replaces:
         fail_on(() if is_forced else _refusals(trials))
         replacing.rescue(workspace, old_files)
-    _write_project(config, merged, projects)
-    write_dodo(old_dodo, dodo, is_new=dodo.data != old_dodo)
+    _write_config(config, merged)
+    with _undone_on_error({CONFIG: config.data, DODO: old_dodo or None}):
+        write_dodo(old_dodo, dodo, is_new=dodo.data != old_dodo)
+        if replaces:  # Once one atlas is written, the config must stay to say that it is ours.
+            warn(replacing.replace(trials[0]))
+    _write_files(projects.values())
     if uses_git(root):
         write_gitignore(None)  # The old atlases may be committed, so the new ones will be.
 
@@ -55,7 +60,9 @@ def import_projects(arguments: Sequence[str], *, replaces: bool, is_forced: bool
         if old_files:
             kept = workspace.shown(replacing.rescued_folder(workspace))
             say(f"Kept {printing.counted(len(old_files), 'old file')} in {kept}.")
-        warn(replacing.replace(merged.plan, trials))
+        for trial in trials[1:]:
+            warn(replacing.replace(trial))
+        warn(replacing.finish(merged.plan))
         say(f"Baked {printing.counted(len(trials), 'atlas')}. From now on, run `{bake}`.")
     elif old_files:
         say("The old files are untouched. Run `packrat import --replace` to bake in their place.")
@@ -124,10 +131,24 @@ def _refusals(trials: Sequence[Trial]) -> Iterator[Problem]:
             yield Problem(trial.move.old.origin, cause, fix)
 
 
-def _write_project(config: ConfigFile, merged: Merged, projects: Mapping[str, Imported]) -> None:
-    workspace = merged.plan.workspace
+@contextmanager
+def _undone_on_error(files: Mapping[str, bytes | None]) -> Iterator[None]:
+    try:
+        yield
+    except PackratError:
+        for path, data in files.items():
+            with suppress(OSError):
+                if data is None:
+                    os.remove(path)
+                elif Path(path).read_bytes() != data:
+                    save(path, data)
+        say(f"{' and '.join(files)} are as they were before.")
+        raise
+
+
+def _write_config(config: ConfigFile, merged: Merged) -> None:
     if parse_toml(config.text).get("atlas"):
-        with Cache(workspace) as cache:  # If `output` changes, its manifests must be found again.
+        with Cache(merged.plan.workspace) as cache:  # If `output` changes, its manifests must be found again.
             former_folders.remember(config.load(config.text)[0], cache)
     config.save(merged.text)
     say("")
@@ -140,7 +161,10 @@ def _write_project(config: ConfigFile, merged: Merged, projects: Mapping[str, Im
         say(
             f"Kept what {CONFIG} says of {printing.listed(kept)}. Delete a table to import it anew."
         )
-    for name, data in {n: d for p in projects.values() for n, d in p.files.items()}.items():
+
+
+def _write_files(projects: Iterable[Imported]) -> None:
+    for name, data in {n: d for p in projects for n, d in p.files.items()}.items():
         if not os.path.lexists(name):
             save(name, data)
             say(f"Wrote {name}.")
