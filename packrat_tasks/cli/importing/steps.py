@@ -148,7 +148,9 @@ def _undone_on_error(files: Mapping[str, bytes | None]) -> Iterator[None]:
 
 def _write_config(config: ConfigFile, merged: Merged) -> None:
     if parse_toml(config.text).get("atlas"):
-        with Cache(merged.plan.workspace) as cache:  # If `output` changes, its manifests must be found again.
+        with Cache(
+            merged.plan.workspace
+        ) as cache:  # If `output` changes, its manifests must be found again.
             former_folders.remember(config.load(config.text)[0], cache)
     config.save(merged.text)
     say("")
