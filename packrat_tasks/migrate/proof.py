@@ -32,7 +32,7 @@ class Figures(NamedTuple):
 
 class Proof(NamedTuple):
     sprites: int  # that were compared, in every variant and image type
-    same: int
+    same: int  # as an engine draws them
     differences: list[Difference]
     gaps: list[str]  # why something was not compared
     before: Figures | None
@@ -77,7 +77,11 @@ def prove(move: Move, old_files: Sequence[str], baked: Sequence[Output]) -> Proo
         found = list(sprite_differences(was, now, choice.name, is_scaled=is_scaled))
         names = was.sprites.keys() | now.sprites.keys()
         unseen = {name for c in (was, now) for name, s in c.sprites.items() if s.pixels is None}
-        same = names - unseen - {difference.name for difference in found}
+        same = (
+            names
+            - unseen
+            - {difference.name for difference in found if difference.kind != "offset"}
+        )
         proof = proof._replace(sprites=proof.sprites + len(names), same=proof.same + len(same))
         found += (*animation_differences(was, now), *_link_differences(was, now))
         label = f"{edition.variant}{edition.image_mark}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +20,8 @@ def atlas_text(name: str, table: Table, argument: str, unsupported: Sequence[str
     origin = json.dumps(argument, ensure_ascii=not argument.isprintable())
     lines = [f"[atlas.{tomlkit.key(name).as_string()}]  {IMPORTED_FROM} {origin}"]
     if unsupported:
-        lines.append(f"# Not carried over: {', '.join(filter(str.isprintable, unsupported))}")
+        words = f"Not carried over: {', '.join(filter(str.isprintable, unsupported))}"
+        lines += (f"# {row}" for row in textwrap.wrap(words, _WIDTH - 2, break_long_words=False))
     return "\n".join(lines) + "\n" + keys_text(table)
 
 

@@ -9,7 +9,6 @@ from packrat_tasks.bake.baked_files import with_paths
 from packrat_tasks.bake.builder import Builder, Policy
 from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem, fail_on
-from packrat_tasks.base.globs import has_wildcard
 from packrat_tasks.base.names import folded, joined
 from packrat_tasks.migrate.contents import described
 from packrat_tasks.migrate.merging import Move
@@ -50,8 +49,6 @@ def try_all(moves: Sequence[Move]) -> list[Trial]:
 def _try(builder: Builder, move: Move, upcoming: list[Job]) -> Trial:
     job = move.job
     scan, ahead = builder.scan_and_prefetch(job, partial(list, upcoming), None)
-    if scan.problems:
-        fail_on(_lost_sprites(move, scan.sources))
     options = BakeOptions(scan, ahead.baked if ahead and ahead.fits(scan) else None)
     with builder.tools(job) as tools:
         baked = until(BakedFiles, run_steps(job, tools, options))
@@ -94,18 +91,3 @@ def _without_strangers(move: Move, old: list[str], baked: BakedFiles) -> list[st
 def _is_own(job: Job, outputs: Outputs, path: str) -> bool:
     inside = in_output(job, path)
     return outputs.folder.contains(inside) and outputs.has_written(inside)
-
-
-def _lost_sprites(move: Move, sources: Sources) -> Iterator[Problem]:
-    root, listed = move.job.workspace.root, move.job.recipe.sources
-    lost = [
-        path for path in listed if not (has_wildcard(path) or os.path.exists(joined(root, path)))
-    ]
-    lost = lost if sources.paths else lost or list(listed)
-    descriptors = [p for p in move.old.old_descriptors if os.path.isfile(joined(root, p))]
-    if lost:
-        more = f" and {len(lost) - 1:,} more" * (len(lost) > 1)
-        fix = "Restore them"
-        if descriptors:
-            fix += f", or cut them out of the old atlas: `packrat unpack {descriptors[0]} FOLDER`"
-        yield Problem(move.old.origin, f"its sprites are missing from {lost[0]}{more}", fix)

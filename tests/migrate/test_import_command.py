@@ -190,6 +190,14 @@ def test_what_most_projects_share_is_written_once(game):
     assert list(map(type, frames)) == [list, dict]
 
 
+def test_two_phaser_atlases_may_number_their_sprites_alike(game):
+    without_packrat(game)
+    for name in "ab":
+        project(game, name, f"web/{name}", {"run_1": noise(1), "run_2": noise(2)}, "phaser")
+    game.packrat("import", "--replace", "a.tps", "b.tps")
+    assert is_current(game)
+
+
 def test_a_config_keeps_its_text_and_its_atlases_and_lends_no_defaults(game):
     text = (
         '\ufeff# Mine\r\noutput = "web"  # served\r\n\r\n[defaults]\r\nscales = [1, 2]\r\n'

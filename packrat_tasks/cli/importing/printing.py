@@ -1,5 +1,6 @@
 """What `packrat import` prints of the settings and the trial. What projects share is said once."""
 
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +9,7 @@ from typing import get_args
 from packrat_tasks.base.console import say
 from packrat_tasks.migrate.merging import Move
 from packrat_tasks.migrate.proof import Figures
-from packrat_tasks.migrate.records import Status
+from packrat_tasks.migrate.records import Finding, Status
 from packrat_tasks.migrate.sprites import BREAKING, Difference, Kind
 from packrat_tasks.migrate.trial import Trial
 
@@ -28,7 +29,7 @@ KINDS: dict[Kind, str] = {
     "new animation": "added animations",
     "surplus file": "files that are no longer needed, so stop loading them",
 }
-_WIDTH = 100
+_WRAPPER = textwrap.TextWrapper(100, "  ", "    ", break_long_words=False, break_on_hyphens=False)
 _MOST_NAMES = 3
 _MOST_LINES = 10  # of each kind of difference, in one atlas
 
@@ -44,26 +45,38 @@ def listed(names: Sequence[str], most: int = _MOST_NAMES) -> str:
 
 def print_findings(moves: Sequence[Move], left: Iterable[Sequence[str]]) -> None:
     for status in get_args(Status):
-        atlases: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for move in moves:
-            for finding in dict.fromkeys(f for f in move.old.findings if f.status == status):
-                atlases[finding.setting][finding.detail].append(move.job.recipe.name)
-        if not atlases:
-            continue
-        say(f"{status.capitalize()}:")
+        found = [
+            (m.job.recipe.name, f) for m in moves for f in m.old.findings if f.status == status
+        ]
         if status == "carried over":  # The config shows what became of them.
-            for line in textwrap.wrap(", ".join(atlases), _WIDTH - 2, break_long_words=False):
-                say(f"  {line}")
-            continue
-        for setting, details in atlases.items():
-            for detail, names in details.items():
-                whose = f" ({listed(names)})" * (len(names) < len(moves))
-                say(f"  {setting}{whose}: {detail}")
+            lines = [", ".join(dict.fromkeys(finding.setting for _, finding in found))]
+        else:
+            lines = list(_finding_lines(found, len(moves)))
+        if found:
+            say(f"{status.capitalize()}:")
+        for line in lines:
+            for row in _WRAPPER.wrap(line):
+                say(row)
     if lines := list(dict.fromkeys(line for each in left for line in each)):
         say("Left to the other tool:")
         for line in lines:
             say(f"  {line}")
     say("")
+
+
+def _finding_lines(found: Sequence[tuple[str, Finding]], atlas_count: int) -> Iterator[str]:
+    """Details that differ only in their numbers share a line, as do the settings of a detail."""
+    details: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for atlas, finding in found:
+        details[finding.setting, re.sub("[0-9]+", "", finding.detail)][atlas] = finding.detail
+    settings = defaultdict(list)
+    for (setting, _), by_atlas in details.items():
+        (first, detail), *_ = by_atlas.items()
+        if len(set(by_atlas.values())) > 1:
+            detail += f" (the figures are those of {first})"
+        whose = f" ({listed(list(by_atlas))})" * (len(by_atlas) < atlas_count)
+        settings[f"{whose}: {detail}"].append(setting)
+    return (", ".join(names) + rest for rest, names in settings.items())
 
 
 def print_trials(trials: Sequence[Trial]) -> None:
@@ -83,9 +96,11 @@ def _verdict(trial: Trial) -> str:
         return "not compared, as Packrat's files have replaced the old ones"
     if not proof.sprites:
         return f"not compared: {'; '.join(proof.gaps) or 'the old atlas has no sprites'}"
-    if proof.same == proof.sprites:
-        return f"{counted(proof.sprites, 'sprite')} compared, all the same"
-    return f"{counted(proof.sprites, 'sprite')} compared, {proof.same:,} exactly the same"
+    compared = f"{counted(proof.sprites, 'sprite')} compared"
+    if proof.same < proof.sprites:
+        return f"{compared}, {proof.same:,} exactly the same"
+    has_other_boxes = any(difference.kind == "offset" for difference in proof.differences)
+    return f"{compared}, all {'drawn ' * has_other_boxes}the same"
 
 
 def _trial_lines(trial: Trial) -> Iterator[str]:
