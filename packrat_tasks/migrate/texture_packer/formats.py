@@ -65,6 +65,8 @@ def data_format(work: Translation) -> DataFormat:
 
 def set_format(work: Translation, chosen: DataFormat, suffix: str, old: "OldAtlas") -> None:
     options: dict[str, Any] = {"suffix": suffix} if suffix != exporter(chosen.name).suffix else {}
+    if chosen.name == "phaser":  # Two atlases may both have `run_1`, and must not clash.
+        options["animations_prefix"] = "{atlas}/"
     if chosen.name == "libgdx":
         options |= _libgdx_filter(work)
     if chosen.name == "pixi" and "{n" in work.settings["page_name"]:
