@@ -48,6 +48,8 @@ def read_contents(
             found.animations.setdefault(name, []).extend(frames)
         if path == descriptors[0]:
             found.linked.update(_beside(path, link.text()) for link in atlas.links)
+        # AssetPack 0.x gives each frame a `pivot`, but Pixi reads only an `anchor`.
+        has_idle_pivots = b"free-tex-packer" in data and b'"anchor"' not in data
         for page in atlas.pages:
             found.links.extend(image.text() for image in page.images[:1])
             if not (file := _file_of(path, page, pages)):
@@ -55,6 +57,7 @@ def read_contents(
             image, is_lossy = _decode(file, read, found.gaps)
             normals, _ = _decode(min(_maps_of(file or "", pages), default=None), read, found.gaps)
             for frame in page.frames:
+                frame = frame._replace(pivot=None) if has_idle_pivots else frame
                 sprite = Sprite(frame, _cut(image, frame), is_lossy, _cut(normals, frame))
                 found.sprites[composed(frame.name)] = sprite
     return found
