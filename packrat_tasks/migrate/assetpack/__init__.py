@@ -106,6 +106,8 @@ def _left(tree: Tree) -> Iterator[str]:
 
 
 def _steps(config: Config, manifest: str) -> list[str]:
+    if config.has_plugin:
+        return ["Run AssetPack, so that its manifest lists these atlases."]
     file = config.file or "its config"
     way_up = "../" * file.count("/") or "./"
     options = f", {{ manifest: {manifest!r} }}" * config.is_version_0
@@ -113,7 +115,8 @@ def _steps(config: Config, manifest: str) -> list[str]:
         f"To have AssetPack run Packrat and list its atlases, wrap the settings in {file}:",
         f"    import withPackrat from '{way_up}{PLUGIN}';",
         f"    withPackrat({{ entry: ... }}{options})",
-        "Then run AssetPack as usual. Until you do, its manifest lists the old atlases.",
+        "Then run AssetPack as usual. That replaces the old atlases, even without --replace.",
+        "Until then, the manifest that the game loads lists the old files.",
     ]
 
 

@@ -54,8 +54,10 @@ class Atlases:
             **frame_settings(folder, full, self._config, sheets, choices),
         }
         for tag in sorted(folder.tags):
-            detail = "kept in the manifest's `data` by the plugin"
-            choices.note(f"{{{tag}}}", "carried over", "" if tag in _KNOWN_TAGS else detail)
+            if tag in _KNOWN_TAGS or not self._config.is_version_0:  # The plugin lists them all.
+                choices.note(f"{{{tag}}}", "carried over", "")
+            else:
+                choices.note(f"{{{tag}}}", "unsupported", "the manifest's `data` will lack it")
         for key in (key for key in choices.unused() if key not in _LEFT_OPTIONS):
             choices.note(key, "unsupported", "it has no effect on Packrat's atlases")
         pages = list(dict.fromkeys(sheet.page for sheet in sheets))

@@ -24,7 +24,7 @@ def frame_settings(
     folder: Folder, full: str, config: Config, sheets: Sequence[Sheet], choices: Choices
 ) -> dict[str, Any]:
     old = {frame for sheet in sheets for frame in sheet.frames}
-    keeps_tags = any(map(tags_in, old)) if old else config.is_version_0
+    keeps_tags = config.is_version_0 or any(map(tags_in, old))
     paths = [path if keeps_tags else without_tags(path) for path in folder.pictures]
     has_extensions = any(name.endswith((".png", ".jpg", ".gif")) for name in old)
     is_bare = choices.take("removeFileExtension", False, not has_extensions if old else None)

@@ -24,6 +24,7 @@ class Config(NamedTuple):
     options: dict[str, Any]  # those of the pipes, in one table; with OTHERS if some are hidden
     is_preset: bool  # whether it uses `pixiPipes`
     is_version_0: bool = False
+    has_plugin: bool = False  # whether it calls Packrat's
 
     def path(self, key: str) -> str | None:
         value = self.top.get(key)
@@ -35,7 +36,8 @@ def read_config(root: str) -> Config:
         try:
             script = Script(text)
             if top := script.object_with("entry", "pipes"):
-                return _config(file, script, top)
+                has_plugin = script.options_of("withPackrat") is not None
+                return _config(file, script, top)._replace(has_plugin=has_plugin)
         except RecursionError:
             cause, fix = "it is nested too deeply to read", "Check that it is AssetPack's config"
             raise PackratError([Problem(file, cause, fix)]) from None

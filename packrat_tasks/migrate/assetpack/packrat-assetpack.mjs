@@ -33,12 +33,14 @@ export default function withPackrat(config, options = {}) {
   const bake = {
     name: "packrat-bake",
     defaultOptions: {},
-    async finish(root, _, { entryPath, outputPath, pipeHash }) {
+    async finish(root, _, { entryPath, outputPath, pipeHash, internalMetaData }) {
       const { output, includeMetaData } = pipeHash["pixi-manifest"]?.defaultOptions ?? {};
       const manifest = output && (dirname(output) === "." ? join(outputPath, output) : output);
       const data = new Map();
       for (const { path, allMetaData: tags } of includeMetaData ? folders(root) : []) {
-        data.set(pathFrom(entryPath, path).replace(/\{[^}]*\}/g, ""), { ...tags, tags });
+        const own = Object.entries(tags).filter(([tag]) => !(tag in internalMetaData));
+        const name = pathFrom(entryPath, path).replace(/\{[^}]*\}/g, "");
+        data.set(name, { tags, ...Object.fromEntries(own) });
       }
       bakeAndList({ manifest, ...options }, outputPath, data);
     },

@@ -62,12 +62,14 @@ def image_settings(
         else:
             images = ["jpeg" if name == "png" else name for name in images]
             suffix = suffix.replace("png", "jpg")
-    if "png" in marks and "png" in images:
-        detail = 'AssetPack reduced PNG to 256 colours, and Packrat keeps all. See "png8"'
+    is_lossy = images != ["png"]
+    if "png" in marks and "png" in images and _reduces_colours(own.get("png")):
+        images = ["png8" if name == "png" else name for name in images]
+        detail = '"png8" has 256 colours too, but picks its own. "png" would keep all'
         choices.note("compression.png", "approximated", detail)
     formats = [{"format": "pixi", "suffix": suffix, "span_pages": True}]
     table: dict[str, Any] = {"formats": formats, "image": images}
-    if images != ["png"]:
+    if is_lossy:
         quality = as_object(own.get("webp")).get("quality")
         table["quality"] = quality if type(quality) is int and quality else _WEBP_QUALITY
         detail = f"{table['quality']} for each lossy type, with the encoders' other options unset"
@@ -90,6 +92,10 @@ def layout_settings(choices: Choices) -> dict[str, Any]:
     if choices.take("fixedSize", False):
         table["min_size"] = size
     return table
+
+
+def _reduces_colours(png: object) -> bool:
+    return png is not False and as_object(png).get("palette") is not False
 
 
 def _has_transparency(full: str) -> bool:

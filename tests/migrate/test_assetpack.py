@@ -1,0 +1,133 @@
+"""`packrat import FOLDER`. The expected names are those that AssetPack 1.7 and 0.8 give."""
+
+import json
+import re
+
+import pytest
+from support.assetpack import BARE_NAMES, CONFIG, Project, picture
+
+PLAIN = "cacheBust: false, resolutions: { default: 1 }, compression: false,"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "game", PLAIN)
+
+
+def move(project, folder="raw"):
+    output = project.packrat("import", "--replace", folder).output
+    assert set(project.doit().outcomes.values()) == {"up-to-date"}
+    return output
+
+
+def test_tags_make_atlases_and_bundles_and_leave_the_names(project):
+    project.paint(
+        "home{m}/ui{tps}/keys{x=1}/ok{tag}",
+        "home{m}/ui{tps}/walk-1",
+        "home{m}/ui{tps}/walk-2",
+        "home{m}/deep/fx{tps}/spark",
+        "title{m}{tps}/logo",
+        "other/ui{tps}/no",
+        "hidden{tps}{mIgnore}/secret",
+        "old{ignore}/gone{tps}/a",
+        "as-is{copy}/not{tps}/a",
+        "home{m}/ui{tps}/unpacked.webp",
+        "home{m}/hero",
+    )
+    for name in ("home{m}/hero.atlas", "home{m}/hero.json", "home{m}/beep.wav", "a{wf}.ttf"):
+        project.write(f"raw/{name}", "x")
+    output = move(project)
+    assert project.bundles() == {
+        "home": [["home/deep/fx", "fx"], "home/ui"],
+        "default": ["other/ui"],
+        "title": ["title"],
+    }
+    sheet = project.json("home/ui.json")
+    assert [*sheet["frames"]] == ["ok.png", "walk-1.png", "walk-2.png"]
+    assert sheet["animations"] == {"walk": ["walk-1.png", "walk-2.png"]}
+    assert [*project.json("hidden.json")["frames"]] == ["secret.png"]
+    assert not (project.out / "old").exists()
+    for left in ("audio: home/beep.wav", "fonts: a.ttf", "Spine: home/hero", "images: as-is/not/a"):
+        assert left in output
+    assert "import withPackrat from './packrat-assetpack.mjs'" in output
+    assert (project.root / "packrat-assetpack.mjs").exists()
+
+
+def test_scales_and_types_follow_the_options_and_the_tags(tmp_path):
+    project = Project(tmp_path, "cacheBust: false, resolutions: { high: 2, default: 1 }")
+    project.paint("a{tps}/x", "f{fix}/b{tps}{nc}/x", "c{tps}{nomip}{nc}/x")
+    project.draw("d{tps}{jpg}{nc}{fix}/x.jpg", picture(0)[..., :3].copy())
+    move(project)
+    sheets = {p.relative_to(project.out).as_posix() for p in project.out.rglob("*.json")}
+    assert {name for name in sheets if not re.search("bundles|manifest", name)} == {
+        *(f"a{scale}.{type_}.json" for scale in ("", "@2x") for type_ in ("png", "webp")),
+        *("f/b.json", "c@2x.json", "d.json"),
+    }
+    assert project.json("f/b.json")["frames"]["x.png"]["sourceSize"] == {"w": 8, "h": 6}
+    assert project.json("c@2x.json")["frames"]["x.png"]["sourceSize"] == {"w": 16, "h": 12}
+    assert project.json("d.json")["meta"]["image"] == "d.jpg"
+
+
+def test_old_outputs_settle_what_the_config_works_out(tmp_path):
+    project = Project(tmp_path, "...require('./options.js')")
+    project.paint("home{m}/ui{tps}/keys/ok")
+    project.old_sheet("home/ui-Wx-4gA.png.json", "ui-Que4.png", "keys/ok")
+    asset = {"alias": ["home/ui", "mine"], "src": ["home/ui-Wx-4gA.png.json"]}
+    manifest = {"bundles": [{"name": "start", "assets": [asset]}]}
+    project.write("public/assets/manifest.json", json.dumps(manifest))
+    output = move(project)
+    assert project.bundles() == {"start": [["home/ui", "mine"]]}
+    (source,) = project.json("bundles.json")["bundles"][0]["assets"][0]["src"]
+    assert re.fullmatch(r"home/ui\.[0-9a-f]{12}\.png\.json", source["src"])
+    assert [*project.json(source["src"])["frames"]] == ["keys/ok"]
+    assert "guessed 4096" in output
+
+
+def test_constants_and_settings_for_some_folders_are_read(project):
+    top = """ignore: ['**/draft*'], assetSettings: [{ files: ['{a,b}'], metaData: { tps: true },
+        settings: { 'texture-packer': { texturePacker: { nameStyle: style } } } }], pipes:"""
+    text = (CONFIG % (PLAIN + BARE_NAMES)).replace("pipes:", top)
+    project.write(".assetpack.js", f"const style = 'relative';\n{text}")
+    project.paint("a/in/x", "c{tps}/in/y", "c{tps}/box.9", "draft{tps}/z")
+    move(project, ".")
+    assert project.bundles() == {"default": ["a", "c"]}
+    assert [*project.json("a.json")["frames"]] == ["in/x"]
+    assert [*project.json("c.json")["frames"]] == ["box.9", "y"]
+
+
+def test_version_0_has_its_own_names(project):
+    plugins = "{ texture: pixiTexturePacker(), manifest: pixiManifest() }"
+    config = f"export default {{ entry: 'raw', output: 'public/assets', plugins: {plugins} }}"
+    project.write(".assetpack.js", config)
+    project.paint("ui/home{m}/a{tps}/in/x")
+    project.old_sheet("ui/home/a/a@1x.json", "a@1x.png", "in/x.png")
+    sheet = project.json("ui/home/a/a@1x.json")
+    sheet["meta"]["app"] = "http://github.com/odrick/free-tex-packer-core"
+    sheet["frames"]["in/x.png"]["pivot"] = {"x": 0.5, "y": 0.5}
+    project.write("public/assets/ui/home/a/a@1x.json", json.dumps(sheet))
+    assert "manifest: 'public/assets/manifest.json'" in move(project)
+    assert project.bundles() == {"ui/home": [["ui/home/a/a.json"]]}
+    assert [*project.json("ui/home/a.json")["frames"]] == ["in/x.png"]
+
+
+def test_names_that_packrat_would_refuse_keep_their_files(project):
+    project.paint("_a{tps}/x", "level{tps}/y", "level_1{tps}/z")
+    move(project)
+    for name, frame in (("_a", "x"), ("level", "y"), ("level_1", "z")):
+        assert [*project.json(f"{name}.json")["frames"]] == [f"{frame}.png"]
+
+
+@pytest.mark.parametrize(
+    ("art", "output", "words"),
+    [
+        (["a/x"], "public", "no folder in it has {tps}"),
+        (["a{tps}/x"], "../elsewhere", "outside this project"),
+        (["a{tps}/x", "a{tps}{fix}/y"], "public", "both be the atlas `a`"),
+    ],
+)
+def test_a_tree_that_cannot_move_is_one_error(project, art, output, words):
+    project.write(".assetpack.js", (CONFIG % "").replace("./public/assets/", output))
+    project.paint(*art)
+    (error,) = project.packrat("import", "raw", fails=True).errors
+    assert words in error
+    assert sorted(path.name for path in project.root.iterdir()) == [".assetpack.js", "raw"]
