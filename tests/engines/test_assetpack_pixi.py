@@ -40,7 +40,7 @@ const asset = { path: `${entryPath}/home{m}/ui{tps}`, isFolder: true, children: 
 await config.pipes.find((pipe) => pipe.test?.(asset)).transform(asset);
 const pipeHash = Object.fromEntries(config.pipes.map((pipe) => [pipe.name, pipe]));
 const system = { entryPath, outputPath, pipeHash, internalMetaData: tags };
-const root = { path: entryPath, isFolder: true, children: [asset] };
+const root = { path: entryPath, isFolder: true, children: [asset], allMetaData: {} };
 for (const pipe of config.pipes) {
   await pipe.finish?.(root, pipe.defaultOptions, system);
 }

@@ -33,7 +33,7 @@ export default function withPackrat(config, options = {}) {
   const bake = {
     name: "packrat-bake",
     defaultOptions: {},
-    async finish(root, _, { entryPath, outputPath, pipeHash, internalMetaData }) {
+    async finish(root, _, { entryPath, outputPath, pipeHash, internalMetaData = {} }) {
       const { output, includeMetaData } = pipeHash["pixi-manifest"]?.defaultOptions ?? {};
       const manifest = output && (dirname(output) === "." ? join(outputPath, output) : output);
       const data = new Map();
