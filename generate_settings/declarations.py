@@ -66,7 +66,9 @@ def _field(row: Setting) -> str:
     valid = _types(row.kind, row)[0]
     if row.default is not None:
         return f"{row.name}: {valid} = " + repr(row.kind.read(row.default)).replace("'", '"')
-    is_list = isinstance(row.kind, values.OneOrMany | values.Replacements | values.Maps)
+    is_list = isinstance(
+        row.kind, values.OneOrMany | values.Replacements | values.Maps | values.Animations
+    )
     return f"{row.name}: {valid} = ()" if is_list else f"{row.name}: {valid} | None = None"
 
 
@@ -90,6 +92,8 @@ def _types(kind: values.Kind, row: Setting) -> tuple[str, str]:
             return "int", "int"
         case values.Number():
             return "float", "float"
+        case values.Animations():
+            return "tuple[ListedAnimation, ...]", "Mapping[str, Sequence[str] | AnimationTable]"
         case values.Maps():
             return "tuple[MapChoice, ...]", "Mapping[str, str | Mapping[str, str]]"
         case values.Replacements():

@@ -119,6 +119,11 @@ def _value(kind: values.Kind) -> Schema:
             return {"anyOf": [{"type": "integer", "minimum": least}, _text(values.BYTES_PATTERN)]}
         case values.Text(pattern=pattern):
             return _text(pattern)
+        case values.Animations(table=one):
+            forms = [_value(one.kinds["frames"]), _value(one) | {"required": ["frames"]}]
+            return {"type": "object", "additionalProperties": {"anyOf": forms}}
+        case values.Durations(item=item):
+            return _one_or_more(_value(item))
         case values.Maps():
             layer = _table({"layer": _STRING}, required=["layer"])
             return {"type": "object", "additionalProperties": {"anyOf": [_STRING, layer]}}

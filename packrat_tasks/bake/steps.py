@@ -63,13 +63,14 @@ def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
     options = NameOptions(
         variant.atlas,
         variant.scale,
-        settings.numbered,
         settings.keep_extension,
         settings.frame_names,
         settings.rename,
         plays_by_index=any(e.plays_by_index for e, _ in formats),
         has_sheets=any(e.writes_sheets for e, _ in formats),
         has_only_sheets={e.writes_sheets for e, _ in formats if not e.is_common} == {True},
+        animations=settings.animations,
+        config=job.workspace.config,
     )
     frames, problems = name_frames(art.infos, options, SpriteSettingsByName(settings), art.meshes)
     problems += [*case_clashes(sources), *oversized(job, variant, frames.frames)]

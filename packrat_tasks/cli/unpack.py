@@ -9,11 +9,13 @@ PURPOSE = "cut an atlas from any tool back into loose PNG sprites; overwrite not
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    formats = "JSON Array or Hash, Aseprite, libGDX, Starling or cocos2d"
+    formats = "JSON Array or Hash, Aseprite, libGDX, Starling, cocos2d, Defold or Unity"
     parser.add_argument("descriptor", type=Path, metavar="DESCRIPTOR", help=formats)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the sprites go")
     text = "the page, in place of the one that the descriptor names"
     parser.add_argument("--image", type=Path, metavar="FILE", help=text)
+    text = "Phaser's animations, if they are not in NAME.anims.json beside the descriptor"
+    parser.add_argument("--animations", type=Path, metavar="FILE", help=text)
     alpha = parser.add_mutually_exclusive_group()
     text = "the pages have premultiplied alpha, whatever the descriptor says"
     alpha.add_argument("--premultiplied", action="store_true", default=None, help=text)
@@ -34,14 +36,15 @@ def run(arguments: argparse.Namespace) -> int:
         image=arguments.image,
         premultiplied=arguments.premultiplied,
         rectangles=arguments.rectangles,
+        anims=arguments.animations,
     )
     console.warn(done.warnings)
     sprites = "1 sprite" if done.sprites == 1 else f"{done.sprites:,} sprites"
     console.say(f"Unpacked {sprites} into {arguments.folder}.")
     if done.rules:
-        console.say(f"To keep pivots, nine-slices and timing, copy {done.rules} into packrat.toml.")
+        console.say(f"To keep pivots, meshes and animations, copy {done.rules} into packrat.toml.")
     if done.had_extensions:
         console.say("To keep the `.png` in frames' names, set keep_extension = true.")
     if done.had_indexes:
-        console.say('To keep the regions\' indexes, set numbered = "suffix".')
+        console.say('To keep the regions\' indexes, use those rules or set numbered = "suffix".')
     return 0

@@ -10,6 +10,15 @@ from packrat_tasks.model import settings as model
 StrPath = str | PathLike[str]
 
 
+class AnimationTable(TypedDict, total=False):
+    """One of `animations`, with more than its frames."""
+
+    frames: Required[Sequence[str]]
+    direction: Literal["forward", "reverse", "pingpong", "pingpong_reverse"]
+    repeat: int
+    duration: int | Sequence[int]
+
+
 class GridTable(TypedDict, total=False):
     """A rule's `grid`, for a sheet with gaps or a ragged edge."""
 
@@ -29,6 +38,7 @@ class SpriteRule(TypedDict, total=False):
     """One `sprite` table."""
 
     # Generated from config/settings.py: rule keys
+    numbered: model.Numbered
     rotate: bool
     trim: model.Trim
     trim_margin: int
@@ -103,6 +113,7 @@ class AtlasSettings(TypedDict, total=False):
     allow_empty: bool
     formats: str | Sequence[str | Mapping[str, str | bool]]
     numbered: model.Numbered
+    animations: Mapping[str, Sequence[str] | AnimationTable]
     frame_names: model.FrameNames
     keep_extension: bool
     keep_folder: bool

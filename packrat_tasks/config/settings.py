@@ -95,7 +95,9 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("numbered", Choice(("animate", "index", "suffix", "off")), "animate",
                 "How to name the frames of a [numbered sequence](sources.md#numbered-sequences) "
                 'such as `walk_1.png`, `walk_2.png`: `"animate"`, `"index"`, `"suffix"` or '
-                '`"off"`'),
+                '`"off"`', scope="atlas or rule"),
+        Setting("animations", values.Animations(), None,
+                "[Lists of frames](rules.md#listed-animations) to play, by name"),
         Setting("frame_names", Choice(("source", "tag")), "source",
                 '`"source"` names Aseprite frames after their file, as `hero_0000`. `"tag"` '
                 "names them after their tag, as `hero/walk_0000`"),

@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Protocol
 
+from packrat_tasks.base.names import composed
 from packrat_tasks.base.text import without_secrets
 from packrat_tasks.model.geometry import Grid
 from packrat_tasks.model.limits import MAX_MAPS, MAX_VARIANTS
 from packrat_tasks.model.maps import MapChoice
+from packrat_tasks.model.settings import ListedAnimation
 from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, PLACEHOLDER
 from packrat_tasks.pages.encode import CONTAINERS, ENCODERS, find_encoder
 
@@ -279,6 +281,48 @@ class Table:
             except WrongValueError:
                 raise WrongValueError(f"For `{key}`, use {kind.expected}") from None
         return table
+
+
+class Durations:
+    def __init__(self, item: Integer) -> None:
+        self.item, self.expected = item, f"{item.expected}, or a list with one for each frame"
+
+    def read(self, value: object) -> tuple[int, ...]:
+        return tuple(map(self.item.read, as_list(value)))
+
+
+class Animations:
+    """By name, a list of frames or a table that holds one."""
+
+    expected = 'a table such as { blink = ["open", "shut", "open"] }'
+
+    def __init__(self) -> None:
+        self.table = Table(
+            frames=OneOrMany(Name("a frame's name in quotes")),
+            direction=Choice(("forward", "reverse", "pingpong", "pingpong_reverse")),
+            repeat=Integer(0, 65_535),
+            duration=Durations(Integer(1, 65_535)),
+        )
+
+    def read(self, value: object) -> tuple[ListedAnimation, ...]:
+        if not isinstance(value, Mapping) or "" in value:
+            raise WrongValueError
+        return tuple(self._one(composed(str(name)), each) for name, each in value.items())
+
+    def _one(self, name: str, value: object) -> ListedAnimation:
+        try:
+            given = value if isinstance(value, Mapping) else {"frames": value}
+            table: dict[str, Any] = self.table.read(given)
+        except WrongValueError as error:
+            fix = error.args[0] if error.args else f"Use {self.table.expected}"
+            raise WrongValueError(f"Correct `{name}`. {fix}") from None
+        if "frames" not in table:
+            raise WrongValueError(f"Give `{name}` its `frames`")
+        frames, durations = tuple(map(composed, table.pop("frames"))), table.pop("duration", ())
+        if len(durations) not in (0, 1, len(frames)):
+            raise WrongValueError(f"Give `{name}` one `duration`, or one for each of its frames")
+        durations *= len(frames) if len(durations) == 1 else 1
+        return ListedAnimation(name, frames, durations=durations, **table)
 
 
 class Cells:

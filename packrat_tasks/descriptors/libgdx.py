@@ -41,7 +41,7 @@ def read(source: Field, text: str) -> ParsedAtlas:
     warnings = [warning for page in pages for warning in scale_warnings(page.field)]
     if has_indexes:
         cause = 'has no index, but numbered = "suffix" would read the end of its name as one'
-        fix = "Rename its file, or find it by name and index in the game"
+        fix = "Use the rules that were written, and not that setting for the whole atlas"
         warnings += [region.problem(cause, fix) for region in numbered_names]
     return ParsedAtlas(pages, warnings, has_indexes=has_indexes)
 
@@ -103,6 +103,7 @@ def _frame(name: str, region: Field) -> ParsedFrame:
         _borders(region.get("split"), size),
         duration.integer() if duration else None,
         pad=_margins(pad) if (pad := region.get("pad")) else None,
+        has_index=index >= 0,
     )
 
 

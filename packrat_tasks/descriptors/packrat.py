@@ -2,8 +2,10 @@
 
 import re
 
+from packrat_tasks.descriptors.animations import tag
 from packrat_tasks.descriptors.fields import Field
 from packrat_tasks.descriptors.records import (
+    ParsedAnimation,
     ParsedAtlas,
     ParsedFrame,
     ParsedPage,
@@ -13,6 +15,7 @@ from packrat_tasks.descriptors.records import (
 )
 from packrat_tasks.descriptors.syntax import parse_json
 from packrat_tasks.model.geometry import Rect
+from packrat_tasks.model.tags import tag_paths
 
 SIGNATURE = re.compile(r'"format"\s*:\s*"packrat"')
 
@@ -37,10 +40,33 @@ def read(source: Field, text: str) -> ParsedAtlas:
             page.wrong_type("the number of a page")
         pages[page.integer()].frames.append(_frame(record))
     warnings = list(scale_warnings(root))
-    if root.items("animations") or any(record.get("slices") for record in frames):
-        cause = "lists animations or slices, which loose files cannot hold"
+    if any(record.get("slices") for record in frames):
+        cause = "lists slices, which loose files cannot hold"
         warnings.append(root.problem(cause, "Keep the descriptor for those"))
-    return ParsedAtlas(pages, warnings)
+    return ParsedAtlas(pages, warnings, animations=_animations(root))
+
+
+def _animations(root: Field) -> list[ParsedAnimation]:
+    """Each is written out as it plays. One that a tag alone describes gets the tag's direction."""
+    as_tags = {}
+    for sheet in root.items("sheets"):
+        names = [frame.text() for frame in sheet.items("frames")]
+        tags = [tag(record, len(names)) for record in sheet.items("tags")]
+        for each, path in zip(tags, tag_paths(tags), strict=True):
+            played = tuple(names[number] for number in each.own_cycle())
+            key = f"{sheet.require('name').text()}/{path}", played, each.repeat
+            if not (each.is_pingpong and each.repeat):  # Its passes are written out, too.
+                as_tags[key] = tuple(names[each.first : each.last + 1]), each.direction
+    found = []
+    for record in root.items("animations"):
+        name, repeat = record.require("name").text(), record.floor("repeat")
+        frames = tuple(frame.text() for frame in record.items("frames"))
+        durations = tuple(field.integer() for field in record.items("durations"))
+        animation = ParsedAnimation(name, record, frames, "forward", repeat, durations)
+        if not durations and (as_tag := as_tags.get((name, frames, repeat))):
+            animation = animation._replace(frames=as_tag[0], direction=as_tag[1])
+        found.append(animation)
+    return found
 
 
 def _frame(record: Field) -> ParsedFrame:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.descriptors.fields import Field
 from packrat_tasks.model.geometry import Rect, union
-from packrat_tasks.model.tags import Slice
+from packrat_tasks.model.tags import Direction, Slice, Tag
 
 Pair = tuple[int, int]
 Borders = tuple[int, int, int, int]  # left, top, right, bottom
@@ -28,6 +28,7 @@ class ParsedFrame(NamedTuple):
     mesh: Sequence[Triangle] = ()  # on the page; if there is one, nothing outside it is drawn
     pad: Borders | None = None  # libGDX's margins around a nine-slice's content
     flips: tuple[bool, bool] = (False, False)  # horizontal and vertical, of the upright pixels
+    has_index: bool = False  # whether a libGDX index was appended to its name
 
     @property
     def covered(self) -> Rect:
@@ -63,6 +64,8 @@ class ParsedPage(NamedTuple):
     slices: tuple[Slice, ...] = ()  # Aseprite's, which describe the frames by position
     is_sheet: bool = False  # whether it is an Aseprite sheet whose frames are named 0, 1, 2...
     file: Path | None = None  # its image, once found; None for an image inside the descriptor
+    tags: Sequence[Tag] = ()  # Aseprite's
+    sheet: str = ""  # the name of a page that `is_sheet`, once found
 
 
 def page_of(source: Field, image: str, frames: list[ParsedFrame]) -> ParsedPage:
@@ -80,11 +83,21 @@ def with_frames(pages: Sequence[ParsedPage], frames: Sequence[ParsedFrame]) -> l
     return [page._replace(frames=[next(remaining) for _ in page.frames]) for page in pages]
 
 
+class ParsedAnimation(NamedTuple):
+    name: str
+    field: Field
+    frames: tuple[str, ...]  # their names
+    direction: Direction = "forward"
+    repeat: int = 0  # 0 for ever
+    durations: tuple[int, ...] = ()  # in milliseconds, if it gives them
+
+
 class ParsedAtlas(NamedTuple):
     pages: list[ParsedPage]
     warnings: Sequence[Problem] = ()
     links: Sequence[Field] = ()  # the descriptors of further pages
     has_indexes: bool = False  # whether libGDX indexes were appended to frames' names
+    animations: Sequence[ParsedAnimation] | None = None  # None if it has no such list
 
 
 def fractions(x: float, y: float, size: Pair) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from packrat_tasks.base.errors import Problem
+from packrat_tasks.descriptors.animations import listed_in, tags_in
 from packrat_tasks.descriptors.fields import Field
 from packrat_tasks.descriptors.records import (
     Borders,
@@ -42,6 +43,7 @@ def read(source: Field, text: str) -> ParsedAtlas:
             (size, (size.floor("w"), size.floor("h"))) if size else None,
             frames,
             False if from_editor else premultiplied,
+            tags=tags_in(info, len(frames), warnings),
         )
         if by_aseprite:
             # Slices describe the whole canvas, so they say nothing about the cells of a grid.
@@ -52,10 +54,11 @@ def read(source: Field, text: str) -> ParsedAtlas:
             )
         pages.append(page)
         warnings += _page_warnings(info)
-    for field in (*root.get_all("animations"), *meta.get_all("frameTags", "slices")):
-        if field.value:
-            warnings.append(_markup_warning(field))
-    return ParsedAtlas(pages, warnings, meta.items("related_multi_packs"))
+    if (slices := meta.get("slices")) and slices.value:
+        cause = "is unpacked only as pivots and nine-slices"
+        warnings.append(slices.problem(cause, "Keep the descriptor for the rest"))
+    animations = listed_in(root, warnings)
+    return ParsedAtlas(pages, warnings, meta.items("related_multi_packs"), animations=animations)
 
 
 def _reject_related_files(root: Field) -> None:
@@ -149,11 +152,3 @@ def _page_warnings(info: Field) -> Iterator[Problem]:
     if normals := info.get("normalMap"):
         fix = "Name it as `image`, and unpack again into another folder"
         yield normals.problem("is not unpacked", fix)
-
-
-def _markup_warning(field: Field) -> Problem:
-    if field.path == "meta.slices":
-        cause = "is unpacked only as pivots and nine-slices"
-        return field.problem(cause, "Keep the descriptor for the rest")
-    cause = "lists animations, which loose files cannot hold"
-    return field.problem(cause, "Number each animation's files in order: walk_1, walk_2")

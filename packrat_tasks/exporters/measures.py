@@ -6,7 +6,10 @@ from packrat_tasks.model.atlas import PackedAtlas
 
 def frames_of(atlas: PackedAtlas, animation: Animation) -> list[Frame]:
     """One cycle, in playing order."""
-    return [atlas.sprites[position].frame for position in animation.frames]
+    frames = [atlas.sprites[position].frame for position in animation.frames]
+    if animation.durations:
+        return [f._replace(duration=d) for f, d in zip(frames, animation.durations, strict=True)]
+    return frames
 
 
 def bottom_margin(frame: Frame) -> int:

@@ -54,6 +54,15 @@ def repeated_animations(frame_set: FrameSet, choice: FormatChoice) -> Iterator[P
     return clashes(animation_names(frame_set), "the animation")
 
 
+def own_durations(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    """For a format in which a frame lasts equally long in every animation."""
+    for animation in (each for each in frame_set.animations if each.durations):
+        cause = f"the animation `{animation.name}` has its own `duration`, "
+        cause += f"but the {choice.name} format holds only one for each frame"
+        source = frame_set.frames[animation.frames[0]].source
+        yield Problem(source, cause, "Set `duration` in a `sprite` rule instead")
+
+
 def check_atlas_name(atlas: PackedAtlas, forbidden: re.Pattern[str], holder: str) -> None:
     """Fail if a descriptor cannot spell the names of the atlas's other files."""
     cause = f"its name cannot stand in {holder}"

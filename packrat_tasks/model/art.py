@@ -104,6 +104,7 @@ class Animation(NamedTuple):
     name: str
     frames: tuple[int, ...]
     repeat: int = 0  # 0 for ever
+    durations: tuple[int, ...] = ()  # of each step, if they are not the frames' own
 
 
 class Sheet(NamedTuple):

@@ -1,10 +1,13 @@
 """What the user asked for."""
 
 import os
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from packrat_tasks.model.geometry import Grid
 from packrat_tasks.model.maps import MapChoice
+
+if TYPE_CHECKING:  # A run with nothing to do needs no tags.
+    from packrat_tasks.model.tags import Direction
 
 # Generated from config/settings.py: choices
 Bundles = Literal["pixi"]
@@ -63,6 +66,16 @@ class Rule(NamedTuple):
     added: tuple[str, ...] = ()  # the keys whose values add to earlier ones, and replace none
 
 
+class ListedAnimation(NamedTuple):
+    """One of an atlas's `animations`."""
+
+    name: str
+    frames: tuple[str, ...]
+    direction: "Direction" = "forward"
+    repeat: int = 0
+    durations: tuple[int, ...] = ()  # one for each frame, in place of the frames' own
+
+
 class VariantChoice(NamedTuple):
     """One of an atlas's `variants`."""
 
@@ -79,6 +92,7 @@ class Settings(NamedTuple):
     # Generated from config/settings.py: settings
     formats: tuple[FormatChoice, ...] = (FormatChoice("json-array", ".json", {}),)
     numbered: Numbered = "animate"
+    animations: tuple[ListedAnimation, ...] = ()
     frame_names: FrameNames = "source"
     keep_extension: bool = False
     keep_folder: bool = False
@@ -151,6 +165,7 @@ class SpriteSettings(NamedTuple):
     """The settings of one source: its atlas's, changed by the rules that match it."""
 
     # Generated from config/settings.py: sprite settings
+    numbered: Numbered = "animate"
     rotate: bool = False
     trim: Trim = True
     trim_margin: int = 0

@@ -8,7 +8,7 @@ from contextlib import suppress
 from packrat_tasks.bake.partial import describe
 from packrat_tasks.base.errors import FileChangedError, PackratError
 from packrat_tasks.exporters import output_paths, turns_anticlockwise
-from packrat_tasks.model.art import Sources
+from packrat_tasks.model.art import Animation, Sources
 from packrat_tasks.model.atlas import Edition, PackedAtlas, Sprite
 from packrat_tasks.model.maps import JOINER
 from packrat_tasks.model.settings import Settings
@@ -109,7 +109,11 @@ def _contents(atlas: PackedAtlas, settings: Settings, edited: set[str]) -> Json:
             "edited": frame.source in edited,
         }
         frames.append(_frame(sprite) | {key: value for key, value in extras.items() if value})
-    return {"frames": frames, "animations": [a._asdict() for a in atlas.animations]}
+    return {"frames": frames, "animations": list(map(_animation, atlas.animations))}
+
+
+def _animation(animation: Animation) -> Json:
+    return {key: value for key, value in animation._asdict().items() if value != ()}
 
 
 def _frame(sprite: Sprite) -> Json:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.descriptors.records import frames_of, with_frames
-from packrat_tasks.unpack import cutting, files, folder, naming, nine_patch, rules
+from packrat_tasks.unpack import animations, cutting, files, folder, naming, nine_patch, rules
 from packrat_tasks.unpack.descriptors import read_atlas
 
 _MAX_WARNINGS = 20  # of each kind
@@ -31,8 +31,9 @@ def unpack(
     image: Path | None = None,
     premultiplied: bool | None = None,
     rectangles: bool = False,
+    anims: Path | None = None,
 ) -> Unpacked:
-    atlas = read_atlas(descriptor)
+    atlas = read_atlas(descriptor, anims)
     pages = files.find_images(atlas.pages, image)
     if premultiplied is not None:
         pages = [page._replace(premultiplied=premultiplied) for page in pages]
@@ -43,7 +44,9 @@ def unpack(
     names, renamed = naming.source_names(frames)
     frames, dropped_pads = nine_patch.drop_unmarkable_pads(frames, names)
     pages = with_frames(pages, frames)
-    text, dropped_values = rules.rules_for(os.path.basename(os.path.abspath(target)), frames, names)
+    own_name = os.path.basename(os.path.abspath(target))
+    tables, frames, left_out = animations.tables_for(own_name, pages, names, atlas.animations)
+    text, dropped_values = rules.rules_for(own_name, frames, names, tables)
     paths = [
         name + (nine_patch.SUFFIX if frame.pad else "") + naming.PNG
         for name, frame in zip(names, frames, strict=True)
@@ -66,6 +69,7 @@ def unpack(
         [
             *_shorten(atlas.warnings, "things in the descriptor were not unpacked"),
             *_shorten(renamed, "frames were renamed"),
+            *_shorten(left_out, "animations differ"),
             *_shorten(grown, "frames grew"),
             *_shorten([*dropped_pads, *dropped_values], "values could not be carried over"),
         ],

@@ -24,6 +24,7 @@ def apply_slices_and_names(page: ParsedPage) -> ParsedPage:
         sheet = _SUFFIXES.sub("", stem, count=1) or stem
         names = [indexed(sheet, n) for n in range(len(frames))] if len(frames) != 1 else [sheet]
         frames = [frame._replace(name=name) for frame, name in zip(frames, names, strict=True)]
+        page = page._replace(sheet=sheet)
     return page._replace(frames=frames)
 
 

@@ -1,4 +1,4 @@
-"""The `sprite` rules that carry over what a PNG file cannot hold."""
+"""The `sprite` rules and `animations` that carry over what a PNG file cannot hold."""
 
 import json
 import re
@@ -11,11 +11,14 @@ from packrat_tasks.config.values import WrongValueError
 from packrat_tasks.descriptors.fields import quoted
 from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.model.art import DEFAULT_DURATION
+from packrat_tasks.unpack.animations import Tables
 from packrat_tasks.unpack.naming import PNG
+
+_MOST_CORNERS = 255
 
 
 def rules_for(
-    atlas: str, frames: Sequence[ParsedFrame], names: Sequence[str]
+    atlas: str, frames: Sequence[ParsedFrame], names: Sequence[str], animations: Tables
 ) -> tuple[str, list[Problem]]:
     """TOML with a rule for each set of values, and warnings for values that no rule accepts."""
     matches: dict[str, list[str]] = defaultdict(list)
@@ -36,12 +39,21 @@ def rules_for(
                 )
         if lines:
             matches[lines].append(_globs(name, frame))
-    key = atlas if re.fullmatch(r"[\w-]+", atlas, re.ASCII) else _string(atlas)
+    key = _key(atlas)
     rules = (
         f"[[atlas.{key}.sprite]]\nmatch = [\n{''.join(globs)}]\n{lines}"
         for lines, globs in matches.items()
     )
-    return "\n".join(rules), warnings
+    tables = (
+        f"[atlas.{key}.animations.{_key(name)}]\n"
+        + "".join(f"{setting} = {_string(value)}\n" for setting, value in table.items())
+        for name, table in animations.items()
+    )
+    return "\n".join([*rules, *tables]), warnings
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _string(name)
 
 
 def _lines(frame: ParsedFrame) -> Iterator[tuple[str, bool]]:
@@ -56,6 +68,11 @@ def _lines(frame: ParsedFrame) -> Iterator[tuple[str, bool]]:
         yield f"nine_slice = {list(frame.borders)}", is_valid
     if frame.duration not in (None, DEFAULT_DURATION):
         yield f"duration = {frame.duration}", _is_valid("duration", frame.duration)
+    if frame.mesh:
+        corners = len({corner for triangle in frame.mesh for corner in triangle})
+        yield f"mesh = {min(max(corners, 3), _MOST_CORNERS)}", True
+    if frame.has_index:
+        yield 'numbered = "suffix"', True
 
 
 def _is_valid(key: str, value: object) -> bool:
@@ -73,5 +90,6 @@ def _globs(name: str, frame: ParsedFrame) -> str:
     return f"  {', '.join(map(_string, spellings))},\n"
 
 
-def _string(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _string(value: object) -> str:
+    """As TOML, which unlike JSON must escape DEL."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

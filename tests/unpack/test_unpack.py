@@ -235,7 +235,9 @@ def test_slices_and_durations_become_rules(desk):
 
 def test_the_extras_of_libgdx_become_rules(desk):
     desk.unpack(NEW_GDX + "index:7\npivot:4,3\nduration:40\n")
-    assert desk.rules() == [{"match": ["hero_0007"], "pivot": [0.25, 0.75], "duration": 40}]
+    assert desk.rules() == [
+        {"match": ["hero_0007"], "pivot": [0.25, 0.75], "duration": 40, "numbered": "suffix"}
+    ]
 
 
 def test_names_with_an_extension_can_be_kept(desk):
@@ -246,7 +248,9 @@ def test_names_with_an_extension_can_be_kept(desk):
 
 LOSSES = {
     "`meta.normalMap` is not unpacked": hashed(META | {"normalMap": "n.png"}),
-    "`meta.frameTags` lists animations": hashed(META | {"frameTags": [{}]}),
+    "`meta.frameTags[0].from` is missing, so an animation is left out": hashed(
+        META | {"frameTags": [{}]}
+    ),
     '`pages["anticlockwise.png"].scale` is 2': NEW_GDX.replace("hero", "scale:2\nhero"),
     "a `pad` that a .9.png cannot express": NEW_GDX + "pad:1,1,1,1\n",
     "`nine_slice = [8, 0, 8, 0]`, which no rule": NEW_GDX + "split:8,8,0,0\n",

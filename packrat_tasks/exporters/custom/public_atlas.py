@@ -1,12 +1,14 @@
 """What templates and plugins share: the atlas as they see it, and the text that they may write."""
 
 import re
+from dataclasses import replace
 
 from packrat_tasks.exporters.base import link
 from packrat_tasks.exporters.measures import borders
 from packrat_tasks.exporters.meshes import placed_mesh
 from packrat_tasks.model import atlas as model
 from packrat_tasks.model.art import STILL
+from packrat_tasks.model.art import Animation as Played
 from packrat_tasks.outputs.paths import WHOLE, EditionPaths
 from packrat_tasks.plugin import Animation, BakedAtlas, Mesh, Page, Sprite
 
@@ -32,8 +34,7 @@ def as_public(
         for index, page in enumerate(atlas.pages)
     )
     animations = tuple(
-        Animation(name=a.name, frames=tuple(sprites[n] for n in a.frames), repeat=a.repeat)
-        for a in atlas.animations
+        Animation(name=a.name, frames=_steps(a, sprites), repeat=a.repeat) for a in atlas.animations
     )
     return BakedAtlas(
         name=paths.stem(),
@@ -43,6 +44,12 @@ def as_public(
         animations=animations,
         premultiplied=atlas.premultiplied,
     )
+
+
+def _steps(animation: Played, sprites: tuple[Sprite, ...]) -> tuple[Sprite, ...]:
+    steps = tuple(sprites[position] for position in animation.frames)
+    timed = zip(steps, animation.durations, strict=False)
+    return tuple(replace(sprite, duration=duration) for sprite, duration in timed) or steps
 
 
 def as_output(text: str) -> str:

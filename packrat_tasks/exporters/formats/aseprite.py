@@ -19,7 +19,7 @@ from packrat_tasks.exporters.formats.json_text import (
     page_fields,
     rect,
 )
-from packrat_tasks.exporters.refusals import Named, clashes
+from packrat_tasks.exporters.refusals import Named, clashes, own_durations
 from packrat_tasks.model.art import FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
@@ -145,7 +145,7 @@ EXPORTER = Exporter(
     limits={"rotate": (False,)},
     parts=_sheet_files,
     writes_sheets=True,
-    errors=(_repeated_names,),
+    errors=(_repeated_names, own_durations),
     uses_parts=lambda choice: not is_combined(choice),
     reads_extensions=has_own_names,
     # The editor trims only when asked, so many games' loaders ignore `spriteSourceSize`. It

@@ -16,6 +16,7 @@ from packrat_tasks.exporters.formats import c_meshes, c_tables
 from packrat_tasks.exporters.formats.c_text import guard, literal, prefix_of, unwritable_strings
 from packrat_tasks.exporters.measures import bottom_margin
 from packrat_tasks.exporters.meshes import has_meshes
+from packrat_tasks.exporters.refusals import own_durations
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
 from packrat_tasks.model.settings import FormatChoice, Settings
@@ -88,6 +89,11 @@ def _unwritable_names(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Pro
     return unwritable_strings((frame.name, frame.source) for frame in frame_set.frames)
 
 
+def _own_durations(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Problem]:
+    if choice.options["tables"]:
+        yield from own_durations(frame_set, choice)
+
+
 def _header(page: Page, sheet: str, path: OutputPath, meshed: bool) -> tuple[OutputPath, str]:
     """The path and the text of a page's header. `sheet` is the prefix of its symbols.
 
@@ -136,7 +142,7 @@ EXPORTER = Exporter(
         "slices": Option(False),
         "engine": Option("any", choices=("any", "raylib")),
     },
-    errors=(_unwritable_names, c_tables.name_problems),
+    errors=(_unwritable_names, c_tables.name_problems, _own_durations),
     is_shipped=False,
     gpu=_gpu,
 )

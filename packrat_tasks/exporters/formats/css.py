@@ -19,7 +19,7 @@ from packrat_tasks.exporters.base import (
     no_gpu_pages,
 )
 from packrat_tasks.exporters.formats.web import url
-from packrat_tasks.exporters.measures import decimal
+from packrat_tasks.exporters.measures import decimal, frames_of
 from packrat_tasks.exporters.refusals import animation_names, clashes, frame_names
 from packrat_tasks.model.art import FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
@@ -42,7 +42,10 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         for sprite, style in zip(atlas.sprites, styles, strict=True)
     ]
     for animation in atlas.animations:
-        steps = [(styles[n], atlas.sprites[n].frame.duration) for n in animation.frames]
+        steps = [
+            (styles[n], frame.duration)
+            for n, frame in zip(animation.frames, frames_of(atlas, animation), strict=True)
+        ]
         rules += _animation(_identifier(prefix + _PLAY + animation.name), steps, animation.repeat)
     yield path, _HEADER + "".join(rules)
 

@@ -12,6 +12,7 @@ from packrat_tasks.base.names import composed
 from packrat_tasks.exporters.base import Descriptors, no_gpu_pages
 from packrat_tasks.exporters.formats import aseprite
 from packrat_tasks.exporters.formats.web import url
+from packrat_tasks.exporters.refusals import own_durations
 from packrat_tasks.model.art import FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.settings import FormatChoice
@@ -49,6 +50,6 @@ EXPORTER = aseprite.EXPORTER._replace(
     export=export,
     options={"layout": aseprite.EXPORTER.options["layout"]},
     limits={**aseprite.EXPORTER.limits, "trim": ("shared", False)},
-    errors=(_playback_problems,),
+    errors=(_playback_problems, own_durations),
     gpu=no_gpu_pages,
 )

@@ -89,7 +89,7 @@ def _length_problems(frame_set: FrameSet, choice: FormatChoice) -> Iterator[Prob
 
     def entries(animation: Animation) -> int:
         durations = [frame_set.frames[position].duration for position in animation.frames]
-        return godot.cycle_length(durations) * (animation.repeat or 1)
+        return godot.cycle_length(list(animation.durations) or durations) * (animation.repeat or 1)
 
     if (total := sum(map(entries, frame_set.animations))) > MAX_GODOT_ENTRIES:
         longest = max(frame_set.animations, key=entries)

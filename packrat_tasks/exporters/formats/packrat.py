@@ -94,6 +94,7 @@ def _animation(atlas: PackedAtlas, animation: Animation) -> Record:
         "frames": [frame.full_name for frame in frames],
         "duration": sum(frame.duration for frame in frames),
         "repeat": animation.repeat,
+        **({"durations": animation.durations} if animation.durations else {}),
     }
 
 

@@ -12,6 +12,7 @@ from packrat_tasks.exporters.base import (
     no_gpu_pages,
 )
 from packrat_tasks.exporters.formats.json_text import block, encode, fields
+from packrat_tasks.exporters.measures import frames_of
 from packrat_tasks.model.art import Animation
 from packrat_tasks.model.atlas import PackedAtlas, TileGrid
 from packrat_tasks.model.settings import FormatChoice
@@ -54,7 +55,8 @@ def _tile(atlas: PackedAtlas, number: int, animation: Animation | None) -> str:
     record: dict[str, object] = {"id": number, "properties": [name]}
     if animation:
         record["animation"] = [
-            {"tileid": n, "duration": atlas.sprites[n].frame.duration} for n in animation.frames
+            {"tileid": n, "duration": frame.duration}
+            for n, frame in zip(animation.frames, frames_of(atlas, animation), strict=True)
         ]
     return encode(record)
 

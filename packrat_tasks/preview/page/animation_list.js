@@ -1,7 +1,7 @@
 // A card for each animation of the atlas.
 
 import { byId, count, element, formatMs, setChildren, truncated } from "./dom.js";
-import { createCanvas, destroyCanvas, lengthOf, play } from "./player.js";
+import { createCanvas, destroyCanvas, lengthOf, play, stepsOf } from "./player.js";
 
 const list = byId("animations");
 
@@ -43,7 +43,7 @@ function updateCards(atlas, select) {
       "changed",
       frames.some((frame) => atlas.changed.has(frame)),
     );
-    const facts = `${count(frames.length, "frame")} · ${formatMs(lengthOf(frames))}`;
+    const facts = `${count(frames.length, "frame")} · ${formatMs(lengthOf(stepsOf(animation)))}`;
     if (card.facts.textContent !== facts) card.facts.textContent = facts;
     play(card.canvas, atlas, animation);
   }

@@ -42,11 +42,17 @@ export function destroyCanvas(canvas) {
 }
 
 /** Show frames in turn from the next `repaint` on. `detailed` adds the trim box and other marks. */
-export function play(canvas, atlas, { frames, repeat = 0 }, detailed = false) {
+export function play(canvas, atlas, animation, detailed = false) {
+  const frames = stepsOf(animation);
+  const repeat = animation.repeat ?? 0;
   const extent = (axis) => frames.reduce((most, frame) => Math.max(most, frame.size[axis]), 1);
   const size = [extent(0), extent(1)];
   playbacks.set(canvas, { atlas, frames, repeat, detailed, size, cycle: lengthOf(frames) });
 }
+
+/** An animation's frames, each with the duration that it has there. */
+export const stepsOf = ({ frames, durations }) =>
+  durations ? frames.map((frame, step) => ({ ...frame, duration: durations[step] })) : frames;
 
 export const lengthOf = (frames) => frames.reduce((sum, frame) => sum + frame.duration, 0);
 

@@ -2,7 +2,7 @@
 
 import { breakable, byId, count, element, fill, formatMs, percent, size } from "./dom.js";
 import { pivotInPixels } from "./draw.js";
-import { createCanvas, lengthOf, play } from "./player.js";
+import { createCanvas, lengthOf, play, stepsOf } from "./player.js";
 import { summary } from "./summary.js";
 import { facts, heading, quiet, row } from "./widgets.js";
 
@@ -64,7 +64,9 @@ function meshFacts({ mesh: { corners, area }, box: [, , width, height] }) {
   return `${count(corners.length, "corner")}, ${percent(1 - area / (width * height))} less drawn`;
 }
 
-function animationFacts({ frames, repeat }) {
+function animationFacts(animation) {
+  const { repeat } = animation;
+  const frames = stepsOf(animation);
   const distinct = (values) => [...new Set(values)];
   const sources = distinct(frames.map((frame) => frame.source));
   const durations = frames.map((frame) => frame.duration);

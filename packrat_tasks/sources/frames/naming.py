@@ -17,7 +17,7 @@ from packrat_tasks.model.art import (
     Source,
 )
 from packrat_tasks.model.geometry import Mesh
-from packrat_tasks.model.settings import FrameNames, Numbered, SpriteSettings
+from packrat_tasks.model.settings import FrameNames, ListedAnimation, Numbered, SpriteSettings
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import NinePatch, Tag, tag_paths
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
@@ -25,7 +25,7 @@ from packrat_tasks.sources.frames.playback import Playback
 from packrat_tasks.sources.frames.renaming import renamed
 from packrat_tasks.sources.frames.repeats import with_repeats
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
-from packrat_tasks.sources.frames.sequences import find_sequences, repeated_numbers
+from packrat_tasks.sources.frames.sequences import all_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, mesh_corners
 
@@ -33,13 +33,14 @@ from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, me
 class NameOptions(NamedTuple):
     atlas: str
     scale: float
-    numbered: Numbered
     keep_extension: bool
     frame_names: FrameNames
     rename: tuple[tuple[str, str], ...]
     plays_by_index: bool  # In some format, an animation is just the frames that share a name.
     has_sheets: bool  # Some format writes a file for each sheet.
     has_only_sheets: bool
+    animations: tuple[ListedAnimation, ...]
+    config: str  # for messages
 
 
 def name_frames(
@@ -51,6 +52,7 @@ def name_frames(
     """The frames, and the problems with their names or with the rules that match them."""
     frames: dict[Source, list[Frame]] = {}
     named: dict[Source, SourceInfo] = {}
+    numbering: dict[Source, Numbered] = {}
     problems: list[Problem] = []
     with_rules: set[str] = set()  # sources whose pivot or nine-slice does not come from a slice
     cels = 0
@@ -75,21 +77,21 @@ def name_frames(
             frames[source] = [scaled_frame(frame, factor) for frame in frames[source]]
             markup = info.markup and scaled_markup(info.markup, info[:2], factor)
             info = info._replace(markup=markup)
-        named[source] = info
+        named[source], numbering[source] = info, settings.numbered
         cels += len(info.frames)
 
-    sequences = find_sequences(named, options.atlas, options.numbered, options.keep_extension)
-    for stem, sequence in sequences.items() if options.numbered in ("index", "suffix") else ():
+    sequences = list(all_sequences(named, numbering, options.atlas, options.keep_extension))
+    for numbered, stem, sequence in (each for each in sequences if each[0] != "animate"):
         problems += repeated_numbers(sequence)
         for position, (number, source, extension) in enumerate(sequence):
-            index = number if options.numbered == "suffix" else position
+            index = number if numbered == "suffix" else position
             frames[source] = [frames[source][0]._replace(name=stem + extension, number=index)]
 
     builder = _FrameSetBuilder(
         by_tag=options.frame_names == "tag", as_played=options.plays_by_index
     )
     positions = {s: builder.add_source(s, frames[s], info) for s, info in named.items()}
-    for stem, sequence in sequences.items():
+    for _, stem, sequence in sequences:
         if len(sequence) > 1:
             members = [member.source for member in sequence]
             repeat = next(filter(None, (named[source].repeat for source in members)), 0)
@@ -97,6 +99,13 @@ def name_frames(
     if options.has_only_sheets:
         builder.add_sheets_for_stills()
     frame_set = builder.in_export_order()
+    if options.animations:
+        from packrat_tasks.sources.frames.listed import with_listed
+
+        frame_set, unlisted = with_listed(
+            frame_set, options.animations, options.keep_extension, options.config
+        )
+        problems += unlisted
     if with_rules and options.has_sheets:
         from packrat_tasks.sources.frames.rule_slices import add_rule_slices
 

@@ -24,6 +24,20 @@ class Member(NamedTuple):
     extension: str  # empty unless `keep_extension` leaves it in the source's name
 
 
+def all_sequences(
+    infos: Mapping[Source, SourceInfo],
+    numbering: Mapping[Source, Numbered],
+    atlas: str,
+    keep_extension: bool,
+) -> Iterator[tuple[Numbered, str, list[Member]]]:
+    """Each sequence with its stem. Only files with the same `numbered` form one."""
+    ways = sorted(set(numbering.values()))
+    for way in ways:
+        own = {s: info for s, info in infos.items() if numbering[s] == way} if ways[1:] else infos
+        for stem, members in find_sequences(own, atlas, way, keep_extension).items():
+            yield way, stem, members
+
+
 def find_sequences(
     infos: Mapping[Source, SourceInfo], atlas: str, numbered: Numbered, keep_extension: bool
 ) -> dict[str, list[Member]]:

@@ -27,7 +27,7 @@ from packrat_tasks.sources.decode.types import SOURCE_TYPES, is_svg
 from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
 from packrat_tasks.sources.find.files import read_source
 from packrat_tasks.sources.frames.renaming import renamed
-from packrat_tasks.sources.frames.sequences import find_sequences
+from packrat_tasks.sources.frames.sequences import all_sequences
 from packrat_tasks.sources.read.decoding import Decoded, decode
 from packrat_tasks.sources.read.limits import within_totals
 from packrat_tasks.sources.read.map_files import MapFiles, split_off_maps
@@ -173,7 +173,7 @@ class Reader:
         variant, by_name = self._variant, self._by_name
         requests = {source: self._request(source) for source in self.sources}
         infos = self._read_first(requests, problems, warnings)
-        rereads = _rereads_for_shared_boxes(variant, requests, infos)
+        rereads = _rereads_for_shared_boxes(variant, by_name, requests, infos)
         if variant.settings.sprite:
             rereads |= _rereads_for_own_rules(variant, by_name, requests, infos)
         if not problems:  # Otherwise a name may be in a file that could not be read.
@@ -352,15 +352,18 @@ def _decode_file(
 
 
 def _rereads_for_shared_boxes(
-    variant: Variant, requests: Mapping[Source, _Request], infos: Mapping[Source, SourceInfo]
+    variant: Variant,
+    by_name: SpriteSettingsByName,
+    requests: Mapping[Source, _Request],
+    infos: Mapping[Source, SourceInfo],
 ) -> dict[Source, _Request]:
     """With `trim = "shared"`, a numbered sequence shares one box, as one file's frames do."""
     sharing = {source for source, r in requests.items() if r.options.trim == "shared"}
     settings, rereads = variant.settings, {}
-    numbering = (variant.atlas, settings.numbered, settings.keep_extension)
     before = {renamed(s, settings.rename): s for s in infos} if sharing else {}
     named = {source: infos[before[source]] for source in before}
-    for sequence in find_sequences(named, *numbering).values():
+    numbering = {source: by_name.of(old, infos[old]).numbered for source, old in before.items()}
+    for *_, sequence in all_sequences(named, numbering, variant.atlas, settings.keep_extension):
         members = {before[member.source]: named[member.source] for member in sequence}
         boxes = [info.frames[0].box for info in members.values() if not is_blank(info.frames[0])]
         size, *other_sizes = {(info.width, info.height) for info in members.values()}
