@@ -1,6 +1,7 @@
 """An atlas's animations, in the terms of the `animations` setting and of the unpacked files."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from packrat_tasks.base.errors import BadArtError, Problem
 from packrat_tasks.config.settings import INHERITED
@@ -39,9 +40,16 @@ def tables_for(
             found.append((each, list(range(start + tag.first, start + tag.last + 1))))
         warnings += _nested_tags(page)
         start += len(page.frames)
+    taken = {each.name for each, _ in found}
     for each, positions in found:
-        if cause := _obstacle(each, positions, tables):
-            cause = f"the animation {quoted(each.name)} is left out, as {cause}"
+        if each.name in tables:
+            name = next(free for n in count(2) if (free := f"{each.name}_{n}") not in taken)
+            cause = f"the animation {quoted(each.name)} became {quoted(name)}, as its name is taken"
+            warnings.append(Problem(str(each.field.file), cause, "Give it a name of its own"))
+            taken.add(name)
+            each = each._replace(name=name)
+        if obstacle := _obstacle(each, positions):
+            cause = f"the animation {quoted(each.name)} is left out, as {obstacle}"
             warnings.append(Problem(str(each.field.file), cause, _LIST_IT))
         elif positions:
             tables[each.name] = _table(each, [names[at] for at in positions])
@@ -67,11 +75,9 @@ def _table(animation: ParsedAnimation, files: list[str]) -> dict[str, object]:
     return table
 
 
-def _obstacle(animation: ParsedAnimation, positions: list[int], tables: Tables) -> str | None:
+def _obstacle(animation: ParsedAnimation, positions: list[int]) -> str | None:
     if -1 in positions:
         return f"its frame {quoted(animation.frames[positions.index(-1)])} is not in this atlas"
-    if animation.name in tables:
-        return "another has its name"
     try:
         INHERITED["animations"].read({animation.name: _table(animation, ["a"] * len(positions))})
     except WrongValueError:

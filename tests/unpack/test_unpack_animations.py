@@ -142,6 +142,15 @@ def test_tags_come_back_with_their_directions_and_durations(game):
     assert list(load(new, "a.pixi.json")["animations"]) == ["hero/fall", "hero/walk"]
 
 
+def test_a_tag_whose_name_is_taken_is_kept_under_another(drawn):
+    (sheet,) = drawn.bake().sheets
+    sheet["meta"]["frameTags"] = [{"name": "go", "from": n, "to": n + 1} for n in (0, 2)]
+    new = again(drawn, drawn.write("build/atlases/a.json", json.dumps(sheet)), 'formats = "pixi"')
+    assert '"go" became "go_2"' in new.unpacked.warnings[0]
+    lists = load(new, "a.pixi.json")["animations"]
+    assert lists == {"go": ["open", "shut"], "go_2": ["tile_1", "tile_2"]}
+
+
 def test_a_rule_restores_the_indexes_of_libgdx_and_no_others(drawn):
     rule = 'sprite = [{ match = "walk_[13]", numbered = "suffix" }]'
     drawn.configure(f'{ATLAS}formats = "libgdx"\n{rule}')
