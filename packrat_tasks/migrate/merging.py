@@ -106,7 +106,7 @@ def _with_tables(
     if is_fresh := not document:
         output = wanted
     else:
-        output = _output_for(document, root, wanted, origins(file.text), notes)
+        output = _output_for(document, file, wanted, notes)
     start = output if places.holds(output, wanted) else wanted
     placed: dict[str, Table] = {n: places.below(t, n, start) for n, t in tables.items()}
     jobs = _jobs_of(file, root, new, placed)
@@ -165,16 +165,18 @@ def _jobs_of(
     return jobs
 
 
-def _output_for(
-    document: Any, root: str, wanted: str, imported: Mapping[str, str], notes: list[str]
-) -> str:
+def _output_for(document: Any, file: ConfigFile, wanted: str, notes: list[str]) -> str:
     """The config's `output`, widened to hold `wanted` if no file of its atlases then moves.
 
     The manifests do move, so this is done only to tables that an import wrote.
     """
-    data = document.unwrap()
+    root, data, imported = os.path.dirname(file.path), document.unwrap(), origins(file.text)
     output = relative(joined(root, os.path.expanduser(data.get("output", DEFAULT_OUTPUT))), root)
     atlases, common = data.get("atlas", {}), data.get("defaults", {})
+    if not places.is_inside(root, output):
+        cause = f"its `output`, {output}, is outside this folder, and an import writes only inside"
+        fix = "Run `packrat import` in a folder that holds both the art and the atlases"
+        raise PackratError([Problem(file.shown, cause, fix)])
     if places.holds(output, wanted):
         return output
     if not atlases and "output" not in data:
@@ -188,7 +190,7 @@ def _output_for(
     is_imported = atlases.keys() <= imported.keys() and data.keys().isdisjoint(
         ("profile", "bundles")
     )
-    if not (is_imported and all(patterns.values()) and places.is_inside(root, output)):
+    if not (is_imported and all(patterns.values())):
         notes.append(
             f"Its `output` is {output}, which does not hold {wanted}, so the atlases go there. "
             f"To keep their places, set `output` to a folder that holds both before importing."

@@ -255,6 +255,7 @@ def test_a_hand_written_output_stays_and_the_new_place_is_reported(game):
         ("ui-art/hero.png", "no picture"),
         ("dodo.py", "def ("),
         ("packrat.toml", "[atlas"),
+        ("packrat.toml", 'output = "../far"'),
         ("packrat.toml", 'atlas = { a = { sources = ["art"] } }'),
     ],
 )
