@@ -1,6 +1,5 @@
 """The sprites and animations that a game gets from one variant of an atlas, in one image type."""
 
-import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -44,8 +43,8 @@ def read_contents(
     found = Contents({}, {}, [], set(), [])
     for path in descriptors:
         atlas = parse_descriptor(Path(path), data := read(path), format_name)
-        for name, frames in _animations(data).items():
-            found.animations.setdefault(name, []).extend(frames)
+        for animation in atlas.animations or ():
+            found.animations.setdefault(animation.name, []).extend(map(composed, animation.frames))
         if path == descriptors[0]:
             found.linked.update(_beside(path, link.text()) for link in atlas.links)
         # AssetPack 0.x gives each frame a `pivot`, but Pixi reads only an `anchor`.
@@ -79,12 +78,6 @@ def _maps_of(page: str, pages: Sequence[str]) -> list[str]:
     """Such as `ui_n.png` for `ui.png`."""
     pattern = re.escape(posixpath.splitext(page)[0]) + r"[-_.][A-Za-z]+\.\w+"
     return list(filter(re.compile(pattern).fullmatch, pages))
-
-
-def _animations(data: bytes) -> dict[str, list[str]]:
-    with suppress(ValueError, AttributeError, TypeError):
-        return {k: list(map(str, v)) for k, v in json.loads(data).get("animations", {}).items()}
-    return {}
 
 
 def _beside(descriptor: str, link: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from packrat_tasks.exporters import output_paths
 from packrat_tasks.migrate import defaults, places
 from packrat_tasks.migrate.records import Imported, ImportedAtlas, Table
 from packrat_tasks.migrate.toml_text import atlas_text, keys_text, origins
-from packrat_tasks.model.settings import DEFAULT_OUTPUT, Job
+from packrat_tasks.model.settings import DEFAULT_OUTPUT, Job, Recipe, Settings
 from packrat_tasks.sources.find.discovery import find_art
 
 _INTRODUCTION = "# Sprite atlases for Packrat. Paths count from this file.\n"
@@ -57,8 +58,16 @@ def merge(file: ConfigFile, projects: Mapping[str, Imported]) -> Merged:
         text, notes = _with_tables(file, root, new, top)
     plan = make_plan(*file.load(text))
     recipes = {recipe.name: recipe for recipe in plan.atlases}
+    for recipe in before.atlases if before else ():
+        if _but_for_names(recipe) != _but_for_names(recipes[recipe.name]):
+            cause = f"cannot be extended without changing the atlas `{recipe.name}`"
+            raise PackratError([Problem(file.shown, cause, "Move [defaults] into its table")])
     moves = [Move(e.old, Job(plan.workspace, recipes[e.name]), e.is_new) for e in entries]
     return Merged(text, plan, moves, notes)
+
+
+def _but_for_names(recipe: Recipe) -> Settings:
+    return recipe.settings._replace(page_name=None, descriptor_name=None)
 
 
 def _entries(
@@ -103,10 +112,8 @@ def _with_tables(
     )
 
     document, notes = file.document(), list[str]()
-    if is_fresh := not document:
-        output = wanted
-    else:
-        output = _output_for(document, file, wanted, notes)
+    is_fresh = not document
+    output = wanted if is_fresh else _output_for(document, file, wanted, notes)
     start = output if places.holds(output, wanted) else wanted
     placed: dict[str, Table] = {n: places.below(t, n, start) for n, t in tables.items()}
     jobs = _jobs_of(file, root, new, placed)
@@ -117,10 +124,11 @@ def _with_tables(
         text += keys_text({**top, "output": output})
         text += f"\n# What the atlases share.\n[defaults]\n{keys_text(common)}" if common else ""
     else:
-        for key in (key for key in top if key != "output" and key not in document):
-            document[key] = top[key]
         common = _harmless_defaults(document, root, placed, jobs, notes)
-        text = document.as_string()
+        keys = {k: v for k, v in {**top, "output": output}.items() if k not in document}
+        if output == DEFAULT_OUTPUT:
+            keys.pop("output", None)
+        text = _with_top_keys(document.as_string(), keys)
         text += "" if text.endswith("\n") else "\n"
     for entry in new:
         table = placed[entry.name]
@@ -133,6 +141,13 @@ def _with_tables(
             cause = f"its [defaults] would change the imported atlas `{recipe.name}`"
             raise PackratError([Problem(file.shown, cause, "Move them to the atlases' tables")])
     return text, notes
+
+
+def _with_top_keys(text: str, keys: Table) -> str:
+    """They follow the opening comment. tomlkit may put them inside a table, after dotted keys."""
+    lines = re.split("(?<=\n)", text)
+    end = next(number for number, line in enumerate(lines) if not line.startswith("#"))
+    return "".join([*lines[:end], keys_text(keys), *lines[end:]])
 
 
 def _outside(root: str, new: Sequence[_Entry], top: Table) -> Iterator[Problem]:
@@ -180,7 +195,6 @@ def _output_for(document: Any, file: ConfigFile, wanted: str, notes: list[str]) 
     if places.holds(output, wanted):
         return output
     if not atlases and "output" not in data:
-        document["output"] = wanted
         return wanted
     patterns = {
         (name, key): (common | table).get(key) or places.usual_pattern(common | table)
@@ -196,7 +210,9 @@ def _output_for(document: Any, file: ConfigFile, wanted: str, notes: list[str]) 
             f"To keep their places, set `output` to a folder that holds both before importing."
         )
         return output
-    wider = document["output"] = places.common_folder([output, wanted])
+    wider = places.common_folder([output, wanted])
+    if "output" in data:
+        document["output"] = wider
     for (name, key), pattern in patterns.items():
         document["atlas"][name][key] = f"{posixpath.relpath(output, wider)}/{pattern}"
     for key in common.keys() & places.PATTERNS:

@@ -221,6 +221,14 @@ def test_a_config_keeps_its_text_and_its_atlases_and_lends_no_defaults(game):
     assert files(game.root / "web/old").keys() == {"ui.json", "ui.png"}
 
 
+def test_a_top_level_key_stays_out_of_the_tables(game):
+    game.configure("# Mine\ndefaults.padding = 4\n\n[profile.release]\neffort = 'best'\n")
+    project(game)
+    game.packrat("import", "ui.tps")
+    assert config(game)["output"] == "web"
+    assert config(game)["profile"] == {"release": {"effort": "best"}}
+
+
 def test_a_later_import_into_another_folder_leaves_the_earlier_files_in_place(old):
     old.packrat("import", "--replace", "ui.tps")
     before = files(old.root / "web")
