@@ -3,6 +3,16 @@
 from functools import partial
 
 from packrat_tasks.exporters.base import Exporter
-from packrat_tasks.exporters.formats.texture_packer import array_record, page_files
+from packrat_tasks.exporters.formats.texture_packer import (
+    PLAIN_OPTIONS,
+    array_record,
+    listed_twice,
+    page_files,
+)
 
-EXPORTER = Exporter(".json", partial(page_files, record=array_record, brackets="[]"))
+EXPORTER = Exporter(
+    ".json",
+    partial(page_files, record=array_record, brackets="[]"),
+    options=PLAIN_OPTIONS,
+    errors=(listed_twice,),
+)

@@ -3,6 +3,16 @@
 from functools import partial
 
 from packrat_tasks.exporters.base import Exporter
-from packrat_tasks.exporters.formats.texture_packer import hash_record, page_files
+from packrat_tasks.exporters.formats.texture_packer import (
+    PLAIN_OPTIONS,
+    hash_record,
+    listed_twice,
+    page_files,
+)
 
-EXPORTER = Exporter(".hash.json", partial(page_files, record=hash_record, brackets="{}"))
+EXPORTER = Exporter(
+    ".hash.json",
+    partial(page_files, record=hash_record, brackets="{}"),
+    options=PLAIN_OPTIONS,
+    errors=(listed_twice,),
+)

@@ -27,7 +27,7 @@ from packrat_tasks.exporters.formats.json_text import (
     page_fields,
     point,
 )
-from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS
+from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, animation_field
 from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import borders, frames_of
 from packrat_tasks.exporters.meshes import mesh_lists
@@ -61,7 +61,7 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         records = (_record(s, page.scale, slices.get(s.frame.cel)) for s in page.sprites)
         sections = (
             block('"frames": {', records, "}", 1),
-            block('"animations": {', (_names(atlas, a) for a in by_page[number]), "}", 1),
+            block('"animations": {', (animation_field(atlas, a) for a in by_page[number]), "}", 1),
             block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
             block('"meta": {', meta, "}", 1),
         )
@@ -101,11 +101,6 @@ def _record(sprite: Sprite, scale: float, slices: list[FrameSlice] | None) -> st
     parts += fields(**mesh_lists(sprite))
     parts += slice_fields(slices, scale)  # Pixi draws every variant at one size.
     return f"{encode(frame.full_name)}: {{{', '.join(parts)}}}"
-
-
-def _names(atlas: PackedAtlas, animation: Animation) -> str:
-    names = [frame.full_name for frame in frames_of(atlas, animation)]
-    return f"{encode(animation.name)}: {encode(names)}"
 
 
 def _timing(atlas: PackedAtlas, animation: Animation) -> str:

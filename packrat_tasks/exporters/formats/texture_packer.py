@@ -1,8 +1,9 @@
 """The parts of TexturePacker's JSON that its Array, Hash, Pixi and Phaser dialects share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from packrat_tasks.exporters.base import Descriptors
+from packrat_tasks.base.errors import Problem
+from packrat_tasks.exporters.base import Descriptors, Option
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -13,12 +14,16 @@ from packrat_tasks.exporters.formats.json_text import (
     point,
     rect,
 )
+from packrat_tasks.exporters.measures import frames_of
 from packrat_tasks.exporters.meshes import mesh_lists
+from packrat_tasks.exporters.refusals import repeated_animations
+from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
 APP_FIELDS = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
+PLAIN_OPTIONS = {"animations": Option(False)}
 
 
 def page_files(
@@ -30,12 +35,26 @@ def page_files(
     brackets: str,
 ) -> Descriptors:
     """A plain descriptor for each page, with its frames' records between a pair of brackets."""
-    for page in atlas.pages:
+    for number, page in enumerate(atlas.pages):
         path = paths.descriptor(choice.suffix, page.number)
         frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
         about = page_fields(path, page) + normal_map_field("normal_map", path, page)
         meta = block('"meta": {', APP_FIELDS + about, "}", 1)
-        yield path, block("{", (frames, meta), "}\n")
+        sections = [frames, meta]
+        if choice.options["animations"]:
+            own = (a for a in atlas.animations if atlas.sprites[a.frames[0]].page == number)
+            lists = (animation_field(atlas, animation) for animation in own)
+            sections.insert(1, block('"animations": {', lists, "}", 1))
+        yield path, block("{", sections, "}\n")
+
+
+def animation_field(atlas: PackedAtlas, animation: Animation) -> str:
+    names = [frame.full_name for frame in frames_of(atlas, animation)]
+    return f"{encode(animation.name)}: {encode(names)}"
+
+
+def listed_twice(frame_set: FrameSet, choice: FormatChoice) -> Iterable[Problem]:
+    return repeated_animations(frame_set, choice) if choice.options["animations"] else ()
 
 
 def array_record(sprite: Sprite, *further: str) -> str:
