@@ -8,7 +8,7 @@ from packrat_tasks.base.errors import CauseError, Problem, fail_on
 from packrat_tasks.base.names import folded, relative
 from packrat_tasks.migrate.records import Imported, ImportedAtlas
 from packrat_tasks.migrate.texture_packer import images, pages, pixels, rules, unused
-from packrat_tasks.migrate.texture_packer.file_names import set_file_names
+from packrat_tasks.migrate.texture_packer.file_names import set_file_names, set_link
 from packrat_tasks.migrate.texture_packer.formats import data_format, set_format
 from packrat_tasks.migrate.texture_packer.normal_maps import set_normal_maps
 from packrat_tasks.migrate.texture_packer.old_atlas import read_old_atlas
@@ -49,7 +49,8 @@ def _translate(work: Translation, sheet: Sheet, taken: set[str]) -> ImportedAtla
     old = read_old_atlas(work.root, names, chosen)
     sprites = set_sources(work, chosen, sheet, old)
     sprites, old = set_normal_maps(work, sprites, names, old)
-    set_format(work, chosen, names.suffix, old)
+    set_format(work, chosen, names.suffix, old.lists_animations)
+    set_link(work, names, old.page_links)
     pages.set_layout(work, chosen)
     pixels.set_pixels(work, chosen, old)
     images.set_depth(work, sprites, old)

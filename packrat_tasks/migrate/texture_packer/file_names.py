@@ -27,10 +27,15 @@ class FileNames(NamedTuple):
     suffix: str
     variants: Sequence[str]
     is_one_of_several: bool  # whether it is a sheet of a multipack by hand
+    named_pages: Sequence[str] = ()  # patterns of old pages that had a sheet's name for a number
 
     @property
     def title(self) -> str:
         return re.sub(r"[-_ .]?\{\w+\}", "", posixpath.basename(self.descriptor))
+
+    @property
+    def page_patterns(self) -> list[str]:
+        return [page + self.ending for page in dict.fromkeys([self.page, *self.named_pages])]
 
     def existing(self, root: str, pattern: str) -> list[str]:
         """The files that a pattern with its ending stands for, by variant and then by page."""
@@ -57,8 +62,12 @@ def set_file_names(
             fix = f"Name it with {ending} in TexturePacker and in your game"
             work.refuse(f"Packrat would write {page}{ending} in place of {whole}", fix)
     names = FileNames(page, ending, descriptor, suffix, own, sheet.name is not None)
+    if sheet.merged:
+        numbered = page if re.search(_NUMBER, page) else page + "-{n}"
+        named = [numbered.replace("{n1}", "{n}").replace("{n}", each) for each in sheet.merged]
+        names = names._replace(page=numbered if named[1:] else named[0], named_pages=named)
     names = _with_numbers(work, chosen, sheet, names)
-    for pattern in (names.page + ending, names.descriptor + suffix):
+    for pattern in (names.descriptor + suffix, *names.page_patterns):
         _check(work, pattern, own)
     work.carry("textureFileName", page_name=names.page)
     work.carry_if_empty("dataFileNames")
@@ -67,7 +76,6 @@ def set_file_names(
     if others := sorted(written_too - {"", data_file(work)}):
         detail = f"as `descriptor_name`, but Packrat does not write {', '.join(others)}"
         work.approximate("dataFileNames.name", detail)
-    _set_link(work, names)
     if not sheet.is_multipack and re.search(_NUMBER, names.page):
         work.settings["budget"] = {"pages": 1}
     return names
@@ -129,9 +137,11 @@ def _check(work: Translation, pattern: str, variants: Sequence[str]) -> None:
             )
 
 
-def _set_link(work: Translation, names: FileNames) -> None:
+def set_link(work: Translation, names: FileNames, old_links: Sequence[str]) -> None:
     """A data file names its page without a folder, wherever that lies, but for the sub-path."""
     written = work.get("textureSubPath", "").replace("\\", "/")
+    is_unused = bool(written and old_links) and "/" not in "".join(old_links)
+    written = "" if is_unused else written
     patterns, links, is_relative = (names.page, names.descriptor), set(), True
     for variant in names.variants:
         link = posixpath.join(written.replace("{v}", variant), "")
@@ -143,6 +153,8 @@ def _set_link(work: Translation, names: FileNames) -> None:
         fix = "Take {v} out of it, and give your game's loader the folder"
         work.refuse("`textureSubPath` differs among the variants", fix)
     work.carry("textureSubPath", page_link=None if is_relative else min(links))
+    if is_unused:
+        work.approximate("textureSubPath", "it is left out, as the old atlas does not use it")
 
 
 def _filled(pattern: str, variant: str, page: int) -> str:

@@ -1,14 +1,11 @@
 """TexturePacker's data formats, and the nearest of Packrat's."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from packrat_tasks.base.errors import CauseError
 from packrat_tasks.exporters import exporter
 from packrat_tasks.migrate.texture_packer.project_file import SAVE_AGAIN
 from packrat_tasks.migrate.texture_packer.translation import SPRITE, Translation
-
-if TYPE_CHECKING:
-    from packrat_tasks.migrate.texture_packer.old_atlas import OldAtlas
 
 
 class DataFormat(NamedTuple):
@@ -63,7 +60,7 @@ def data_format(work: Translation) -> DataFormat:
     return DATA_FORMATS[name]
 
 
-def set_format(work: Translation, chosen: DataFormat, suffix: str, old: "OldAtlas") -> None:
+def set_format(work: Translation, chosen: DataFormat, suffix: str, had_animations: bool) -> None:
     options: dict[str, Any] = {"suffix": suffix} if suffix != exporter(chosen.name).suffix else {}
     if chosen.name == "phaser":  # Two atlases may both have `run_1`, and must not clash.
         options["animations_prefix"] = "{atlas}/"
@@ -73,12 +70,14 @@ def set_format(work: Translation, chosen: DataFormat, suffix: str, old: "OldAtla
         options["span_pages"] = True  # as TexturePacker allows
     if chosen.name == "unity" and not work.get(f"{SPRITE}writePivotPoints", True):
         options["pivots"] = False
+    if had_animations and chosen.name in ("json-array", "json-hash"):
+        options["animations"] = True
     formats = [{"format": chosen.name, **options} if options else chosen.name]
     if chosen.difference:
         work.approximate("dataFormat", chosen.difference, formats=formats)
     else:
         work.carry("dataFormat", f"as the format `{chosen.name}`", formats=formats)
-    _set_animations(work, chosen, old)
+    _set_animations(work)
     _note_properties(work)
 
 
@@ -94,14 +93,12 @@ def _libgdx_filter(work: Translation) -> dict[str, str]:
     return {} if word == "nearest" else {"filter": word}
 
 
-def _set_animations(work: Translation, chosen: DataFormat, old: "OldAtlas") -> None:
+def _set_animations(work: Translation) -> None:
     key = "autodetectAnimations"
     if not work.get(key, True):
         work.carry(key, numbered="off")
     elif work.get("dataFormat", "") == "libgdx":
         work.carry(key, numbered="suffix")
-    elif old.lists_animations and chosen.name != "pixi":
-        work.leave(key, f"the format `{chosen.name}` does not list animations")
     else:
         work.carry(key, numbered="animate")
 

@@ -11,7 +11,7 @@ _FEWEST = 3  # Fewer names than this are clearer as they are.
 
 
 def escaped(name: str) -> str:
-    return re.sub(r"[*?[]", r"[\g<0>]", name)
+    return re.sub(r"[]*?]", r"[\g<0>]", name)
 
 
 def globs_for(wanted: Collection[str], names: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """What is done to each sprite's pixels: trimming, meshes, edges, alpha and scaling."""
 
+from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.exporters import exporter
 from packrat_tasks.migrate.texture_packer.formats import DataFormat
 from packrat_tasks.migrate.texture_packer.old_atlas import OldAtlas
@@ -48,12 +49,19 @@ def _set_trim(work: Translation, chosen: DataFormat, old: OldAtlas) -> None:
             f"Packrat has no trim mode {mode}, so sprites would have other sizes in the game",
             "Crop the art itself, and choose Trim or None in TexturePacker",
         )
-    is_even = mode == "Trim" and (chosen.trims_evenly or work.version < (4, 0))
+    is_early = work.version < (4, 0) and not any(map(_is_cut_unevenly, old.frames.values()))
+    is_even = mode == "Trim" and (chosen.trims_evenly or is_early)
     work.carry(_TRIM_MODE, trim=True, trim_even=is_even)
     work.carry(margin, trim_margin=work.get(margin, 0))
     work.carry(threshold, alpha_threshold=max(work.get(threshold, 1) - 1, 0))
     if mode == "Polygon":
         _set_mesh(work, old)
+
+
+def _is_cut_unevenly(frame: ParsedFrame) -> bool:
+    """Only some releases of version 3 cut evenly, and then only where the box could grow."""
+    (x, y, width, height), (across, down) = frame.box, frame.size
+    return bool((x and (across - width) % 2) or (y and (down - height) % 2))
 
 
 def _set_mesh(work: Translation, old: OldAtlas) -> None:

@@ -63,7 +63,7 @@ def _pivots(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> d
 
 def _nine_slices(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> dict[str, Any]:
     work.carry(_NINE_SLICES, "as `nine_slice` in rules")
-    work.carry(f"{EACH}scale9Paddings", "no content area differs from its nine-slice's centre")
+    work.carry(f"{EACH}scale9Paddings", "the data file needs no content areas")
     patches, found = nine_patch_names([sprite.name for sprite in own]), dict[str, Any]()
     for sprite, each in own.items():
         full_path = work.on_disk(sprite.path)
@@ -79,7 +79,7 @@ def _nine_slices(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas)
             if min(borders) < 0 or min(width, height) < 1:
                 cause = f"the centre of the nine-slice {sprite.path} is empty, or outside it"
                 work.refuse(cause, "Set its borders again in TexturePacker")
-            if each.get("scale9Paddings", centre) != centre:
+            if chosen.name == "libgdx" and each.get("scale9Paddings", centre) != centre:
                 work.leave(f"{EACH}scale9Paddings", "only a .9.png file can have a content area")
     return found
 

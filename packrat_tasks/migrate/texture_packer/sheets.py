@@ -13,6 +13,7 @@ class Sheet(NamedTuple):
     listed: list[str]  # files and folders, as the project writes them
     is_multipack: bool  # whether it may have several pages
     name: str | None = None  # what `{n}` stands for, with multipack by hand
+    merged: tuple[str, ...] = ()  # the sheets made by hand that it holds, in one data file
 
 
 def sheets_of(work: Translation) -> list[Sheet]:
@@ -27,8 +28,10 @@ def sheets_of(work: Translation) -> list[Sheet]:
         work.carry(_KEYS, "pages are added as needed" if is_on else "there is one page")
         return [Sheet(listed, is_on)]
     if data_format(work).has_one_file and "{n" not in data_file(work):
-        work.approximate(_KEYS, "Packrat chooses each sprite's page, and numbers the pages")
-        return [Sheet(listed, True)]
+        work.carry(_KEYS, "there is one sheet")
+        if len(lists) > 1:
+            work.approximate(_KEYS, "Packrat chooses each sprite's page, and numbers the pages")
+        return [Sheet(listed, len(lists) > 1, merged=tuple(lists))]
     work.carry(_KEYS, "as an atlas for each sheet")
     return [Sheet(own, False, name) for name, own in lists.items()]
 

@@ -77,10 +77,10 @@ def _check_present(work: Translation, listed: Sequence[str], old: OldAtlas) -> N
 
 def _how_to_recover(old: OldAtlas) -> str:
     path = "".join(old.descriptors[:1])
-    command = f'packrat unpack "{path}"' if " " in path else f"packrat unpack {path}".strip()
+    path = f'"{path}"' if " " in path else path or "DESCRIPTOR"
     return (
         "Restore them, or correct the paths in the project. If they are lost, "
-        f"`{command}` cuts them from the old atlas"
+        f"`packrat unpack {path} FOLDER` cuts them from the old atlas"
     )
 
 
@@ -124,7 +124,8 @@ def _readable(
             was_packed = not old.frames or any(each.startswith(name) for each in old.frames)
         elif extension not in EXPORT_EXTENSIONS and (export := exports.beside(path)):
             cause, fix = f"Packrat would bake {export} but not {path}", "Rename or move one of them"
-            was_packed = name.endswith(path[-4:]) and (not old.frames or name in old.frames)
+            has_own_name = extension_of(name) == extension  # If not, TexturePacker took one too.
+            was_packed = has_own_name and (not old.frames or name in old.frames)
         elif pictures.is_animated(work.on_disk(path)):
             cause = f"{path} is animated, and Packrat would name its frames differently"
             fix, was_packed = "Save the frames that the game uses as PNG files in its place", True
