@@ -13,7 +13,7 @@ from PIL import Image
 from packrat_tasks.base.errors import BadArtError, PackratError
 from packrat_tasks.base.names import composed, folded
 from packrat_tasks.descriptors import parse_descriptor
-from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage
+from packrat_tasks.descriptors.records import ParsedFrame, ParsedPage, frames_of
 from packrat_tasks.pages.decode import decode_page
 from packrat_tasks.unpack.cutting import trimmed
 
@@ -25,9 +25,16 @@ class Sprite(NamedTuple):
     normals: Image.Image | None  # likewise, if its page has a normal map
 
 
+class Listing(NamedTuple):
+    """An animation, as one descriptor lists it."""
+
+    frames: list[str]
+    beside: set[str]  # all the sprites of that descriptor
+
+
 class Contents(NamedTuple):
     sprites: dict[str, Sprite]
-    animations: dict[str, list[str]]
+    animations: dict[str, list[Listing]]
     links: list[str]  # to its pages, as the descriptors write them
     linked: set[str]  # the descriptors that the first one leads to
     gaps: list[str]  # why some pixels are unknown
@@ -43,8 +50,10 @@ def read_contents(
     found = Contents({}, {}, [], set(), [])
     for path in descriptors:
         atlas = parse_descriptor(Path(path), data := read(path), format_name)
+        beside = {composed(frame.name) for frame in frames_of(atlas.pages)}
         for animation in atlas.animations or ():
-            found.animations.setdefault(animation.name, []).extend(map(composed, animation.frames))
+            listing = Listing(list(map(composed, animation.frames)), beside)
+            found.animations.setdefault(animation.name, []).append(listing)
         if path == descriptors[0]:
             found.linked.update(_beside(path, link.text()) for link in atlas.links)
         # AssetPack 0.x gives each frame a `pivot`, but Pixi reads only an `anchor`.

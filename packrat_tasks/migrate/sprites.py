@@ -25,6 +25,7 @@ Kind = Literal[
     "close",
     "offset",
     "new animation",
+    "whole animation",
     "surplus file",
 ]
 BREAKING: tuple[Kind, ...] = (
@@ -64,10 +65,15 @@ def sprite_differences(
 
 
 def animation_differences(was: Contents, now: Contents) -> Iterator[Difference]:
-    """One that has only gained new sprites still plays."""
-    for name, frames in was.animations.items():
-        kept = [frame for frame in now.animations.get(name, ()) if frame in was.sprites]
-        if kept != frames:
+    """One that has only gained new sprites still plays, as does one that pages had divided."""
+    for name, listings in was.animations.items():
+        frames = [frame for listing in now.animations.get(name, ()) for frame in listing.frames]
+        kept = [frame for frame in frames if frame in was.sprites]
+        if kept == [frame for listing in listings for frame in listing.frames]:
+            continue
+        if all(own == [f for f in kept if f in beside or f in own] for own, beside in listings):
+            yield Difference("whole animation", name)
+        else:
             yield Difference("animation", name, "has other frames" if kept else "is missing")
     yield from (Difference("new animation", n) for n in now.animations if n not in was.animations)
 

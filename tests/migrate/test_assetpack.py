@@ -83,6 +83,18 @@ def test_old_outputs_settle_what_the_config_works_out(tmp_path):
     assert "guessed 4096" in output
 
 
+@pytest.mark.parametrize(("first", "is_refused"), [("13", False), ("31", True)])
+def test_an_animation_that_pages_divided_may_become_whole(project, first, is_refused):
+    for number in range(1, 6):
+        project.draw(f"a{{tps}}/w{number}", picture(0))
+    for page, numbers in enumerate([first, "25", "4"]):
+        frames = [f"w{number}.png" for number in numbers]
+        animations = {"w": frames} if frames[1:] else {}
+        project.old_sheet(f"a-{page}.json", f"a-{page}.png", *frames, animations=animations)
+    output = project.packrat("import", "--replace", "raw", fails=is_refused).output
+    assert ("are now whole (1): w" in output) != is_refused
+
+
 def test_constants_and_settings_for_some_folders_are_read(project):
     top = """ignore: ['**/draft*'], assetSettings: [{ files: ['{a,b}'], metaData: { tps: true },
         settings: { 'texture-packer': { texturePacker: { nameStyle: style } } } }], pipes:"""

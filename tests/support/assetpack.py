@@ -39,15 +39,15 @@ class Project(Game):
     def json(self, path):
         return json.loads((self.out / path).read_bytes())
 
-    def old_sheet(self, descriptor, page, frame, scale=1):
-        """A descriptor of one frame, and its page, as AssetPack writes them."""
+    def old_sheet(self, descriptor, page, *frames, scale=1, **more):
+        """A descriptor of frames that look alike, and its page, as AssetPack writes them."""
         image = Image.fromarray(picture(0))
         box = {"x": 0, "y": 0, "w": image.width, "h": image.height}
         size = {"w": image.width, "h": image.height}
         record = {"frame": box, "rotated": False, "trimmed": False}
         record |= {"spriteSourceSize": box, "sourceSize": size}
         meta = {"app": "http://github.com/pixijs/assetpack", "image": page, "scale": scale}
-        document = {"frames": {frame: record}, "meta": meta | {"size": size}}
+        document = {"frames": dict.fromkeys(frames, record), **more, "meta": meta | {"size": size}}
         image.save(self.write(f"public/assets/{descriptor}", json.dumps(document)).parent / page)
 
 

@@ -27,6 +27,7 @@ KINDS: dict[Kind, str] = {
     "close": "nearly the same pixels",
     "offset": "other trimmed boxes, in the same place",
     "new animation": "added animations",
+    "whole animation": "animations that were split between pages, and are now whole",
     "surplus file": "files that are no longer needed, so stop loading them",
 }
 _WRAPPER = textwrap.TextWrapper(100, "  ", "    ", break_long_words=False, break_on_hyphens=False)
