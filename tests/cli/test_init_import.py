@@ -14,16 +14,19 @@ def new(game):
     return game
 
 
-def test_it_names_the_commands_and_writes_nothing(new):
+def test_it_sets_up_as_ever_and_ends_with_the_commands(new):
     new.write("art/my sheet.tps", TPS)
     new.write("art/database.tps", b"\0\0tOpS")
     output = new.packrat("init").output
     assert "    packrat import 'art/my sheet.tps'\n" in output
-    assert "    packrat import art\n" in output
-    assert [path.name for path in new.root.iterdir()] == ["art"]
-
-
-@pytest.mark.parametrize("options", [["--fresh"], ["--engine", "pixi"]])
-def test_it_can_be_told_to_go_on(new, options):
-    assert ("packrat import art" in new.packrat("init", *options).output) == ("pixi" in options)
+    assert output.endswith("delete packrat.toml and import it:\n\n    packrat import art\n")
     assert new.doit().outcomes == {"sprites": "baked"}
+    (new.root / "packrat.toml").unlink()
+    new.packrat("import", "art")
+    assert new.doit().outcomes["home/ui"] == "restored"
+
+
+def test_a_project_whose_art_is_elsewhere_is_told_too(new):
+    (new.art / "home{m}/ui{tps}/ok.png").unlink()
+    new.write("ui.tps", TPS)
+    assert "packrat import ui.tps" in new.packrat("init", fails=True).output

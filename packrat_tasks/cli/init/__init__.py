@@ -17,15 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also write packrat.schema.json, for completion in editors",
     )
-    parser.add_argument(
-        "--fresh",
-        action="store_true",
-        help="start afresh, even if there is a TexturePacker or AssetPack project to import",
-    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     from packrat_tasks.cli.init.setup import set_up
 
-    set_up(arguments.engine, schema=arguments.schema, fresh=arguments.fresh)
+    set_up(arguments.engine, schema=arguments.schema)
     return 0

@@ -35,7 +35,7 @@ _SCHEMA_LINE = f"#:schema ./{_SCHEMA}"
 _RUN_AGAIN = "Run `packrat init` again"
 
 
-def set_up(engine_name: str | None, *, schema: bool, fresh: bool) -> None:
+def set_up(engine_name: str | None, *, schema: bool) -> None:
     root = os.getcwd()
     engine = engines.named(engine_name, root) if engine_name else _detect_engine(root)
     has_vite = vite.uses_vite(root)
@@ -47,6 +47,7 @@ def set_up(engine_name: str | None, *, schema: bool, fresh: bool) -> None:
 
     example, output, is_new = None, "", dodo.data != old
     new_output = None  # What lay in the output folder before may be committed.
+    imports: list[tuple[str, str]] = []
     if not dodo.reads_default_config:
         say(f"{DODO} already uses another config, so {CONFIG} is not needed.")
     elif os.path.lexists(CONFIG):
@@ -55,11 +56,9 @@ def set_up(engine_name: str | None, *, schema: bool, fresh: bool) -> None:
         example, output = _keep_config(plan, engine)
     else:
         search = ArtSearch(root)
-        if not fresh and _suggests_import(root, search):
-            if not engine_name:
-                say("Nothing was written. To start afresh instead, run `packrat init --fresh`.")
-                return
-            say(f"As you named an engine, init goes on. To import instead, delete {CONFIG} first.")
+        imports = list(import_commands(root, search.files))
+        if not search.art_folders():
+            _suggest(imports, "import it")
         output, is_new = engines.free_output(engine, root, asset_root), True
         example = _write_config(root, search, engine, output, f"{_SCHEMA_LINE}\n" * schema)
         new_output = None if os.path.isdir(output) and os.listdir(output) else output
@@ -75,6 +74,7 @@ def set_up(engine_name: str | None, *, schema: bool, fresh: bool) -> None:
     _print_commands(dodo)
     if example:
         _print_sample_code(engine, example, output, asset_root)
+    _suggest(imports, f"delete {CONFIG} and import it")
 
 
 def _detect_engine(root: str) -> Engine:
@@ -84,13 +84,12 @@ def _detect_engine(root: str) -> Engine:
     return engine
 
 
-def _suggests_import(root: str, search: ArtSearch) -> bool:
-    """A config from init would bake the same art under names that the game does not load."""
-    commands = list(import_commands(root, search.files))
-    for tool, command in commands:
-        say(f"This project uses {tool}. To keep its names and settings, import it:")
-        _print_indented(f"{command}\n\n")
-    return bool(commands)
+def _suggest(imports: list[tuple[str, str]], action: str) -> None:
+    """A config from init bakes the same art under names that the game does not load."""
+    for tool, command in imports:
+        say("")
+        say(f"This project uses {tool}. To keep its names and settings, {action}:")
+        _print_indented(command)
 
 
 def _write_config(
