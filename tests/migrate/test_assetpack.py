@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from PIL import Image
 from support.assetpack import BARE_NAMES, CONFIG, Project, picture
 
 PLAIN = "cacheBust: false, resolutions: { default: 1 }, compression: false,"
@@ -107,6 +108,37 @@ def test_constants_and_settings_for_some_folders_are_read(project):
     assert [*project.json("c.json")["frames"]] == ["box.9", "y"]
 
 
+@pytest.mark.parametrize("folder", ["raw", ".", "raw/home{m}/deep"])
+def test_a_bare_tree_loses_nothing(project, folder):
+    (project.root / ".assetpack.js").unlink()
+    project.out = project.root / "build/atlases"
+    names = ["a/ok.png", "b/ok.png", "box[1].9.png", "c/1.png", "c/2.png", "OLD.PNG"]
+    project.paint("home{m}/deep/ui{tps}/photo.webp")
+    for seed, name in enumerate(names):
+        Image.fromarray(picture(seed)).save(
+            project.write(f"raw/home{{m}}/deep/ui{{tps}}/{name}", "")
+        )
+    output = move(project, folder)
+    assert "*.webp: left out" in output
+    assert "from build/atlases/bundles.json" in output
+    assert project.bundles() == {"home": [["home/deep/ui", "ui"]]}
+    sheet = project.json("home/deep/ui.json")
+    assert sheet["frames"].keys() == set(names)
+    assert sheet["animations"]["c/"] == ["c/1.png", "c/2.png"]
+    with Image.open(project.out / "home/deep" / sheet["meta"]["image"]) as page:
+        assert (page.format, page.mode) == ("PNG", "RGBA")
+
+
+def test_animations_keep_names_that_packrat_would_shorten(project):
+    project.paint(*(f"a{{tps}}/{name}" for name in ("w 2", "w 10", "w_1", "w_3", "v1", "v2")))
+    move(project)
+    assert project.json("a.json")["animations"] == {
+        "v": ["v1.png", "v2.png"],
+        "w": ["w_1.png", "w_3.png"],
+        "w ": ["w 2.png", "w 10.png"],
+    }
+
+
 def test_version_0_has_its_own_names(project):
     plugins = "{ texture: pixiTexturePacker(), manifest: pixiManifest() }"
     config = f"export default {{ entry: 'raw', output: 'public/assets', plugins: {plugins} }}"
@@ -133,6 +165,7 @@ def test_names_that_packrat_would_refuse_keep_their_files(project):
     ("art", "output", "words"),
     [
         (["a/x"], "public", "no folder in it has {tps}"),
+        (["{tps}/x"], "public", "no name besides its tags"),
         (["a{tps}/x"], "../elsewhere", "outside this project"),
         (["a{tps}/x", "a{tps}{fix}/y"], "public", "both be the atlas `a`"),
     ],

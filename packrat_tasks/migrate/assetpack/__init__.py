@@ -13,7 +13,7 @@ from packrat_tasks.migrate.assetpack.literals import COMPUTED, OTHERS
 from packrat_tasks.migrate.assetpack.options import Config, read_config
 from packrat_tasks.migrate.assetpack.tree import Tree, tags_in, without_tags
 from packrat_tasks.migrate.records import Finding, Imported
-from packrat_tasks.model.settings import DEFAULT_OUTPUT
+from packrat_tasks.model.settings import BUNDLES_FILE, DEFAULT_OUTPUT
 
 PLUGIN = "packrat-assetpack.mjs"
 _TYPES = "packrat-assetpack.d.mts"
@@ -51,7 +51,7 @@ def read_tree(folder: str, root: str) -> Imported:
         top={"output": output, "bundles": "pixi"},
         left=list(_left(tree)),
         files={name: (files(__package__) / name).read_bytes() for name in names},
-        steps=_steps(config, reader.manifest),
+        steps=_steps(config, output, reader.manifest),
     )
 
 
@@ -61,8 +61,12 @@ def _entry(config: Config, root: str, folder: str) -> str:
     if not (is_below(folder, entry) or is_below(entry, folder)):
         entry = folder
     if not config.path("entry") or entry == folder:
-        while entry != root and tags_in(os.path.basename(entry)):
+        while entry != root and tags_in(relative(entry, root)):
             entry = os.path.dirname(entry)
+    if not config.path("entry") and entry == root:  # Outputs and code lie beside the tree.
+        tops = {each.path.partition("/")[0] for each in Tree(root, ".", config).folders}
+        if len(tops) == 1 and not tags_in(top := tops.pop()):
+            return top
     return from_disk(relative(entry, root))
 
 
@@ -105,19 +109,20 @@ def _left(tree: Tree) -> Iterator[str]:
         yield f"{kind}: {', '.join(listed[:_EXAMPLES])}{more}"
 
 
-def _steps(config: Config, manifest: str) -> list[str]:
+def _steps(config: Config, output: str, manifest: str) -> list[str]:
     if config.has_plugin:
         return ["Run AssetPack, so that its manifest lists these atlases."]
-    file = config.file or "its config"
+    file = config.file or "AssetPack's config"
     way_up = "../" * file.count("/") or "./"
     options = f", {{ manifest: {manifest!r} }}" * config.is_version_0
-    return [
+    steps = [
         f"To have AssetPack run Packrat and list its atlases, wrap the settings in {file}:",
         f"    import withPackrat from '{way_up}{PLUGIN}';",
         f"    withPackrat({{ entry: ... }}{options})",
-        "Then run AssetPack as usual. That replaces the old atlases, even without --replace.",
-        "Until then, the manifest that the game loads lists the old files.",
     ]
+    if config.file is None:
+        return [f"Pixi can load the atlases' bundles from {output}/{BUNDLES_FILE}.", *steps]
+    return [*steps, "Then run AssetPack. It replaces the old atlases, even without --replace."]
 
 
 def _full(root: str, path: str) -> str:

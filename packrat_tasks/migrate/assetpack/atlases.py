@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from packrat_tasks.base.errors import PackratError, Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.migrate.assetpack.choices import Choices
 from packrat_tasks.migrate.assetpack.frames import frame_settings
@@ -38,6 +39,9 @@ class Atlases:
     def read(self, folder: Folder) -> ImportedAtlas:
         source = posixpath.normpath(f"{self._entry}/{folder.path}")
         name, full = without_tags(folder.path), joined(self._root, source)
+        if not posixpath.basename(name):
+            cause, fix = "it has no name besides its tags", "Put a name before them"
+            raise PackratError([Problem(source, cause, fix)])
         sheets = find_sheets(self._root, self._stem(name), self._stems)
         options = dict(self._config.options)
         for table in asset_settings(self._config, folder.path):
@@ -48,7 +52,7 @@ class Atlases:
             "sources": [source],
             **self._place_in_manifest(folder, atlas, sheets, choices),
             **scale_settings(folder, sheets, choices),
-            **image_settings(folder, full, sheets, choices),
+            **image_settings(folder, full, self._config, sheets, choices),
             **self._file_names(name, atlas, sheets, choices),
             **layout_settings(choices),
             **frame_settings(folder, full, self._config, sheets, choices),
@@ -73,7 +77,8 @@ class Atlases:
         self, name: str, atlas: str, sheets: Sequence[Sheet], choices: Choices
     ) -> dict[str, Any]:
         """Packrat's usual names are AssetPack's for one page, and leave room for more."""
-        is_hashed = choices.take("cacheBust", True, sheets[0].is_hashed if sheets else None)
+        seen = sheets[0].is_hashed if sheets else None
+        is_hashed = choices.take("cacheBust", bool(self._config.file), seen)
         table: dict[str, Any] = {"hashed_names": True} if is_hashed else {}
         if is_hashed or self._config.is_version_0:
             detail = "they differ, so the game must find them through the manifest"

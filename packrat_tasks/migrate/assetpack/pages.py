@@ -10,6 +10,7 @@ from packrat_tasks.base.names import joined
 from packrat_tasks.migrate.assetpack.choices import Choices
 from packrat_tasks.migrate.assetpack.literals import as_object
 from packrat_tasks.migrate.assetpack.old_outputs import Sheet
+from packrat_tasks.migrate.assetpack.options import Config
 from packrat_tasks.migrate.assetpack.tree import Folder
 
 _RESOLUTIONS: dict[str, Any] = {"default": 1, "low": 0.5}
@@ -40,16 +41,19 @@ def scale_settings(folder: Folder, sheets: Sequence[Sheet], choices: Choices) ->
 
 
 def image_settings(
-    folder: Folder, full: str, sheets: Sequence[Sheet], choices: Choices
+    folder: Folder, full: str, config: Config, sheets: Sequence[Sheet], choices: Choices
 ) -> dict[str, Any]:
-    usual: Any = {"png": True, "webp": True}
+    """Pages are lossy only where a config or the old outputs suggest it."""
+    usual: Any = {"png": True, "webp": True} if config.file else False
     own = as_object(choices.peek("compression", usual))
     if sheets:
         marks = choices.take("compression", [""], sorted({s.format for s in sheets if s.format}))
     elif "nc" in folder.tags or choices.take("compression", usual) is False:
         marks = []
     else:
-        marks = [name for name, value in (usual | own).items() if value not in (False, "skip")]
+        marks = [
+            name for name, value in (as_object(usual) | own).items() if value not in (False, "skip")
+        ]
     for name in (name for name in _GPU_TYPES if name in marks):
         detail = "Pixi will load an ordinary image. For such pages, add a GPU type to `image`"
         choices.note(f"compression.{name}", "unsupported", detail)

@@ -13,6 +13,7 @@ from packrat_tasks.migrate.assetpack.literals import as_object
 from packrat_tasks.migrate.assetpack.options import Config
 
 TAG = r"\{[^}]*\}"
+PICTURES = (".png", ".jpg", ".gif")
 
 
 class Folder(NamedTuple):
@@ -26,7 +27,8 @@ class Folder(NamedTuple):
 
     @property
     def pictures(self) -> list[str]:
-        return [path for path in self.files if path.endswith((".png", ".jpg", ".gif"))]
+        """AssetPack takes `A.PNG` too on Windows and macOS."""
+        return [path for path in self.files if path.lower().endswith(PICTURES)]
 
 
 class Tree:
