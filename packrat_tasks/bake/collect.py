@@ -15,7 +15,7 @@ from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs import layout_lock
-from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, plain_path
+from packrat_tasks.outputs.paths import PAGE_PLACEHOLDER, keeps_usual_names, plain_path
 
 
 class BakedVariant(NamedTuple):
@@ -67,7 +67,8 @@ def _shared_paths(job: Job, files: Sequence[Output], pages: int) -> Iterator[Pro
             cause = f"two files of the atlas `{job.recipe.name}` would both be {plain_path(file)}"
             fix = "Give its formats another `suffix`"
             for key in ("descriptor_name", "page_name") if pages > 1 else ():
-                if not re.search(PAGE_PLACEHOLDER, getattr(job.recipe.settings, key) or "{n}"):
+                pattern = getattr(job.recipe.settings, key)
+                if not (keeps_usual_names(pattern) or re.search(PAGE_PLACEHOLDER, pattern)):
                     fix = f"It needs {pages} pages, so add {{n}} to `{key}`, or raise `max_size`"
             yield Problem(job.workspace.config, cause, fix)
             return

@@ -15,7 +15,7 @@ from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs import former_folders, layout_lock, manifest
-from packrat_tasks.outputs.paths import Role
+from packrat_tasks.outputs.paths import Role, keeps_usual_names
 from packrat_tasks.outputs.update import Changes, Outputs
 from packrat_tasks.outputs.writer import writing
 
@@ -76,7 +76,7 @@ def _renamed_pages(job: Job, outputs: Outputs, changes: Changes) -> Iterator[Pro
     With hashed names, that is the name which it looks up in the manifest.
     """
     settings = job.recipe.settings
-    if settings.number_pages or settings.page_name or not changes.removed:
+    if settings.number_pages or not keeps_usual_names(settings.page_name) or not changes.removed:
         return
     paths = output_paths(job.recipe)
     removed, written = (set(map(paths.role_of, f)) for f in (changes.removed, changes.written))

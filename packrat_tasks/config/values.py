@@ -155,9 +155,9 @@ class NamePattern(Path):
         plain = re.sub(PLACEHOLDER, "x", pattern)
         if "{" in plain or "}" in plain:
             raise WrongValueError("Use only {atlas}, {match}, {variant}, {n} and {n1} in braces")
-        if len(re.findall(PAGE_PLACEHOLDER, pattern)) > 1:
+        if len(re.findall(PAGE_PLACEHOLDER, pattern)) + pattern.endswith("/") > 1:
             raise WrongValueError("Give the page's number once")
-        if re.search(r"^[/~]|^.:|(^|/)\.|/$", plain):
+        if re.search(r"^[/~]|^.:|(^|/)\.|^$", plain):
             raise WrongValueError("Use a path below `output`, with no part that starts with a dot")
         if ending := re.search(r"(?i)\.(png|webp|avif|jpe?g|json|xml|atlas|plist)$", plain):
             raise WrongValueError(f"Leave out `{ending[0]}`, as Packrat adds the ending")

@@ -29,6 +29,11 @@ WHOLE = 0
 """In place of a page's number, for a file that describes the whole atlas."""
 
 
+def keeps_usual_names(pattern: str | None) -> bool:
+    """A pattern that ends in a slash gives only the folder."""
+    return pattern is None or pattern.endswith("/")
+
+
 class Stems(NamedTuple):
     """The stems that one pattern gives a variant."""
 
@@ -45,11 +50,12 @@ class Stems(NamedTuple):
             text = re.sub(PLACEHOLDER, lambda found: values.get(found[1], "\0"), text)
             return "/".join(filter(None, text.split("/")))  # A variant's name may be empty.
 
-        text = pattern or _USUAL_PATTERN
+        is_usual = keeps_usual_names(pattern)
+        text = (pattern or "") + _USUAL_PATTERN * is_usual
         before, number, after = filled(text).partition("\0")
         first = int("{n1}" in text) if number else None
         whole = filled(re.sub(f"[-_./ ]?{PAGE_PLACEHOLDER}", "", text))
-        return Stems(whole, before, after, first, pattern is None)
+        return Stems(whole, before, after, first, is_usual)
 
     def stem(self, page: int | None) -> str:
         if page == WHOLE or self.first is None or (page is None and self.is_usual):
