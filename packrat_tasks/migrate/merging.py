@@ -114,8 +114,7 @@ def _with_tables(
     document, notes = file.document(), list[str]()
     is_fresh = not document
     output = wanted if is_fresh else _output_for(document, file, wanted, notes)
-    start = output if places.holds(output, wanted) else wanted
-    placed: dict[str, Table] = {n: places.below(t, n, start) for n, t in tables.items()}
+    placed: dict[str, Table] = {n: places.below(t, n, output) for n, t in tables.items()}
     jobs = _jobs_of(file, root, new, placed)
 
     if is_fresh:
@@ -181,11 +180,8 @@ def _jobs_of(
 
 
 def _output_for(document: Any, file: ConfigFile, wanted: str, notes: list[str]) -> str:
-    """The config's `output`, widened to hold `wanted` if no file of its atlases then moves.
-
-    The manifests do move, so this is done only to tables that an import wrote.
-    """
-    root, data, imported = os.path.dirname(file.path), document.unwrap(), origins(file.text)
+    """The config's `output`, widened to hold `wanted`. Of its atlases, only the manifests move."""
+    root, data = os.path.dirname(file.path), document.unwrap()
     output = relative(joined(root, os.path.expanduser(data.get("output", DEFAULT_OUTPUT))), root)
     atlases, common = data.get("atlas", {}), data.get("defaults", {})
     if not places.is_inside(root, output):
@@ -196,29 +192,39 @@ def _output_for(document: Any, file: ConfigFile, wanted: str, notes: list[str]) 
         return output
     if not atlases and "output" not in data:
         return wanted
-    patterns = {
-        (name, key): (common | table).get(key) or places.usual_pattern(common | table)
-        for name, table in atlases.items()
-        for key in places.PATTERNS
-    }
-    is_imported = atlases.keys() <= imported.keys() and data.keys().isdisjoint(
-        ("profile", "bundles")
-    )
-    if not (is_imported and all(patterns.values())):
-        notes.append(
-            f"Its `output` is {output}, which does not hold {wanted}, so the atlases go there. "
-            f"To keep their places, set `output` to a folder that holds both before importing."
-        )
-        return output
     wider = places.common_folder([output, wanted])
+    if key := next(_tied_to_output(data), None):
+        cause = (
+            f"its `output`, {output}, does not hold {wanted}, "
+            f"and with `{key}` a change of it could break the game"
+        )
+        fix = (
+            f"Move the old atlas into {output}, in its project and in the game. "
+            f'Or set output = "{wider}" and adapt the game to that'
+        )
+        raise PackratError([Problem(file.shown, cause, fix)])
     if "output" in data:
         document["output"] = wider
-    for (name, key), pattern in patterns.items():
-        document["atlas"][name][key] = f"{posixpath.relpath(output, wider)}/{pattern}"
+    for name, table in atlases.items():
+        for key in places.PATTERNS:
+            pattern = (common | table).get(key, "").removeprefix("./")
+            document["atlas"][name][key] = f"{posixpath.relpath(output, wider)}/{pattern}"
     for key in common.keys() & places.PATTERNS:
         del document["defaults"][key]
-    notes.append(f'Its `output` is now "{wider}". Of the earlier atlases, only the manifests move.')
+    notes.append(f'Its `output` is now "{wider}", to hold the imported atlases too.')
+    if atlases:
+        notes.append("The earlier atlases keep their places, but their manifests move there.")
     return wider
+
+
+def _tied_to_output(data: Table) -> Iterator[str]:
+    """Keys with which a game loads `bundles.json` or a manifest, or a profile moves files."""
+    profiles = list(data.get("profile", {}).values())
+    profiles += [table for each in profiles for table in each.get("atlas", {}).values()]
+    tables = [data, data.get("defaults", {}), *data.get("atlas", {}).values(), *profiles]
+    yield from (key for key in ("bundles", "hashed_names") if any(t.get(key) for t in tables))
+    if any(key in table for key in ("output", *places.PATTERNS) for table in profiles):
+        yield "profile"
 
 
 def _harmless_defaults(

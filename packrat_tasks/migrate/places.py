@@ -57,10 +57,10 @@ def below(table: Table, name: str, output: str) -> dict[str, Any]:
         plain[key] = pattern if has_variants else pattern.replace("{atlas}", _ONE_PAGE)
     if len(plain) == len(PATTERNS) and set(plain.values()) == {_NUMBERED}:
         table["number_pages"] = True
-    return {k: v for k, v in table.items() if k not in plain or plain[k] != usual_pattern(table)}
+    return {k: v for k, v in table.items() if k not in plain or plain[k] != _usual_pattern(table)}
 
 
-def usual_pattern(table: Table) -> str | None:
+def _usual_pattern(table: Table) -> str | None:
     """The pattern that gives a table's files their usual names, if one can."""
     if table.get("number_pages"):
         return _NUMBERED

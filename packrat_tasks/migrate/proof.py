@@ -60,7 +60,7 @@ def prove(move: Move, old_files: Sequence[str], baked: Sequence[Output]) -> Proo
     choice = next((each for each in job.recipe.settings.formats if each.name in READERS), None)
     if not (old and choice):
         why = "Packrat cannot read its format" if old else "the old atlas is missing"
-        return proof._replace(gaps=[why])
+        return proof._replace(gaps=[why], differences=_unread(old_files))
 
     olds, news = (_by_edition(job, roles, paths, choice.suffix) for paths in (old, new))
     linked: set[str] = set()
@@ -70,6 +70,7 @@ def prove(move: Move, old_files: Sequence[str], baked: Sequence[Output]) -> Proo
             now = read_contents(news[edition], new_pages, read_new, choice.name)
         except PackratError as error:
             proof.gaps.append(f"{error.problems[0].file}: {error.problems[0].cause}")
+            proof.differences.extend(_unread(olds[edition]))
             continue
         is_scaled = any(
             v.factor != 1 for v in job.recipe.variants if v.name == edition.variant
@@ -90,12 +91,17 @@ def prove(move: Move, old_files: Sequence[str], baked: Sequence[Output]) -> Proo
         linked |= now.linked
     if not olds:
         proof.gaps.append(f"the old atlas has no {choice.suffix} file")
+        proof.differences.extend(_unread(old_files))
     # The bundles tell a game where the files are.
     is_listed = bool(job.workspace.bundles and job.recipe.settings.bundle is not False)
     needed = [path for edition in olds for path in news[edition] if path not in linked]
     if not is_listed:
         proof.differences.extend(_path_differences(old, old_pages, files, needed))
     return proof
+
+
+def _unread(old_files: Sequence[str]) -> list[Difference]:
+    return [Difference("unread", path) for path in old_files]
 
 
 def _by_edition(

@@ -16,6 +16,7 @@ class Finding(NamedTuple):
     setting: str
     status: Status
     detail: str
+    has_effect: bool = True  # or else it is off, or for something that the project does not use
 
 
 class ImportedAtlas(NamedTuple):

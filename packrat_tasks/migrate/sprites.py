@@ -1,7 +1,7 @@
 """How the sprites and animations of a trial differ from the old ones, as an engine draws them."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +11,20 @@ from packrat_tasks.base.names import natural
 from packrat_tasks.descriptors.records import Pair, ParsedFrame, Point
 from packrat_tasks.migrate.contents import Contents, Sprite
 
-Kind = Literal[
+Breaking = Literal[
+    "unread",
     "missing",
     "size",
     "pivot",
     "nine-slice",
+    "normal map",
     "animation",
     "link",
     "lost file",
     "new file",
+]
+Kind = Literal[
+    Breaking,
     "added",
     "pixels",
     "close",
@@ -28,16 +33,7 @@ Kind = Literal[
     "whole animation",
     "surplus file",
 ]
-BREAKING: tuple[Kind, ...] = (
-    "missing",
-    "size",
-    "pivot",
-    "nine-slice",
-    "animation",
-    "link",
-    "lost file",
-    "new file",
-)
+BREAKING: tuple[Kind, ...] = get_args(Breaking)
 """A game's code depends on these. Other pixels are only newer art."""
 
 _PIVOT_TOLERANCE = 1e-3  # of the size; tools round pivots
@@ -102,7 +98,7 @@ def _differences(
         boxes = (f"{_size(box[2:])} at {_point(box[:2])}" for box in (now.box, was.box))
         yield Difference("offset", name, ", was ".join(boxes))
     if old.normals and not new.normals:
-        yield Difference("pixels", name, "has lost its normal map")
+        yield Difference("normal map", name)
     layers = ("", old.pixels, new.pixels), ("its normal map is ", old.normals, new.normals)
     for subject, under, over in layers:
         mean, worst = _error(under, over, shift) if under and over else (0, 0)

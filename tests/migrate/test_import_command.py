@@ -190,6 +190,13 @@ def test_what_most_projects_share_is_written_once(game):
     assert list(map(type, frames)) == [list, dict]
 
 
+def test_two_projects_cannot_write_one_file(game):
+    for name in "ab":
+        project(game, name)
+    (error,) = game.packrat("import", "a.tps", "b.tps", fails=True).errors
+    assert "b.tps: it and a.tps both write web/ui.png" in error
+
+
 def test_two_phaser_atlases_may_number_their_sprites_alike(game):
     without_packrat(game)
     for name in "ab":
@@ -242,19 +249,79 @@ def test_a_later_import_into_another_folder_leaves_the_earlier_files_in_place(ol
     assert is_current(old)
 
 
-def test_a_hand_written_output_stays_and_the_new_place_is_reported(game):
+@pytest.mark.parametrize("replaces_at_once", [False, True])
+def test_a_hand_written_output_is_widened_and_every_atlas_keeps_its_place(game, replaces_at_once):
+    game.configure(
+        '[defaults]\nformats = ["pixi", "godot", "css"]\n[atlas.a]\nsources = ["art"]\n'
+        '[atlas.b]\nsources = ["art"]\nformats = ["phaser"]\nmax_size = 20\nscales = [1, 0.5]\n'
+    )
     game.draw("one", noise(1))
+    game.draw("two", noise(2))
+    game.doit()
+    before = {k: v for k, v in files(game.root / "build").items() if "manifest" not in k}
     project(game)
     publish(game)
+    if not replaces_at_once:
+        assert '`output` is now "."' in game.packrat("import", "ui.tps").output
+        game.doit("--continue", fails=True)
+    game.packrat("import", "--replace", "ui.tps")
+    assert files(game.root / "build") == before
+    assert files(game.root / "web").keys() == {"ui.json", "ui.png"}
+    assert is_current(game)
+
+
+@pytest.mark.parametrize(
+    "line", ['bundles = "pixi"', "defaults.hashed_names = true", 'profile.release.output = "dist"']
+)
+def test_an_output_that_the_game_depends_on_is_not_widened(game, line):
+    game.configure(f'{line}\n[atlas.a]\nsources = ["art"]\nformats = ["pixi"]\n')
+    game.draw("one", noise(1))
+    project(game)
+    before = files(game.root)
+    assert "does not hold web" in game.packrat("import", "ui.tps", fails=True).errors[0]
+    assert files(game.root) == before
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_what_was_not_compared_is_replaced_only_by_force(old, is_damaged):
+    old.write("web/ui.json", "{") if is_damaged else os.remove(old.root / "web/ui.json")
+    assert "add --force" in old.packrat("import", "ui.tps").output
+    before = files(old.root)
+    assert "not be compared" in old.packrat("import", "--replace", fails=True).errors[0]
+    assert files(old.root) == before
+    old.packrat("import", "--replace", "--force")
+    assert (old.root / ".packrat/rescued/web/ui.png").read_bytes() == before["web/ui.png"]
+
+
+def test_a_sprite_that_has_the_name_of_the_page_is_not_replaced(game):
+    project(without_packrat(game), data="ui-art/hero")
     before = files(game.root)
     game.packrat("import", "--replace", "ui.tps", fails=True)
     assert files(game.root) == before
-    assert "Its `output` is build/atlases" in game.packrat("import", "ui.tps").output
-    game.doit()
-    assert set(game.read("ui").names) == set(SPRITES)
-    assert files(game.root / "web").items() == {
-        (name, before[f"web/{name}"]) for name in ("ui.json", "ui.png")
-    }
+
+
+def test_normal_maps_are_compared(old):
+    maps = {name: noise(9, *pixels.shape[1::-1]) for name, pixels in SPRITES.items()}
+    publish(old, "web/ui_n", maps)
+    os.remove(old.root / "web/ui_n.json")
+    for name, pixels in maps.items():
+        old.write(f"ui-art/{name}_n.png", png(pixels))
+    text = (old.root / "ui.tps").read_text()
+    old.write("ui.tps", text.replace("</struct>", "<key>packNormalMaps</key><true/></struct>"))
+    assert "2 sprites compared, all the same" in old.packrat("import", "ui.tps").output
+
+    old.write("ui-art/coin_n.png", png(noise(8, 6, 6)))
+    assert "coin: its normal map is off" in old.packrat("import", "ui.tps").output
+
+    text = (old.root / "packrat.toml").read_text()
+    old.configure(text.replace('maps = { normal = "{name}_n" }', 'exclude = "*_n.png"'))
+    assert "lost normal maps" in old.packrat("import", "--replace", fails=True).errors[0]
+
+
+def test_settings_of_no_effect_are_listed_apart(old):
+    used, _, rest = old.packrat("import", "ui.tps").output.partition("of no effect here:")
+    assert "trimSpriteNames" in used
+    assert "fileFormatVersion" in rest
 
 
 @pytest.mark.parametrize(

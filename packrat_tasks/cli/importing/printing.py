@@ -14,10 +14,12 @@ from packrat_tasks.migrate.sprites import BREAKING, Difference, Kind
 from packrat_tasks.migrate.trial import Trial
 
 KINDS: dict[Kind, str] = {
+    "unread": "old files that could not be compared",
     "missing": "missing sprites",
     "size": "other sizes",
     "pivot": "other pivots",
     "nine-slice": "other nine-slices",
+    "normal map": "lost normal maps",
     "animation": "changed animations",
     "link": "other links to the pages",
     "lost file": "files that are not written",
@@ -50,7 +52,7 @@ def print_findings(moves: Sequence[Move], left: Iterable[Sequence[str]]) -> None
             (m.job.recipe.name, f) for m in moves for f in m.old.findings if f.status == status
         ]
         if status == "carried over":  # The config shows what became of them.
-            lines = [", ".join(dict.fromkeys(finding.setting for _, finding in found))]
+            lines = list(_carried_lines([finding for _, finding in found]))
         else:
             lines = list(_finding_lines(found, len(moves)))
         if found:
@@ -63,6 +65,13 @@ def print_findings(moves: Sequence[Move], left: Iterable[Sequence[str]]) -> None
         for line in lines:
             say(f"  {line}")
     say("")
+
+
+def _carried_lines(found: Sequence[Finding]) -> Iterator[str]:
+    used = dict.fromkeys(finding.setting for finding in found if finding.has_effect)
+    yield ", ".join(used)
+    if rest := dict.fromkeys(finding.setting for finding in found if finding.setting not in used):
+        yield f"Off, or of no effect here: {', '.join(rest)}"
 
 
 def _finding_lines(found: Sequence[tuple[str, Finding]], atlas_count: int) -> Iterator[str]:
@@ -98,6 +107,8 @@ def _verdict(trial: Trial) -> str:
     if not proof.sprites:
         return f"not compared: {'; '.join(proof.gaps) or 'the old atlas has no sprites'}"
     compared = f"{counted(proof.sprites, 'sprite')} compared"
+    if proof.gaps:
+        return f"{compared} in part"
     if proof.same < proof.sprites:
         return f"{compared}, {proof.same:,} exactly the same"
     has_other_boxes = any(difference.kind == "offset" for difference in proof.differences)
@@ -143,7 +154,7 @@ def _figures(before: Figures | None, after: Figures) -> str:
         return f"{figures.area:,}" if figures.area else "unknown"
 
     def change(old: int | None, new: int | None) -> str:
-        return f" ({new / old - 1:+.0%})" if old and new else ""
+        return f" ({new / old - 1:+z.0%})" if old and new else ""
 
     if before is None:
         return f"pages {after.pages}, area {area(after)}, bytes {after.size:,}"

@@ -66,6 +66,8 @@ def import_projects(arguments: Sequence[str], *, replaces: bool, is_forced: bool
         say(f"Baked {printing.counted(len(trials), 'atlas')}. From now on, run `{bake}`.")
     elif old_files:
         say("The old files are untouched. Run `packrat import --replace` to bake in their place.")
+        if any(_refusals(trials)):
+            say("First mend what could break the game, or else add --force.")
     else:
         say(f"Run `{bake}` to bake.")
     for line in dict.fromkeys(line for project in projects.values() for line in project.steps):
@@ -126,7 +128,9 @@ def _refusals(trials: Sequence[Trial]) -> Iterator[Problem]:
         if breaking := [printing.KINDS[kind] for kind in BREAKING if kind in kinds]:
             cause = f"nothing was replaced, as the game could break ({'; '.join(breaking)})"
             fix = f"Mend the art or the table in {CONFIG}, or add --force"
-            if trial.move.is_new:
+            if "unread" in kinds:
+                fix = "Publish the old atlas again so that it can be compared, or add --force"
+            elif trial.move.is_new:
                 fix = "Import it without --replace and mend its art or its table, or add --force"
             yield Problem(trial.move.old.origin, cause, fix)
 
@@ -148,9 +152,8 @@ def _undone_on_error(files: Mapping[str, bytes | None]) -> Iterator[None]:
 
 def _write_config(config: ConfigFile, merged: Merged) -> None:
     if parse_toml(config.text).get("atlas"):
-        with Cache(
-            merged.plan.workspace
-        ) as cache:  # If `output` changes, its manifests must be found again.
+        # If `output` changes, its manifests must be found again.
+        with Cache(merged.plan.workspace) as cache:
             former_folders.remember(config.load(config.text)[0], cache)
     config.save(merged.text)
     say("")
@@ -159,10 +162,8 @@ def _write_config(config: ConfigFile, merged: Merged) -> None:
         say(f"Added {count} to {CONFIG}." if config.data else f"Wrote {CONFIG}, with {count}.")
     for note in merged.notes:
         say(note)
-    if kept := [move.job.recipe.name for move in merged.moves if not move.is_new]:
-        say(
-            f"Kept what {CONFIG} says of {printing.listed(kept)}. Delete a table to import it anew."
-        )
+    if kept := [f"`{move.job.recipe.name}`" for move in merged.moves if not move.is_new]:
+        say(f"Kept {printing.listed(kept)} as in {CONFIG}. Delete a table to import it anew.")
 
 
 def _write_files(projects: Iterable[Imported]) -> None:

@@ -75,7 +75,9 @@ def _atlas_name(title: str, taken: set[str]) -> str:
 def _shared_outputs(atlases: Iterable[ImportedAtlas]) -> Iterator[Problem]:
     firsts: dict[str, ImportedAtlas] = {}
     for atlas in atlases:
-        for path in [*atlas.old_descriptors, *atlas.old_pages]:
+        page = atlas.table["page_name"]  # There may be no old files.
+        is_plain = "variants" not in atlas.table and "image" not in atlas.table
+        for path in [*atlas.old_descriptors, *atlas.old_pages, *[f"{page}.png"] * is_plain]:
             if (first := firsts.setdefault(path, atlas)) is not atlas:
                 cause = f"it and {first.origin} both write {path}"
                 yield Problem(atlas.origin, cause, "Import only the one that the game uses")

@@ -108,7 +108,7 @@ def _note_properties(work: Translation) -> None:
     for name in work.get("exporterProperties", dict[str, Any]()):
         key = f"exporterProperties.{name}"
         if name.partition("::")[0] != work.get("dataFormat", ""):
-            work.carry(key, "it is for another data format")
+            work.pass_over(key, "it is for another data format")
         elif name == "libgdx::legacy-output":
             work.carry(key, "Packrat writes the syntax that every version of libGDX reads")
         else:

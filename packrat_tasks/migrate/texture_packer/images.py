@@ -22,13 +22,13 @@ def set_image(work: Translation) -> str:
             "its pages are encrypted, which Packrat cannot do",
             "Clear Content protection in TexturePacker, and make the game load plain pages",
         )
-    work.carry("contentProtection.key", "the pages are not encrypted")
+    work.pass_over("contentProtection.key", "the pages are not encrypted")
     if not (image := _TYPES.get(written := work.get("textureFormat", "png"), "")):
         raise CauseError(
             f"Packrat cannot write the texture format `{written}` as TexturePacker does",
             "Choose PNG in TexturePacker and import that, then set `image` to a type for the GPU",
         )
-    work.carry("jpgQuality webpQualityLevel ditherType", f"it has no effect on {written}")
+    work.pass_over("jpgQuality webpQualityLevel ditherType", f"it has no effect on {written}")
     if image in _QUALITIES:
         quality = work.get(key := _QUALITIES[image], 80)
         if image == "webp" and quality > 100:
@@ -63,7 +63,9 @@ def set_depth(work: Translation, sprites: Sequence[Sprite], old: OldAtlas) -> No
         fix = "Choose RGBA8888 in TexturePacker, and check your game with that"
         work.refuse(f"Packrat cannot write the pixel format {depth}", fix)
 
-    work.carry("pngOptimizationLevel", "Packrat compresses in its own way, and changes no pixel")
+    work.pass_over(
+        "pngOptimizationLevel", "Packrat compresses in its own way, and changes no pixel"
+    )
     if work.settings["image"] == "png" and any(_has_palette(work.on_disk(p)) for p in old.pages):
         work.carry("pngOptimizationLevel", palette=True)
 

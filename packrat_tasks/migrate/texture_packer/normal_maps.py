@@ -17,7 +17,7 @@ def set_normal_maps(
 ) -> tuple[list[Sprite], OldAtlas]:
     """The sprites that are no maps, and the old atlas with its maps' pages."""
     if not work.get("packNormalMaps", False):
-        work.carry(f"{_KEYS} normalMapSheetFileName", "no normal maps are packed")
+        work.pass_over(f"{_KEYS} normalMapSheetFileName", "no normal maps are packed")
         return sprites, old
     keep_extension = work.settings["keep_extension"]
     stems = {s: posixpath.splitext(s.name)[0] if keep_extension else s.name for s in sprites}

@@ -45,7 +45,7 @@ def _set_shape(work: Translation) -> None:
     if is_aligned and "8888" not in work.get("outputFormat", "RGBA8888"):
         work.carry(f"{key} {keys[0]}" if rule == "WordAligned" else key, multiple_of=4)
     else:
-        work.carry(key, "rows of 32-bit pixels need no alignment")
+        work.pass_over(key, "rows of 32-bit pixels need no alignment")
     key = f"{_ALGORITHM}forceSquared"
     work.carry(key, square=work.get(key, False) and (min(fixed) <= 0 or fixed[0] == fixed[1]))
 
@@ -55,7 +55,7 @@ def _set_alignment(work: Translation) -> None:
     grid = max(work.get(key, 1), 1)
     work.carry(key, align=grid)
     if (divisor := lcm(*(max(work.get(each, 1), 1) for each in keys.split()))) == 1:
-        work.carry(keys, "sprites may have any size")
+        work.pass_over(keys, "sprites may have any size")
     else:
         detail = "as `align`: the space around a sprite grows, and its own box does not"
         work.approximate(keys, detail, align=lcm(grid, divisor))
@@ -64,7 +64,7 @@ def _set_alignment(work: Translation) -> None:
 def _note_algorithm(work: Translation) -> None:
     key = f"{_ALGORITHM}algorithm"
     algorithm = work.get(key, "MaxRects")
-    work.carry(f"{key} {_SEARCH} {_ORDER}", "Packrat searches for the smallest layout")
+    work.pass_over(f"{key} {_SEARCH} {_ORDER}", "Packrat searches for the smallest layout")
     in_no_order = "sprites lie in no order, so the game must find them by the descriptor"
     if algorithm == "Polygon":
         work.approximate(key, "sprites' rectangles do not overlap, so pages may be larger")

@@ -33,14 +33,14 @@ def set_pixels(work: Translation, chosen: DataFormat, old: OldAtlas) -> None:
         if work.get(key, off) != off:
             cause = f"Packrat has nothing like `{key.removeprefix(SPRITE)}`, which is set"
             work.refuse(cause, f"{fix}, and turn it off in TexturePacker")
-        work.carry(key, "it is not set")
+        work.pass_over(key, "it is not set")
 
 
 def _set_trim(work: Translation, chosen: DataFormat, old: OldAtlas) -> None:
     older = "Trim" if work.get(f"{SPRITE}trim", True) else "None"
     mode = work.get(f"{SPRITE}trimMode", "Crop" if work.get(f"{SPRITE}crop", False) else older)
     margin, threshold = f"{SPRITE}trimMargin", f"{SPRITE}trimThreshold"
-    work.carry(f"{SPRITE}tracerTolerance", "there are no meshes")
+    work.pass_over(f"{SPRITE}tracerTolerance", "there are no meshes")
     if mode == "None":
         work.carry(f"{_TRIM_MODE} {margin} {threshold}", trim=False)
         return
@@ -88,7 +88,7 @@ def _set_alpha(work: Translation, chosen: DataFormat) -> None:
         fix = "Choose Clear transparent pixels in TexturePacker, and check your game with that"
         work.refuse(f"Packrat cannot write `{chosen.name}` with the alpha handling {alpha}", fix)
     elif is_discarded and alpha in ("clear", "keep"):
-        work.carry(keys, "the engine discards the colour of transparent pixels")
+        work.pass_over(keys, "the engine discards the colour of transparent pixels")
     elif alpha == "keep" and work.settings["trim"]:
         work.approximate(
             keys, "as `alpha`: a margin with hidden colour is not trimmed", alpha=alpha
@@ -105,7 +105,7 @@ def _set_filter(work: Translation) -> None:
     if (mode := work.get(key, "Smooth")) == "Fast":
         work.carry(key, scale_filter="nearest")
     elif not is_scaled:
-        work.carry(key, "nothing is scaled")
+        work.pass_over(key, "nothing is scaled")
     elif mode == "Smooth":
         work.approximate(key, "Packrat's smooth filter gives slightly different pixels")
     else:

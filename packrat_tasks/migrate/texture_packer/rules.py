@@ -47,7 +47,7 @@ def _pivots(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> d
     elif work.version <= (4, 6):
         is_written |= has_default and work.get("dataFormat", "") in ("json", "json-array")
     if not (is_written and chosen.has_pivots):
-        work.carry(_PIVOTS, "the data file holds no pivots")
+        work.pass_over(_PIVOTS, "the data file holds no pivots")
         return {}
     work.carry(_PIVOTS, "as `pivot` in rules")
     word = work.get(f"{SPRITE}pivotPoint", "Center")
@@ -63,7 +63,7 @@ def _pivots(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> d
 
 def _nine_slices(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> dict[str, Any]:
     work.carry(_NINE_SLICES, "as `nine_slice` in rules")
-    work.carry(f"{EACH}scale9Paddings", "the data file needs no content areas")
+    work.pass_over(f"{EACH}scale9Paddings", "the data file needs no content areas")
     patches, found = nine_patch_names([sprite.name for sprite in own]), dict[str, Any]()
     for sprite, each in own.items():
         full_path = work.on_disk(sprite.path)

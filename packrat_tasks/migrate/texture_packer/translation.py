@@ -70,7 +70,7 @@ class Translation(Values):
         self.root, self.origin = root, origin
         self.problems: list[Problem] = []
         self.settings: dict[str, Any] = {}
-        self._notes: dict[str, tuple[Status, str]] = {}
+        self._notes: dict[str, Finding] = {}
 
     def copy(self) -> "Translation":
         other = Translation(self.root, self.origin, self.values)
@@ -97,6 +97,10 @@ class Translation(Values):
         """Set Packrat's settings for some keys, which are parted by spaces."""
         self.note(keys, "carried over", detail, settings)
 
+    def pass_over(self, keys: str, why: str) -> None:
+        """For keys that have no effect in this project."""
+        self._notes |= {k: Finding(k, "carried over", why, has_effect=False) for k in keys.split()}
+
     def approximate(self, keys: str, detail: str, **settings: Any) -> None:
         self.note(keys, "approximated", detail, settings)
 
@@ -111,7 +115,7 @@ class Translation(Values):
         """A note on a table holds for all its keys that have none of their own."""
         self.settings |= settings
         detail = detail or "as " + ", ".join(f"`{key}`" for key in settings)
-        self._notes |= dict.fromkeys(keys.split(), (status, detail))
+        self._notes |= {key: Finding(key, status, detail) for key in keys.split()}
 
     def table(self) -> dict[str, Any]:
         """What differs from Packrat's defaults, in the order of the manual."""
@@ -129,7 +133,7 @@ class Translation(Values):
             parts = key.split(".")
             starts = (".".join(parts[:count]) for count in range(len(parts), 0, -1))
             if name := next((start for start in starts if start in self._notes), None):
-                found[name] = Finding(name, *self._notes[name])
+                found[name] = self._notes[name]
             else:
                 found[key] = Finding(key, "unsupported", "Packrat does not know this setting")
         return list(found.values())
@@ -137,7 +141,7 @@ class Translation(Values):
     def carry_if_empty(self, key: str) -> None:
         """For a list or a table whose entries' keys are accounted for one by one."""
         if not self.values.get(key):
-            self.carry(key, "it is empty")
+            self.pass_over(key, "it is empty")
 
 
 def is_foreign(path: str) -> bool:

@@ -14,10 +14,10 @@ _USUAL_DPI = 72
 
 
 def note_the_rest(work: Translation) -> None:
-    work.carry(f"{_OF_THE_EDITOR} {_OF_THE_COMMAND}", "it has no effect on the atlas")
-    work.carry(_OF_OTHER_TEXTURES, "it is for another texture format")
-    work.carry("andEngine libGdx", "it is for another data format")
-    work.carry("shapeDebug dpi", "it is not set")
+    work.pass_over(f"{_OF_THE_EDITOR} {_OF_THE_COMMAND}", "it has no effect on the atlas")
+    work.pass_over(_OF_OTHER_TEXTURES, "it is for another texture format")
+    work.pass_over("andEngine libGdx", "it is for another data format")
+    work.pass_over("shapeDebug dpi", "it is not set")
     if work.get("shapeDebug", False):
         work.leave("shapeDebug", "no outlines are drawn on the pages; the preview shows them")
     if work.get("dpi", _USUAL_DPI) != _USUAL_DPI:

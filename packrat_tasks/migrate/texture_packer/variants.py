@@ -47,12 +47,12 @@ def set_variants(work: Translation) -> list[Variant]:
     if any(each.get("spriteFilter", "") for each in written):
         fix = "Save a project for each variant, with only its own sprites"
         work.refuse("a variant has a `spriteFilter`, but Packrat's all hold the same sprites", fix)
-    work.carry("autoSDSettings.spriteFilter", "it is not set")
+    work.pass_over("autoSDSettings.spriteFilter", "it is not set")
     keys = "forceIdenticalLayout autoSDSettings.acceptFractionalValues"
     if len(variants) > 1 and work.get("forceIdenticalLayout", False):
         work.leave(keys, "each variant has its own layout, so load it with its own descriptor")
     else:
-        work.carry(keys, "no variants share a layout")
+        work.pass_over(keys, "no variants share a layout")
     return variants
 
 
