@@ -51,6 +51,7 @@ def test_tags_make_atlases_and_bundles_and_leave_the_names(project):
     for left in ("audio: home/beep.wav", "fonts: a.ttf", "Spine: home/hero", "images: as-is/not/a"):
         assert left in output
     assert "import withPackrat from './packrat-assetpack.mjs'" in output
+    assert "the manifest that the game loads lists the old files" in output
     assert (project.root / "packrat-assetpack.mjs").exists()
 
 

@@ -122,7 +122,11 @@ def _steps(config: Config, output: str, manifest: str) -> list[str]:
     ]
     if config.file is None:
         return [f"Pixi can load the atlases' bundles from {output}/{BUNDLES_FILE}.", *steps]
-    return [*steps, "Then run AssetPack. It replaces the old atlases, even without --replace."]
+    return [
+        *steps,
+        "Then run AssetPack. It replaces the old atlases, even without --replace.",
+        "Until then, the manifest that the game loads lists the old files.",
+    ]
 
 
 def _full(root: str, path: str) -> str:
