@@ -19,7 +19,7 @@ LAYERS = [
     {"__init__", "__main__"},
     {"cli"},
     {"migrate"},
-    {"compare"},
+    {"compare", "diff"},
     {"unpack"},
     {"watch"},
     {"preview"},

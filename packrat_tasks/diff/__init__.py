@@ -1,0 +1,1 @@
+"""Which sprites differ between two git revisions, worked out from their art and their configs."""
