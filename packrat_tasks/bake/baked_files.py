@@ -50,6 +50,12 @@ def is_stored(cache: Cache, key: str) -> bool:
     return bool(fields) and all(cache.holds_file(digest) for _, _, digest in fields[0])
 
 
+def stored_warnings(cache: Cache, key: str) -> list[Problem]:
+    """The warnings of the bake that made the stored files, for `with_paths`."""
+    fields = cache.get_json(key)
+    return [Problem(*warning) for warning in fields[2]] if fields else []
+
+
 def restore(cache: Cache, key: str, on_disk: OnDisk) -> BakedFiles | None:
     """The stored files, with the bytes of each one that is not on disk already."""
     fields = cache.get_json(key)

@@ -33,7 +33,7 @@ class AtlasState(NamedTuple):
     stats: AtlasStats
     sources: Sources | None  # for `partial.describe`; None if baked with other settings
     lock: str | None  # the text of the layout lock that goes with the sources
-    outcome: Outcome
+    outcome: Outcome  # "failed" if the files are older than the watcher, which could not bake
     reasons: Sequence[str]
     edits: Sequence[Edit]
     seconds: float

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.bake.atlas_key import atlas_key
+from packrat_tasks.bake.baked_files import stored_warnings, with_paths
 from packrat_tasks.bake.result import BakeResult
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.base import console
@@ -13,7 +14,9 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.names import joined
 from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
+from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import AtlasId, Workspace
+from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.update import Outputs
 from packrat_tasks.preview.state import (
     AtlasProblem,
@@ -45,6 +48,7 @@ class Results:
         self._preview = preview
         self._states: dict[AtlasId, AtlasState] = {}
         self._warnings: dict[AtlasId | None, list[Problem]] = {}
+        self._of_last_bake: dict[AtlasId, Sequence[Problem]] = {}  # its warnings
         self._warned_before: list[Problem] = []
         self._errors: Errors = []
         self._building = False
@@ -72,7 +76,7 @@ class Results:
 
     def keep_only(self, atlases: Collection[AtlasId]) -> None:
         for atlas in self.latest.keys() - set(atlases):
-            for table in (self.latest, self._states, self._warnings):
+            for table in (self.latest, self._states, self._warnings, self._of_last_bake):
                 table.pop(atlas, None)
 
     def add(self, result: BakeResult) -> None:
@@ -126,12 +130,18 @@ class Results:
         self._publish()
 
     def _update_warnings(self, atlas: AtlasId, result: BakeResult) -> None:
-        """A bake's warnings last until the next bake."""
+        """A bake's warnings last until the next bake, even if another run made it."""
+        earlier = self.latest.get(atlas)
+        if result.outcome in ("baked", "restored"):
+            self._of_last_bake[atlas] = result.warnings
+        elif result.record and not (earlier and earlier.record == result.record):
+            self._of_last_bake[atlas] = _stored_warnings(result)
+        # A failed bake has itself warned of what is still wrong with the files edited since.
+        edited = {path for _, path in result.scan.edits} if result.problems else set()
+        lasting = (w for w in self._of_last_bake.get(atlas, ()) if w.file not in edited)
         before = self._warnings.get(atlas, [])
-        console.warn(warning for warning in result.warnings if warning not in before)
-        self._warnings[atlas] = list(result.warnings)
-        if result.outcome not in ("baked", "restored"):
-            self._warnings[atlas] = list(dict.fromkeys([*result.warnings, *before]))
+        self._warnings[atlas] = list(dict.fromkeys([*result.warnings, *lasting]))
+        console.warn(warning for warning in self._warnings[atlas] if warning not in before)
 
     def _publish(self) -> None:
         names = shown_names(self.latest)
@@ -185,15 +195,29 @@ def _all_present(result: BakeResult) -> bool:
     return all(os.path.exists(joined(result.job.workspace.output, path)) for path in paths)
 
 
+def _baked_sources(result: BakeResult) -> Sources:
+    """What the outputs were made from. If the atlas fails now, that is its last good bake's art."""
+    if result.record and result.record.key == result.scan.key:
+        return result.scan.sources
+    with Cache(result.job.workspace) as cache:
+        return Records(cache, result.job.workspace).baked_from(result.job.recipe.name)
+
+
+def _stored_warnings(result: BakeResult) -> list[Problem]:
+    job, record = result.job, result.record
+    assert record is not None
+    with Cache(job.workspace) as cache:
+        stored = stored_warnings(cache, record.key)
+    about_art = with_paths(stored, job, _baked_sources(result)) if stored else []
+    return [*about_art, *record.stats.problems(job.workspace.config)]
+
+
 def _state_of(result: BakeResult) -> AtlasState:
     job, scan, record = result.job, result.scan, result.record
     assert record is not None
-    sources = scan.sources
-    if record.key != scan.key:  # It fails now, so these are the files of its last good bake.
-        with Cache(job.workspace) as cache:
-            sources = Records(cache, job.workspace).baked_from(job.recipe.name)
+    sources = _baked_sources(result)
     described = record.key == scan.key or record.key == atlas_key(job, sources, scan.lock)
-    return AtlasState(
+    state = AtlasState(
         job,
         record.files,
         record.stats,
@@ -205,3 +229,14 @@ def _state_of(result: BakeResult) -> AtlasState:
         result.seconds,
         time.time(),
     )
+    if result.problems:  # None of what it set out to bake is in these files.
+        return state._replace(reasons=(), edits=(), seconds=0.0, finished=_written_at(result))
+    return state
+
+
+def _written_at(result: BakeResult) -> float:
+    workspace, recipe = result.job
+    try:
+        return os.path.getmtime(joined(workspace.output, recipe.name + MANIFEST))
+    except OSError:
+        return time.time()
