@@ -33,7 +33,7 @@ def test_the_figures_lead_to_the_art(game, opened):
     page = opened(fails=True)
     expect(page.locator("#errors")).to_contain_text("art/c/bad.png")
     expect(page.locator("tr.alarming")).to_contain_text("OVER: pages by 1")
-    expect(page.locator(".atlas.failing b")).to_have_text("w/b")
+    expect(page.locator(".atlas.failing b")).to_have_text(["w/b", "w/c"])
 
     page.click("#overview button:text-is('wall')")
     expect(page.locator("#selection h3")).to_have_text("wall")

@@ -46,6 +46,11 @@ export class Atlas {
     return this.#index[kind].get(name);
   }
 
+  /** The first animation that shows a frame, if any does. */
+  animationWith(frame) {
+    return this.animations.find(({ frames }) => frames.includes(frame));
+  }
+
   /** A page's image. If it is not here yet, it is requested. */
   image(number) {
     return this.pages[number] && this.#request(shown(this.pages[number])).image;

@@ -18,7 +18,11 @@ const NATURAL = new Intl.Collator("en", { numeric: true });
 
 let buttons = new Map(); // by name
 
-export const atlasNames = () => [...build.atlases.keys()].sort(NATURAL.compare);
+/** With those that have never baked, which only their errors name. */
+export function atlasNames() {
+  const failing = build.errors.map((error) => error.atlas).filter(Boolean);
+  return [...new Set([...build.atlases.keys(), ...failing])].sort(NATURAL.compare);
+}
 
 export function showAtlasList(current, choose) {
   const names = atlasNames();
@@ -30,10 +34,10 @@ export function showAtlasList(current, choose) {
     element("button", { className: "item atlas", title: name, onclick: () => choose(name) });
   buttons = new Map(names.map((name) => [name, buttons.get(name) ?? make(name)]));
   for (const [name, button] of buttons) {
-    const bake = build.atlases.get(name);
-    if (button.bake !== bake) label(button, bake);
+    const bake = build.atlases.get(name) ?? null;
+    if (button.bake !== bake) label(button, name, bake);
     button.ariaCurrent = name === current;
-    button.classList.toggle("failing", failing.has(name) || !!bake.overBudget);
+    button.classList.toggle("failing", failing.has(name) || !!bake?.overBudget);
     button.classList.toggle("newest", bake === newest);
   }
   setChildren(byId("atlases"), [...buttons.values()]);
@@ -57,11 +61,12 @@ export function showAtlasList(current, choose) {
 export const pagesLabel = ({ pageSizes }) =>
   pageSizes.length === 1 ? size(pageSizes[0]) : count(pageSizes.length, "page");
 
-function label(button, bake) {
+function label(button, name, bake) {
   const small = (content) => element("small", {}, content);
+  button.bake = bake;
+  if (!bake) return fill(button, element("span", {}, truncated("b", name)), small("Not baked"));
   const meter = element("span", { className: "meter" });
   meter.style.setProperty("--full", percent(bake.occupancy));
-  button.bake = bake;
   fill(
     button,
     element(

@@ -15,6 +15,7 @@ export class Camera {
   #onMove;
   #page = { width: 1, height: 1 };
   #state = { page: 0, views: {} };
+  #selection = null;
 
   /** `onMove` is called when the view changes, and `onClick` for a press that is not a drag. */
   constructor(canvas, onMove, onClick) {
@@ -29,10 +30,11 @@ export class Camera {
     });
   }
 
-  /** Show a page. Its zoom and position are kept in `state`. */
-  aim(page, state) {
+  /** Show a page. Its zoom and position are kept in `state`. `selection` is a rectangle on it. */
+  aim(page, state, selection) {
     this.#page = page;
     this.#state = state;
+    this.#selection = selection;
   }
 
   get view() {
@@ -72,7 +74,19 @@ export class Camera {
   step(direction) {
     const { zoom } = this.view;
     const next = direction > 0 ? ZOOMS.find((z) => z > zoom) : ZOOMS.findLast((z) => z < zoom);
-    this.zoomTo(next ?? zoom);
+    if (direction > 0) this.zoomOnSelection(next ?? zoom);
+    else this.zoomTo(next ?? zoom);
+  }
+
+  /** Zoom with the selection in the middle. One that overflows the view need only fill it. */
+  zoomOnSelection(zoom) {
+    if (!this.#selection) return this.zoomTo(zoom);
+    const [x, y] = [this.view.x, this.view.y].map((now, axis) => {
+      const [start, length] = [this.#selection[axis], this.#selection[axis + 2]];
+      const half = Math.min(this.#middle[axis] / zoom, length / 2);
+      return clamp(now, start + half, start + length - half);
+    });
+    this.view = { x, y, zoom };
   }
 
   /** Zoom so that a point of the page stays where it is. */

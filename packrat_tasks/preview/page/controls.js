@@ -1,46 +1,56 @@
-// The search box, the toolbar and the keys. Each changes the UI state, and the page is redrawn.
+// The toolbar, the player's buttons and the keys. Each changes the UI state, and redraws.
 
 import { byId, setOptions, size } from "./dom.js";
 import { atlasUi, ui } from "./ui_state.js";
 
 const BACKDROPS = ["dark", "light", "black"];
 
-export function bindControls(camera, { show, select, selectFirstMatch }) {
+export function bindControls(camera, { show, select, togglePause, step }) {
   const change = (id, event, action) =>
     byId(id).addEventListener(event, ({ target }) => {
       action(target.value);
       show();
     });
-  change("search", "input", (text) => (ui.search = text));
   change("pages", "change", (number) => (atlasUi(ui.atlas).page = Number(number)));
   change("maps", "change", (name) => (ui.map = name));
   change("outlines", "click", () => (ui.outlines = !ui.outlines));
   change("slices", "click", () => (ui.slices = !ui.slices));
   change("meshes", "click", () => (ui.meshes = !ui.meshes));
-  change("pause", "click", () => (ui.paused = !ui.paused));
+  change("onion", "click", () => (ui.onion = !ui.onion));
+  change("speed", "change", (factor) => (ui.speed = Number(factor)));
   change("backdrop", "click", () => {
     ui.backdrop = BACKDROPS[(BACKDROPS.indexOf(ui.backdrop) + 1) % BACKDROPS.length];
   });
 
-  byId("search").value = ui.search;
-  byId("search").addEventListener("keydown", ({ key }) => key === "Enter" && selectFirstMatch());
-
   const keys = {
     "+": (byId("zoom-in").onclick = () => camera.step(1)),
     "-": (byId("zoom-out").onclick = () => camera.step(-1)),
-    1: (byId("zoom").onclick = () => camera.zoomTo(1)),
+    1: (byId("zoom").onclick = () => camera.zoomOnSelection(1)),
     0: (byId("fit").onclick = () => camera.fit()),
+    ",": (byId("previous").onclick = () => step(-1)),
+    ".": (byId("next").onclick = () => step(1)),
+    " ": (byId("pause").onclick = byId("play").onclick = togglePause),
+    Escape: (byId("close").onclick = () => select(null)),
     "=": () => camera.step(1),
     "/": () => byId("search").select(),
-    Escape: () => select(null),
+    o: () => byId("onion").click(),
+    O: () => byId("onion").click(),
+    ArrowLeft: () => step(-1),
+    ArrowRight: () => step(1),
   };
   addEventListener("keydown", (event) => {
-    const isForBrowser =
-      event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select");
-    if (isForBrowser || !(event.key in keys)) return;
+    if (isForBrowser(event) || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     keys[event.key]();
   });
+}
+
+/** Whether a key has a meaning of its own where it was pressed. */
+function isForBrowser({ key, target, ctrlKey, metaKey, altKey, defaultPrevented }) {
+  if (ctrlKey || metaKey || altKey || defaultPrevented || target.matches("input")) return true;
+  if (target.matches("select")) return !["Escape", ",", ".", "/"].includes(key);
+  if (key === " ") return target.matches("summary, button:not([aria-current=true])");
+  return key.startsWith("Arrow") && !target.closest("#selection, #animation-list");
 }
 
 export function showControls(model) {
@@ -50,6 +60,11 @@ export function showControls(model) {
   byId("meshes").ariaPressed = ui.meshes;
   byId("meshes").hidden = !model?.atlas.frames.some(({ mesh }) => mesh);
   byId("pause").ariaPressed = ui.paused;
+  byId("play").ariaLabel = ui.paused ? "Play" : "Pause";
+  byId("play").classList.toggle("paused", ui.paused);
+  byId("onion").ariaPressed = ui.onion;
+  byId("speed").value = ui.speed;
+  byId("step").ariaLive = ui.paused ? "polite" : "off";
 
   const pages = model?.atlas.pages ?? [];
   const options = pages.map(({ path, width, height }, number) => [

@@ -37,6 +37,10 @@ export function setOptions(menu, options, value) {
 /** A path as children for an element, so that lines break after its slashes. */
 export const breakable = (path) => path.split(/(?<=\/)/).flatMap((part) => [part, element("wbr")]);
 
+/** A message as children for an element, with what it has between backticks as code. */
+export const withCode = (message) =>
+  message.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, part) : part));
+
 /** A name that is truncated at its start if it is too long. */
 export const truncated = (tag, name) =>
   element(tag, { className: "cut tail" }, element("bdi", {}, name));

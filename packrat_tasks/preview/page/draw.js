@@ -3,7 +3,9 @@
 // A `DOMMatrix` takes the art's pixels to the canvas's. Marks go through it point by point rather
 // than under a canvas transform, so that their lines stay thin and sharp at any zoom.
 
-export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+/** A colour of the palette that the art is shown in, which is dark on a light page too. */
+export const colour = (name) =>
+  getComputedStyle(document.querySelector(".dark") ?? document.body).getPropertyValue(`--${name}`);
 
 export const COLOURS = Object.fromEntries(
   ["selected", "changed", "good", "slice", "mesh"].map((name) => [name, colour(name)]),

@@ -1,7 +1,7 @@
 // The watcher's state: the status light, the title, errors, warnings and a lost connection.
 
 import { build } from "./build_state.js";
-import { byId, count, element, fill } from "./dom.js";
+import { byId, count, element, fill, withCode } from "./dom.js";
 
 const MOST_LISTED = 100;
 
@@ -15,10 +15,15 @@ export function showNotices(atlasName) {
 
   document.body.classList.toggle("lost", connection === "lost");
   byId("lost").hidden = connection !== "lost";
-  list(byId("errors"), errors);
-  byId("warnings").hidden = !warnings.length;
-  byId("warnings").querySelector("summary").textContent = count(warnings.length, "warning");
-  list(byId("warnings").querySelector("ul"), warnings);
+  const own = errors.filter(({ atlas }) => !atlas || atlas === atlasName);
+  const others = errors.filter(({ atlas }) => atlas && atlas !== atlasName);
+  const names = [...new Set(others.map(({ atlas }) => atlas))];
+  const where = names.length > 1 ? `${names.length} other atlases` : "another atlas";
+  byId("errors").hidden = !errors.length;
+  // A new error in the atlas on the screen unfolds its band. The others stay as they were left.
+  if (band("own-errors", own, count(own.length, "error"))) byId("own-errors").open = true;
+  band("other-errors", others, `${count(others.length, "error")} in ${where}: ${names.join(", ")}`);
+  band("warnings", warnings, count(warnings.length, "warning"));
 }
 
 function summary() {
@@ -29,17 +34,22 @@ function summary() {
   return build.live ? ["Live", "live"] : ["Report", ""];
 }
 
-const listed = new Map(); // by list, so that text being copied or read aloud is not replaced
+const listed = new Map(); // by band, so that text being copied or read aloud is not replaced
 
-function list(parent, problems) {
-  if (listed.get(parent) === JSON.stringify(problems)) return;
-  listed.set(parent, JSON.stringify(problems));
+/** Fill a band that folds. Returns whether its problems have changed. */
+function band(id, problems, title) {
+  if (listed.get(id) === JSON.stringify(problems)) return false;
+  listed.set(id, JSON.stringify(problems));
   const items = problems.slice(0, MOST_LISTED).map(item);
   const more = problems.length - items.length;
-  fill(parent, items, more && element("li", {}, `And ${more} more.`));
+  byId(id).hidden = !problems.length;
+  byId(id).querySelector("summary").textContent = problems.length ? title : "";
+  fill(byId(id).querySelector("ul"), items, more && element("li", {}, `And ${more} more.`));
+  return true;
 }
 
 function item({ file, cause, mend: fix }) {
-  const advice = element("span", { className: "fix" }, `${fix}.`);
-  return element("li", {}, element("code", {}, file), `: ${cause}. `, advice);
+  const advice = element("span", { className: "fix" }, withCode(`${fix}.`));
+  const path = element("code", { className: "file" }, file);
+  return element("li", {}, path, withCode(`: ${cause}. `), advice);
 }

@@ -35,7 +35,10 @@ export class PageView {
 
   show(model) {
     this.#model = model?.page ? model : null;
-    if (this.#model) this.camera.aim(model.page, model.state);
+    if (this.#model) {
+      const { page, state, lead } = model;
+      this.camera.aim(page, state, lead?.page === state.page ? lead.covered : null);
+    }
     this.#redraw();
   }
 
@@ -90,8 +93,8 @@ function drawBackdrop(context, { width, height }, matrix) {
   context.restore();
 }
 
-/** During a search, what does not match is faint. */
-function drawPage(context, { atlas, state, frames, matches }, matrix) {
+/** During a search, what neither matches nor is selected is faint. */
+function drawPage(context, { atlas, state, frames, matches, selected }, matrix) {
   const image = atlas.image(state.page);
   if (!image) return;
   context.save();
@@ -101,13 +104,14 @@ function drawPage(context, { atlas, state, frames, matches }, matrix) {
   context.globalAlpha = matches ? 0.15 : 1;
   context.drawImage(image, 0, 0);
   context.globalAlpha = 1;
-  for (const { covered } of matches ? frames.filter((frame) => matches.has(frame)) : []) {
+  const isLit = (frame) => matches.has(frame) || selected.has(frame);
+  for (const { covered } of matches ? frames.filter(isLit) : []) {
     context.drawImage(image, ...covered, ...covered);
   }
   context.restore();
 }
 
-function drawMarks(context, { atlas, frames, matches, selected }, matrix, hovered) {
+function drawMarks(context, { atlas, frames, matches, selected, lead }, matrix, hovered) {
   const among = (set) => frames.filter((frame) => set.has(frame));
   const rects = (some) => some.map((frame) => frame.covered);
   const ring = (some, stroke, weight) => outline(context, rects(some), matrix, stroke, weight);
@@ -125,6 +129,7 @@ function drawMarks(context, { atlas, frames, matches, selected }, matrix, hovere
   }
   ring(among(atlas.changed), COLOURS.changed, 2);
   ring(among(selected), COLOURS.selected, 2);
+  if (ui.paused && selected.size > 1) ring(among(new Set([lead])), "#fff", 2);
   if (hovered) ring([hovered], "#fff");
 }
 

@@ -1,18 +1,24 @@
-// The details: the selection, what a search found, and the atlas's summary.
+// The details: the selection, and the atlas's summary.
 
-import { breakable, byId, count, element, fill, formatMs, percent, size } from "./dom.js";
+import { breakable, byId, count, fill, formatMs, percent, size } from "./dom.js";
 import { pivotInPixels } from "./draw.js";
-import { createCanvas, lengthOf, play, stepsOf } from "./player.js";
+import { createCanvas, lengthOf, play, seek, stepOn, stepsOf } from "./player.js";
 import { summary } from "./summary.js";
-import { facts, heading, quiet, row } from "./widgets.js";
-
-const MOST_MATCHES = 100;
+import { ui } from "./ui_state.js";
+import { terms } from "./widgets.js";
 
 const canvas = createCanvas();
+byId("close-up").append(canvas);
+
+/** The step of the selected animation that is due, counted from 0 in playing order. */
+export const currentStep = () => stepOn(canvas);
 
 export function showSidebar(model, select) {
-  section("matches", model?.matches && matches(model, select));
-  section("selection", model?.subject && selection(model, select));
+  showSelection(model);
+  showSummary(model, select);
+}
+
+export function showSummary(model, select) {
   section("last-bake", model && summary(model, select));
 }
 
@@ -25,25 +31,56 @@ function section(id, children) {
   buttons()[focused]?.focus({ preventScroll: true });
 }
 
-function selection({ atlas, subject }, select) {
+function showSelection(model) {
+  const { atlas, subject, state } = model ?? {};
+  const isGone = !subject && state?.selection && atlas.described;
+  byId("gone").hidden = !isGone;
+  byId("gone").textContent = isGone ? `${state.selection.name} is no longer in this atlas.` : "";
+  byId("selection").hidden = !subject;
+  if (!subject) return;
+
   const isAnimation = "frames" in subject;
-  play(canvas, atlas, isAnimation ? subject : { frames: [subject] }, true);
-  const close = element(
-    "button",
-    { title: "Select nothing (Esc)", onclick: () => select(null) },
-    "Close",
-  );
-  return [
-    element("h2", {}, isAnimation ? "Animation" : "Frame", close),
-    canvas,
-    element("h3", {}, breakable(subject.name)),
-    facts(isAnimation ? animationFacts(subject) : frameFacts(subject, atlas)),
-  ];
+  byId("selection-kind").textContent = isAnimation ? "Animation" : "Frame";
+  byId("transport").hidden = !isAnimation;
+  fill(byId("selection").querySelector("h3"), breakable(subject.name));
+  fill(byId("facts"), terms(isAnimation ? animationFacts(subject) : frameFacts(subject, atlas)));
+  if (isAnimation) {
+    const showStep = stepShower(stepsOf(subject));
+    play(canvas, atlas, subject, true, showStep);
+    if (ui.paused) seek(canvas, state.selection.step ?? 0);
+    showStep(currentStep());
+  } else {
+    fill(byId("step-facts"));
+    play(canvas, atlas, { frames: [subject] }, true);
+  }
+}
+
+/** Every step has the same rows, so that the panel holds still while the animation plays. */
+function stepShower(frames) {
+  const slices = distinct(frames.flatMap((frame) => frame.slices ?? []).map(({ name }) => name));
+  const [hasPivot, hasCentre] = ["pivot", "centre"].map((key) => frames.some((f) => f[key]));
+  return (step) => {
+    const frame = frames[step];
+    const sliceRows = (name) => {
+      const here = frame.slices?.filter((slice) => slice.name === name) ?? [];
+      return here.length ? here.map(sliceFacts) : [["Slice", `${name}: none`]];
+    };
+    byId("step").textContent = `frame ${step + 1} of ${frames.length}`;
+    fill(
+      byId("step-facts"),
+      terms([
+        ["Name", breakable(frame.name)],
+        ["Duration", formatMs(frame.duration)],
+        hasPivot && ["Pivot", frame.pivot ? pivotInPixels(frame).join(", ") : "none"],
+        hasCentre && ["Nine-slice", frame.centre ? rect(frame.centre) : "none"],
+        ...slices.flatMap(sliceRows),
+      ]),
+    );
+  };
 }
 
 function frameFacts(frame, atlas) {
   const isTrimmed = size(frame.size) !== size(frame.box.slice(2));
-  const isAnimated = atlas.animations.some(({ frames }) => frames.includes(frame));
   return [
     ["Source", breakable(frame.source)],
     ["Size", size(frame.size)],
@@ -52,12 +89,17 @@ function frameFacts(frame, atlas) {
       atlas.pages.length > 1 ? `Page ${frame.page + 1}` : "On page",
       rect(frame.covered) + (frame.turned ? ", turned" : ""),
     ],
-    isAnimated && ["Duration", formatMs(frame.duration)],
+    atlas.animationWith(frame) && ["Duration", formatMs(frame.duration)],
     frame.pivot && ["Pivot", pivotInPixels(frame).join(", ")],
     frame.centre && ["Nine-slice", rect(frame.centre)],
     frame.mesh && ["Mesh", meshFacts(frame)],
-    ...(frame.slices ?? []).map(({ name, bounds }) => ["Slice", `${name}: ${rect(bounds)}`]),
+    ...(frame.slices ?? []).map(sliceFacts),
   ];
+}
+
+function sliceFacts({ name, bounds, centre, pivot }) {
+  const parts = [rect(bounds), centre && `centre ${rect(centre)}`, pivot && `pivot ${at(pivot)}`];
+  return ["Slice", `${name}: ${parts.filter(Boolean).join("; ")}`];
 }
 
 function meshFacts({ mesh: { corners, area }, box: [, , width, height] }) {
@@ -67,10 +109,8 @@ function meshFacts({ mesh: { corners, area }, box: [, , width, height] }) {
 function animationFacts(animation) {
   const { repeat } = animation;
   const frames = stepsOf(animation);
-  const distinct = (values) => [...new Set(values)];
   const sources = distinct(frames.map((frame) => frame.source));
   const durations = frames.map((frame) => frame.duration);
-  const slices = distinct(frames.flatMap((frame) => frame.slices ?? []).map((slice) => slice.name));
   return [
     [
       "Source",
@@ -84,22 +124,9 @@ function animationFacts(animation) {
         : `${durations[0]} ms each`,
     ],
     ["Plays", repeat ? count(repeat, "time") : "for ever"],
-    slices.length && ["Slices", slices.join(", ")],
   ];
 }
 
-function matches({ matches: found, subject }, select) {
-  const rows = [...found].slice(0, MOST_MATCHES).map((frame) => {
-    const button = row(frame, select, frame.name);
-    button.ariaCurrent = frame === subject;
-    return button;
-  });
-  return [
-    heading("Found", count(found.size, "frame")),
-    rows,
-    found.size > rows.length && quiet(`And ${found.size - rows.length} more.`),
-    !found.size && quiet("No name in this atlas has those words."),
-  ];
-}
-
-const rect = ([x, y, ...extent]) => `${size(extent)} at ${x}, ${y}`;
+const distinct = (values) => [...new Set(values)];
+const at = (point) => point.join(", ");
+const rect = ([x, y, ...extent]) => `${size(extent)} at ${at([x, y])}`;

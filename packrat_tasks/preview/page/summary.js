@@ -1,7 +1,8 @@
 // What the last save changed. A report replaces this module.
 
 import { pagesLabel } from "./atlas_list.js";
-import { breakable, clock, count, element, formatMs, percent } from "./dom.js";
+import { build } from "./build_state.js";
+import { breakable, clock, count, element, formatMs, percent, withCode } from "./dom.js";
 import { heading, quiet, row } from "./widgets.js";
 
 const OUTCOMES = {
@@ -11,7 +12,23 @@ const OUTCOMES = {
 };
 
 export function summary({ atlas }, select) {
-  const { bake, frames, changed } = atlas;
+  const { bake, frames } = atlas;
+  const isFailing = bake.outcome === "failed" || build.errors.some((e) => e.atlas === bake.name);
+  const title = isFailing ? "Last good bake" : bake.edits.length ? "Last save" : "Last bake";
+  const totals = [
+    atlas.described && count(frames.length, "frame"),
+    pagesLabel(bake),
+    `${percent(bake.occupancy)} full`,
+  ];
+  return [
+    heading(title, clock(bake.finished)),
+    isFailing ? element("p", {}, "Changes since then are not baked.") : changes(atlas, select),
+    quiet(totals.filter(Boolean).join(" · ")),
+    !atlas.described && quiet("Frames and animations return with the next good bake."),
+  ];
+}
+
+function changes({ bake, frames, changed }, select) {
   const candidates = [...changed, ...frames];
   const frameOf = (path) => candidates.find((frame) => frame.source === path);
   const edits = bake.edits.map(({ verb, path }) =>
@@ -22,23 +39,15 @@ export function summary({ atlas }, select) {
       element("span", {}, breakable(path)),
     ),
   );
-  const totals = [
-    atlas.described && count(frames.length, "frame"),
-    pagesLabel(bake),
-    `${percent(bake.occupancy)} full`,
-  ];
   return [
-    heading(edits.length ? "Last save" : "Last bake", clock(bake.finished)),
     element(
       "p",
       {},
       `${OUTCOMES[bake.outcome] ?? "Baked"} in ${formatMs(bake.seconds * 1000)}`,
       changed.size && `: ${count(changed.size, "frame")} changed`,
     ),
-    edits,
+    ...edits,
     bake.editCount > edits.length && quiet(`And ${bake.editCount - edits.length} more.`),
-    bake.otherReasons.map((reason) => quiet(`Reason: ${reason}`)),
-    quiet(totals.filter(Boolean).join(" · ")),
-    !atlas.described && quiet("Frames and animations return with the next good bake."),
+    ...bake.otherReasons.map((reason) => quiet(withCode(`Reason: ${reason}`))),
   ];
 }

@@ -15,8 +15,8 @@ export function row(frame, select, ...content) {
   return element("button", properties, content);
 }
 
-/** A list of `[term, value]` pairs. Those that are false are left out. */
-export function facts(pairs) {
-  const entry = ([term, value]) => [element("dt", {}, term), element("dd", {}, value)];
-  return element("dl", {}, pairs.filter(Boolean).map(entry));
-}
+/** The contents of a `dl`, from `[term, value]` pairs. Those that are false are left out. */
+export const terms = (pairs) =>
+  pairs.filter(Boolean).map(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]);
+
+export const facts = (pairs) => element("dl", {}, terms(pairs));
