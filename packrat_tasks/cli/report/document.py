@@ -54,11 +54,11 @@ def _overdraw(edition: EditionFigures) -> Json:
 
 def _duplicate(duplicate: Duplicate) -> Json:
     copies = [{"atlas": copy.atlas} | _frame(copy) for copy in duplicate.copies]
-    return _size(duplicate.copies[0]) | {"copies": copies}
+    return _size(duplicate.copies[0]) | {"waste": duplicate.waste, "copies": copies}
 
 
 def _frame(rectangle: Rectangle) -> Json:
-    return {"frame": rectangle.name, "source": rectangle.source}
+    return {"frame": rectangle.name, "source": rectangle.source, "scale": rectangle.scale}
 
 
 def _size(rectangle: Rectangle) -> Json:

@@ -1,11 +1,10 @@
 """The measurements of each atlas. They hold no pixels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.bake.budget import costs_of, largest
-from packrat_tasks.model.art import Frame
 from packrat_tasks.model.atlas import Edition, PackedAtlas
 from packrat_tasks.model.settings import Recipe
 from packrat_tasks.pages.encode import ENCODERS
@@ -23,6 +22,8 @@ class Rectangle(NamedTuple):
     width: int
     height: int
     memory: int  # its share of a page's, in the atlas's first image type
+    scale: float  # of the variant in which it was measured
+    scale_label: str
 
 
 class EditionFigures(NamedTuple):
@@ -41,10 +42,11 @@ class AtlasFigures(NamedTuple):
     budget: dict[str, int]
     editions: list[EditionFigures]
     costliest: list[Rectangle]
+    scale_label: str  # of its first edition
 
 
 class Duplicate(NamedTuple):
-    """One picture in several atlases."""
+    """One picture that is stored several times, in one atlas or in several."""
 
     copies: list[Rectangle]
 
@@ -71,15 +73,22 @@ class Collector:
         budgets = {variant.name: variant.settings.budget or {} for variant in recipe.variants}
         # Duplicates across atlases with different `scales` match only at the source's scale.
         least_scaled = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
-        frames = (sprite.frame for sprite in largest(least_scaled))
-        rectangles = _rectangles(name, frames, _bytes_per_pixel(editions[0]))
-        for picture, rectangle in rectangles.items():
-            if rectangle.width * rectangle.height > 1:  # Every empty frame is trimmed to one pixel.
-                self._copies.setdefault(picture, []).append(rectangle)
+        label, bytes_per_pixel = _scale_label(least_scaled, editions), _bytes_per_pixel(editions[0])
+        rectangles = []
+        for frame in (sprite.frame for sprite in largest(least_scaled)):
+            _, _, width, height = frame.box
+            size = width, height, round(bytes_per_pixel * width * height)
+            rectangle = Rectangle(
+                name, frame.full_name, frame.source, *size, least_scaled.scale, label
+            )
+            rectangles.append(rectangle)
+            if width * height > 1:  # Every empty frame is trimmed to one pixel.
+                self._copies.setdefault(frame.picture, []).append(rectangle)
         measured = [_measured(edition, budgets[edition.atlas.variant]) for edition in editions]
-        costliest = list(rectangles.values())[:MOST_COSTLY]
+        costliest = rectangles[:MOST_COSTLY]
+        first = _scale_label(editions[0].atlas, editions)
         self.atlases.append(
-            AtlasFigures(name, len(least_scaled.sprites), budget, measured, costliest)
+            AtlasFigures(name, len(least_scaled.sprites), budget, measured, costliest, first)
         )
 
     def duplicates(self) -> list[Duplicate]:
@@ -87,18 +96,9 @@ class Collector:
         return sorted(found, key=lambda duplicate: -duplicate.waste)
 
 
-def _rectangles(
-    atlas: str, frames: Iterable[Frame], bytes_per_pixel: float
-) -> dict[str, Rectangle]:
-    """Each picture once, though an atlas may repeat it to keep an animation on one page."""
-    rectangles: dict[str, Rectangle] = {}
-    for frame in frames:
-        _, _, width, height = frame.box
-        memory = round(bytes_per_pixel * width * height)
-        rectangles.setdefault(
-            frame.picture, Rectangle(atlas, frame.full_name, frame.source, width, height, memory)
-        )
-    return rectangles
+def _scale_label(variant: PackedAtlas, editions: Sequence[Edition]) -> str:
+    """What follows a size in this variant. It is empty if the atlas has no scale but 1."""
+    return "" if all(e.atlas.scale == 1 for e in editions) else f" at {variant.scale:g}x"
 
 
 def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:

@@ -1,15 +1,13 @@
-"""The file for `--html`. It is written one atlas at a time, and renamed into place at the end."""
+"""The file for `--html`. It is written one atlas at a time."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
-from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
-from packrat_tasks.base.replacing import replacing
+from packrat_tasks.base.errors import FileChangedError
 from packrat_tasks.cache.keys import digest
-from packrat_tasks.cli.files import read_start
+from packrat_tasks.cli.page_file import PageFile
 from packrat_tasks.cli.report import tables
 from packrat_tasks.cli.report.collect import OnAtlas
 from packrat_tasks.cli.report.figures import AtlasFigures, Findings
@@ -22,23 +20,15 @@ from packrat_tasks.preview.events import Json, problem_fields, stats_fields
 
 class ReportPage:
     def __init__(self, path: str) -> None:
-        self._shown, self._path = path, os.path.realpath(path)
+        self._file = PageFile(path, "report")
         self._stats: dict[str, AtlasStats] = {}
 
     def write(self, collect: Callable[[OnAtlas], Findings]) -> Findings:
         """Collect the figures and write the page. A failure leaves any existing file as it was."""
-        self._refuse_another_file()
-        try:
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with replacing(self._path) as file:
-                file.write(standalone.opening())
-                findings = collect(partial(self._add, file))
-                file.write(self._closing(findings))
-                self._refuse_another_file()
-        except OSError as error:
-            cause = f"cannot be written ({error.strerror})"
-            fix = "Give --html a path in a writable folder, on a disk with free space"
-            raise PackratError([Problem(self._shown, cause, fix)]) from error
+        with self._file.writing() as file:
+            file.write(standalone.opening())
+            findings = collect(partial(self._add, file))
+            file.write(self._closing(findings))
         return findings
 
     def _add(
@@ -52,7 +42,7 @@ class ReportPage:
         self._stats[name] = stats
 
     def _closing(self, findings: Findings) -> bytes:
-        overview = tables.tables_of(findings)
+        overview = tables.tables_of(findings, all_duplicates=True)
         report = {
             "atlases": [self._entry(atlas) for atlas in findings.atlases],
             "errors": [problem_fields(error) for error in findings.errors],
@@ -65,16 +55,12 @@ class ReportPage:
         return {
             "name": atlas.name,
             **stats_fields(self._stats[atlas.name]),
+            "scaleLabel": atlas.scale_label,
+            "costliestScaleLabel": atlas.costliest[0].scale_label if atlas.costliest else "",
             "overBudget": any(edition.over for edition in atlas.editions),
             "costs": _table(tables.costs([atlas])),
             "costliest": _table(tables.costliest(atlas.costliest)),
         }
-
-    def _refuse_another_file(self) -> None:
-        mark = standalone.MARK.encode()
-        if os.path.lexists(self._path) and read_start(self._path, len(mark)) != mark:
-            cause = "is in the way, and is not a report that Packrat wrote"
-            raise PackratError([Problem(self._shown, cause, "Give --html another name")])
 
 
 def _with_data(file: Output, folder: Folder) -> Output:

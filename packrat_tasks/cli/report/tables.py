@@ -24,9 +24,11 @@ _NUMERIC = {"Frames", "Pages", "Bytes", "Memory", "Full", "Overdraw", "Size", "W
 
 class Row(NamedTuple):
     cells: list[str]
+    values: Sequence[float | None] = ()  # by which the page sorts; None where the text will do
     atlas: str | None = None  # with `frame`, what the HTML page shows when the row is clicked
     frame: str | None = None
     alarming: bool = False
+    continues: bool = False  # whether it stays below the row before it when the table is sorted
 
 
 class Table(NamedTuple):
@@ -40,11 +42,11 @@ class Table(NamedTuple):
         return [column in _NUMERIC for column in self.columns]
 
 
-def tables_of(findings: Findings) -> list[Table]:
+def tables_of(findings: Findings, *, all_duplicates: bool = False) -> list[Table]:
     rectangles = (rectangle for atlas in findings.atlases for rectangle in atlas.costliest)
     tables = [costs(findings.atlases), costliest(rectangles)]
-    if findings.atlases[1:]:
-        tables.append(_duplicates(findings.duplicates))
+    if findings.atlases[1:] or findings.duplicates:
+        tables.append(_duplicates(findings.duplicates, all_duplicates))
     return [table for table in tables if table.rows or table.note]
 
 
@@ -68,15 +70,16 @@ def costs(atlases: Sequence[AtlasFigures]) -> Table:
     # A project with no mesh or no budget has nothing for that column.
     used = [any(cells) for cells in zip(*(row.cells for row in rows), strict=True)]
     columns = list(compress(columns, used))
-    rows = [row._replace(cells=list(compress(row.cells, used))) for row in rows]
+    rows = [
+        row._replace(cells=list(compress(row.cells, used)), values=list(compress(row.values, used)))
+        for row in rows
+    ]
     return Table("Atlases", columns, rows, _total(atlases) if atlases[1:] else "")
 
 
 def costliest(rectangles: Iterable[Rectangle]) -> Table:
     top = sorted(rectangles, key=lambda rectangle: -rectangle.memory)[:MOST_COSTLY]
-    rows = [
-        _rectangle(rectangle, size_text(rectangle.memory), _size(rectangle)) for rectangle in top
-    ]
+    rows = [_rectangle(rectangle, rectangle.memory) for rectangle in top]
     return Table("Costliest sprites", ["Memory", "Size", "Atlas", "Frame", "Source"], rows)
 
 
@@ -99,7 +102,10 @@ def _edition(atlas: AtlasFigures, edition: EditionFigures) -> Row:
     cells += [f"{edition.occupancy:.0%}", *map(against_budget, _COSTS)]
     saved = edition.overdraw_saved
     cells += ["" if saved is None else f"{saved:.0%} less", verdict]
-    return Row(cells, atlas.name, alarming=bool(excess))
+    spent = max((edition.costs[key] / most for key, most in edition.budget.items()), default=0)
+    values = [None, edition.scale, None, atlas.frames, edition.occupancy]
+    values += [*(edition.costs[key] for key in _COSTS), saved or 0, spent]
+    return Row(cells, values, atlas.name, alarming=bool(excess))
 
 
 def _total(atlases: Sequence[AtlasFigures]) -> str:
@@ -112,33 +118,35 @@ def _total(atlases: Sequence[AtlasFigures]) -> str:
     return f"In all{which}: {pages}, {size} to download, {memory} in memory."
 
 
-def _duplicates(duplicates: Sequence[Duplicate]) -> Table:
+def _duplicates(duplicates: Sequence[Duplicate], list_all: bool) -> Table:
+    listed = duplicates if list_all else duplicates[:_MOST_DUPLICATES]
     rows = []
-    for duplicate in duplicates[:_MOST_DUPLICATES]:
-        first, *others = duplicate.copies[:_MOST_COPIES]
-        rows.append(_rectangle(first, size_text(duplicate.waste), _size(first)))
-        rows += (_rectangle(copy, "", "") for copy in others)
-        if more := len(duplicate.copies[_MOST_COPIES:]):
+    for duplicate in listed:
+        first, *others = copies = duplicate.copies if list_all else duplicate.copies[:_MOST_COPIES]
+        rows.append(_rectangle(first, duplicate.waste))
+        for copy in others:
+            row, size = _rectangle(copy, 0), "" if _size(copy) == _size(first) else _size(copy)
+            rows.append(row._replace(cells=["", size, *row.cells[2:]], continues=True))
+        if more := len(duplicate.copies) - len(copies):
             rows.append(Row(["", "", f"and {more:,} more", "", ""]))
     waste = size_text(sum(duplicate.waste for duplicate in duplicates))
     note = f"The extra copies take {waste} of memory." if duplicates else "None."
-    if duplicates[_MOST_DUPLICATES:]:
-        note = f"These are the worst of {len(duplicates):,}; --json lists all. {note}"
-    return Table(
-        "Art in several atlases", ["Waste", "Size", "Atlas", "Frame", "Source"], rows, note
-    )
+    if len(listed) < len(duplicates):
+        note = f"These are the worst of {len(duplicates):,}; --html and --json list all. {note}"
+    return Table("Duplicated art", ["Waste", "Size", "Atlas", "Frame", "Source"], rows, note)
 
 
-def _rectangle(rectangle: Rectangle, *figures: str) -> Row:
+def _rectangle(rectangle: Rectangle, memory: int) -> Row:
     return Row(
-        [*figures, rectangle.atlas, rectangle.name, rectangle.source],
+        [size_text(memory), _size(rectangle), rectangle.atlas, rectangle.name, rectangle.source],
+        [memory, rectangle.width * rectangle.height, None, None, None],
         rectangle.atlas,
         rectangle.name,
     )
 
 
 def _size(rectangle: Rectangle) -> str:
-    return f"{rectangle.width}x{rectangle.height}"
+    return f"{rectangle.width}x{rectangle.height}{rectangle.scale_label}"
 
 
 def _amount(key: str, amount: int) -> str:

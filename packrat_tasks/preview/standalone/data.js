@@ -1,9 +1,9 @@
 // Replaces the watcher: all the data comes from elements of the report's own HTML.
 
 import { build } from "./build_state.js";
-import { byId } from "./dom.js";
+import { embeddedFile, embeddedJson } from "./embedded.js";
 
-export const report = JSON.parse(byId("report").text);
+export const report = embeddedJson("report");
 
 export function subscribe(changed) {
   build.atlases = new Map(report.atlases.map((atlas) => [atlas.name, atlas]));
@@ -11,11 +11,6 @@ export function subscribe(changed) {
   changed();
 }
 
-export const descriptionOf = async (name) => JSON.parse(byId(`atlas:${name}`).text);
+export const descriptionOf = async (name) => embeddedJson(`atlas:${name}`);
 
-export async function fileOf({ hash }) {
-  const text = atob(byId(`page:${hash}`).text);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Blob([bytes]);
-}
+export const fileOf = async ({ hash }) => embeddedFile(`page:${hash}`);

@@ -4,7 +4,7 @@ import { breakable, element } from "./dom.js";
 import { facts, heading, row } from "./widgets.js";
 
 export function summary({ atlas }, select) {
-  const { costs, costliest } = atlas.bake;
+  const { costs, costliest, costliestScaleLabel } = atlas.bake;
   return [
     costs.rows.map((edition) => costsOf(edition, costs.columns)),
     costliest.rows.length && heading(costliest.title),
@@ -13,7 +13,7 @@ export function summary({ atlas }, select) {
         atlas.find("frame", frame),
         select,
         element("span", {}, breakable(frame)),
-        element("small", { className: "cost" }, memory),
+        element("small", { className: "cost" }, memory + costliestScaleLabel),
       ),
     ),
   ];
