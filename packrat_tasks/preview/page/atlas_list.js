@@ -58,8 +58,8 @@ export function showAtlasList(current, choose) {
   });
 }
 
-export const pagesLabel = ({ pageSizes }) =>
-  pageSizes.length === 1 ? size(pageSizes[0]) : count(pageSizes.length, "page");
+export const pagesLabel = ({ pageSizes, scaleLabel = "" }) =>
+  pageSizes.length === 1 ? size(pageSizes[0]) + scaleLabel : count(pageSizes.length, "page");
 
 function label(button, name, bake) {
   const small = (content) => element("small", {}, content);

@@ -69,7 +69,7 @@ export function showControls(model) {
   const pages = model?.atlas.pages ?? [];
   const options = pages.map(({ path, width, height }, number) => [
     `${number}`,
-    `${path} · ${size([width, height])}`,
+    `${path} · ${size([width, height])}${model.atlas.bake.scaleLabel ?? ""}`,
   ]);
   setOptions(byId("pages"), options, model?.state.page);
   byId("pages").disabled = pages.length < 2;

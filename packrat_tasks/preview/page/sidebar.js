@@ -83,7 +83,7 @@ function frameFacts(frame, atlas) {
   const isTrimmed = size(frame.size) !== size(frame.box.slice(2));
   return [
     ["Source", breakable(frame.source)],
-    ["Size", size(frame.size)],
+    ["Size", size(frame.size) + (atlas.bake.scaleLabel ?? "")],
     isTrimmed && ["Trimmed", rect(frame.box)],
     [
       atlas.pages.length > 1 ? `Page ${frame.page + 1}` : "On page",
