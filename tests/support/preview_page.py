@@ -13,6 +13,18 @@ AWAIT_COLOUR = """async (canvas, colour) => {
         if (new Uint32Array(data.buffer).includes(wanted)) return true;
     }
 }"""
+MIDDLE = """(canvas, across) => {
+    const [x, y] = [canvas.width / 2 + across, canvas.height / 2];
+    return [...canvas.getContext("2d").getImageData(x, y, 1, 1).data];
+}"""
+AWAIT_MIDDLE = f"""async (canvas, colour) => {{
+    let found;
+    for (const end = Date.now() + 60000; `${{found}}` !== `${{colour}}` && Date.now() < end; ) {{
+        await new Promise(requestAnimationFrame);
+        found = ({MIDDLE})(canvas, 0);
+    }}
+    return found;
+}}"""
 
 
 def expect(subject):
@@ -24,6 +36,20 @@ def expect(subject):
 
 def await_colour(page, canvas, colour):
     assert page.locator(canvas).evaluate(AWAIT_COLOUR, colour)
+
+
+def middle(page, canvas, across=0):
+    """The colour in the middle of a canvas, or that many pixels to its right."""
+    return tuple(page.locator(canvas).evaluate(MIDDLE, across))
+
+
+def await_middle(page, canvas, colour):
+    assert tuple(page.locator(canvas).evaluate(AWAIT_MIDDLE, list(colour))) == colour
+
+
+def search(page, text):
+    page.fill("#search", text)
+    page.keyboard.press("Enter")
 
 
 @pytest.fixture
