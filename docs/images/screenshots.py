@@ -20,7 +20,7 @@ CONFIG = """
 [atlas.characters]
 sources = ["art/characters"]
 frame_names = "tag"
-max_size = [256, 100]
+max_size = [180, 130]
 
 [atlas.items]
 sources = ["art/items"]
@@ -58,7 +58,8 @@ def watching(folder: Path) -> Iterator[str]:
 
 def save(page: Page, name: str) -> None:
     with Image.open(io.BytesIO(page.screenshot())) as shot:
-        shot.convert("RGB").save(HERE / name, optimize=True)
+        few_colours = shot.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    few_colours.save(HERE / name, optimize=True)
 
 
 def preview(page: Page, folder: Path) -> None:
@@ -68,7 +69,11 @@ def preview(page: Page, folder: Path) -> None:
         page.locator("#status", has_text="Live").wait_for()
         repaint(folder / "art/characters/bat/fly_2.png")
         page.locator("#last-bake", has_text="1 frame changed").wait_for()
+        page.click("#pause")
         page.click(".animation[title='rat/run']")
+        for _ in range(2):
+            page.click("#next")
+        page.mouse.move(0, 0)
         save(page, "preview.png")
 
 
@@ -88,7 +93,7 @@ def main() -> None:
         for take in PICTURES:
             if take.__name__ in sys.argv or not sys.argv[1:]:
                 page = browser.new_page(
-                    viewport={"width": 1040, "height": 660},
+                    viewport={"width": 1060, "height": 736},
                     device_scale_factor=2,
                     color_scheme="dark",
                 )

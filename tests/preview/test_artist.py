@@ -3,7 +3,16 @@
 import numpy as np
 from support.aseprite_files import animation, key, slice_, tag, tags
 from support.game import ATLAS, flat, margin, noise
-from support.preview_page import BLUE, GREEN, RED, await_colour, await_middle, expect, middle, search
+from support.preview_page import (
+    BLUE,
+    GREEN,
+    RED,
+    await_colour,
+    await_middle,
+    expect,
+    middle,
+    search,
+)
 
 PAGE, CLOSE_UP = "#page-view canvas", "#selection canvas"
 EACH = '[atlas.w]\neach = "art/*"\n'
@@ -174,9 +183,12 @@ def test_search_ranks_reaches_every_atlas_and_keeps_the_focus(game, preview):
         expect(chosen).to_have_text("shield")
     await_colour(page, PAGE, RED)
 
-    game.draw("b/moss", flat(BLUE))
+    for name in ("b/moss_1", "b/moss_2"):
+        game.draw(name, flat(BLUE))
     page.fill("#search", "moss")
-    expect(rows).to_have_text(["mossin w/b"])
+    expect(rows).to_have_text(["mossanimation in w/b", "moss_1in w/b", "moss_2in w/b"])
+    page.fill("#search", "moss_1.png")
+    expect(rows).to_have_text(["moss_1in w/b"])
     page.fill("#search", "")
     page.click("#close")
     expect(page.locator(PAGE)).to_be_focused()

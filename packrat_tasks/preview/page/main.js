@@ -135,6 +135,7 @@ function select(kind, name, reveal = true, step = 0) {
   if (!current()) return;
   const state = atlasUi(ui.atlas);
   const subject = kind && current().find(kind, name);
+  const isNew = state.selection?.name !== name;
   state.selection = subject ? { kind, name, step } : null;
   const frame = reveal && subject && leadOf(subject, state.selection);
   if (frame && frame.page !== state.page) {
@@ -143,14 +144,14 @@ function select(kind, name, reveal = true, step = 0) {
   }
   showAtlas();
   if (frame) pageView.camera.reveal(frame.covered);
-  if (frame) byId("selection").querySelector("h2").scrollIntoView({ block: "nearest" });
+  if (frame && isNew) byId("selection").querySelector("h2").scrollIntoView({ block: "nearest" });
 }
 
 function togglePause() {
-  const { subject, state } = current() ? viewModelOf(current()) : {};
-  if (!ui.paused && subject?.frames) state.selection.step = currentStep();
+  const { subject } = current() ? viewModelOf(current()) : {};
   ui.paused = !ui.paused;
-  showAtlas();
+  if (ui.paused && subject?.frames) select("animation", subject.name, true, currentStep());
+  else showAtlas();
 }
 
 /** Pause on the next (1) or previous (-1) frame. A selected frame leads into its animation. */

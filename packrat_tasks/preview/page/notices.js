@@ -17,7 +17,7 @@ export function showNotices(atlasName) {
   byId("lost").hidden = connection !== "lost";
   const own = errors.filter(({ atlas }) => !atlas || atlas === atlasName);
   const others = errors.filter(({ atlas }) => atlas && atlas !== atlasName);
-  const names = [...new Set(others.map(({ atlas }) => atlas))];
+  const names = [...new Set(others.map(({ atlas }) => atlas))].sort();
   const where = names.length > 1 ? `${names.length} other atlases` : "another atlas";
   byId("errors").hidden = !errors.length;
   // A new error in the atlas on the screen unfolds its band. The others stay as they were left.

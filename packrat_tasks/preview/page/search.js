@@ -12,18 +12,22 @@ let last = {}; // the latest search, as the page is redrawn far more often than 
 
 const folded = (text) => text.normalize().toLowerCase().replaceAll("\\", "/");
 
-/** Note the names in a bake. `sourceOf` gives the path of an animation's first frame. */
-function index({ name: atlas, finished }, frames, animations, sourceOf) {
+/** Note the names in a bake. `sourcesOf` gives the paths of an animation's frames. */
+function index({ name: atlas, finished }, frames, animations, sourcesOf) {
   const entry = (kind, name, source) => {
     return { atlas, kind, name, key: folded(name), path: folded(source) };
   };
   const entries = [
-    ...animations.map((animation) => entry("animation", animation.name, sourceOf(animation))),
+    ...animations.map((each) => entry("animation", each.name, pathOf(sourcesOf(each)))),
     ...frames.map((frame) => entry("frame", frame.name, frame.source)),
   ];
   indexes.set(atlas, { finished, entries });
   last = {};
 }
+
+/** The one file of an animation, or else its folder, so that a file's name finds that frame. */
+const pathOf = ([first, ...rest]) =>
+  rest.every((path) => path === first) ? first : first.replace(/\/?[^/]*$/, "/");
 
 const isIndexed = ({ name, finished }) =>
   indexes.has(name) && indexes.get(name).finished === finished;
@@ -32,7 +36,8 @@ export const unindexed = () => [...build.atlases.values()].filter((bake) => !isI
 
 /** The atlas on the screen needs no fetching. */
 export function indexLoaded({ bake, frames, animations }) {
-  if (!isIndexed(bake)) index(bake, frames, animations, (each) => each.frames[0].source);
+  const sourcesOf = (animation) => animation.frames.map((frame) => frame.source);
+  if (!isIndexed(bake)) index(bake, frames, animations, sourcesOf);
 }
 
 /** Fetch the names of the other atlases, one at a time. `onProgress` is called after each. */
@@ -40,7 +45,7 @@ export function indexOthers(onProgress) {
   async function fetchAll() {
     for (let bake; build.connection === "open" && (bake = unindexed()[0]);) {
       const { frames = [], animations = [] } = await descriptionOf(bake.name);
-      index(bake, frames, animations, (each) => frames[each.frames[0]].source);
+      index(bake, frames, animations, (each) => each.frames.map((i) => frames[i].source));
       onProgress();
     }
   }
@@ -76,12 +81,15 @@ function ranking(text) {
   const isNamed = (name) => name === query || name.endsWith(ending);
   const isFullPath = (path) => query.endsWith(path) && query.at(-path.length - 1) === "/";
 
-  return ({ key, path }) => {
+  return (entry) => {
+    const { key, path } = entry;
     if (isNamed(key) || isNamed(path) || isFullPath(path)) return 0;
     if (!words.every((word) => key.includes(word) || path.includes(word))) return NOT_FOUND;
-    if (spaced(key) === phrase || isNamed(path.replace(/\.\w+$/, ""))) return 1;
+    entry.phrase ??= spaced(key);
+    entry.stem ??= path.replace(/\.\w+$/, "");
+    if (entry.phrase === phrase || isNamed(entry.stem)) return 1;
     if (key.startsWith(query, key.lastIndexOf("/") + 1) || key.startsWith(query)) return 2;
-    if (spaced(key).includes(phrase.trimEnd())) return 3;
+    if (entry.phrase.includes(phrase.trimEnd())) return 3;
     return words.every((word) => key.includes(word)) ? 4 : 5;
   };
 }

@@ -98,7 +98,7 @@ function frameFacts(frame, atlas) {
 }
 
 function sliceFacts({ name, bounds, centre, pivot }) {
-  const parts = [rect(bounds), centre && `centre ${rect(centre)}`, pivot && `pivot ${at(pivot)}`];
+  const parts = [rect(bounds), centre && `centre ${rect(centre)}`, pivot && `pivot\u00a0${at(pivot)}`];
   return ["Slice", `${name}: ${parts.filter(Boolean).join("; ")}`];
 }
 
@@ -128,5 +128,5 @@ function animationFacts(animation) {
 }
 
 const distinct = (values) => [...new Set(values)];
-const at = (point) => point.join(", ");
-const rect = ([x, y, ...extent]) => `${size(extent)} at ${at([x, y])}`;
+const at = (point) => point.join(",\u00a0");
+const rect = ([x, y, ...extent]) => `${size(extent)} at ${x}, ${y}`;
