@@ -93,7 +93,7 @@ def main() -> None:
         for take in PICTURES:
             if take.__name__ in sys.argv or not sys.argv[1:]:
                 page = browser.new_page(
-                    viewport={"width": 1060, "height": 736},
+                    viewport={"width": 1080, "height": 736},
                     device_scale_factor=2,
                     color_scheme="dark",
                 )
