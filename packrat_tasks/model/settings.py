@@ -90,9 +90,7 @@ class Settings(NamedTuple):
     """All that decides an atlas's outputs, apart from its name and its sources."""
 
     # Generated from config/settings.py: settings
-    formats: tuple[FormatChoice, ...] = (
-        FormatChoice("json-array", ".json", {"animations": False}),
-    )
+    formats: tuple[FormatChoice, ...] = (FormatChoice("json-array", ".json", {"animations": False}),)
     numbered: Numbered = "animate"
     animations: tuple[ListedAnimation, ...] = ()
     frame_names: FrameNames = "source"
