@@ -57,8 +57,13 @@ def watching(folder: Path) -> Iterator[str]:
 
 
 def save(page: Page, name: str) -> None:
-    with Image.open(io.BytesIO(page.screenshot())) as shot:
-        few_colours = shot.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    """With the 256 commonest colours, which keeps the file small and flat areas true."""
+    with Image.open(io.BytesIO(page.screenshot())) as opened:
+        shot = opened.convert("RGB")
+    commonest = sorted(shot.getcolors(shot.width * shot.height) or [], reverse=True)[:256]
+    palette = Image.new("RGB", (len(commonest), 1))
+    palette.putdata([colour for _, colour in commonest])
+    few_colours = shot.quantize(palette=palette.quantize(), dither=Image.Dither.NONE)
     few_colours.save(HERE / name, optimize=True)
 
 
