@@ -13,7 +13,7 @@ FILES = ("packrat_tasks/model/settings.py", "packrat_tasks/config/api.py")
 _TABLES = {
     "formats": (
         "tuple[FormatChoice, ...]",
-        '(FormatChoice("json-array", ".json", {"animations": False}),)',
+        "(_DEFAULT_FORMAT,)",
         "str | Sequence[str | Mapping[str, str | bool]]",
     ),
     "variants": ("tuple[VariantChoice, ...]", "()", "Sequence[Variant]"),

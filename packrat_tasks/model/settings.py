@@ -57,6 +57,9 @@ class FormatChoice(NamedTuple):
         return [self.suffix, *further]
 
 
+_DEFAULT_FORMAT = FormatChoice("json-array", ".json", {"animations": False})
+
+
 class Rule(NamedTuple):
     """A `sprite` table: how to treat the sources that it matches."""
 
@@ -90,7 +93,7 @@ class Settings(NamedTuple):
     """All that decides an atlas's outputs, apart from its name and its sources."""
 
     # Generated from config/settings.py: settings
-    formats: tuple[FormatChoice, ...] = (FormatChoice("json-array", ".json", {"animations": False}),)
+    formats: tuple[FormatChoice, ...] = (_DEFAULT_FORMAT,)
     numbered: Numbered = "animate"
     animations: tuple[ListedAnimation, ...] = ()
     frame_names: FrameNames = "source"
