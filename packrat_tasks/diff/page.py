@@ -65,6 +65,7 @@ class _Writer:
             entry["after"] = entry["after"] | {"at": alignment.after}
             if "pixels" in sprite.changes or "size" in sprite.changes:
                 entry["repaints"] += self._repaint(_COLOURS, old, new, alignment)
+            if "pixels" in sprite.changes:
                 for name in {**before.maps, **after.maps}:
                     old, new = (f.maps[name]() if name in f.maps else None for f in (before, after))
                     entry["repaints"] += self._repaint(name, old, new, alignment)
@@ -158,4 +159,4 @@ def _as_text(diff: Diff) -> Iterator[str]:
         was = f" (was {sprite.was})" if sprite.was else ""
         yield f"{sprite.atlas}: {sprite.name}{was}: {', '.join(sprite.changes)}"
     if not diff.sprites:
-        yield "No sprite changed."
+        yield "No sprite changed in what was compared."

@@ -78,7 +78,9 @@ fill(
 fill(byId("totals"), totals(diff.atlases));
 byId("nothing").textContent = sections.length
   ? "No change matches the filter."
-  : `No sprite changed between ${diff.old} and ${diff.new}.`;
+  : diff.notes.length
+    ? "No sprite changed in what could be compared."
+    : `No sprite changed between ${diff.old} and ${diff.new}.`;
 byId("kinds").append(...sections.map(({ button }) => button));
 byId("changes").append(...sections.map(({ panel }) => panel));
 byId("tools").hidden = !sections.length;
