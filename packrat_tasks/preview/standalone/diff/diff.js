@@ -14,7 +14,7 @@ const folded = (text) => text.normalize().toLowerCase();
 const diff = embeddedJson("changes-data");
 const sections = [
   section("Animations", diff.animations, animationCard),
-  ...["Changed", "Renamed", "Added", "Removed"].map((title) => {
+  ...["Changed", "Retimed", "Renamed", "Added", "Removed"].map((title) => {
     const sprites = diff.sprites.filter((sprite) => sectionOf(sprite) === title);
     return section(title, sprites, spriteCard);
   }),
@@ -23,7 +23,7 @@ let chosen = null; // the only section to show
 
 function sectionOf({ before, after, changes }) {
   if (!before || !after) return after ? "Added" : "Removed";
-  return changes.join() === "renamed" ? "Renamed" : "Changed";
+  return { renamed: "Renamed", timing: "Retimed" }[changes.join()] ?? "Changed";
 }
 
 function section(title, changes, cardOf) {

@@ -16,7 +16,10 @@ export function spriteCard(sprite) {
   const { before, after, changes, repaints } = sprite;
   if (!before || !after || changes.join() === "renamed") {
     const frame = after ?? before;
-    return card(sprite, 1, [], () => alone(frame));
+    return card(sprite, 1, [], () => alone(frame, size(frame.size)));
+  }
+  if (changes.join() === "timing") {
+    return card(sprite, 1, [], () => alone(after, `${before.duration} → ${after.duration} ms`));
   }
   const pairs = [
     fromTo("Size", size(before.size), size(after.size)),
@@ -28,8 +31,8 @@ export function spriteCard(sprite) {
   return card(sprite, repaints.length ? 4 : 2, pairs, () => compared(sprite));
 }
 
-function alone(frame) {
-  const pane = new Pane("only", size(frame.size));
+function alone(frame, caption) {
+  const pane = new Pane("only", caption);
   pane.figure.title = frame.source;
   function draw(images) {
     pane.start([0, 0, ...frame.size]);
