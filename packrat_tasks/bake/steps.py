@@ -56,22 +56,27 @@ def read(job: Job, variant: Variant, reader: Reader, tools: Tools) -> Art:
     return art
 
 
-def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
-    """The frames, with all that would keep them off a page or out of a format."""
+def name_options(job: Job, variant: Variant) -> NameOptions:
     settings = variant.settings
-    formats = [(exporter(choice.name), choice) for choice in settings.formats]
-    options = NameOptions(
+    formats = [exporter(choice.name) for choice in settings.formats]
+    return NameOptions(
         variant.atlas,
         variant.scale,
         settings.keep_extension,
         settings.frame_names,
         settings.rename,
-        plays_by_index=any(e.plays_by_index for e, _ in formats),
-        has_sheets=any(e.writes_sheets for e, _ in formats),
-        has_only_sheets={e.writes_sheets for e, _ in formats if not e.is_common} == {True},
+        plays_by_index=any(e.plays_by_index for e in formats),
+        has_sheets=any(e.writes_sheets for e in formats),
+        has_only_sheets={e.writes_sheets for e in formats if not e.is_common} == {True},
         animations=settings.animations,
         config=job.workspace.config,
     )
+
+
+def name(job: Job, variant: Variant, sources: Sources, art: Art) -> Named:
+    """The frames, with all that would keep them off a page or out of a format."""
+    settings, options = variant.settings, name_options(job, variant)
+    formats = [(exporter(choice.name), choice) for choice in settings.formats]
     frames, problems = name_frames(art.infos, options, SpriteSettingsByName(settings), art.meshes)
     problems += [*case_clashes(sources), *oversized(job, variant, frames.frames)]
     problems += (p for e, choice in formats for check in e.errors for p in check(frames, choice))

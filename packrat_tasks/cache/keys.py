@@ -14,7 +14,17 @@ from functools import cache
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 # Folders whose code shapes no output.
-_NO_STEPS = ("cli", "compare", "descriptors", "preview", "remote", "tasks", "unpack", "watch")
+_NO_STEPS = (
+    "cli",
+    "compare",
+    "descriptors",
+    "diff",
+    "preview",
+    "remote",
+    "tasks",
+    "unpack",
+    "watch",
+)
 
 _toolchains: dict[tuple[str, ...], str] = {}
 

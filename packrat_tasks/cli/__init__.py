@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def make_parser() -> argparse.ArgumentParser:
     """Each command is a module with a `PURPOSE`, an `add_arguments` and a `run`."""
-    from packrat_tasks.cli import bake, cache, check, importing, init, repack, report, unpack
+    from packrat_tasks.cli import bake, cache, check, diff, importing, init, repack, report, unpack
     from packrat_tasks.watch import command as watch
 
     commands = {
@@ -30,6 +30,7 @@ def make_parser() -> argparse.ArgumentParser:
         "bake": bake,
         "watch": watch,
         "check": check,
+        "diff": diff,
         "report": report,
         "repack": repack,
         "unpack": unpack,
@@ -79,12 +80,13 @@ def _parse(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> 
     parsed, rest = parser.parse_known_args(arguments)
     if "variables" not in parsed:
         return parser.parse_args(arguments)
-    words = [*getattr(parsed, "atlases", ()), *parsed.variables, *rest]
+    listed = "revisions" if "revisions" in parsed else "atlases"
+    words = [*getattr(parsed, listed, ()), *parsed.variables, *rest]
     parsed.variables = [word for word in words if "=" in word and not word.startswith("-")]
     names = [word for word in words if word not in parsed.variables]
-    if unknown := [word for word in names if word.startswith("-") or "atlases" not in parsed]:
+    if unknown := [word for word in names if word.startswith("-") or listed not in parsed]:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    parsed.atlases = names
+    setattr(parsed, listed, names)
     return parsed
 
 

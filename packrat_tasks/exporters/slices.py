@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.refusals import Named
-from packrat_tasks.model.art import Frame, FrameSet
+from packrat_tasks.model.art import Frame, FrameSet, Sheet
 from packrat_tasks.model.atlas import PackedAtlas
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.settings import FormatChoice
@@ -29,13 +29,17 @@ class FrameSlice(NamedTuple):
 
 
 def slices_by_cel(atlas: PackedAtlas) -> dict[int, list[FrameSlice]]:
+    return slices_of_cels([sprite.frame for sprite in atlas.sprites], atlas.sheets)
+
+
+def slices_of_cels(frames: Sequence[Frame], sheets: Iterable[Sheet]) -> dict[int, list[FrameSlice]]:
     """The slices that each cel shows, in their file's order. Tags can give a cel several frames."""
-    found: dict[int, list[FrameSlice]] = {sprite.frame.cel: [] for sprite in atlas.sprites}
-    for sheet in atlas.sheets:
+    found: dict[int, list[FrameSlice]] = {frame.cel: [] for frame in frames}
+    for sheet in sheets:
         for item in sheet.markup.slices if sheet.markup else ():
             for number, position in enumerate(sheet.frames):
                 if key := item.key_at(number):
-                    found[atlas.sprites[position].frame.cel].append(_on_frame(item, key))
+                    found[frames[position].cel].append(_on_frame(item, key))
     return found
 
 

@@ -49,8 +49,8 @@ def find_and_hash(job: Job, cache: Cache, changed: Collection[str], known: Found
         if still_exists(full_path := joined(workspace.root, path)):  # or it was deleted just now
             problems.append(unreadable(path, full_path, error))
     if PAGE_PREFIX in "".join(digests):
-        sources = _without_pages(sources, job, problems)
-    if recipe.settings.fonts or _has_svg(paths):
+        sources = without_pages(sources, job, problems)
+    if recipe.settings.fonts or has_svg(paths):
         from packrat_tasks.sources.svg_inputs import with_inputs
 
         sources, inputs = with_inputs(job, cache, sources, changed, problems)
@@ -58,7 +58,7 @@ def find_and_hash(job: Job, cache: Cache, changed: Collection[str], known: Found
     return Found(sources, watch_paths, problems, frozenset(hashes.hashed))
 
 
-def _has_svg(paths: list[str]) -> bool:
+def has_svg(paths: list[str]) -> bool:
     """One search is quicker than a test of each path."""
     return ".svg" in "".join(paths).lower() and any(map(is_svg, paths))
 
@@ -71,7 +71,7 @@ def _amended(job: Job, known: Found, changed: Collection[str]) -> Found | None:
     _, paths, digests = known.sources.columns
     if len(changed) > _FEW_CHANGES or (changed and any(map(os.path.islink, known.watch_paths))):
         return None
-    if changed and _has_svg(paths):
+    if changed and has_svg(paths):
         return None
     digests = list(digests)
     for path in changed:
@@ -88,7 +88,7 @@ def _amended(job: Job, known: Found, changed: Collection[str]) -> Found | None:
     )
 
 
-def _without_pages(sources: Sources, job: Job, problems: list[Problem]) -> Sources:
+def without_pages(sources: Sources, job: Job, problems: list[Problem]) -> Sources:
     """`hash_source` puts PAGE_PREFIX before the hash of a page that Packrat baked.
 
     Such a page is left out unless `sources` names it. A stray copy is an error.

@@ -15,7 +15,7 @@ from doit.loader import generate_tasks
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem
-from packrat_tasks.tasks.config_source import ConfigError
+from packrat_tasks.tasks.config_source import ConfigError, ConfigSource
 from packrat_tasks.tasks.database import copy_of_database
 from packrat_tasks.tasks.doit_run import Task, checks_of
 from packrat_tasks.tasks.tidy import IsTidy
@@ -47,6 +47,10 @@ def dodo_options(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def load_plans(arguments: argparse.Namespace) -> list[Plan]:
+    return [plan for _, plan in load_configs(arguments)]
+
+
+def load_configs(arguments: argparse.Namespace) -> list[tuple[ConfigSource, Plan]]:
     """Load the tasks as `doit list` would, but with a copy of doit's database."""
     Globals.dep_manager = None  # An earlier run in this process leaves its own there, closed.
     main = DoitMain()
@@ -71,8 +75,8 @@ def load_plans(arguments: argparse.Namespace) -> list[Plan]:
         else:
             cause, fix = f"{type(error).__name__}: {cause}", "Run `doit list` for the details"
         raise PackratError([Problem(values["dodoFile"], cause, fix)]) from None
-    if plans := [check.plan for check in checks_of(tasks, IsTidy)]:
-        return plans
+    if configs := [(check.source, check.plan) for check in checks_of(tasks, IsTidy)]:
+        return configs
     fix = "Add `task_atlas = atlas_tasks()` to it"
     raise PackratError([Problem(values["dodoFile"], "has no atlas tasks", fix)])
 
