@@ -1,11 +1,15 @@
 """`packrat diff` in the repositories that people have."""
 
 import hashlib
+import os
+import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 from support.diffing import changes, commit_all, dabbed, document
-from support.game import ATLAS, DODO, Game, noise
+from support.game import ATLAS, DODO, REPO, Game, noise
 from support.repository import clone, git
 
 pytestmark = pytest.mark.trial
@@ -197,3 +201,25 @@ def test_broken_art_fails_only_its_atlas_and_a_broken_config_only_its_revision(h
     assert error(history).startswith("error: art/two.png at HEAD: ")
     history.configure("[atlas")
     assert changes(history, "HEAD~2", "HEAD~1") == REPAINT
+
+
+@pytest.mark.parametrize("number", [0, 1], ids=["github", "gitlab"])
+def test_the_command_of_each_ci_recipe_runs(history, tmp_path, program, number):
+    git(history.root, "checkout", "-qb", "side")
+    repaint(history, "two", 2)
+    commit_all(history.root)
+    job = clone(history, tmp_path / "job")
+    job.doit()
+    command = re.findall(r"packrat diff .*--html.*", (REPO / "docs/ci.md").read_text())[number]
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    env = job.environment(PATH=path, CI_DEFAULT_BRANCH="main", GITHUB_STEP_SUMMARY="build/diff.md")
+    subprocess.run([program("sh"), "-ec", command], cwd=job.root, env=env, check=True)
+    assert "| `a` | `two` | pixels |" in (job.root / "build/diff.md").read_text()
+    assert "two" in (job.root / "build/diff.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(not hasattr(os, "wait4"), reason="needs os.wait4")
+def test_the_benchmark_times_each_case(game):
+    command = [sys.executable, "-m", "benchmarks.diff", "--runs", "1", game.art]
+    done = subprocess.run(command, cwd=REPO, capture_output=True, text=True, check=True)
+    assert done.stdout.count("| art |") == 5

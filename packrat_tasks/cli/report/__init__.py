@@ -14,18 +14,17 @@ from functools import partial
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import fail_on
 from packrat_tasks.cli.atlas_arguments import choose
+from packrat_tasks.cli.output import html_file, stdout_to_stderr
 from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_plans
 
 PURPOSE = "show atlas sizes, the largest sprites and duplicated art; writes no outputs"
-
-_STDOUT, _STDERR = 1, 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("atlases", nargs="*", metavar="ATLAS", help="atlases or `each` tables (default: all)")
     add("--json", action="store_true", help="print JSON in place of the tables")
-    add("--html", type=_file, metavar="FILE", help="also write the preview, as one file")
+    add("--html", type=html_file, metavar="FILE", help="also write the preview, as one file")
     add_loading_arguments(parser)
 
 
@@ -37,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     # This comes first, as loading the tasks changes the working folder.
     page = None if arguments.html is None else ReportPage(arguments.html)
-    with _stdout_to_stderr():
+    with stdout_to_stderr():
         jobs, problems = choose(load_plans(arguments), arguments.atlases)
         collect_with = partial(collect, jobs, problems)
         findings = page.write(collect_with) if page else collect_with(None)
@@ -46,23 +45,3 @@ def run(arguments: argparse.Namespace) -> int:
         console.say(line)
     fail_on(error.problem for error in findings.errors)
     return 0
-
-
-def _file(path: str) -> str:
-    if not os.path.basename(path):
-        raise argparse.ArgumentTypeError("give the name of a file, such as build/report.html")
-    return path
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """Keep out of the report whatever `dodo.py`, a plugin or their subprocesses print."""
-    stream, saved = sys.stdout, os.dup(_STDOUT)
-    os.dup2(_STDERR, _STDOUT)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        stream.flush()
-        os.dup2(saved, _STDOUT)
-        os.close(saved)
