@@ -3,15 +3,17 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from packrat_tasks.base import console
 from packrat_tasks.base.errors import PackratError, Problem, fail_on
-from packrat_tasks.cli.report import _stdout_to_stderr
+from packrat_tasks.cli.output import html_file, stdout_to_stderr
 from packrat_tasks.tasks.load_for_commands import add_loading_arguments, load_configs
 
 if TYPE_CHECKING:
     from packrat_tasks.diff.configs import Today
+    from packrat_tasks.diff.records import Diff
 
 PURPOSE = "list the sprites that differ between two git revisions; writes no outputs"
 
@@ -24,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("revisions", nargs="*", metavar="REVISION", help=purpose)
     add_form("--json", action="store_true", help="print JSON")
     add_form("--markdown", action="store_true", help="print Markdown, for a pull request")
+    add("--html", type=html_file, metavar="FILE", help="also write the pictures, as one file")
     add("--exit-code", action="store_true", help="exit with 1 for a change, and 2 for an error")
     add_loading_arguments(parser)
 
@@ -44,7 +47,11 @@ def _show(arguments: argparse.Namespace) -> bool:
 
     if extra := arguments.revisions[2:]:
         fail_on([Problem(extra[0], "is one revision too many", "Give at most OLD and NEW")])
+    # This comes first, as loading the tasks changes the working folder.
+    write_page = _page_writer(arguments.html) if arguments.html else None
     with open_diff(_today(arguments), arguments.revisions) as (diff, problems):
+        if write_page:
+            write_page(diff)
         if arguments.json:
             lines = as_json(diff).split("\n")
         else:
@@ -57,6 +64,19 @@ def _show(arguments: argparse.Namespace) -> bool:
     return bool(diff.sprites)
 
 
+def _page_writer(path: str) -> Callable[["Diff"], None]:
+    from packrat_tasks.cli.page_file import PageFile
+    from packrat_tasks.diff.page import write_page
+
+    page = PageFile(path, "diff")
+
+    def write(diff: "Diff") -> None:
+        with page.writing() as file:
+            write_page(diff, file)
+
+    return write
+
+
 def _today(arguments: argparse.Namespace) -> "Today":
     """Two revisions can be compared even while the work tree's config is broken."""
     from packrat_tasks.diff.configs import Today
@@ -64,7 +84,7 @@ def _today(arguments: argparse.Namespace) -> "Today":
     given, was_off = os.path.realpath(arguments.file or "dodo.py"), sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # which would put `__pycache__` in the work tree
     try:
-        with _stdout_to_stderr():
+        with stdout_to_stderr():
             sources, plans = zip(*load_configs(arguments), strict=True)
     except PackratError:
         words = arguments.revisions

@@ -5,10 +5,6 @@
 """
 
 import argparse
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from functools import partial
 
 from packrat_tasks.base import console
