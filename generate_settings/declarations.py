@@ -26,7 +26,9 @@ def with_declarations(text: str) -> str:
     parts = {
         "choices": [line for row in SETTINGS.values() for line in _alias(row)],
         "settings": list(map(_field, _rows("atlas", "atlas or rule"))),
-        "sprite settings": [_field(r) for r in _rows("atlas or rule", "rule") if r.name != "match"],
+        "sprite settings": [
+            _field(r) for r in _rows("atlas or rule", "rule") if r.name not in ("match", "only_in")
+        ],
         "rule keys": list(map(_key, _rows("rule", "atlas or rule"))),
         "variant keys": [_key(row) for row in SETTINGS.values() if row.name in VARIANT],
         "atlas keys": list(map(_key, _rows("finding", "atlas", "atlas or rule"))),

@@ -53,6 +53,7 @@ class SpriteRule(TypedDict, total=False):
     split_slices: bool | str | Sequence[str]
     source_scale: float
     match: Required[StrPath | Sequence[StrPath]]
+    only_in: str | Sequence[str]
     pivot: Sequence[float]
     nine_slice: Sequence[int] | model.NineSlice
     grid: int | Sequence[int] | GridTable

@@ -47,21 +47,25 @@ class ConfigFile(NamedTuple):
             problem = Problem(self.shown, f"cannot be edited ({error})", "Write that more plainly")
             raise PackratError([problem]) from None
 
-    def load(self, text: str) -> tuple[Workspace, list[Recipe]]:
+    def load(self, text: str, profile: str = "") -> tuple[Workspace, list[Recipe]]:
         """What the file would give if it held this text."""
         try:
-            return validate(self.shown, os.path.dirname(self.path), parse_toml(text))
+            return validate(self.shown, os.path.dirname(self.path), parse_toml(text), profile)
         except BadTextError as error:
             cause = f"cannot be edited, as the result {error.cause}"
             fix = "Write each atlas as a table of its own: [atlas.NAME]"
             raise PackratError([Problem(self.shown, cause, fix)]) from None
 
+    def encoded(self, text: str) -> bytes:
+        return text.replace("\n", self.newline).encode(json.detect_encoding(self.data or b""))
+
     def save(self, text: str) -> None:
+        self.save_bytes(self.encoded(text))
+
+    def save_bytes(self, data: bytes) -> None:
         """Replace the file in one step, unless someone has saved it since it was read."""
         if _content(self.path, self.shown) != self.data:
             raise PackratError([Problem(self.shown, "has just been changed", "Try again")])
-        encoding = json.detect_encoding(self.data or b"")
-        data = text.replace("\n", self.newline).encode(encoding)
         if len(data) > MAX_CONFIG_BYTES:
             cause = f"would be over the limit of {MAX_CONFIG_BYTES >> 20} MiB"
             raise PackratError([Problem(self.shown, cause, "Split it into several configs")])

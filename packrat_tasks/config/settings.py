@@ -250,6 +250,9 @@ SECTIONS = {  # by their headings in docs/settings.md
         Setting("match", values.OneOrMany(values.Path("a name or glob in quotes")), None,
                 "Globs of the source names that the rule applies to",
                 scope="rule", unset="required"),
+        Setting("only_in", values.OneOrMany(_NAME), None,
+                "The atlases that a [shared rule](rules.md#matching) is for, by name",
+                scope="rule", unset="all"),
         Setting("pivot", values.Row("x, y", values.Number(-4, 4), "fractions of the sprite's size"),
                 None,
                 "The sprite's origin as `[x, y]`, in fractions of its untrimmed size from the "

@@ -67,6 +67,7 @@ class Rule(NamedTuple):
     match: tuple[str, ...]
     values: dict[str, Any]
     added: tuple[str, ...] = ()  # the keys whose values add to earlier ones, and replace none
+    only_in: tuple[str, ...] = ()  # the atlases that it is for, if not all that share its list
 
 
 class ListedAnimation(NamedTuple):
@@ -159,6 +160,11 @@ class Settings(NamedTuple):
     def has_meshes(self) -> bool:
         """Whether any sprite may get one."""
         return bool(self.mesh) or any(rule.values.get("mesh") for rule in self.sprite)
+
+    def for_atlas(self, name: str) -> "Settings":
+        """Without the rules that are only for other atlases."""
+        rules = tuple(rule for rule in self.sprite if not rule.only_in or name in rule.only_in)
+        return self if len(rules) == len(self.sprite) else self._replace(sprite=rules)
 
     def alpha_of(self, image: str) -> Alpha:
         return "premultiply" if image in self.premultiplied else self.alpha

@@ -2,11 +2,11 @@
 
 `listener` accepts connections, `access` says who may read, and `routes` answers. `page/` is the
 preview itself, `standalone/` makes one file of it, and `client.js` is for games. `vite.js` and the
-`swap_` modules are the browser's half of the Vite plugin.
+`swap_` modules are the browser's half of the Vite plugin. `editing/` is what `--edit` adds.
 docs/hot-reload.md describes the public routes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -21,12 +21,20 @@ __all__ = ["serving"]
 
 
 @contextmanager
-def serving(state: PreviewState, port: int, origins: Sequence[str]) -> Iterator[str]:
+def serving(
+    state: PreviewState, port: int, origins: Sequence[str], *, edit: bool = False
+) -> Iterator[str]:
     """Serve on loopback from daemon threads, and yield the URL. Port 0 means any free port.
 
     Pages from this machine may read it, and so may those from `origins`, where `*` is everyone.
     """
-    handler = partial(Handler, state, Access(origins), Descriptions())
+    kind: Callable[..., Handler] = Handler
+    if edit:
+        from packrat_tasks.preview.editing.editor import Editor
+        from packrat_tasks.preview.editing.routes import EditingHandler
+
+        kind = partial(EditingHandler, Editor(state))
+    handler = partial(kind, state, Access(origins), Descriptions())
     try:
         listener = Listener(port, handler)
     except OSError as error:

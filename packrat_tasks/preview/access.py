@@ -1,4 +1,4 @@
-"""Who may read the preview.
+"""Who may read the preview, and who may write through it.
 
 Listening on loopback keeps other machines out, but not other sites: any page in the artist's
 browser can send requests here, and the art may be unreleased.
@@ -26,6 +26,17 @@ class Access:
         if origin is not None and not self.allows(origin):
             return "This origin may not read the preview. See --allow-origin."
         return None
+
+    def write_refusal(self, host: str, origin: str | None, media_type: str) -> str | None:
+        """Only the preview's own page may write, and no other that may read.
+
+        A browser gives each POST its page's origin, which is `null` for a sandboxed output. A form
+        cannot send JSON's media type.
+        """
+        is_own = (origin or "").lower() == f"http://{host.lower()}"
+        if not is_own or media_type != "application/json":
+            return "Only the preview's own page may edit."
+        return self.refusal(host, origin)
 
     def allows(self, origin: str) -> bool:
         if not re.fullmatch(r"[!-~]+", origin):  # It is sent back in a header.

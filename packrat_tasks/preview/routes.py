@@ -14,7 +14,7 @@ from packrat_tasks.preview.descriptions import Descriptions
 from packrat_tasks.preview.pictures import picture_of
 from packrat_tasks.preview.state import PreviewState
 
-_PAGE_POLICY = (
+PAGE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
@@ -61,7 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         snapshot = self._state.snapshot
         match path.split("/", 2):
             case ["", ""]:
-                self._send(files.assets()["index.html"], "text/html; charset=utf-8", _PAGE_POLICY)
+                self._send(files.assets()["index.html"], "text/html; charset=utf-8", PAGE_POLICY)
             case ["", "events"]:
                 self._stream(events.public_event)
             case ["", "files", output] if files.is_output(snapshot, output):
@@ -121,7 +121,7 @@ class Handler(BaseHTTPRequestHandler):
         self._send_headers(status, kind, policy)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        if self.command == "GET":
+        if self.command != "HEAD":
             self.wfile.write(body)
 
     def _send_headers(self, status: int, kind: str, policy: str) -> None:

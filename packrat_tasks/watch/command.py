@@ -39,6 +39,11 @@ def _add_options(parser: argparse.ArgumentParser) -> None:
         help=f"serve a live preview and reload events on localhost (default port {DEFAULT_PORT})",
     )
     add(
+        "--edit",
+        action="store_true",
+        help="let the preview save pivots and nine-slices in the config (implies --serve)",
+    )
+    add(
         "--allow-origin",
         action="append",
         default=[],
@@ -101,10 +106,12 @@ def _watch(arguments: argparse.Namespace, options: Mapping[str, Any], children: 
     session = Session(doit, Results(state), installation)
     command = ExecCommand(arguments.exec, children) if arguments.exec else None
     with suppress(RefusedImport), installation.guarding_imports(), ExitStack() as stack:
-        if arguments.serve is not None:
+        if arguments.serve is not None or arguments.edit:
             from packrat_tasks.preview import serving
 
-            url = stack.enter_context(serving(state, arguments.serve, arguments.allow_origin))
+            number = DEFAULT_PORT if arguments.serve is None else arguments.serve
+            server = serving(state, number, arguments.allow_origin, edit=arguments.edit)
+            url = stack.enter_context(server)
             console.say(f"Preview at {url}")
         loop = stack.enter_context(closing(Loop(session, command, poll=arguments.poll)))
         if loop.start():

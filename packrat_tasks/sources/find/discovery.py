@@ -129,6 +129,8 @@ def expand_each(job: Job) -> EachTable:
         if empty and not (recipe.allow_empty or tree.problems or missing):
             problems.append(_no_art(job, tree, exports, "each", pattern))
         problems += missing
+    if not (problems or tree.problems or recipe.allow_empty):
+        problems += _rules_for_no_atlas(job, atlases.values())
     problems = list(dict.fromkeys(tree.problems + problems))
     return EachTable(recipe, list(atlases.values()), problems, tree.watch_paths)
 
@@ -193,7 +195,22 @@ def _recipe_for_match(job: Job, match: Entry) -> Recipe:
         match=match.path,
         match_name=composed(name),
     )
+    member = member._replace(settings=member.settings.for_atlas(member.name))
     return member._replace(above_match=match.prefixes[1] if match.is_folder else "")
+
+
+def _rules_for_no_atlas(job: Job, members: Collection[Recipe]) -> list[Problem]:
+    names = {member.name for member in members}
+    return [
+        Problem(
+            job.workspace.config,
+            f"`only_in` in `{rule.where}` has `{name}`, which is no atlas of that table",
+            "Correct the name, or remove the rule",
+        )
+        for rule in job.recipe.settings.sprite
+        for name in rule.only_in
+        if name not in names
+    ]
 
 
 def _no_art(job: Job, tree: Tree, exports: Exports, key: str, pattern: str) -> Problem:

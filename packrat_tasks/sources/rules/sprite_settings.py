@@ -62,7 +62,7 @@ class SpriteSettingsByName:
         if key not in self._known:
             result = self._defaults
             for number in sorted(numbers):
-                _, _, values, added = self._rules[number]
+                _, _, values, added, _ = self._rules[number]
                 sums = {key: getattr(result, key) + values[key] for key in added}
                 result = result._replace(**values | sums)
             if result.nine_slice:
