@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-from support.aseprite_files import animation, key, slice_, tag, tags
+from support.aseprite_files import animation, cel, frame, key, layer, slice_, sprite, tag, tags
 from support.game import ATLAS, margin, noise
 
 from packrat_tasks.bake.plan import make_plan
@@ -158,12 +158,12 @@ def test_odd_names_match_only_themselves(game, serve):
         game.draw(name, noise(3))
     url = serve(
         ATLAS
-        + 'keep_folder = true\nkeep_extension = true\n'
- + 'numbered = "off"\nrename = [["^art/", "my-"]]\n'
+        + "keep_folder = true\nkeep_extension = true\n"
+        + 'numbered = "off"\nrename = [["^art/", "my-"]]\n'
     )
     for number, name in enumerate(odd):
-        (sprite,) = Page(url, f"my-{name}.png").save(pivot=[number, 2])["sprites"]
-        assert sprite["name"] == f"my-{name}.png"
+        (only,) = Page(url, f"my-{name}.png").save(pivot=[number, 2])["sprites"]
+        assert only["name"] == f"my-{name}.png"
     changed = {name: pivot for name, pivot in pivots(game).items() if pivot[1] == 2}
     assert changed == {f"my-{name}.png": (number, 2) for number, name in enumerate(odd)}
 
@@ -176,6 +176,25 @@ def test_an_animation_takes_the_place_of_its_frames_rules(game, serve):
     Page(url, "walk_2").save(pivot=[1, 1])
     Page(url, "walk", "animation").save(pivot=[0, 1])
     assert config(game) == ATLAS + RULE + 'match = ["walk_1", "walk_2"]\npivot = [0, 1]\n'
+
+
+def test_a_split_layer_is_changed_alone_and_a_grid_as_a_whole(game, serve):
+    dot = [[(9, 9, 9, 255)]]
+    both = frame(layer("arm"), layer("leg"), cel(0, dot), cel(1, dot))
+    game.write("art/hero.aseprite", sprite(both))
+    url = serve(ATLAS + "split_layers = true\n" + RULE + 'match = "s"\ngrid = 8  # cells\n')
+    Page(url, "hero/arm").save(pivot=[0, 2])
+    cells = Page(url, "s_0002").save(pivot=[1, 2])["sprites"]
+    changed = {name for name, pivot in pivots(game).items() if pivot[1] == 2}
+    assert changed == {"hero/arm", *(cell["name"] for cell in cells)}
+    assert [cell["size"] for cell in cells] == [[8, 8]] * 4
+    assert "grid = 8  # cells\npivot = [1, 2]\n" in config(game)
+
+
+def test_clearing_an_atlases_last_rule_does_not_bring_in_the_defaults(game, serve):
+    defaults = '[[defaults.sprite]]\nmatch = "t"\npivot = [1, 1]\n'
+    Page(serve(defaults + ATLAS + RULE + 'match = "s"\npivot = [0, 0]\n'), "s").save(pivot=None)
+    assert config(game) == defaults + '[atlas.a]\nsprite = []\nsources = ["art"]\n'
 
 
 def test_values_from_files_and_scaled_art_are_in_the_arts_pixels(game, serve):

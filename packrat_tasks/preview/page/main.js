@@ -23,6 +23,7 @@ const pageView = new PageView((frame) => select(frame && "frame", frame?.name, f
 let loaded = null; // the last atlas to load, which may not be the chosen one
 let loading = null;
 let redrawPending = false;
+let listener = null;
 
 /** The chosen atlas, if it has loaded. Another's art is never shown under its name. */
 const current = () => (loaded?.name === ui.atlas ? loaded : null);
@@ -61,6 +62,13 @@ function showAtlas() {
     showPlaceholder();
   });
   repaint();
+  listener?.(model);
+}
+
+/** Give the editor the view model, now and whenever it is drawn. */
+export function onShown(hear) {
+  listener = hear;
+  showAtlas();
 }
 
 function showPlaceholder() {

@@ -1,6 +1,6 @@
 // The editor of pivots and nine-slices. Only `--edit` adds it to the page.
 
-import { breakable, byId, element, fill } from "./dom.js";
+import { breakable, byId, element, fill, withCode } from "./dom.js";
 import { ask, inTurn } from "./editor_client.js";
 import { createPanel } from "./editor_panel.js";
 import { Stage } from "./editor_stage.js";
@@ -18,13 +18,15 @@ let unsaved = []; // drafts on their way to the watcher
 let isTyping = false;
 const history = { undo: [], redo: [] }; // of `{subject, change}`
 
-const change = (key, value) => ((draft = { key, value }), draw());
 const stage = new Stage(change, commit);
 const panel = createPanel({
   change,
   commit,
   typing: (isOn) => (isTyping = isOn),
-  view: (name) => ((viewed = name), draw()),
+  view(name) {
+    viewed = name;
+    draw();
+  },
   redraw: draw,
 });
 const button = (id, text, title, onclick) => element("button", { id, title, onclick }, text);
@@ -38,7 +40,7 @@ const problems = element("div", { id: "editor-problems", role: "alert" });
 const body = element("div", { id: "editor-body" }, stage.element, panel.element);
 const dialog = element(
   "dialog",
-  { id: "editor", ariaLabel: "Pivot and nine-slice", onkeydown: onKey, onclose: commit },
+  { id: "editor", ariaLabel: "Pivot and nine-slice", onclose: commit },
   element(
     "div",
     { id: "editor-bar" },
@@ -50,16 +52,18 @@ const dialog = element(
   problems,
   body,
 );
-const opener = button("edit", "Edit pivot and nine-slice", "Edit (E)", open);
+const opener = button("edit", "Edit", "Edit the pivot and nine-slice (E)", open);
 
 function open() {
   if (!model?.subject || dialog.open) return;
-  const { kind, name } = model.state.selection;
+  const { kind, name, step } = model.state.selection;
+  atlas = model.atlas;
   dialog.showModal();
   turnTo({ atlas: model.atlas.name, kind, name });
+  viewed = model.subject.frames?.[step]?.name;
   inTurn(async () => {
     await refresh();
-    dialog.querySelector("#editor-stage button:not([hidden]):last-of-type")?.focus();
+    [...stage.element.querySelectorAll("button:not([hidden])")].at(-1)?.focus();
   });
 }
 
@@ -79,6 +83,11 @@ async function refresh() {
   if (asked !== subject || isBusy()) return;
   if (reply.problems || !answer) complain(reply.problems);
   answer = reply.problems ? null : reply;
+  draw();
+}
+
+function change(key, value) {
+  draft = { key, value };
   draw();
 }
 
@@ -113,7 +122,10 @@ function restore(action) {
       if (entry.subject === subject) answer = Object.assign(answer ?? {}, reply);
     }
     const done = action === "undo" ? "Undone" : "Redone";
-    await conclude(reply, entry.subject === subject ? `${done} in` : `${done} for ${entry.subject.name} in`);
+    await conclude(
+      reply,
+      entry.subject === subject ? `${done} in` : `${done} for ${entry.subject.name} in`,
+    );
     if (entry.subject !== subject) await refresh();
   });
 }
@@ -127,8 +139,10 @@ async function conclude(reply, words) {
 }
 
 function complain(texts = []) {
-  const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
-  fill(problems, texts.map((text) => element("p", {}, withCode(text))));
+  fill(
+    problems,
+    texts.map((text) => element("p", {}, withCode(text))),
+  );
 }
 
 function draw() {
@@ -137,7 +151,9 @@ function draw() {
   for (const action of ["undo", "redo"]) buttons[action].ariaDisabled = !history[action].length;
   body.hidden = !answer;
   if (!answer) return;
-  const edits = Object.fromEntries([...unsaved, draft].filter(Boolean).map((e) => [e.key, e.value]));
+  const edits = Object.fromEntries(
+    [...unsaved, draft].filter(Boolean).map((e) => [e.key, e.value]),
+  );
   const sprites = answer.sprites.map((sprite) => ({ ...sprite, ...edits }));
   const sprite = sprites.find(({ name }) => name === viewed) ?? sprites[0];
   const others = sprites.filter((other) => other !== sprite && other.chosen && sprite.chosen);
@@ -155,18 +171,20 @@ function onKey(event) {
   restore(key === "y" || event.shiftKey ? "redo" : "undo");
 }
 
+function onPageKey({ key, target, ctrlKey, metaKey, altKey }) {
+  const isForBrowser = ctrlKey || metaKey || altKey || target.matches("input, select");
+  if (key.toLowerCase() === "e" && !isForBrowser) open();
+}
+
 document.body.append(dialog);
-byId("selection").querySelector("h3").after(opener);
-addEventListener("keydown", (event) => {
-  const isForBrowser = event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select");
-  if (event.key === "e" && !isForBrowser) open();
-});
+byId("close").before(opener);
+document.addEventListener("keydown", (event) => (dialog.open ? onKey(event) : onPageKey(event)));
 addEventListener("focus", () => inTurn(refresh));
 new ResizeObserver(draw).observe(stage.element);
 onShown((shown) => {
   const isNewBake = shown?.atlas !== model?.atlas;
   model = shown;
-  if (shown && (!dialog.open || shown.atlas.name === subject.atlas)) atlas = shown.atlas;
-  if (isNewBake) inTurn(refresh);
+  if (shown && shown.atlas.name === subject?.atlas) atlas = shown.atlas;
+  if (isNewBake || !answer) inTurn(refresh);
   draw();
 });

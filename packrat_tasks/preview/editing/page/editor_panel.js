@@ -3,10 +3,27 @@
 import { count, element, fill, setChildren } from "./dom.js";
 import { cleared, scaleToFit } from "./draw.js";
 import { drawSprite } from "./editor_stage.js";
-import { ANCHORS, inPixels, movedBorder, movedPivot, SIDES, usualBorders } from "./editor_values.js";
+import {
+  ANCHORS,
+  inPixels,
+  movedBorder,
+  movedPivot,
+  SIDES,
+  usualBorders,
+} from "./editor_values.js";
 
 const THUMBNAIL = 44; // px
-const PLACES = ["Top left", "Top", "Top right", "Left", "Centre", "Right", "Bottom left", "Bottom", "Bottom right"];
+const PLACES = [
+  "Top left",
+  "Top",
+  "Top right",
+  "Left",
+  "Centre",
+  "Right",
+  "Bottom left",
+  "Bottom",
+  "Bottom right",
+];
 
 /** `actions` has `change(key, value)`, `commit()`, `typing(isOn)`, `view(name)` and `redraw()`. */
 export function createPanel(actions) {
@@ -45,7 +62,11 @@ export function createPanel(actions) {
     }),
   );
   const anchors = ANCHORS.map((anchor, i) =>
-    element("button", { title: PLACES[i], ariaLabel: PLACES[i], onclick: () => save("pivot", anchor) }),
+    element("button", {
+      title: PLACES[i],
+      ariaLabel: PLACES[i],
+      onclick: () => save("pivot", anchor),
+    }),
   );
   const toggle = (id, key, usual) =>
     element("button", { id, onclick: () => save(key, shown.sprite[key] ? null : usual()) });
@@ -80,7 +101,7 @@ export function createPanel(actions) {
     element(
       "p",
       { className: "quiet" },
-      "Numbers are in the art's own pixels. Arrow keys nudge the last handle that you touched, " +
+      "Numbers are in the art's own pixels. Arrow keys nudge the highlighted handle, " +
         "by ten with Shift. Alt drags without snapping.",
     ),
   );
@@ -120,9 +141,15 @@ export function createPanel(actions) {
       button.textContent = sprite[key] ? "Clear" : "Add";
     }
     fill(reach, reachOf(sprites));
-    reach.classList.toggle("wider", sprites.some(({ chosen }) => !chosen));
+    reach.classList.toggle(
+      "wider",
+      sprites.some(({ chosen }) => !chosen),
+    );
     strip.hidden = sprites.length < 2;
-    setChildren(strip, sprites.map((each) => thumbnail(atlas, each)));
+    setChildren(
+      strip,
+      sprites.map((each) => thumbnail(atlas, each)),
+    );
   }
 
   return { element: panel, show, step: () => Number(snap.value) };
@@ -136,7 +163,9 @@ function reachOf(sprites) {
   const differ = (key) => new Set(sprites.map((sprite) => `${sprite[key]}`)).size > 1;
   return [
     `Changes apply to all ${sprites.length} frames below, from ${where}`,
-    chosen < sprites.length ? `, not just the ${chosen} that you chose: a rule cannot tell them apart.` : ".",
+    chosen < sprites.length
+      ? `, not just the ${chosen} that you chose: a rule cannot tell them apart.`
+      : ".",
     differ("pivot") && " Their pivots differ now, and a new one replaces them all.",
     differ("nine_slice") && " Their borders differ now, and new ones replace them all.",
   ];

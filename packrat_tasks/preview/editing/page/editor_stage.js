@@ -26,7 +26,13 @@ export class Stage {
       ariaLabel: `${side} border`,
     }),
   );
-  element = element("div", { id: "editor-stage" }, this.#canvas, this.#borders, this.#pivot);
+  element = element(
+    "div",
+    { id: "editor-stage", className: "dark" },
+    this.#canvas,
+    this.#borders,
+    this.#pivot,
+  );
   isDragging = false;
   #view; // what `show` was given
   #zoom; // CSS pixels for each of the art's
@@ -52,8 +58,10 @@ export class Stage {
         const { sprite, smallest } = this.#view;
         change("nine_slice", movedBorder(sprite.nine_slice, side, pixels, smallest));
       };
-      const drag = (point) => move(side < 2 ? point[axis] : this.#view.sprite.size[axis] - point[axis]);
-      const nudge = (along, by) => along === axis && move(this.#view.sprite.nine_slice[side] + by * sign);
+      const drag = (point) =>
+        move(side < 2 ? point[axis] : this.#view.sprite.size[axis] - point[axis]);
+      const nudge = (along, by) =>
+        along === axis && move(this.#view.sprite.nine_slice[side] + by * sign);
       this.#bind(handle, () => [0, 0].with(axis, this.#lineOf(side)), drag, nudge, commit);
     });
   }
@@ -65,7 +73,10 @@ export class Stage {
     const context = cleared(this.#canvas, deviceSizeOf(this.#canvas));
     if (!this.isDragging) this.#fit();
     const [zoom, corner] = [this.#zoom, this.#corner];
-    const matrix = new DOMMatrix().scale(devicePixelRatio).translate(...corner).scale(zoom);
+    const matrix = new DOMMatrix()
+      .scale(devicePixelRatio)
+      .translate(...corner)
+      .scale(zoom);
     context.globalAlpha = Math.max(0.5 / Math.max(others.length, 2), 0.05);
     for (const other of others) {
       const pivot = sprite.pivot ?? [0, 0];
@@ -95,8 +106,13 @@ export class Stage {
     const room = [this.element.clientWidth, this.element.clientHeight];
     const starts = size.map((length, axis) => Math.min(pivot?.[axis] ?? 0, 0) * length);
     const spans = size.map((length, i) => Math.max(pivot?.[i] ?? 1, 1) * length - starts[i]);
-    const zoom = (this.#zoom = scaleToFit(spans, room.map((length) => length - 2 * MARGIN)));
-    this.#corner = room.map((length, i) => Math.round((length - spans[i] * zoom) / 2 - starts[i] * zoom));
+    const zoom = (this.#zoom = scaleToFit(
+      spans,
+      room.map((length) => length - 2 * MARGIN),
+    ));
+    this.#corner = room.map((length, i) =>
+      Math.round((length - spans[i] * zoom) / 2 - starts[i] * zoom),
+    );
   }
 
   #lineOf(side) {
@@ -116,7 +132,11 @@ export class Stage {
       this.isDragging = true;
     };
     handle.onpointermove = (event) => {
-      if (offset) drag(this.#pointOf(event).map((pixels, axis) => pixels + offset[axis]), event.altKey);
+      if (offset)
+        drag(
+          this.#pointOf(event).map((pixels, axis) => pixels + offset[axis]),
+          event.altKey,
+        );
     };
     handle.onlostpointercapture = () => {
       offset = null;

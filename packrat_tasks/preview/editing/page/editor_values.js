@@ -20,7 +20,8 @@ export const movedPivot = (pivot, axis, pixels, size) =>
 /** The pivot for a dragged point. `step` is in the art's pixels, and 0 does not snap. */
 export function snappedPivot(point, size, step, zoom) {
   const away = (anchor) => Math.hypot(...anchor.map((part, i) => part * size[i] - point[i])) * zoom;
-  const anchor = step && ANCHORS.find((each) => away(each) < Math.min(PULL, Math.min(...size) * zoom / 8));
+  const anchor =
+    step && ANCHORS.find((each) => away(each) < Math.min(PULL, (Math.min(...size) * zoom) / 8));
   const unit = step || 0.01;
   const fraction = (pixels, axis) => (Math.round(pixels / unit) * unit) / size[axis];
   return anchor || point.map(fraction).map((part) => clamp(part, -MOST_PIVOT, MOST_PIVOT));

@@ -1,0 +1,148 @@
+"""The editor in headless Chromium, through `packrat watch --serve --edit`."""
+
+import pytest
+from support.aseprite_files import animation, tag, tags
+from support.game import ATLAS, flat
+from support.preview_page import BLUE, RED, await_colour, expect
+
+RULE = "\n[[atlas.a.sprite]]\n"
+POST = """async ([url, type]) => {
+    const body = JSON.stringify({ action: "show", atlas: "a", kind: "frame", name: "s" });
+    const sent = fetch(url, { method: "POST", body, headers: { "Content-Type": type } });
+    return sent.then((response) => response.status, () => "blocked");
+}"""
+
+
+class Editing:
+    def __init__(self, game, watcher, page):
+        self.game, self.watcher, self.page = game, watcher, page
+
+    def open(self, name):
+        expect(self.page.locator("#last-bake")).to_be_visible()
+        self.page.fill("#search", name)
+        self.page.press("#search", "Enter")
+        self.page.click("#edit")
+        expect(self.page.locator("#editor-stage")).to_be_visible()
+
+    def place(self, handle):
+        box = self.page.locator(f"#{handle}-handle").bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(self, handle, across, down, *, meanwhile=lambda: None):
+        (x, y), mouse = self.place(handle), self.page.mouse
+        mouse.move(x, y)
+        mouse.down()
+        mouse.move(x + across, y + down, steps=3)
+        meanwhile()
+        mouse.up()
+
+    def zoom(self, width):
+        """The screen pixels for each of the art's. It leaves the pivot at the centre."""
+        self.page.click("#anchors [title=Left]")
+        left = self.place("pivot")[0]
+        self.page.click("#anchors [title=Centre]")
+        return 2 * (self.place("pivot")[0] - left) / width
+
+    def until_saved(self, text):
+        def is_saved():
+            self.page.title()  # Playwright lets requests through only while it is being called.
+            return (self.game.root / "packrat.toml").read_text() == text
+
+        self.watcher.until(is_saved)
+        expect(self.page.locator("#editor-saved")).not_to_have_text("Saving…")
+
+
+@pytest.fixture
+def edit(game, watch, browser):
+    def start(name, *options):
+        watcher = watch(game, "--serve", "0", "--edit", *options)
+        editing = Editing(game, watcher, browser.open(browser.allow(watcher.url)))
+        editing.open(name)
+        return editing
+
+    yield start
+    expected = ("Failed to load resource", "CORS")
+    assert not [error for error in browser.errors if not any(e in error for e in expected)]
+
+
+def test_dragging_typing_nudging_and_undoing_at_half_scale(game, edit):
+    game.draw("s", flat(RED, 40, 20))
+    game.configure(start := ATLAS + "scales = [0.5, 1]  # both\n")
+    editing = edit("s")
+    page, rule = editing.page, start + RULE + 'match = "s"\n'
+    await_colour(page, "#editor-stage canvas", RED)
+    zoom = editing.zoom(40)
+
+    editing.drag("pivot", -9.8 * zoom, 5.2 * zoom)
+    editing.until_saved(rule + "pivot = [0.25, 0.75]\n")
+    page.select_option("#snap", "0.5")
+    editing.drag("pivot", 0.6 * zoom, 0)
+    editing.until_saved(rule + "pivot = [0.2625, 0.75]\n")
+    editing.drag("pivot", 9.5 * zoom + 7, 5 * zoom - 5)  # Near the middle of the bottom edge.
+    editing.until_saved(rule + "pivot = [0.5, 1]\n")
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("ArrowUp")
+    editing.until_saved(rule := rule + "pivot = [0.5, 0.95]\n")
+
+    page.click("#toggle-borders")
+    editing.drag("left", -3 * zoom, 0)
+    editing.drag("bottom", 0, -18 * zoom)  # It stops a pixel short of the top border.
+    page.fill("#border-right", "2")
+    page.press("#border-right", "Enter")
+    editing.until_saved(rule + "nine_slice = [7, 5, 2, 14]\n")
+    page.keyboard.press("Control+z")
+    editing.until_saved(rule + "nine_slice = [7, 5, 10, 14]\n")
+    expect(page.locator("#border-right")).to_have_value("10")
+    page.keyboard.press("Control+Shift+z")
+    editing.until_saved(rule + "nine_slice = [7, 5, 2, 14]\n")
+    editing.watcher.until_equal_to_clean_build()
+
+    for _ in range(11):
+        page.keyboard.press("Control+z")
+    editing.until_saved(start)
+    page.keyboard.press("Escape")
+    expect(page.locator("#editor")).to_be_hidden()
+    expect(page.locator("#edit")).to_be_focused()
+
+
+def test_a_change_made_during_a_drag_is_kept_and_the_page_recovers(game, edit):
+    game.write("art/hero.aseprite", animation([flat(BLUE, 20, 20)] * 3, tags(tag("hit", 1, 2))))
+    editing = edit("hero/hit")
+    page, rule = editing.page, ATLAS + RULE + 'match = "hero"\n'
+    page.set_viewport_size({"width": 360, "height": 640})
+    expect(page.locator("#editor-reach")).to_contain_text("all 3 frames")
+    expect(page.locator("#editor-reach")).to_contain_text("not just the 2")
+    expect(page.locator("#editor-frames button")).to_have_count(3)
+    zoom = editing.zoom(20)
+    editing.until_saved(rule + "pivot = [0.5, 0.5]\n")
+
+    def type_in_the_config():
+        game.configure(rule + "pivot = [0.25, 0.25]\n")
+        expect(page.locator("#step-facts")).to_contain_text("5, 5")
+
+    editing.drag("pivot", 3 * zoom, 0, meanwhile=type_in_the_config)
+    expect(page.locator("#editor-problems")).to_contain_text("changed elsewhere")
+    expect(page.locator("#pivot-x")).to_have_value("5")
+    editing.until_saved(rule + "pivot = [0.25, 0.25]\n")
+    page.keyboard.press("ArrowRight")
+    editing.until_saved(rule + "pivot = [0.3, 0.25]\n")
+    expect(page.locator("#editor-problems")).to_be_empty()
+
+
+def test_other_pages_cannot_ask(game, edit, browser, tmp_path):
+    game.draw("s", flat(RED))
+    editing = edit("s", "--allow-origin", "*")
+    url = editing.watcher.url + "_/edit"
+    other = browser.open(browser.serve(tmp_path))
+    assert other.evaluate(POST, [url, "text/plain"]) == 403
+    assert other.evaluate(POST, [url, "application/json"]) in (403, "blocked")
+    assert editing.page.evaluate(POST, [url, "application/json"]) == 200
+
+
+def test_there_is_no_editor_without_the_flag(game, preview):
+    game.draw("s", flat(RED))
+    page = preview()
+    page.fill("#search", "s")
+    page.press("#search", "Enter")
+    expect(page.locator("#selection")).to_be_visible()
+    expect(page.locator("#edit, #editor")).to_have_count(0)
