@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from packrat_tasks.base.errors import PackratError, Problem, fail_on
 from packrat_tasks.config.atlas_names import name_problems
+from packrat_tasks.config.only_in import with_their_rules
 from packrat_tasks.exporters import output_paths
 from packrat_tasks.model.settings import BUNDLES_FILE, Job, Recipe, Workspace
 from packrat_tasks.sources.find.discovery import EachTable, expand_each
@@ -30,6 +31,7 @@ class Plan(NamedTuple):
 
 def make_plan(workspace: Workspace, recipes: Sequence[Recipe]) -> Plan:
     """Raises PackratError for names that cannot be used."""
+    recipes = with_their_rules(workspace.config, recipes)
     singles = [recipe for recipe in recipes if not recipe.each]
     each_tables = [expand_each(Job(workspace, recipe)) for recipe in recipes if recipe.each]
     try:

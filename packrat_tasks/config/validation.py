@@ -55,7 +55,6 @@ def validate(
         reader.complain(f"there is no profile `{profile}`", fix)
     chosen = profiles.get(profile, _Profile({}, {}, {}))
     recipes = [_read_atlas(reader, root, *atlas, defaults, chosen) for atlas in atlases.items()]
-    recipes = [_with_its_rules(reader, recipe, recipes) for recipe in recipes]
     if reader.problems:
         raise PackratError([*reader.problems, *name_problems(config, recipes)])
     tops = [top, *(top | each.top for each in profiles.values())]
@@ -149,36 +148,6 @@ def _read_atlas(
     finding["each"] = tuple(_from_root(root, path) + "/" * path.endswith("/") for path in each)
     finding["exclude"] = tuple(glob for path in exclude for glob in _exclusions(root, path))
     return Recipe(name, with_variants(reader, where, given), **finding)
-
-
-def _with_its_rules(reader: TableReader, recipe: Recipe, recipes: list[Recipe]) -> Recipe:
-    """Follow `only_in`. An `each` table keeps the names that only its own atlases can have."""
-    if not any(rule.only_in for rule in recipe.settings.sprite):
-        return recipe
-    tables, rules = {each.name: each for each in recipes}, []
-    for rule in recipe.settings.sprite:
-        owners = {name: _table_of(name, tables) for name in rule.only_in}
-        is_shared = rule.where != f"atlas.{recipe.name}.sprite"
-        for name, owner in owners.items():
-            if owner is None or not (is_shared or owner == recipe.name):
-                known = [
-                    f"{n}/NAME" if tables[n].each else n
-                    for n in tables
-                    if is_shared or n == recipe.name
-                ]
-                cause = f"`only_in` in `{rule.where}` has `{name}`, which is no atlas of that table"
-                reader.complain(cause, nearest(name, known))
-        own = tuple(name for name, owner in owners.items() if owner == recipe.name)
-        if own or not owners:
-            rules.append(rule._replace(only_in=own))
-    return recipe._replace(settings=recipe.settings._replace(sprite=tuple(rules)))
-
-
-def _table_of(atlas: str, tables: Mapping[str, Recipe]) -> str | None:
-    if atlas in tables:
-        return None if tables[atlas].each else atlas
-    above = (name for name in tables if tables[name].each and atlas.startswith(f"{name}/"))
-    return max(above, key=len, default=None)
 
 
 def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:

@@ -141,6 +141,15 @@ def test_one_atlas_of_an_each_table_is_changed(game, serve):
         assert f"has `{wrong}`, which is no atlas" in game.doit(fails=True).output
 
 
+def test_a_rule_in_the_defaults_reaches_only_its_atlas(game, serve):
+    text = '[[defaults.sprite]]\nmatch = "*"\npivot = [1, 1]\n[atlas.b]\nsources = "art"\n'
+    page = Page(serve(text + ATLAS), "s")
+    game.doit()
+    page.save(pivot=[0, 1])
+    assert game.doit().outcomes == {"a": "baked", "b": "up-to-date"}
+    assert pivots(game) == {"s": (0, 1), "t": (1, 1)}
+
+
 def test_profiles(game, serve):
     text = (
         ATLAS

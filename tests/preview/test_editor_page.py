@@ -127,6 +127,8 @@ def test_a_change_made_during_a_drag_is_kept_and_the_page_recovers(game, edit):
     page.keyboard.press("ArrowRight")
     editing.until_saved(rule + "pivot = [0.3, 0.25]\n")
     expect(page.locator("#editor-problems")).to_be_empty()
+    page.dblclick("#editor-stage")
+    editing.until_saved(rule + "pivot = [0.5, 0.5]\n")
 
 
 def test_other_pages_cannot_ask(game, edit, browser, tmp_path):

@@ -101,8 +101,8 @@ export function createPanel(actions) {
     element(
       "p",
       { className: "quiet" },
-      "Numbers are in the art's own pixels. Arrow keys nudge the highlighted handle, " +
-        "by ten with Shift. Alt drags without snapping.",
+      "Numbers are in the art's own pixels. A double click places the pivot, and Alt drags it " +
+        "freely. Arrow keys nudge the handle that you last took, by ten with Shift.",
     ),
   );
 

@@ -52,6 +52,12 @@ export class Stage {
     const pivotAt = () => this.#view.sprite.pivot.map((p, i) => p * this.#view.sprite.size[i]);
     this.#bind(this.#pivot, pivotAt, dragPivot, nudgePivot, commit);
 
+    this.#canvas.ondblclick = (event) => {
+      dragPivot(this.#pointOf(event), event.altKey);
+      commit();
+      this.#pivot.focus();
+    };
+
     this.#borders.forEach((handle, side) => {
       const [axis, sign] = [side % 2, side < 2 ? 1 : -1];
       const move = (pixels) => {
