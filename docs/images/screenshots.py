@@ -82,13 +82,31 @@ def preview(page: Page, folder: Path) -> None:
         save(page, "preview.png")
 
 
+def diff(page: Page, folder: Path) -> None:
+    """A gem that changed colour, and a frame that was retouched."""
+    git = ("git", "-c", "user.name=Packrat", "-c", "user.email=packrat@example.invalid")
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add art"]):
+        subprocess.run([*git, *words], cwd=folder, check=True)
+    repaint(folder / "art/items/gem_ruby.png")
+    with Image.open(path := folder / "art/characters/bat/fly_1.png") as opened:
+        bat = opened.convert("RGBA")
+    bat.paste(bat.crop((0, 0, 10, 22)), (0, 2))
+    bat.save(path)
+    subprocess.run([*PACKRAT, "diff", "--html", "diff.html"], cwd=folder, check=True)
+    page.set_viewport_size({"width": 1080, "height": 650})
+    page.emulate_media(reduced_motion="reduce")
+    page.goto((folder / "diff.html").as_uri())
+    page.locator(".marked canvas:not([width='0'])").nth(1).wait_for()
+    save(page, "diff.png")
+
+
 def repaint(path: Path) -> None:
     with Image.open(path) as image:
         red, green, blue, alpha = image.convert("RGBA").split()
     Image.merge("RGBA", (blue, green, red, alpha)).save(path)
 
 
-PICTURES = [preview]
+PICTURES = [diff, preview]
 
 
 def main() -> None:
