@@ -83,11 +83,11 @@ def preview(page: Page, folder: Path) -> None:
 
 
 def diff(page: Page, folder: Path) -> None:
-    """A gem that changed colour, and a frame that was retouched."""
+    """One frame was retouched, and another changed colour."""
     git = ("git", "-c", "user.name=Packrat", "-c", "user.email=packrat@example.invalid")
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add art"]):
         subprocess.run([*git, *words], cwd=folder, check=True)
-    repaint(folder / "art/items/gem_ruby.png")
+    repaint(folder / "art/characters/slime/hop_1.png")
     with Image.open(path := folder / "art/characters/bat/fly_1.png") as opened:
         bat = opened.convert("RGBA")
     bat.paste(bat.crop((0, 0, 10, 22)), (0, 2))

@@ -19,7 +19,7 @@ export function spriteCard(sprite) {
     return card(sprite, 1, [], () => alone(frame, size(frame.size)));
   }
   if (changes.join() === "timing") {
-    return card(sprite, 1, [], () => alone(after, `${before.duration} → ${after.duration} ms`));
+    return card(sprite, 1, [], () => alone(after, `${before.duration}→${after.duration} ms`));
   }
   const pairs = [
     fromTo("Size", size(before.size), size(after.size)),

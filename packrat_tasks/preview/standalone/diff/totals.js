@@ -15,7 +15,7 @@ export function totals(atlases) {
   );
   const table = (...rows) => element("table", {}, element("tr", {}, head.map(copy)), rows.flat());
   const rows = atlases.map((atlas) => row(nameOf(atlas), [atlas]));
-  const sum = atlases.length > 1 && row(`All ${atlases.length} that changed`, atlases);
+  const sum = atlases.length > 1 && row([`${atlases.length} changed atlases`], atlases);
   if (atlases.length <= MOST_UNFOLDED) return table(rows, sum);
   return [table(sum), element("details", {}, element("summary", {}, "Each atlas"), table(rows))];
 }
