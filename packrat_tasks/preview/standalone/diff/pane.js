@@ -21,6 +21,8 @@ export class Pane {
     const inner = room.map((length) => Math.max(1, length - 2 * MARGIN * devicePixelRatio));
     const scale = Math.min(scaleToFit(size, inner), Math.round(MOST_ZOOM * devicePixelRatio));
     const corner = room.map((length, axis) => Math.round((length - size[axis] * scale) / 2));
+    // The stage may be a fraction of a pixel wider, and stretching to that would make pixels uneven.
+    this.canvas.style.width = `${room[0] / devicePixelRatio}px`;
     this.context = cleared(this.canvas, room);
     this.matrix = new DOMMatrix([scale, 0, 0, scale, ...corner]).translate(-x, -y);
   }

@@ -19,7 +19,9 @@ export function spriteCard(sprite) {
     return card(sprite, 1, [], () => alone(frame, size(frame.size)));
   }
   if (changes.join() === "timing") {
-    return card(sprite, 1, [], () => alone(after, `${before.duration}→${after.duration} ms`));
+    const [old, now] = [before.duration, after.duration];
+    const caption = old === now ? "In its animation" : `${old}→${now} ms`;
+    return card(sprite, 1, [], () => alone(after, caption));
   }
   const pairs = [
     fromTo("Size", size(before.size), size(after.size)),
@@ -74,6 +76,9 @@ function row(sides, { map, pictures, mask, box, count }) {
   const swipe = mask && new Pane("swipe", "Swipe");
   const slider = mask && sliderOn(swipe, drawSwipe);
   let images, area;
+  for (const [side, pane] of pair.entries()) {
+    pane.note.textContent = pictures[side] ? size(sides[side].size) : "none";
+  }
 
   /** A side has no picture if it lacks the map. */
   function paint(pane, side, style) {
@@ -82,7 +87,6 @@ function row(sides, { map, pictures, mask, box, count }) {
 
   function drawSide(pane, side) {
     pane.start(area);
-    pane.note.textContent = pictures[side] ? size(sides[side].size) : "none";
     outline(pane.context, [[...sides[side].at, ...sides[side].size]], pane.matrix, EDGE);
     paint(pane, side);
     pane.mark(sides[side].marks, sides[side].at);
