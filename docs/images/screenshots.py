@@ -93,7 +93,7 @@ def diff(page: Page, folder: Path) -> None:
     bat.paste(bat.crop((0, 0, 10, 22)), (0, 2))
     bat.save(path)
     subprocess.run([*PACKRAT, "diff", "--html", "diff.html"], cwd=folder, check=True)
-    page.set_viewport_size({"width": 1080, "height": 650})
+    page.set_viewport_size({"width": 1080, "height": 680})
     page.emulate_media(reduced_motion="reduce")
     page.goto((folder / "diff.html").as_uri())
     page.locator(".marked canvas:not([width='0'])").nth(1).wait_for()
