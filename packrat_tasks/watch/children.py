@@ -57,12 +57,24 @@ def _end(shells: Iterable[int]) -> None:
     """Send SIGTERM, then SIGKILL to any that remain. On Windows the job object ends them."""
     if sys.platform != "win32":
         groups = [-shell for shell in shells]  # To `kill`, a negative id means a process group.
-        descendants = [child.pid for child in psutil.Process().children(recursive=True)]
-        alive = _send(signal.SIGTERM, [*groups, *descendants])
+        children = [child.pid for child in psutil.Process().children()]
+        alive = _send_to_trees(signal.SIGTERM, [*groups, *children])
         deadline = time.monotonic() + _SECONDS_TO_END
         while (alive := _send(0, alive)) and time.monotonic() < deadline:
             time.sleep(0.01)
-        _send(signal.SIGKILL, alive)
+        _send_to_trees(signal.SIGKILL, alive)
+
+
+def _send_to_trees(number: int, roots: Iterable[int]) -> list[int]:
+    """Each process is paused before its children are listed, so that it cannot start one unseen."""
+    found, new = set[int](), set(roots)
+    while new:
+        _send(signal.SIGSTOP, new)
+        found |= new
+        new = {p.pid for p in psutil.process_iter(["ppid"]) if p.info["ppid"] in found} - found
+    reached = _send(number, found)
+    _send(signal.SIGCONT, found)
+    return reached
 
 
 def _send(number: int, processes: Iterable[int]) -> list[int]:

@@ -48,6 +48,8 @@ def until_stopped(clean_up: Callable[[], None]) -> Iterator[None]:
 
 def _install_handlers(writer: socket.socket) -> None:
     signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
+    usual = sys.unraisablehook  # Python would print a stop that arrives during a `__del__`.
+    sys.unraisablehook = lambda lost: None if lost.exc_type is _Stopped else usual(lost)
     for stop in STOPS:
         signal.signal(stop, _raise_stopped)
     if signal.getsignal(_HANG_UP) == signal.SIG_DFL:  # `nohup` has it ignored.

@@ -19,6 +19,7 @@ pytestmark = [
 EACH = '[atlas.a]\neach = "art/*"\n'
 LASTING = "sleep 600 > pipe; true"
 DEAF = f'(trap "" TERM INT HUP; {LASTING}); true'
+STARTS_MORE = 'trap "" TERM; exec 3> pipe; while :; do sleep 30 & sleep 0.01; done'
 STUBBORN = """
 import hashlib, time
 from doit.tools import LongRunning
@@ -34,6 +35,14 @@ def catch_all():
                 time.sleep(1)
             except BaseException:
                 pass
+
+class Slow:
+    def __del__(self):
+        with open("pipe", "w"):
+            time.sleep(600)
+
+def finalise():
+    Slow()
 """
 FORKS = """
 import multiprocessing, time
@@ -153,7 +162,14 @@ def test_it_goes_on_when_its_reader_leaves(game, watch):
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 @pytest.mark.parametrize(
-    "action", [repr(LASTING), f"LongRunning({LASTING!r})", repr(DEAF), "compute", "catch_all"]
+    "action",
+    [
+        *map(repr, [LASTING, DEAF, STARTS_MORE]),
+        f"LongRunning({LASTING!r})",
+        "compute",
+        "catch_all",
+        "finalise",
+    ],
 )
 def test_a_stop_ends_whatever_a_task_is_doing(game, watch, action, stop):
     os.mkfifo(game.root / "pipe")
