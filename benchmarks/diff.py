@@ -7,6 +7,7 @@ is timed before that is baked, after it is, and between the two commits.
 import json
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.arguments import Parser, run
@@ -23,9 +24,9 @@ def _commit(project: Project) -> None:
     measure([*_GIT, "commit", "-qm", "art"], project.root)
 
 
-def _diff(project: Project, *words: str) -> Cost:
+def _diff(project: Project, *words: str, options: Sequence[str] = ()) -> Cost:
     """Only the first run is timed, as it leaves its work in the cache."""
-    cost = measure([*_DIFF, *words], project.root)
+    cost = measure([*_DIFF, *words, *options], project.root)
     command = [*_DIFF, *words, "--json"]
     listed = subprocess.run(command, cwd=project.root, env=environment(), capture_output=True)
     changes = [each["change"] for each in json.loads(listed.stdout)["changes"]]
@@ -47,7 +48,7 @@ def _costs(art: Path, runs: int) -> dict[str, Cost]:
             costs["not baked yet"] = _diff(project)
             measure([sys.executable, "-m", "doit"], root)
             costs["baked"] = _diff(project)
-            costs["baked, `--markdown`"] = _diff(project, "--markdown")
+            costs["baked, `--markdown`"] = _diff(project, options=["--markdown"])
             _commit(project)
             costs["two commits"] = _diff(project, "HEAD~1", "HEAD")
             rounds.append(costs)
