@@ -1,15 +1,21 @@
 """Bakes that stop short of the write, for the commands and the preview. Only the cache changes."""
 
+from collections.abc import Generator
 from contextlib import suppress
+from typing import TypeVar, cast
 
 from packrat_tasks.bake.builder import Builder
+from packrat_tasks.bake.collect import BakedVariant
 from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
 from packrat_tasks.bake.scan import Scan
 from packrat_tasks.bake.steps import Art, Named, Placed
+from packrat_tasks.bake.variant import finish_variant, start_variant
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import BakedFiles, Edition, PackedAtlas
 from packrat_tasks.model.settings import Job
+
+T = TypeVar("T")
 
 
 def find_problems(builder: Builder, job: Job) -> list[Problem]:
@@ -44,3 +50,19 @@ def make_editions(builder: Builder, job: Job) -> tuple[list[Edition], BakedFiles
             if isinstance(step, Edition):
                 editions.append(step)
     return editions, step
+
+
+def make_first_variant(job: Job, sources: Sources, lock: str | None) -> BakedVariant:
+    """This leaves the cache no finished files, so the next `doit` still bakes."""
+    with Builder().tools(job) as tools:
+        variant, scan, on_disk = job.recipe.variants[0], Scan(sources, lock), tools.outputs.content
+        started = _result(start_variant(job, variant, scan, tools, on_disk, restore=True))
+        return _result(finish_variant(job, started, tools, on_disk))
+
+
+def _result(steps: Generator[object, None, T]) -> T:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return cast(T, end.value)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from packrat_tasks.bake.plan import Plan
 from packrat_tasks.base.errors import Problem, fail_on
 from packrat_tasks.config.tables import nearest
-from packrat_tasks.model.settings import Job
-from packrat_tasks.preview.state import shown_names
+from packrat_tasks.model.settings import Job, shown_names
 
 
 def choose(plans: Sequence[Plan], names: Sequence[str]) -> tuple[dict[str, Job], list[Problem]]:

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple, Protocol, TypeVar
 
 from PIL import Image
 
 from packrat_tasks.bake.budget import costs_of
-from packrat_tasks.bake.builder import Builder
-from packrat_tasks.bake.pipeline import BakeOptions, run_steps, until
-from packrat_tasks.bake.scan import Scan
+from packrat_tasks.bake.collect import BakedVariant
+from packrat_tasks.bake.partial import make_first_variant
 from packrat_tasks.bake.steps import name_options
 from packrat_tasks.base.errors import FileChangedError, PackratError, Problem, fail_on
 from packrat_tasks.cache.store import Cache
@@ -18,7 +18,6 @@ from packrat_tasks.diff.records import FrameVersion, Totals
 from packrat_tasks.exporters import inputs
 from packrat_tasks.exporters.slices import FrameSlice, slices_of_cels
 from packrat_tasks.model.art import Frame, FrameSet, Sources
-from packrat_tasks.model.atlas import Edition
 from packrat_tasks.model.geometry import Mesh
 from packrat_tasks.model.maps import JOINER
 from packrat_tasks.model.settings import Job, Variant
@@ -49,10 +48,14 @@ class Scanned(NamedTuple):
 class AtlasVersion:
     """Raises PackratError for bad art, as do its methods."""
 
-    def __init__(self, scanned: Scanned, variant: Variant, cache: Cache) -> None:
+    def __init__(
+        self, scanned: Scanned, variant: Variant, cache: Cache, other: "AtlasVersion | None" = None
+    ) -> None:
         self._job, self._sources, self._origin = scanned
         self.variant, self._cache = variant, cache
-        self._reader, (self.frames, self.animations, self._sheets) = self._attempt(self._read)
+        self._reader, (self.frames, self.animations, self._sheets) = self._attempt(
+            partial(self._read, other)
+        )
 
     def slices(self, frame: Frame) -> Sequence[FrameSlice]:
         return self._slices.get(frame.cel, ())
@@ -87,18 +90,20 @@ class AtlasVersion:
     @cached_property
     def _totals(self) -> Totals:
         self._cache.save()
-        edition, maps = self._attempt(self._first_edition), self._job.recipe.settings.maps
-        sizes = [(page.width, page.height) for page in edition.atlas.pages]
-        files = [*edition.pages, *edition.descriptors, *edition.maps]
-        return Totals(**costs_of(edition.image, sizes, files, len(maps), edition.mipmaps))
+        arrangement, pages, maps = self._attempt(self._first_variant)
+        settings, sizes = self._job.recipe.variants[0].settings, [p.size for p in arrangement.pages]
+        files = chain(pages[0], arrangement.descriptors[0], *maps)
+        return Totals(**costs_of(settings.image[0], sizes, files, len(maps), settings.mipmaps))
 
     @cached_property
     def _slices(self) -> dict[int, list[FrameSlice]]:
         return slices_of_cels(self.frames, self._sheets)
 
-    def _read(self) -> tuple[Reader, FrameSet]:
+    def _read(self, other: "AtlasVersion | None") -> tuple[Reader, FrameSet]:
         job, variant = self._job, self.variant
         reader = Reader(job, variant, self._sources, self._cache, workers_for(job.workspace))
+        if other:
+            reader.learn_from(other._reader)
         art = reader.read()
         fail_on(art.problems)
         options, by_name = name_options(job, variant), SpriteSettingsByName(variant.settings)
@@ -107,14 +112,10 @@ class AtlasVersion:
         fail_on(problems)
         return reader, frames
 
-    def _first_edition(self) -> Edition:
-        """The bake stops there, so the cache gets no finished files that `doit` would restore."""
+    def _first_variant(self) -> BakedVariant:
         job = self._job
-        problems = [item.problem for item in inputs(job.recipe.settings) if item.problem]
-        scan = Scan(self._sources, layout_lock.load(job), problems=problems)
-        options = BakeOptions(scan, restore=False, variants=job.recipe.variants[:1])
-        with Builder().tools(job) as tools:
-            return until(Edition, run_steps(job, tools, options))
+        fail_on(item.problem for item in inputs(job.recipe.settings) if item.problem)
+        return make_first_variant(job, self._sources, layout_lock.load(job))
 
     def _attempt(self, work: Callable[[], T]) -> T:
         """A source that is still empty seems to have changed. Fill it, and next time all."""

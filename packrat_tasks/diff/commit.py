@@ -1,13 +1,16 @@
 """The files of one commit."""
 
+import hashlib
 import os
 import tempfile
 from bisect import bisect_left
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property, partial
 
 from packrat_tasks.diff.git import GitError, Repository
 from packrat_tasks.diff.lfs import LfsStore
+from packrat_tasks.sources.find.files import read_source
 
 
 class Commit:
@@ -36,9 +39,11 @@ class Commit:
 
     def in_work_tree(self, path: str) -> str | None:
         """The full path of a file, if the work tree holds it as this commit does."""
-        if not (self._has_work_tree and self.repository.unedited.get(path) == self.files[path][1]):
+        blob, full_path = self.files[path][1], self.repository.full(path)
+        if not self._has_work_tree:
             return None
-        full_path = self.repository.full(path)
+        if self.repository.unedited.get(path) != blob and not _is_blob(full_path, blob):
+            return None
         return None if self.lfs.is_in_use and self.lfs.object_of(full_path) else full_path
 
     def link_target(self, path: str) -> str:
@@ -82,3 +87,13 @@ class Commit:
     @cached_property
     def _paths(self) -> list[str]:
         return sorted(self.files)
+
+
+def _is_blob(full_path: str, blob: str) -> bool:
+    """In a copied repository, every file seems edited until git refreshes the index."""
+    with suppress(OSError):
+        data = read_source(full_path)
+        hashed = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % len(data))
+        hashed.update(data)
+        return hashed.hexdigest() == blob
+    return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from packrat_tasks.base.text import size_text
-from packrat_tasks.diff.records import AtlasChange, Diff, SpriteChange, Totals
+from packrat_tasks.diff.records import WORK_TREE, AtlasChange, Diff, SpriteChange, Totals
 from packrat_tasks.diff.text import details, summary, verb
 
 # A comment on GitHub holds 65,536 characters. These add up to less, with room for a few more lines.
@@ -14,7 +14,8 @@ _NOTHING = Totals(0, 0, 0)
 
 
 def as_markdown(diff: Diff) -> Iterator[str]:
-    yield from ("### Sprite changes", "", summary(diff, _code(diff.old), _code(diff.new)))
+    new = diff.new if diff.new == WORK_TREE else _code(diff.new)
+    yield from ("### Sprite changes", "", summary(diff, _code(diff.old), new))
     if diff.notes:
         yield ""
         yield from _fitted([f"- {_code(note)}" for note in diff.notes], _NOTES_BYTES, "notes")

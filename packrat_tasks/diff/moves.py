@@ -11,7 +11,16 @@ _RENAMES = ("-z", "--find-renames", "--diff-filter=R", "--name-status", "--ignor
 def moved_files(repository: Repository, old: Revision, new: Revision | None) -> dict[str, str]:
     """The new full path for each old one, from the commits between, the index and the two ends."""
     start, end = f"{old.commit}", f"{new.commit}" if new else "HEAD"
-    history = ("log", "--format=", "--reverse", "--topo-order", *_RENAMES, f"{start}..{end}", "--")
+    history = (
+        "log",
+        "--format=",
+        "--no-show-signature",
+        "--reverse",
+        "--topo-order",
+        *_RENAMES,
+        f"{start}..{end}",
+        "--",
+    )
     moves = _renames(repository, *history)
     if not new:
         moves += _renames(repository, "diff-index", "--cached", *_RENAMES, "HEAD", "--")

@@ -21,9 +21,8 @@ from packrat_tasks.diff.records import AnimationChange, AtlasChange, Diff, Sprit
 from packrat_tasks.diff.revisions import Revision, resolve
 from packrat_tasks.diff.sides import RevisionSide, WorkTreeSide
 from packrat_tasks.diff.sprites import Comparison
-from packrat_tasks.model.settings import Job, Variant
+from packrat_tasks.model.settings import Job, Variant, shown_names
 from packrat_tasks.outputs import layout_lock
-from packrat_tasks.preview.state import shown_names
 
 _Side = RevisionSide | WorkTreeSide
 
@@ -37,7 +36,9 @@ def open_diff(today: Today, words: Sequence[str]) -> Iterator[tuple[Diff, list[P
     repository, notes = Repository.around(os.path.dirname(today.dodo)), list[str]()
     with ExitStack() as stack:
         stack.enter_context(without_collecting())
-        scratch = stack.enter_context(TemporaryDirectory(prefix="packrat-diff-"))
+        scratch = stack.enter_context(
+            TemporaryDirectory(prefix="packrat-diff-", ignore_cleanup_errors=True)
+        )
         try:
             old, new = resolve(repository, words)
             side = partial(_side, repository, today, scratch, notes)
@@ -107,19 +108,21 @@ class _Finder:
     ) -> tuple[AtlasVersion | None, AtlasVersion | None]:
         """Neither, if the two have the same inputs.
 
-        The new one goes first. That leaves the cache with all that the old one has in common.
+        The new one goes first, so that the old one need not read what the two have in common.
         """
         after = self._new.scan(new, self._cache(new)) if new else None
         before = self._old.scan(old, self._cache(old)) if old else None
         if before and after and _key(before) == _key(after):
             return None, None
-        newer = self._version(after, old)
-        return self._version(before, new), newer
+        newer = self._version(after, old, None)
+        return self._version(before, new, newer), newer
 
-    def _version(self, scanned: Scanned | None, other: Job | None) -> AtlasVersion | None:
+    def _version(
+        self, scanned: Scanned | None, other: Job | None, known: AtlasVersion | None
+    ) -> AtlasVersion | None:
         if scanned is None:
             return None
-        return AtlasVersion(scanned, _variant(scanned.job, other), self._cache(scanned.job))
+        return AtlasVersion(scanned, _variant(scanned.job, other), self._cache(scanned.job), known)
 
     def _cache(self, job: Job) -> Cache:
         if (folder := job.workspace.cache) not in self._caches:

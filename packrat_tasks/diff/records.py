@@ -12,6 +12,8 @@ from packrat_tasks.model.geometry import Rect
 if TYPE_CHECKING:
     from PIL import Image
 
+WORK_TREE = "the work tree"  # in place of a revision's name
+
 Change = Literal["added", "removed", "renamed", "pixels", "size", "timing", "pivot", "slices"]
 LoadPixels = Callable[[], "Image.Image"]
 """Gives an untrimmed RGBA picture, with straight alpha."""
@@ -79,7 +81,7 @@ class AtlasChange(NamedTuple):
 
 class Diff(NamedTuple):
     old: str  # for people: `HEAD`, `main` or a short hash
-    new: str  # likewise, or `the work tree`
+    new: str  # likewise, or WORK_TREE
     sprites: Sequence[SpriteChange]  # by atlas, and then by name
     animations: Sequence[AnimationChange]
     atlases: Sequence[AtlasChange]

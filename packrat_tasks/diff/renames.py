@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from packrat_tasks.diff.atlas import AtlasVersion
 from packrat_tasks.model.art import Frame
+from packrat_tasks.sources.read.trimming import blank_picture
 
 _LEAST_ALIKE = 0.7  # the share of visible pixels that a renamed and repainted frame keeps
 _MOST_COMPARED = 1 << 28  # pixels, for the frames of one size
@@ -24,7 +25,8 @@ def find_renames(old: AtlasVersion, new: AtlasVersion, moves: Moves) -> dict[str
     pairs.match(_source_and_cel)
     if pairs.is_open:
         # A file whose other frames were renamed has moved, whether git can tell or not.
-        votes = Counter((before.source, after.source) for before, after in pairs.found)
+        drawn = (pair for pair in pairs.found if not pair[0].picture.startswith(blank_picture()))
+        votes = Counter((before.source, after.source) for before, after in drawn)
         kept = {frame.source for frame in new.frames}
         moved = {start: end for (start, end), _ in votes.most_common()[::-1] if start not in kept}
         pairs.match(_place_in_file(old, moved | dict(moves())), _place_in_file(new, {}))

@@ -15,6 +15,7 @@ from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.diff.atlas import Scanned
 from packrat_tasks.diff.checkout import Checkout
+from packrat_tasks.diff.records import WORK_TREE
 from packrat_tasks.diff.revisions import Revision
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.settings import Job, Recipe, Workspace
@@ -28,7 +29,7 @@ from packrat_tasks.sources.hashing import find_and_hash, has_svg, without_pages
 
 
 class WorkTreeSide:
-    label = "the work tree"
+    label = WORK_TREE
 
     def __init__(self, plans: Sequence[Plan]) -> None:
         self.plans = [_plan(p.workspace, p.singles + _tables(p)) for p in plans]

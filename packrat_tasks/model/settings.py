@@ -1,6 +1,7 @@
 """What the user asked for."""
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from packrat_tasks.model.geometry import Grid
@@ -308,3 +309,12 @@ class Job(NamedTuple):
 
 AtlasId = tuple[str, str]
 """The names of a config and of one of its atlases."""
+
+
+def shown_names(atlases: Iterable[AtlasId]) -> dict[AtlasId, str]:
+    """Each atlas's own name, but `CONFIG:NAME` where an earlier config has one of that name."""
+    owners: dict[str, str] = {}
+    return {
+        (config, name): name if owners.setdefault(name, config) == config else f"{config}:{name}"
+        for config, name in atlases
+    }

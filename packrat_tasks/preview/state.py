@@ -5,7 +5,7 @@ slow reader skips states instead of making them queue up.
 """
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from packrat_tasks.bake.result import Outcome
@@ -13,16 +13,7 @@ from packrat_tasks.bake.scan import Edit
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Sources
 from packrat_tasks.model.atlas import AtlasStats
-from packrat_tasks.model.settings import AtlasId, Job
-
-
-def shown_names(atlases: Iterable[AtlasId]) -> dict[AtlasId, str]:
-    """Each atlas's own name, but `CONFIG:NAME` where an earlier config has one of that name."""
-    owners: dict[str, str] = {}
-    return {
-        (config, name): name if owners.setdefault(name, config) == config else f"{config}:{name}"
-        for config, name in atlases
-    }
+from packrat_tasks.model.settings import Job
 
 
 class AtlasState(NamedTuple):

@@ -15,7 +15,7 @@ from packrat_tasks.base.names import joined
 from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Sources
-from packrat_tasks.model.settings import AtlasId, Workspace
+from packrat_tasks.model.settings import AtlasId, Workspace, shown_names
 from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.update import Outputs
 from packrat_tasks.preview.state import (
@@ -23,7 +23,6 @@ from packrat_tasks.preview.state import (
     AtlasState,
     PreviewState,
     Snapshot,
-    shown_names,
 )
 from packrat_tasks.tasks.values import doit_path
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.aseprite_files import cel, frame, layer, sprite
+from support.aseprite_files import animation, cel, frame, key, layer, slice_, sprite, tag, tags
 from support.diffing import changes, commit_all, dabbed, document
 from support.game import ATLAS, flat, margin, noise
 from support.repository import git
@@ -144,3 +144,25 @@ def test_names_stay_text_and_markdown_fits_a_comment(game):
     assert "| `a` | `` `a\\|b` <i> @me #1\\n\\x1b `` | added |\n" in text
     assert len(text.encode()) < 65_536
     assert text.count("| added |") + int(re.search(r"And (\d+) more sprites", text)[1]) == 401
+
+
+@pytest.mark.trial
+def test_an_aseprite_files_slices_tags_and_durations(game):
+    def draw(*, pivot=(1, 1), width=4, direction="forward", last=100, name="run"):
+        chunks = (
+            slice_("feet", key(0, (0, 0, width, 4), pivot=pivot)),
+            tags(tag(name, 0, 1, direction)),
+        )
+        images = [noise(seed) for seed in (10, 11, 12)]
+        game.write("art/hero.aseprite", animation(images, *chunks, durations=[100, 100, last]))
+
+    def found(**edits):
+        draw(**edits)
+        return [changes(game).get(f"hero_000{number}") for number in range(3)]
+
+    draw()
+    commit_all(game.root)
+    assert found(pivot=(2, 2)) == ["pivot"] * 3
+    assert found(width=5) == ["slices"] * 3
+    assert found(last=40) == [None, None, "timing"]
+    assert found(direction="reverse") == found(name="dash") == ["timing", "timing", None]

@@ -112,6 +112,10 @@ class Reader:
         work = Work(frozenset(self.decoded), warnings=tuple(dict.fromkeys(warnings)))
         return Art(infos, problems, work)
 
+    def learn_from(self, other: "Reader") -> None:
+        """Take over what another reader has found, which is quicker than the cache."""
+        self._results |= other._results
+
     def read_alone(self, sources: Sequence[Source]) -> list[list[SourceInfo]] | None:
         """Each source's parts as they are before any is read twice, or None if one is bad."""
         problems: list[Problem] = []
