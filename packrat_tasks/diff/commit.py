@@ -42,7 +42,7 @@ class Commit:
         blob, full_path = self.files[path][1], self.repository.full(path)
         if not self._has_work_tree:
             return None
-        if self.repository.unedited.get(path) != blob and not _is_blob(full_path, blob):
+        if not (self.repository.is_unedited(path, blob) or _is_blob(full_path, blob)):
             return None
         return None if self.lfs.is_in_use and self.lfs.object_of(full_path) else full_path
 

@@ -1,6 +1,7 @@
 """Running git. No command here writes to the repository, refreshes its index or fetches."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,6 +13,7 @@ LINK, SUBMODULE = "120000", "160000"  # the modes of such entries
 
 _SETTINGS = (
     *("core.fsmonitor=false", "core.splitIndex=false", f"core.hooksPath={os.devnull}"),
+    *("core.trustctime=true", "core.checkStat=default"),
     *("filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.clean="),
     "filter.lfs.required=false",
 )
@@ -24,6 +26,8 @@ _VARIABLES = {
     "LC_ALL": "C",
 }
 _SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # which would mislead a submodule
+# An entry's tag, mode, blob and path, and the nanoseconds of its file's change time.
+_INDEX_ENTRY = re.compile(r"^(.) (\d+) (\w+) \d\t([^\0]*)\0(?:  ctime: \d+:(\d+))?", re.MULTILINE)
 
 
 class GitError(CauseError):
@@ -34,7 +38,7 @@ class Repository:
     """Paths in a repository count from its `top`, and have `/`."""
 
     def __init__(self, top: str, **variables: str) -> None:
-        self.top = top
+        self.top, self._prefix = top, os.path.join(top, "")
         inherited = {key: value for key, value in os.environ.items() if key not in _SET_BY_HOOKS}
         self._variables = inherited | _VARIABLES | variables
 
@@ -84,7 +88,7 @@ class Repository:
         return self.run(*words).split("\0")[:-1]
 
     def full(self, path: str) -> str:
-        return os.path.join(self.top, path.replace("/", os.sep)) if path else self.top
+        return self._prefix + path.replace("/", os.sep) if path else self.top
 
     def inner(self, full_path: str) -> str | None:
         """The path from the top, if it lies below that."""
@@ -97,31 +101,43 @@ class Repository:
         """The `.git` folder that all its work trees share."""
         return os.path.join(self.top, self.line("rev-parse", "--git-common-dir"))
 
-    @cached_property
-    def unedited(self) -> dict[str, str]:
-        """The blob of each file that the work tree surely holds just as the index does."""
-        edited = set(self.items("diff-files", "-z", "--name-only", "--ignore-submodules"))
-        return {
-            path: blob for tag, _, blob, path in self._index if tag == "H" and path not in edited
-        }
+    def is_unedited(self, path: str, blob: str) -> bool:
+        """Whether the index shows that the work tree holds this blob.
+
+        git compares whole seconds, and so can miss a quick save that keeps the size and `mtime`.
+        """
+        staged, nanoseconds = self._unedited.get(path, ("", ""))
+        if staged != blob or not nanoseconds:
+            return False
+        try:
+            return int(nanoseconds) in (0, os.stat(self.full(path)).st_ctime_ns % 10**9)
+        except OSError:
+            return False
 
     def known(self, full_paths: Iterable[str], *, untracked: bool) -> Iterator[str]:
         """Those of these real paths that are in the index, or else are `untracked`, not ignored."""
         paths = {inner: path for path in full_paths if (inner := self.inner(path))}
         if not paths:
             return
-        listed = {path for *_, path in self._index}
+        listed = {path for _, _, _, path, _ in self._index}
         listed.update(self._untracked if untracked else ())
         yield from (paths[path] for path in listed.intersection(paths))
-        for _, mode, _, path in self._index:
+        for _, mode, _, path, _ in self._index:
             if mode == SUBMODULE and os.path.exists(self.full(f"{path}/.git")):
                 yield from Repository(self.full(path)).known(paths.values(), untracked=untracked)
 
     @cached_property
-    def _index(self) -> list[tuple[str, str, str, str]]:
-        """Each entry's tag, mode, blob and path."""
-        entries = (item.partition("\t") for item in self.items("ls-files", "-z", "-s", "-v"))
-        return [(about[0], about[2:8], about[9:-2], path) for about, _, path in entries]
+    def _index(self) -> list[tuple[str, str, str, str, str]]:
+        return _INDEX_ENTRY.findall(self.run("ls-files", "-z", "-s", "-v", "--debug"))
+
+    @cached_property
+    def _unedited(self) -> dict[str, tuple[str, str]]:
+        edited = set(self.items("diff-files", "-z", "--name-only", "--ignore-submodules"))
+        return {
+            path: (blob, nanoseconds)
+            for tag, _, blob, path, nanoseconds in self._index
+            if tag == "H" and path not in edited
+        }
 
     @cached_property
     def _untracked(self) -> list[str]:
