@@ -49,7 +49,8 @@ def _show(arguments: argparse.Namespace) -> bool:
         fail_on([Problem(extra[0], "is one revision too many", "Give at most OLD and NEW")])
     # This comes first, as loading the tasks changes the working folder.
     write_page = _page_writer(arguments.html) if arguments.html else None
-    with open_diff(_today(arguments), arguments.revisions) as (diff, problems):
+    with_totals = bool(arguments.markdown or arguments.html)
+    with open_diff(_today(arguments), arguments.revisions, with_totals=with_totals) as diff:
         if write_page:
             write_page(diff)
         if arguments.json:
@@ -60,7 +61,7 @@ def _show(arguments: argparse.Namespace) -> bool:
             console.say(line)
     for note in diff.notes:
         console.remark(f"note: {note}", sys.stderr)
-    fail_on(problems)
+    fail_on(diff.problems)
     return bool(diff.sprites)
 
 

@@ -85,10 +85,6 @@ class AtlasVersion:
         return whole
 
     def totals(self) -> Totals:
-        return self._totals
-
-    @cached_property
-    def _totals(self) -> Totals:
         self._cache.save()
         arrangement, pages, maps = self._attempt(self._first_variant)
         settings, sizes = self._job.recipe.variants[0].settings, [p.size for p in arrangement.pages]

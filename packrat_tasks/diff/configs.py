@@ -36,18 +36,26 @@ def configs_at(
     folder = os.path.dirname(today.dodo)
     for source in _sources(checkout, label, today, notes):
         if isinstance(source.config, Project):
-            name, root = source.project_name, folder
+            file, name, root = today.dodo, source.project_name, folder
             tables = as_tables(source.config, name)
         else:
             file = os.path.normpath(os.path.join(folder, source.config))
             name, root = relative(file, folder), os.path.dirname(file)
-            checkout.provide([file])
-            if not checkout.has(file):
+            if not _provide(checkout, file):
                 continue
-            if file in checkout.borrowed:
-                notes.append(f"Git does not hold {name}, so changes to it are not shown.")
             tables = read_toml(checkout.copy_of(file), name)
+        if file in checkout.borrowed:
+            shown = relative(file, folder)
+            notes.append(f"Git does not hold {shown}, so changes to it are not shown.")
         yield _validated(checkout, name, root, tables, today)
+
+
+def _provide(checkout: Checkout, file: str) -> bool:
+    """Whether a revision has a config. Today's stands in until it is added to git."""
+    checkout.provide([file])
+    checkout.borrow([file], untracked=True)
+    checkout.fill([file])
+    return checkout.has(file)
 
 
 def _sources(
@@ -55,9 +63,8 @@ def _sources(
 ) -> Sequence[ConfigSource]:
     """What the dodo file of that revision names, or else what today's does."""
     folder, name = os.path.split(today.dodo)
-    checkout.provide([today.dodo])
     in_python = any(isinstance(source.config, Project) for source in today.sources)
-    if not checkout.has(today.dodo):
+    if not _provide(checkout, today.dodo):
         return [source for source in today.sources if not isinstance(source.config, Project)]
     code, is_same = Path(checkout.copy_of(today.dodo)).read_bytes(), False
     with suppress(OSError):

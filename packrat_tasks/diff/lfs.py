@@ -5,10 +5,15 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
+from packrat_tasks.base.errors import Problem
 from packrat_tasks.base.files import is_lfs_pointer, read_file
 from packrat_tasks.diff.git import Repository
 
 _MOST_POINTER_BYTES = 1024
+
+
+def is_about_pointer(problem: Problem) -> bool:
+    return "LFS pointer" in problem.cause
 
 
 class LfsStore:

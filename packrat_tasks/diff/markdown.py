@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from packrat_tasks.base.text import size_text
-from packrat_tasks.diff.records import WORK_TREE, AtlasChange, Diff, SpriteChange, Totals
+from packrat_tasks.diff.records import WORK_TREE, Diff, SpriteChange, Totals
 from packrat_tasks.diff.text import details, summary, verb
 
 # A comment on GitHub holds 65,536 characters. These add up to less, with room for a few more lines.
@@ -18,9 +18,10 @@ def as_markdown(diff: Diff) -> Iterator[str]:
     yield from ("### Sprite changes", "", summary(diff, _code(diff.old), new))
     if diff.notes:
         yield ""
-        yield from _fitted([f"- {_code(note)}" for note in diff.notes], _NOTES_BYTES, "notes")
+        notes = [f"- {_code(note)}" for note in diff.notes_and_errors]
+        yield from _fitted(notes, _NOTES_BYTES, "notes")
     if diff.atlases:
-        totals = [_totals(atlas) for atlas in diff.atlases]
+        totals = [(atlas.before or _NOTHING, atlas.after or _NOTHING) for atlas in diff.atlases]
         rows = [_costs(_cell(a.name), *pair) for a, pair in zip(diff.atlases, totals, strict=True)]
         if rows[1:]:
             sums = (
@@ -41,11 +42,6 @@ def _fitted(lines: Sequence[str], room: int, kind: str) -> Iterator[str]:
             yield from ("", f"And {len(lines) - count:,} more {kind}, for which there is no room.")
             return
         yield line
-
-
-def _totals(atlas: AtlasChange) -> tuple[Totals, Totals]:
-    after = atlas.after() if atlas.after else _NOTHING
-    return atlas.before() if atlas.before else _NOTHING, after
 
 
 def _costs(title: str, before: Totals, after: Totals) -> str:

@@ -17,6 +17,7 @@ from packrat_tasks.diff.records import (
     Playback,
     SpriteChange,
 )
+from packrat_tasks.diff.text import as_lines
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.files import assets, files_in
 from packrat_tasks.preview.standalone import bundle
@@ -31,7 +32,7 @@ def write_page(diff: Diff, file: BinaryIO) -> None:
     data = {
         "old": diff.old,
         "new": diff.new,
-        "notes": diff.notes,
+        "notes": diff.notes_and_errors,
         "atlases": [_totals(atlas) for atlas in diff.atlases],
         "sprites": [writer.sprite(sprite) for sprite in diff.sprites],
         "animations": [writer.animation(animation) for animation in diff.animations],
@@ -87,11 +88,11 @@ class _Writer:
         found: set[Change] = {"renamed"} if animation.was else set()
         for step in after.steps:
             found |= self._changes.get(("after", animation.atlas, step.frame.name), set())
-        old, new = ((p.repeat, [step.duration for step in p.steps]) for p in (before, after))
-        if old != new:
+        old, new = ([step.duration for step in p.steps] for p in (before, after))
+        if before.repeat != after.repeat or (len(old) == len(new) and old != new):
             found.add("timing")
         kinds: list[str] = [kind for kind in get_args(Change) if kind in found and kind != "added"]
-        has_other_frames = "added" in found or len(before.steps) != len(after.steps) or not kinds
+        has_other_frames = "added" in found or len(old) != len(new) or not kinds
         return kinds + ["frames"] * has_other_frames
 
     def _playback(self, side: str, atlas: str, playback: Playback, other: Playback | None) -> Json:
@@ -148,15 +149,11 @@ def _named(change: SpriteChange | AnimationChange) -> Json:
 
 
 def _totals(atlas: AtlasChange) -> Json:
-    before, after = (totals and totals()._asdict() for totals in (atlas.before, atlas.after))
+    before, after = (totals and totals._asdict() for totals in (atlas.before, atlas.after))
     return {"name": atlas.name, "before": before, "after": after}
 
 
 def _as_text(diff: Diff) -> Iterator[str]:
-    yield f"From {diff.old} to {diff.new}. Allow scripts to see the pictures.\n"
-    yield from diff.notes
-    for sprite in diff.sprites:
-        was = f" (was {sprite.was})" if sprite.was else ""
-        yield f"{sprite.atlas}: {sprite.name}{was}: {', '.join(sprite.changes)}"
-    if not diff.sprites:
-        yield "No sprite changed in what was compared."
+    yield "Allow scripts to see the pictures.\n"
+    yield from diff.notes_and_errors
+    yield from as_lines(diff)

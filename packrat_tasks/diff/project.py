@@ -1,7 +1,7 @@
 """The diff of a whole project. Start reading here."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from tempfile import TemporaryDirectory
@@ -16,8 +16,10 @@ from packrat_tasks.diff.atlas import AtlasVersion, Scanned
 from packrat_tasks.diff.checkout import Checkout
 from packrat_tasks.diff.configs import Today, configs_at
 from packrat_tasks.diff.git import GitError, Repository
+from packrat_tasks.diff.lfs import is_about_pointer
 from packrat_tasks.diff.moves import moved_files
 from packrat_tasks.diff.records import AnimationChange, AtlasChange, Diff, SpriteChange
+from packrat_tasks.diff.renames import Moves
 from packrat_tasks.diff.revisions import Revision, resolve
 from packrat_tasks.diff.sides import RevisionSide, WorkTreeSide
 from packrat_tasks.diff.sprites import Comparison
@@ -28,8 +30,8 @@ _Side = RevisionSide | WorkTreeSide
 
 
 @contextmanager
-def open_diff(today: Today, words: Sequence[str]) -> Iterator[tuple[Diff, list[Problem]]]:
-    """The diff between the revisions that `words` name, and the errors of the atlases it lacks.
+def open_diff(today: Today, words: Sequence[str], *, with_totals: bool) -> Iterator[Diff]:
+    """The diff between the revisions that `words` name.
 
     Only the cache and a temporary folder change.
     """
@@ -43,8 +45,11 @@ def open_diff(today: Today, words: Sequence[str]) -> Iterator[tuple[Diff, list[P
             old, new = resolve(repository, words)
             side = partial(_side, repository, today, scratch, notes)
             moves = cache(partial(moved_files, repository, old, new))
-            finder = _Finder(side(old), side(new) if new else WorkTreeSide(today.plans), stack)
-            yield finder.diff(moves, notes), finder.problems
+            before, after = side(old), side(new) if new else WorkTreeSide(today.plans)
+            if not (before.plans or after.plans):
+                cause, fix = "neither has this project's config", "Compare later revisions"
+                raise PackratError([Problem(f"{before.label} and {after.label}", cause, fix)])
+            yield _Finder(before, after, stack).diff(moves, notes, with_totals=with_totals)
         except GitError as error:
             raise PackratError([error.problem(repository.top)]) from None
 
@@ -66,9 +71,9 @@ class _Finder:
     def __init__(self, old: _Side, new: _Side, stack: ExitStack) -> None:
         self._old, self._new, self._stack = old, new, stack
         self._caches: dict[str, Cache] = {}
-        self.problems: list[Problem] = []
+        self._problems: list[Problem] = []
 
-    def diff(self, moves: Callable[[], Mapping[str, str]], notes: list[str]) -> Diff:
+    def diff(self, moves: Moves, notes: list[str], *, with_totals: bool) -> Diff:
         """A broken atlas does not stop the others."""
         sprites: list[SpriteChange] = []
         animations: list[AnimationChange] = []
@@ -82,24 +87,29 @@ class _Finder:
                 before, after = self._versions(*jobs)
                 comparison = Comparison(name, before, after, partial(self._moves, moves, *jobs))
             except PackratError as error:
-                self.problems += error.problems
-                notes.append(f"The atlas {name} was not compared: {error.problems[0]}")
+                self._problems += error.problems
+                notes.append(f"The atlas {name} was not compared.")
                 continue
             sprites += comparison.sprites
             animations += comparison.animations()
-            if before or after:
-                totals = (version.totals if version else None for version in (before, after))
-                atlases.append(AtlasChange(name, *totals))
+            if with_totals and (before or after):
+                try:
+                    newer = after.totals() if after else None
+                    atlases.append(AtlasChange(name, before.totals() if before else None, newer))
+                except PackratError as error:
+                    self._problems += error.problems
+                    notes.append(f"The atlas {name} has no totals, as it cannot be baked.")
         notes += (f"Some atlases of {table[:-1]} were not compared." for table in broken)
         notes = list(dict.fromkeys([*notes, *_gaps(self._old, self._new)]))
-        return Diff(self._old.label, self._new.label, sprites, animations, atlases, notes)
+        problems = _without_repeats(self._problems)
+        return Diff(self._old.label, self._new.label, sprites, animations, atlases, notes, problems)
 
     def _broken_tables(self) -> tuple[str, ...]:
         """How the names of their atlases start. Those may only seem to be added or removed."""
         names = []
         for side in (self._old, self._new):
             for table in (table for plan in side.plans for table in plan.each_tables):
-                self.problems += map(side.labelled, table.problems)
+                self._problems += map(side.labelled, table.problems)
                 names += [f"{table.recipe.name}/"] if table.problems else []
         return tuple(names)
 
@@ -129,14 +139,20 @@ class _Finder:
             self._caches[folder] = self._stack.enter_context(bounded_cache(job))
         return self._caches[folder]
 
-    def _moves(
-        self, moves: Callable[[], Mapping[str, str]], old: Job | None, new: Job | None
-    ) -> dict[str, str]:
+    def _moves(self, moves: Moves, old: Job | None, new: Job | None) -> dict[str, str]:
         """git's moves, as the paths of sources."""
         if not (old and new):
             return {}
         start, end = self._old.root_of(old), self._new.root_of(new)
         return {relative(a, start): relative(b, end) for a, b in moves().items()}
+
+
+def _without_repeats(problems: list[Problem]) -> list[Problem]:
+    """One command fetches all of a revision's LFS objects, so one pointer is named."""
+    first: dict[Problem | str, Problem] = {}
+    for problem in problems:
+        first.setdefault(problem.fix if is_about_pointer(problem) else problem, problem)
+    return list(first.values())
 
 
 def _jobs(side: _Side) -> dict[str, Job]:
@@ -165,7 +181,9 @@ def _variant(job: Job, other: Job | None) -> Variant:
 def _gaps(*sides: _Side) -> Iterator[str]:
     """Sentences on the art that no revision holds."""
     revisions = [side for side in sides if isinstance(side, RevisionSide)]
-    if paths := sorted({path for side in revisions for path in side.not_in_git}, key=natural):
+    missing = {path for side in revisions for path in side.missing}
+    missing -= {path for side in revisions for path in side.found}
+    if paths := sorted(missing.union(*(side.not_in_git for side in revisions)), key=natural):
         more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
         them = "them" if more else "it"
         yield f"Git does not hold {paths[0]}{more}, so changes to {them} are not shown."

@@ -1,11 +1,9 @@
-"""What a diff finds. Pixels and totals are worked out only when their functions are called.
-
-Call those while the diff is open. They may raise PackratError.
-"""
+"""What a diff finds. Pixels are loaded on demand, and only while the diff is open."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from packrat_tasks.base.errors import Problem
 from packrat_tasks.exporters.slices import FrameSlice
 from packrat_tasks.model.geometry import Rect
 
@@ -75,8 +73,8 @@ class AtlasChange(NamedTuple):
     """An atlas whose art or settings differ, although perhaps no sprite does."""
 
     name: str
-    before: Callable[[], Totals] | None  # None if it was added
-    after: Callable[[], Totals] | None  # None if it was removed
+    before: Totals | None  # None if it was added
+    after: Totals | None  # None if it was removed
 
 
 class Diff(NamedTuple):
@@ -84,5 +82,11 @@ class Diff(NamedTuple):
     new: str  # likewise, or WORK_TREE
     sprites: Sequence[SpriteChange]  # by atlas, and then by name
     animations: Sequence[AnimationChange]
-    atlases: Sequence[AtlasChange]
-    notes: Sequence[str]  # sentences on what could not be compared, which every output shows
+    atlases: Sequence[AtlasChange]  # empty unless totals were asked for
+    notes: Sequence[str]  # sentences on what could not be compared
+    problems: Sequence[Problem]  # the errors behind some of those
+
+    @property
+    def notes_and_errors(self) -> list[str]:
+        """For an output that is read far from the terminal."""
+        return [*self.notes, *map(str, self.problems)]

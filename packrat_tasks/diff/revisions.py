@@ -32,7 +32,9 @@ def resolve(repository: Repository, words: Sequence[str]) -> tuple[Revision, Rev
 def _commit(repository: Repository, word: str) -> str | None:
     """In two steps, as a suffix would become part of a search such as `:/text`."""
     found = repository.answer("rev-parse", "--verify", "--quiet", word)
-    if not found or word == "HEAD":
+    if not found or found.startswith("^"):
+        return None
+    if word == "HEAD":
         return found
     return repository.answer("rev-parse", "--verify", "--quiet", found + "^{commit}")
 

@@ -15,6 +15,7 @@ from packrat_tasks.cache.records import Records
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.diff.atlas import Scanned
 from packrat_tasks.diff.checkout import Checkout
+from packrat_tasks.diff.lfs import is_about_pointer
 from packrat_tasks.diff.records import WORK_TREE
 from packrat_tasks.diff.revisions import Revision
 from packrat_tasks.model.art import Sources
@@ -56,6 +57,8 @@ class RevisionSide:
         self.label, self._commit = revision
         self.plans: list[Plan] = []
         self.not_in_git: set[str] = set()  # art and other inputs, as messages name them
+        self.found: set[str] = set()  # the paths of `sources` and `each` that exist, then or today
+        self.missing: set[str] = set()  # and the others
         self._checkout, self._scratch = checkout, scratch
 
     def add(self, workspace: Workspace, recipes: list[Recipe]) -> None:
@@ -68,8 +71,8 @@ class RevisionSide:
                     self._checkout.lay_out(path)
             self._checkout.borrow(_art_today(Job(home, recipe)), untracked=bool(recipe.after))
             for start in map(_fixed_part, recipe.sources + recipe.each):
-                if not any(os.path.exists(joined(w.root, start)) for w in (workspace, home)):
-                    self.not_in_git.add(start)
+                exists = any(os.path.exists(joined(w.root, start)) for w in (workspace, home))
+                (self.found if exists else self.missing).add(start)
         self.plans.append(_plan(workspace, recipes))
 
     def scan(self, job: Job, cache: Cache) -> Scanned:
@@ -98,7 +101,7 @@ class RevisionSide:
     def labelled(self, problem: Problem) -> Problem:
         """With the revision's name, and with a fix that suits a revision."""
         file, cause, fix = problem
-        if "LFS pointer" in cause:
+        if is_about_pointer(problem):
             fix = f"Run `git lfs fetch origin {self._commit}`"
         elif problem == unfetched(file):
             cause = "this clone lacks the submodule's commit"

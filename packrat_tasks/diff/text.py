@@ -22,7 +22,7 @@ def as_json(diff: Diff) -> str:
         {"atlas": sprite.atlas, "sprite": sprite.name, "change": sprite.changes, "was": sprite.was}
         for sprite in diff.sprites
     ]
-    notes = {"notes": diff.notes} if diff.notes else {}
+    notes = {"notes": diff.notes_and_errors} if diff.notes else {}
     return json.dumps({"changes": changes, **notes}, indent=2)
 
 

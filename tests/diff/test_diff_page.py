@@ -232,6 +232,13 @@ def test_nothing_changed(game, opened):
     expect(page.locator("#filter")).to_be_hidden()
 
 
+def test_an_animation_that_only_gains_a_frame_keeps_its_timing(game, opened):
+    game.write("art/s.aseprite", animation([flat(RED), flat(BLUE)]))
+    commit(game.root)
+    game.write("art/s.aseprite", animation([flat(RED), flat(BLUE), flat(GREEN)]))
+    expect(opened().locator("#animations-cards .tag")).to_have_text(["frames"])
+
+
 def test_names_stay_text(game, opened):
     name = "</script></noscript><img src=x onerror=alert(1)><!--<script>&amp;"
     game.set(frame_names="tag")
@@ -266,7 +273,7 @@ def test_the_page_replaces_only_an_earlier_diff(game):
     game.draw("wall", flat(BLUE))
     game.packrat("diff", "--html", "new/d.html")
     assert page.read_bytes() != first
-    assert "a: wall: pixels" in page.read_text()  # for where scripts may not run
+    assert "a:\n  changed wall (pixels)" in page.read_text()  # for where scripts may not run
 
     game.packrat("report", "--html", "r.html")
     for other in ("r.html", "packrat.toml"):

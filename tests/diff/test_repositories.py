@@ -67,7 +67,45 @@ def test_before_there_is_git_a_repository_a_commit_or_a_config(game):
     assert "no commit yet" in error(game, "main")
     git(game.root, "add", "art")
     git(game.root, "commit", "-qm", "art")
-    assert changes(game) == {"one": "added", "two": "added"}
+    repaint(game)
+    assert changes(game) == REPAINT
+    assert "Git does not hold packrat.toml" in document(game)["notes"][0]
+    git(game.root, "commit", "-qam", "repaint")
+    commit_all(game.root)
+    assert changes(game, "HEAD~1") == {"one": "added", "two": "added"}
+    assert "neither has this project's config" in error(game, "HEAD~2", "HEAD~1")
+
+
+@pytest.mark.parametrize("trusts_ctime", ["true", "false"])
+def test_a_repaint_that_keeps_the_size_and_the_timestamp(game, trusts_ctime):
+    def save(pixels):
+        os.utime(game.draw("one", pixels, compress_level=0), (10**9, 10**9))
+
+    save(noise(1))
+    commit_all(game.root)
+    save(dabbed(noise(1)))
+    git(game.root, "config", "core.trustctime", trusts_ctime)
+    git(game.root, "status")
+    assert changes(game) == REPAINT
+
+
+def test_a_folder_that_only_the_new_revision_has_needs_no_note(game):
+    game.configure(ATLAS + '[atlas.b]\nsources = "later"\n')
+    commit_all(game.root)
+    game.draw("../later/x", noise(3))
+    commit_all(game.root)
+    shutil.rmtree(game.root / "later")
+    assert changes(game, "HEAD~1", "HEAD") == {"b:x": "added"}
+    assert "notes" not in document(game, "HEAD~1", "HEAD")
+
+
+def test_an_atlas_that_cannot_be_baked_lacks_only_its_totals(history):
+    history.draw("big", noise(3, 40, 40))
+    history.configure(ATLAS + 'formats = "tiled"\npacker = "grid"\nmax_size = 48\n')
+    text = history.packrat("diff", "--markdown", "--html", "d.html", fails=True).output
+    assert "| `a` | `big` | added |" in text
+    assert "The atlas a has no totals" in text
+    assert "The atlas a has no totals" in (history.root / "d.html").read_text("utf-8")
 
 
 def test_ranges_work_trees_and_clones(history, tmp_path):
@@ -78,6 +116,7 @@ def test_ranges_work_trees_and_clones(history, tmp_path):
     assert changes(side, "main...side") == changes(side, "main...") == {"two": "pixels"}
     assert changes(side, "main..side") == changes(side, "main") == {"two": "pixels", **REPAINT}
     assert "nope: git knows no such revision" in error(side, "nope")
+    assert "^main: git knows no such revision" in error(side, "^main")
     assert side.packrat("diff", "--exit-code", "nope", fails=True).status == 2
     shallow = clone(history, tmp_path / "shallow", "--depth=1", "--no-single-branch")
     assert "git fetch --unshallow" in error(shallow, "HEAD~1")
@@ -204,13 +243,23 @@ def test_broken_art_fails_only_its_atlas_and_a_broken_config_only_its_revision(h
 
 
 @pytest.mark.parametrize("number", [0, 1], ids=["github", "gitlab"])
-def test_the_command_of_each_ci_recipe_runs(history, tmp_path, program, number):
-    git(history.root, "checkout", "-qb", "side")
-    repaint(history, "two", 2)
-    commit_all(history.root)
-    job = clone(history, tmp_path / "job")
+def test_the_commands_of_each_ci_recipe_run_on_art_in_lfs(game, tmp_path, program, number):
+    program("git-lfs")
+    git(game.root, "init", "-qb", "main")
+    git(game.root, "lfs", "install", "--local")
+    git(game.root, "lfs", "track", "*.png")
+    commit_all(game.root)
+    git(game.root, "checkout", "-qb", "side")
+    repaint(game)
+    repaint(game, "two", 2)
+    commit_all(game.root)
+    job = clone(game, tmp_path / "job")
+    git(job.root, "lfs", "install", "--local")
+    git(job.root, "lfs", "pull")
     job.doit()
-    command = re.findall(r"packrat diff .*--html.*", (REPO / "docs/ci.md").read_text())[number]
+    assert "art/one.png at HEAD~1: the file is a Git LFS pointer" in error(job, "HEAD~1")
+    steps = re.findall(r"(?:git .*fetch .*\n[ -]*)+packrat .*", (REPO / "docs/ci.md").read_text())
+    command = re.sub(r"\n[ -]*", "\n", steps[number])
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     env = job.environment(PATH=path, CI_DEFAULT_BRANCH="main", GITHUB_STEP_SUMMARY="build/diff.md")
     subprocess.run([program("sh"), "-ec", command], cwd=job.root, env=env, check=True)
