@@ -25,6 +25,7 @@ from packrat_tasks.preview.state import (
     Snapshot,
 )
 from packrat_tasks.tasks.values import doit_path
+from packrat_tasks.watch.unrecorded import unrecorded_outputs
 
 Errors = list[tuple[AtlasId | None, Problem]]
 """Each error with its atlas, if it has one."""
@@ -85,6 +86,9 @@ class Results:
         self.latest[atlas] = result
         if _is_new_state(result, known, was_failing=bool(earlier and earlier.problems)):
             self._states[atlas] = _state_of(result)
+            self._publish()
+        elif result.problems and not (known or result.record) and (state := _unrecorded(result)):
+            self._states[atlas] = state
             self._publish()
         if written := result.written or _written_by_others(known, self._states.get(atlas)):
             self.change.atlases.append(job.recipe.name)
@@ -231,6 +235,12 @@ def _state_of(result: BakeResult) -> AtlasState:
     if result.problems:  # None of what it set out to bake is in these files.
         return state._replace(reasons=(), edits=(), seconds=0.0, finished=_written_at(result))
     return state
+
+
+def _unrecorded(result: BakeResult) -> AtlasState | None:
+    if not (outputs := unrecorded_outputs(result.job)):
+        return None
+    return AtlasState(result.job, *outputs, None, None, "failed", (), (), 0.0, _written_at(result))
 
 
 def _written_at(result: BakeResult) -> float:

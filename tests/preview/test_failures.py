@@ -1,6 +1,7 @@
 """What the preview shows of broken art, of warnings, and when its watcher has gone."""
 
 import json
+import shutil
 from urllib.request import urlopen
 
 from support import aseprite_files as ase
@@ -45,6 +46,25 @@ def test_a_start_on_broken_art_shows_the_error_over_the_last_good_bake(game, pre
     game.draw("new/empty", flat(BLUE))
     await_colour(page, PAGE, BLUE)
     expect(page.locator("#last-bake")).to_contain_text("Baked in")
+
+
+def test_the_last_good_bake_is_shown_without_a_cache(game, preview):
+    game.configure(EACH + "scales = [1, 2]\n")
+    game.draw("a/s", flat(RED))
+    game.draw("b/s", flat(RED))
+    game.doit()
+    shutil.rmtree(game.root / ".packrat")
+    (game.out / "w/b.png").write_bytes((game.out / "w/b@2x.png").read_bytes())
+    game.write("art/a/empty.png", "")
+    game.write("art/b/empty.png", "")
+    page = preview()
+    await_colour(page, PAGE, RED)
+    expect(page.locator("#last-bake")).to_contain_text("Last good bake")
+    assert "full" not in page.text_content("#last-bake")
+    expect(page.locator(".atlas[title='w/b']")).to_contain_text("Not baked")
+    game.draw("a/empty", flat(BLUE))
+    await_colour(page, PAGE, BLUE)
+    expect(page.locator("#last-bake")).to_contain_text("2 frames")
 
 
 def test_warnings_last_as_long_as_their_cause(game, watch):

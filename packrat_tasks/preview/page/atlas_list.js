@@ -61,6 +61,9 @@ export function showAtlasList(current, choose) {
 export const pagesLabel = ({ pageSizes, scaleLabel = "" }) =>
   pageSizes.length === 1 ? size(pageSizes[0]) + scaleLabel : count(pageSizes.length, "page");
 
+/** Empty for outputs that the cache has no record of. */
+export const fullLabel = ({ occupancy }) => (occupancy ? `${percent(occupancy)} full` : "");
+
 function label(button, name, bake) {
   const small = (content) => element("small", {}, content);
   button.bake = bake;
@@ -75,7 +78,7 @@ function label(button, name, bake) {
       truncated("b", bake.name),
       bake.finished && small(element("time", {}, clock(bake.finished))),
     ),
-    element("span", {}, small(pagesLabel(bake)), small(`${percent(bake.occupancy)} full`)),
+    element("span", {}, small(pagesLabel(bake)), small(fullLabel(bake))),
     meter,
   );
 }

@@ -1,8 +1,8 @@
 // What the last save changed. A report replaces this module.
 
-import { pagesLabel } from "./atlas_list.js";
+import { fullLabel, pagesLabel } from "./atlas_list.js";
 import { build } from "./build_state.js";
-import { breakable, clock, count, element, formatMs, percent, withCode } from "./dom.js";
+import { breakable, clock, count, element, formatMs, withCode } from "./dom.js";
 import { heading, quiet, row } from "./widgets.js";
 
 const OUTCOMES = {
@@ -18,7 +18,7 @@ export function summary({ atlas }, select) {
   const totals = [
     atlas.described && count(frames.length, "frame"),
     pagesLabel(bake),
-    `${percent(bake.occupancy)} full`,
+    fullLabel(bake),
   ];
   return [
     heading(title, clock(bake.finished)),
