@@ -112,3 +112,8 @@ class BakedFiles(NamedTuple):
     stats: AtlasStats
     warnings: list[Problem]  # with labels in place of paths
     lock: str | None = None  # the text of the layout lock that goes with them
+
+
+def scale_label(scale: float, scales: Sequence[float]) -> str:
+    """What follows a size at one of an atlas's scales. It is empty if there is no scale but 1."""
+    return "" if set(scales) == {1} else f" at {scale:g}x"

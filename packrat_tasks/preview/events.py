@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from packrat_tasks.model.atlas import AtlasStats, Output
+from packrat_tasks.model.atlas import AtlasStats, Output, scale_label
 from packrat_tasks.outputs.manifest import MANIFEST
 from packrat_tasks.outputs.paths import plain_path
 from packrat_tasks.preview.state import AtlasProblem, AtlasState, PreviewState, Snapshot
@@ -59,9 +59,11 @@ def page_event(name: str, baked: AtlasState, before: AtlasState | None) -> Json 
     if baked == before:
         return None
     edits = {" ".join(edit) for edit in baked.edits}
+    scales = [variant.scale for variant in baked.job.recipe.variants]
     return {
         "name": name,
         **stats_fields(baked.stats),
+        "scaleLabel": scale_label(scales[0], scales),
         "outcome": baked.outcome,
         "edits": [edit._asdict() for edit in baked.edits[:_MOST_EDITS]],
         "editCount": len(baked.edits),

@@ -147,6 +147,33 @@ def test_the_view_follows_the_selection(game, preview):
     assert_follows("jewel.png", "jewel")
 
 
+def test_the_selection_is_followed_through_a_rename_with_a_repaint(game, preview):
+    game.configure(ATLAS.replace('"art"', '"art/now"'))
+    for folder, names, colour in (("now", "gem rock", RED), ("then", "ruby stone", BLUE)):
+        gem, rock = names.split()
+        game.draw(f"{folder}/{gem}", flat(colour, 6, 6))
+        game.draw(f"{folder}/{rock}", noise(1, 6, 6))
+    game.draw("last/stone", noise(1, 6, 6))
+    game.draw("last/tree", flat(GREEN, 9, 9))
+    page = preview()
+    search(page, "gem")
+    expect(page.locator("#selection h3")).to_have_text("gem")
+    game.configure(ATLAS.replace('"art"', '"art/then"'))  # It all changes in one bake.
+    expect(page.locator("#selection h3")).to_have_text("ruby")
+    await_middle(page, CLOSE_UP, BLUE)
+    game.configure(ATLAS.replace('"art"', '"art/last"'))
+    expect(page.locator("#gone")).to_have_text("ruby is no longer in this atlas.")
+
+
+def test_sizes_name_their_scale(game, preview):
+    game.set(scales=[0.5, 1])
+    game.draw("gem", flat(RED, 8, 8))
+    page = preview()
+    search(page, "gem")
+    expect(page.locator("#facts")).to_contain_text("4 × 4 at 0.5x")
+    expect(page.locator("#atlases")).to_contain_text("at 0.5x")
+
+
 def test_search_ranks_reaches_every_atlas_and_keeps_the_focus(game, preview):
     game.configure(EACH)
     for name in ("a/blue_grass", "a/bluegrass", "a/grass", "a/grassy", "a/shield_wall", "b/grass"):

@@ -5,7 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from packrat_tasks.bake.budget import costs_of, largest
-from packrat_tasks.model.atlas import Edition, PackedAtlas
+from packrat_tasks.model.atlas import Edition, PackedAtlas, scale_label
 from packrat_tasks.model.settings import Recipe
 from packrat_tasks.pages.encode import ENCODERS
 from packrat_tasks.preview.state import AtlasProblem
@@ -73,7 +73,9 @@ class Collector:
         budgets = {variant.name: variant.settings.budget or {} for variant in recipe.variants}
         # Duplicates across atlases with different `scales` match only at the source's scale.
         least_scaled = min((e.atlas for e in editions), key=lambda a: abs(a.scale - source_scale))
-        label, bytes_per_pixel = _scale_label(least_scaled, editions), _bytes_per_pixel(editions[0])
+        scales = [edition.atlas.scale for edition in editions]
+        label = scale_label(least_scaled.scale, scales)
+        bytes_per_pixel = _bytes_per_pixel(editions[0])
         rectangles = []
         for frame in (sprite.frame for sprite in largest(least_scaled)):
             _, _, width, height = frame.box
@@ -86,7 +88,7 @@ class Collector:
                 self._copies.setdefault(frame.picture, []).append(rectangle)
         measured = [_measured(edition, budgets[edition.atlas.variant]) for edition in editions]
         costliest = rectangles[:MOST_COSTLY]
-        first = _scale_label(editions[0].atlas, editions)
+        first = scale_label(scales[0], scales)
         self.atlases.append(
             AtlasFigures(name, len(least_scaled.sprites), budget, measured, costliest, first)
         )
@@ -94,11 +96,6 @@ class Collector:
     def duplicates(self) -> list[Duplicate]:
         found = (Duplicate(copies) for copies in self._copies.values() if copies[1:])
         return sorted(found, key=lambda duplicate: -duplicate.waste)
-
-
-def _scale_label(variant: PackedAtlas, editions: Sequence[Edition]) -> str:
-    """What follows a size in this variant. It is empty if the atlas has no scale but 1."""
-    return "" if all(e.atlas.scale == 1 for e in editions) else f" at {variant.scale:g}x"
 
 
 def _measured(edition: Edition, budget: dict[str, int]) -> EditionFigures:

@@ -31,10 +31,30 @@ export function follow(state, atlas, earlier) {
 function renamed({ kind, name, art }, atlas, earlier) {
   const isNew = (item) =>
     earlier?.name === atlas.name ? !earlier.find(kind, item.name) : leadOf(item, {}).edited;
-  const items = kind === "frame" ? atlas.frames : atlas.animations;
-  const candidates = items.filter((item) => isNew(item) && artOf(item) === art);
-  return candidates.sort((a, b) => likeness(b.name, name) - likeness(a.name, name))[0];
+  const candidates = itemsOf(atlas, kind).filter((item) => isNew(item) && artOf(item) === art);
+  candidates.sort((a, b) => likeness(b.name, name) - likeness(a.name, name));
+  return candidates[0] ?? (earlier?.name === atlas.name && repainted(kind, name, atlas, earlier));
 }
+
+/** With a new name and new art, it is known only as the one of its size that both went and came. */
+function repainted(kind, name, atlas, earlier) {
+  const old = earlier.find(kind, name);
+  if (!old) return null;
+  const sizeOf = (item) => `${leadOf(item, {}).size}`;
+  const onlyIn = (one, other) =>
+    itemsOf(one, kind).filter(
+      (item) => !other.find(kind, item.name) && sizeOf(item) === sizeOf(old),
+    );
+  const [gone, come] = [onlyIn(earlier, atlas), onlyIn(atlas, earlier)];
+  const withoutTwins = (items, others) => {
+    const arts = new Set(others.map(artOf));
+    return items.filter((item) => !arts.has(artOf(item)));
+  };
+  const [lost, found] = [withoutTwins(gone, come), withoutTwins(come, gone)];
+  return lost.length === 1 && found.length === 1 ? found[0] : null;
+}
+
+const itemsOf = (atlas, kind) => (kind === "frame" ? atlas.frames : atlas.animations);
 
 /** How many characters two names share at their starts and at their ends. */
 function likeness(a, b) {
