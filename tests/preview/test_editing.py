@@ -258,6 +258,21 @@ def test_nothing_is_saved_or_undone_over_another_change(game, serve):
     assert config(game) == typed
 
 
+def test_a_rule_is_undone_after_its_art_has_gone(game, serve):
+    page = Page(serve(), "s")
+    change = page.save(pivot=[0, 0])["change"]
+    (game.art / "s.png").unlink()
+    page.ask("undo", change=change)
+    assert config(game) == ATLAS
+
+
+def test_a_pivot_does_not_join_a_rule_for_some_tags(game, serve):
+    game.write("art/hero.aseprite", animation([noise(1), noise(2)], tags(tag("hit", 1, 1))))
+    start = ATLAS + RULE + 'match = "hero"\ntags = "hit"\nrepeat = 1\n'
+    Page(serve(start), "hero/hit", "animation").save(pivot=[0, 1])
+    assert config(game) == start + RULE + 'match = "hero"\npivot = [0, 1]\n'
+
+
 def test_only_the_previews_own_page_writes(game, serve):
     page = Page(url := serve(origins=["*", "https://game.example"]), "s")
     page.ask("show")

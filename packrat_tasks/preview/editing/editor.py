@@ -83,7 +83,7 @@ class Editor:
                 if request.action == "save":
                     return self._save(request, baked.job)
                 if request.action != "show":
-                    self._restore(request, baked.job)
+                    return self._restore(request, baked.job)
                 file = _config_of(baked.job)
                 return _shown(request, file, _outcome(file, file.text, baked.job))
             except FileChangedError as error:
@@ -108,7 +108,7 @@ class Editor:
             del self._changes[next(iter(self._changes))]
         return _shown(request, after, new) | {"change": change}
 
-    def _restore(self, request: Request, job: Job) -> None:
+    def _restore(self, request: Request, job: Job) -> Json:
         file = _config_of(job)
         if not (change := self._changes.get(request.change)):
             cause = "the watcher no longer knows this change"
@@ -116,7 +116,10 @@ class Editor:
         wanted, expected = change if request.action == "undo" else change[::-1]
         if file != expected:
             raise _conflict(file.shown, f"{request.action}ne")
-        _replace(file, wanted, _outcome(file, wanted.text, job))
+        _replace(file, wanted, outcome := _outcome(file, wanted.text, job))
+        if not _named(request, outcome):  # Its art has gone since.
+            return {"config": file.shown}
+        return _shown(request, wanted, outcome)
 
 
 def _config_of(job: Job) -> ConfigFile:
@@ -138,13 +141,15 @@ def _conflict(what: str, done: str) -> ConflictError:
     return ConflictError([Problem(what, cause, "Check the values, and make your change again")])
 
 
-def _chosen(request: Request, outcome: Outcome) -> list[Sprite]:
+def _named(request: Request, outcome: Outcome) -> list[Sprite]:
     if request.kind == "animation":
         named = (a for a in outcome.frames.animations if a.name == request.name)
-        found = [outcome.sprites[at] for animation in named for at in animation.frames]
-    else:
-        found = [sprite for sprite in outcome.sprites if sprite.frame.full_name == request.name]
-    if not found:
+        return [outcome.sprites[at] for animation in named for at in animation.frames]
+    return [sprite for sprite in outcome.sprites if sprite.frame.full_name == request.name]
+
+
+def _chosen(request: Request, outcome: Outcome) -> list[Sprite]:
+    if not (found := _named(request, outcome)):
         raise PackratError([Problem(request.name, "is no longer in this atlas", "Choose another")])
     return found
 

@@ -56,6 +56,8 @@ def with_setting(text: str, outcome: Outcome, target: Target, key: str, value: A
     ]
     last = max(winners, default=-1)
     exact = [n for n in own if n > last and _names(rules[n], "match") == set(target.match)]
+    # Beside `tags`, a new value would seem to be for those tags alone.
+    exact = [n for n in exact if key in rules[n] or "tags" not in rules[n]]
     kept = exact[-1] if exact and value is not None else None
     if kept is not None:
         text = rule_lists.with_value(text, path, kept, key, value)
