@@ -21,6 +21,7 @@ class Editing:
         expect(self.page.locator("#last-bake")).to_be_visible()
         self.page.fill("#search", name)
         self.page.press("#search", "Enter")
+        expect(self.page.locator("#selection h3")).to_have_text(name)
         self.page.click("#edit")
         expect(self.page.locator("#editor-stage")).to_be_visible()
 
@@ -129,6 +130,85 @@ def test_a_change_made_during_a_drag_is_kept_and_the_page_recovers(game, edit):
     expect(page.locator("#editor-problems")).to_be_empty()
     page.dblclick("#editor-stage")
     editing.until_saved(rule + "pivot = [0.5, 0.5]\n")
+
+
+def test_large_art_is_zoomed_to_reach_an_exact_pixel(game, edit):
+    game.draw("s", flat(RED, 2000, 1000))
+    editing = edit("s")
+    page, rule = editing.page, ATLAS + RULE + 'match = "s"\n'
+    page.click("#anchors [title=Bottom]")
+    editing.until_saved(rule + "pivot = [0.5, 1]\n")
+    for key in "1+++":  # Four times its size, around the pivot.
+        page.keyboard.press(key)
+    editing.drag("pivot", 4 * 7, -4 * 20)
+    editing.until_saved(rule + "pivot = [0.5035, 0.98]\n")
+
+    x, y = editing.place("pivot")
+    page.mouse.move(x + 100, y - 100)
+    page.mouse.down()
+    page.mouse.move(x + 60, y - 60, steps=2)
+    page.mouse.up()
+    assert editing.place("pivot") == (x - 40, y + 40)
+    page.mouse.move(x - 40, y + 40)
+    page.mouse.wheel(0, -150)
+    page.mouse.wheel(0, -150)  # Each pair doubles it.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    editing.drag("pivot", 8 * 3, 0)
+    editing.until_saved(rule + "pivot = [0.505, 0.98]\n")
+    page.click("#editor-fit")
+    page.dblclick("#editor-stage")
+    editing.until_saved(rule + "pivot = [0.5, 0.5]\n")
+
+
+def test_keys_reach_the_handles_and_escape_drops_an_edit_in_progress(game, edit):
+    game.draw("walk_1", flat(RED, 20, 20))
+    game.draw("walk_2", flat(BLUE, 40, 20))
+    editing = edit("walk")
+    page, rule = editing.page, ATLAS + RULE + 'match = ["walk_1", "walk_2"]\n'
+    expect(page.locator("#editor-title")).to_be_focused()
+    expect(page.locator("#editor-reach")).to_contain_text("They differ in size")
+    page.click("#toggle-pivot")
+    page.keyboard.press("ArrowRight")
+    editing.until_saved(rule := rule + "pivot = [0.55, 0.5]\n")
+    page.keyboard.press(".")
+    expect(page.locator("#pivot-x")).to_have_value("22")
+
+    editing.drag("pivot", 90, 0, meanwhile=lambda: page.keyboard.press("Escape"))
+    page.fill("#pivot-x", "3")
+    page.keyboard.press("Escape")
+    expect(page.locator("#pivot-x")).to_have_value("22")
+    page.click("#toggle-borders")
+    page.keyboard.press("ArrowRight")
+    editing.until_saved(rule + "nine_slice = [6, 5, 5, 5]\n")
+    expect(page.locator("#pause")).to_have_attribute("aria-pressed", "false")
+
+
+def test_undo_shows_its_sprite_in_whichever_atlas(game, edit):
+    game.configure(start := '[atlas.w]\neach = "art/*"\n')
+    game.draw("a/red", flat(RED))
+    game.draw("b/blue", flat(BLUE))
+    editing = edit("red")
+    page = editing.page
+    page.click("#toggle-pivot")
+    expect(page.locator("#editor-saved")).to_have_text("Saved in packrat.toml")
+    page.click("#editor-close")
+    editing.open("blue")
+    page.keyboard.press("Control+z")
+    editing.until_saved(start)
+    expect(page.locator("#editor-title")).to_have_text("red")
+    await_colour(page, "#editor-stage canvas", RED)
+    page.keyboard.press("Control+y")
+    expect(page.locator("#pivot-x")).to_have_value("2")
+    page.keyboard.press("Escape")
+    expect(page.locator("#selection h3")).to_have_text("red")
+
+
+def test_the_flag_alone_starts_the_server(game, watch, browser):
+    game.draw("s", flat(RED))
+    free = "from packrat_tasks.watch import command; command.DEFAULT_PORT = 0"
+    start = f"{free}; import runpy; runpy.run_module('packrat_tasks', run_name='__main__')"
+    watcher = watch(game, "--edit", command=("-c", start, "watch"))
+    Editing(game, watcher, browser.open(browser.allow(watcher.url))).open("s")
 
 
 def test_other_pages_cannot_ask(game, edit, browser, tmp_path):

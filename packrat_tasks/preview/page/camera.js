@@ -3,28 +3,29 @@
 import { scaleToFit } from "./draw.js";
 
 const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
-const MARGIN = 12;
 const MIN_DRAG = 4;
 const ARROWS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
 
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** Lengths on the canvas are CSS pixels here, except in `matrix`. */
 export class Camera {
   #canvas;
   #onMove;
+  #fitting;
   #page = { width: 1, height: 1 };
   #state = { page: 0, views: {} };
   #selection = null;
 
   /** `onMove` is called when the view changes, and `onClick` for a press that is not a drag. */
-  constructor(canvas, onMove, onClick) {
+  constructor(canvas, onMove, onClick, fitting = { margin: 12, mostZoom: 16 }) {
     this.#canvas = canvas;
     this.#onMove = onMove;
+    this.#fitting = fitting;
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#drag(event, onClick));
     canvas.addEventListener("keydown", (event) => {
-      if (!(event.key in ARROWS)) return;
+      if (event.target !== canvas || !(event.key in ARROWS)) return;
       event.preventDefault();
       this.#pan(...ARROWS[event.key]);
     });
@@ -38,11 +39,14 @@ export class Camera {
   }
 
   get view() {
-    const { width, height } = this.#page;
-    const room = this.#middle.map((half) => Math.max(2 * (half - MARGIN), 1));
-    const zoom = Math.min(scaleToFit([width, height], room), 16);
-    const view = this.#state.views[this.#state.page] ?? { x: width / 2, y: height / 2, zoom };
-    return { x: clamp(view.x, 0, width), y: clamp(view.y, 0, height), zoom: view.zoom };
+    const { left = 0, top = 0, width, height } = this.#page;
+    const room = this.#middle.map((half) => Math.max(2 * (half - this.#fitting.margin), 1));
+    const { x, y, zoom } = this.#state.views[this.#state.page] ?? {
+      x: left + width / 2,
+      y: top + height / 2,
+      zoom: Math.min(scaleToFit([width, height], room), this.#fitting.mostZoom),
+    };
+    return { x: clamp(x, left, left + width), y: clamp(y, top, top + height), zoom };
   }
 
   set view(view) {
@@ -60,9 +64,11 @@ export class Camera {
     return new DOMMatrix().translate(...corner).scale(zoom * devicePixelRatio);
   }
 
-  /** The point of the page that is under the pointer. */
-  pointAt({ offsetX, offsetY }) {
-    const onCanvas = { x: offsetX * devicePixelRatio, y: offsetY * devicePixelRatio };
+  /** The point of the page that is under the pointer, or the nearest one in view. */
+  pointAt({ clientX, clientY }) {
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    const [x, y] = [clamp(clientX - left, 0, width), clamp(clientY - top, 0, height)];
+    const onCanvas = { x: x * devicePixelRatio, y: y * devicePixelRatio };
     return this.matrix.inverse().transformPoint(onCanvas);
   }
 
@@ -138,7 +144,7 @@ export class Camera {
     };
     canvas.onpointerup = canvas.onpointercancel = (event) => {
       canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      if (last === press && event.type === "pointerup") onClick(event);
+      if (last === press && event.type === "pointerup") onClick?.(event);
     };
   }
 }

@@ -44,7 +44,7 @@ export class PageView {
 
   #point(event) {
     const before = this.#framesAt(this.#pointer)[0];
-    this.#pointer = event && { offsetX: event.offsetX, offsetY: event.offsetY };
+    this.#pointer = event && { clientX: event.clientX, clientY: event.clientY };
     if (this.#framesAt(this.#pointer)[0] !== before) this.#redraw();
   }
 

@@ -4,7 +4,7 @@ import { breakable, byId, element, fill, withCode } from "./dom.js";
 import { ask, inTurn } from "./editor_client.js";
 import { createPanel } from "./editor_panel.js";
 import { Stage } from "./editor_stage.js";
-import { onShown } from "./main.js";
+import { onShown, visit } from "./main.js";
 
 const MOST_GHOSTS = 12;
 
@@ -20,8 +20,11 @@ const history = { undo: [], redo: [] }; // of `{subject, change}`
 
 const stage = new Stage(change, commit);
 const panel = createPanel({
-  change,
-  commit,
+  save(key, value) {
+    stage.take(key);
+    change(key, value);
+    commit();
+  },
   typing: (isOn) => (isTyping = isOn),
   view(name) {
     viewed = name;
@@ -34,7 +37,24 @@ const buttons = {
   undo: button("undo", "Undo", "Undo (Ctrl+Z)", () => restore("undo")),
   redo: button("redo", "Redo", "Redo (Ctrl+Shift+Z)", () => restore("redo")),
 };
-const title = element("h3", { id: "editor-title" });
+const zoom = element(
+  "span",
+  { id: "editor-zoom", className: "group" },
+  button("editor-zoom-out", "−", "Zoom out (-)", () => stage.camera.step(-1)),
+  button("editor-fit", "Fit", "Fit the frame (0)", () => stage.camera.fit()),
+  button("editor-zoom-in", "+", "Zoom in (+)", () => stage.camera.step(1)),
+);
+const keys = {
+  "+": () => stage.camera.step(1),
+  "=": () => stage.camera.step(1),
+  "-": () => stage.camera.step(-1),
+  1: () => stage.camera.zoomOnSelection(1),
+  0: () => stage.camera.fit(),
+  ",": () => step(-1),
+  ".": () => step(1),
+};
+// It has the focus at first, so that Space or Enter presses no button.
+const title = element("h3", { id: "editor-title", tabIndex: -1, autofocus: true });
 const saved = element("output", { id: "editor-saved", className: "quiet" });
 const problems = element("div", { id: "editor-problems", role: "alert" });
 const body = element("div", { id: "editor-body" }, stage.element, panel.element);
@@ -46,6 +66,7 @@ const dialog = element(
     { id: "editor-bar" },
     title,
     saved,
+    zoom,
     element("span", { className: "group" }, buttons.undo, buttons.redo),
     button("editor-close", "Done", "Close the editor (Esc)", () => dialog.close()),
   ),
@@ -56,20 +77,29 @@ const opener = button("edit", "Edit", "Edit the pivot and nine-slice (E)", open)
 
 function open() {
   if (!model?.subject || dialog.open) return;
-  const { kind, name, step } = model.state.selection;
-  atlas = model.atlas;
+  const { selection } = model.state;
   dialog.showModal();
-  turnTo({ atlas: model.atlas.name, kind, name });
-  viewed = model.subject.frames?.[step]?.name;
+  turnTo({ atlas: model.atlas.name, kind: selection.kind, name: selection.name });
+  viewed = model.subject.frames?.[selection.step]?.name;
   inTurn(async () => {
     await refresh();
-    [...stage.element.querySelectorAll("button:not([hidden])")].at(-1)?.focus();
+    stage.focus();
   });
 }
 
 function turnTo(wanted) {
   [subject, answer, viewed, saved.textContent] = [wanted, null, null, ""];
+  atlas = model?.atlas.name === subject.atlas ? model.atlas : null;
+  stage.take("pivot");
+  stage.camera.fit();
   complain();
+  draw();
+}
+
+/** View the next (1) or previous (-1) of the frames that a change will reach. */
+function step(direction) {
+  const names = answer.sprites.map(({ name }) => name);
+  viewed = names.at((Math.max(names.indexOf(viewed), 0) + direction) % names.length);
   draw();
 }
 
@@ -118,16 +148,20 @@ function restore(action) {
     if (reply.isConflict) Object.assign(history, { undo: [], redo: [] });
     if (!reply.problems) {
       history[action === "undo" ? "redo" : "undo"].push(history[action].pop());
-      if (entry.subject !== subject && entry.subject.atlas === subject.atlas) turnTo(entry.subject);
-      if (entry.subject === subject) answer = Object.assign(answer ?? {}, reply);
+      await reveal(entry.subject, reply);
     }
-    const done = action === "undo" ? "Undone" : "Redone";
-    await conclude(
-      reply,
-      entry.subject === subject ? `${done} in` : `${done} for ${entry.subject.name} in`,
-    );
-    if (entry.subject !== subject) await refresh();
+    await conclude(reply, action === "undo" ? "Undone in" : "Redone in");
   });
+}
+
+/** Show what was undone or redone, in whichever atlas it is. Its art may have gone since. */
+async function reveal(changed, reply) {
+  if (!reply.sprites) return refresh();
+  if (JSON.stringify(changed) !== JSON.stringify(subject)) {
+    turnTo(changed);
+    visit(changed.atlas, changed.name, changed.kind);
+  }
+  answer = Object.assign(answer ?? {}, reply);
 }
 
 async function conclude(reply, words) {
@@ -149,7 +183,7 @@ function draw() {
   if (!dialog.open) return;
   fill(title, breakable(subject.name));
   for (const action of ["undo", "redo"]) buttons[action].ariaDisabled = !history[action].length;
-  body.hidden = !answer;
+  body.hidden = zoom.hidden = !answer;
   if (!answer) return;
   const edits = Object.fromEntries(
     [...unsaved, draft].filter(Boolean).map((e) => [e.key, e.value]),
@@ -165,10 +199,21 @@ function draw() {
 
 function onKey(event) {
   event.stopPropagation(); // The page's own keys rest while the editor is open.
-  const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
-  if (isTyping || !["z", "y"].includes(key)) return;
-  event.preventDefault();
-  restore(key === "y" || event.shiftKey ? "redo" : "undo");
+  const { key, target, ctrlKey, metaKey, altKey, shiftKey } = event;
+  if (ctrlKey || metaKey) {
+    const letter = key.toLowerCase();
+    if (isTyping || !["z", "y"].includes(letter)) return;
+    event.preventDefault();
+    restore(letter === "y" || shiftKey ? "redo" : "undo");
+  } else if (key === "Escape" && stage.isDragging) {
+    event.preventDefault();
+    stage.release();
+    draft = null;
+    draw();
+  } else if (answer && !altKey && !target.matches("input, select")) {
+    if (Object.hasOwn(keys, key)) keys[key]();
+    else stage.nudge(event);
+  }
 }
 
 function onPageKey({ key, target, ctrlKey, metaKey, altKey }) {

@@ -25,27 +25,28 @@ const PLACES = [
   "Bottom right",
 ];
 
-/** `actions` has `change(key, value)`, `commit()`, `typing(isOn)`, `view(name)` and `redraw()`. */
+/** `actions` has `save(key, value)`, `typing(isOn)`, `view(name)` and `redraw()`. */
 export function createPanel(actions) {
+  const { save } = actions;
   let shown; // what `show` was given
   let typedIn = null;
 
-  function save(key, value) {
-    actions.change(key, value);
-    actions.commit();
-  }
-
   function field(label, id, step, saveNumber) {
     const input = element("input", { id, type: "number", step });
-    const done = () => {
+    const done = (number) => {
       if (typedIn !== input) return;
       typedIn = null;
       actions.typing(false);
-      if (Number.isFinite(input.valueAsNumber)) saveNumber(input.valueAsNumber);
+      if (Number.isFinite(number)) saveNumber(number);
       else actions.redraw();
     };
     input.oninput = () => actions.typing(!!(typedIn = input));
-    input.onchange = input.onblur = done;
+    input.onchange = input.onblur = () => done(input.valueAsNumber);
+    input.onkeydown = (event) => {
+      if (event.key !== "Escape" || typedIn !== input) return;
+      event.preventDefault(); // It drops the number, and leaves the editor open.
+      done(NaN);
+    };
     return { input, label: element("label", {}, element("small", {}, label), input) };
   }
 
@@ -102,7 +103,8 @@ export function createPanel(actions) {
       "p",
       { className: "quiet" },
       "Numbers are in the art's own pixels. A double click places the pivot, and Alt drags it " +
-        "freely. Arrow keys nudge the handle that you last took, by ten with Shift.",
+        "freely. Arrow keys nudge the handle that you last took, by ten with Shift. " +
+        "The wheel zooms, and dragging pans.",
     ),
   );
 
@@ -166,6 +168,7 @@ function reachOf(sprites) {
     chosen < sprites.length
       ? `, not just the ${chosen} that you chose: a rule cannot tell them apart.`
       : ".",
+    differ("size") && " They differ in size, so a pivot lies at the same fraction of each.",
     differ("pivot") && " Their pivots differ now, and a new one replaces them all.",
     differ("nine_slice") && " Their borders differ now, and new ones replace them all.",
   ];

@@ -1,10 +1,11 @@
 // The enlarged frame, with a handle for its pivot and for each border.
 
+import { Camera } from "./camera.js";
 import { element } from "./dom.js";
-import { cleared, deviceSizeOf, drawFrame, outline, scaleToFit } from "./draw.js";
-import { clamp, movedBorder, movedPivot, SIDES, snappedPivot } from "./editor_values.js";
+import { cleared, deviceSizeOf, drawFrame, outline } from "./draw.js";
+import { inPixels, movedBorder, movedPivot, SIDES, snappedPivot } from "./editor_values.js";
 
-const MARGIN = 28; // px
+const FITTING = { margin: 28, mostZoom: 64 };
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, -1], ArrowDown: [1, 1] };
 
 /** Draw a sprite's baked frame, which may be scaled and padded. `matrix` places the art's pixels. */
@@ -33,26 +34,29 @@ export class Stage {
     this.#borders,
     this.#pivot,
   );
-  isDragging = false;
+  camera = new Camera(this.element, () => this.#view && this.#draw(), null, FITTING);
+  #cameraState = { page: 0, views: {} };
   #view; // what `show` was given
-  #zoom; // CSS pixels for each of the art's
-  #corner;
+  #handles = new Map(); // by element: `{span, nudge}`
+  #taken = this.#pivot; // the handle that keys act on
+  #offset = null; // from the pointer to the handle that is being dragged
 
   /** `change(key, value)` shows a value, and `commit()` saves it. */
   constructor(change, commit) {
     const dragPivot = (point, isFree) => {
       const { sprite, step } = this.#view;
-      change("pivot", snappedPivot(point, sprite.size, isFree ? 0 : step, this.#zoom));
+      change("pivot", snappedPivot(point, sprite.size, isFree ? 0 : step, this.camera.view.zoom));
     };
     const nudgePivot = (axis, by) => {
       const { sprite, step } = this.#view;
-      const pixels = +(sprite.pivot[axis] * sprite.size[axis]).toFixed(2) + by * (step || 0.1);
+      const pixels = inPixels(sprite.pivot, sprite.size)[axis] + by * (step || 0.1);
       change("pivot", movedPivot(sprite.pivot, axis, pixels, sprite.size));
     };
-    const pivotAt = () => this.#view.sprite.pivot.map((p, i) => p * this.#view.sprite.size[i]);
-    this.#bind(this.#pivot, pivotAt, dragPivot, nudgePivot, commit);
+    const pivotSpan = () => [...inPixels(this.#view.sprite.pivot, this.#view.sprite.size), 0, 0];
+    this.#bind(this.#pivot, pivotSpan, dragPivot, nudgePivot, commit);
 
-    this.#canvas.ondblclick = (event) => {
+    this.element.ondblclick = (event) => {
+      if (this.#handles.has(event.target)) return;
       dragPivot(this.#pointOf(event), event.altKey);
       commit();
       this.#pivot.focus();
@@ -68,21 +72,70 @@ export class Stage {
         move(side < 2 ? point[axis] : this.#view.sprite.size[axis] - point[axis]);
       const nudge = (along, by) =>
         along === axis && move(this.#view.sprite.nine_slice[side] + by * sign);
-      this.#bind(handle, () => [0, 0].with(axis, this.#lineOf(side)), drag, nudge, commit);
+      const span = () =>
+        [0, 0, ...this.#view.sprite.size].with(axis, this.#lineOf(side)).with(axis + 2, 0);
+      this.#bind(handle, span, drag, nudge, commit);
     });
+  }
+
+  get isDragging() {
+    return !!this.#offset;
+  }
+
+  /** End a drag while the button is still down. */
+  release() {
+    this.#offset = null;
+  }
+
+  /** Have the keys act on the pivot, or on a border. */
+  take(key) {
+    this.#taken = key === "pivot" ? this.#pivot : this.#borders[0];
+    this.#aim();
+  }
+
+  /** Focus the handle that keys act on. Returns it, if there is one. */
+  focus() {
+    const handle = this.#keyed;
+    handle?.focus();
+    return handle;
+  }
+
+  /** Move that handle, if this is an arrow key. Releasing the key saves. */
+  nudge(event) {
+    if (!(event.key in ARROWS) || !this.focus()) return;
+    event.preventDefault();
+    const [axis, by] = ARROWS[event.key];
+    this.#handles.get(this.#keyed).nudge(axis, by * (event.shiftKey ? 10 : 1));
   }
 
   /** `others` are drawn faintly behind, with their pivots on this one's. */
   show(view) {
     this.#view = view;
-    const { atlas, sprite, others } = view;
+    this.#pivot.hidden = !view.sprite.pivot;
+    for (const handle of this.#borders) handle.hidden = !view.sprite.nine_slice;
+    this.#aim();
+    this.#draw();
+  }
+
+  get #keyed() {
+    return this.#view && [this.#taken, ...this.#handles.keys()].find((handle) => !handle.hidden);
+  }
+
+  /** Leave room for a pivot that lies outside the frame, but hold still under a drag. */
+  #aim() {
+    if (this.isDragging || !this.#view) return;
+    const { size, pivot } = this.#view.sprite;
+    const [x, y] = pivot ? inPixels(pivot, size) : [0, 0];
+    const [left, top] = [Math.min(x, 0), Math.min(y, 0)];
+    const [width, height] = [Math.max(x, size[0]) - left, Math.max(y, size[1]) - top];
+    const selection = this.#handles.get(this.#keyed)?.span();
+    this.camera.aim({ left, top, width, height }, this.#cameraState, selection);
+  }
+
+  #draw() {
+    const { atlas, sprite, others } = this.#view;
+    const { matrix } = this.camera;
     const context = cleared(this.#canvas, deviceSizeOf(this.#canvas));
-    if (!this.isDragging) this.#fit();
-    const [zoom, corner] = [this.#zoom, this.#corner];
-    const matrix = new DOMMatrix()
-      .scale(devicePixelRatio)
-      .translate(...corner)
-      .scale(zoom);
     context.globalAlpha = Math.max(0.5 / Math.max(others.length, 2), 0.05);
     for (const other of others) {
       const pivot = sprite.pivot ?? [0, 0];
@@ -93,32 +146,13 @@ export class Stage {
     drawSprite(context, atlas, sprite, matrix);
     outline(context, [[0, 0, ...sprite.size]], matrix, "#8a93a8");
 
-    const at = (pixels, axis) => `${corner[axis] + pixels * zoom}px`;
-    this.#pivot.hidden = !sprite.pivot;
-    if (sprite.pivot) {
-      const [left, top] = sprite.pivot.map((part, axis) => at(part * sprite.size[axis], axis));
-      Object.assign(this.#pivot.style, { left, top });
+    for (const [handle, { span }] of this.#handles) {
+      if (handle.hidden) continue;
+      const [x, y, width, height] = span();
+      const at = matrix.transformPoint({ x, y });
+      if (!width) handle.style.left = `${at.x / devicePixelRatio}px`;
+      if (!height) handle.style.top = `${at.y / devicePixelRatio}px`;
     }
-    this.#borders.forEach((handle, side) => {
-      handle.hidden = !sprite.nine_slice;
-      if (handle.hidden) return;
-      handle.style[side % 2 ? "top" : "left"] = at(this.#lineOf(side), side % 2);
-    });
-  }
-
-  /** Leave room for a pivot that lies outside the frame. */
-  #fit() {
-    const { size, pivot } = this.#view.sprite;
-    const room = [this.element.clientWidth, this.element.clientHeight];
-    const starts = size.map((length, axis) => Math.min(pivot?.[axis] ?? 0, 0) * length);
-    const spans = size.map((length, i) => Math.max(pivot?.[i] ?? 1, 1) * length - starts[i]);
-    const zoom = (this.#zoom = scaleToFit(
-      spans,
-      room.map((length) => length - 2 * MARGIN),
-    ));
-    this.#corner = room.map((length, i) =>
-      Math.round((length - spans[i] * zoom) / 2 - starts[i] * zoom),
-    );
   }
 
   #lineOf(side) {
@@ -126,42 +160,37 @@ export class Stage {
     return side < 2 ? borders[side] : size[side % 2] - borders[side];
   }
 
-  /** A handle keeps its distance from the pointer, so that a click moves nothing. */
-  #bind(handle, placeOf, drag, nudge, commit) {
-    let offset;
+  /**
+   * `span` gives a handle's point or line, as a rectangle of the art. A handle keeps its distance
+   * from the pointer, so that a click moves nothing.
+   */
+  #bind(handle, span, drag, nudge, commit) {
+    this.#handles.set(handle, { span, nudge });
+    handle.onfocus = () => {
+      this.#taken = handle;
+      this.#aim();
+    };
     handle.onpointerdown = (event) => {
       if (event.button) return;
+      event.stopPropagation(); // The camera would pan.
       handle.setPointerCapture(event.pointerId);
       handle.focus();
-      const point = this.#pointOf(event);
-      offset = placeOf().map((pixels, axis) => pixels - point[axis]);
-      this.isDragging = true;
+      this.#offset = this.#pointOf(event).map((pixels, axis) => span()[axis] - pixels);
     };
     handle.onpointermove = (event) => {
-      if (offset)
-        drag(
-          this.#pointOf(event).map((pixels, axis) => pixels + offset[axis]),
-          event.altKey,
-        );
+      if (!this.#offset) return;
+      const point = this.#pointOf(event).map((pixels, axis) => pixels + this.#offset[axis]);
+      drag(point, event.altKey);
     };
     handle.onlostpointercapture = () => {
-      offset = null;
-      this.isDragging = false;
+      this.release();
       commit();
-    };
-    handle.onkeydown = (event) => {
-      if (!(event.key in ARROWS)) return;
-      event.preventDefault();
-      const [axis, by] = ARROWS[event.key];
-      nudge(axis, by * (event.shiftKey ? 10 : 1));
     };
     handle.onkeyup = handle.onblur = () => this.isDragging || commit();
   }
 
-  /** In the art's pixels, and never off the stage. */
-  #pointOf({ clientX, clientY }) {
-    const { left, top, width, height } = this.element.getBoundingClientRect();
-    const point = [clamp(clientX - left, 0, width), clamp(clientY - top, 0, height)];
-    return point.map((pixels, axis) => (pixels - this.#corner[axis]) / this.#zoom);
+  #pointOf(event) {
+    const { x, y } = this.camera.pointAt(event);
+    return [x, y];
   }
 }

@@ -3,13 +3,13 @@
 // A pivot is `[x, y]` in fractions of the art's size, and borders are `[left, top, right, bottom]`
 // in its pixels.
 
+import { clamp } from "./camera.js";
+
 const MOST_PIVOT = 4;
 const PULL = 10; // the screen pixels within which a corner, edge middle or centre draws a pivot
 
 export const SIDES = ["Left", "Top", "Right", "Bottom"];
 export const ANCHORS = [0, 0.5, 1].flatMap((y) => [0, 0.5, 1].map((x) => [x, y]));
-
-export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 export const inPixels = (pivot, size) => pivot.map((part, axis) => +(part * size[axis]).toFixed(2));
 
