@@ -203,6 +203,19 @@ def test_undo_shows_its_sprite_in_whichever_atlas(game, edit):
     expect(page.locator("#selection h3")).to_have_text("red")
 
 
+def test_the_editor_returns_once_the_config_is_mended(game, edit):
+    game.draw("s", flat(RED))
+    editing = edit("s")
+    page = editing.page
+    page.focus("#toggle-pivot")
+    game.configure(ATLAS + "oops")
+    expect(page.locator("#editor-problems")).to_contain_text("not valid TOML")
+    expect(page.locator("#editor-title")).to_be_focused()
+    game.configure(mended := ATLAS + "# mended\n")
+    page.click("#toggle-pivot")
+    editing.until_saved(mended + RULE + 'match = "s"\npivot = [0.5, 0.5]\n')
+
+
 def test_the_flag_alone_starts_the_server(game, watch, browser):
     game.draw("s", flat(RED))
     free = "from packrat_tasks.watch import command; command.DEFAULT_PORT = 0"

@@ -23,10 +23,11 @@ const pageView = new PageView((frame) => select(frame && "frame", frame?.name, f
 let loaded = null; // the last atlas to load, which may not be the chosen one
 let loading = null;
 let redrawPending = false;
-let listener = null;
+let editor = null;
 
 /** The chosen atlas, if it has loaded. Another's art is never shown under its name. */
 const current = () => (loaded?.name === ui.atlas ? loaded : null);
+const shownModel = () => current() && viewModelOf(current());
 
 function onBuildChange() {
   showBuildSoon();
@@ -41,17 +42,19 @@ function showBuildSoon() {
 
 function showBuild() {
   redrawPending = false;
+  const model = shownModel();
   keepingFocus(() => {
     showNotices(ui.atlas);
     showAtlasList(ui.atlas, choose);
-    showSummary(current() && viewModelOf(current()), select);
+    showSummary(model, select);
     showMatches();
     showPlaceholder();
   });
+  if (!build.building) editor?.built();
 }
 
 function showAtlas() {
-  const model = current() && viewModelOf(current());
+  const model = shownModel();
   if (model?.subject) remember(model.state.selection, model.subject);
   keepingFocus(() => {
     showControls(model);
@@ -62,12 +65,12 @@ function showAtlas() {
     showPlaceholder();
   });
   repaint();
-  listener?.(model);
+  editor?.show(model);
 }
 
-/** Give the editor the view model, now and whenever it is drawn. */
-export function onShown(hear) {
-  listener = hear;
+/** Call the editor's `show` with each view model from now on, and its `built` after each build. */
+export function attachEditor(hooks) {
+  editor = hooks;
   showAtlas();
 }
 
@@ -156,7 +159,7 @@ function select(kind, name, reveal = true, step = 0) {
 }
 
 function togglePause() {
-  const { subject } = current() ? viewModelOf(current()) : {};
+  const { subject } = shownModel() ?? {};
   ui.paused = !ui.paused;
   if (ui.paused && subject?.frames) select("animation", subject.name, true, currentStep());
   else showAtlas();
@@ -164,7 +167,7 @@ function togglePause() {
 
 /** Pause on the next (1) or previous (-1) frame. A selected frame leads into its animation. */
 function step(direction) {
-  const { atlas, subject } = current() ? viewModelOf(current()) : {};
+  const { atlas, subject } = shownModel() ?? {};
   const animation = subject?.frames ? subject : subject && atlas.animationWith(subject);
   if (!animation) return;
   const { name, frames } = animation;

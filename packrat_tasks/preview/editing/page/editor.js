@@ -4,7 +4,7 @@ import { breakable, byId, element, fill, withCode } from "./dom.js";
 import { ask, inTurn } from "./editor_client.js";
 import { createPanel } from "./editor_panel.js";
 import { Stage } from "./editor_stage.js";
-import { onShown, visit } from "./main.js";
+import { attachEditor, visit } from "./main.js";
 
 const MOST_GHOSTS = 12;
 
@@ -184,7 +184,12 @@ function draw() {
   fill(title, breakable(subject.name));
   for (const action of ["undo", "redo"]) buttons[action].ariaDisabled = !history[action].length;
   body.hidden = zoom.hidden = !answer;
-  if (!answer) return;
+  if (answer) drawBody();
+  const focused = document.activeElement;
+  if (!dialog.contains(focused) || !focused.getClientRects().length) title.focus();
+}
+
+function drawBody() {
   const edits = Object.fromEntries(
     [...unsaved, draft].filter(Boolean).map((e) => [e.key, e.value]),
   );
@@ -226,10 +231,11 @@ byId("close").before(opener);
 document.addEventListener("keydown", (event) => (dialog.open ? onKey(event) : onPageKey(event)));
 addEventListener("focus", () => inTurn(refresh));
 new ResizeObserver(draw).observe(stage.element);
-onShown((shown) => {
-  const isNewBake = shown?.atlas !== model?.atlas;
-  model = shown;
-  if (shown && shown.atlas.name === subject?.atlas) atlas = shown.atlas;
-  if (isNewBake || !answer) inTurn(refresh);
-  draw();
+attachEditor({
+  show(shown) {
+    model = shown;
+    if (shown && shown.atlas.name === subject?.atlas) atlas = shown.atlas;
+    draw();
+  },
+  built: () => inTurn(refresh), // A config can change, or be mended, with no new bake.
 });
