@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from support.aseprite_files import animation, cel, frame, key, layer, slice_, sprite, tag, tags
-from support.game import ATLAS, margin, noise
+from support.game import ATLAS, flat, margin, noise
 
 from packrat_tasks.bake.plan import make_plan
 from packrat_tasks.config import load_file
@@ -230,6 +230,13 @@ def test_values_from_files_and_scaled_art_are_in_the_arts_pixels(game, serve):
     assert panel.save(nine_slice=[1, 1, 1, 1])["sprites"][0]["nine_slice"] == [1, 1, 1, 1]
     assert panel.save(nine_slice=None)["sprites"][0]["nine_slice"] == [2, 2, 2, 2]
     assert "stored in the file" in panel.save(422, nine_slice=None)
+
+
+def test_a_pivot_on_a_pixel_of_large_art_is_exported_as_that_pixel(game, serve):
+    game.draw("wide", flat((9, 9, 9, 255), 1999, 384))
+    Page(serve(ATLAS + 'formats = ["starling"]\n'), "wide").save(pivot=[1001 / 1999, 15 / 384])
+    game.doit()
+    assert 'pivotX="1001" pivotY="15"' in (game.out / "a.xml").read_text()
 
 
 def test_what_would_not_bake_is_refused(game, serve):

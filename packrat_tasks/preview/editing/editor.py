@@ -30,7 +30,7 @@ from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.state import PreviewState
 
 _MOST_CHANGES = 500
-_DECIMALS = 6
+_DECIMALS = 9  # With fewer, pixel 15 of large art is exported as 14.9998, which engines floor.
 _WORDS = {"pivot": "pivot", "nine_slice": "nine-slice"}
 
 
