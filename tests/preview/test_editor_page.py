@@ -211,7 +211,7 @@ def test_the_editor_returns_once_the_config_is_mended(game, edit):
     game.configure(ATLAS + "oops")
     expect(page.locator("#editor-problems")).to_contain_text("not valid TOML")
     expect(page.locator("#editor-title")).to_be_focused()
-    game.configure(mended := ATLAS + "# mended\n")
+    game.configure(mended := "# mended\n" + ATLAS)
     page.click("#toggle-pivot")
     editing.until_saved(mended + RULE + 'match = "s"\npivot = [0.5, 0.5]\n')
 
