@@ -86,9 +86,7 @@ def _frame(record: Field) -> ParsedFrame:
         90 if rotated else 0,
         box.turned(rotated),
         size,
-        fractions(pivot.require("x").number(), pivot.require("y").number(), size)
-        if pivot
-        else (0.5, 0.5),
+        fractions(*pivot.point(), size) if pivot else (0.5, 0.5),
     )
     return frame._replace(mesh=_mesh(record, frame))
 

@@ -129,6 +129,9 @@ class Field(NamedTuple):
     def pair(self, first: str, second: str) -> tuple[int, int]:
         return self.require(first).integer(), self.require(second).integer()
 
+    def point(self) -> tuple[float, float]:
+        return self.require("x").number(), self.require("y").number()
+
     def rect(self) -> Rect:
         return Rect(*self.pair("x", "y"), *self.pair("w", "h"))
 

@@ -75,8 +75,8 @@ def _frame(record: Field) -> ParsedFrame:
     box = Rect(*record.require("offset").pair("x", "y"), *place.pair("width", "height"))
     size = record.require("size").pair("width", "height")
     pivot = borders = None
-    if point := record.get("pivot"):
-        pivot = fractions(point.require("x").number(), point.require("y").number(), size)
+    if in_pixels := record.get("pivot"):
+        pivot = fractions(*in_pixels.point(), size)
     if sides := record.get("nine_slice"):
         borders = (*sides.pair("left", "top"), *sides.pair("right", "bottom"))
     return ParsedFrame(

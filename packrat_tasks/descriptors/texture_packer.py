@@ -110,7 +110,7 @@ def _frame(name: str, record: Field, scale: float, by_aseprite: bool) -> ParsedF
         90 if rotated else 0,
         Rect(left, top, width, height),
         size,
-        (pivot.require("x").number(), pivot.require("y").number()) if pivot else None,
+        pivot.point() if pivot else None,
         _borders(record, size, scale),
         round(duration.number()) if duration else None,
         json_mesh(record),
