@@ -20,6 +20,11 @@ class Plan(NamedTuple):
     def atlases(self) -> list[Recipe]:
         return self.singles + [member for table in self.each_tables for member in table.members]
 
+    @property
+    def each_recipes(self) -> list[Recipe]:
+        """Those of the `each` tables themselves, and not of their atlases."""
+        return [table.recipe for table in self.each_tables]
+
     def refreshed(self) -> "Plan":
         """The plan once the `after` tasks have run, and perhaps made or removed folders."""
         each_tables = [
@@ -43,7 +48,7 @@ def make_plan(workspace: Workspace, recipes: Sequence[Recipe]) -> Plan:
 
 
 def _checked(plan: Plan) -> Plan:
-    tables = [table.recipe for table in plan.each_tables]
+    tables = plan.each_recipes
     fail_on(name_problems(plan.workspace.config, tables + plan.atlases))
     for recipe in plan.atlases if plan.workspace.bundles else ():
         if output_paths(recipe).role_of(BUNDLES_FILE):

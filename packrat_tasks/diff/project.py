@@ -188,6 +188,6 @@ def _gaps(*sides: _Side) -> Iterator[str]:
         them = "them" if more else "it"
         yield f"Git does not hold {paths[0]}{more}, so changes to {them} are not shown."
     plans = [plan for side in sides for plan in side.plans]
-    recipes = [r for p in plans for r in (*p.singles, *(table.recipe for table in p.each_tables))]
+    recipes = [r for p in plans for r in p.singles + p.each_recipes]
     for task in sorted({task for recipe in recipes for task in recipe.after}):
         yield f"The task {task} is not run, so its art is compared only where git tracks it."

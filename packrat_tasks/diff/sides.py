@@ -33,7 +33,7 @@ class WorkTreeSide:
     label = WORK_TREE
 
     def __init__(self, plans: Sequence[Plan]) -> None:
-        self.plans = [_plan(p.workspace, p.singles + _tables(p)) for p in plans]
+        self.plans = [_plan(p.workspace, p.singles + p.each_recipes) for p in plans]
 
     def scan(self, job: Job, cache: Cache) -> Scanned:
         found = find_and_hash(job, cache, (), None)
@@ -153,10 +153,6 @@ class RevisionSide:
 def _plan(workspace: Workspace, recipes: Iterable[Recipe]) -> Plan:
     """An atlas whose folder is missing has no sprites, which is no error here."""
     return make_plan(workspace, [recipe._replace(allow_empty=True) for recipe in recipes])
-
-
-def _tables(plan: Plan) -> list[Recipe]:
-    return [table.recipe for table in plan.each_tables]
 
 
 def _full(root: str, path: str) -> str:

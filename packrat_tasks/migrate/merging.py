@@ -75,7 +75,7 @@ def _entries(
 ) -> Iterator[_Entry]:
     """An atlas that the config has already keeps its table, however that has been edited."""
     free = before.atlases if before else []
-    tables = [table.recipe for table in before.each_tables] if before else []
+    tables = before.each_recipes if before else []
     taken = {folded(recipe.name) for recipe in (*free, *tables)}
     for argument, project in projects.items():
         for old in project.atlases:

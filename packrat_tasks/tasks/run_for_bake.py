@@ -68,7 +68,7 @@ def _selected(tasks: list[Task], atlases: Sequence[str], dodo: str) -> list[str]
         raise PackratError([Problem(dodo, "has no atlas tasks", fix)])
     named: dict[str, list[str]] = {}
     for group, plan in groups.items():
-        for recipe in (*plan.atlases, *(table.recipe for table in plan.each_tables)):
+        for recipe in plan.atlases + plan.each_recipes:
             named.setdefault(recipe.name, []).append(f"{group}:{recipe.name}")
     wanted = [name.removeprefix("atlas:") for name in atlases]
     config = next(iter(groups.values())).workspace.config

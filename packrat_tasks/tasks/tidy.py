@@ -41,8 +41,7 @@ def tidy_task(builder: Builder, source: ConfigSource, plan: Plan) -> dict[str, A
 
 class IsTidy(DependsOnSiblings):
     def __init__(self, source: ConfigSource, plan: Plan) -> None:
-        tables = [table.recipe for table in plan.each_tables]
-        super().__init__(plan.atlases + tables)
+        super().__init__(plan.atlases + plan.each_recipes)
         self.source, self.plan = source, plan
         self._reasons: list[str] = []
 
