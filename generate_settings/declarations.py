@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from packrat_tasks.config import values
-from packrat_tasks.config.settings import SETTINGS, VARIANT, Scope, Setting
+from packrat_tasks.config.settings import SELECTORS, SETTINGS, VARIANT, Scope, Setting
 
 FILES = ("packrat_tasks/model/settings.py", "packrat_tasks/config/api.py")
 
@@ -27,7 +27,7 @@ def with_declarations(text: str) -> str:
         "choices": [line for row in SETTINGS.values() for line in _alias(row)],
         "settings": list(map(_field, _rows("atlas", "atlas or rule"))),
         "sprite settings": [
-            _field(r) for r in _rows("atlas or rule", "rule") if r.name not in ("match", "only_in")
+            _field(r) for r in _rows("atlas or rule", "rule") if r.name not in SELECTORS
         ],
         "rule keys": list(map(_key, _rows("rule", "atlas or rule"))),
         "variant keys": [_key(row) for row in SETTINGS.values() if row.name in VARIANT],

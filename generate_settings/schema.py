@@ -42,7 +42,9 @@ def schema_text() -> str:
         "profile": {"type": "object", "additionalProperties": profile},
     }
     rule = _table(_described(_values(RULE), defaults={}), required=["match"])
-    rule["dependencies"] = {"tags": ["repeat"]}
+    by_frame = [{"required": ["pivot"]}, {"required": ["nine_slice"]}]
+    by_tag = [*by_frame, {"required": ["repeat"]}]
+    rule["dependencies"] = {"tags": {"anyOf": by_tag}, "frames": {"anyOf": by_frame}}
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "packrat.toml",

@@ -60,6 +60,7 @@ class SpriteRule(TypedDict, total=False):
     duration: int
     repeat: int
     tags: str | Sequence[str]
+    frames: int | Sequence[int]
     # End of generated
 
 

@@ -11,7 +11,7 @@ from packrat_tasks.config import values
 from packrat_tasks.config.values import FLAG, Bytes, Choice, Distinct, Either, Integer, Kind, Size
 from packrat_tasks.layout import PACKERS
 from packrat_tasks.model.art import DEFAULT_DURATION
-from packrat_tasks.model.limits import MAX_IMAGE_SIDE, MAX_PAGE_SIDE
+from packrat_tasks.model.limits import MAX_FRAMES, MAX_IMAGE_SIDE, MAX_PAGE_SIDE
 from packrat_tasks.model.settings import DEFAULT_CACHE, DEFAULT_CACHE_SIZE, DEFAULT_OUTPUT
 from packrat_tasks.pages.encode import ENCODERS
 
@@ -273,7 +273,11 @@ SECTIONS = {  # by their headings in docs/settings.md
                 "[How often](rules.md#repeats) its animations play. 0 is for ever",
                 scope="rule", unset="the file's, or 0"),
         Setting("tags", _GLOBS, None,
-                "The Aseprite tags that this rule's `repeat` is for", scope="rule", unset="all"),
+                "The Aseprite tags that its `pivot`, `nine_slice` and `repeat` are for",
+                scope="rule", unset="all"),
+        Setting("frames", values.OneOrMany(Integer(0, MAX_FRAMES - 1)), None,
+                "The [frames](rules.md#some-frames) that its `pivot` and `nine_slice` are for",
+                scope="rule", unset="all"),
     ],
 }
 # fmt: on
@@ -290,6 +294,7 @@ def kinds_in(*scopes: Scope) -> dict[str, Kind]:
 TOP, ART, FINDING = kinds_in("project"), kinds_in("art"), kinds_in("finding")
 INHERITED = kinds_in("finding", "atlas", "atlas or rule")  # by an atlas from `[defaults]`
 RULE = kinds_in("rule", "atlas or rule")
+SELECTORS = ("match", "only_in", "tags", "frames")  # the keys that say what a rule is for
 PROFILE = {key: TOP[key] for key in ("output", "bundles")}  # beside those that are inherited
 
 _NEVER_VARY = ("bundle", "asset_names", "scales", "whole_sizes", "maps", "color_key")

@@ -10,12 +10,21 @@ from packrat_tasks.base.errors import PackratError
 from packrat_tasks.base.names import composed
 from packrat_tasks.config.atlas_names import name_problems
 from packrat_tasks.config.formats import read_formats, with_templates
-from packrat_tasks.config.settings import ADDED_UP, ART, FINDING, INHERITED, PROFILE, RULE, TOP
+from packrat_tasks.config.settings import (
+    ADDED_UP,
+    ART,
+    FINDING,
+    INHERITED,
+    PROFILE,
+    RULE,
+    SELECTORS,
+    TOP,
+)
 from packrat_tasks.config.tables import TableReader, nearest
 from packrat_tasks.config.values import Kind, as_list, expand_home
 from packrat_tasks.config.variants import read_variants, with_variants, without_keys
 from packrat_tasks.config.workspace import make_workspace, profile_variable
-from packrat_tasks.model.settings import Recipe, Rule, Settings, Workspace
+from packrat_tasks.model.settings import FrameChoice, Recipe, Rule, Settings, Workspace
 
 _TABLES = ("defaults", "atlas", "profile")
 _NESTED = ("formats", "variants", "sprite")
@@ -109,12 +118,29 @@ def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule
             reader.complain(f"a rule in `{where}` has no `match`", fix)
             continue
         values = reader.values(where, entry, RULE, (), _AT_TOP | _IN_ATLAS | _IN_TABLE)
-        if "tags" in entry and "repeat" not in entry:
-            fix = "Add `repeat`, or use `exclude_tags` to leave tags out"
-            reader.complain(f"a rule in `{where}` has `tags`, which only narrows `repeat`", fix)
+        choice = FrameChoice(values.pop("tags", ()), values.pop("frames", ()))
+        _check_narrowing(reader, where, entry)
         match, added = values.pop("match", ()), tuple(key for key in values if key in ADDED_UP)
         only_in = tuple(map(composed, values.pop("only_in", ())))
-        yield Rule(where, match, values, added, only_in)
+        yield Rule(where, match, values, added, only_in, choice if any(choice) else None)
+
+
+def _check_narrowing(reader: TableReader, where: str, rule: Mapping[str, object]) -> None:
+    """Only beside `tags` and `repeat` may there be keys for the whole source."""
+    if "frames" in rule:
+        key, narrowed = "frames", "`pivot` and `nine_slice`"
+    elif "tags" in rule and "repeat" not in rule:
+        key, narrowed = "tags", "`repeat`, `pivot` and `nine_slice`"
+    else:
+        return
+    cause = f"a rule in `{where}` has `{key}`, which only narrows {narrowed}"
+    given = [name for name in rule if name in RULE and name not in SELECTORS]
+    if other := next((name for name in given if name not in ("pivot", "nine_slice")), None):
+        reader.complain(cause, f"Set `{other}` in another rule")
+    elif not given:
+        reader.complain(cause, "Add one of them, or remove the rule")
+    elif not as_list(rule[key]):
+        reader.complain(f"a rule in `{where}` has an empty `{key}`", "List some, or drop the key")
 
 
 def _read_atlas(
@@ -154,7 +180,7 @@ def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:
     """What still holds of the default rules in an atlas that has its own."""
     for rule in rules:
         if values := {key: value for key, value in rule.values.items() if key in rule.added}:
-            yield rule._replace(values=values)
+            yield rule._replace(values=values, choice=None)
 
 
 def _from_root(root: str, path: str) -> str:

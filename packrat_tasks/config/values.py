@@ -209,12 +209,12 @@ class Maps:
 
 
 class OneOrMany:
-    """A list of texts, or one alone."""
+    """A list of texts or numbers, or one alone."""
 
-    def __init__(self, item: Name) -> None:
+    def __init__(self, item: Name | Integer) -> None:
         self.item, self.expected = item, f"{item.expected}, or a list of them"
 
-    def read(self, value: object) -> tuple[str, ...]:
+    def read(self, value: object) -> tuple[object, ...]:
         return tuple(self.item.read(item) for item in as_list(value))
 
 

@@ -61,6 +61,20 @@ class FormatChoice(NamedTuple):
 _DEFAULT_FORMAT = FormatChoice("json-array", ".json", {"animations": False})
 
 
+class FrameChoice(NamedTuple):
+    """A rule's `tags` and `frames`."""
+
+    tags: tuple[str, ...] = ()
+    frames: tuple[int, ...] = ()
+
+
+class Narrowed(NamedTuple):
+    """A rule's `pivot` or `nine_slice`, for some frames of a source."""
+
+    choice: FrameChoice
+    value: Any
+
+
 class Rule(NamedTuple):
     """A `sprite` table: how to treat the sources that it matches."""
 
@@ -69,6 +83,7 @@ class Rule(NamedTuple):
     values: dict[str, Any]
     added: tuple[str, ...] = ()  # the keys whose values add to earlier ones, and replace none
     only_in: tuple[str, ...] = ()  # the atlases that it is for, if not all that share its list
+    choice: FrameChoice | None = None  # the frames that it is for, if not all
 
 
 class ListedAnimation(NamedTuple):
@@ -194,8 +209,9 @@ class SpriteSettings(NamedTuple):
     grid: Grid | None = None
     duration: int | None = None
     repeat: int | None = None
-    tags: tuple[str, ...] = ()
     # End of generated
+    some_pivots: tuple[Narrowed, ...] = ()  # They win over `pivot`, and later ones over earlier.
+    some_borders: tuple[Narrowed, ...] = ()  # the same for `nine_slice`
 
     @property
     def extrusion(self) -> int:

@@ -187,13 +187,17 @@ def test_an_animation_takes_the_place_of_its_frames_rules(game, serve):
     assert config(game) == ATLAS + RULE + 'match = ["walk_1", "walk_2"]\npivot = [0, 1]\n'
 
 
-def test_a_split_layer_is_changed_alone_and_a_grid_as_a_whole(game, serve):
+def test_a_split_layer_is_changed_alone_and_a_grid_by_cell_or_as_a_whole(game, serve):
     dot = [[(9, 9, 9, 255)]]
     both = frame(layer("arm"), layer("leg"), cel(0, dot), cel(1, dot))
     game.write("art/hero.aseprite", sprite(both))
     url = serve(ATLAS + "split_layers = true\n" + RULE + 'match = "s"\ngrid = 8  # cells\n')
     Page(url, "hero/arm").save(pivot=[0, 2])
-    cells = Page(url, "s_0002").save(pivot=[1, 2])["sprites"]
+    Page(url, "s_0002").save(pivot=[1, 2])
+    assert config(game).endswith(RULE + 'match = "s"\nframes = 2\npivot = [1, 2]\n')
+    assert {name for name, pivot in pivots(game).items() if pivot[1] == 2} == {"hero/arm", "s_0002"}
+    cells = Page(url, "s", "animation").save(pivot=[1, 2])["sprites"]
+    assert "frames" not in config(game)
     changed = {name for name, pivot in pivots(game).items() if pivot[1] == 2}
     assert changed == {"hero/arm", *(cell["name"] for cell in cells)}
     assert [cell["size"] for cell in cells] == [[8, 8]] * 4
@@ -220,11 +224,12 @@ def test_values_from_files_and_scaled_art_are_in_the_arts_pixels(game, serve):
     assert (odd["size"], odd["paddedSize"]) == ([9, 9], [10, 10])
     hero = Page(url, "hero/hit", "animation")
     sprites = hero.ask("show")["sprites"]
-    assert [s["chosen"] for s in sprites] == [True, False, False]
+    assert [s["name"] for s in sprites] == ["hero_0001"]
     assert sprites[0]["pivot"] == pytest.approx([1 / 3, 1])
     assert sprites[0]["nine_slice"] == [1, 2, 3, 4]
     assert "stored in the file" in hero.save(422, pivot=None)
     assert hero.save(nine_slice=None)["sprites"][0]["nine_slice"] is None
+    assert Page(url, "hero_0002").ask("show")["sprites"][0]["nine_slice"] == [1, 2, 3, 4]
 
     panel = Page(url, "panel")
     assert panel.save(nine_slice=[1, 1, 1, 1])["sprites"][0]["nine_slice"] == [1, 1, 1, 1]
@@ -273,11 +278,35 @@ def test_a_rule_is_undone_after_its_art_has_gone(game, serve):
     assert config(game) == ATLAS
 
 
-def test_a_pivot_does_not_join_a_rule_for_some_tags(game, serve):
-    game.write("art/hero.aseprite", animation([noise(1), noise(2)], tags(tag("hit", 1, 1))))
-    start = ATLAS + RULE + 'match = "hero"\ntags = "hit"\nrepeat = 1\n'
-    Page(serve(start), "hero/hit", "animation").save(pivot=[0, 1])
-    assert config(game) == start + RULE + 'match = "hero"\npivot = [0, 1]\n'
+def test_a_tag_and_each_of_its_frames_have_their_own_rules(game, serve):
+    marks = tags(tag("idle", 0, 0), tag("hit", 1, 3))
+    game.write("art/hero.aseprite", animation([noise(n) for n in range(5)], marks))
+    hit = RULE + 'match = "hero"\ntags = "hit"\n'
+    url = serve(start := ATLAS + hit + "repeat = 1\n")
+    Page(url, "hero/hit", "animation").save(pivot=[0, 1])
+    for name, x in (("hero_0002", 4), ("hero_0004", 3), ("hero_0002", 2)):
+        Page(url, name).save(pivot=[x, 1])
+    last = RULE + 'match = "hero"\nframes = 4\npivot = [3, 1]\n'
+    assert config(game) == start + "pivot = [0, 1]\n" + hit + "frames = 1\npivot = [2, 1]\n" + last
+    assert [pivots(game).get(f"hero_000{n}", [None])[0] for n in range(5)] == [None, 0, 2, 0, 3]
+
+    assert "other sprites may share" in Page(url, "hero_0001").save(422, pivot=None)
+    Page(url, "hero/hit", "animation").save(pivot=None)
+    assert config(game) == start + last
+    whole = Page(url, "hero_0002")
+    whole.subject["scope"] = "sources"
+    whole.save(pivot=[1, 1])
+    assert config(game) == start + RULE + 'match = "hero"\npivot = [1, 1]\n'
+
+
+def test_any_animation_is_changed_alone(game, serve):
+    marks = tags(tag("a*", 0, 1), tag("ab", 2, 2), tag("twin", 3, 3), tag("twin", 4, 4))
+    game.write("art/hero.aseprite", animation([noise(n) for n in range(5)], marks))
+    url = serve(ATLAS + 'animations = { mix = ["hero_0002", "s", "hero_0004"] }\n')
+    Page(url, "hero/a*", "animation").save(pivot=[0, 1])
+    Page(url, "hero_0003").save(pivot=[1, 1])
+    Page(url, "mix", "animation").save(pivot=[2, 1])
+    assert [x for x, _ in pivots(game).values()] == [0, 0, 2, 1, 2, 2]
 
 
 def test_only_the_previews_own_page_writes(game, serve):

@@ -109,11 +109,9 @@ def test_dragging_typing_nudging_and_undoing_at_half_scale(game, edit):
 def test_a_change_made_during_a_drag_is_kept_and_the_page_recovers(game, edit):
     game.write("art/hero.aseprite", animation([flat(BLUE, 20, 20)] * 3, tags(tag("hit", 1, 2))))
     editing = edit("hero/hit")
-    page, rule = editing.page, ATLAS + RULE + 'match = "hero"\n'
+    page, rule = editing.page, ATLAS + RULE + 'match = "hero"\ntags = "hit"\n'
     page.set_viewport_size({"width": 360, "height": 640})
-    expect(page.locator("#editor-reach")).to_contain_text("all 3 frames")
-    expect(page.locator("#editor-reach")).to_contain_text("not just the 2")
-    expect(page.locator("#editor-frames button")).to_have_count(3)
+    expect(page.locator("#editor-frames button")).to_have_count(2)
     zoom = editing.zoom(20)
     editing.until_saved(rule + "pivot = [0.5, 0.5]\n")
 
@@ -130,6 +128,35 @@ def test_a_change_made_during_a_drag_is_kept_and_the_page_recovers(game, edit):
     expect(page.locator("#editor-problems")).to_be_empty()
     page.dblclick("#editor-stage")
     editing.until_saved(rule + "pivot = [0.5, 0.5]\n")
+
+
+def test_one_frame_one_tag_or_the_whole_file_is_dragged(game, edit):
+    marks = tags(tag("idle", 0, 0), tag("walk", 1, 2))
+    game.write("art/hero.aseprite", animation([flat(BLUE, 20, 20)] * 3, marks))
+    editing = edit("hero/walk")
+    page, walk = editing.page, RULE + 'match = "hero"\ntags = "walk"\n'
+    expect(page.locator("#editor-reach")).to_contain_text("the 2 frames below")
+    zoom = editing.zoom(20)
+    editing.until_saved(start := ATLAS + walk + "pivot = [0.5, 0.5]\n")
+    page.click("#editor-close")
+
+    editing.open("hero_0002")
+    expect(page.locator("#editor-reach")).to_contain_text("hero_0002 alone")
+    editing.drag("pivot", 5 * zoom, 0)
+    editing.until_saved(one := start + walk + "frames = 1\npivot = [0.75, 0.5]\n")
+    page.get_by_label("Change all 3 frames of art/hero.aseprite").check()
+    expect(page.locator("#editor-frames button")).to_have_count(3)
+    page.keyboard.press("ArrowRight")
+    editing.until_saved(ATLAS + RULE + 'match = "hero"\npivot = [0.8, 0.5]\n')
+
+    page.keyboard.press("Control+z")
+    editing.until_saved(one)
+    page.uncheck("#editor-widen")
+    expect(page.locator("#editor-frames")).to_be_hidden()
+    page.click("#toggle-pivot")
+    editing.until_saved(start)
+    expect(page.locator("#pivot-x")).to_have_value("10")
+    editing.watcher.until_equal_to_clean_build()
 
 
 def test_large_art_is_zoomed_to_reach_an_exact_pixel(game, edit):

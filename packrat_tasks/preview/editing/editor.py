@@ -18,7 +18,7 @@ from packrat_tasks.config.settings import RULE
 from packrat_tasks.config.toml_file import parse_toml
 from packrat_tasks.config.values import WrongValueError
 from packrat_tasks.model.settings import Job
-from packrat_tasks.preview.editing.rules import Target, target_of, with_setting
+from packrat_tasks.preview.editing.rules import with_setting
 from packrat_tasks.preview.editing.sprites import (
     Outcome,
     Sprite,
@@ -26,6 +26,7 @@ from packrat_tasks.preview.editing.sprites import (
     outcome_of,
     problems_in_profile,
 )
+from packrat_tasks.preview.editing.targets import Target, targets_of
 from packrat_tasks.preview.events import Json
 from packrat_tasks.preview.state import PreviewState
 
@@ -43,6 +44,7 @@ class Request(NamedTuple):
     atlas: str
     kind: str  # frame or animation
     name: str
+    scope: str = ""  # or `sources`, for all the frames of its sources
     version: str = ""  # to save over
     key: str = ""
     value: Any = None  # None clears it
@@ -95,10 +97,10 @@ class Editor:
         if request.version.partition(" ")[0] != digest(file.data or b""):
             raise _conflict(file.shown, "saved")
         old = _outcome(file, file.text, job)
-        target = target_of(old, _chosen(request, old))
-        if request.version != _version(file, target):
+        targets = _targets(request, old)
+        if request.version != _version(file, targets):
             raise _conflict(request.name, "saved")
-        text, new = _edited(file, old, target, request.key, _checked_value(request))
+        text, new = _edited(file, old, targets, request.key, _checked_value(request))
         if text == file.text:
             return _shown(request, file, old)
         after = file._replace(data=file.encoded(text), text=text)
@@ -154,6 +156,18 @@ def _chosen(request: Request, outcome: Outcome) -> list[Sprite]:
     return found
 
 
+def _targets(request: Request, outcome: Outcome) -> list[Target]:
+    chosen = _chosen(request, outcome)
+    if request.scope == "sources":
+        return targets_of(outcome, _of_same_sources(chosen, outcome), "")
+    return targets_of(outcome, chosen, request.name if request.kind == "animation" else "")
+
+
+def _of_same_sources(sprites: list[Sprite], outcome: Outcome) -> list[Sprite]:
+    sources = {sprite.source for sprite in sprites}
+    return [sprite for sprite in outcome.sprites if sprite.source in sources]
+
+
 def _checked_value(request: Request) -> list[float] | None:
     if request.value is None:
         return None
@@ -170,13 +184,15 @@ def _checked_value(request: Request) -> list[float] | None:
 
 
 def _edited(
-    file: ConfigFile, old: Outcome, target: Target, key: str, value: list[float] | None
+    file: ConfigFile, old: Outcome, targets: list[Target], key: str, value: list[float] | None
 ) -> tuple[str, Outcome]:
     """The new text and what it gives, which must differ from the old in nothing else."""
-    names = {sprite.frame.full_name for sprite in target.sprites}
+    names = {sprite.frame.full_name for target in targets for sprite in target.sprites}
 
     def attempt(value: object) -> tuple[str, Outcome, list[Sprite]]:
-        text = with_setting(file.text, old, target, key, value)
+        text = file.text
+        for target in targets:
+            text = with_setting(text, old, target, key, value)
         new = _outcome(file, text, old.job)
         return text, new, [sprite for sprite in new.sprites if sprite.frame.full_name in names]
 
@@ -222,17 +238,17 @@ def _replace(file: ConfigFile, wanted: ConfigFile, new: Outcome) -> None:
     file.save_bytes(wanted.data or b"")
 
 
-def _version(file: ConfigFile, target: Target) -> str:
+def _version(file: ConfigFile, targets: list[Target]) -> str:
     """It covers the art's sizes too, by which the page has measured."""
-    art = [(sprite.frame.full_name, sprite.size) for sprite in target.sprites]
+    art = [(s.frame.full_name, s.size) for target in targets for s in target.sprites]
     return f"{digest(file.data or b'')} {digest(repr(art).encode())}"
 
 
 def _shown(request: Request, file: ConfigFile, outcome: Outcome) -> Json:
-    chosen = _chosen(request, outcome)
-    target = target_of(outcome, chosen)
+    chosen, targets = _chosen(request, outcome), _targets(request, outcome)
+    reached = {s.frame.full_name: s for target in targets for s in target.sprites}
     places = {sprite.frame.full_name: at for at, sprite in reversed(list(enumerate(chosen)))}
-    ordered = sorted(target.sprites, key=lambda s: places.get(s.frame.full_name, len(chosen)))
+    ordered = sorted(reached.values(), key=lambda s: places.get(s.frame.full_name, len(chosen)))
     sprites = [
         {
             "name": sprite.frame.full_name,
@@ -245,4 +261,9 @@ def _shown(request: Request, file: ConfigFile, outcome: Outcome) -> Json:
         }
         for sprite in ordered
     ]
-    return {"config": file.shown, "version": _version(file, target), "sprites": sprites}
+    return {
+        "config": file.shown,
+        "version": _version(file, targets),
+        "sprites": sprites,
+        "sourceFrames": len(_of_same_sources(chosen, outcome)),
+    }

@@ -13,9 +13,10 @@ from packrat_tasks.config.editing import ConfigFile
 from packrat_tasks.model.art import Frame, FrameSet, Source
 from packrat_tasks.model.atlas import BakedFiles
 from packrat_tasks.model.geometry import Size
-from packrat_tasks.model.settings import Job, SpriteSettings
+from packrat_tasks.model.settings import FrameChoice, Job, SpriteSettings
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.sources.frames.slices import centre_of, pivot_of
+from packrat_tasks.sources.rules.narrowing import chosen_frames, settings_by_frame
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 
@@ -26,7 +27,7 @@ class Sprite(NamedTuple):
     source: Source
     info: SourceInfo
     number: int  # in its source
-    settings: SpriteSettings
+    settings: SpriteSettings  # of this frame
 
     @property
     def size(self) -> Size:
@@ -48,6 +49,10 @@ class Sprite(NamedTuple):
         info = self.info
         centre = info.patch.centre(*info[:2]) if info.patch else centre_of(info, self.number)
         return tuple(max(side, 0) for side in centre.margins(*self.size)) if centre else None
+
+    def is_among(self, choice: FrameChoice | None) -> bool:
+        markup, count = self.info.markup, len(self.info.frames)
+        return not choice or self.number in chosen_frames(choice, markup, count)
 
 
 class Outcome(NamedTuple):
@@ -78,9 +83,9 @@ def outcome_of(file: ConfigFile, text: str, atlas: str, profile: str) -> Outcome
     by_name = SpriteSettingsByName(job.recipe.variants[0].settings)
     starts = accumulate((len(info.frames) for info in art.infos.values()), initial=0)
     cels = {
-        start + number: (source, info, number, by_name.of(source, info))
+        start + number: (source, info, number, settings)
         for start, (source, info) in zip(starts, art.infos.items(), strict=False)
-        for number in range(len(info.frames))
+        for number, settings in enumerate(settings_by_frame(by_name.of(source, info), info))
     }
     sprites = [Sprite(frame, *cels[frame.cel]) for frame in named.frames.frames]
     return Outcome(plan, job, named.frames, sprites)

@@ -144,7 +144,8 @@ def nine_patch_names(names: Collection[str], rules: Sequence[Rule] = ()) -> set[
     marked = {name for name in names if ".9" in name and without_nine_patch_suffix(name) != name}
     plain: set[str] = set()
     for rule in rules if marked else ():
-        if (borders := rule.values.get("nine_slice")) is False or (borders and plain):
+        borders = None if rule.choice else rule.values.get("nine_slice")
+        if borders is False or (borders and plain):
             matched = set(filter(matcher(rule.match).match, marked))
             plain = plain - matched if borders else plain | matched
     marked -= plain

@@ -27,7 +27,12 @@ from packrat_tasks.sources.frames.repeats import with_repeats
 from packrat_tasks.sources.frames.scaled_slices import scaled_frame, scaled_markup
 from packrat_tasks.sources.frames.sequences import all_sequences, repeated_numbers
 from packrat_tasks.sources.frames.slices import centre_of, inside_borders, pivot_of
-from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName, mesh_corners
+from packrat_tasks.sources.rules.narrowing import settings_by_frame
+from packrat_tasks.sources.rules.sprite_settings import (
+    SpriteSettingsByName,
+    has_nine_slice,
+    mesh_corners,
+)
 
 
 class NameOptions(NamedTuple):
@@ -58,21 +63,21 @@ def name_frames(
     cels = 0
     for source, info in infos.items():
         settings = by_name.of(source, info)
+        by_frame = settings_by_frame(settings, info)
         if settings.repeat is not None:
             info = with_repeats(info, by_name.repeats(source, info))
         if info.patch:
-            problems += _mistaken_nine_patch(source, info.patch, settings)
+            problems += _mistaken_nine_patch(source, info.patch, by_frame[0])
             source = source._replace(name=without_nine_patch_suffix(source.name))
         if options.rename:
             source, before = renamed(source, options.rename), source.name
             if not source.name or source in named:
                 problems.append(_bad_renaming(source, before))
                 continue
-        if settings.nine_slice or settings.grid:
-            problems += _rule_conflicts(settings, source, info)
-        if settings.pivot or settings.nine_slice or info.patch:
+        if info.patch or any(own.pivot or own.nine_slice for own in by_frame):
+            problems += _rule_conflicts(by_frame, source, info)
             with_rules.add(source.name)
-        frames[source] = list(_frames(settings, source, info, cels, meshes))
+        frames[source] = list(_frames(settings, by_frame, source, info, cels, meshes))
         if (factor := options.scale / settings.source_scale) != 1:
             frames[source] = [scaled_frame(frame, factor) for frame in frames[source]]
             markup = info.markup and scaled_markup(info.markup, info[:2], factor)
@@ -199,6 +204,7 @@ class _FrameSetBuilder:
 
 def _frames(
     settings: SpriteSettings,
+    by_frame: Sequence[SpriteSettings],
     source: Source,
     info: SourceInfo,
     cel: int,
@@ -206,17 +212,17 @@ def _frames(
 ) -> Iterator[Frame]:
     """A source's frames. A rule overrides what the file says."""
     markup, patch, size = info.markup, info.patch, (info.width, info.height)
-    centre = patch.centre(*size) if patch else None
-    if borders := settings.nine_slice:
-        centre = inside_borders(borders, size)
-        patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
-    pivot = settings.pivot
-    if pivot and info.unpadded:
-        pivot = pivot[0] * info.unpadded[0] / size[0], pivot[1] * info.unpadded[1] / size[1]
-    may_turn = settings.rotate and not (centre or (markup and markup.has_nine_slice))
+    marked = patch.centre(*size) if patch else None
+    may_turn = settings.rotate and not (marked or has_nine_slice(settings, info))
     corners = mesh_corners(settings, info) if settings.mesh else 0
     for index, trimmed in enumerate(info.frames):
         number = index if len(info.frames) > 1 else STILL
+        centre, pivot = marked, by_frame[index].pivot
+        if borders := by_frame[index].nine_slice:
+            centre = inside_borders(borders, size)
+            patch = patch and patch._replace(stretch=(borders[::2], borders[1::2]))
+        if pivot and info.unpadded:
+            pivot = pivot[0] * info.unpadded[0] / size[0], pivot[1] * info.unpadded[1] / size[1]
         mesh = meshes[trimmed.mask, corners] if corners else None
         if settings.mesh and not corners:
             mesh = Mesh.rectangle(*trimmed.box[2:])
@@ -263,15 +269,15 @@ def _mistaken_nine_patch(
 
 
 def _rule_conflicts(
-    settings: SpriteSettings, source: Source, info: SourceInfo
+    by_frame: Sequence[SpriteSettings], source: Source, info: SourceInfo
 ) -> Iterator[Problem]:
-    if settings.grid and info.patch:
-        cause = f"{settings.grid} cannot split a nine-patch"
-        yield Problem(source.path, cause, "Narrow the rule's `match`")
-    if settings.nine_slice and not inside_borders(settings.nine_slice, info[:2]):
-        size = f"{info.width}x{info.height}"
-        cause = f"nine_slice = {list(settings.nine_slice)} leaves no centre in a frame of {size}"
-        yield Problem(source.path, cause, "Give thinner borders, as [left, top, right, bottom]")
+    if info.patch and (grid := by_frame[0].grid):
+        yield Problem(source.path, f"{grid} cannot split a nine-patch", "Narrow the rule's `match`")
+    for borders in dict.fromkeys(own.nine_slice for own in by_frame):
+        if borders and not inside_borders(borders, info[:2]):
+            size = f"{info.width}x{info.height}"
+            cause = f"nine_slice = {list(borders)} leaves no centre in a frame of {size}"
+            yield Problem(source.path, cause, "Give thinner borders, as [left, top, right, bottom]")
 
 
 def _name_clashes(frames: Sequence[Frame]) -> Iterator[Problem]:

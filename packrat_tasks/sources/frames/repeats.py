@@ -1,9 +1,7 @@
 """The `repeat` rule: how often a source's animations play."""
 
-from packrat_tasks.base.globs import matcher
-from packrat_tasks.base.names import composed
 from packrat_tasks.model.source_info import SourceInfo
-from packrat_tasks.model.tags import tag_paths
+from packrat_tasks.sources.rules.narrowing import matching_tags
 
 
 def with_repeats(info: SourceInfo, repeats: list[tuple[tuple[str, ...], int]]) -> SourceInfo:
@@ -12,12 +10,8 @@ def with_repeats(info: SourceInfo, repeats: list[tuple[tuple[str, ...], int]]) -
         if not globs:
             info = info._replace(repeat=count)
         if markup := info.markup:
-            matches = matcher(globs).match
-            tags = (
-                tag._replace(repeat=count)
-                if not globs or matches(composed(tag.name)) or matches(path)
-                else tag
-                for tag, path in zip(markup.tags, tag_paths(markup.tags), strict=True)
-            )
+            tags = list(markup.tags)
+            for at in matching_tags(globs, markup) if globs else range(len(tags)):
+                tags[at] = tags[at]._replace(repeat=count)
             info = info._replace(markup=markup._replace(tags=tuple(tags)))
     return info

@@ -1,15 +1,15 @@
 """Decoding one source: from its bytes to a description of each part, and its trimmed pictures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
 from packrat_tasks.base.errors import BadArtError
 from packrat_tasks.base.raster import Pixels, reuse_large_blocks
 from packrat_tasks.model.geometry import Grid, Size, scaled
-from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES
+from packrat_tasks.model.limits import MAX_ASEPRITE_SPLIT_FRAMES, MAX_FRAMES
 from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
-from packrat_tasks.model.tags import Cut, Markup
+from packrat_tasks.model.tags import Cut, Markup, Slice, SliceKey
 from packrat_tasks.sources.decode.checks import (
     SELECT_LESS,
     check_limit,
@@ -22,6 +22,7 @@ from packrat_tasks.sources.read.grid import cells, markup_of_cells
 from packrat_tasks.sources.read.options import ReadOptions
 from packrat_tasks.sources.read.page_fit import SpriteLimit
 from packrat_tasks.sources.read.trimming import trim_frames
+from packrat_tasks.sources.rules.narrowing import values_by_frame
 
 if TYPE_CHECKING:
     from packrat_tasks.meshes.masks import Mask
@@ -106,6 +107,20 @@ def _without_centres(markup: Markup) -> Markup:
     return markup._replace(slices=tuple(slices))
 
 
+def _without_centres_on(markup: Markup, plain: Container[int], count: int) -> Markup:
+    """A slice gets a further key wherever it loses or regains its centre."""
+
+    def keys_of(item: Slice) -> Iterator[SliceKey]:
+        for old, end in zip(item.keys, [*(k.frame for k in item.keys[1:]), count], strict=True):
+            yield (last := old._replace(center=None) if old.frame in plain else old)
+            for frame in range(old.frame + 1, min(end, count)):
+                if (centre := None if frame in plain else old.center) != last.center:
+                    yield (last := old._replace(frame=frame, center=centre))
+
+    slices = (item._replace(keys=item.keys and tuple(keys_of(item))) for item in markup.slices)
+    return markup._replace(slices=tuple(slices))
+
+
 def _read_nine_patch(
     part: Part, options: ReadOptions, limit: SpriteLimit, pictures: dict[str, Pixels]
 ) -> SourceInfo:
@@ -130,7 +145,12 @@ def _read_part(
         markup = _without_centres(markup)
     if markup and grid:
         markup = markup_of_cells(markup, part.size, grid)
-    if markup and markup.has_nine_slice:  # Engines draw a trimmed nine-slice wrongly.
+    count = prod(grid.shape(part.size)) if grid else part.frame_count
+    borders = values_by_frame(options.some_borders, markup, count)
+    if markup and (plain := {number for number in borders if not borders[number]}):
+        markup = _without_centres_on(markup, plain, count)
+    # Engines draw a trimmed nine-slice wrongly.
+    if any(borders.values()) or (markup and markup.has_nine_slice):
         options = options._replace(trim=False, size_multiple=1)
     if limit and (not options.trim or (part.opaque and options.alpha_threshold < 255)):
         _check_untrimmed(grid, limit, *part.size)
@@ -144,7 +164,7 @@ def _read_part(
     if part.draw and options.factor != 1:
         from packrat_tasks.sources.read.vectors import drawn_frames
 
-        frames = drawn_frames(part.draw, part.size, size, options)
+        frames = drawn_frames(part.draw, part.size, size, options, borders)
         frames = _keyed(frames, options.color_key) if options.color_key else frames
     info = SourceInfo(*size, (), "", markup)
     trimmed = _scale_and_trim(frames, info, options, limit, pictures, is_scaled=bool(part.draw))
@@ -210,9 +230,11 @@ def scaled_frames(
     from packrat_tasks.sources.read.scaling import resized  # only now, as it imports NumPy
 
     size, factor, hidden = info[:2], options.factor, options.keep_hidden_colour
+    some = values_by_frame(options.some_borders, info.markup, MAX_FRAMES)
     for number, (frame, duration) in enumerate(frames):
         centre = info.patch.centre(*size) if info.patch else centre_of(info, number)
-        centre = inside_borders(options.borders, size) if options.borders else centre
+        if borders := some.get(number, options.borders):
+            centre = inside_borders(borders, size)
         parts = scaled_parts(size, centre, active_keys(info, number), factor)
         frame = resized(frame, factor, options.scale_filter, parts, keep_hidden_colour=hidden)
         yield frame, duration

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from packrat_tasks.model.geometry import Grid, Rect
 from packrat_tasks.model.maps import MapChoice
-from packrat_tasks.model.settings import ScaleFilter, SpriteSettings, Trim, Variant
+from packrat_tasks.model.settings import Narrowed, ScaleFilter, SpriteSettings, Trim, Variant
 from packrat_tasks.model.tags import Cut, Selection
 from packrat_tasks.pages.encode import ENCODERS
 
@@ -34,6 +34,7 @@ class ReadOptions(NamedTuple):
     trim_margin: int = 0
     trim_even: bool = False
     finds_solid: bool = False
+    some_borders: tuple[Narrowed, ...] = ()  # in place of `borders`, for some frames
 
 
 def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: bool) -> ReadOptions:
@@ -65,6 +66,7 @@ def read_options(variant: Variant, own: SpriteSettings, named_as_nine_patch: boo
         trim_margin=own.trim_margin if own.trim else 0,
         trim_even=bool(own.trim) and own.trim_even,
         finds_solid=settings.finds_solid,
+        some_borders=own.some_borders,
     )
 
 
@@ -82,6 +84,7 @@ def options_of_part(
         factor=options.factor,
         scale_filter=options.scale_filter,
         borders=options.borders,
+        some_borders=options.some_borders,
         size_multiple=options.size_multiple,
         color_key=options.color_key,
         ignores_centres=options.ignores_centres,

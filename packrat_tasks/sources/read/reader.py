@@ -42,6 +42,7 @@ from packrat_tasks.sources.rules.sprite_settings import (
     file_of,
     unused_layer_rules,
 )
+from packrat_tasks.sources.rules.unreached import unreached_frames
 
 if TYPE_CHECKING:
     from packrat_tasks.meshes.masks import Mask
@@ -191,6 +192,8 @@ class Reader:
             for source, info in _named_parts(request.source, parts):
                 if rereads.get(source) == request:
                     infos[source] = info
+        if by_name.has_choices and not problems:
+            problems += unreached_frames(self._job, by_name, infos)
         return dict(within_totals(variant, by_name, infos.items())) if rereads else infos
 
     def _rules_for_maps(self) -> Iterator[Problem]:

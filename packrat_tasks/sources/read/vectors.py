@@ -1,7 +1,8 @@
 """A variant's frames drawn from vectors, at the sizes that scaling pixels would give."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from math import ceil
+from typing import Any
 
 from PIL import Image
 
@@ -17,9 +18,19 @@ _Draw = Callable[[Size], Image.Image]
 
 
 def drawn_frames(
-    draw: _Draw, canvas: Size, padded: Size, options: ReadOptions
+    draw: _Draw, canvas: Size, padded: Size, options: ReadOptions, borders: Mapping[int, Any]
 ) -> Iterator[TimedImage]:
-    """`padded` is the size of a frame at scale 1, with any padding at its right and bottom."""
+    """`padded` is the size of a frame at scale 1, with any padding at its right and bottom.
+
+    `borders` has those of the frames that have their own.
+    """
+    ways = list(dict.fromkeys([options.borders, *borders.values()]))
+    drawn = (_drawn(draw, canvas, padded, options._replace(borders=way)) for way in ways)
+    for number, frames in enumerate(zip(*drawn, strict=True)):
+        yield frames[ways.index(borders.get(number, options.borders))]
+
+
+def _drawn(draw: _Draw, canvas: Size, padded: Size, options: ReadOptions) -> Iterator[TimedImage]:
     factor, own = options.factor, options.grid.size if options.grid else canvas
     size = scaled(padded[0], factor), scaled(padded[1], factor)
     if options.borders:

@@ -30,8 +30,9 @@ def misspelt_names(
             continue
         settings = by_name.of_file(file_of(source, info).name if info.layer else source.name)
         wanted = {key: getattr(settings, key) for key in Selection._fields}
-        if settings.repeat is not None:
-            wanted["tags"] = tuple(g for tags, _ in by_name.repeats(source, info) for g in tags)
+        if by_name.has_choices:
+            choices = filter(None, (rule.choice for rule in by_name.rules_of(source, info)))
+            wanted["tags"] = tuple(glob for choice in choices for glob in choice.tags)
         for key, globs in wanted.items():
             names = getattr(info.names, _KINDS.get(key, "layer") + "s")
             for glob in () if isinstance(globs, bool) else globs:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source
-from packrat_tasks.model.settings import Job, Settings, SpriteSettings
+from packrat_tasks.model.settings import Job, Narrowed, Rule, Settings, SpriteSettings
 from packrat_tasks.model.source_info import SourceInfo
 from packrat_tasks.model.tags import Selection
 from packrat_tasks.sources.find.discovery import without_nine_patch_suffix
@@ -16,6 +16,7 @@ from packrat_tasks.sources.rules.matching import (
     unused_rule_problem,
     unused_rules,
 )
+from packrat_tasks.sources.rules.narrowing import values_by_frame
 
 _USUAL_CORNERS = 16
 
@@ -26,6 +27,7 @@ class SpriteSettingsByName:
         self._names = Matcher(rule.match for rule in self._rules)
         shared = (field for field in SpriteSettings._fields if field in Settings._fields)
         self._defaults = SpriteSettings(**{field: getattr(settings, field) for field in shared})
+        self.has_choices = any(rule.choice for rule in self._rules)
         self._known: dict[frozenset[int], SpriteSettings] = {}
 
     @cached_property
@@ -41,8 +43,11 @@ class SpriteSettingsByName:
 
     def repeats(self, source: Source, info: SourceInfo) -> list[tuple[tuple[str, ...], int]]:
         """The `tags` and `repeat` of each rule that sets one, in order."""
-        given = (self._rules[number].values for number in sorted(self.matching(source, info)))
-        return [(each.get("tags", ()), each["repeat"]) for each in given if "repeat" in each]
+        rules = (rule for rule in self.rules_of(source, info) if "repeat" in rule.values)
+        return [(rule.choice.tags if rule.choice else (), rule.values["repeat"]) for rule in rules]
+
+    def rules_of(self, source: Source, info: SourceInfo) -> list[Rule]:
+        return [self._rules[number] for number in sorted(self.matching(source, info))]
 
     def matching(self, source: Source, info: SourceInfo) -> set[int]:
         found = self._names.matching(source.name)
@@ -62,18 +67,34 @@ class SpriteSettingsByName:
         if key not in self._known:
             result = self._defaults
             for number in sorted(numbers):
-                _, _, values, added, _ = self._rules[number]
-                sums = {key: getattr(result, key) + values[key] for key in added}
-                result = result._replace(**values | sums)
+                result = _with_rule(result, self._rules[number])
             if result.nine_slice:
                 result = result._replace(trim=False, rotate=False)
             self._known[key] = result
         return self._known[key]
 
 
+def _with_rule(settings: SpriteSettings, rule: Rule) -> SpriteSettings:
+    values = rule.values | {key: getattr(settings, key) + rule.values[key] for key in rule.added}
+    for key, some in (("pivot", "some_pivots"), ("nine_slice", "some_borders")):
+        if key in values and rule.choice:
+            values[some] = (*getattr(settings, some), Narrowed(rule.choice, values.pop(key)))
+        elif key in values:
+            values[some] = ()
+    return settings._replace(**values)
+
+
+def has_nine_slice(settings: SpriteSettings, info: SourceInfo) -> bool:
+    """Whether a rule or a slice makes one of any frame. All the frames are then kept whole."""
+    if settings.nine_slice or (info.markup and info.markup.has_nine_slice):
+        return True
+    some = settings.some_borders
+    return bool(some) and any(values_by_frame(some, info.markup, len(info.frames)).values())
+
+
 def mesh_corners(settings: SpriteSettings, info: SourceInfo) -> int:
     """The most corners to fit to a source's frames. A nine-slice, which stretches, has 0."""
-    if settings.nine_slice or info.patch or (info.markup and info.markup.has_nine_slice):
+    if info.patch or has_nine_slice(settings, info):
         return 0
     return _USUAL_CORNERS if settings.mesh is True else int(settings.mesh)
 

@@ -10,7 +10,7 @@ const MOST_GHOSTS = 12;
 
 let model = null; // what the page shows
 let atlas = null; // the last bake of the subject's atlas that it showed
-let subject = null; // `{atlas, kind, name}`
+let subject = null; // `{atlas, kind, name, scope}`
 let answer = null; // the last that described the subject
 let viewed = null; // the name of the frame on the stage
 let draft = null; // `{key, value}`, while it is dragged or nudged
@@ -29,6 +29,10 @@ const panel = createPanel({
   view(name) {
     viewed = name;
     draw();
+  },
+  widen(isOn) {
+    subject = { ...subject, scope: isOn ? "sources" : "" };
+    inTurn(refresh);
   },
   redraw: draw,
 });
@@ -79,7 +83,7 @@ function open() {
   if (!model?.subject || dialog.open) return;
   const { selection } = model.state;
   dialog.showModal();
-  turnTo({ atlas: model.atlas.name, kind: selection.kind, name: selection.name });
+  turnTo({ atlas: model.atlas.name, kind: selection.kind, name: selection.name, scope: "" });
   viewed = model.subject.frames?.[selection.step]?.name;
   inTurn(async () => {
     await refresh();
@@ -198,7 +202,7 @@ function drawBody() {
   const others = sprites.filter((other) => other !== sprite && other.chosen && sprite.chosen);
   const smallest = [0, 1].map((axis) => Math.min(...sprites.map(({ size }) => size[axis])));
   const view = { atlas, sprite, sprites, smallest, step: panel.step() };
-  panel.show(view);
+  panel.show({ ...view, sourceFrames: answer.sourceFrames, isWide: !!subject.scope });
   stage.show({ ...view, others: others.slice(0, MOST_GHOSTS) });
 }
 
@@ -215,7 +219,7 @@ function onKey(event) {
     stage.release();
     draft = null;
     draw();
-  } else if (answer && !altKey && !target.matches("input, select")) {
+  } else if (answer && !altKey && !target.matches("[type=number], select")) {
     if (Object.hasOwn(keys, key)) keys[key]();
     else stage.nudge(event);
   }

@@ -25,7 +25,7 @@ const PLACES = [
   "Bottom right",
 ];
 
-/** `actions` has `save(key, value)`, `typing(isOn)`, `view(name)` and `redraw()`. */
+/** `actions` has `save(key, value)`, `typing(isOn)`, `view(name)`, `widen(isOn)` and `redraw()`. */
 export function createPanel(actions) {
   const { save } = actions;
   let shown; // what `show` was given
@@ -84,6 +84,13 @@ export function createPanel(actions) {
   );
   const fractions = element("small");
   const reach = element("p", { id: "editor-reach" });
+  const widen = element("input", {
+    id: "editor-widen",
+    type: "checkbox",
+    onchange: () => actions.widen(widen.checked),
+  });
+  const widenText = element("span");
+  const scope = element("label", { id: "editor-scope" }, widen, widenText);
   const strip = element("div", { id: "editor-frames" });
   const thumbnails = new Map();
   const labels = (fields) => fields.map(({ label }) => label);
@@ -94,6 +101,7 @@ export function createPanel(actions) {
     { id: "editor-panel" },
     reach,
     strip,
+    scope,
     element("h2", {}, "Pivot", fractions, toggles.pivot),
     row(...labels(pivotFields), element("div", { id: "anchors" }, anchors)),
     element("label", { className: "snap" }, element("small", {}, "Snap to"), snap),
@@ -129,7 +137,7 @@ export function createPanel(actions) {
 
   function show(view) {
     shown = view;
-    const { atlas, sprite, sprites } = view;
+    const { atlas, sprite, sprites, sourceFrames, isWide } = view;
     const pixels = sprite.pivot && inPixels(sprite.pivot, sprite.size);
     for (const [fields, values] of [
       [pivotFields, pixels],
@@ -142,11 +150,12 @@ export function createPanel(actions) {
     for (const [key, button] of Object.entries(toggles)) {
       button.textContent = sprite[key] ? "Clear" : "Add";
     }
-    fill(reach, reachOf(sprites));
-    reach.classList.toggle(
-      "wider",
-      sprites.some(({ chosen }) => !chosen),
-    );
+    const isWider = !isWide && sprites.some(({ chosen }) => !chosen);
+    fill(reach, reachOf(sprites, isWider));
+    reach.classList.toggle("wider", isWider);
+    widen.checked = isWide;
+    widenText.textContent = `Change all ${sourceFrames} frames of ${filesOf(sprites)}`;
+    scope.hidden = sourceFrames <= sprites.filter(({ chosen }) => chosen).length;
     strip.hidden = sprites.length < 2;
     setChildren(
       strip,
@@ -157,17 +166,18 @@ export function createPanel(actions) {
   return { element: panel, show, step: () => Number(snap.value) };
 }
 
-function reachOf(sprites) {
+function filesOf(sprites) {
   const files = [...new Set(sprites.map(({ source }) => source))];
-  const where = files.length > 2 ? count(files.length, "file") : files.join(" and ");
+  return files.length > 2 ? count(files.length, "file") : files.join(" and ");
+}
+
+function reachOf(sprites, isWider) {
   if (sprites.length === 1) return `Changes apply to ${sprites[0].name} alone.`;
   const chosen = sprites.filter(({ chosen }) => chosen).length;
   const differ = (key) => new Set(sprites.map((sprite) => `${sprite[key]}`)).size > 1;
   return [
-    `Changes apply to all ${sprites.length} frames below, from ${where}`,
-    chosen < sprites.length
-      ? `, not just the ${chosen} that you chose: a rule cannot tell them apart.`
-      : ".",
+    `Changes apply to the ${sprites.length} frames below, from ${filesOf(sprites)}`,
+    isWider ? `, not just the ${chosen} that you chose: a rule cannot tell them apart.` : ".",
     differ("size") && " They differ in size, so a pivot lies at the same fraction of each.",
     differ("pivot") && " Their pivots differ now, and a new one replaces them all.",
     differ("nine_slice") && " Their borders differ now, and new ones replace them all.",
