@@ -82,6 +82,19 @@ def test_phaser_draws_and_plays_several_pages(game, load):
         assert_play(stage.play("cast", name), name)
 
 
+def test_one_frames_pivot_does_not_stay_for_the_next(game, load):
+    game.draw("strip", noise(1, 48, 16))
+    rule = '[[atlas.a.sprite]]\nmatch = "strip"\n'
+    game.configure(f'{ATLAS}formats = "phaser"\n{rule}grid = 16\n{rule}frames = 1\npivot = [1, 1]')
+    game.doit()
+    stage = load(["multiatlas", "a", "a.phaser.json"], ["animation", "moves", "a.anims.json"])
+    origins = """() => {
+        const sprite = scene.add.sprite(0, 0, 'a').play('strip');
+        return [1, 2, 0].map(() => sprite.anims.nextFrame().originX);
+    }"""
+    assert stage.page.evaluate(origins) == [1, 0.5, 0.5]
+
+
 def test_even_frames_take_their_time_from_the_total(game, load):
     for n in range(3):
         game.draw(f"walk_{n}", noise(n))

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from support.browser import ENGINES, PIXI
-from support.game import ATLAS, flat
+from support.game import ATLAS, flat, noise
 from support.web_art import (
     NARROW,
     ODD_URL,
@@ -60,6 +60,19 @@ def test_pixi_draws_stills_from_linked_pages(game, start):
         SIZE,
     )
     assert np.array_equal(from_png(stretched), STRETCHED.on_screen)
+
+
+def test_one_frames_pivot_does_not_stay_for_the_next(game, start):
+    game.draw("strip", noise(1, 48, 16))
+    rule = '[[atlas.a.sprite]]\nmatch = "strip"\n'
+    game.configure(f'{ATLAS}formats = "pixi"\n{rule}grid = 16\n{rule}frames = 1\npivot = [1, 1]')
+    game.doit()
+    anchors = """async () => {
+        const textures = (await PIXI.Assets.load('a.pixi.json')).animations.strip;
+        const sprite = new PIXI.AnimatedSprite({ textures, updateAnchor: true });
+        return [1, 2, 0].map((frame) => (sprite.gotoAndStop(frame), sprite.anchor.x));
+    }"""
+    assert start(game.out).evaluate(anchors) == [1, 0, 0]
 
 
 def test_all_pages_can_be_loaded_in_one_call(game, browser, start):

@@ -17,7 +17,7 @@ from packrat_tasks.exporters.formats.json_text import (
     page_fields,
 )
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, array_record
-from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
+from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url, with_usual_pivots
 from packrat_tasks.exporters.measures import frames_of
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
@@ -30,6 +30,7 @@ _OBJECT_KEYS = {"__proto__", "hasOwnProperty"}  # Phaser's tables are plain obje
 
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
+    atlas = with_usual_pivots(atlas, (0.5, 0.5))
     path, slices = paths.descriptor(choice.suffix), chosen_slices(atlas, choice)
     textures = block('"textures": [', (_texture(path, p, slices) for p in atlas.pages), "]", 1)
     yield path, block("{", (textures, block('"meta": {', APP_FIELDS, "}", 1)), "}\n")

@@ -28,7 +28,7 @@ from packrat_tasks.exporters.formats.json_text import (
     point,
 )
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, animation_field
-from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
+from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url, with_usual_pivots
 from packrat_tasks.exporters.measures import borders, frames_of
 from packrat_tasks.exporters.meshes import mesh_lists
 from packrat_tasks.exporters.refusals import repeated_animations
@@ -42,6 +42,7 @@ from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     if not choice.options["span_pages"]:
         fail_on(_split_animations(atlas))
+    atlas = with_usual_pivots(atlas, (0, 0))
     by_page: dict[int, list[Animation]] = defaultdict(list)
     for animation in atlas.animations:
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
