@@ -126,16 +126,17 @@ def _read_rules(reader: TableReader, where: str, value: object) -> Iterator[Rule
 
 
 def _check_narrowing(reader: TableReader, where: str, rule: Mapping[str, object]) -> None:
-    """Only beside `tags` and `repeat` may there be keys for the whole source."""
+    """Any other key would seem to be for those frames alone, but reach the whole source."""
     if "frames" in rule:
-        key, narrowed = "frames", "`pivot` and `nine_slice`"
-    elif "tags" in rule and "repeat" not in rule:
-        key, narrowed = "tags", "`repeat`, `pivot` and `nine_slice`"
+        key, narrowed = "frames", ["pivot", "nine_slice"]
+    elif "tags" in rule:
+        key, narrowed = "tags", ["repeat", "pivot", "nine_slice"]
     else:
         return
-    cause = f"a rule in `{where}` has `{key}`, which only narrows {narrowed}"
+    listed = ", ".join(f"`{name}`" for name in narrowed[:-1]) + f" and `{narrowed[-1]}`"
+    cause = f"a rule in `{where}` has `{key}`, which only narrows {listed}"
     given = [name for name in rule if name in RULE and name not in SELECTORS]
-    if other := next((name for name in given if name not in ("pivot", "nine_slice")), None):
+    if other := next((name for name in given if name not in narrowed), None):
         reader.complain(cause, f"Set `{other}` in another rule")
     elif not given:
         reader.complain(cause, "Add one of them, or remove the rule")
@@ -180,7 +181,7 @@ def _exclusions_of(rules: Iterable[Rule]) -> Iterator[Rule]:
     """What still holds of the default rules in an atlas that has its own."""
     for rule in rules:
         if values := {key: value for key, value in rule.values.items() if key in rule.added}:
-            yield rule._replace(values=values, choice=None)
+            yield rule._replace(values=values)
 
 
 def _from_root(root: str, path: str) -> str:

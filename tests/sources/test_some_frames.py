@@ -114,6 +114,7 @@ def test_aseprites_json_gets_a_key_for_each_change(game):
         (["frames = -1"], "a whole number from 0"),
         (["frames = 1", "repeat = 1"], "Set `repeat` in another rule"),
         (['tags = "idle"', "duration = 9"], "Set `duration` in another rule"),
+        (['tags = "idle"', "repeat = 1", "duration = 9"], "Set `duration` in another rule"),
         (["frames = 1", "nine_slice = [9, 0, 9, 0]"], "leaves no centre"),
     ],
 )
