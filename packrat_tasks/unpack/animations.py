@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from packrat_tasks.base.errors import BadArtError, Problem
+from packrat_tasks.base.errors import BadArtError, PackratError, Problem
+from packrat_tasks.base.names import natural
 from packrat_tasks.config.settings import INHERITED
 from packrat_tasks.config.values import WrongValueError
 from packrat_tasks.descriptors.fields import quoted
@@ -11,15 +12,16 @@ from packrat_tasks.descriptors.records import ParsedAnimation, ParsedFrame, Pars
 from packrat_tasks.model.art import DEFAULT_DURATION, Source
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.model.source_info import SourceInfo, TrimmedFrame
-from packrat_tasks.model.tags import Tag, tag_paths
+from packrat_tasks.model.tags import tag_paths
 from packrat_tasks.sources.frames.playback import Playback
 from packrat_tasks.sources.frames.sequences import find_sequences
+from packrat_tasks.unpack.naming import stem_of
 
 Tables = dict[str, dict[str, object]]
 """The keys of each animation's table, by its name."""
 
 _STILL = SourceInfo(1, 1, (TrimmedFrame(Rect(0, 0, 1, 1), "", None),))
-_LIST_IT = "List it under `animations` yourself"
+_UNPACK_THEIRS = "Unpack the atlas that holds the frames"
 
 
 def tables_for(
@@ -31,36 +33,42 @@ def tables_for(
     """The tables, the frames with the durations that only animations gave them, and warnings."""
     frames, tables, warnings = frames_of(pages), Tables(), list[Problem]()
     by_name = {frame.name: at for at, frame in enumerate(frames)}
-    found = [(each, [by_name.get(n, -1) for n in each.frames]) for each in listed or ()]
-    start = 0
-    for page in pages:
-        for tag, path in zip(page.tags, tag_paths(page.tags), strict=True):
-            name = path if page.sheet in ("", path) else f"{page.sheet}/{path}"
-            each = ParsedAnimation(name, page.field, (), tag.direction, tag.repeat)
-            found.append((each, list(range(start + tag.first, start + tag.last + 1))))
-        warnings += _nested_tags(page)
-        start += len(page.frames)
+    found = [(each, [by_name.get(n) for n in each.frames]) for each in _joined(listed or ())]
+    found += _tagged(pages)
     taken = {each.name for each, _ in found}
+
+    def warn(each: ParsedAnimation, cause: str, fix: str) -> None:
+        cause = f"the animation {quoted(each.name)} {cause}"
+        warnings.append(Problem(str(each.field.file), cause, fix))
+
     for each, positions in found:
-        if each.name in tables:
-            name = next(free for n in count(2) if (free := f"{each.name}_{n}") not in taken)
-            cause = f"the animation {quoted(each.name)} became {quoted(name)}, as its name is taken"
-            warnings.append(Problem(str(each.field.file), cause, "Give it a name of its own"))
+        if set(positions) <= {None}:
+            if positions:
+                warn(each, "is left out, as none of its frames is in this atlas", _UNPACK_THEIRS)
+            continue
+        if (name := each.name) in tables or not name:
+            stem = name or atlas
+            name = next(free for n in count(2) if (free := f"{stem}_{n}") not in taken)
+            why = "its name is taken" if each.name else "it has no name"
+            warn(each, f"became {quoted(name)}, as {why}", "Give it a name of its own")
             taken.add(name)
-            each = each._replace(name=name)
-        if obstacle := _obstacle(each, positions):
-            cause = f"the animation {quoted(each.name)} is left out, as {obstacle}"
-            warnings.append(Problem(str(each.field.file), cause, _LIST_IT))
-        elif positions:
-            tables[each.name] = _table(each, [names[at] for at in positions])
-            for at, duration in zip(positions, each.durations, strict=False):
+        files = [stem_of(each.frames[n]) if at is None else names[at] for n, at in enumerate(positions)]
+        table = tables[name] = _table(each, files)
+        if None in positions:
+            cause = f"needs {quoted(each.frames[positions.index(None)])}, which is not in this atlas"
+            warn(each, cause, f"{_UNPACK_THEIRS} into the same folder")
+        elif not _is_valid(table):
+            warn(each, "has repeats or durations that a bake refuses", "Correct them in its table")
+        elif each.durations:
+            own = [at for at in positions if at is not None]
+            for at, duration in zip(own, each.durations, strict=False):
                 frames[at] = frames[at]._replace(duration=frames[at].duration or duration)
-            if each.durations == tuple(frames[at].duration or DEFAULT_DURATION for at in positions):
-                del tables[each.name]["duration"]
+            if each.durations == tuple(frames[at].duration or DEFAULT_DURATION for at in own):
+                del table["duration"]
     if found or listed is not None:  # Numbered files must not add animations that were not there.
         stills = {Source(name, name, ""): _STILL for name in names}
-        for stem in find_sequences(stills, atlas, "animate", keep_extension=False):
-            tables.setdefault(stem, {"frames": []})
+        for run in find_sequences(stills, atlas, "animate", keep_extension=False):
+            tables.setdefault(run, {"frames": []})
     return tables, frames, warnings
 
 
@@ -75,24 +83,45 @@ def _table(animation: ParsedAnimation, files: list[str]) -> dict[str, object]:
     return table
 
 
-def _obstacle(animation: ParsedAnimation, positions: list[int]) -> str | None:
-    if -1 in positions:
-        return f"its frame {quoted(animation.frames[positions.index(-1)])} is not in this atlas"
+def _is_valid(table: dict[str, object]) -> bool:
     try:
-        INHERITED["animations"].read({animation.name: _table(animation, ["a"] * len(positions))})
+        INHERITED["animations"].read({"any": table})
     except WrongValueError:
-        return "no setting can hold its name, repeats or durations"
-    return None
+        return False
+    return True
 
 
-def _nested_tags(page: ParsedPage) -> Iterator[Problem]:
-    """In Aseprite a tag plays those inside it their own way, while listed animations never do."""
-    tags: list[Tag] = sorted(page.tags, key=lambda tag: (tag.first, -tag.last))
-    try:
-        together, alone = Playback().cycles(tags), Playback()
-        changed = [t for t, c in zip(tags, together, strict=True) if [c] != alone.cycles([t])]
-    except BadArtError:
-        changed = tags
-    for tag in changed:
-        cause = f"the tag {quoted(tag.name)} will not follow the repeats of the tags inside it"
-        yield Problem(str(page.field.file), cause, "List its frames as they should play")
+def _joined(listed: Sequence[ParsedAnimation]) -> list[ParsedAnimation]:
+    """Linked descriptors may each list an animation whole, or their own part of a numbered run."""
+    found: list[ParsedAnimation] = []
+    places: dict[str, int] = {}
+    for each in listed:
+        at = places.setdefault(each.name, len(found))
+        first = found[at] if at < len(found) and found[at].field.file != each.field.file else None
+        if first and set(first.frames).isdisjoint(each.frames):
+            frames = tuple(sorted(first.frames + each.frames, key=natural))
+            found[at] = first._replace(frames=frames, durations=())
+        elif not first or first[2:] != each[2:]:
+            found.append(each)
+    return found
+
+
+def _tagged(pages: Sequence[ParsedPage]) -> Iterator[tuple[ParsedAnimation, list[int | None]]]:
+    """Each tag with the positions of its frames. One that inner tags change is written out."""
+    start, together, alone = 0, Playback(), Playback()
+    for page in pages:
+        tags = sorted(page.tags, key=lambda tag: (tag.first, -tag.last))
+        try:
+            cycles = together.cycles(tags)
+            plain = [alone.cycles([tag])[0] for tag in tags]
+        except BadArtError as error:
+            raise PackratError([error.problem(str(page.field.file))]) from None
+        for tag, path, cycle, own in zip(tags, tag_paths(tags), cycles, plain, strict=True):
+            name = path if page.sheet in ("", path) else f"{page.sheet}/{path}"
+            each = ParsedAnimation(name, page.field, (), tag.direction, tag.repeat)
+            numbers = list(range(tag.first, tag.last + 1))
+            if cycle != own:
+                numbers, repeat = cycle
+                each = each._replace(direction="forward", repeat=repeat)
+            yield each, [start + number for number in numbers]
+        start += len(page.frames)

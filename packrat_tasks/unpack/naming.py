@@ -23,7 +23,7 @@ _DEVICE = re.compile(r"(?i)^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²�
 
 def source_names(frames: Sequence[ParsedFrame]) -> tuple[list[str], list[Problem]]:
     """A name for each frame, without extension, and a warning for each that had to change."""
-    wanted = [_stem(composed(frame.name)) for frame in frames]
+    wanted = [stem_of(frame.name) for frame in frames]
     safe = [_safe(name) for name in wanted]
     marked = nine_patch_names(set(safe))  # A bake would read these as .9.png files.
     safe = [without_nine_patch_suffix(name, "_9") if name in marked else name for name in safe]
@@ -41,9 +41,9 @@ def source_names(frames: Sequence[ParsedFrame]) -> tuple[list[str], list[Problem
     return names, warnings
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
     stem, _, extension = name.rpartition(".")
-    return stem if stem and extension.lower() in EXTENSIONS else name
+    return composed(stem if stem and extension.lower() in EXTENSIONS else name)
 
 
 def _safe(name: str) -> str:

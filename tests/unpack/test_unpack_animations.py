@@ -114,7 +114,7 @@ def test_phasers_own_file_gives_rates_yoyos_and_repeats(drawn):
     ]
     file = drawn.write("all.json", json.dumps({"anims": anims}))
     new = again(drawn, drawn.out / "a.json", 'formats = "pixi"', "--animations", file)
-    assert '"elsewhere" is not in this atlas' in new.unpacked.warnings[0]
+    assert '"other" is left out, as none of its frames' in new.unpacked.warnings[0]
     sheet = load(new, "a.pixi.json")
     assert sheet["animations"]["yoyo"] == ["shut", "open", "tile_1", "open"]
     assert sheet["timing"] == {
@@ -140,6 +140,61 @@ def test_tags_come_back_with_their_directions_and_durations(game):
     assert baked["meta"]["frameTags"] == tags
     assert [frame["duration"] for frame in baked["frames"]] == [100, 250, 100, 100]
     assert list(load(new, "a.pixi.json")["animations"]) == ["hero/fall", "hero/walk"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "played", "repeat"),
+    [
+        ({}, {"repeat": "2"}, "012123", 0),
+        ({"repeat": "3"}, {"direction": "reverse"}, "0213", 3),
+        ({"direction": "reverse"}, {"repeat": "2"}, "321210", 0),
+        ({"direction": "pingpong"}, {"repeat": "2"}, "0121232121", 0),
+    ],
+)
+def test_an_outer_tag_plays_its_inner_tags_their_own_way(game, outer, inner, played, repeat):
+    for n in range(4):
+        game.draw(f"hero_{n}", noise(n, 8, 8))
+    game.set(formats="aseprite")
+    game.doit()
+    sheet = load(game, "a/hero.aseprite.json")
+    sheet["meta"]["frameTags"] = [
+        {"name": "hit", "from": 1, "to": 2, **inner},
+        {"name": "all", "from": 0, "to": 3, **outer},
+    ]
+    path = game.write("build/atlases/a/hero.aseprite.json", json.dumps(sheet))
+    new = again(game, path, 'formats = ["aseprite", "pixi"]')
+    assert not new.unpacked.warnings
+    baked = load(new, "a.pixi.json")
+    assert "".join(name[-1] for name in baked["animations"]["hero/all"]) == played
+    assert baked["timing"]["hero/all"]["repeat"] == repeat
+
+
+@pytest.mark.parametrize("is_split", [True, False])
+def test_an_animation_that_linked_pages_share_comes_back_whole(drawn, is_split):
+    drawn.configure(f'{ATLAS}formats = "pixi"\nnumbered = "off"\nmax_size = [18, 8]')
+    drawn.doit()
+    walk, paths = ["walk_1", "walk_2", "walk_3"], sorted(drawn.out.glob("*.pixi.json"))
+    for path in paths:
+        sheet = json.loads(path.read_bytes())
+        own = [name for name in walk if name in sheet["frames"] or not is_split]
+        path.write_text(json.dumps(sheet | {"animations": {"go": own}}))
+    new = again(drawn, paths[0], 'formats = "pixi"')
+    assert not new.unpacked.warnings
+    assert load(new, "a.pixi.json")["animations"] == {"go": walk}
+
+
+@pytest.mark.parametrize(
+    ("frame", "repeat", "told"), [("far.png", 0, "`go` lists `far`"), ("shut", 99_999, "`go`")]
+)
+def test_an_animation_that_cannot_play_stops_the_bake(drawn, frame, repeat, told):
+    drawn.bake()
+    anims = [{"key": "go", "frames": [{"frame": "open"}, {"frame": frame}], "repeat": repeat}]
+    drawn.write("build/atlases/a.anims.json", json.dumps({"anims": anims}))
+    (warning,) = drawn.packrat("unpack", drawn.out / "a.json", "b").warnings
+    assert '"go"' in warning
+    rules = (drawn.root / "b/a.json.rules.toml").read_text()
+    drawn.configure(f'[atlas.b]\nsources = "b"\n{rules}')
+    assert told in drawn.doit(fails=True).errors[0]
 
 
 def test_a_tag_whose_name_is_taken_is_kept_under_another(drawn):
