@@ -58,7 +58,7 @@ class FormatChoice(NamedTuple):
         return [self.suffix, *further]
 
 
-_DEFAULT_FORMAT = FormatChoice("json-array", ".json", {"animations": False})
+_DEFAULT_FORMAT = FormatChoice("json-array", ".json", {"animations": False, "link_pages": False})
 
 
 class FrameChoice(NamedTuple):

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from packrat_tasks.base.errors import Problem
-from packrat_tasks.exporters.base import Descriptors, Option
+from packrat_tasks.cache.keys import digest
+from packrat_tasks.exporters.base import Descriptors, Option, link
 from packrat_tasks.exporters.formats.json_text import (
     block,
     encode,
@@ -23,7 +24,7 @@ from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import EditionPaths
 
 APP_FIELDS = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
-PLAIN_OPTIONS = {"animations": Option(False)}
+PLAIN_OPTIONS = {"animations": Option(False), "link_pages": Option(False)}
 
 
 def page_files(
@@ -35,17 +36,26 @@ def page_files(
     brackets: str,
 ) -> Descriptors:
     """A plain descriptor for each page, with its frames' records between a pair of brackets."""
-    for number, page in enumerate(atlas.pages):
+    is_linked = choice.options["link_pages"] and len(atlas.pages) > 1
+    numbers, linked = list(range(len(atlas.pages))), list[str]()
+    # The first page links to the others by their final, hashed names, so it is written last.
+    for number in [*numbers[1:], 0] if is_linked else numbers:
+        page = atlas.pages[number]
         path = paths.descriptor(choice.suffix, page.number)
         frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
         about = page_fields(path, page) + normal_map_field("normal_map", path, page)
+        if is_linked:
+            about += fields(related_multi_packs=[] if number else [link(path, p) for p in linked])
         meta = block('"meta": {', APP_FIELDS + about, "}", 1)
         sections = [frames, meta]
         if choice.options["animations"]:
             own = (a for a in atlas.animations if atlas.sprites[a.frames[0]].page == number)
             lists = (animation_field(atlas, animation) for animation in own)
             sections.insert(1, block('"animations": {', lists, "}", 1))
-        yield path, block("{", sections, "}\n")
+        text = block("{", sections, "}\n")
+        if is_linked:
+            linked.append(path.final(digest(text.encode())))
+        yield path, text
 
 
 def animation_field(atlas: PackedAtlas, animation: Animation) -> str:
