@@ -52,10 +52,14 @@ def tables_for(
             why = "its name is taken" if each.name else "it has no name"
             warn(each, f"became {quoted(name)}, as {why}", "Give it a name of its own")
             taken.add(name)
-        files = [stem_of(each.frames[n]) if at is None else names[at] for n, at in enumerate(positions)]
+        files = [
+            stem_of(each.frames[n]) if at is None else names[at] for n, at in enumerate(positions)
+        ]
         table = tables[name] = _table(each, files)
         if None in positions:
-            cause = f"needs {quoted(each.frames[positions.index(None)])}, which is not in this atlas"
+            cause = (
+                f"needs {quoted(each.frames[positions.index(None)])}, which is not in this atlas"
+            )
             warn(each, cause, f"{_UNPACK_THEIRS} into the same folder")
         elif not _is_valid(table):
             warn(each, "has repeats or durations that a bake refuses", "Correct them in its table")
