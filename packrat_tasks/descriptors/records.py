@@ -66,6 +66,7 @@ class ParsedPage(NamedTuple):
     file: Path | None = None  # its image, once found; None for an image inside the descriptor
     tags: Sequence[Tag] = ()  # Aseprite's
     sheet: str = ""  # the name of a page that `is_sheet`, once found
+    scale: float = 1  # as a JSON descriptor states it
 
 
 def page_of(source: Field, image: str, frames: list[ParsedFrame]) -> ParsedPage:

@@ -44,6 +44,7 @@ def read(source: Field, text: str) -> ParsedAtlas:
             frames,
             False if from_editor else premultiplied,
             tags=tags_in(info, len(frames), warnings),
+            scale=scale,
         )
         if by_aseprite:
             # Slices describe the whole canvas, so they say nothing about the cells of a grid.

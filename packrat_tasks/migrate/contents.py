@@ -22,7 +22,8 @@ class Sprite(NamedTuple):
     frame: ParsedFrame
     pixels: Image.Image | None  # of its box, upright and masked by any mesh; None if unreadable
     is_lossy: bool
-    normals: Image.Image | None  # likewise, if its page has a normal map
+    normals: Image.Image | None  # likewise and with the same alpha, if its page has a normal map
+    scale: float  # as the descriptor states it
 
 
 class Listing(NamedTuple):
@@ -66,7 +67,10 @@ def read_contents(
             normals, _ = _decode(min(_maps_of(file or "", pages), default=None), read, found.gaps)
             for frame in page.frames:
                 frame = frame._replace(pivot=None) if has_idle_pivots else frame
-                sprite = Sprite(frame, _cut(image, frame), is_lossy, _cut(normals, frame))
+                pixels, own_normals = _cut(image, frame), _cut(normals, frame)
+                if pixels and own_normals:
+                    own_normals.putalpha(pixels.getchannel("A"))
+                sprite = Sprite(frame, pixels, is_lossy, own_normals, page.scale)
                 found.sprites[composed(frame.name)] = sprite
     return found
 

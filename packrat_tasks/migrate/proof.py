@@ -14,7 +14,12 @@ from packrat_tasks.exporters import output_paths
 from packrat_tasks.migrate.contents import Contents, read_contents
 from packrat_tasks.migrate.merging import Move
 from packrat_tasks.migrate.places import in_output
-from packrat_tasks.migrate.sprites import Difference, animation_differences, sprite_differences
+from packrat_tasks.migrate.sprites import (
+    Difference,
+    animation_differences,
+    order_differences,
+    sprite_differences,
+)
 from packrat_tasks.model.atlas import Output
 from packrat_tasks.model.settings import Job
 from packrat_tasks.outputs.folder import read_output
@@ -85,6 +90,10 @@ def prove(move: Move, old_files: Sequence[str], baked: Sequence[Output]) -> Proo
         )
         proof = proof._replace(sprites=proof.sprites + len(names), same=proof.same + len(same))
         found += (*animation_differences(was, now), *_link_differences(was, now))
+        if choice.name in ("json-array", "json-hash") and len(olds[edition]) == 1:
+            found += order_differences(was, now)
+        unlinked = was.linked.intersection(news[edition]) - now.linked
+        found += (Difference("link", path, "was linked to") for path in sorted(unlinked))
         label = f"{edition.variant}{edition.image_mark}"
         proof.differences.extend(d._replace(edition=label) for d in found)
         proof.gaps.extend(was.gaps + now.gaps)

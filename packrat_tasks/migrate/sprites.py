@@ -1,6 +1,7 @@
 """How the sprites and animations of a trial differ from the old ones, as an engine draws them."""
 
 from collections.abc import Iterator
+from math import isclose
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -15,6 +16,7 @@ Breaking = Literal[
     "unread",
     "missing",
     "size",
+    "scale",
     "pivot",
     "nine-slice",
     "normal map",
@@ -29,6 +31,7 @@ Kind = Literal[
     "pixels",
     "close",
     "offset",
+    "order",
     "new animation",
     "whole animation",
     "surplus file",
@@ -36,7 +39,7 @@ Kind = Literal[
 BREAKING: tuple[Kind, ...] = get_args(Breaking)
 """A game's code depends on these. Other pixels are only newer art."""
 
-_PIVOT_TOLERANCE = 1e-3  # of the size; tools round pivots
+_TOLERANCE = 1e-3  # Tools round pivots and scales.
 _MOST_LOSS = 8  # of 255, in the mean, that a palette, a lossy codec or another scaler explains
 _COARSEST_STEP = 17  # between two values of a channel of four bits
 
@@ -60,6 +63,12 @@ def sprite_differences(
             yield Difference("missing" if old else "added", name)
 
 
+def order_differences(was: Contents, now: Contents) -> Iterator[Difference]:
+    """Engines such as Phaser 2 also number the frames of a JSON file, in the order of the file."""
+    old, new = ([n for n in a.sprites if n in b.sprites] for a, b in ((was, now), (now, was)))
+    yield from (Difference("order", n) for n, other in zip(old, new, strict=True) if n != other)
+
+
 def animation_differences(was: Contents, now: Contents) -> Iterator[Difference]:
     """One that has only gained new sprites still plays, as does one that pages had divided."""
     for name, listings in was.animations.items():
@@ -78,7 +87,7 @@ def _differences(
     name: str, old: Sprite, new: Sprite, format_name: str, is_scaled: bool
 ) -> Iterator[Difference]:
     was, now = old.frame, new.frame
-    usual = (0.0, 0.0) if format_name == "pixi" else (0.5, 0.5)
+    usual = (0.0, 0.0) if format_name in ("pixi", "starling") else (0.5, 0.5)
     before, after = was.pivot or usual, now.pivot or usual
     shift = now.box.x - was.box.x, now.box.y - was.box.y
     if format_name == "unity":  # It has no untrimmed size: the pivot alone keeps the art in place.
@@ -86,10 +95,12 @@ def _differences(
         shift = round(x), round(y)
         is_moved = max(abs(x - shift[0]), abs(y - shift[1])) > 0.1 or not _nests(was, now, shift)
     else:
-        is_moved = max(abs(p - q) for p, q in zip(before, after, strict=True)) > _PIVOT_TOLERANCE
+        is_moved = max(abs(p - q) for p, q in zip(before, after, strict=True)) > _TOLERANCE
         if was.size != now.size:
             yield Difference("size", name, f"{_size(now.size)}, was {_size(was.size)}")
             return
+    if format_name == "pixi" and not isclose(old.scale, new.scale, rel_tol=_TOLERANCE):
+        yield Difference("scale", name, f"{new.scale:g}, was {old.scale:g}")  # Pixi divides by it.
     if is_moved:
         yield Difference("pivot", name, f"{_point(after)}, was {_point(before)}")
     if (was.borders, was.pad) != (now.borders, now.pad):

@@ -37,13 +37,21 @@ def try_all(moves: Sequence[Move]) -> list[Trial]:
             try:
                 trials.append(_try(builder, move, [later.job for later in moves[number:]]))
             except PackratError as error:
-                problems += error.problems
+                problems += (_laid_to_origin(move, problem) for problem in error.problems)
             except FileChangedError as error:
                 problems.append(Problem(error.path, "changed during the import", "Run it again"))
     finally:
         builder.end_run()
     fail_on(problems)
     return trials
+
+
+def _laid_to_origin(move: Move, problem: Problem) -> Problem:
+    """A table that fails its trial is never written, so nobody can mend it there."""
+    if not move.is_new or problem.file != move.job.workspace.config:
+        return problem
+    fix = f"{problem.fix}. No table has been written, so do the like in the other tool"
+    return problem._replace(file=move.old.origin, fix=fix)
 
 
 def _try(builder: Builder, move: Move, upcoming: list[Job]) -> Trial:

@@ -9,6 +9,7 @@ import tomllib
 import pytest
 from support.game import REPO, Baked, noise
 from support.old_atlases import SPRITES, files, png, project, publish, without_packrat
+from support.tps_files import data_file, tps
 
 
 @pytest.fixture
@@ -21,6 +22,13 @@ def old(game):
 
 def config(game):
     return tomllib.loads((game.root / "packrat.toml").read_text("utf-8-sig"))
+
+
+def limit_pages(game):
+    """To a size that holds either sprite, but not both."""
+    sides = "<key>width</key><key>height</key><int>14</int>"
+    size = f"<key>maxTextureSize</key><QSize>{sides}</QSize></struct>"
+    game.write("ui.tps", (game.root / "ui.tps").read_text().replace("</struct>", size))
 
 
 def is_current(game):
@@ -127,6 +135,62 @@ def test_a_page_more_than_the_game_loads_needs_force(game):
     game.packrat("import", "ui.tps")
     game.configure((game.root / "packrat.toml").read_text() + "max_size = 14\n")
     assert "web/ui-1.json" in game.packrat("import", "--replace", fails=True).output
+
+
+def test_pages_that_the_first_led_to_stay_linked(game):
+    project(without_packrat(game), data="web/ui-{n}", format="json")
+    limit_pages(game)
+    for number, name in enumerate(SPRITES):
+        meta = {"image": f"ui-{number}.png", "related_multi_packs": [f"ui-{1 - number}.json"]}
+        publish(game, f"web/ui-{number}", {name: SPRITES[name]}, top={"meta": meta})
+    game.packrat("import", "ui.tps")
+    text = (game.root / "packrat.toml").read_text()
+    game.configure(text.replace("link_pages = true", "link_pages = false"))
+    assert "ui-1.json: was linked to" in game.packrat("import", "--replace", fails=True).output
+    game.configure(text)
+    game.packrat("import", "--replace")
+    meta = json.loads((game.root / "web/ui-0.json").read_bytes())["meta"]
+    assert meta["related_multi_packs"] == ["ui-1.json"]
+
+    game.configure(text + "hashed_names = true\n")
+    game.doit()
+    (first,) = (game.root / "web").glob("ui-0.*.json")
+    assert "Unpacked 2 sprites" in game.packrat("unpack", first, "back").output
+
+
+def test_a_table_that_fails_its_trial_is_laid_to_its_project(old):
+    limit_pages(old)
+    (error,) = old.packrat("import", "ui.tps", fails=True).errors
+    assert "ui.tps: " in error
+    assert "in the other tool" in error
+
+
+@pytest.mark.parametrize("names", [("coin", "hero"), ("hero", "coin")])
+def test_another_order_of_the_frames_is_told(old, names):
+    publish(old, sprites={name: SPRITES[name] for name in names})
+    output = old.packrat("import", "--replace", "ui.tps").output
+    assert ("in another order" in output) == (names[0] == "hero")
+
+
+def test_another_scale_for_pixi_needs_force(old):
+    project(old, format="pixijs4")
+    publish(old, top={"meta": {"image": "ui.png", "scale": "2"}})
+    assert "hero: 1, was 2" in old.packrat("import", "--replace", "ui.tps", fails=True).output
+
+
+def test_a_lost_pivot_in_the_centre_is_a_change_for_starling(old):
+    os.remove(old.root / "ui-art/coin.png")
+    old.write(
+        "ui.tps",
+        tps(
+            dataFormat="sparrow",
+            dataFileNames=data_file("web/ui.xml"),
+            fileLists={"default": {"files": ["ui-art"]}},
+        ),
+    )
+    hero = '<SubTexture name="hero" x="0" y="0" width="12" height="10" pivotX="6" pivotY="5"/>'
+    old.write("web/ui.xml", f'<TextureAtlas imagePath="ui.png">{hero}</TextureAtlas>')
+    assert "hero: (0, 0), was (0.5, 0.5)" in old.packrat("import", "ui.tps").output
 
 
 def test_an_earlier_rescue_is_kept(old):
@@ -308,6 +372,14 @@ def test_normal_maps_are_compared(old):
         old.write(f"ui-art/{name}_n.png", png(pixels))
     text = (old.root / "ui.tps").read_text()
     old.write("ui.tps", text.replace("</struct>", "<key>packNormalMaps</key><true/></struct>"))
+    assert "2 sprites compared, all the same" in old.packrat("import", "ui.tps").output
+
+    holed, hidden = SPRITES["coin"].copy(), maps["coin"].copy()
+    holed[2, 2] = hidden[2, 2] = 0  # Packrat's page is flat there, but nothing is drawn.
+    old.write("ui-art/coin.png", png(holed))
+    publish(old, sprites=SPRITES | {"coin": holed})
+    publish(old, "web/ui_n", maps | {"coin": hidden})
+    os.remove(old.root / "web/ui_n.json")
     assert "2 sprites compared, all the same" in old.packrat("import", "ui.tps").output
 
     old.write("ui-art/coin_n.png", png(noise(8, 6, 6)))

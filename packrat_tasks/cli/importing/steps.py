@@ -64,6 +64,8 @@ def import_projects(arguments: Sequence[str], *, replaces: bool, is_forced: bool
             warn(replacing.replace(trial))
         warn(replacing.finish(merged.plan))
         say(f"Baked {printing.counted(len(trials), 'atlas')}. From now on, run `{bake}`.")
+    elif old_files and all(project.steps for project in projects.values()):
+        say("The old files are untouched.")
     elif old_files:
         say("The old files are untouched. Run `packrat import --replace` to bake in their place.")
         if any(_refusals(trials)):

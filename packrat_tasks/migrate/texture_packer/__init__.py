@@ -49,7 +49,9 @@ def _translate(work: Translation, sheet: Sheet, taken: set[str]) -> ImportedAtla
     old = read_old_atlas(work.root, names, chosen)
     sprites = set_sources(work, chosen, sheet, old)
     sprites, old = set_normal_maps(work, sprites, names, old)
-    set_format(work, chosen, names.suffix, old.lists_animations)
+    set_format(
+        work, chosen, names.suffix, had_animations=old.lists_animations, had_links=old.links_pages
+    )
     set_link(work, names, old.page_links)
     pages.set_layout(work, chosen)
     pixels.set_pixels(work, chosen, old)

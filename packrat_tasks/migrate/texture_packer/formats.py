@@ -60,7 +60,9 @@ def data_format(work: Translation) -> DataFormat:
     return DATA_FORMATS[name]
 
 
-def set_format(work: Translation, chosen: DataFormat, suffix: str, had_animations: bool) -> None:
+def set_format(
+    work: Translation, chosen: DataFormat, suffix: str, *, had_animations: bool, had_links: bool
+) -> None:
     options: dict[str, Any] = {"suffix": suffix} if suffix != exporter(chosen.name).suffix else {}
     if chosen.name == "phaser":  # Two atlases may both have `run_1`, and must not clash.
         options["animations_prefix"] = "{atlas}/"
@@ -70,8 +72,9 @@ def set_format(work: Translation, chosen: DataFormat, suffix: str, had_animation
         options["span_pages"] = True  # as TexturePacker allows
     if chosen.name == "unity" and not work.get(f"{SPRITE}writePivotPoints", True):
         options["pivots"] = False
-    if had_animations and chosen.name in ("json-array", "json-hash"):
-        options["animations"] = True
+    if chosen.name in ("json-array", "json-hash"):
+        had = {"animations": had_animations, "link_pages": had_links}
+        options |= {option: True for option in had if had[option]}
     formats = [{"format": chosen.name, **options} if options else chosen.name]
     if chosen.difference:
         work.approximate("dataFormat", chosen.difference, formats=formats)

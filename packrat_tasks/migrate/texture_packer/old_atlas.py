@@ -20,6 +20,7 @@ class OldAtlas(NamedTuple):
     pages: Sequence[str]
     frames: dict[str, ParsedFrame]  # by name, as the first variant has them
     lists_animations: bool
+    links_pages: bool  # whether a descriptor leads to the others
     page_links: Sequence[str]  # how the descriptors name their pages
 
 
@@ -27,7 +28,7 @@ def read_old_atlas(root: str, names: FileNames, chosen: DataFormat) -> OldAtlas:
     """A descriptor that cannot be read tells nothing here. The comparison reports it."""
     descriptors = names.existing(root, names.descriptor + names.suffix)
     frames: dict[str, ParsedFrame] = {}
-    lists_animations, links = False, list[str]()
+    lists_animations, links_pages, links = False, False, list[str]()
     for path in descriptors:
         with suppress(OSError, PackratError):
             data = read_file(joined(root, path), MAX_DESCRIPTOR_BYTES)
@@ -35,10 +36,11 @@ def read_old_atlas(root: str, names: FileNames, chosen: DataFormat) -> OldAtlas:
             atlas = parse_descriptor(Path(path), data, chosen.name)
             frames = {frame.name: frame for frame in frames_of(atlas.pages)} | frames
             links += (str(image.value) for page in atlas.pages for image in page.images)
+            links_pages |= bool(atlas.links)
             if atlas.links and names.is_one_of_several:
                 raise CauseError(
                     f"{path} links to the other sheets, which would become separate atlases",
                     "Set Multipack to Auto in TexturePacker, publish, and import again",
                 )
     pages = [path for pattern in names.page_patterns for path in names.existing(root, pattern)]
-    return OldAtlas(descriptors, pages, frames, lists_animations, links)
+    return OldAtlas(descriptors, pages, frames, lists_animations, links_pages, links)

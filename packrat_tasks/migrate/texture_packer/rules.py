@@ -63,6 +63,8 @@ def _pivots(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> d
 
 def _nine_slices(work: Translation, chosen: DataFormat, own: Own, old: OldAtlas) -> dict[str, Any]:
     work.carry(_NINE_SLICES, "as `nine_slice` in rules")
+    if not chosen.has_nine_slices:
+        work.pass_over(_NINE_SLICES, "the data file holds no nine-slices")
     work.pass_over(f"{EACH}scale9Paddings", "the data file needs no content areas")
     patches, found = nine_patch_names([sprite.name for sprite in own]), dict[str, Any]()
     for sprite, each in own.items():
