@@ -1,11 +1,13 @@
 """A mask as one long integer, so that a shift or an `|` works on all its pixels at once."""
 
 from collections.abc import Iterable
-from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from packrat_tasks.meshes.masks import Mask
-from packrat_tasks.meshes.rings import Edge, Ring
+from packrat_tasks.meshes.rings import Edge, Point, Ring
+
+_BITS_OF = [[bit for bit in range(8) if byte >> bit & 1] for byte in range(256)]
+_ZERO_OR_ONE = b"\0".ljust(256, b"\1")
 
 
 class Bitmap(NamedTuple):
@@ -54,14 +56,12 @@ class Bitmap(NamedTuple):
         """Along the pixels' edges. No ring touches itself or another."""
         bits, stride = self._without_diagonal_contacts(), self.stride
         sides = bits ^ (bits << 1)
-        runs = f"{sides ^ (sides << stride):b}"[::-1].split("1")[:-1]
-        places = [place + n for n, place in enumerate(accumulate(map(len, runs)))]
-        ys, xs = zip(*map(divmod, places, repeat(stride)), strict=True)
-        points = list(zip(xs, ys, strict=True))
+        points = self._points(sides ^ (sides << stride))
         # Along a row or a column, the corners pair up as the two ends of an edge.
-        by_column = sorted(range(len(xs)), key=xs.__getitem__)
-        other_end = dict(zip(by_column[::2], by_column[1::2], strict=True))
-        other_end.update(zip(by_column[1::2], by_column[::2], strict=True))
+        by_column = iter(sorted(range(len(points)), key=[x for x, _ in points].__getitem__))
+        other_end = [0] * len(points)
+        for upper, lower in zip(by_column, by_column, strict=True):
+            other_end[upper], other_end[lower] = lower, upper
         filled = bits.to_bytes(stride // 8 * self.height, "little")
         rings, seen = [], bytearray(len(points) // 2)
         while (pair := seen.find(0)) >= 0:
@@ -71,9 +71,20 @@ class Bitmap(NamedTuple):
                 seen[at >> 1] = 1
                 ring += points[at], points[at ^ 1]
                 at = other_end[at ^ 1]
-            first = places[2 * pair]
-            rings.append(ring if filled[first >> 3] >> (first & 7) & 1 else ring[::-1])
+            x, y = ring[0]
+            rings.append(ring if filled[(y * stride + x) >> 3] >> (x & 7) & 1 else ring[::-1])
         return rings
+
+    def _points(self, bits: int) -> list[Point]:
+        """Where these bits are set, row by row. They are few, so whole bytes are skipped."""
+        length, points = self.stride // 8, []
+        data = bits.to_bytes(length * (self.height + 1), "little")
+        find, at = data.translate(_ZERO_OR_ONE).find, -1
+        while (at := find(1, at + 1)) >= 0:
+            left, y = at % length * 8, at // length
+            for bit in _BITS_OF[data[at]]:
+                points.append((left + bit, y))
+        return points
 
     def _without_diagonal_contacts(self) -> int:
         """Two pixels that meet only at a corner get a third beside them."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from math import inf
 
 from packrat_tasks.meshes.masks import Mask
-from packrat_tasks.meshes.rings import Point, Ring, as_shape, bounds, turn
+from packrat_tasks.meshes.rings import Point, Ring, as_shape, bounds, doubled_area, turn
 from packrat_tasks.meshes.simplify import simplified
 from packrat_tasks.model.geometry import Size
 
@@ -32,13 +33,16 @@ def convex_shapes(hull: Ring, most: int, size: Size) -> Iterator[list[Ring]]:
     """
     left, top, right, bottom = bounds(hull)
     box = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    least = inf
     for count in range(5):
         for corners in combinations([point for point in box if point not in hull], count):
-            rings = simplified([hull_around([*hull, *corners])], most, size, is_careful=False)
-            if shape := rings and as_shape(rings):
-                yield shape
-                if not corners and most > 4:
-                    return
+            if doubled_area(stretched := hull_around([*hull, *corners])) < least:
+                rings = simplified([stretched], most, size, is_careful=False)
+                if shape := rings and as_shape(rings):
+                    least = min(least, doubled_area(shape[0]))
+                    yield shape
+                    if not corners and most > 4:
+                        return
 
 
 def hull_around(points: list[Point]) -> Ring:

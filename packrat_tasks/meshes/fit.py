@@ -23,6 +23,8 @@ def fit_mesh(mask: Mask, most: int) -> Mesh:
     if not (visible := mask.visible_count()):
         return _BLANK
     size = mask.width, mask.height
+    if most <= 4 and mask.visible_size() == size:  # Each side of the box needs an edge along it.
+        return Mesh.rectangle(*size)
     if most == 3:
         triangle = least_triangle(hull_of(mask), size)
         return triangulated([triangle]) if triangle else fit_mesh(mask, 4)
@@ -47,15 +49,16 @@ def _traced_shapes(mask: Mask, most: int) -> list[list[Ring]]:
     for power in range((side // (2 * most)).bit_length(), (widest + 1).bit_length()):
         bitmap = exact.closed(2**power - 1)
         if bitmap.corner_count() <= (3 + most // 12) * (width + height) + 16 * most:
-            rings = _outlines(bitmap, most)
+            if sum(map(len, rings := bitmap.outlines())) <= most:
+                return [rings]
+            rings = _smoothed(bitmap, rings, most)
             if len(rings) <= 16 + most // 2 and (shapes := list(_shapes(bitmap, rings, most))):
                 return shapes
     return []
 
 
-def _outlines(bitmap: Bitmap, most: int) -> list[Ring]:
+def _smoothed(bitmap: Bitmap, rings: list[Ring], most: int) -> list[Ring]:
     """Without the detail that so few corners could not follow."""
-    rings = bitmap.outlines()
     if sum(map(len, rings)) <= 2 * most:
         return rings
     detail = 2 * bitmap.bits.bit_count() // most**2
@@ -71,8 +74,10 @@ def _shapes(bitmap: Bitmap, rings: list[Ring], most: int) -> Iterator[list[Ring]
     near = isqrt(bitmap.bits.bit_count()) // most
     apart = min(sum(link.gap > near for link in links), most // 4 - 1)
     for left_open in sorted({apart, 0}):
-        lines = [link.line for link in links[: len(links) - left_open]]
-        joined = _outlines(bitmap.with_lines(lines), most) if lines else rings
+        joined = rings
+        if lines := [link.line for link in links[: len(links) - left_open]]:
+            linked = bitmap.with_lines(lines)
+            joined = _smoothed(linked, linked.outlines(), most)
         for is_careful in (False, True):
             result = simplified(joined, most, (bitmap.width, bitmap.height), is_careful=is_careful)
             if result is None:

@@ -35,4 +35,5 @@ def _gap(a: tuple[int, int, int, int], b: tuple[int, int, int, int]) -> int:
 
 def _nearest(ring: Ring, point: Point) -> Point:
     x, y = point
-    return min([((px - x) ** 2 + (py - y) ** 2, (px, py)) for px, py in ring])[1]
+    distances = [(px - x) * (px - x) + (py - y) * (py - y) for px, py in ring]
+    return ring[distances.index(min(distances))]

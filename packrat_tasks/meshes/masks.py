@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from PIL import Image
-
-from packrat_tasks.base.raster import visible_mask
+from packrat_tasks.base.raster import Pixels, visible_mask
 from packrat_tasks.cache.keys import digest
 from packrat_tasks.model.geometry import Size
 
@@ -21,17 +19,21 @@ class Mask(NamedTuple):
         return int.from_bytes(self.data, "little").bit_count()
 
     def visible_size(self) -> Size:
-        image = Image.frombytes("1", (self.width, self.height), self.data, "raw", "1;R")
-        left, top, right, bottom = image.getbbox() or (0, 0, 0, 0)
-        return right - left, bottom - top
+        """Of the box around the visible pixels. There must be one."""
+        stride, bits = 8 * len(self.data) // self.height, int.from_bytes(self.data, "little")
+        top, bottom = ((bits & -bits).bit_length() - 1) // stride, (bits.bit_length() - 1) // stride
+        for power in reversed(range(bottom.bit_length())):  # Fold all the rows into one.
+            bits = bits >> (stride << power) | bits & (1 << (stride << power)) - 1
+        return bits.bit_length() - (bits & -bits).bit_length() + 1, bottom - top + 1
 
     def rows(self) -> list[bytes]:
         data, length = self.data, len(self.data) // self.height
         return [data[start : start + length] for start in range(0, len(data), length)]
 
 
-def mask_of(image: Image.Image, alpha_threshold: int) -> Mask:
-    alpha = image.tobytes("raw", "A")
+def mask_of(pixels: Pixels, alpha_threshold: int) -> Mask:
+    alpha = pixels.data[3::4]
+    size = pixels.width, len(alpha) // pixels.width
     if alpha_threshold:
         alpha = alpha.translate(bytes(alpha_threshold + 1).ljust(256, b"\1"))
-    return Mask(*image.size, visible_mask(image.size, alpha).tobytes("raw", "1;R"))
+    return Mask(*size, visible_mask(size, alpha).tobytes("raw", "1;R"))

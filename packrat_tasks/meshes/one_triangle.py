@@ -18,19 +18,21 @@ _Line = tuple[int, int, int]  # Its direction dx, dy, and the least `dx * y - dy
 
 def box_with_room(box: Rect, canvas: Mask) -> Rect:
     """The trimmed box, widened within the canvas if only then a triangle can cover the art."""
-    if not (hull := hull_of(canvas)) or any(_widest(hull, box)):
+    size = canvas.width, canvas.height
+    if not 0 < 2 * canvas.visible_count() <= size[0] * size[1]:
         return box
-    triangle = least_triangle(hull, (canvas.width, canvas.height))
+    hull = hull_of(canvas)
+    if bounds(hull) != box.edges and any(_widest(hull, box)):
+        return box
+    triangle = least_triangle(hull, size)
     return union([box, between(*bounds(triangle))]) if triangle else box
 
 
 def least_triangle(hull: Ring, size: Size) -> Ring | None:
-    tight, whole = between(*bounds(hull)), Rect(0, 0, *size)
-    if doubled_area(hull) > whole.width * whole.height:  # No triangle fills over half a rectangle.
+    if doubled_area(hull) > size[0] * size[1]:  # No triangle fills over half a rectangle.
         return None
     along_edges = islice(_along_edges(hull, size), _MOST_TRIED)
-    found = [*_widest(hull, tight), *_widest(hull, whole), *along_edges]
-    return min(found, key=doubled_area, default=None)
+    return min([*_widest(hull, Rect(0, 0, *size)), *along_edges], key=doubled_area, default=None)
 
 
 def _widest(hull: Ring, box: Rect) -> Iterator[Ring]:

@@ -1,6 +1,6 @@
 """Rings: closed outlines. An island's runs clockwise as seen, and a hole's anticlockwise."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 Point = tuple[int, int]
 Ring = list[Point]
@@ -16,9 +16,23 @@ def edges(ring: Ring) -> Iterator[Edge]:
     return zip(ring, ring[1:] + ring[:1], strict=True)
 
 
+def neighbours(rings: list[Ring]) -> tuple[list[int], list[int]]:
+    """With all the corners numbered in turn: the one after each, and the one before it."""
+    count, start = sum(map(len, rings)), 0
+    after, before = list(range(1, count + 1)), list(range(-1, count - 1))
+    for ring in rings:
+        last = start + len(ring) - 1
+        after[last], before[start], start = start, last, last + 1
+    return after, before
+
+
 def doubled_area(ring: Ring) -> int:
     """It is negative for a hole."""
-    return sum([ax * by - ay * bx for (ax, ay), (bx, by) in edges(ring)])
+    (ax, ay), area = ring[-1], 0
+    for bx, by in ring:
+        area += ax * by - ay * bx
+        ax, ay = bx, by
+    return area
 
 
 def bounds(ring: Ring) -> tuple[int, int, int, int]:
@@ -26,20 +40,16 @@ def bounds(ring: Ring) -> tuple[int, int, int, int]:
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def touches(a: Point, b: Point, others: Iterable[Edge]) -> bool:
-    """Whether the edge from `a` to `b` has a point in common with any of the others."""
-    (ax, ay), (bx, by) = a, b
-    dx, dy = bx - ax, by - ay
-    level = dx * ay - dy * ax
-    for c, d in others:
-        if (dx * c[1] - dy * c[0] - level) * (dx * d[1] - dy * d[0] - level) <= 0:
-            first, second = turn(c, d, a), turn(c, d, b)
-            if first or second:
-                if first * second <= 0:
-                    return True
-            elif max(min(a, b), min(c, d)) <= min(max(a, b), max(c, d)):
-                return True
-    return False
+def touches(a: Point, b: Point, c: Point, d: Point) -> bool:
+    """Whether the edge from `a` to `b` has a point in common with that from `c` to `d`."""
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = a, b, c, d
+    across, down = bx - ax, by - ay
+    if (across * (cy - ay) - down * (cx - ax)) * (across * (dy - ay) - down * (dx - ax)) > 0:
+        return False
+    first, second = turn(c, d, a), turn(c, d, b)
+    if first or second:
+        return first * second <= 0
+    return max(min(a, b), min(c, d)) <= min(max(a, b), max(c, d))
 
 
 def as_shape(rings: list[Ring]) -> list[Ring] | None:
@@ -57,20 +67,26 @@ def as_shape(rings: list[Ring]) -> list[Ring] | None:
 
 
 def _touch(rings: list[Ring]) -> bool:
-    """From the top down, each edge is tried against those that reach its rows."""
-    spans = []
+    """From the top down, each edge is tried against the later ones whose boxes meet its own."""
+    boxes = []
     for ring in rings:
-        for before, (a, b) in zip(ring[-1:] + ring[:-1], edges(ring), strict=True):
-            if not turn(before, a, b):
+        (x, y), a = ring[-2:]
+        for b in ring:
+            (ax, ay), (bx, by) = a, b
+            if (ax - x) * (by - y) == (ay - y) * (bx - x):
                 return True
-            spans.append((a[1], b[1], a, b) if a[1] < b[1] else (b[1], a[1], a, b))
-    reaching: list[tuple[int, int, Point, Point]] = []
-    for span in sorted(spans):
-        top, _, a, b = span
-        reaching = [other for other in reaching if other[1] >= top]
-        if touches(a, b, [(c, d) for _, _, c, d in reaching if c != b and d != a]):
-            return True
-        reaching.append(span)
+            top, bottom = (ay, by) if ay < by else (by, ay)
+            left, right = (ax, bx) if ax < bx else (bx, ax)
+            boxes.append((top, bottom, left, right, a, b))
+            x, y, a = ax, ay, b
+    boxes.sort(reverse=True)
+    while boxes:
+        _, bottom, left, right, a, b = boxes.pop()
+        for top, _, start, end, c, d in reversed(boxes):
+            if top > bottom:
+                break
+            if start <= right and end >= left and c != b and d != a and touches(a, b, c, d):
+                return True
     return False
 
 

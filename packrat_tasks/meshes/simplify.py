@@ -1,15 +1,16 @@
 """Taking corners out of rings. Every change only adds area, so the art stays covered."""
 
+from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
-from itertools import product
+from itertools import accumulate, pairwise
 
-from packrat_tasks.meshes.rings import Point, Ring, bounds, doubled_area, touches
+from packrat_tasks.meshes.rings import Point, Ring, doubled_area, neighbours, touches
 from packrat_tasks.model.geometry import Size
 
 # The kinds of change, and the order in which those of one cost are made.
 _DROP, _PLACED, _MERGE, _FILL = range(4)
-_NEAR = list(product((0, 1), repeat=2))
-_FURTHER = list(product(range(-2, 4), repeat=2))
+_REACHES = (0, 2), (-2, 4)  # of the search for a whole-number point: near, and then further
+_STRIP_ROWS = 8
 
 _Change = tuple[int, int, int, int]  # twice the area that it adds, its kind, corner and version
 
@@ -39,8 +40,8 @@ def simplified(rings: list[Ring], most: int, size: Size, *, is_careful: bool) ->
 
     The rings may come to cross, unless it `is_careful`, which is slower.
     """
-    shape = _Shape(rings, size)
-    return shape.rings() if shape.reduce(most, is_careful) else None
+    shape = _Shape(rings, size, is_careful)
+    return shape.rings() if shape.reduce(most) else None
 
 
 class _Shape:
@@ -50,48 +51,46 @@ class _Shape:
     point there is put off until that change is the cheapest.
     """
 
-    def __init__(self, rings: list[Ring], size: Size) -> None:
+    def __init__(self, rings: list[Ring], size: Size, is_careful: bool) -> None:
         self._size = size
         self._points = [point for ring in rings for point in ring]
         self._counts = list(map(len, rings))
+        self._starts = [0, *accumulate(self._counts)]
         self._ring_of = [number for number, ring in enumerate(rings) for _ in ring]
         self._versions = [0] * len(self._points)  # -1 once a corner is gone
-        self._after: list[int] = []
-        self._before: list[int] = []
+        self._after, self._before = neighbours(rings)
         self._changes: list[_Change] = []
-        self._edges: dict[int, tuple[int, int, int, int]] = {}  # from each corner that is left
-        for number, ring in enumerate(rings):
-            own = list(range(len(self._after), len(self._after) + len(ring)))
-            self._after += own[1:] + own[:1]
-            self._before += own[-1:] + own[:-1]
-            if len(rings) > 1 and (area := doubled_area(ring)) < 0:
+        for number, ring in enumerate(rings if len(rings) > 1 else ()):
+            if (area := doubled_area(ring)) < 0:
                 # As a triangle it would keep about half its area, for three corners.
                 self._changes.append((-area // 6, _FILL, number, 0))
         heapify(self._changes)
         self._offer(range(len(self._points)))
+        # If it is careful: for each strip of rows, the corners whose edges have ever reached it.
+        self._strips: list[set[int]] = []
+        if is_careful:
+            self._strips = [set() for _ in range(size[1] // _STRIP_ROWS + 1)]
+            self._list_edges(range(len(self._points)))
 
     def rings(self) -> list[Ring]:
-        rings = []
-        for number, count in enumerate(self._counts):
-            if count:
-                at, ring = self._corners(number)[0], []
-                for _ in range(count):
-                    ring.append(self._points[at])
-                    at = self._after[at]
-                rings.append(ring)
-        return rings
+        """A change keeps the order of the corners that are left."""
+        points, versions = self._points, self._versions
+        rings = (
+            [points[at] for at in range(*ends) if versions[at] >= 0]
+            for ends in pairwise(self._starts)
+        )
+        return [ring for ring in rings if ring]
 
-    def reduce(self, most: int, is_careful: bool) -> bool:
+    def reduce(self, most: int) -> bool:
         points, after, before, versions = self._points, self._after, self._before, self._versions
         changes, counts, ring_of = self._changes, self._counts, self._ring_of
-        left, places = len(points), dict[int, Point]()
+        left, places, is_careful = len(points), dict[int, Point](), bool(self._strips)
         while changes and (left > most or not changes[0][0]):
             cost, kind, b, version = heappop(changes)
             if kind == _FILL:
-                for corner in self._corners(b):
+                for corner in range(*self._starts[b : b + 2]):
                     versions[corner] = -1
-                    del self._edges[corner]
-                left, counts[b] = left - counts[b], 0
+                left -= counts[b]
                 continue
             if versions[b] != version or counts[ring_of[b]] == 3:
                 continue
@@ -99,9 +98,10 @@ class _Shape:
             if kind == _MERGE:
                 if not (found := self._meeting_point(a, b, c, after[c])):
                     continue
-                places[b] = found[1]
-                if found[0] > cost:
-                    heappush(changes, (found[0], _PLACED, b, version))
+                least, places[b] = found
+                # Unless it is still the cheapest, it waits for its turn.
+                if least > cost and changes and changes[0] < (least, _PLACED, b, version):
+                    heappush(changes, (least, _PLACED, b, version))
                     continue
             if kind == _DROP:
                 if is_careful and self._is_blocked(a, c, []):
@@ -114,34 +114,36 @@ class _Shape:
                 moved = (before[a], a, c, after[c])
             after[a], before[c], versions[b] = c, a, -1
             counts[ring_of[b]] -= 1
-            del self._edges[b]
             left -= 1
             self._offer(moved)
+            if is_careful:
+                self._list_edges((a, c))
         return left <= most
 
-    def _corners(self, ring: int) -> list[int]:
-        return [corner for corner in self._edges if self._ring_of[corner] == ring]
-
-    def _offer(self, corners: range | tuple[int, ...]) -> None:
+    def _offer(self, corners: Iterable[int]) -> None:
         """List the changes at these corners, in place of those listed before."""
         points, after, before, versions = self._points, self._after, self._before, self._versions
-        changes, edges = self._changes, self._edges
+        changes, c = self._changes, -1
+        wx = wy = vx = vy = dx = dy = second = 0
         for b in corners:
             version = versions[b] = versions[b] + 1
-            c = after[b]
-            ax, ay = points[before[b]]
-            bx, by = points[b]
-            cx, cy = points[c]
+            if b == c:  # It follows the last, which has worked out two of its three edges.
+                ux, uy, first = vx, vy, second
+                vx, vy, cx, cy = wx, wy, dx, dy
+                c = after[b]
+            else:
+                c = after[b]
+                (ax, ay), (bx, by), (cx, cy) = points[before[b]], points[b], points[c]
+                ux, uy, vx, vy = bx - ax, by - ay, cx - bx, cy - by
+                first = ux * vy - uy * vx
             dx, dy = points[after[c]]
-            edges[b] = bx, by, cx, cy
-            ux, uy, vx, vy = bx - ax, by - ay, cx - bx, cy - by
             wx, wy = dx - cx, dy - cy
-            first, second, whole = ux * vy - uy * vx, vx * wy - vy * wx, ux * wy - uy * wx
+            second = vx * wy - vy * wx
             if first <= 0:
                 heappush(changes, (-first, _DROP, b, version))
-                if second > 0 > first and whole < first:
+                if second > 0 > first and (whole := ux * wy - uy * wx) < first:
                     heappush(changes, (first * second // whole + 1, _MERGE, b, version))
-            elif (second > 0 and whole > 0) or whole < second < 0:
+            elif ((whole := ux * wy - uy * wx) > 0 and second > 0) or whole < second < 0:
                 heappush(changes, (first * second // whole + 1, _MERGE, b, version))
 
     def _meeting_point(self, a: int, b: int, c: int, d: int) -> tuple[int, Point] | None:
@@ -154,40 +156,49 @@ class _Shape:
         if not (-1 <= left <= width and -1 <= top <= height):
             return None
         best = None
-        for steps in (_NEAR, _FURTHER):
-            for across, down in steps:
-                x, y = left + across, top + down
-                if (
-                    (one := uy * (x - bx) - ux * (y - by)) >= 0
-                    and (two := wy * (x - cx) - wx * (y - cy)) >= 0
-                    and (three := vy * (x - bx) - vx * (y - by)) >= 0
-                    and 0 <= x <= width
-                    and 0 <= y <= height
-                    and (best is None or one + two + three < best[0])
-                ):
-                    best = one + two + three, (x, y)
+        for start, stop in _REACHES:
+            ys = range(top + start, top + stop)
+            for x in range(left + start, left + stop):
+                if 0 <= x <= width:
+                    # The point lies outside all three edges, and adds a triangle to each.
+                    one, two = uy * (x - bx) + ux * by, wy * (x - cx) + wx * cy
+                    for y in ys:
+                        if ux * y <= one and wx * y <= two and 0 <= y <= height:
+                            three = vy * (x - bx) - vx * (y - by)
+                            cost = one + two + three - (ux + wx) * y
+                            if three >= 0 and (best is None or cost < best[0]):
+                                best = cost, (x, y)
             if best:
                 break
         return best
 
+    def _list_edges(self, corners: Iterable[int]) -> None:
+        for corner in corners:
+            for strip in self._strips_between(
+                self._points[corner], self._points[self._after[corner]]
+            ):
+                strip.add(corner)
+
+    def _strips_between(self, a: Point, b: Point) -> list[set[int]]:
+        top, bottom = (a[1], b[1]) if a[1] < b[1] else (b[1], a[1])
+        return self._strips[top // _STRIP_ROWS : bottom // _STRIP_ROWS + 1]
+
     def _is_blocked(self, first: int, last: int, between: list[Point]) -> bool:
         """Whether new edges from `first` to `last` would touch any but those they replace."""
-        points, after, before = self._points, self._after, self._before
-        path = [points[first], *between, points[last]]
-        left, top, right, bottom = bounds(path)
+        points, after, before, versions = self._points, self._after, self._before, self._versions
         replaced = first, after[first], before[last]
-        near = [
-            n
-            for n, (ax, ay, bx, by) in self._edges.items()
-            if (ax <= right or bx <= right)
-            and (ax >= left or bx >= left)
-            and (ay <= bottom or by <= bottom)
-            and (ay >= top or by >= top)
-            and n not in replaced
-        ]
-        for step in range(len(path) - 1):
-            joined = (before[first] if step == 0 else -1, last if step == len(between) else -1)
-            others = [(points[n], points[after[n]]) for n in near if n not in joined]
-            if others and touches(path[step], path[step + 1], others):
-                return True
+        for a, b in pairwise([points[first], *between, points[last]]):
+            left, right = (a[0], b[0]) if a[0] < b[0] else (b[0], a[0])
+            for n in set[int]().union(*self._strips_between(a, b)):
+                if versions[n] >= 0:
+                    c, d = points[n], points[after[n]]
+                    if (
+                        (c[0] <= right or d[0] <= right)
+                        and (c[0] >= left or d[0] >= left)
+                        and n not in replaced
+                        and not (n == before[first] and a == points[first])
+                        and not (n == last and b == points[last])
+                        and touches(a, b, c, d)
+                    ):
+                        return True
         return False

@@ -1,6 +1,6 @@
 """Cutting a shape into triangles, with no new corners."""
 
-from packrat_tasks.meshes.rings import Ring, turn
+from packrat_tasks.meshes.rings import Ring, neighbours, turn
 from packrat_tasks.model.geometry import Mesh
 
 
@@ -12,30 +12,35 @@ def triangulated(rings: list[Ring]) -> Mesh:
     """
     points = [point for ring in rings for point in ring]
     corners, numbers = tuple(points), list(range(len(points)))
-    after: list[int] = []
-    before: list[int] = []
-    for ring in rings:
-        own = numbers[len(after) : len(after) + len(ring)]
-        after += own[1:] + own[:1]
-        before += own[-1:] + own[:-1]
+    after, before = neighbours(rings)
 
     def is_convex(at: int) -> bool:
-        return turn(points[before[at]], points[at], points[after[at]]) > 0
+        (ax, ay), (bx, by), (cx, cy) = points[before[at]], points[at], points[after[at]]
+        return (bx - ax) * (cy - ay) > (by - ay) * (cx - ax)
 
     def nearest_within(a: int, b: int, c: int) -> int | None:
-        pa, pb, pc = triangle = points[a], points[b], points[c]
-        top, _, bottom = sorted((pa[1], pb[1], pc[1]))
-        found = [
-            (depth, at)
-            for at, y in hollow.items()
-            if top <= y <= bottom
-            and (depth := turn(pc, pa, point := points[at])) >= 0
-            and turn(pa, pb, point) >= 0
-            and turn(pb, pc, point) >= 0
-            and point not in triangle
-            and max(turn(points[before[at]], point, pb), turn(point, points[after[at]], pb)) > 0
-        ]
-        return max(found)[1] if found else None
+        (ax, ay), (bx, by), (cx, cy) = _, tip, _ = triangle = points[a], points[b], points[c]
+        if (bx - ax) * (cy - ay) - (by - ay) * (cx - ax) == 1:  # too small to hold a whole point
+            return None
+        top, bottom = (ay, cy) if ay < cy else (cy, ay)
+        top, bottom = by if by < top else top, by if by > bottom else bottom
+        found = None
+        for at, y in hollow.items():
+            if top <= y <= bottom:
+                x, _ = point = points[at]
+                if (
+                    (depth := (ax - cx) * (y - cy) - (ay - cy) * (x - cx)) >= 0
+                    and (bx - ax) * (y - ay) >= (by - ay) * (x - ax)
+                    and (cx - bx) * (y - by) >= (cy - by) * (x - bx)
+                    and point not in triangle
+                    and max(
+                        turn(points[before[at]], point, tip), turn(point, points[after[at]], tip)
+                    )
+                    > 0
+                    and (found is None or (depth, at) > found)
+                ):
+                    found = depth, at
+        return found[1] if found else None
 
     hollow = {at: points[at][1] for at in numbers if not is_convex(at)}  # each with its y
     waiting = dict.fromkeys(at for at in numbers if at not in hollow)

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 from support.mesh_checks import assert_sound
 
+from packrat_tasks.base.raster import Pixels
 from packrat_tasks.meshes.convex import convex_shapes, hull_of
 from packrat_tasks.meshes.fit import fit_mesh
 from packrat_tasks.meshes.masks import mask_of
@@ -14,7 +15,7 @@ from packrat_tasks.meshes.rings import doubled_area
 def fitted(visible, most):
     pixels = np.zeros((*visible.shape, 4), np.uint8)
     pixels[..., 3] = visible
-    mesh = fit_mesh(mask_of(Image.fromarray(pixels), 0), most)
+    mesh = fit_mesh(mask_of(Pixels(visible.shape[1], pixels.tobytes()), 0), most)
     assert_sound(mesh.corners, mesh.triangles, visible)
     assert len(mesh.corners) <= max(most, 4)
     return mesh
@@ -86,7 +87,8 @@ def test_a_thin_star_draws_no_more_than_a_convex_outline(most):
             tip = 48 + 44 * np.cos(angle), 48 + 44 * np.sin(angle)
             ImageDraw.Draw(image).line([(48, 48), tip], "red")
         image.putpixel((20, 30), (255, 0, 0, 255))
-        (convex,) = next(convex_shapes(hull_of(mask_of(image, 0)), most, image.size))
+        mask = mask_of(Pixels(image.width, image.tobytes()), 0)
+        (convex,) = next(convex_shapes(hull_of(mask), most, image.size))
         assert fitted(np.array(image)[..., 3] > 0, most).area <= doubled_area(convex) / 2
 
 

@@ -8,7 +8,7 @@ from packrat_tasks.model.atlas import Page, Sprite
 from packrat_tasks.model.geometry import Rect
 from packrat_tasks.outputs.paths import OutputPath
 
-encode = json.JSONEncoder(ensure_ascii=False).encode
+encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def block(opening: str, items: Iterable[str], closing: str, depth: int = 0) -> str:

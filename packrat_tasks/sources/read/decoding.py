@@ -73,7 +73,7 @@ def decode(
 def _with_masks(decoded: Decoded, alpha_threshold: int) -> Decoded:
     from packrat_tasks.meshes.masks import mask_of
 
-    masks = {key: mask_of(each.image(), alpha_threshold) for key, each in decoded.pictures.items()}
+    masks = {key: mask_of(each, alpha_threshold) for key, each in decoded.pictures.items()}
     hashes = {picture: mask.hash() for picture, mask in masks.items()}
     infos = [
         info._replace(frames=tuple(f._replace(mask=hashes[f.picture]) for f in info.frames))

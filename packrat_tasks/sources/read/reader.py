@@ -157,8 +157,7 @@ class Reader:
             self.decoded.add(request.source.path)
             self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
             for mask, picture in wanted.items():
-                image = result.pictures[picture].image()
-                masks[mask] = mask_of(image, request.options.alpha_threshold)
+                masks[mask] = mask_of(result.pictures[picture], request.options.alpha_threshold)
         return masks
 
     def _request(self, source: Source) -> _Request:

@@ -51,7 +51,7 @@ def _with_own_boxes(
             box: Rect | None = options.trim
         else:
             box = _visible_box(frame, options) if options.trim else Rect(0, 0, *frame.size)
-            if box and options.fits_triangle and options.trim is True:
+            if box and options.fits_triangle and box[2:] != frame.size and options.trim is True:
                 box = _with_room_for_triangle(frame, box, options)
             box = box and evened(box, frame.size, options)
         if box:
@@ -65,7 +65,7 @@ def _with_room_for_triangle(frame: Image.Image, box: Rect, options: ReadOptions)
     from packrat_tasks.meshes.masks import mask_of
     from packrat_tasks.meshes.one_triangle import box_with_room
 
-    box = box_with_room(box, mask_of(frame, options.alpha_threshold))
+    box = box_with_room(box, mask_of(Pixels(frame.width, frame.tobytes()), options.alpha_threshold))
     return _snapped(box, frame.size, options.trim_step)
 
 
