@@ -91,5 +91,6 @@ def _is_repainted(cel: Frame, entry: Entry) -> bool:
 
 
 def _short_hash(picture: str) -> str:
-    """It covers the colours and every map."""
-    return (digest(picture.encode()) if JOINER in picture else picture)[-_HASH_DIGITS:]
+    """It covers the colours, every map, and the size that ends a blank picture's name."""
+    is_plain = JOINER not in picture and picture.count("-") == 1
+    return (picture if is_plain else digest(picture.encode()))[-_HASH_DIGITS:]

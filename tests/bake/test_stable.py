@@ -91,6 +91,17 @@ def test_of_two_that_shared_a_place_the_repainted_one_moves(game, repainted, unt
     assert_settled(game)
 
 
+@pytest.mark.parametrize("setting", [{"trim": False}, {"trim_margin": 1}, {"trim_even": True}])
+def test_blank_sprites_of_some_size_share_a_place(game, setting):
+    for name in "ab":
+        game.draw(name, np.zeros((4, 6, 4), np.uint8))
+    game.bake(stable=True, **setting)
+    game.draw("c", noise(1))
+    game.doit()
+    assert places(game)["a"] == places(game)["b"]
+    assert_settled(game)
+
+
 def test_a_sheet_that_outgrows_its_page_moves_whole(game):
     game.write("art/bat.aseprite", animation([noise(n, 30, 30) for n in range(2)]))
     game.write("art/rat.aseprite", animation([noise(n, 30, 30) for n in range(2, 4)]))
