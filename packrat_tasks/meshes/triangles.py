@@ -1,6 +1,6 @@
 """Cutting a shape into triangles, with no new corners."""
 
-from packrat_tasks.meshes.rings import Ring, neighbours, turn
+from packrat_tasks.meshes.rings import Point, Ring, neighbours, turn
 from packrat_tasks.model.geometry import Mesh
 
 
@@ -18,13 +18,20 @@ def triangulated(rings: list[Ring]) -> Mesh:
         (ax, ay), (bx, by), (cx, cy) = points[before[at]], points[at], points[after[at]]
         return (bx - ax) * (cy - ay) > (by - ay) * (cx - ax)
 
+    def faces(at: int, point: Point) -> bool:
+        """Whether a cut from this hollow corner to the point starts inside the shape."""
+        corner = points[at]
+        return (
+            turn(points[before[at]], corner, point) > 0
+            or turn(corner, points[after[at]], point) > 0
+        )
+
     def nearest_within(a: int, b: int, c: int) -> int | None:
-        (ax, ay), (bx, by), (cx, cy) = _, tip, _ = triangle = points[a], points[b], points[c]
+        (ax, ay), (bx, by), (cx, cy) = triangle = points[a], points[b], points[c]
         if (bx - ax) * (cy - ay) - (by - ay) * (cx - ax) == 1:  # too small to hold a whole point
             return None
-        top, bottom = (ay, cy) if ay < cy else (cy, ay)
-        top, bottom = by if by < top else top, by if by > bottom else bottom
-        found = None
+        top, _, bottom = sorted((ay, by, cy))
+        found = []
         for at, y in hollow.items():
             if top <= y <= bottom:
                 x, _ = point = points[at]
@@ -33,14 +40,10 @@ def triangulated(rings: list[Ring]) -> Mesh:
                     and (bx - ax) * (y - ay) >= (by - ay) * (x - ax)
                     and (cx - bx) * (y - by) >= (cy - by) * (x - bx)
                     and point not in triangle
-                    and max(
-                        turn(points[before[at]], point, tip), turn(point, points[after[at]], tip)
-                    )
-                    > 0
-                    and (found is None or (depth, at) > found)
+                    and faces(at, points[b])
                 ):
-                    found = depth, at
-        return found[1] if found else None
+                    found.append((depth, at))
+        return max(found)[1] if found else None
 
     hollow = {at: points[at][1] for at in numbers if not is_convex(at)}  # each with its y
     waiting = dict.fromkeys(at for at in numbers if at not in hollow)
