@@ -125,6 +125,14 @@ def test_c_has_meshes_on_every_page_if_a_rule_gives_one(game, program):
     assert subprocess.run([game.root / "main"]).returncode == len(ART)
 
 
+def test_cocos2d_gives_a_nine_slice_no_mesh(game):
+    mesh_art.draw_art(game)
+    rule = 'sprite = [{ match = "hook", nine_slice = [1, 1, 1, 1] }]'
+    scene.bake(game, '"cocos2d"', f"mesh = true\n{rule}")
+    (sheet,) = loaded(game, "sprites.plist", plistlib.loads)
+    assert [name for name, frame in sheet["frames"].items() if "triangles" not in frame] == ["hook"]
+
+
 def test_without_a_mesh_nothing_speaks_of_one(game):
     game.draw("s", noise(1))
     game.write("all.txt.j2", "{{ atlas.sprites | json }}{{ atlas.sprites | lua }}")

@@ -10,6 +10,7 @@ from packrat_tasks.meshes.convex import convex_shapes, hull_of
 from packrat_tasks.meshes.fit import fit_mesh
 from packrat_tasks.meshes.masks import mask_of
 from packrat_tasks.meshes.rings import doubled_area
+from packrat_tasks.model.geometry import Mesh
 
 
 def fitted(visible, most):
@@ -90,6 +91,16 @@ def test_a_thin_star_draws_no_more_than_a_convex_outline(most):
         mask = mask_of(Pixels(image.width, image.tobytes()), 0)
         (convex,) = next(convex_shapes(hull_of(mask), most, image.size))
         assert fitted(np.array(image)[..., 3] > 0, most).area <= doubled_area(convex) / 2
+
+
+def test_an_outline_with_few_enough_corners_is_followed_exactly():
+    visible = (X // 8 + Y // 8 < 5) | (X > 57) & (Y > 57) | (X > 57) & (Y > 50) & (Y < 56)
+    assert fitted(visible, 60).area == visible.sum()
+
+
+@pytest.mark.parametrize("most", [3, 4])
+def test_trimmed_art_with_four_corners_gets_its_rectangle(most):
+    assert fitted(abs(X - 31.5) + abs(Y - 31.5) <= 32, most) == Mesh.rectangle(64, 64)
 
 
 def test_a_triangle_is_found_for_art_that_touches_no_corner():

@@ -67,7 +67,8 @@ def _frame(sprite: Sprite) -> str:
     anchor = ""
     if frame.pivot:
         anchor = f"<key>anchor</key><string>{_point(frame.pivot[0], 1 - frame.pivot[1])}</string>"
-    lists = sorted(mesh_lists(sprite).items())
+    # Cocos2d-x cannot slice a sprite that has a mesh.
+    lists = [] if frame.centre else sorted(mesh_lists(sprite).items())
     mesh = "".join(f"<key>{key}</key><string>{flat(rows, ' ')}</string>" for key, rows in lists)
     return (
         f"<key>{escaped(frame.full_name)}</key><dict><key>aliases</key><array/>{anchor}"
