@@ -123,22 +123,17 @@ class _Shape:
     def _offer(self, corners: Iterable[int]) -> None:
         """List the changes at these corners, in place of those listed before."""
         points, after, before, versions = self._points, self._after, self._before, self._versions
-        changes, c = self._changes, -1
-        wx = wy = vx = vy = dx = dy = second = 0
+        changes = self._changes
         for b in corners:
             version = versions[b] = versions[b] + 1
-            if b == c:  # It follows the last, which has worked out two of its three edges.
-                ux, uy, first = vx, vy, second
-                vx, vy, cx, cy = wx, wy, dx, dy
-                c = after[b]
-            else:
-                c = after[b]
-                (ax, ay), (bx, by), (cx, cy) = points[before[b]], points[b], points[c]
-                ux, uy, vx, vy = bx - ax, by - ay, cx - bx, cy - by
-                first = ux * vy - uy * vx
+            ax, ay = points[before[b]]
+            bx, by = points[b]
+            cx, cy = points[c := after[b]]
             dx, dy = points[after[c]]
+            ux, uy = bx - ax, by - ay
+            vx, vy = cx - bx, cy - by
             wx, wy = dx - cx, dy - cy
-            second = vx * wy - vy * wx
+            first, second = ux * vy - uy * vx, vx * wy - vy * wx
             if first <= 0:
                 heappush(changes, (-first, _DROP, b, version))
                 if second > 0 > first and (whole := ux * wy - uy * wx) < first:
