@@ -35,7 +35,7 @@ def of_page(page: Page, sheet: str) -> str:
     vertices, triangles, meshes = list[str](), list[str](), list[str]()
     first_vertex = first_index = 0
     for mesh in map(placed_mesh, page.sprites):
-        if not (mesh and mesh.triangles):
+        if not mesh:
             meshes.append(_NO_MESH)
             continue
         corners = zip(mesh.vertices, mesh.vertices_uv, strict=True)

@@ -45,7 +45,7 @@ def _sprite(sprite: Sprite) -> Iterator[str]:
     yield from _block("pivot", x=across * frame.width, y=down * frame.height)
     yield from _block("frame_rect", **sprite.covered._asdict())
     yield from _block("untrimmed_size", width=frame.width, height=frame.height)
-    if (mesh := placed_mesh(sprite)) and mesh.triangles:
+    if mesh := placed_mesh(sprite):
         corners, triangles = mesh.vertices, mesh.triangles
     else:
         left, top, right, bottom = box.edges

@@ -52,7 +52,7 @@ def _groups(sprite: Sprite, page: Page) -> Iterator[str]:
     yield ";".join(f"{value:z.9f}".rstrip("0").rstrip(".") for value in pivot)
     left, top, right, bottom = borders(frame)
     yield f"{left};{right};{top};{bottom}"
-    if (mesh := frame.mesh) and mesh.triangles:
+    if mesh := frame.mesh:
         yield f"{len(mesh.corners)};{flat(((a, height - b) for a, b in mesh.corners), ';')}"
         yield f"{len(mesh.triangles)};{flat(mesh.triangles, ';')}"
 
