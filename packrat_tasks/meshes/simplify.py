@@ -1,8 +1,10 @@
 """Taking corners out of rings. Every change only adds area, so the art stays covered."""
 
 from collections.abc import Iterable
+from functools import reduce
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, pairwise
+from operator import or_
 
 from packrat_tasks.meshes.rings import Point, Ring, doubled_area, neighbours, touches
 from packrat_tasks.model.geometry import Size
@@ -10,7 +12,6 @@ from packrat_tasks.model.geometry import Size
 # The kinds of change, and the order in which those of one cost are made.
 _DROP, _PLACED, _MERGE, _FILL = range(4)
 _REACHES = (0, 2), (-2, 4)  # of the search for a whole-number point: near, and then further
-_STRIP_ROWS = 8
 
 _Change = tuple[int, int, int, int]  # twice the area that it adds, its kind, corner and version
 
@@ -66,11 +67,11 @@ class _Shape:
                 self._changes.append((-area // 6, _FILL, number, 0))
         heapify(self._changes)
         self._offer(range(len(self._points)))
-        # If it is careful: for each strip of rows, the corners whose edges have ever reached it.
-        self._strips: list[set[int]] = []
+        self._near: _EdgeIndex | None = None
         if is_careful:
-            self._strips = [set() for _ in range(size[1] // _STRIP_ROWS + 1)]
-            self._list_edges(range(len(self._points)))
+            self._near = _EdgeIndex(size)
+            for corner, point in enumerate(self._points):
+                self._near.add(corner, point, self._points[self._after[corner]])
 
     def rings(self) -> list[Ring]:
         """A change keeps the order of the corners that are left."""
@@ -84,7 +85,7 @@ class _Shape:
     def reduce(self, most: int) -> bool:
         points, after, before, versions = self._points, self._after, self._before, self._versions
         changes, counts, ring_of = self._changes, self._counts, self._ring_of
-        left, places, is_careful = len(points), dict[int, Point](), bool(self._strips)
+        left, places, near = len(points), dict[int, Point](), self._near
         while changes and (left > most or not changes[0][0]):
             cost, kind, b, version = heappop(changes)
             if kind == _FILL:
@@ -104,11 +105,14 @@ class _Shape:
                     heappush(changes, (least, _PLACED, b, version))
                     continue
             if kind == _DROP:
-                if is_careful and self._is_blocked(a, c, []):
+                if near and self._is_blocked(near, a, points[a], points[c], c):
                     continue
                 moved: tuple[int, ...] = (before[a], a, c)
             else:
-                if is_careful and self._is_blocked(a, after[c], [places[b]]):
+                if near and (
+                    self._is_blocked(near, a, points[a], places[b], after[c])
+                    or self._is_blocked(near, a, places[b], points[after[c]], after[c])
+                ):
                     continue
                 points[c] = places[b]
                 moved = (before[a], a, c, after[c])
@@ -116,8 +120,10 @@ class _Shape:
             counts[ring_of[b]] -= 1
             left -= 1
             self._offer(moved)
-            if is_careful:
-                self._list_edges((a, c))
+            if near:
+                near.add(a, points[a], points[c])
+                if kind != _DROP:
+                    near.add(c, points[c], points[after[c]])
         return left <= most
 
     def _offer(self, corners: Iterable[int]) -> None:
@@ -167,33 +173,39 @@ class _Shape:
                 break
         return best
 
-    def _list_edges(self, corners: Iterable[int]) -> None:
-        for corner in corners:
-            for strip in self._strips_between(
-                self._points[corner], self._points[self._after[corner]]
-            ):
-                strip.add(corner)
-
-    def _strips_between(self, a: Point, b: Point) -> list[set[int]]:
-        top, bottom = (a[1], b[1]) if a[1] < b[1] else (b[1], a[1])
-        return self._strips[top // _STRIP_ROWS : bottom // _STRIP_ROWS + 1]
-
-    def _is_blocked(self, first: int, last: int, between: list[Point]) -> bool:
-        """Whether new edges from `first` to `last` would touch any but those they replace."""
-        points, after, before, versions = self._points, self._after, self._before, self._versions
-        replaced = first, after[first], before[last]
-        for a, b in pairwise([points[first], *between, points[last]]):
-            left, right = (a[0], b[0]) if a[0] < b[0] else (b[0], a[0])
-            for n in set[int]().union(*self._strips_between(a, b)):
-                if versions[n] >= 0:
-                    c, d = points[n], points[after[n]]
-                    if (
-                        (c[0] <= right or d[0] <= right)
-                        and (c[0] >= left or d[0] >= left)
-                        and n not in replaced
-                        and not (n == before[first] and a == points[first])
-                        and not (n == last and b == points[last])
-                        and touches(a, b, c, d)
-                    ):
-                        return True
+    def _is_blocked(self, near: "_EdgeIndex", first: int, a: Point, b: Point, last: int) -> bool:
+        """Whether an edge of a new way from `first` to `last` would touch any that stays."""
+        points, after, before = self._points, self._after, self._before
+        skipped = 1 << first | 1 << after[first] | 1 << before[last]
+        skipped |= (a == points[first]) << before[first] | (b == points[last]) << last
+        others = near.around(a, b) & ~skipped
+        while others:
+            n = others.bit_length() - 1
+            others ^= 1 << n
+            if self._versions[n] >= 0 and touches(a, b, points[n], points[after[n]]):
+                return True
         return False
+
+
+class _EdgeIndex:
+    """For each strip of rows, and of columns, a bit for each corner whose edge has reached it."""
+
+    def __init__(self, size: Size) -> None:
+        self._side = side = max(size) // 64 + 2
+        self._columns, self._rows = ([0] * (length // side + 1) for length in size)
+
+    def add(self, corner: int, a: Point, b: Point) -> None:
+        bit, side = 1 << corner, self._side
+        for strips, one, other in (self._columns, a[0], b[0]), (self._rows, a[1], b[1]):
+            if one > other:
+                one, other = other, one
+            for at in range(one // side, other // side + 1):
+                strips[at] |= bit
+
+    def around(self, a: Point, b: Point) -> int:
+        found, side = -1, self._side
+        for strips, one, other in (self._columns, a[0], b[0]), (self._rows, a[1], b[1]):
+            if one > other:
+                one, other = other, one
+            found &= reduce(or_, strips[one // side : other // side + 1])
+        return found
