@@ -11,7 +11,7 @@ from packrat_tasks.meshes.one_triangle import least_triangle
 from packrat_tasks.meshes.rings import Ring, as_shape, doubled_area
 from packrat_tasks.meshes.simplify import simplified, smoothed
 from packrat_tasks.meshes.triangles import triangulated
-from packrat_tasks.model.geometry import Mesh, Size
+from packrat_tasks.model.geometry import Mesh
 
 _BLANK = Mesh(((0, 0), (1, 0), (0, 1)), ((0, 1, 2),))  # Not every engine takes an empty mesh.
 _FEW_CORNERS = 8  # Up to this, a convex outline is often the best.
@@ -78,15 +78,10 @@ def _shapes(bitmap: Bitmap, rings: list[Ring], most: int) -> Iterator[list[Ring]
         if lines := [link.line for link in links[: len(links) - left_open]]:
             linked = bitmap.with_lines(lines)
             joined = _smoothed(linked, linked.outlines(), most)
-        if shape := _simplified_shape(joined, most, (bitmap.width, bitmap.height)):
-            yield shape
-
-
-def _simplified_shape(rings: list[Ring], most: int, size: Size) -> list[Ring] | None:
-    """Care is slow, and helps only if the rings came to touch as they were simplified."""
-    if (result := simplified(rings, most, size, is_careful=False)) is None:
-        return None
-    if (shape := as_shape(result)) or not as_shape(rings):
-        return shape
-    result = simplified(rings, most, size, is_careful=True)
-    return result and as_shape(result)
+        for is_careful in (False, True):
+            result = simplified(joined, most, (bitmap.width, bitmap.height), is_careful=is_careful)
+            if result is None:
+                break
+            if shape := as_shape(result):
+                yield shape
+                break
