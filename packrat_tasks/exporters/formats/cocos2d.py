@@ -19,6 +19,7 @@ from packrat_tasks.exporters.formats import xml_text
 from packrat_tasks.exporters.formats.xml_text import escaped
 from packrat_tasks.exporters.measures import decimal, frames_of
 from packrat_tasks.exporters.meshes import flat, mesh_lists
+from packrat_tasks.exporters.pivots import with_usual_pivots
 from packrat_tasks.exporters.refusals import animation_names, frame_names, repeated_animations
 from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Page, Sprite
@@ -28,6 +29,7 @@ from packrat_tasks.outputs.paths import EditionPaths
 
 def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Descriptors:
     xml_text.check_page_names(atlas)
+    atlas = with_usual_pivots(atlas, (0.5, 0.5))
     for page in atlas.pages:
         path = paths.descriptor(choice.suffix, page.number)
         metadata = _metadata(escaped(link(path, page.image)), page, atlas.premultiplied)

@@ -17,8 +17,9 @@ from packrat_tasks.exporters.formats.json_text import (
     page_fields,
 )
 from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, array_record
-from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url, with_usual_pivots
+from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import frames_of
+from packrat_tasks.exporters.pivots import with_usual_pivots
 from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.exporters.slices import FrameSlice, chosen_slices
 from packrat_tasks.model.art import Animation

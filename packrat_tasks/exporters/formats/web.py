@@ -10,7 +10,6 @@ from packrat_tasks.exporters.formats.json_text import fields
 from packrat_tasks.exporters.refusals import animation_names, frame_names, unwritable
 from packrat_tasks.exporters.slices import FrameSlice
 from packrat_tasks.model.art import FrameSet
-from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
 from packrat_tasks.outputs.paths import OutputPath
 
@@ -18,29 +17,6 @@ from packrat_tasks.outputs.paths import OutputPath
 def url(descriptor: OutputPath, target: str) -> str:
     """A relative URL. Characters such as `#`, `?`, `%` and `:` in a file's name are escaped."""
     return link(descriptor, target, partial(quote, safe="/@"))
-
-
-def with_usual_pivots(atlas: PackedAtlas, usual: tuple[float, float]) -> PackedAtlas:
-    """Write out the engine's own pivot for the frames that share a sheet with one that has a pivot.
-
-    Phaser and Pixi leave a sprite at its last pivot when they come to a frame that has none.
-    """
-    cels: set[int] = set()
-    for sheet in atlas.sheets:
-        frames = [atlas.sprites[position].frame for position in sheet.frames]
-        if any(frame.pivot for frame in frames):
-            cels.update(frame.cel for frame in frames if not frame.pivot)
-    if not cels:
-        return atlas
-
-    def filled(sprites: Sequence[Sprite]) -> tuple[Sprite, ...]:
-        return tuple(
-            s._replace(frame=s.frame._replace(pivot=usual)) if s.frame.cel in cels else s
-            for s in sprites
-        )
-
-    pages = tuple(page._replace(sprites=filled(page.sprites)) for page in atlas.pages)
-    return atlas._replace(pages=pages, sprites=filled(atlas.sprites))
 
 
 def slice_fields(slices: Sequence[FrameSlice] | None, scale: float = 1) -> list[str]:
