@@ -127,19 +127,29 @@ class NinePatch(NamedTuple):
         return between(left, top, width - right, height - bottom)
 
 
+class Timeline(NamedTuple):
+    """A file's tags and frames as they were before `exclude_tags`, and numbered as in the file."""
+
+    tags: tuple[Tag, ...]
+    length: int
+    kept: Sequence[int]  # the frames that are left, in order
+
+
 class Markup(NamedTuple):
     tags: tuple[Tag, ...]
     slices: tuple[Slice, ...]
     layers: tuple[dict[str, Any], ...]  # each as Aseprite's JSON export lists it
+    timeline: Timeline | None = None  # if some tag was excluded
 
     @property
     def has_nine_slice(self) -> bool:
         return any(key.center for item in self.slices for key in item.keys)
 
     @staticmethod
-    def from_json(tags: list[Any], slices: list[Any], layers: list[Any]) -> "Markup":
+    def from_json(tags: list[Any], slices: list[Any], layers: list[Any], whole: Any) -> "Markup":
         def key(frame: int, bounds: Any, center: Any, pivot: Any) -> SliceKey:
             return SliceKey(frame, Rect(*bounds), center and Rect(*center), pivot and tuple(pivot))
 
         items = (Slice(name, tuple(key(*k) for k in keys), user) for name, keys, user in slices)
-        return Markup(tuple(Tag(*tag) for tag in tags), tuple(items), tuple(layers))
+        whole = whole and Timeline(tuple(Tag(*tag) for tag in whole[0]), whole[1], tuple(whole[2]))
+        return Markup(tuple(Tag(*tag) for tag in tags), tuple(items), tuple(layers), whole)

@@ -299,6 +299,16 @@ def test_a_tag_and_each_of_its_frames_have_their_own_rules(game, serve):
     assert config(game) == start + RULE + 'match = "hero"\npivot = [1, 1]\n'
 
 
+def test_an_edit_under_a_profile_reaches_the_same_frames_without_it(game, serve):
+    marks = tags(tag("idle", 0, 1), tag("hit", 2, 3))
+    for name, count in (("hero", 5), ("rat", 4)):
+        game.write(f"art/{name}.aseprite", animation([noise(n) for n in range(count)], marks))
+    url = serve(ATLAS + '[profile.demo]\nexclude_tags = "idle"\n', "demo")
+    Page(url, "hero_0002").save(pivot=[1, 1])
+    Page(url, "rat/hit", "animation").save(pivot=[2, 1])
+    assert pivots(game) == {"hero_0004": (1, 1), "rat_0002": (2, 1), "rat_0003": (2, 1)}
+
+
 def test_any_animation_is_changed_alone(game, serve):
     marks = tags(tag("a*", 0, 1), tag("ab", 2, 2), tag("twin", 3, 3), tag("twin", 4, 4))
     game.write("art/hero.aseprite", animation([noise(n) for n in range(5)], marks))

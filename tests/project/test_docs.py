@@ -16,7 +16,7 @@ from itertools import chain
 
 import pytest
 from PIL import ImageFont
-from support.aseprite_files import cel, frame, layer, sprite
+from support.aseprite_files import cel, frame, layer, sprite, tag, tags
 from support.doc_blocks import DOCS, PAGES, block_of, every_block, prose
 from support.game import DODO, REPO, noise
 
@@ -189,7 +189,7 @@ def whole_config(text):
 
 
 def draw_for(game, atlas):
-    """Art for each of an atlas's paths and rules, with the layers, maps and fonts they name."""
+    """Art for each of an atlas's paths and rules, with the layers, tags, maps and fonts they name."""
     paths = [path.replace("*", "x") for path in listed(atlas, "sources") + listed(atlas, "each")]
     for n, path in enumerate(paths):
         if path.endswith(".png"):
@@ -202,7 +202,8 @@ def draw_for(game, atlas):
     for rule in atlas.get("sprite", []) if not paths[0].endswith(".png") else ():
         layers = ["body", *listed(rule, "layers"), *listed(rule, "split_layers")]
         cels = (cel(n, noise(n, 96, 96)) for n in range(len(layers)))
-        file = sprite(frame(*map(layer, layers), *cels), size=(96, 96))
+        marks = tags(*(tag(name.replace("*", "x"), 0, 0) for name in listed(rule, "tags")))
+        file = sprite(frame(*map(layer, layers), marks, *cels), size=(96, 96))
         for name in listed(rule, "match"):
             game.write(f"{paths[0]}/{name.replace('*', 'x')}.aseprite", file)
 

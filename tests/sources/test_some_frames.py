@@ -1,6 +1,7 @@
 """A rule's `tags` and `frames`: pivots and nine-slices for some frames of a source."""
 
 import json
+import plistlib
 
 import numpy as np
 import pytest
@@ -132,3 +133,50 @@ def test_a_tag_may_be_excluded_or_be_in_another_atlas(game):
     assert pivots(bake(game, other, rule("*", *walk, table="defaults"))) == [None] * 2 + [1] * 3
     game.configure(ATLAS + other + rule("hero", *walk, table="defaults"))
     assert "name its atlases in `only_in`" in game.doit(fails=True).output
+
+
+@pytest.mark.parametrize("scales", [1, 0.7])
+def test_excluding_a_tag_moves_no_value_to_another_frame(game, scales):
+    nested = ase.tags(ase.tag("idle", 0, 1), ase.tag("walk", 2, 4), ase.tag("step", 4, 4))
+    game.write("art/hero.aseprite", ase.animation(ART, nested))
+    rules = [
+        rule("hero", "frames = [0, 2]", "pivot = [1, 0]"),
+        rule("hero", "frames = 3", BORDERS),
+        rule("hero", 'tags = "step"', "pivot = [0, 0]"),
+    ]
+    start, name = f"scales = {scales}\n", "a" if scales == 1 else "a@0.7x"
+    whole = bake(game, start, *rules, name=name)
+    less = bake(game, start, 'exclude_tags = ["idle", "step"]\n', *rules, name=name)
+    assert pivots(less) == pivots(whole)[2:] == [1, None, 0]
+    assert ["scale9Borders" in r for r in less.records.values()] == [False, True, False]
+    assert np.array_equal(less["hero_0001"], whole["hero_0003"])
+    bake(game, start, 'exclude_tags = ["idle", "step"]\npadding = 5\n', *rules, name=name)
+    game.assert_equals_clean_build()
+
+
+def test_a_tag_keeps_its_path_when_its_namesake_is_excluded(game):
+    spans = ("idle", 0, 1), ("go", 0, 0), ("walk", 2, 4), ("go", 2, 3)
+    game.write("art/hero.aseprite", ase.animation(ART, ase.tags(*(ase.tag(*s) for s in spans))))
+    start = 'exclude_tags = ["idle", "idle/go"]\nformats = ["json-array", "aseprite"]\n'
+    baked = bake(game, start, rule("hero", 'tags = "walk/go"', "pivot = [1, 0]", "repeat = 3"))
+    assert pivots(baked) == [1, 1, None]
+    tags = json.loads((game.out / "a/hero.aseprite.json").read_bytes())["meta"]["frameTags"]
+    assert [tag.get("repeat") for tag in tags] == [None, "3"]
+
+
+def test_a_repeat_for_a_missing_tag_is_an_error(game):
+    game.configure(ATLAS + rule("hero", 'tags = "fly"', "repeat = 1"))
+    assert "is for the tag 'fly'" in game.doit(fails=True).output
+
+
+def test_frames_does_not_count_through_a_numbered_sequence(game):
+    for number in range(2):
+        game.draw(f"run_{number}", ART[number])
+    game.configure(ATLAS + rule("run_*", "frames = 0", "pivot = [1, 0]"))
+    assert "put that still's name in `match`" in game.doit(fails=True).output
+
+
+def test_cocos2d_is_told_to_leave_one_frames_anchor(game):
+    bake(game, 'formats = ["json-array", "cocos2d"]\n', rule("hero", "frames=1", "pivot=[1, 1]"))
+    frames = plistlib.loads((game.out / "a.plist").read_bytes())["frames"].values()
+    assert [frame["anchor"] for frame in frames] == ["{0.5,0.5}", "{1,0}", *["{0.5,0.5}"] * 3]

@@ -9,9 +9,9 @@ from packrat_tasks.base.globs import has_wildcard
 from packrat_tasks.base.names import natural
 from packrat_tasks.model.settings import FrameChoice, Rule, Settings
 from packrat_tasks.model.source_info import SourceInfo
-from packrat_tasks.model.tags import tag_paths
+from packrat_tasks.model.tags import Tag, tag_paths
 from packrat_tasks.preview.editing.sprites import Outcome, Sprite
-from packrat_tasks.sources.rules.narrowing import chosen_frames
+from packrat_tasks.sources.rules.narrowing import frames_in_file, timeline_of
 from packrat_tasks.sources.rules.sprite_settings import SpriteSettingsByName
 
 
@@ -51,28 +51,31 @@ def _target(outcome: Outcome, match: list[str], choice: FrameChoice | None) -> T
 
 
 def _choice_for(numbers: set[int], info: SourceInfo, animation: str) -> FrameChoice | None:
-    if len(numbers) == len(info.frames):
+    """The only tag that is baked is not the whole file, as another profile may bake more."""
+    timeline, is_all = timeline_of(info.markup, len(info.frames)), len(numbers) == len(info.frames)
+    if len(numbers) == timeline.length or (is_all and not animation):
         return None
-    ways = [*_by_tags(numbers, info, animation), FrameChoice((), tuple(sorted(numbers)))]
-    return next(choice for choice in ways if _numbers(choice, info) == numbers)
+    in_file = sorted(timeline.kept[number] for number in numbers)
+    ways = _by_tags(in_file, timeline.tags, animation)
+    exact = (choice for choice in ways if frames_in_file(choice, timeline) == set(in_file))
+    return next(exact, None if is_all else FrameChoice((), tuple(in_file)))
 
 
-def _by_tags(numbers: set[int], info: SourceInfo, animation: str) -> Iterator[FrameChoice]:
+def _by_tags(numbers: list[int], tags: Sequence[Tag], animation: str) -> Iterator[FrameChoice]:
     """These hold when frames are added to other tags. The smallest tag comes first."""
-    tags = info.markup.tags if info.markup else ()
     named = zip(tags, tag_paths(tags), strict=True)
     for size, _, first, path in sorted(
         (tag.last + 1 - tag.first, not animation.endswith(f"/{path}"), tag.first, path)
         for tag, path in named
-        if path and tag.first <= min(numbers) and max(numbers) <= tag.last
+        if path and tag.first <= numbers[0] and numbers[-1] <= tag.last
     ):
         is_whole = animation and len(numbers) == size
-        frames = () if is_whole else tuple(sorted(number - first for number in numbers))
+        frames = () if is_whole else tuple(number - first for number in numbers)
         yield FrameChoice((_glob_for(path),), frames)
 
 
 def _numbers(choice: FrameChoice, info: SourceInfo) -> set[int]:
-    return set(chosen_frames(choice, info.markup, len(info.frames)))
+    return frames_in_file(choice, timeline_of(info.markup, len(info.frames)))
 
 
 def _glob_for(name: str) -> str:

@@ -1,7 +1,7 @@
 """The `repeat` rule: how often a source's animations play."""
 
 from packrat_tasks.model.source_info import SourceInfo
-from packrat_tasks.sources.rules.narrowing import matching_tags
+from packrat_tasks.sources.rules.narrowing import matching_tags, timeline_of
 
 
 def with_repeats(info: SourceInfo, repeats: list[tuple[tuple[str, ...], int]]) -> SourceInfo:
@@ -10,8 +10,11 @@ def with_repeats(info: SourceInfo, repeats: list[tuple[tuple[str, ...], int]]) -
         if not globs:
             info = info._replace(repeat=count)
         if markup := info.markup:
-            tags = list(markup.tags)
-            for at in matching_tags(globs, markup) if globs else range(len(tags)):
-                tags[at] = tags[at]._replace(repeat=count)
+            every, _, kept = timeline_of(markup, len(info.frames))
+            found = {tag[:3] for tag in (matching_tags(globs, every) if globs else every)}
+            tags = (
+                t._replace(repeat=count) if (t.name, kept[t.first], kept[t.last]) in found else t
+                for t in markup.tags
+            )
             info = info._replace(markup=markup._replace(tags=tuple(tags)))
     return info

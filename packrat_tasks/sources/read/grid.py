@@ -58,4 +58,4 @@ def markup_of_cells(markup: Markup, size: Size, grid: Grid) -> Markup | None:
 
     tags = tuple(tag._replace(last=count - 1) for tag in markup.tags)
     slices = tuple(move_to_cell(item, key) for item in markup.slices if (key := item.key_at(0)))
-    return markup._replace(tags=tags, slices=slices)
+    return markup._replace(tags=tags, slices=slices, timeline=None)

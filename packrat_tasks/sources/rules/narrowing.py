@@ -1,29 +1,42 @@
 """A rule's `tags` and `frames`: which frames of a source it reaches."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from packrat_tasks.base.globs import matcher
 from packrat_tasks.base.names import composed
 from packrat_tasks.model.settings import FrameChoice, Narrowed, SpriteSettings
 from packrat_tasks.model.source_info import SourceInfo
-from packrat_tasks.model.tags import Markup, tag_paths
+from packrat_tasks.model.tags import Markup, Tag, Timeline, tag_paths
 
 
-def matching_tags(globs: tuple[str, ...], markup: Markup | None) -> list[int]:
-    """The indices of the tags that match, by name or by path."""
-    tags, matches = markup.tags if markup else (), matcher(globs).match
-    named = enumerate(zip(tags, tag_paths(tags), strict=True))
-    return [at for at, (tag, path) in named if matches(composed(tag.name)) or matches(path)]
+def timeline_of(markup: Markup | None, count: int) -> Timeline:
+    """What a rule counts in, so that a frame keeps its values whichever tags are excluded."""
+    if markup and markup.timeline:
+        return markup.timeline
+    return Timeline(markup.tags if markup else (), count, range(count))
 
 
-def chosen_frames(choice: FrameChoice, markup: Markup | None, count: int) -> list[int]:
-    """Their numbers among the source's `count`. Beside `tags`, `frames` counts within each tag."""
-    spans = [] if choice.tags else [range(count)]
-    if choice.tags and markup:
-        tags = (markup.tags[at] for at in matching_tags(choice.tags, markup))
-        spans = [range(tag.first, tag.last + 1) for tag in tags]
-    return [span[n] for span in spans for n in choice.frames or range(len(span)) if n < len(span)]
+def matching_tags(globs: tuple[str, ...], tags: Sequence[Tag]) -> list[Tag]:
+    """They match by name or by path."""
+    matches, named = matcher(globs).match, zip(tags, tag_paths(tags), strict=True)
+    return [tag for tag, path in named if matches(composed(tag.name)) or matches(path)]
+
+
+def frames_in_file(choice: FrameChoice, timeline: Timeline) -> set[int]:
+    """Beside `tags`, `frames` counts within each tag."""
+    spans = [range(timeline.length)]
+    if choice.tags:
+        spans = [range(t.first, t.last + 1) for t in matching_tags(choice.tags, timeline.tags)]
+    return {span[n] for span in spans for n in choice.frames or range(len(span)) if n < len(span)}
+
+
+def chosen_frames(choice: FrameChoice, markup: Markup | None, count: int) -> set[int]:
+    """Their numbers among the `count` frames that are baked."""
+    timeline = timeline_of(markup, count)
+    places = {n: bisect_left(timeline.kept, n) for n in frames_in_file(choice, timeline)}
+    return {at for n, at in places.items() if n in timeline.kept[at : at + 1]}
 
 
 def values_by_frame(

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Any
 
-from packrat_tasks.model.tags import Markup, Slice, Tag
+from packrat_tasks.model.tags import Markup, Slice, Tag, Timeline
 from packrat_tasks.sources.decode.aseprite.document import Document, Kind, Layer
 
 
@@ -12,7 +12,14 @@ def describe(
 ) -> list[Markup]:
     """The markup of each part, given the layers it draws and the sorted numbers of its frames."""
     tags, slices = _tags(kept_tags, kept), _slices(document, kept)
-    return [Markup(tags, slices, _layers(document, drawn, kept)) for drawn in parts]
+    whole = _timeline(document, kept) if len(tags) < len(document.tags) else None
+    return [Markup(tags, slices, _layers(document, drawn, kept), whole) for drawn in parts]
+
+
+def _timeline(document: Document, kept: list[int]) -> Timeline:
+    count = len(document.frames)
+    tags = (t._replace(last=min(t.last, count - 1)) for t in document.tags if t.first < count)
+    return Timeline(tuple(tags), count, tuple(kept))
 
 
 def _tags(tags: list[Tag], kept: list[int]) -> tuple[Tag, ...]:
