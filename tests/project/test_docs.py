@@ -189,7 +189,7 @@ def whole_config(text):
 
 
 def draw_for(game, atlas):
-    """Art for each of an atlas's paths and rules, with the layers, tags, maps and fonts they name."""
+    """Art for an atlas's paths and rules, with the layers, tags, maps and fonts they name."""
     paths = [path.replace("*", "x") for path in listed(atlas, "sources") + listed(atlas, "each")]
     for n, path in enumerate(paths):
         if path.endswith(".png"):
