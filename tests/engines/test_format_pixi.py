@@ -88,6 +88,22 @@ def test_pixi_draws_json_hash_without_its_pivots(game, start):
     assert_poses(map(from_png, shots), {name: Pose(pose.pixels) for name, pose in STILLS.items()})
 
 
+@pytest.mark.parametrize("is_hashed", [False, True])
+def test_pixi_follows_the_links_of_json_hash(game, browser, start, is_hashed):
+    draw_cast(game)
+    formats = '[{ format = "json-hash", link_pages = true }]'
+    hashed = f"hashed_names = {json.dumps(is_hashed)}"
+    game.configure(f"{ATLAS}formats = {formats}\nrotate = true\nmax_size = {[*NARROW]}\n{hashed}")
+    game.doit()
+    files = sorted(name for name in game.outputs() if name.endswith(".hash.json"))
+    assert len(files) > 2
+    poses = {name: Pose(pose.pixels) for name, pose in STILLS.items()}
+    for loaded in (files[:1], files):
+        shots = start(game.out).evaluate(SHOOT_FRAMES, [SIZE, loaded, [*STILLS]])
+        assert_poses(map(from_png, shots), poses)
+    browser.warnings = [text for text in browser.warnings if "already has key" not in text]
+
+
 def test_odd_names_stay_text(game, start):
     frames = bake_odd_names(game, '"pixi"')
     shots = start(game.out).evaluate(SHOOT_FRAMES, [SIZE, [f"{ODD_URL}_1.pixi.json"], [*frames]])

@@ -1,6 +1,6 @@
 """The parts of TexturePacker's JSON that its Array, Hash, Pixi and Phaser dialects share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.cache.keys import digest
@@ -21,7 +21,7 @@ from packrat_tasks.exporters.refusals import repeated_animations
 from packrat_tasks.model.art import Animation, FrameSet
 from packrat_tasks.model.atlas import PackedAtlas, Sprite
 from packrat_tasks.model.settings import FormatChoice
-from packrat_tasks.outputs.paths import EditionPaths
+from packrat_tasks.outputs.paths import EditionPaths, OutputPath
 
 APP_FIELDS = fields(app="https://www.codeandweb.com/texturepacker", version="1.0")
 PLAIN_OPTIONS = {"animations": Option(False), "link_pages": Option(False)}
@@ -36,26 +36,41 @@ def page_files(
     brackets: str,
 ) -> Descriptors:
     """A plain descriptor for each page, with its frames' records between a pair of brackets."""
-    is_linked = choice.options["link_pages"] and len(atlas.pages) > 1
-    numbers, linked = list(range(len(atlas.pages))), list[str]()
-    # The first page links to the others by their final, hashed names, so it is written last.
-    for number in [*numbers[1:], 0] if is_linked else numbers:
+
+    def describe(number: int, path: OutputPath, links: list[str]) -> str:
         page = atlas.pages[number]
-        path = paths.descriptor(choice.suffix, page.number)
         frames = block(f'"frames": {brackets[0]}', map(record, page.sprites), brackets[1], 1)
         about = page_fields(path, page) + normal_map_field("normal_map", path, page)
-        if is_linked:
-            about += fields(related_multi_packs=[] if number else [link(path, p) for p in linked])
-        meta = block('"meta": {', APP_FIELDS + about, "}", 1)
-        sections = [frames, meta]
+        sections = [frames, block('"meta": {', APP_FIELDS + about + links, "}", 1)]
         if choice.options["animations"]:
             own = (a for a in atlas.animations if atlas.sprites[a.frames[0]].page == number)
             lists = (animation_field(atlas, animation) for animation in own)
             sections.insert(1, block('"animations": {', lists, "}", 1))
-        text = block("{", sections, "}\n")
-        if is_linked:
-            linked.append(path.final(digest(text.encode())))
+        return block("{", sections, "}\n")
+
+    files = [paths.descriptor(choice.suffix, page.number) for page in atlas.pages]
+    if choice.options["link_pages"]:
+        return linked_files(files, describe, link)
+    return ((path, describe(number, path, [])) for number, path in enumerate(files))
+
+
+def linked_files(
+    files: Sequence[OutputPath],
+    describe: Callable[[int, OutputPath, list[str]], str],
+    address: Callable[[OutputPath, str], str],
+) -> Descriptors:
+    """The pages' descriptors, each described with the fields of `meta` that link it to others.
+
+    The first links to the others by their final, hashed names, so it is written last. A game may
+    load all at once. Pixi then hangs if they link back, and throws if they have no list at all.
+    """
+    others: list[str] = []
+    for number, path in enumerate(files[1:], 1):
+        text = describe(number, path, fields(related_multi_packs=[]))
+        others.append(address(files[0], path.final(digest(text.encode()))))
         yield path, text
+    for path in files[:1]:
+        yield path, describe(0, path, fields(related_multi_packs=others) if others else [])
 
 
 def animation_field(atlas: PackedAtlas, animation: Animation) -> str:
