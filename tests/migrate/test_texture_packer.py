@@ -243,12 +243,21 @@ def test_version_3_cuts_evenly_unless_its_atlas_does_not(game, box, is_even):
         ({"outputFormat": "INDEXED"}, {"image": "png8"}),
         ({"fixedTextureSize": {"width": 64}}, {"min_size": [64, 1], "max_size": [64, 2048]}),
         ({"algorithmSettings": {"sizeConstraints": "POT"}}, {"power_of_two": True}),
-        ({"commonDivisorX": 2, "commonDivisorY": 4}, {"align": 4}),
+        ({"algorithmSettings": {"polygon": {"alignToGrid": 4}}}, {"align": 4}),
         ({"dataFileNames": data_file("ui{n}.json")}, {"budget": {"pages": 1}}),
     ],
 )
 def test_settings_are_translated(game, changes, expected):
     assert expected.items() <= table(game, **changes).items()
+
+
+def test_a_common_divisor_costs_no_room(game):
+    for number in range(3):
+        game.draw(f"tile{number}", noise(number, 16, 16))
+    layout = {"maxTextureSize": {"width": 40, "height": 40}, "shapePadding": 1}
+    output = moved(game, commonDivisorX=16, commonDivisorY=16, **layout)
+    assert "commonDivisorX" in output.partition("Unsupported:")[2]
+    assert len(frames(game)) == 4
 
 
 def test_every_key_is_listed_even_if_it_is_unknown(game):

@@ -1,7 +1,5 @@
 """The size of the pages, and where sprites go."""
 
-from math import lcm
-
 from packrat_tasks.migrate.texture_packer.formats import DataFormat
 from packrat_tasks.migrate.texture_packer.translation import Translation, compact
 
@@ -52,13 +50,11 @@ def _set_shape(work: Translation) -> None:
 
 def _set_alignment(work: Translation) -> None:
     key, keys = f"{_ALGORITHM}polygon.alignToGrid", "commonDivisorX commonDivisorY"
-    grid = max(work.get(key, 1), 1)
-    work.carry(key, align=grid)
-    if (divisor := lcm(*(max(work.get(each, 1), 1) for each in keys.split()))) == 1:
+    work.carry(key, align=max(work.get(key, 1), 1))
+    if all(work.get(each, 1) <= 1 for each in keys.split()):
         work.pass_over(keys, "sprites may have any size")
-    else:
-        detail = "as `align`: the space around a sprite grows, and its own box does not"
-        work.approximate(keys, detail, align=lcm(grid, divisor))
+    else:  # It rounds sizes, not places. `align` would also round the padding up, to a whole cell.
+        work.leave(keys, "no sprite is enlarged to a multiple. For places on a grid, set `align`")
 
 
 def _note_algorithm(work: Translation) -> None:
