@@ -195,6 +195,36 @@ def test_only_the_files_that_texture_packer_takes_are_baked(game):
     assert frames(game).keys() == {"hero", "photo", "still"}
 
 
+@pytest.mark.parametrize("written", ["DÉJÀ", "de\u0301ja\u0300"], ids=["case", "accents"])
+def test_paths_are_found_as_windows_and_macos_find_them(game, written):
+    game.draw("draft", noise(2))
+    old_atlas(game)
+    (game.root / "déjà").mkdir()
+    for folder in ("art", "web"):
+        (game.root / folder).rename(game.root / "déjà" / folder)
+    output = moved(
+        game,
+        fileLists={"default": {"files": [f"{written}/art"]}},
+        ignoreFileList=[f"{written}/art/draft.png"],
+        dataFileNames=data_file(f"{written}/web/ui.json"),
+        individualSpriteSettings={f"{written}/art/hero.png": {"pivotPoint": (0, 1)}},
+        sprite={"writePivotPoints": True},
+    )
+    assert "1 sprite compared" in output
+    assert frames(game, "déjà/web/ui.json")["hero"]["pivot"] == {"x": 0, "y": 1}
+
+
+def test_an_entry_that_is_gone_is_left_out_if_the_old_atlas_took_nothing_from_it(game):
+    lists = {"default": {"files": ["art", "empty", "deleted.png"]}}
+    assert "missing: empty and 1 more" in refusal(game, tps(fileLists=lists))
+    old_atlas(game)
+    (game.art / "hero.png").rename(game.art / "other.png")
+    assert "missing: empty and 1 more" in refusal(game, tps(fileLists=lists))
+    (game.art / "other.png").rename(game.art / "hero.png")
+    assert "empty and 1 more" in moved(game, fileLists=lists).partition("Approximated:")[2]
+    assert frames(game).keys() == {"hero"}
+
+
 def test_libgdx_keeps_indexes_and_its_suffix(game):
     for name in ("run_0007", "card2"):
         game.draw(name, noise(2))

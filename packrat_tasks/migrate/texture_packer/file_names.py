@@ -88,7 +88,9 @@ def pattern_of(work: Translation, written: str, sheet: str | None, variants: Seq
         written = re.sub(_NUMBER, lambda _: sheet, written)
     if variants[1:] and (main := work.get("mainExtension", "").removesuffix(".")):
         written = written if "{v}" in written else "{v}".join(written.rsplit(main, 1))
-    return work.path(written.replace("{v}", "{variant}" if variants[1:] else variants[0]))
+    path = work.path(written.replace("{v}", "{variant}" if variants[1:] else variants[0]))
+    folder, name = posixpath.split(path)
+    return path if is_foreign(path) else posixpath.join(work.found(folder), name)
 
 
 def _with_numbers(

@@ -35,14 +35,14 @@ class Sprite(NamedTuple):
 
 
 def set_sources(work: Translation, chosen: DataFormat, sheet: Sheet, old: OldAtlas) -> list[Sprite]:
-    listed = list(dict.fromkeys(map(work.path, sheet.listed)))
-    _check_present(work, listed, old)
+    listed = list(dict.fromkeys(work.found(work.path(each)) for each in sheet.listed))
+    missing = [p for p in listed if is_foreign(p) or not os.path.exists(work.on_disk(p))]
     keep_extension = not (chosen.drops_extension or work.get("trimSpriteNames", False))
     keep_folder = work.get("prependSmartFolderName", False)
-    ignored = [*map(work.path, work.texts("ignoreFileList")), *_own_pages(old)]
+    ignored = [*(work.found(work.path(p)) for p in work.texts("ignoreFileList")), *_own_pages(old)]
     sprites: list[Sprite] = []
     sources, exclude = list[str](), set[str]()
-    for source in listed:
+    for source in (path for path in listed if path not in missing):
         count = len(sprites)
         for below, path in _files(work, source, keep_folder):
             extension = extension_of(path)
@@ -56,11 +56,14 @@ def set_sources(work: Translation, chosen: DataFormat, sheet: Sheet, old: OldAtl
         if len(sprites) > count or os.path.isdir(work.on_disk(source)):
             sources.append(source)
             work.settings["allow_empty"] = work.settings.get("allow_empty") or len(sprites) == count
+    if missing and not (old.frames and old.frames.keys() <= {sprite.name for sprite in sprites}):
+        raise CauseError(f"its sprites are missing: {_some(missing)}", _how_to_recover(old))
     sprites = _readable(work, list(dict.fromkeys(sprites)), old, exclude)
     if not sprites and not work.problems:
         raise CauseError(f"it finds no sprites in {listed[0]}", _how_to_recover(old))
     work.carry_if_empty("fileLists")
     work.carry("fileList fileLists.files", sources=sources)
+    _note_changes(work, sheet, missing)
     work.carry("ignoreFileList", exclude=sorted(exclude))
     work.carry("trimSpriteNames", keep_extension=keep_extension)
     work.carry("prependSmartFolderName", keep_folder=keep_folder)
@@ -69,10 +72,20 @@ def set_sources(work: Translation, chosen: DataFormat, sheet: Sheet, old: OldAtl
     return sprites
 
 
-def _check_present(work: Translation, listed: Sequence[str], old: OldAtlas) -> None:
-    if missing := [p for p in listed if is_foreign(p) or not os.path.exists(work.on_disk(p))]:
-        more = f" and {len(missing) - 1:,} more" if missing[1:] else ""
-        raise CauseError(f"its sprites are missing: {missing[0]}{more}", _how_to_recover(old))
+def _note_changes(work: Translation, sheet: Sheet, missing: Sequence[str]) -> None:
+    """Git keeps no empty folder, and a project may go on listing what has been deleted."""
+    details = []
+    if missing:
+        details.append(f"without what is gone and was not in the old atlas: {_some(missing)}")
+    paths = map(work.path, sheet.listed)
+    if respelt := [own for p in paths if composed(own := work.found(p)) != composed(p)]:
+        details.append(f"in the letter case on disk, which frames' names follow: {_some(respelt)}")
+    if details:
+        work.approximate("fileList fileLists.files", "; ".join(details))
+
+
+def _some(paths: Sequence[str]) -> str:
+    return paths[0] + (f" and {len(paths) - 1:,} more" if paths[1:] else "")
 
 
 def _how_to_recover(old: OldAtlas) -> str:
@@ -80,7 +93,7 @@ def _how_to_recover(old: OldAtlas) -> str:
     path = f'"{path}"' if " " in path else path or "DESCRIPTOR"
     return (
         "Restore them, or correct the paths in the project. If they are lost, "
-        f"`packrat unpack {path} FOLDER` cuts them from the old atlas"
+        f"`packrat unpack {path} FOLDER` cuts them from the old atlas. Then list FOLDER instead"
     )
 
 

@@ -1,12 +1,14 @@
 """One project on its way to an atlas's table, with an account of each of its settings."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from packrat_tasks.base.errors import CauseError, Problem
-from packrat_tasks.base.names import joined, relative
+from packrat_tasks.base.names import folded, from_disk, joined, relative
 from packrat_tasks.config.settings import SETTINGS
 from packrat_tasks.migrate.records import Finding, Status
 from packrat_tasks.migrate.texture_packer.project_file import SAVE_AGAIN
@@ -89,6 +91,21 @@ class Translation(Values):
         if is_foreign(path):
             return path
         return relative(os.path.join(self.root, os.path.dirname(self.origin), path), self.root)
+
+    def found(self, path: str) -> str:
+        """A path from the root as it is spelt on disk.
+
+        Windows and macOS open a file whatever its case, and macOS however its accents are
+        composed. So a project from there may spell it otherwise than a checkout does.
+        """
+        folder, name = posixpath.split(path)
+        if not name or is_foreign(path) or os.path.lexists(self.on_disk(path)):
+            return path
+        folder, alike = self.found(folder), list[str]()
+        with suppress(OSError):
+            names = map(from_disk, os.listdir(self.on_disk(folder)))
+            alike = [each for each in names if folded(each) == folded(name)]
+        return posixpath.join(folder, alike[0] if len(alike) == 1 else name)
 
     def on_disk(self, path: str) -> str:
         return joined(self.root, path)
