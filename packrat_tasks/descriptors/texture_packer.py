@@ -1,11 +1,12 @@
 """TexturePacker's JSON Array and Hash, with the dialects of Phaser, Pixi and Aseprite."""
 
 from collections.abc import Iterator
+from math import floor
 from operator import attrgetter
 
 from packrat_tasks.base.errors import Problem
 from packrat_tasks.descriptors.animations import listed_in, tags_in
-from packrat_tasks.descriptors.fields import Field
+from packrat_tasks.descriptors.fields import Field, Table
 from packrat_tasks.descriptors.records import (
     Borders,
     Pair,
@@ -26,7 +27,8 @@ def read(source: Field, text: str) -> ParsedAtlas:
     meta = root.table("meta")
     # A Phaser multiatlas lists `textures`, each with its frames and what others put in `meta`.
     tables = [(texture, texture) for texture in root.items("textures")] or [(root, meta)]
-    by_aseprite = any("aseprite" in app.text().lower() for app in meta.get_all("app"))
+    apps = [app.text().lower() for app in meta.get_all("app")]
+    by_aseprite = any("aseprite" in app for app in apps)
     # Aseprite never premultiplies, but Packrat's own sheets, which say version 1.3, may.
     from_editor = by_aseprite and [field.value for field in meta.get_all("version")] != ["1.3"]
     pages: list[ParsedPage] = []
@@ -34,6 +36,8 @@ def read(source: Field, text: str) -> ParsedAtlas:
     for table, info in tables:
         records = _records(table.require("frames"))
         scale = field.number() if (field := info.get("scale")) else 1
+        if scale != 1 and any("free-tex-packer" in app for app in apps):
+            records = [(name, _in_whole_pixels(record)) for name, record in records]
         frames = [_frame(name, record, scale, by_aseprite) for name, record in records]
         size = info.get("size")
         premultiplied = info.optional_flag("premultiplyAlpha", "premultipliedAlpha")
@@ -84,6 +88,18 @@ def _name(record: Field, number: int) -> str:
     if not (name := record.get("filename")):
         return str(number)
     return str(name.value) if type(name.value) is int else name.text()
+
+
+def _in_whole_pixels(record: Field) -> Field:
+    """free-tex-packer scales a finished page, so its frames may start and end between pixels."""
+
+    def whole(key: str, number: float) -> int:
+        return max(floor(number + 0.5), 1) if key in ("w", "h") else floor(number)
+
+    values = {key: field.value for key, field in record.entries()}
+    for name in values.keys() & {"frame", "spriteSourceSize", "sourceSize"}:
+        values[name] = Table((k, whole(k, f.number())) for k, f in record.table(name).entries())
+    return record.with_table(values.items())
 
 
 def _frame(name: str, record: Field, scale: float, by_aseprite: bool) -> ParsedFrame:

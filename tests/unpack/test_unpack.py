@@ -317,3 +317,14 @@ def test_what_other_packers_write(tmp_path, monkeypatch, peer):
     unpack(descriptor, tmp_path / "loose")
 
     assert_same(sprites_in(tmp_path / "loose"), drawn)
+
+
+def test_a_page_that_free_tex_packer_has_scaled_is_cut_at_whole_pixels(desk):
+    meta = META | {"app": "http://github.com/odrick/free-tex-packer-core", "scale": 0.5}
+    text = hashed(
+        meta,
+        frame={"x": 2.5, "y": 3, "w": 9.5, "h": 6},
+        spriteSourceSize={"x": 2, "y": 1.5, "w": 9.5, "h": 6},
+        sourceSize={"w": 15.5, "h": 12},
+    )
+    assert_same(desk.sprites(text), {"hero": HERO})
