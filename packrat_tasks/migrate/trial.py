@@ -68,6 +68,8 @@ def _try(builder: Builder, move: Move, upcoming: list[Job]) -> Trial:
         adopt(adopting, job, old)
         adopting.check(adopting.with_manifest(baked.files), scan.sources)
     proof = prove(move, [] if is_replaced else old, baked.files)
+    unread = (path for path in present if path not in old and path in move.old.old_descriptors)
+    proof.gaps.extend(f"{path}, which Packrat cannot read" for path in unread if not is_replaced)
     return Trial(move, old, is_replaced, proof, with_paths(baked.warnings, job, scan.sources))
 
 

@@ -97,6 +97,15 @@ def test_an_animation_that_pages_divided_may_become_whole(project, first, is_ref
     assert ("are now whole (1): w" in output) != is_refused
 
 
+def test_what_the_game_would_lose_is_told_before_the_next_steps(tmp_path):
+    project = Project(tmp_path, PLAIN + "texturePacker: { addFrameNames: true },")
+    project.paint("a{tps}/x")
+    project.old_sheet("a.json", "a.png", "x.png", "gone.png")
+    output = project.packrat("import", "raw").output
+    assert "will lack `frameNames`" in output
+    assert output.index("First mend") < output.index("Then run AssetPack")
+
+
 def test_constants_and_settings_for_some_folders_are_read(project):
     top = """ignore: ['**/draft*'], assetSettings: [{ files: ['{a,b}'], metaData: { tps: true },
         settings: { 'texture-packer': { texturePacker: { nameStyle: style } } } }], pipes:"""

@@ -123,7 +123,9 @@ def test_surplus_pages_go_and_files_that_only_look_like_them_stay(game):
     before = files(game.root / "web")
     game.write("web/ui-2.png", png(noise(5)))
     game.write("web/ui-2.json", "[]")
-    assert "stop loading them" in game.packrat("import", "--replace", "ui.tps").output
+    output = game.packrat("import", "--replace", "ui.tps").output
+    assert "stop loading them" in output
+    assert "not compared: web/ui-2.json" in output
     assert files(game.root / ".packrat/rescued/web") == before
     kept = {"ui-0.json", "ui-0.png", "ui-2.json", "ui-2.png", "ui.manifest.json"}
     assert files(game.root / "web").keys() == kept

@@ -66,6 +66,8 @@ def import_projects(arguments: Sequence[str], *, replaces: bool, is_forced: bool
         say(f"Baked {printing.counted(len(trials), 'atlas')}. From now on, run `{bake}`.")
     elif old_files and all(project.steps for project in projects.values()):
         say("The old files are untouched.")
+        if any(_refusals(trials)):
+            say("First mend what could break the game, as nothing stops the steps below.")
     elif old_files:
         say("The old files are untouched. Run `packrat import --replace` to bake in their place.")
         if any(_refusals(trials)):

@@ -62,6 +62,9 @@ class Atlases:
                 choices.note(f"{{{tag}}}", "carried over", "")
             else:
                 choices.note(f"{{{tag}}}", "unsupported", "the manifest's `data` will lack it")
+        if choices.peek("addFrameNames", False):
+            detail = "the manifest's `data` will lack `frameNames`, so read the sheet's `textures`"
+            choices.note("addFrameNames", "unsupported", detail)
         for key in (key for key in choices.unused() if key not in _LEFT_OPTIONS):
             choices.note(key, "unsupported", "it has no effect on Packrat's atlases")
         pages = list(dict.fromkeys(sheet.page for sheet in sheets))
