@@ -43,7 +43,11 @@ def run(arguments: argparse.Namespace) -> int:
     console.say(f"Unpacked {sprites} into {arguments.folder}.")
     if done.rules:
         console.say(f"To keep pivots, meshes and animations, copy {done.rules} into packrat.toml.")
-    if done.had_extensions:
+    if done.rename:
+        console.say("To keep the extensions in frames' names, set:")
+        console.say("    keep_extension = true")
+        console.say(f"    rename = {done.rename}")
+    elif done.had_extensions:
         console.say("To keep the `.png` in frames' names, set keep_extension = true.")
     if done.had_indexes:
         console.say('To keep the regions\' indexes, use those rules or set numbered = "suffix".')

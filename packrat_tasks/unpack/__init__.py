@@ -19,7 +19,8 @@ _MAX_WARNINGS = 20  # of each kind
 class Unpacked(NamedTuple):
     sprites: int
     rules: Path | None  # the file of `sprite` rules, if any were needed
-    had_extensions: bool  # whether frames' names ended in .png
+    had_extensions: bool  # whether frames' names had any
+    rename: str | None  # as TOML, for those that are not .png
     had_indexes: bool  # whether libGDX regions had indexes
     warnings: list[Problem]
 
@@ -64,7 +65,8 @@ def unpack(
     return Unpacked(
         len(frames),
         target / rules_path if text else None,
-        any(frame.name.endswith(naming.PNG) for frame in frames),
+        any(naming.ending_of(frame.name) for frame in frames),
+        rules.rename_for(frames, names),
         atlas.has_indexes,
         [
             *_shorten(atlas.warnings, "things in the descriptor were not unpacked"),

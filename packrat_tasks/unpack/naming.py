@@ -46,6 +46,11 @@ def stem_of(name: str) -> str:
     return composed(stem if stem and extension.lower() in EXTENSIONS else name)
 
 
+def ending_of(name: str) -> str:
+    """The extension that `stem_of` takes off, with its dot."""
+    return composed(name)[len(stem_of(name)) :]
+
+
 def _safe(name: str) -> str:
     parts = (part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
     return "/".join(map(_safe_part, parts)) or "unnamed"

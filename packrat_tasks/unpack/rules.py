@@ -12,7 +12,7 @@ from packrat_tasks.descriptors.fields import quoted
 from packrat_tasks.descriptors.records import ParsedFrame
 from packrat_tasks.model.art import DEFAULT_DURATION
 from packrat_tasks.unpack.animations import Tables
-from packrat_tasks.unpack.naming import PNG
+from packrat_tasks.unpack.naming import PNG, ending_of
 
 _MOST_CORNERS = 255
 
@@ -52,6 +52,19 @@ def rules_for(
     return "\n".join([*rules, *tables]), warnings
 
 
+def rename_for(frames: Sequence[ParsedFrame], names: Sequence[str]) -> str | None:
+    """The `rename` that, with `keep_extension`, restores names that ended other than in .png."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for frame, name in zip(frames, names, strict=True):
+        groups[ending_of(frame.name)].append(name)
+    pairs = [
+        [rf"^({'|'.join(map(re.escape, own)) if len(groups) > 1 else '.*'})\.png$", rf"\1{ending}"]
+        for ending, own in groups.items()
+        if ending not in (PNG, "")
+    ]
+    return _string(pairs) if pairs else None
+
+
 def _key(name: str) -> str:
     return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _string(name)
 
@@ -84,9 +97,9 @@ def _is_valid(key: str, value: object) -> bool:
 
 
 def _globs(name: str, frame: ParsedFrame) -> str:
-    """The frame's line in `match`. It also fits `keep_extension` if the name ended in .png."""
+    """The frame's line in `match`. It also fits `keep_extension` if the name had an extension."""
     glob = name.replace("[", "[[*]")  # Globs have no escapes, but no file name contains `*`.
-    spellings = [glob, glob + PNG] if frame.name.endswith(PNG) else [glob]
+    spellings = [glob, glob + PNG] if ending_of(frame.name) else [glob]
     return f"  {', '.join(map(_string, spellings))},\n"
 
 

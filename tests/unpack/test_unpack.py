@@ -246,6 +246,18 @@ def test_names_with_an_extension_can_be_kept(desk):
     assert desk.rules() == [{"match": ["hero", "hero.png"], "pivot": [0.5, 0.5]}]
 
 
+@pytest.mark.parametrize("names", [("a.jpg", "b.jpg"), ("a.png", "b (1).gif", "c/d.PNG")])
+def test_the_printed_settings_bring_back_other_extensions(desk, game, names):
+    output = desk.unpack(array(*names, pivot={"x": 0, "y": 1})).output
+    settings = output.partition("names, set:")[2]
+    rules = (desk.out / "atlas.txt.rules.toml").read_text().replace("atlas.out", "atlas.a")
+    shutil.copytree(desk.out, game.art, dirs_exist_ok=True)
+    game.configure(ATLAS + settings + rules)
+    game.doit()
+    records = game.read().records
+    assert {n: r.get("pivot") for n, r in records.items()} == {n: {"x": 0, "y": 1} for n in names}
+
+
 LOSSES = {
     "`meta.normalMap` is not unpacked": hashed(META | {"normalMap": "n.png"}),
     "`meta.frameTags[0].from` is missing, so an animation is left out": hashed(
