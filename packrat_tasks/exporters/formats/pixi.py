@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from packrat_tasks.base.errors import Problem, fail_on
-from packrat_tasks.cache.keys import digest
 from packrat_tasks.exporters.base import (
     IN_DDS,
     IN_KTX,
@@ -27,7 +26,7 @@ from packrat_tasks.exporters.formats.json_text import (
     page_fields,
     point,
 )
-from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, animation_field
+from packrat_tasks.exporters.formats.texture_packer import APP_FIELDS, animation_field, linked_files
 from packrat_tasks.exporters.formats.web import reserved_names, slice_fields, url
 from packrat_tasks.exporters.measures import borders, frames_of
 from packrat_tasks.exporters.meshes import mesh_lists
@@ -49,17 +48,10 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
         by_page[atlas.sprites[animation.frames[0]].page].append(animation)
     slices = chosen_slices(atlas, choice)
 
-    # The first page links to the others by their final, hashed names, so it is written last.
-    linked: list[str] = []
-    for number in [*range(1, len(atlas.pages)), 0] if atlas.pages else ():
+    def describe(number: int, path: OutputPath, links: list[str]) -> str:
         page = atlas.pages[number]
-        path = paths.descriptor(choice.suffix, page.number)
         meta = APP_FIELDS + page_fields(path, page, _page_url)
-        meta += normal_map_field("normal_map", path, page, url)
-        if len(atlas.pages) > 1:
-            # A game may load all pages at once. Pixi then hangs if they link back to the first,
-            # and throws if they have no list at all.
-            meta += fields(related_multi_packs=[] if number else [url(path, p) for p in linked])
+        meta += normal_map_field("normal_map", path, page, url) + links
         records = (_record(s, page.scale, slices.get(s.frame.cel)) for s in page.sprites)
         sections = (
             block('"frames": {', records, "}", 1),
@@ -67,9 +59,10 @@ def export(atlas: PackedAtlas, choice: FormatChoice, paths: EditionPaths) -> Des
             block('"timing": {', (_timing(atlas, a) for a in by_page[number]), "}", 1),
             block('"meta": {', meta, "}", 1),
         )
-        text = block("{", sections, "}\n")
-        linked.append(path.final(digest(text.encode())))
-        yield path, text
+        return block("{", sections, "}\n")
+
+    files = [paths.descriptor(choice.suffix, page.number) for page in atlas.pages]
+    return linked_files(files, describe, url)
 
 
 def without_resolution(address: str) -> str:
