@@ -87,3 +87,33 @@ def test_the_game_loads_after_assetpack_runs_again(tmp_path, browser, program):
     project.write("raw/home{m}/ui{tps}/broken.png", "not a picture")
     failed = subprocess.run(command, cwd=tmp_path, env=project.environment(PATH=path), check=False)
     assert failed.returncode == 1
+
+
+# Stands in for AssetPack 0.x, whose manifest plugin has finished before Packrat's does.
+RUN_VERSION_0 = """
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import withPackrat from './packrat-assetpack.mjs';
+const manifest = 'public/assets/manifest.json';
+const config = withPackrat({ entry: 'raw', output: 'public/assets', plugins: {} }, { manifest });
+const folder = (path, tags, ...files) =>
+  ({ path: resolve(path), isFolder: true, fileTags: {}, pathTags: tags, files: { ...files } });
+writeFileSync(manifest, '{"bundles": []}');
+const atlas = folder('raw/ui{tps}{lazy}', { tps: true, lazy: true });
+config.plugins.packrat.finish(folder('raw', {}, atlas), { config });
+"""
+
+
+def test_version_0s_manifest_keeps_an_atlas_tags(tmp_path, program):
+    project = Project(tmp_path)
+    plugins = "{ texture: pixiTexturePacker(), manifest: pixiManifest() }"
+    config = f"export default {{ entry: 'raw', output: 'public/assets', plugins: {plugins} }}"
+    project.write(".assetpack.js", config)
+    project.paint("ui{tps}{lazy}/ok")
+    project.packrat("import", "--replace", "raw")
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    command = [program("node"), project.write("run.mjs", RUN_VERSION_0)]
+    subprocess.run(command, cwd=tmp_path, env=project.environment(PATH=path), check=True)
+    (asset,) = project.json("manifest.json")["bundles"][0]["assets"]
+    assert asset["alias"] == ["ui/ui.json"]
+    assert asset["data"] == {"tags": {"tps": True, "lazy": True}}

@@ -17,7 +17,6 @@ from packrat_tasks.migrate.assetpack.pages import image_settings, layout_setting
 from packrat_tasks.migrate.assetpack.tree import Folder, Tree, asset_settings, without_tags
 from packrat_tasks.migrate.records import ImportedAtlas
 
-_KNOWN_TAGS = {"tps", "m", "fix", "nomip", "nc", "jpg", "mIgnore"}
 _LEFT_OPTIONS = ("manifest.output", "manifest.includeMetaData", "fixedResolution", "compression")
 
 
@@ -57,11 +56,8 @@ class Atlases:
             **layout_settings(choices),
             **frame_settings(folder, full, self._config, sheets, choices),
         }
-        for tag in sorted(folder.tags):
-            if tag in _KNOWN_TAGS or not self._config.is_version_0:  # The plugin lists them all.
-                choices.note(f"{{{tag}}}", "carried over", "")
-            else:
-                choices.note(f"{{{tag}}}", "unsupported", "the manifest's `data` will lack it")
+        for tag in sorted(folder.tags):  # The plugin lists them all in the manifest.
+            choices.note(f"{{{tag}}}", "carried over", "")
         if choices.peek("addFrameNames", False):
             detail = "the manifest's `data` will lack `frameNames`, so read the sheet's `textures`"
             choices.note("addFrameNames", "unsupported", detail)

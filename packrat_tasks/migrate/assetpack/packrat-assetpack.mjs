@@ -39,8 +39,7 @@ export default function withPackrat(config, options = {}) {
       const data = new Map();
       for (const { path, allMetaData: tags } of includeMetaData ? folders(root) : []) {
         const own = Object.entries(tags).filter(([tag]) => !(tag in internalMetaData));
-        const name = pathFrom(entryPath, path).replace(/\{[^}]*\}/g, "");
-        data.set(name, { tags, ...Object.fromEntries(own) });
+        data.set(nameOf(entryPath, path), { tags, ...Object.fromEntries(own) });
       }
       bakeAndList({ manifest, ...options }, outputPath, data);
     },
@@ -62,7 +61,14 @@ function withPlugins(config, options, isOurs) {
   }
   plugins.packrat = {
     name: "packrat",
-    finish: (_, processor) => bakeAndList(options, processor.config.output, new Map()),
+    finish(root, { config: { entry, output } }) {
+      const data = new Map();
+      for (const { path, fileTags, pathTags } of folders(root)) {
+        const name = nameOf(entry, path);
+        data.set(`${name}/${posix.basename(name)}.json`, { tags: { ...fileTags, ...pathTags } });
+      }
+      bakeAndList(options, output, data);
+    },
   };
   return { ...config, plugins };
 }
@@ -104,7 +110,12 @@ function list(file, assets, atlases, data) {
 }
 
 function folders(asset) {
-  return asset.isFolder ? [asset, ...asset.children.flatMap(folders)] : [];
+  const children = asset.children ?? Object.values(asset.files); // `files` in 0.x
+  return asset.isFolder ? [asset, ...children.flatMap(folders)] : [];
+}
+
+function nameOf(entry, path) {
+  return pathFrom(entry, path).replace(/\{[^}]*\}/g, "");
 }
 
 function pathFrom(folder, path) {
