@@ -22,7 +22,7 @@ def rules_for(
 ) -> tuple[str, list[Problem]]:
     """TOML with a rule for each set of values, and warnings for values that no rule accepts."""
     matches: dict[str, list[str]] = defaultdict(list)
-    warnings = []
+    warnings, has_extensions = [], any(ending_of(frame.name) for frame in frames)
     for frame, name in zip(frames, names, strict=True):
         lines = ""
         for line, allowed in _lines(frame):
@@ -38,7 +38,7 @@ def rules_for(
                     )
                 )
         if lines:
-            matches[lines].append(_globs(name, frame))
+            matches[lines].append(_globs(name, has_extensions))
     key = _key(atlas)
     rules = (
         f"[[atlas.{key}.sprite]]\nmatch = [\n{''.join(globs)}]\n{lines}"
@@ -57,10 +57,12 @@ def rename_for(frames: Sequence[ParsedFrame], names: Sequence[str]) -> str | Non
     groups: dict[str, list[str]] = defaultdict(list)
     for frame, name in zip(frames, names, strict=True):
         groups[ending_of(frame.name)].append(name)
+    if groups.keys() == {""}:
+        return None
     pairs = [
         [rf"^({'|'.join(map(re.escape, own)) if len(groups) > 1 else '.*'})\.png$", rf"\1{ending}"]
         for ending, own in groups.items()
-        if ending not in (PNG, "")
+        if ending != PNG
     ]
     return _string(pairs) if pairs else None
 
@@ -96,10 +98,10 @@ def _is_valid(key: str, value: object) -> bool:
     return True
 
 
-def _globs(name: str, frame: ParsedFrame) -> str:
-    """The frame's line in `match`. It also fits `keep_extension` if the name had an extension."""
+def _globs(name: str, has_extensions: bool) -> str:
+    """A frame's line in `match`. It also fits `keep_extension` if any name had an extension."""
     glob = name.replace("[", "[[*]")  # Globs have no escapes, but no file name contains `*`.
-    spellings = [glob, glob + PNG] if ending_of(frame.name) else [glob]
+    spellings = [glob, glob + PNG] if has_extensions else [glob]
     return f"  {', '.join(map(_string, spellings))},\n"
 
 

@@ -1,5 +1,7 @@
 """`keep_folder` and `rename`."""
 
+import json
+
 import pytest
 from support import aseprite_files as ase
 from support.game import ATLAS, margin, noise
@@ -40,6 +42,20 @@ def test_renaming_follows_the_rules_and_reaches_split_layers(game):
     game.draw("pieces/frog", noise(2))
     game.doit()
     game.assert_equals_clean_build()
+
+
+def test_renaming_may_take_a_kept_extension_off(game):
+    for number, name in enumerate(["idle", "v1.2/walk_1", "v1.2/walk_2", "fly_1", "fly_2"]):
+        game.draw(name, noise(number))
+    rename = r"""rename = ['(idle|walk_.)\.png', '\1']"""
+    listed = 'animations.rest = ["idle", "v1.2/walk_2", "fly_1"]'
+    game.configure(f'{ATLAS}formats = "pixi"\nkeep_extension = true\n{rename}\n{listed}')
+    game.doit()
+    assert json.loads((game.out / "a.pixi.json").read_bytes())["animations"] == {
+        "fly": ["fly_1.png", "fly_2.png"],
+        "rest": ["idle", "v1.2/walk_2", "fly_1.png"],
+        "v1.2/walk": ["v1.2/walk_1", "v1.2/walk_2"],
+    }
 
 
 def test_a_sequence_that_renaming_makes_shares_its_trim(game):

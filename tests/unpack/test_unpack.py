@@ -246,7 +246,9 @@ def test_names_with_an_extension_can_be_kept(desk):
     assert desk.rules() == [{"match": ["hero", "hero.png"], "pivot": [0.5, 0.5]}]
 
 
-@pytest.mark.parametrize("names", [("a.jpg", "b.jpg"), ("a.png", "b (1).gif", "c/d.PNG")])
+@pytest.mark.parametrize(
+    "names", [("a.jpg", "b.jpg"), ("a.png", "b (1).gif", "c/d.PNG"), ("a.png", "bare")]
+)
 def test_the_printed_settings_bring_back_other_extensions(desk, game, names):
     output = desk.unpack(array(*names, pivot={"x": 0, "y": 1})).output
     settings = output.partition("names, set:")[2]

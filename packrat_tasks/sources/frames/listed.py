@@ -12,6 +12,7 @@ from packrat_tasks.model.art import Animation, Frame, FrameSet, Sheet, indexed
 from packrat_tasks.model.settings import ListedAnimation
 from packrat_tasks.model.tags import Markup, Tag, tag_paths
 from packrat_tasks.sources.frames.playback import Playback
+from packrat_tasks.sources.frames.renaming import without_extension
 
 
 def with_listed(
@@ -49,7 +50,7 @@ def _positions(frames: Sequence[Frame], keep_extension: bool) -> dict[str, int]:
         name, number = frame.cel_name
         found[indexed(name, number)] = at
         if keep_extension:
-            found.setdefault(indexed(name.rpartition(".")[0], number), at)
+            found.setdefault(indexed(without_extension(name), number), at)
     return found
 
 

@@ -10,6 +10,7 @@ from packrat_tasks.base.errors import Problem
 from packrat_tasks.model.art import Source
 from packrat_tasks.model.settings import Numbered
 from packrat_tasks.model.source_info import SourceInfo
+from packrat_tasks.sources.frames.renaming import without_extension
 
 _SCALE = r"(?P<scale>@[0-9]+(?:\.[0-9]+)?x)?"
 _PLAIN = re.compile(rf"(?P<stem>.*?)[-_ ./]?(?P<number>[0-9]+){_SCALE}", re.DOTALL)
@@ -65,12 +66,11 @@ def _by_stem(
     sequences: dict[str, list[Member]] = defaultdict(list)
     for source, info in infos.items():
         if len(info.frames) == 1 and not info.layer:
-            dot = source.name.rindex(".") if keep_extension else len(source.name)
-            name, extension = source.name[:dot], source.name[dot:]
+            name = without_extension(source.name) if keep_extension else source.name
             if name[-1] in endings and (parts := pattern.fullmatch(name)):
                 # Files called just `1` and `2` take their atlas's name.
                 stem = parts["stem"].rstrip("/") or atlas.rpartition("/")[2]
-                member = Member(int(parts["number"]), source, extension)
+                member = Member(int(parts["number"]), source, source.name[len(name) :])
                 sequences[stem + (parts["scale"] or "")].append(member)
     return {stem: sorted(members) for stem, members in sequences.items()}
 
