@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.game import ATLAS, Game, let_timestamps_age, margin, noise
 
-from packrat_tasks.sources.read import pictures, reader
+from packrat_tasks.sources.read import pictures, request
 
 TWO_ATLASES = '[atlas.ui]\nsources = ["art/ui"]\n[atlas.foes]\nsources = ["art/foes"]\n'
 REPORT_KEYS = (
@@ -130,7 +130,7 @@ def test_new_content_under_the_old_size_and_timestamp_is_noticed(game):
 @pytest.mark.parametrize("moment", ["before it is decoded", "after it is decoded"])
 def test_a_save_during_a_build_is_not_recorded_as_built(game, monkeypatch, moment):
     game.draw("s", noise(1))
-    read_source = reader.read_source
+    read_source = request.read_source
 
     def read_while_saving(path):
         early = read_source(path)
@@ -138,7 +138,7 @@ def test_a_save_during_a_build_is_not_recorded_as_built(game, monkeypatch, momen
         return early if moment.startswith("after") else read_source(path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(reader, "read_source", read_while_saving)
+        patch.setattr(request, "read_source", read_while_saving)
         game.doit()
     assert np.array_equal(game.bake()["s"], noise(2))
     game.draw("s", noise(1))
@@ -147,8 +147,8 @@ def test_a_save_during_a_build_is_not_recorded_as_built(game, monkeypatch, momen
 
 def test_a_source_that_vanishes_during_a_build_is_left_out(game, monkeypatch):
     game.draw("stays", noise(1))
-    doomed, read_source = game.draw("goes", noise(2)), reader.read_source
-    monkeypatch.setattr(reader, "read_source", lambda p: doomed.unlink(True) or read_source(p))
+    doomed, read_source = game.draw("goes", noise(2)), request.read_source
+    monkeypatch.setattr(request, "read_source", lambda p: doomed.unlink(True) or read_source(p))
     game.doit(PACKRAT_JOBS="1")
     assert game.read().names == ["stays"]
 

@@ -178,7 +178,7 @@ def test_nothing_is_decoded_after_a_bake_and_the_page_is_the_same(game, report):
     game.set(scales=[1, 2], image=["webp", "png"], hashed_names=True, stable=True)
     report("--html", "before.html")
     game.doit()
-    with mock.patch("packrat_tasks.sources.read.reader.decode", side_effect=AssertionError):
+    with mock.patch("packrat_tasks.sources.read.request.decode", side_effect=AssertionError):
         report("--html", "after.html")
     assert (game.root / "after.html").read_bytes() == (game.root / "before.html").read_bytes()
 

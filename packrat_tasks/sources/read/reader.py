@@ -1,45 +1,35 @@
-"""The read step: a description of each source, and later the pixels that the pages need.
-
-Decoding is cached. It receives a source's bytes and its `ReadOptions`, which are its whole key.
-"""
+"""The read step: a description of each source, and later the pixels that the pages need."""
 
 import json
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from packrat_tasks.base.errors import BadArtError, FileChangedError, PackratError, Problem
-from packrat_tasks.base.names import joined
+from packrat_tasks.base.errors import BadArtError, PackratError, Problem
 from packrat_tasks.base.raster import Pixels
-from packrat_tasks.cache.keys import digest, step_key
 from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.art import Source, Sources
-from packrat_tasks.model.geometry import Mesh, union
+from packrat_tasks.model.geometry import Mesh
 from packrat_tasks.model.maps import JOINER
 from packrat_tasks.model.settings import Job, SpriteSettings, Variant
 from packrat_tasks.model.source_info import SourceInfo
-from packrat_tasks.model.tags import Selection
 from packrat_tasks.model.work import Work
 from packrat_tasks.parallel.workers import Mode, Workers
-from packrat_tasks.sources.decode.extras import extras_key
-from packrat_tasks.sources.decode.types import SOURCE_TYPES, is_svg
+from packrat_tasks.sources.decode.types import is_svg
 from packrat_tasks.sources.find.discovery import nine_patch_names, without_nine_patch_suffix
-from packrat_tasks.sources.find.files import read_source
-from packrat_tasks.sources.frames.renaming import renamed
-from packrat_tasks.sources.frames.sequences import all_sequences
-from packrat_tasks.sources.read.decoding import Decoded, decode
+from packrat_tasks.sources.read.decoding import Decoded
 from packrat_tasks.sources.read.limits import within_totals
-from packrat_tasks.sources.read.map_files import MapFiles, split_off_maps
-from packrat_tasks.sources.read.options import ReadOptions, options_of_part, read_options
-from packrat_tasks.sources.read.page_fit import NO_LIMIT, SpriteLimit, sprite_limit
+from packrat_tasks.sources.read.map_files import split_off_maps
+from packrat_tasks.sources.read.options import ReadOptions, read_options
+from packrat_tasks.sources.read.page_fit import SpriteLimit, sprite_limit
 from packrat_tasks.sources.read.pictures import Pictures
-from packrat_tasks.sources.read.trimming import evened, is_blank
+from packrat_tasks.sources.read.request import Request, content_of, decode_request, problem_of
+from packrat_tasks.sources.read.rereads import rereads_for_own_rules, rereads_for_shared_boxes
 from packrat_tasks.sources.rules.matching import Matcher, own_rules
 from packrat_tasks.sources.rules.misspelt import misspelt_names
 from packrat_tasks.sources.rules.sprite_settings import (
     SpriteSettingsByName,
-    file_of,
     unused_layer_rules,
 )
 from packrat_tasks.sources.rules.unreached import unreached_frames
@@ -47,8 +37,6 @@ from packrat_tasks.sources.rules.unreached import unreached_frames
 if TYPE_CHECKING:
     from packrat_tasks.meshes.masks import Mask
 
-# Scaling and trimming use NumPy and Pillow, whichever decoder reads the file.
-_LIBRARIES = tuple(sorted({"numpy", "pillow"}.union(*(row.libraries for row in SOURCE_TYPES))))
 _FILES_PER_DRAWING = 10  # One SVG takes about as long as this many images.
 
 
@@ -57,25 +45,6 @@ class Art(NamedTuple):
     problems: list[Problem]
     work: Work
     meshes: Mapping[tuple[str, int], Mesh] = {}  # by a mask's hash and the most corners
-
-
-class _Request(NamedTuple):
-    source: Source
-    options: ReadOptions
-    limit: SpriteLimit  # It can refuse a source early, but changes no result.
-    map_files: MapFiles = ()
-
-    def key(self, uses_layers: bool) -> str:
-        uses_layers |= bool(self.map_files)  # A map's file may have tags.
-        content = _content(self.source, self.map_files)
-        if self.options.named_as_nine_patch:
-            content += "".join(f" {_is_patch(file):d}" for file in self.map_files if file)
-        if uses_layers:
-            content += extras_key(file.path for file in (self.source, *self.map_files) if file)
-        return f"{_key(self.options, uses_layers)}/{content}"
-
-    def with_options(self, **changes: Any) -> "_Request":
-        return self._replace(options=self.options._replace(**changes))
 
 
 class Reader:
@@ -88,19 +57,19 @@ class Reader:
         self.sources, self._map_files = split_off_maps(sources, variant.settings)
         self.contents = self.sources.digests  # a hash of all the files that each is read from
         if self._map_files:
-            self.contents = [_content(*pair) for pair in self._map_files.items()]
+            self.contents = [content_of(*pair) for pair in self._map_files.items()]
         self.decoded: set[str] = set()
         self.has_reread = False  # whether some source's pictures depend on more than its own bytes
         self._job, self._variant, self._cache, self._workers = job, variant, cache, workers
         self._by_name = SpriteSettingsByName(variant.settings)
         self._patches = nine_patch_names(sources.names, variant.settings.sprite)
         self._options: dict[tuple[SpriteSettings, bool], tuple[ReadOptions, SpriteLimit]] = {}
-        self._results: dict[_Request, list[SourceInfo]] = {}
-        self._errors: dict[_Request, Problem] = {}
+        self._results: dict[Request, list[SourceInfo]] = {}
+        self._errors: dict[Request, Problem] = {}
         self._first_reads: dict[Source, list[SourceInfo]] = {}
         self._pictures = Pictures(cache)
         self._masks: dict[str, Mask] = {}  # of the sources that it has decoded
-        self._origins: dict[str, _Request] = {}  # the request that gives each picture
+        self._origins: dict[str, Request] = {}  # the request that gives each picture
 
     def read(self) -> Art:
         """Describe all the sources. One too large for a page in any variant is refused at once."""
@@ -137,7 +106,7 @@ class Reader:
         requests = sorted(origins, key=lambda request: request.source)
         for request, result in zip(requests, self._decode_all("decoding", requests), strict=True):
             if isinstance(result, BadArtError):
-                raise PackratError([_problem(request, result)])
+                raise PackratError([problem_of(request, result)])
             found |= {key: pixels for key, pixels in result.pictures.items() if key in wanted}
         return found, {request.source.path for request in requests}
 
@@ -146,21 +115,21 @@ class Reader:
         from packrat_tasks.meshes.masks import mask_of
 
         masks, self._masks = self._masks, {}
-        origins: dict[_Request, dict[str, str]] = {}
+        origins: dict[Request, dict[str, str]] = {}
         for mask, picture in pictures.items():
             if mask not in masks:
                 origins.setdefault(self._origins[picture], {})[mask] = picture
         results = self._decode_all("decoding", list(origins))
         for (request, wanted), result in zip(origins.items(), results, strict=True):
             if isinstance(result, BadArtError):
-                raise PackratError([_problem(request, result)])
+                raise PackratError([problem_of(request, result)])
             self.decoded.add(request.source.path)
             self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
             for mask, picture in wanted.items():
                 masks[mask] = mask_of(result.pictures[picture], request.options.alpha_threshold)
         return masks
 
-    def _request(self, source: Source) -> _Request:
+    def _request(self, source: Source) -> Request:
         own, is_patch = kind = self._by_name.of_file(source.name), source.name in self._patches
         if not (options := self._options.get(kind)):
             largest = self._job.recipe.largest_variant
@@ -169,7 +138,7 @@ class Reader:
             limit = sprite_limit(limiting)._replace(factor=limiting.scale / own.source_scale)
             limit = limit._replace(extrude=own.extrusion, may_turn=own.rotate)
             options = self._options[kind] = read_options(self._variant, own, is_patch), limit
-        return _Request(source, *options, self._map_files.get(source, ()))
+        return Request(source, *options, self._map_files.get(source, ()))
 
     def _read_all(
         self, problems: list[Problem], warnings: list[Problem]
@@ -177,9 +146,9 @@ class Reader:
         variant, by_name = self._variant, self._by_name
         requests = {source: self._request(source) for source in self.sources}
         infos = self._read_first(requests, problems, warnings)
-        rereads = _rereads_for_shared_boxes(variant, by_name, requests, infos)
+        rereads = rereads_for_shared_boxes(variant, by_name, requests, infos)
         if variant.settings.sprite:
-            rereads |= _rereads_for_own_rules(variant, by_name, requests, infos)
+            rereads |= rereads_for_own_rules(variant, by_name, requests, infos)
         if not problems:  # Otherwise a name may be in a file that could not be read.
             problems += misspelt_names(by_name, infos)
             warnings += self._unused_maps(infos) if variant.settings.maps and infos else ()
@@ -219,7 +188,7 @@ class Reader:
                 yield Problem(self._job.workspace.config, cause, fix)
 
     def _read_first(
-        self, requests: Mapping[Source, _Request], problems: list[Problem], warnings: list[Problem]
+        self, requests: Mapping[Source, Request], problems: list[Problem], warnings: list[Problem]
     ) -> dict[Source, SourceInfo]:
         def found() -> Iterator[tuple[Source, SourceInfo]]:
             for request, parts in self._read(requests.values(), problems, warnings):
@@ -229,8 +198,8 @@ class Reader:
         return dict(within_totals(self._variant, self._by_name, found()))
 
     def _read(
-        self, requests: Collection[_Request], problems: list[Problem], warnings: list[Problem]
-    ) -> Iterator[tuple[_Request, list[SourceInfo]]]:
+        self, requests: Collection[Request], problems: list[Problem], warnings: list[Problem]
+    ) -> Iterator[tuple[Request, list[SourceInfo]]]:
         """Yield the parts of each good source in order, decoding only a little ahead."""
         known, errors = self._results, self._errors
         new = [r for r in requests if r not in known and r not in errors]
@@ -250,10 +219,10 @@ class Reader:
                             self._origins.setdefault(picture, request)
                 yield request, parts
 
-    def _keep(self, request: _Request, result: Decoded | BadArtError) -> list[SourceInfo] | None:
+    def _keep(self, request: Request, result: Decoded | BadArtError) -> list[SourceInfo] | None:
         self.decoded.add(request.source.path)
         if isinstance(result, BadArtError):
-            self._errors[request] = _problem(request, result)
+            self._errors[request] = problem_of(request, result)
             return None
         self._cache.put_json(request.key(result.uses_layers), result.infos)
         self._pictures.keep(result.pictures, len(self.decoded) / len(self.sources))
@@ -261,9 +230,9 @@ class Reader:
         self._results[request] = result.infos
         return result.infos
 
-    def _cached(self, requests: Collection[_Request]) -> dict[_Request, list[SourceInfo]]:
+    def _cached(self, requests: Collection[Request]) -> dict[Request, list[SourceInfo]]:
         """A file's type is not known until it is read, so both of its possible keys are tried."""
-        found: dict[_Request, list[SourceInfo]] = {}
+        found: dict[Request, list[SourceInfo]] = {}
         for uses_layers in (False, True):
             keys = {r: r.key(uses_layers) for r in requests if r not in found}
             values = self._cache.get_many(keys.values())
@@ -273,9 +242,9 @@ class Reader:
         return found
 
     def _decode_all(
-        self, stage: str, requests: Sequence[_Request]
+        self, stage: str, requests: Sequence[Request]
     ) -> Generator[Decoded | BadArtError, None, None]:
-        work = partial(_decode, self._job.workspace.root, self._variant.settings.fonts)
+        work = partial(decode_request, self._job.workspace.root, self._variant.settings.fonts)
         drawings = {request for request in requests if is_svg(request.source.path)}
         mode: Mode = "measured"
         if len(drawings) * _FILES_PER_DRAWING > len(requests):
@@ -294,109 +263,3 @@ def _named_parts(source: Source, parts: list[SourceInfo]) -> list[tuple[Source, 
     return [
         (source._replace(name=f"{source.name}/{p.layer}") if p.layer else source, p) for p in parts
     ]
-
-
-@cache
-def _key(options: ReadOptions, uses_layers: bool) -> str:
-    """A type without layers ignores the selection, so changing that decodes none of its files."""
-    used = options if uses_layers else options._replace(selection=Selection())
-    return step_key("read", _LIBRARIES, uses_layers, used)
-
-
-def _content(source: Source, map_files: MapFiles) -> str:
-    return source.digest + "".join([f" {file and file.digest}" for file in map_files])
-
-
-def _is_patch(map_file: Source) -> bool:
-    return without_nine_patch_suffix(map_file.name) != map_file.name
-
-
-def _problem(request: _Request, error: BadArtError) -> Problem:
-    number = getattr(error, "number", None)  # of a `BadMapError`
-    file = request.map_files[number] if request.map_files and number is not None else None
-    return error.problem((file or request.source).path)
-
-
-def _decode(root: str, fonts: tuple[str, ...], request: _Request) -> Decoded | BadArtError:
-    source, options, limit, map_files = request
-    try:
-        decoded = _decode_file(root, fonts, source, limit, options)
-        if not options.maps:
-            return decoded
-        from packrat_tasks.sources.read.maps import with_maps
-
-        def decoder(file: Source) -> Callable[[ReadOptions], Decoded]:
-            is_patch = options.named_as_nine_patch and _is_patch(file)
-            return lambda given: _decode_file(
-                root, fonts, file, NO_LIMIT, given._replace(named_as_nine_patch=is_patch)
-            )
-
-        files = [file and decoder(file) for file in map_files or [None] * len(options.maps)]
-        return with_maps(decoded, options, decoder(source), files)
-    except BadArtError as error:
-        return error
-
-
-def _decode_file(
-    root: str, fonts: tuple[str, ...], source: Source, limit: SpriteLimit, options: ReadOptions
-) -> Decoded:
-    try:
-        data = read_source(joined(root, source.path))
-    except OSError as error:
-        raise FileChangedError(source.path) from error
-    if is_svg(source.path):
-        from packrat_tasks.sources.read.svg_files import decode_svg
-
-        return decode_svg(root, fonts, source, data, options, limit)
-    # A result is cached under the hash that the scan found, so it must be of those bytes.
-    if digest(data) != source.digest:
-        raise FileChangedError(source.path)
-    return decode(data, options, limit)
-
-
-# Some sources are read twice, as their options depend on what the first read finds.
-
-
-def _rereads_for_shared_boxes(
-    variant: Variant,
-    by_name: SpriteSettingsByName,
-    requests: Mapping[Source, _Request],
-    infos: Mapping[Source, SourceInfo],
-) -> dict[Source, _Request]:
-    """With `trim = "shared"`, a numbered sequence shares one box, as one file's frames do."""
-    sharing = {source for source, r in requests.items() if r.options.trim == "shared"}
-    settings, rereads = variant.settings, {}
-    before = {renamed(s, settings.rename): s for s in infos} if sharing else {}
-    named = {source: infos[before[source]] for source in before}
-    numbering = {source: by_name.of(old, infos[old]).numbered for source, old in before.items()}
-    for *_, sequence in all_sequences(named, numbering, variant.atlas, settings.keep_extension):
-        members = {before[member.source]: named[member.source] for member in sequence}
-        boxes = [info.frames[0].box for info in members.values() if not is_blank(info.frames[0])]
-        size, *other_sizes = {(info.width, info.height) for info in members.values()}
-        if boxes and not other_sizes:
-            box = union(boxes)
-            for source in sharing.intersection(members):
-                box = evened(box, size, requests[source].options)
-            for source, info in members.items():
-                if source in sharing and info.frames[0].box != box:
-                    rereads[source] = requests[source].with_options(trim=box)
-    return rereads
-
-
-def _rereads_for_own_rules(
-    variant: Variant,
-    by_name: SpriteSettingsByName,
-    requests: Mapping[Source, _Request],
-    infos: Mapping[Source, SourceInfo],
-) -> dict[Source, _Request]:
-    """Rules can match a split part or a nine-patch by a name that only reading reveals."""
-    rereads = {}
-    for source, info in infos.items():
-        if info.layer or info.patch:
-            file = requests[file_of(source, info) if info.layer else source]
-            request = file._replace(
-                options=options_of_part(variant, by_name.of(source, info), file.options, info.layer)
-            )
-            if request != file:
-                rereads[source] = request
-    return rereads
