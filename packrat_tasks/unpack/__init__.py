@@ -47,7 +47,8 @@ def unpack(
     pages = with_frames(pages, frames)
     own_name = os.path.basename(os.path.abspath(target))
     tables, frames, left_out = animations.tables_for(own_name, pages, names, atlas.animations)
-    text, dropped_values = rules.rules_for(own_name, frames, names, tables)
+    has_extensions = any(naming.ending_of(frame.name) for frame in frames)
+    text, dropped_values = rules.rules_for(own_name, frames, names, tables, has_extensions)
     paths = [
         name + (nine_patch.SUFFIX if frame.pad else "") + naming.PNG
         for name, frame in zip(names, frames, strict=True)
@@ -65,8 +66,8 @@ def unpack(
     return Unpacked(
         len(frames),
         target / rules_path if text else None,
-        any(naming.ending_of(frame.name) for frame in frames),
-        rules.rename_for(frames, names),
+        has_extensions,
+        rules.rename_for(frames, names) if has_extensions else None,
         atlas.has_indexes,
         [
             *_shorten(atlas.warnings, "things in the descriptor were not unpacked"),

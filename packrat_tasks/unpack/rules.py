@@ -18,11 +18,15 @@ _MOST_CORNERS = 255
 
 
 def rules_for(
-    atlas: str, frames: Sequence[ParsedFrame], names: Sequence[str], animations: Tables
+    atlas: str,
+    frames: Sequence[ParsedFrame],
+    names: Sequence[str],
+    animations: Tables,
+    has_extensions: bool,
 ) -> tuple[str, list[Problem]]:
     """TOML with a rule for each set of values, and warnings for values that no rule accepts."""
     matches: dict[str, list[str]] = defaultdict(list)
-    warnings, has_extensions = [], any(ending_of(frame.name) for frame in frames)
+    warnings = []
     for frame, name in zip(frames, names, strict=True):
         lines = ""
         for line, allowed in _lines(frame):
@@ -57,8 +61,6 @@ def rename_for(frames: Sequence[ParsedFrame], names: Sequence[str]) -> str | Non
     groups: dict[str, list[str]] = defaultdict(list)
     for frame, name in zip(frames, names, strict=True):
         groups[ending_of(frame.name)].append(name)
-    if groups.keys() == {""}:
-        return None
     pairs = [
         [rf"^({'|'.join(map(re.escape, own)) if len(groups) > 1 else '.*'})\.png$", rf"\1{ending}"]
         for ending, own in groups.items()
