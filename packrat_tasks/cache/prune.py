@@ -61,15 +61,23 @@ def prune(cache: Cache, limit: int) -> None:
         if budget >= 0:
             protected |= own
 
-    oldest_last = sorted(used, key=lambda key: (key in protected, used[key]), reverse=True)
-    while oldest_last and (excess := database.size - limit * (1 - _HEADROOM)) > 0:
-        dropped, excess = [], min(excess, _BYTES_AT_A_TIME)
-        while oldest_last and excess > 0:
-            dropped.append(oldest_last.pop())
-            excess -= sizes[dropped[-1]]
-        cache.forget(dropped)
-        if database.error_text:
-            return
+    newest_first = sorted(used, key=used.__getitem__, reverse=True)
+    for is_protected in (False, True):
+        oldest_last = [key for key in newest_first if (key in protected) == is_protected]
+        while oldest_last and (excess := database.size - limit * (1 - _HEADROOM)) > 0:
+            if is_protected and _count(cache) > len(oldest_last):
+                return  # Another bake has stored more meanwhile, and a prune will follow it.
+            dropped, excess = [], min(excess, _BYTES_AT_A_TIME)
+            while oldest_last and excess > 0:
+                dropped.append(oldest_last.pop())
+                excess -= sizes[dropped[-1]]
+            cache.forget(dropped)
+            if database.error_text:
+                return
+
+
+def _count(cache: Cache) -> int:
+    return sum(count for (count,) in cache.database.read("SELECT count(*) FROM entries"))
 
 
 def shares(cache: Cache) -> list[Share]:

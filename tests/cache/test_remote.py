@@ -1,5 +1,6 @@
 """The shared cache in a folder and over HTTP, and each way in which it can fail."""
 
+import itertools
 import json
 import os
 import re
@@ -20,6 +21,7 @@ from support.game import DODO, noise
 from packrat_tasks.bake import prebake, remote_sync
 from packrat_tasks.cache import remote as remote_module
 from packrat_tasks.cache.remote import entry, timeouts
+from packrat_tasks.cache.store import Cache
 from packrat_tasks.model.atlas import AtlasStats, BakedFiles, Output
 
 EACH = '[atlas.a]\neach = "art/*"\n'
@@ -117,6 +119,21 @@ def test_a_project_larger_than_the_local_cache_is_shared_whole(team, folder, tmp
     assert outcomes(fresh.doit(**small)) == ["restored"] * 10
     assert fresh.outputs() == team.outputs()
     assert (fresh.root / ".packrat/cache-1.sqlite").stat().st_size <= 150_000
+
+
+def test_all_is_shared_though_another_bake_fills_the_cache_meanwhile(team, folder, monkeypatch):
+    forget, numbers = Cache.forget, itertools.count()
+
+    def forget_while_another_stores(cache, keys):
+        forget(cache, keys)
+        cache.put(f"other/{next(numbers)}", bytes(200_000))
+        cache.save()
+
+    monkeypatch.setattr(Cache, "forget", forget_while_another_stores)
+    team.draw("large/s", noise(1, 250, 200))
+    team.doit(PACKRAT_CACHE_SIZE="150kB", PACKRAT_JOBS="1", **WRITE)
+    assert next(numbers)
+    assert len(entries(folder)) == 4
 
 
 def test_a_run_with_nothing_to_do_opens_no_remote(fresh, monkeypatch):
